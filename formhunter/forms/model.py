@@ -1,0 +1,85 @@
+"""What a form is, apart from the page that it came from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+TEXT_TYPES = frozenset(
+    {"text", "search", "url", "number", "date", "month", "week", "time", "datetime-local"}
+)
+SUBMIT_TYPES = frozenset({"submit", "image"})
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    value: str
+    label: str
+    selected: bool = False
+    disabled: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Control:
+    type: str
+    """An input's type as browsers normalise it, `select` or `textarea`.
+
+    A `<button>` is `submit`, `reset` or `button`.
+    """
+    name: str = ""
+    value: str = ""
+    label: str = ""
+    """What a person reads as its label; a button's caption."""
+    options: tuple[Option, ...] = ()
+    checked: bool = False
+    disabled: bool = False
+    tag: str = "input"
+    attributes: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def is_text_box(self) -> bool:
+        """Passwords, e-mail and phone fields are not: nothing is ever typed in them."""
+        return self.type in TEXT_TYPES
+
+    @property
+    def is_submit(self) -> bool:
+        return self.type in SUBMIT_TYPES
+
+    @property
+    def is_editable(self) -> bool:
+        return not self.disabled and "readonly" not in self.attributes
+
+    @property
+    def is_required(self) -> bool:
+        return "required" in self.attributes
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    index: int
+    page_url: str
+    action: str
+    """Absolute, in whatever scheme the page names."""
+    method: str
+    """`GET`, `POST` or `DIALOG`."""
+    controls: tuple[Control, ...]
+    enctype: str = "application/x-www-form-urlencoded"
+    encoding: str = "utf-8"
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    text: str = ""
+    """The words shown inside it, without those of options."""
+    heading: str = ""
+    """The heading or legend that introduces it, if one stands in it or just before it."""
+
+    @property
+    def default_button(self) -> Control | None:
+        """The button that Enter presses."""
+        return next((control for control in self.controls if control.is_submit), None)
+
+
+@dataclass(frozen=True, slots=True)
+class Submission:
+    """The request that a browser would send."""
+
+    method: str
+    url: str
+    content_type: str | None = None
+    body: bytes | None = None

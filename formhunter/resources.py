@@ -1,0 +1,20 @@
+"""The bundled data, which may be inside a zip: Scrapyd runs projects from eggs."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from typing import Any
+
+
+def data_path(*parts: str) -> Traversable:
+    path = files("spiders_data")
+    for part in parts:
+        path = path / part
+    return path
+
+
+@cache
+def word_lists(name: str) -> dict[str, Any]:
+    """The tables of `spiders_data/words/<name>.toml`. Shared, so not to be changed."""
+    return tomllib.loads(data_path("words", f"{name}.toml").read_text(encoding="utf-8"))

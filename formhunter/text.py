@@ -1,0 +1,79 @@
+"""Comparing words across scripts, letter case and naming conventions."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+# Scripts written without spaces between words: Thai, kana, Han, and Hangul with its suffixes.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
+_WORD = re.compile(rf"[{_UNSPACED}]+|[^\W\d_{_UNSPACED}]+|\d+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_LATIN_ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+
+
+def squash(text: str) -> str:
+    return " ".join(text.split())
+
+
+def fold(text: str) -> str:
+    """Drop the differences of case, width and Latin accents."""
+    if text.isascii():
+        return text.lower()
+    bare = _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", bare)
+
+
+def words(text: str) -> list[str]:
+    """Folded words and numbers. A run of an unspaced script is one word."""
+    return _WORD.findall(fold(text))
+
+
+def name_words(identifier: str) -> list[str]:
+    """The words of a name such as `ctl00$txtBookTitle`."""
+    return words(_CAMEL_HUMP.sub(" ", identifier))
+
+
+def is_unspaced(text: str) -> bool:
+    return _UNSPACED_CHARACTER.search(text) is not None
+
+
+class Phrases:
+    """A word list. Entries match whole words, or anywhere in an unspaced script.
+
+    An entry that ends in `*` matches any word that starts with it.
+    """
+
+    def __init__(self, entries: Iterable[str]) -> None:
+        self._by_start: dict[str, list[str]] = {}
+        self._unspaced: list[str] = []
+        self._short_stems: list[str] = []
+        for entry in dict.fromkeys(entries):
+            if not (phrase := " ".join(words(entry))):
+                continue
+            if is_unspaced(phrase):
+                self._unspaced.append(phrase)
+                continue
+            needle = f" {phrase}" if entry.endswith("*") else f" {phrase} "
+            start = needle[1:].partition(" ")[0][:3]
+            if needle == f" {start}" and len(start) < 3:
+                self._short_stems.append(needle)
+            else:
+                self._by_start.setdefault(start, []).append(needle)
+
+    def find(self, text: str) -> list[str]:
+        """The entries that occur in `text`, folded, each once."""
+        return self.find_in_words(words(text))
+
+    def find_in_words(self, found: Iterable[str]) -> list[str]:
+        found = list(found)
+        padded = f" {' '.join(found)} "
+        needles = [
+            needle
+            for start in dict.fromkeys(word[:3] for word in found)
+            for needle in self._by_start.get(start, ())
+        ]
+        needles += self._short_stems
+        if not padded.isascii():
+            needles += self._unspaced
+        return [needle.strip() for needle in needles if needle in padded]

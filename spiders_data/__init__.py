@@ -1,0 +1,1 @@
+"""Topic packs, word lists and models. A package so that it ships in wheels and eggs."""
