@@ -1,0 +1,3 @@
+from formhunter.results.walls import wall_of
+
+__all__ = ["wall_of"]
