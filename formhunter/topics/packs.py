@@ -1,0 +1,74 @@
+"""Finding and reading topic packs: a folder with a topic.toml and its seed lists."""
+
+import os
+import tomllib
+from functools import cache
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Literal
+
+from w3lib.encoding import read_bom
+
+from formhunter.errors import InputError
+from formhunter.resources import data_path
+from formhunter.text import fold, squash
+from formhunter.topics.file_format import topic_from
+from formhunter.topics.model import Topic
+
+TOPIC_FILE = "topic.toml"
+
+
+@cache
+def bundled_topics() -> tuple[Topic, ...]:
+    folders = sorted(data_path("topics").iterdir(), key=lambda folder: folder.name)
+    return tuple(
+        _read_topic(folder / TOPIC_FILE, folder)
+        for folder in folders
+        if folder.is_dir() and (folder / TOPIC_FILE).is_file()
+    )
+
+
+def load_topic(name_or_path: str) -> Topic:
+    """A bundled topic by its name in any case, or the topic in a file or folder."""
+    wanted = name_or_path.strip()
+    for topic in bundled_topics():
+        if fold(topic.name) == fold(wanted):
+            return topic
+    # Unlike Path's, these functions take any string without raising.
+    path = Path(os.path.expanduser(wanted))  # noqa: PTH111
+    if wanted and os.path.isdir(path):  # noqa: PTH112
+        return _read_topic(path / TOPIC_FILE, path.absolute())
+    if os.path.isfile(path):  # noqa: PTH113
+        return _read_topic(path, path.absolute().parent)
+    known = ", ".join(topic.name for topic in bundled_topics())
+    raise InputError(f"No topic or topic file {wanted!r}. The bundled topics are {known}.")
+
+
+def seeds_text(topic: Topic, which: Literal["seeds", "public"]) -> str | None:
+    """The seed list beside the topic's file, if there is one."""
+    if topic.folder is None:
+        return None
+    file = topic.folder / f"{which}.txt"
+    return _read_text(file) if file.is_file() else None
+
+
+def _read_topic(file: Traversable, folder: Traversable) -> Topic:
+    text = _read_text(file)
+    try:
+        return topic_from(tomllib.loads(text), folder)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(squash(f"{file} is not valid TOML: {error}")) from None
+    except InputError as error:
+        raise InputError(squash(f"{file}: {error}")) from None
+
+
+def _read_text(file: Traversable) -> str:
+    try:
+        data = file.read_bytes()
+        encoding, mark = read_bom(data)
+        text = data.removeprefix(mark or b"").decode(encoding or "utf-8")
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
