@@ -1,0 +1,114 @@
+"""What an answer says about its size.
+
+Each word becomes one letter for its role, so that the same few patterns read every language.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from formhunter.resources import word_lists
+from formhunter.text import Phrases, fold, is_unspaced
+
+_LETTERS = {
+    "item": "I", "counter": "C", "of": "O", "through": "-", "found": "F", "filler": "",
+    "page": "P", "step": "S", "none": "Z", "veto": "V", "result": "R",
+}  # fmt: skip
+_PUNCTUATION = {":": ":", "(": "(", "[": "(", ")": ")", "]": ")", "\n": "|", "..": "-", ".": "."}
+_NUMBER = r"\d{1,3}(?:,\d\d)*(?:[,.' ’]\d{3}){1,4}(?!\d)|\d{1,12}(?:[.,]\d{1,2}(?!\d))?"
+# N is a number, w any other word and | a line's end. The group is the count.
+_PATTERNS = [
+    (re.compile(pattern), weight)
+    for pattern, weight in [
+        (r"(?<!P)(?<!P:)N-N\)?[RIC]?\|?\(?[OF][wO]?F?O?:?(N)(?!P)", 6),
+        (r"(?<![P-])NO(N)w?[RI]", 5),
+        (r"(?<![-SP])(N)C[(,w]?N-NC", 6),
+        (r"(?<![-SP])(N)C?[wF]?R(?!SP|OP|-P)", 4),
+        (r"F[w:O]?(N)C?w{0,2}[RIC]", 4),
+        (r"(?<![-SP])(N)C?w{0,3}[RIC]w{0,2}F", 4),
+        (r"[RI]w{0,2}F:?\|?(N)(?![-P])", 3.5),
+        (r"(?<!S)R[:(]\|?(N)(?![-P])", 3),
+        (r"F[RI]:?(N)(?![-P])", 3.5),
+        (r"(?<![-SP])(N)(?:w{0,2}I|C|w{2,3}R)(?!SP|OP|-P)", 2),
+        (r"F:?(N)(?![-P])", 1.5),
+        (r"(?<![-SP])(N)F", 2),
+        (r"Rw{1,4}\((N)[C)]", 2.5),
+    ]
+]
+_NOTHING = re.compile(r"Zw{0,2}R|Zw{0,2}Iw{0,3}F|Fw?Zw?I|\|Z[wI]{1,2}F")
+_MAX_LINE = 400
+STRONG = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Count:
+    value: int
+    weight: float
+    offset: int
+
+
+@dataclass(frozen=True, slots=True)
+class Statements:
+    counts: tuple[Count, ...]
+    denials: tuple[int, ...]
+    """The offsets of the lines that say that nothing was found."""
+
+
+def read_statements(text: str, start: int = 0, end: int = 0) -> Statements:
+    """What `text` states outside the span from `start` to `end`, which holds the records."""
+    tokenizer, letters, _ = _vocabulary()
+    symbols, tokens, offsets, denials = ["|"], [""], [0], []
+    for offset, line in _lines(text, start, end):
+        found = [t for t in tokenizer.findall(line) if letters.get(t) != ""]
+        spelled = "".join(letters.get(t) or ("N" if t[0].isdecimal() else "w") for t in found)
+        if "V" in spelled:
+            continue
+        if _NOTHING.search(f"|{spelled}") or ("?" not in line and _empty_phrases().find(line)):
+            denials.append(offset)
+        symbols.append(f"{spelled}|")
+        tokens += [*found, ""]
+        offsets += [offset] * (len(found) + 1)
+    sentence = "".join(symbols)
+    counts = [
+        Count(value, weight, offsets[match.start(1)])
+        for pattern, weight in _PATTERNS
+        for match in pattern.finditer(sentence)
+        if (value := _value(tokens[match.start(1)])) is not None
+    ]
+    return Statements(tuple(counts), tuple(denials))
+
+
+def _lines(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
+    for offset, part in ((0, text[:start]), (end, text[end:])):
+        for line in part.split("\n"):
+            if line:
+                yield offset, fold(line[:_MAX_LINE])
+            offset += len(line) + 1
+
+
+def _value(token: str) -> int | None:
+    for word, factor in _vocabulary()[2].items():
+        if token.endswith(word):
+            amount = token.removesuffix(word).strip().replace(",", ".")
+            return round(float(amount) * factor) if re.fullmatch(r"\d+(\.\d+)?", amount) else None
+    is_fraction = re.search(r"[.,]\d{1,2}$", token)
+    return None if is_fraction else int(re.sub(r"\D", "", token))
+
+
+@cache
+def _vocabulary() -> tuple[re.Pattern[str], dict[str, str], dict[str, int]]:
+    lists = word_lists("hit_count")
+    letters = dict(_PUNCTUATION)
+    for role, letter in _LETTERS.items():
+        letters.update(dict.fromkeys(fold(lists["roles"][role]).split(), letter))
+    unspaced = sorted(filter(is_unspaced, letters), key=len, reverse=True)
+    number = rf"(?:{_NUMBER})(?: ?(?:{'|'.join(lists['magnitudes'])}))?"
+    spaced_word = r"[^\W\d_\u0e00-\u0e7f\u3040-\ud7af]+(?:-[a-z]+|\d\w*)*"
+    tokenizer = "|".join([spaced_word, number, r"\.\.|[-–—~〜/:()\[\].]", *unspaced, r"\w"])
+    return re.compile(tokenizer), letters, lists["magnitudes"]
+
+
+@cache
+def _empty_phrases() -> Phrases:
+    return Phrases(word_lists("hit_count")["empty"]["phrases"])

@@ -1,0 +1,118 @@
+"""A page as a depth-first list of its shown elements, each a span of one shared text."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from lxml.html import HtmlElement
+
+from formhunter.results.records.visible import BLOCKS, is_hidden
+from formhunter.results.records.vocabulary import markup_hints
+
+MAX_DEPTH = 256
+_NO_HINTS: frozenset[str] = frozenset()
+_FURNITURE_TAGS = frozenset({"nav", "footer", "aside"})
+_FURNITURE_ROLES = frozenset({"navigation", "contentinfo", "complementary", "menu", "banner"})
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Node:
+    element: HtmlElement
+    tag: str
+    parent: "Node | None" = None
+    index: int = 0
+    """Its place in the outline, where its descendants follow it up to `stop`."""
+    stop: int = 0
+    position: int = 0
+    """Among its siblings."""
+    depth: int = 0
+    path: int = 0
+    """Equal for nodes with the same tags from the root down."""
+    start: int = 0
+    end: int = 0
+    style: str = ""
+    """Its first class name, without digits."""
+    hints: frozenset[str] = _NO_HINTS
+    link: "Node | None" = None
+    """The link that it is, or is in."""
+    cell: "Node | None" = None
+    """The table cell that it is, or is in."""
+    children: list["Node"] = field(default_factory=list)
+
+    def lineage(self) -> Iterator["Node"]:
+        node: Node | None = self
+        while node:
+            yield node
+            node = node.parent
+
+
+class Outline:
+    def __init__(self, root: HtmlElement) -> None:
+        self.nodes = [Node(root, "html")]
+        self._paths: dict[tuple[int, str], int] = {}
+        self._pieces: list[str] = []
+        self._length = 0
+        self._last = "\n"
+        self._walk()
+        self.text = "".join(self._pieces)
+
+    def text_of(self, node: Node, limit: int = 400) -> str:
+        return self.text[node.start : min(node.end, node.start + limit)].strip()
+
+    def _walk(self) -> None:
+        stack = [(self.nodes[0], iter(self.nodes[0].element))]
+        while stack:
+            parent, children = stack[-1]
+            element = next(children, None)
+            if element is None:
+                stack.pop()
+                parent.end, parent.stop = self._length, len(self.nodes)
+                if parent.tag in BLOCKS:
+                    self._break_line()
+                element = parent.element
+            elif parent.depth < MAX_DEPTH and not is_hidden(element):
+                stack.append((self._open(element, parent), iter(element)))
+                continue
+            if tail := element.tail:
+                self._write(tail)
+
+    def _open(self, element: HtmlElement, parent: Node) -> Node:
+        tag = str(element.tag)
+        if tag in BLOCKS:
+            self._break_line()
+        path = self._paths.setdefault((parent.path, tag), len(self._paths) + 1)
+        node = Node(element, tag, parent, len(self.nodes), 0, len(parent.children))
+        node.depth, node.path, node.start = parent.depth + 1, path, self._length
+        node.link = node if tag == "a" and element.get("href") is not None else parent.link
+        node.cell = node if tag in ("td", "th") else parent.cell
+        if classes := element.get("class", "").strip():
+            node.style = classes.split(None, 1)[0].translate(_WITHOUT_DIGITS)
+            node.hints = markup_hints(classes)
+        if name := element.get("id") or element.get("itemprop") or element.get("data-testid"):
+            node.hints |= markup_hints(name.translate(_WITHOUT_DIGITS))
+        if tag in _FURNITURE_TAGS or element.get("role") in _FURNITURE_ROLES:
+            node.hints |= {"furniture", "landmark"}
+        parent.children.append(node)
+        self.nodes.append(node)
+        if text := element.text:
+            self._write(text)
+        return node
+
+    def _write(self, raw: str) -> None:
+        text = " ".join(raw.split())
+        if text and raw[-1].isspace():
+            text += " "
+        if raw[0].isspace() and self._last not in " \n":
+            text = " " + text
+        if text:
+            self._pieces.append(text)
+            self._length += len(text)
+            self._last = text[-1]
+
+    def _break_line(self) -> None:
+        if self._last != "\n":
+            self._pieces.append("\n")
+            self._length += 1
+            self._last = "\n"
+
+
+_WITHOUT_DIGITS = str.maketrans("", "", "0123456789")
