@@ -1,0 +1,79 @@
+"""The records that the practice sites hold."""
+
+import random
+import tomllib
+import zlib
+from collections.abc import Mapping, Sequence
+from datetime import date, timedelta
+from functools import cache
+from typing import Any
+
+from formhunter.resources import data_path
+
+Record = Mapping[str, str]
+
+
+@cache
+def demo_data(name: str) -> dict[str, Any]:
+    return tomllib.loads(data_path("demo", f"{name}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def books(collection: str = "books") -> tuple[Record, ...]:
+    """Real books, with made-up ISBNs and prices that are the same in every collection."""
+    return tuple(
+        _book(subject, *row) for subject, rows in demo_data(collection).items() for row in rows
+    )
+
+
+def _book(subject: str, title: str, author: str, year: int) -> Record:
+    number = zlib.crc32(f"{title}/{author}".encode())
+    digits = f"9781{number % 10**8:08}"
+    check = -sum(int(digit) * (3 if i % 2 else 1) for i, digit in enumerate(digits)) % 10
+    return {
+        "id": digits[4:],
+        "title": title,
+        "author": author,
+        "year": str(year),
+        "subject": subject,
+        "isbn": f"{digits}{check}",
+        "price": f"${4 + number % 20}.{(50, 95, 99)[number % 3]}",
+    }
+
+
+@cache
+def vacancies(seed: int = 1, count: int = 150) -> tuple[Record, ...]:
+    """Fictional vacancies. Many share a title, but none also its company and city."""
+    data, chance = demo_data("vacancies"), random.Random(seed)
+    posts = [
+        {"title": title, "category": category, "company": company}
+        for category, titles in data["titles"].items()
+        for title in titles
+        for company in data["companies"]
+    ]
+    places = [
+        {"country": country, "state": state, "city": city, "location": f"{city}, {state}"}
+        for country, states in data["places"].items()
+        for state, cities in states.items()
+        for city in cities
+    ]
+    found = []
+    for number in chance.sample(range(len(posts) * len(places)), count):
+        post, place = divmod(number, len(places))
+        details = {
+            "id": str(10_000 + number),
+            "type": chance.choice(data["types"]),
+            "salary": f"${chance.randrange(32, 140)},000",
+            "date": str(date(2025, 1, 6) + timedelta(days=chance.randrange(90))),
+        }
+        found.append(posts[post] | places[place] | details)
+    return tuple(found)
+
+
+def without_every(records: Sequence[Record], step: int, start: int = 0) -> tuple[Record, ...]:
+    """A part of `records`. Parts with different `start`s overlap, and together hold them all."""
+    return tuple(record for i, record in enumerate(records) if i % step != start)
+
+
+def values_of(records: Sequence[Record], key: str) -> tuple[str, ...]:
+    return tuple(sorted({record[key] for record in records}))

@@ -1,0 +1,25 @@
+from collections.abc import Callable, Mapping
+
+from formhunter.demo.server import App
+from formhunter.demo.sites import (
+    blog,
+    bookshop,
+    careers,
+    chinese,
+    dead,
+    jobboard,
+    library,
+    websearch,
+)
+
+# A site's place here gives its port, and so its sources' IDs: add new ones at the end.
+SITES: Mapping[str, Callable[[], App]] = {
+    "library": library.create,
+    "bookshop": bookshop.create,
+    "chinese": chinese.create,
+    "jobboard": jobboard.create,
+    "careers": careers.create,
+    "blog": blog.create,
+    "websearch": websearch.create,
+    "dead": dead.create,
+}
