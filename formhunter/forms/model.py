@@ -14,6 +14,7 @@ class Option:
     value: str
     label: str
     selected: bool = False
+    """As a browser shows it: a drop-down with no `selected` option selects its first."""
     disabled: bool = False
 
 
@@ -33,6 +34,15 @@ class Control:
     disabled: bool = False
     tag: str = "input"
     attributes: Mapping[str, str] = field(default_factory=dict)
+    ancestors: tuple[int, ...] = ()
+    """Serial numbers of the elements around it inside the form, outermost first.
+
+    The longer the start that two controls share, the closer they stand.
+    """
+    nearby: str = ""
+    """The words just before and after it, 80 characters at most on each side."""
+    direction: str = "ltr"
+    """What its `dirname` field reports; `auto` leaves that to the value."""
 
     @property
     def is_text_box(self) -> bool:
@@ -68,6 +78,9 @@ class Form:
     """The words shown inside it, without those of options."""
     heading: str = ""
     """The heading or legend that introduces it, if one stands in it or just before it."""
+    base_url: str = ""
+    """What a button's `formaction` is relative to, if not `page_url`."""
+    page_encoding: str = "utf-8"
 
     @property
     def default_button(self) -> Control | None:
