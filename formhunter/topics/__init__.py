@@ -1,4 +1,14 @@
+from formhunter.topics.matching import TopicMatch, topic_of
 from formhunter.topics.model import Concept, Topic, TopicField
 from formhunter.topics.packs import bundled_topics, load_topic, seeds_text
 
-__all__ = ["Concept", "Topic", "TopicField", "bundled_topics", "load_topic", "seeds_text"]
+__all__ = [
+    "Concept",
+    "Topic",
+    "TopicField",
+    "TopicMatch",
+    "bundled_topics",
+    "load_topic",
+    "seeds_text",
+    "topic_of",
+]

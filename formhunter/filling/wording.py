@@ -1,0 +1,84 @@
+"""What a control or an option is called."""
+
+import re
+from functools import cache
+
+from formhunter.forms.model import Control, Option
+from formhunter.resources import word_lists
+from formhunter.text import Phrases, name_words, words
+
+_NUMBER = re.compile(r"\d[\d,. ]{0,20}")
+_FRACTION = re.compile(r"[.,]\d{1,2}$")
+
+
+@cache
+def phrases(name: str) -> Phrases:
+    return Phrases(entry.strip() for entry in word_lists("filling")[name].split(","))
+
+
+def says(name: str, *texts: str) -> bool:
+    """Whether an entry of the list `name` is in any of these labels or identifiers."""
+    return any(phrases(name).find_in_words(name_words(text)) for text in texts if text)
+
+
+def starts_with(name: str, text: str) -> bool:
+    found = words(text)
+    return any(" ".join(found).startswith(entry) for entry in phrases(name).find_in_words(found))
+
+
+def captions(control: Control) -> tuple[str, ...]:
+    """What people read about it, the surest first. A radio's label names only its option."""
+    if control.type in {"radio", "checkbox"}:
+        return ()
+    hints = (control.attributes.get(key, "") for key in ("placeholder", "aria-label", "title"))
+    return tuple(filter(None, (control.label, *hints)))
+
+
+def identifiers(control: Control) -> tuple[str, ...]:
+    return tuple(filter(None, (control.name, control.attributes.get("id", ""))))
+
+
+def is_personal(control: Control) -> bool:
+    return says("personal", *captions(control), *identifiers(control))
+
+
+def open_option(control: Control) -> Option | None:
+    """The option that restricts nothing: "all" or "any", else a blank or a prompt."""
+    # A browser refuses the blank of a required select.
+    options = [each for each in control.options if each.value or not control.is_required]
+    for place, option in enumerate(options):
+        # Further down a list, "All Saints" is a name.
+        may_go_on = place < 2 or place == len(options) - 1 or len(words(option.label)) == 1
+        if may_go_on and starts_with("any", option.label):
+            return option
+        if option.value.lower() in {"all", "any", "*", "%"}:
+            return option
+    if blank := next((option for option in options if not option.value.strip()), None):
+        return blank
+    if options and not control.is_required and is_prompt(options[0]):
+        return options[0]
+    return None
+
+
+def is_prompt(option: Option) -> bool:
+    return starts_with("prompts", option.label) or (
+        option.value in {"", "0", "-1"} and not words(option.label)
+    )
+
+
+def real_options(control: Control) -> list[Option]:
+    """Those that restrict the answer to something."""
+    unrestricted = open_option(control)
+    return [
+        option
+        for option in control.options
+        if option is not unrestricted and option.value.strip() and not is_prompt(option)
+    ]
+
+
+def amount(option: Option) -> int | None:
+    """The whole number that an option shows, or failing that sends."""
+    for text in (option.label, option.value):
+        if found := _NUMBER.search(text):
+            return int(re.sub(r"\D", "", _FRACTION.sub("", found[0].rstrip(",. "))))
+    return None

@@ -1,0 +1,192 @@
+"""Which topic a source's records are about."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from stdnum import isbn
+
+from formhunter.resources import word_lists
+from formhunter.text import Phrases, is_unspaced, name_words, words
+from formhunter.topics.model import Topic
+
+_ENOUGH = 1.0
+_MOST_TEXTS = 200
+_MOST_CHARACTERS = 50_000
+_PASSAGE_WORDS = 20
+_ISBN = re.compile(r"(?<![\w-])(?:97[89][- ]?)?(?:\d[- ]?){9}[\dXx](?![\w-])")
+
+
+@dataclass(frozen=True, slots=True)
+class TopicMatch:
+    name: str | None
+    scores: Mapping[str, float]
+    """By topic, less what speaks for another kind of record. 1 is enough."""
+    terms: tuple[str, ...] = ()
+    """The words that told most for `name`."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Profile:
+    core: Phrases
+    related: Phrases
+    concepts: Phrases
+    headings: Phrases
+    schema_types: frozenset[str]
+
+
+@dataclass(frozen=True, slots=True)
+class _Source:
+    headings: list[list[str]]
+    records: list[list[str]]
+    pages: list[list[list[str]]]
+    """The passages of each page."""
+    schema_types: frozenset[str]
+
+
+def topic_of(
+    topics: Iterable[Topic],
+    *,
+    headings: Sequence[str],
+    record_texts: Sequence[str],
+    context_texts: Sequence[str] = (),
+    schema_types: Sequence[str] = (),
+    queries: Sequence[str] = (),
+) -> TopicMatch:
+    """The topic that fits best, if one fits well enough.
+
+    `headings` are the records' column or key names and the form's labels, and `context_texts` the
+    text of the answers and of records' own pages. The words of `queries` are not counted in texts:
+    any source shows what it was asked for.
+    """
+    asked = {word for query in queries for word in words(query)}
+    records = list(dict.fromkeys(record_texts))[:_MOST_TEXTS]
+    pages = list(dict.fromkeys(context_texts))[:_MOST_TEXTS]
+    headings = list(dict.fromkeys(headings))[:_MOST_TEXTS]
+    source = _Source(
+        headings=[name_words(heading) for heading in headings],
+        records=[_words_besides(text, asked) for text in records],
+        pages=[_passages(_words_besides(text, asked)) for text in pages],
+        schema_types=_type_names(schema_types),
+    )
+    others = {kind: _weigh(_other_profile(kind), source)[0] for kind in word_lists("other_topics")}
+    scores: dict[str, float] = {}
+    terms: dict[str, tuple[str, ...]] = {}
+    for topic in topics:
+        score, terms[topic.name] = _weigh(_profile(topic), source)
+        score += _field_evidence(topic, headings) + _isbn_evidence(topic, records, pages)
+        rival = max((others[kind] for kind in others if not _covers(topic, kind)), default=0)
+        # Any site has a few stray words of other kinds.
+        scores[topic.name] = round(max(0, score - max(0, rival - _ENOUGH / 2)), 2)
+    best = max(scores, key=scores.__getitem__, default=None)
+    if best is None or scores[best] < _ENOUGH:
+        return TopicMatch(None, scores)
+    return TopicMatch(best, scores, terms[best])
+
+
+def _weigh(profile: _Profile, source: _Source) -> tuple[float, tuple[str, ...]]:
+    in_headings = _counts(profile.headings, source.headings)
+    score = 0.5 * min(3, len(in_headings))
+    score += 1.2 * _recurrence(profile.core, source.records)
+    score += 0.4 * _recurrence(profile.related, source.records)
+    score += 0.6 * _recurrence(profile.concepts, source.records)
+    pages = sorted((_page_evidence(profile, page) for page in source.pages), reverse=True)
+    # Records' own pages may tell what the answers do not, but one page may be a chance.
+    if telling := pages[: len(pages) // 3 + 1 + (len(pages) == 2)]:
+        score += sum(telling) / len(telling)
+    if profile.schema_types & source.schema_types:
+        score += 1.5
+    passages = [passage for page in source.pages for passage in page]
+    seen = in_headings + _counts(profile.core, [*source.records, *passages])
+    return score, tuple(term for term, _ in seen.most_common(8))
+
+
+def _recurrence(terms: Phrases, records: Sequence[list[str]]) -> float:
+    """The share of records with a term. One record is a chance, and so are a few of many."""
+    found = [terms.find_in_words(record) for record in records]
+    holders = sum(map(bool, found))
+    if holders < 2:
+        return 0
+    # One word in every record may be what was asked for, or a name. Several words are not.
+    variety = 1 if len({term[:4] for each in found for term in each}) > 1 else 0.6
+    return variety * max(0, holders / (len(records) + 1) - 0.1) / 0.9
+
+
+def _page_evidence(profile: _Profile, passages: list[list[str]]) -> float:
+    """Many of the topic's words, all through the page. A "Jobs" link in the footer is neither."""
+    core = _counts(profile.core, passages)
+    if not core:
+        return 0
+    lesser = _counts(profile.related, passages) + _counts(profile.concepts, passages)
+    variety = min(1, (len(core) + min(len(lesser), 3 * len(core)) / 3) / 5)
+    density = min(1, 6 * (core.total() + lesser.total() / 4) / (len(passages) + 5))
+    return 1.3 * variety * density
+
+
+def _field_evidence(topic: Topic, headings: Sequence[str]) -> float:
+    """Never enough alone: many kinds of record have a title, a year and a price."""
+    fields = {topic.field_for(heading) for heading in headings} - {None}
+    return 0.15 * min(5, max(0, len(fields) - 1))
+
+
+def _isbn_evidence(topic: Topic, records: Sequence[str], pages: Sequence[str]) -> float:
+    if not any(field.type == "isbn" for field in topic.fields):
+        return 0
+    in_records = sum(map(_has_isbn, records)) / (len(records) + 1)
+    in_pages = sum(map(_has_isbn, pages)) / (len(pages) + 1)
+    return 2 * in_records + in_pages
+
+
+def _has_isbn(text: str) -> bool:
+    text = text[:_MOST_CHARACTERS]
+    # One in eleven phone numbers passes the check of a ten-digit ISBN.
+    is_named = "isbn" in text.lower()
+    numbers = (isbn.compact(found) for found in _ISBN.findall(text))
+    return any((is_named or len(number) == 13) and isbn.is_valid(number) for number in numbers)
+
+
+def _counts(terms: Phrases, texts: Iterable[list[str]]) -> Counter[str]:
+    return Counter(term for text in texts for term in terms.find_in_words(text))
+
+
+def _words_besides(text: str, asked: set[str]) -> list[str]:
+    text = text[:_MOST_CHARACTERS]
+    for word in filter(is_unspaced, sorted(asked)):
+        text = text.replace(word, " ")
+    return [word for word in words(text) if word not in asked and word[:-1] not in asked]
+
+
+def _passages(found: list[str]) -> list[list[str]]:
+    return [found[at : at + _PASSAGE_WORDS] for at in range(0, len(found), _PASSAGE_WORDS)]
+
+
+def _type_names(types: Iterable[str]) -> frozenset[str]:
+    return frozenset(re.split("[/:#]", name.strip().rstrip("/"))[-1].lower() for name in types)
+
+
+@lru_cache(maxsize=32)
+def _profile(topic: Topic) -> _Profile:
+    core = Phrases((topic.name, *topic.core_terms))
+    concepts = Phrases(term for concept in topic.concepts for term in concept.terms)
+    related = Phrases(topic.related_terms)
+    return _Profile(core, related, concepts, core, _type_names(topic.schema_types))
+
+
+@cache
+def _other_profile(kind: str) -> _Profile:
+    terms, nothing = _entries(kind, "terms"), Phrases(())
+    headings = Phrases((*terms, *_entries(kind, "headings")))
+    types = _type_names(_entries(kind, "schema_types"))
+    return _Profile(Phrases(terms), nothing, nothing, headings, types)
+
+
+def _covers(topic: Topic, kind: str) -> bool:
+    core = _profile(topic).core
+    return any(core.find(f"{name} {name}s") for name in _entries(kind, "names"))
+
+
+def _entries(kind: str, key: str) -> list[str]:
+    text: str = word_lists("other_topics")[kind].get(key, "")
+    return [entry.strip() for entry in text.split(",") if entry.strip()]
