@@ -7,7 +7,10 @@ from typing import Self
 import lxml.html
 from w3lib.encoding import html_to_unicode
 
+from formhunter.errors import LimitError
 from formhunter.urls import resolve
+
+MAX_DEPTH = 2_048  # libxml2's
 
 
 @dataclass(frozen=True)
@@ -18,17 +21,34 @@ class Page:
 
     @classmethod
     def from_bytes(cls, url: str, body: bytes, content_type: str | None = None) -> Self:
-        encoding, text = html_to_unicode(content_type, body)
+        encoding, text = html_to_unicode(content_type, body, url=url)
         return cls(url, text, encoding)
 
     @cached_property
     def root(self) -> lxml.html.HtmlElement:
-        """The tree. Readers share it, so none may change it."""
-        parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+        """The tree. Readers share it, so none may change it.
+
+        Raises LimitError where libxml2 would silently drop the rest of the page.
+        """
+        parser = lxml.html.HTMLParser(
+            encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+        )
         root = lxml.etree.fromstring(self.text.encode("utf-8", "replace"), parser)
-        return lxml.html.Element("html") if root is None else root
+        if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
+            raise LimitError(f"the page is past the limit of {MAX_DEPTH:,} levels of nesting")
+        if root is None:
+            return lxml.html.Element("html")
+        # Browsers show what follows </html>; libxml2 leaves it outside the root.
+        if strays := list(root.itersiblings()):
+            body = root.find("body")
+            (root if body is None else body).extend(strays)
+            lxml.etree.strip_tags(root, "html")
+        return root
 
     @cached_property
     def base_url(self) -> str:
-        base = self.root.find(".//base[@href]")
-        return (base is not None and resolve(self.url, base.get("href", ""))) or self.url
+        for base in self.root.iter("base"):
+            href = base.get("href")
+            if href is not None and next(base.iterancestors("template", "svg"), None) is None:
+                return resolve(self.url, href) or self.url
+        return self.url

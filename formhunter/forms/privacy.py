@@ -1,0 +1,120 @@
+"""Telling per-session values from the rest, so that none is stored or shown."""
+
+import re
+from urllib.parse import unquote_plus
+
+from formhunter.forms.model import Control
+from formhunter.text import name_words
+
+# These are identifiers that programs use, not words of a language.
+_SECRET_PART = re.compile(
+    "csrf|xsrf|token|nonce|sess(?:ion)?_?(?:id|key)|phpsess|viewstate|eventvalidation|antiforgery"
+    "|form_?(?:key|hash|build_?id)|requestdigest|previouspage|authenticity|signature|passw(?:or)?d"
+    "|(?:api|access|auth|secret|security|post)_?key|(?:osc|zen|xtc|mod)s?id$"
+)
+_SECRET_NAMES = frozenset(
+    {"sid", "ssid", "sess", "session", "cfid", "jwt", "auth", "sig", "secret", "ticket", "pauth"}
+)
+_SHORT_LIVED = frozenset({"timestamp", "ts", "time", "rand", "random", "rnd", "hash", "creation"})
+# Long values under such names pick what is searched, and are the same for every visitor.
+_LASTING = frozenset(
+    [
+        "cx",
+        "cat",
+        "category",
+        "catalog",
+        "collection",
+        "scope",
+        "site",
+        "portal",
+        "tab",
+        "page",
+        "group",
+        "list",
+        "lang",
+        "client",
+        "folder",
+        "type",
+        "view",
+        "index",
+        "db",
+        "database",
+    ]
+)
+_HEX = re.compile("[0-9a-f]{20,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
+_OPAQUE = re.compile(r"[\w+/=.:|~!$-]{16,}", re.A)
+_RUN = re.compile("[a-z]+|[A-Z][a-z]+|[A-Z]+|[0-9]+")
+_URL = re.compile(r"([^:/?#]+://)?(?(1)(?:[^/?#]*@)?([^/?#]*))([^?#]*)(?:\?([^#]*))?", re.S)
+_COOKIELESS_SEGMENT = re.compile(r"/\((?:(?:[A-Z]\([^()/]*\))+|[a-z0-9]{24})\)(?=/|$)", re.I)
+_PATH_PARAMETER = re.compile(r"(?:[;/]|%3[bB])([\w$.-]{1,40})(?:=|%3[dD])([^;/]*)")
+_PARAMETER = re.compile("(^|[&;])([^&;=]*)(?:=([^&;]*))?")
+_MAX_NESTING = 3
+
+
+def is_token(control: Control) -> bool:
+    """Whether this is a hidden control whose value, or even name, is made anew for a session."""
+    if control.type != "hidden":
+        return False
+    name, value = control.name, control.value
+    if _is_secret_name(name) or looks_random(name) or _holds_secret(value, _MAX_NESTING):
+        return True
+    parts = name_words(name)
+    if _SHORT_LIVED.intersection(parts) and len(value) >= 8 and any(map(str.isdigit, value)):
+        return True
+    return looks_random(value) and not _LASTING.intersection(parts)
+
+
+def public_url(url: str) -> str:
+    """The address without userinfo, session IDs, tokens and fragment."""
+    return _public_url(url, _MAX_NESTING)
+
+
+def looks_random(text: str) -> bool:
+    if len(text) < 16:
+        return False
+    if _HEX.fullmatch(text):
+        return True
+    if not _OPAQUE.fullmatch(text):
+        return False
+    # Names and paths are made of words; random text changes its kind of character all the time.
+    runs = _RUN.findall(text[:200])
+    size = sum(map(len, runs))
+    in_words = sum(len(run) for run in runs if len(run) > 3 and run[1:].islower())
+    unbroken = max(map(len, re.split("[_$.:/-]", text[:200])))
+    return unbroken >= 12 and len(runs) >= 5 and size < 3.6 * len(runs) and in_words < 0.6 * size
+
+
+def _public_url(url: str, nesting: int) -> str:
+    found = _URL.match(url)
+    assert found is not None
+    scheme, host, path, query = found.groups("")
+    path = _COOKIELESS_SEGMENT.sub("", path)
+    path = _PATH_PARAMETER.sub(lambda it: "" if _is_secret_name(it[1]) else it[0], path)
+    query = _PARAMETER.sub(
+        lambda it: "" if _is_secret(it[2], it[3] or "", nesting) else it[0], query
+    ).lstrip("&;")
+    return f"{scheme}{host}{path}{'?' if query else ''}{query}"
+
+
+def _is_secret(name: str, value: str, nesting: int) -> bool:
+    name, value = unquote_plus(name), unquote_plus(value).replace(" ", "+")
+    if name.lower() in ("sid", "ssid", "session"):
+        return len(value) > 6  # a short one numbers a section, a shop or a sitting
+    if _is_secret_name(name) or (value in ("", "1") and looks_random(name)):
+        return True
+    if name.lower() in ("s", "state", "key", "hash", "code") and looks_random(value):
+        return True
+    return _holds_secret(value, nesting)
+
+
+def _holds_secret(value: str, nesting: int) -> bool:
+    """Whether the value is an address, such as one to return to, with a secret of its own."""
+    if not nesting or (not value.startswith(("/", "http", "./", "?")) and "?" not in value):
+        return False
+    address = value.partition("#")[0].rstrip("?")
+    return _public_url(address, nesting - 1) != address.replace("?&", "?")
+
+
+def _is_secret_name(name: str) -> bool:
+    name = name.lower().replace("-", "_")
+    return name.replace("_", "") in _SECRET_NAMES or _SECRET_PART.search(name) is not None

@@ -1,0 +1,187 @@
+"""From a page to its forms."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cached_property
+from operator import attrgetter
+
+from formhunter.forms.charsets import form_encoding, output_encoding
+from formhunter.forms.labels import StatedLabels, text_of, words_of
+from formhunter.forms.layout import Layout
+from formhunter.forms.limits import MAX_CONTROLS, too_many
+from formhunter.forms.model import Control, Form
+from formhunter.forms.options import options_of
+from formhunter.forms.scanner import Scanner, scan
+from formhunter.forms.submission import parse_action, parse_enctype, parse_method
+from formhunter.forms.tree import GAP, Node
+from formhunter.forms.values import BUTTON_TYPES, INPUT_TYPES, TICK_TYPES, sanitize
+from formhunter.page import Page
+
+MAX_TEXT = 2_000
+_MAX_ANCESTORS = 128
+_NEARBY = 80
+_ENDS_HEADING = frozenset({"form", "input", "select", "textarea", GAP})
+_SERIAL = attrgetter("serial")
+
+
+def read_forms(page: Page) -> list[Form]:
+    """The page's forms in document order. Raises LimitError for a page past a limit."""
+    scanner = scan(page.text)
+    return _Reader(page, scanner).forms() if scanner else []
+
+
+class _Reader:
+    def __init__(self, page: Page, scanner: Scanner) -> None:
+        self._page = page
+        self._scanner = scanner
+        self._stated = StatedLabels(scanner)
+        self._places: dict[tuple[Node | None, Node], tuple[int, ...]] = {}
+
+    def forms(self) -> list[Form]:
+        owned = self._scanner.forms
+        for node in self._scanner.adopted:
+            owner = self._scanner.element_by_id(node.attributes["form"])
+            if owner is not None and owner in owned:
+                owned[owner].append(node)
+                if len(owned[owner]) > MAX_CONTROLS:
+                    raise too_many(MAX_CONTROLS, "controls in a form")
+        return [
+            self._form(index, form, sorted(nodes, key=_SERIAL))
+            for index, (form, nodes) in enumerate(owned.items())
+        ]
+
+    def _form(self, index: int, form: Node, nodes: list[Node]) -> Form:
+        page, attributes = self._page, form.attributes
+        base_url = page.base_url if self._scanner.has_base else page.url
+        kinds = {node: _kind(node) for node in nodes}
+        shown = [(node, kind) for node, kind in kinds.items() if kind != "hidden"]
+        labels = self._labels(form, shown)
+        ticked = _ticked(kinds)
+        nodes.sort(key=lambda node: (*node.order, node.serial))
+        pieces = self._scanner.flow[form.start : min(form.end, form.start + MAX_TEXT)]
+        return Form(
+            index=index,
+            page_url=page.url,
+            action=parse_action(attributes.get("action", ""), page.url, base_url, page.encoding),
+            method=parse_method(attributes.get("method", "")),
+            controls=tuple(
+                self._control(node, kinds[node], form, labels.get(node, ""), node in ticked)
+                for node in nodes
+            ),
+            enctype=parse_enctype(attributes.get("enctype", "")),
+            encoding=form_encoding(attributes.get("accept-charset", ""), page.encoding),
+            attributes=attributes,
+            text=words_of(pieces, MAX_TEXT),
+            heading=self._heading(form, shown[0][0] if shown else form),
+            base_url=base_url,
+            page_encoding=output_encoding(page.encoding),
+        )
+
+    def _labels(self, form: Node, shown: Sequence[tuple[Node, str]]) -> dict[Node, str]:
+        stated = self._stated
+        labels = {
+            node: stated.of_button(node, kind) if kind in BUTTON_TYPES else stated.of_field(node)
+            for node, kind in shown
+        }
+        layout = Layout(self._scanner, form, shown, stated.used)
+        for index, (node, kind) in enumerate(shown):
+            if not labels[node] and kind not in BUTTON_TYPES:
+                labels[node] = layout.label(index)
+        return labels
+
+    def _control(self, node: Node, kind: str, form: Node, label: str, checked: bool) -> Control:
+        attributes = node.attributes
+        if kind == "textarea":
+            value = node.text
+        else:
+            default = "on" if kind in TICK_TYPES else ""
+            value = sanitize(kind, attributes.get("value", default), attributes)
+        return Control(
+            kind,
+            attributes.get("name", ""),
+            value,
+            label,
+            options_of(node) if kind == "select" else (),
+            checked,
+            "disabled" in attributes or node in self._silenced,
+            node.tag,
+            attributes,
+            self._ancestors(node, form),
+            "" if kind == "hidden" else self._nearby(node, form),
+            _direction(node) if "dirname" in attributes else "ltr",
+        )
+
+    @cached_property
+    def _silenced(self) -> set[Node]:
+        """What lies in a disabled fieldset, bar its first legend."""
+        nodes = self._scanner.nodes
+        closed = {n for n in nodes if n.tag == "fieldset" and "disabled" in n.attributes}
+        silenced: set[Node] = set()
+        has_legend: set[Node | None] = set()
+        for node in nodes if closed else ():
+            exempt = node.tag == "legend" and node.parent not in has_legend
+            if exempt:
+                has_legend.add(node.parent)
+            if node.parent in silenced or (node.parent in closed and not exempt):
+                silenced.add(node)
+        return silenced
+
+    def _ancestors(self, node: Node, form: Node) -> tuple[int, ...]:
+        place = self._places.get((node.parent, form))
+        if place is None:
+            serials, outer = [], node.parent
+            while outer is not None and outer.serial > form.serial:
+                serials.append(outer.serial - form.serial)
+                outer = outer.parent
+            place = self._places[node.parent, form] = tuple(serials[::-1][:_MAX_ANCESTORS])
+        return place
+
+    def _nearby(self, node: Node, form: Node) -> str:
+        flow = self._scanner.flow
+        before = words_of(flow[max(form.start, node.start - 10) : node.start], 10 * _NEARBY)
+        after = words_of(flow[node.end : min(form.end, node.end + 8)], _NEARBY)
+        return f"{before[-_NEARBY:]} {after}".strip()
+
+    def _heading(self, form: Node, first_control: Node) -> str:
+        headings = self._scanner.headings
+        count = bisect_left(headings, max(first_control.serial, form.serial), key=_SERIAL)
+        if not count:
+            return ""
+        heading = headings[count - 1]
+        if heading.serial < form.serial:
+            between = self._scanner.nodes[heading.serial : min(form.serial, heading.serial + 20)]
+            if len(between) == 20 or any(node.tag in _ENDS_HEADING for node in between):
+                return ""
+        return text_of(self._scanner, heading)
+
+
+def _kind(node: Node) -> str:
+    kind = node.attributes.get("type", "").lower()
+    if node.tag == "input":
+        return kind if kind in INPUT_TYPES else "text"
+    if node.tag != "button":
+        return node.tag
+    if kind in ("submit", "reset", "button"):
+        return kind
+    return "button" if node.attributes.keys() & {"command", "commandfor"} else "submit"
+
+
+def _ticked(kinds: dict[Node, str]) -> set[Node]:
+    """Of the radio buttons of one name, only the last that is marked stays so."""
+    groups: dict[object, Node] = {}
+    for node, kind in kinds.items():
+        if kind in TICK_TYPES and "checked" in node.attributes:
+            groups[(kind == "radio" and node.attributes.get("name")) or node] = node
+    return set(groups.values())
+
+
+def _direction(control: Node) -> str:
+    node: Node | None = control
+    while node is not None:
+        direction = node.attributes.get("dir", "").lower()
+        if direction in ("ltr", "rtl") or (direction == "auto" and node is control):
+            return direction
+        if node.attributes.get("type", "").lower() == "tel":
+            break
+        node = node.parent
+    return "ltr"
