@@ -10,13 +10,12 @@ from lxml.html import HtmlElement
 
 from formhunter.page import Page
 from formhunter.resources import word_lists
+from formhunter.results.records.visible import is_hidden
 from formhunter.text import Phrases, squash
 
-_UNSEEN = frozenset({"head", "script", "style", "template", "noscript", "select", "svg"})
 _MENU_TAGS = frozenset({"nav", "footer", "aside"})
 _MENU_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "dialog"})
 _MENU_NAME = re.compile(r"(?:^|\s)(?:site-|main-)?(?:sidebar|navbar|nav|menu|footer|modal)(?:\s|$)")
-_HIDING_STYLE = re.compile(r"display\s*:\s*none")
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,13 +75,8 @@ def _walk(root: HtmlElement, *, menus: bool) -> Iterator[HtmlElement | str]:
 
 
 def _is_unseen(element: HtmlElement) -> bool:
-    if element.tag in ("html", "body"):  # often hidden until a script has run
-        return False
-    return (
-        element.tag in _UNSEEN
-        or element.get("hidden") is not None
-        or _HIDING_STYLE.search(element.get("style", "")) is not None
-    )
+    # A frame shows no text of this page, but may be a CAPTCHA.
+    return element.tag == "noscript" or (element.tag != "iframe" and is_hidden(element))
 
 
 def _is_menu(element: HtmlElement) -> bool:

@@ -82,6 +82,8 @@ def _is_captcha(element: HtmlElement) -> bool:
     if element.tag in ("a", "html", "body", "article") or element.get("type") == "hidden":
         return False
     marks = f"{names_of(element)} {element.get('name', '')} {element.get('src', '')}".lower()
+    if "badge" in marks or "size=invisible" in marks:  # these ask nothing of the visitor
+        return False
     return any(widget in marks for widget in word_lists("walls")["bot"]["widgets"])
 
 
@@ -110,22 +112,27 @@ def _demands_login(answer: Answer, outline: Outline) -> bool:
     if _was_sent_to_login(answer) and (has_password or outline.count("a") <= 2 * _BARE_LINKS):
         return True
     headings = without_query(" | ".join(outline.headings), answer.query)
-    if has_password and (answer.status == 403 or names.find(headings)):
+    # A search beside the login is content, however little else there is.
+    only_login = has_password and not _has_search_box(outline)
+    if (has_password and answer.status == 403) or (only_login and names.find(headings)):
         return True
     bare = len(outline.text) <= _BARE_TEXT and outline.count("a") <= _BARE_LINKS
-    if has_password and bare and len(answer.page.root.findall(".//a")) <= _BARE_LINKS:
-        return len(answer.page.root.findall(".//form")) == 1 and not _has_search_box(outline)
+    if only_login and bare and len(answer.page.root.findall(".//a")) <= _BARE_LINKS:
+        return True
     demands = phrases("walls", "login", "demands")
     # "You must be logged in to comment" closes many an article.
-    stands_alone = (bare or has_password) and not outline.count("article")
-    return bool(
-        demands.find(headings)
-        or ((stands_alone or answer.status == 403) and demands.find(outline.text))
-    )
+    stands_alone = (bare or only_login) and not outline.count("article")
+    text = outline.text if stands_alone or answer.status == 403 else ""
+    return bool(demands.find(f"{headings} | {without_query(text, answer.query)}"))
 
 
 def _has_search_box(outline: Outline) -> bool:
-    boxes = [element for element in outline.elements if element.tag == "input"]
+    """Whether there are more boxes than a name and a password, the masthead's aside."""
+    boxes = [
+        element
+        for element in outline.elements
+        if element.tag == "input" and next(element.iterancestors("header"), None) is None
+    ]
     return sum(box.get("type", "text").lower() in _TYPED_INPUTS for box in boxes) > 2
 
 

@@ -1,0 +1,77 @@
+"""The five post-query rules of Jou, Chang, Cheng and Shih."""
+
+import re
+from collections import Counter
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from formhunter.results.hits import Hit, share
+from formhunter.results.links import destination_site
+
+MAX_DOMAINS = 5
+_SHORT_CELL = 60
+_LABEL = re.compile(r"([^\W\d][^:：]{0,24}?)\s?[:：](?!//)")
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """What rules 1 to 4 find in one list of results."""
+
+    domains: int
+    widgets: tuple[str, ...]
+    labels: tuple[str, ...]
+    is_table: bool
+
+    def evidence(self) -> dict[str, dict[str, object]]:
+        return {
+            "1_many_domains": {"holds": self.domains > MAX_DOMAINS, "domains": self.domains},
+            "2_recurring_widgets": {"holds": bool(self.widgets), "widgets": list(self.widgets)},
+            "3_recurring_labels": {"holds": len(self.labels) >= 2, "labels": list(self.labels[:6])},
+            "4_table": {"holds": self.is_table},
+        }
+
+
+def apply_rules(hits: Sequence[Hit], page_url: str, *, in_columns: bool) -> Rules:
+    return Rules(
+        domains=len({destination_site(hit.record, page_url) for hit in hits}),
+        widgets=_recurring_widgets(hits),
+        labels=_recurring_labels(hits),
+        is_table=in_columns and share(hits, _has_short_cells) > 0.5,
+    )
+
+
+def surface_rule(links: Sequence[str], surface: Container[str] | None) -> dict[str, object]:
+    """Rule 5: whether over half of `links` are missing from the index; None if it is unknown."""
+    if surface is None or not links:
+        return {"holds": None}
+    missing = sum(link not in surface for link in links)
+    return {"holds": missing > len(links) / 2, "links": len(links), "missing": missing}
+
+
+def _recurring_widgets(hits: Sequence[Hit]) -> tuple[str, ...]:
+    """The kinds of image and control that all records have at one depth."""
+    counts = Counter(place for hit in hits for place in _widget_places(hit))
+    return tuple(sorted({tag for (tag, _), count in counts.items() if count >= 0.9 * len(hits)}))
+
+
+def _widget_places(hit: Hit) -> set[tuple[str, int]]:
+    places = set()
+    pending = [(element, 0) for element in hit.row]
+    while pending:
+        element, depth = pending.pop()
+        if element.tag in ("img", "input", "button") and element.get("type") != "hidden":
+            places.add((str(element.tag), depth))
+        pending += ((child, depth + 1) for child in element)
+    return places
+
+
+def _recurring_labels(hits: Sequence[Hit]) -> tuple[str, ...]:
+    counts: Counter[str] = Counter()
+    for hit in hits:
+        counts.update({match[1] for item in hit.items if (match := _LABEL.match(item))})
+    return tuple(sorted(label for label, count in counts.items() if count >= 0.7 * len(hits)))
+
+
+def _has_short_cells(hit: Hit) -> bool:
+    return len(hit.items) >= 1 and median(map(len, hit.items)) <= _SHORT_CELL

@@ -1,0 +1,78 @@
+"""All that was asked of one form, and what its answers show when compared."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+from formhunter.page import Page
+from formhunter.results.hits import matching_share
+from formhunter.results.model import Probe
+from formhunter.results.reading import Study, study_answer
+from formhunter.topics import Topic
+
+_SAME = 0.8
+
+
+@dataclass(frozen=True)
+class Trial:
+    form_page: Page
+    form_labels: Sequence[str]
+    probes: Sequence[Probe]
+    topics: Sequence[Topic]
+    record_pages: Sequence[Page] = ()
+    surface: Container[str] | None = None
+    """The addresses that can be reached without a form."""
+
+    @cached_property
+    def studies(self) -> tuple[Study, ...]:
+        """Each probe's answer, read against the answers to other queries."""
+        return tuple(
+            study_answer(probe.answer, self._others(probe), self.topics) for probe in self.probes
+        )
+
+    @cached_property
+    def controls(self) -> tuple[Study, ...]:
+        return tuple(s for s, p in zip(self.studies, self.probes, strict=True) if p.is_control)
+
+    @cached_property
+    def queries(self) -> tuple[Study, ...]:
+        return tuple(s for s, p in zip(self.studies, self.probes, strict=True) if not p.is_control)
+
+    @cached_property
+    def fruitful(self) -> tuple[Study, ...]:
+        """The answers with records, less those that only show what nonsense gets too."""
+        return tuple(
+            study
+            for study in self.queries
+            if study.reading.records
+            and not any(same_records(study, control) for control in self.controls)
+        )
+
+    def _others(self, probe: Probe) -> list[Page]:
+        return [
+            other.answer.page
+            for other in self.probes
+            if other.answer.query != probe.answer.query
+            and other.reading.kind not in ("error", "login_wall", "bot_wall")
+        ]
+
+
+def same_records(one: Study, other: Study) -> bool:
+    first, second = ({record.title for record in s.reading.records} for s in (one, other))
+    return (
+        bool(first and second)
+        and one.reading.total == other.reading.total
+        and len(first & second) >= _SAME * len(first | second)
+    )
+
+
+def records_change(studies: Sequence[Study]) -> bool | None:
+    """Whether other queries bring other records; None if only one query was answered."""
+    pairs = [(a, b) for a, b in combinations(studies, 2) if a.answer.query != b.answer.query]
+    return any(not same_records(a, b) for a, b in pairs) if pairs else None
+
+
+def best_match(studies: Sequence[Study]) -> float:
+    """The greatest share of an answer's records that mention its query."""
+    return max((matching_share(s.reading.records, s.answer.query) for s in studies), default=0.0)
