@@ -1,0 +1,160 @@
+"""The part of a form that would be filled in, and the button that would be pressed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from operator import eq
+
+from formhunter.forms.model import Form
+from formhunter.prequery.fields import Field, read_field
+from formhunter.prequery.vocabulary import LONGEST_TEXT, is_exactly, is_keyword_name
+
+_FEW_FIELDS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    form: Form
+    fields: tuple[Field, ...]
+    """Without buttons."""
+    button: Field | None
+    other_buttons: tuple[Field, ...]
+    is_section: bool = False
+    """The form wraps other things too, so that its heading and text are not this part's."""
+
+    @property
+    def heading(self) -> str:
+        return "" if self.is_section else self.form.heading
+
+    @property
+    def text(self) -> str:
+        return "" if self.is_section else self.form.text[:LONGEST_TEXT]
+
+    @property
+    def caption(self) -> Field | None:
+        """The button that says what the part does, even if a script stands behind it."""
+        return self.button or next(iter(self.other_buttons), None)
+
+    @property
+    def query_box(self) -> Field | None:
+        boxes = [field for field in self.fields if field.takes_text and field.is_fillable]
+        return max(boxes, key=_query_rank, default=None)
+
+
+def find_part(form: Form) -> Part:
+    """The whole form, or its search section if it wraps several things."""
+    visible = [
+        read_field(control)
+        for control in form.controls
+        if control.type != "hidden" and not control.disabled
+    ]
+    fields = tuple(field for field in visible if not field.is_button)
+    buttons = [field for field in visible if field.is_button and field.control.type != "reset"]
+    has_page_state = any(
+        control.type == "hidden" and is_exactly(control.name, "page_state")
+        for control in form.controls
+    )
+    is_mixed = any(field.is_foreign for field in fields)
+    if has_page_state or (is_mixed and len(buttons) > 1):
+        sections = list(_sections(form, visible, has_page_state))
+        if sections:
+            best = max(sections, key=_section_rank)
+            if len(best.fields) < len(fields) or len(form.text) > LONGEST_TEXT // 2:
+                return best
+            return Part(form, fields, best.button, best.other_buttons)
+    button = _own_button(buttons)
+    return Part(form, fields, button, tuple(other for other in buttons if other is not button))
+
+
+def _own_button(buttons: Sequence[Field]) -> Field | None:
+    submits = [button for button in buttons if button.control.is_submit]
+    harmless = [button for button in submits if not button.command]
+    for button in harmless:
+        if button.says_search or "filters" in button.tags:
+            return button
+    if submits and harmless and is_exactly(submits[0].label, "resets"):
+        return harmless[0]
+    return next(iter(submits), None)
+
+
+def _sections(form: Form, visible: Sequence[Field], has_page_state: bool) -> Iterator[Part]:
+    """Each run of fields, up to a button or a foreign field, that presents itself as a search."""
+    run: list[Field] = []
+    before: Field | None = None
+    for field in visible:
+        if field.is_button and (field.control.type == "reset" or is_exactly(field.label, "resets")):
+            continue
+        if not field.is_button and not field.is_foreign:
+            run.append(field)
+            continue
+        yield from _section(form, run, before, field if field.is_button else None, has_page_state)
+        run, before = [], field if field.is_button and not run else None
+    yield from _section(form, run, before, None, has_page_state)
+
+
+def _section(
+    form: Form, run: list[Field], before: Field | None, after: Field | None, has_page_state: bool
+) -> Iterator[Part]:
+    boxes = [field for field in run if _is_search_box(field)]
+    if after and after.says_search and not after.command:
+        criteria = [field for field in run if field.tags & {"criteria", "search", "keywords"}]
+        anchors = boxes or ((criteria or run[-1:]) if has_page_state else [])
+        if anchors:
+            # The search is what stands in the smallest element around it and its button.
+            reach = min(_closeness(field, after) for field in (anchors[-1], *criteria))
+            yield _part(form, [field for field in run if _closeness(field, after) >= reach], after)
+    elif not boxes:
+        return
+    elif after and _is_plain_neighbour(run, boxes[-1], after):
+        yield _part(form, run[run.index(boxes[-1]) :], after)
+    elif before and before.says_search and not before.command and run[0] is boxes[0]:
+        yield _part(form, boxes[:1], before)
+    elif has_page_state:
+        yield _part(form, boxes[:1], None)
+
+
+def _is_search_box(field: Field) -> bool:
+    return field.control.is_text_box and (field.is_query_box or field.says_search)
+
+
+def _is_plain_neighbour(run: list[Field], box: Field, button: Field) -> bool:
+    """Whether a button such as "Go" is the box's own, and not that of the page's next thing."""
+    if button.command or len(run) - run.index(box) > _FEW_FIELDS:
+        return False
+    if any(field.takes_text for field in run[run.index(box) + 1 :]):
+        return False
+    depth = min(len(box.control.ancestors), len(button.control.ancestors))
+    closeness = _closeness(box, button)
+    is_close = closeness >= max(1, depth - 1) or box.control.ancestors == button.control.ancestors
+    return is_close and _container(box) == _container(button) and len(button.label.split()) <= 1
+
+
+def _closeness(one: Field, other: Field) -> int:
+    """How many elements stand around both."""
+    return sum(map(eq, one.control.ancestors, other.control.ancestors))
+
+
+def _container(field: Field) -> str:
+    return field.control.name.rpartition("$")[0]
+
+
+def _part(form: Form, fields: list[Field], button: Field | None) -> Part:
+    if button and not button.control.is_submit:
+        return Part(form, tuple(fields), None, (button,), is_section=True)
+    return Part(form, tuple(fields), button, (), is_section=True)
+
+
+def _section_rank(part: Part) -> tuple[bool, int, bool]:
+    criteria = sum("criteria" in field.tags for field in part.fields)
+    return part.button is not None, criteria, any(field.is_query_box for field in part.fields)
+
+
+def _query_rank(field: Field) -> tuple[bool, ...]:
+    control = field.control
+    return (
+        bool(control.name),
+        control.type in ("text", "search", "textarea"),
+        is_keyword_name(field.name),
+        "keywords" in field.tags,
+        "display" not in field.named,
+        field.is_query_box,
+    )

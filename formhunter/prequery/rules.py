@@ -1,0 +1,47 @@
+"""The five pre-query rules of Jou, Chang, Cheng and Shih."""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+
+from formhunter.forms.model import Control
+from formhunter.resources import word_lists
+from formhunter.text import fold
+
+_SHORTEST_PART = 3
+
+
+def apply_rules(controls: Sequence[Control]) -> dict[str, bool]:
+    """For each rule, in the paper's order, whether it rejects these visible controls."""
+    types = {control.type for control in controls}
+    return {
+        "password": "password" in types,
+        "file": "file" in types,
+        "textarea": "textarea" in types,
+        "no_text_box": not any(control.is_text_box for control in controls),
+        "non_query_word": any(
+            matches_non_query_word(text)
+            for control in controls
+            for text in (control.attributes.get("id"), control.name, control.value, control.label)
+            if text
+        ),
+    }
+
+
+@lru_cache(maxsize=8192)
+def matches_non_query_word(text: str) -> bool:
+    text = fold(text.strip())
+    long_words, parts = _non_query_words()
+    return text in parts or any(word in text for word in long_words)
+
+
+@cache
+def _non_query_words() -> tuple[list[str], frozenset[str]]:
+    """The words that a text may contain, and the texts that a word contains or equals."""
+    entries = [fold(word) for word in word_lists("non_query")["words"]]
+    parts = {
+        word[start:end]
+        for word in entries
+        for start in range(len(word))
+        for end in range(start + _SHORTEST_PART, len(word) + 1)
+    }
+    return [word for word in entries if len(word) >= _SHORTEST_PART], frozenset({*parts, *entries})

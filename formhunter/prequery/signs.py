@@ -1,0 +1,108 @@
+"""The signs that a form is a search, and those that it only arranges a page."""
+
+from urllib.parse import unquote
+
+from formhunter.forms import Form, target_of
+from formhunter.prequery.fields import Field
+from formhunter.prequery.parts import Part
+from formhunter.prequery.vocabulary import is_exactly, tags_of
+
+_SHORT_TEXT = 200
+_SEEKING = frozenset({"search", "filters"})
+
+
+def action_of(part: Part) -> tuple[str, str]:
+    """The method and address that pressing the part's button would use."""
+    return target_of(part.form, part.button.control if part.button else None)
+
+
+def _sent_to_search(form: Form, method: str, action: str) -> bool:
+    if method != "GET" and action == form.page_url:
+        return False  # any form on a search's result page may post back to it
+    address, _, query = action.partition("//")[2].partition("?")
+    values = " ".join(pair.partition("=")[2] for pair in query.split("&"))
+    return bool(tags_of(unquote(f"{address} {values}")) & _SEEKING)
+
+
+def search_signs(part: Part) -> frozenset[str]:
+    """Nothing is submitted without one of these."""
+    form, caption = part.form, part.caption
+    fields = [field for field in part.fields if field.is_fillable]
+    criteria = [field for field in fields if not _arranges(field)]
+    if not any(field.takes_text or field.control.type == "select" for field in criteria) and not (
+        criteria and caption and caption.shown & _SEEKING
+    ):
+        return frozenset()
+    boxes = [field for field in criteria if field.takes_text]
+    method, action = action_of(part)
+    known = sum("criteria" in field.tags for field in criteria)
+    described = " ".join(form.attributes.get(key, "") for key in ("id", "name", "class", "role"))
+    hidden = [control for control in form.controls if control.type == "hidden"]
+    signs = {
+        "button": caption is not None and "search" in caption.shown,
+        "button_name": caption is not None and caption.says_search,
+        "filter_button": caption is not None and "filters" in caption.tags,
+        "box": any(field.is_query_box for field in boxes),
+        "box_label": any(field.shown & {"search", "keywords"} for field in boxes),
+        "box_type": any(field.control.type == "search" for field in boxes),
+        "field_name": any(field.says_search or "filters" in field.tags for field in criteria),
+        "criteria": method == "GET" and known > (0 if boxes else 1),
+        "many_criteria": known > 1 and (method == "GET" or _shows(caption)),
+        "identifier": any("identifiers" in field.tags for field in boxes) and method == "GET",
+        "open_choices": sum("any" in field.shown for field in criteria) > 1,
+        "action": not part.is_section and _sent_to_search(form, method, action),
+        "form_name": not part.is_section and bool(tags_of(described) & _SEEKING),
+        "heading": bool(tags_of(part.heading) & _SEEKING),
+        "text": bool(tags_of(part.text[:_SHORT_TEXT]) & _SEEKING),
+        "hidden": any(
+            is_exactly(control.name, "keys") and "search" in tags_of(control.value)
+            for control in hidden
+        ),
+    }
+    return frozenset(name for name, present in signs.items() if present)
+
+
+def is_clear_search(signs: frozenset[str]) -> bool:
+    """Whether what a person reads and presses says "search", not just the code behind it."""
+    return bool(signs & {"button", "filter_button", "box_label", "box_type"}) or (
+        "box" in signs and bool(signs & {"action", "button_name", "form_name"})
+    )
+
+
+def arranging_kind(part: Part) -> str | None:
+    """`settings` or `navigation`, if the part has nothing else to fill in."""
+    fields = [field for field in part.fields if field.is_fillable]
+    choices = [field for field in fields if field.takes_text or field.control.type == "select"]
+    if not choices or not all(map(_arranges, choices)):
+        return None
+    moves = any(
+        field.takes_text or "display:jump" in field.tags or _lists_addresses(field)
+        for field in choices
+    )
+    return "navigation" if moves else "settings"
+
+
+def _arranges(field: Field) -> bool:
+    if _lists_addresses(field):
+        return True
+    if "identifiers" in field.tags:
+        return False
+    if field.takes_text:
+        if field.shown & {"search", "keywords"} or field.control.type == "search":
+            return False
+        if field.is_query_box:  # `p` and `s` may be a page or a size
+            return "display:page" in field.shown or field.control.type == "number"
+        return "display" in field.tags and "criteria" not in field.tags
+    labels = [option.label.strip() for option in field.control.options[:1]]
+    return any("display" in tags for tags in (field.tags, *map(tags_of, labels))) and not (
+        "criteria" in field.named and "display" not in field.named
+    )
+
+
+def _lists_addresses(field: Field) -> bool:
+    options = field.control.options
+    return bool(options) and options[-1].value.startswith(("/", "http:", "https:", "?"))
+
+
+def _shows(caption: Field | None) -> bool:
+    return caption is not None and "show" in caption.shown
