@@ -16,6 +16,8 @@ from formhunter.results.signals import weigh
 from formhunter.results.walls import wall_of
 from formhunter.topics import Topic
 
+_ATTRIBUTE_SIGNALS = ("typed_attributes", "named_attributes", "offers", "labels")
+
 
 @dataclass(frozen=True, slots=True)
 class Study:
@@ -120,7 +122,9 @@ def _lists_other_sites(hits: Sequence[Hit], rules: Rules, signals: dict[str, flo
     """Rule 1, less the databases whose records link out, as a job board's do to employers."""
     if rules.domains <= MAX_DOMAINS and rules.domains < max(3, 0.7 * len(hits)):
         return False
-    attributes = sum(signals.get(name, 0) for name in ("typed_attributes", "table", "labels"))
+    if "table" in signals and signals.get("prose", 0) + signals.get("excerpts", 0) > -0.4:
+        return False
+    attributes = sum(signals.get(name, 0) for name in _ATTRIBUTE_SIGNALS)
     if share(hits, lambda hit: hit.row and shown_site(hit.record)) >= 0.5:
         return attributes < 3.5
     return attributes < 1.8

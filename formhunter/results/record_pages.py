@@ -4,20 +4,25 @@ from urllib.parse import urlsplit
 
 from formhunter.page import Page
 from formhunter.resources import word_lists
+from formhunter.results.failures import failure_of_wording
 from formhunter.results.hits import mentions
 from formhunter.results.links import local_part
 from formhunter.results.model import Answer, Record
 from formhunter.results.outline import Outline, outline_of, phrases, text_of
 from formhunter.results.signals import ISBN, PRICE, is_publishing_software, is_sentence
 from formhunter.results.structured import schema_leaning
+from formhunter.results.walls import wall_of
 
 _LONG_PROSE = 1200
 _MAX_TEXT = 20_000
+_MAX_ATTRIBUTES = 40
 
 
 def weigh_record_page(page: Page) -> float:
     """From -3 for an article to 3 for a database's record."""
     outline = outline_of(page)
+    if wall_of(Answer(page)) or failure_of_wording(Answer(page), outline):
+        return 0.0
     paragraphs = [
         text
         for element in outline.elements
@@ -27,7 +32,8 @@ def weigh_record_page(page: Page) -> float:
     rest = outline.text[:_MAX_TEXT]
     for paragraph in paragraphs[:100]:
         rest = rest.replace(paragraph, " ", 1)
-    labels = _count_labels(outline)
+    page_labels = phrases("verdicts", "pages", "labels")
+    labels = sum(not page_labels.find(label) for label in attributes_of(outline))
     attributes = (
         min(labels / 3, 1.0)
         + bool(PRICE.search(rest) or ISBN.search(rest))
@@ -62,14 +68,18 @@ def single_hit(answer: Answer, outline: Outline) -> Record | None:
     return Record((titles or outline.headings)[0], url, text=outline.text[:1000])
 
 
-def _count_labels(outline: Outline) -> int:
-    page_labels = phrases("verdicts", "pages", "labels")
-    labels = set()
+def attributes_of(outline: Outline) -> dict[str, str]:
+    """The labelled values of a page: "Label: value", definitions and row headings."""
+    attributes: dict[str, str] = {}
     for element in outline.elements:
-        text = (element.text or "").strip()
-        head, colon, _ = text.replace("：", ":").partition(":")
-        if (colon or element.tag in ("dt", "th")) and 0 < len(head) <= 25 and head[0].isalpha():
-            is_heading = element.tag in ("h1", "h2", "h3", "a", "label")
-            if not is_heading and not page_labels.find(head):
-                labels.add(head)
-    return len(labels)
+        if element.tag in ("h1", "h2", "h3", "a", "label"):
+            continue
+        label, colon, value = (element.text or "").replace("：", ":").strip().partition(":")
+        is_label = colon or element.tag in ("dt", "th")
+        if is_label and 0 < len(label) <= 25 and label[0].isalpha() and label not in attributes:
+            following = element.getnext()
+            value = value.strip() or (element.tail or "").strip()
+            attributes[label] = value or ("" if following is None else text_of(following))
+            if len(attributes) == _MAX_ATTRIBUTES:
+                break
+    return attributes

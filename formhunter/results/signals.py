@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from urllib.parse import unquote
 
@@ -18,6 +18,7 @@ from formhunter.topics import Topic
 
 WEIGHTS = {
     "typed_attributes": 3.0,
+    "named_attributes": 3.0,
     "offers": 1.5,
     "citations": 1.5,
     "labels": 1.5,
@@ -50,7 +51,7 @@ _CITED_YEAR = re.compile(r"(?:[^\d\s][,.;]| [-–/]) [c©\[]?(?:1[5-9]|20)\d\d\b
 _CUT = re.compile(r"\.\.\.|…")
 _DATED_PATH = re.compile(r"/(?:19|20)\d\d/[01]?\d/")
 _SENTENCE_WORDS = 14
-_MAX_HEADINGS = 40
+_MAX_HEADINGS = 60
 
 
 def weigh(
@@ -59,9 +60,10 @@ def weigh(
     """The weight of each signal that the records show."""
     page_labels = phrases("verdicts", "pages", "labels")
     labels = [label for label in rules.labels if not page_labels.find(label)]
-    typed = _typed_headings(hits, topics)
+    typed = set(telling_fields((name for hit in hits for name in hit.record.fields), topics))
     strengths = {
         "typed_attributes": share(hits, lambda hit: _has_typed_attribute(hit, typed)),
+        "named_attributes": _has_named_attributes(hits, topics),
         "offers": share(hits, lambda hit: _says(hit, "records", "offers")),
         "citations": share(hits, _is_citation),
         "labels": min(len(labels) / 2, 1.0),
@@ -105,14 +107,23 @@ def _short_items(hit: Hit) -> list[str]:
     return [item for item in hit.items if not is_sentence(item) and not _CUT.search(item)]
 
 
-def _typed_headings(hits: Sequence[Hit], topics: Sequence[Topic]) -> set[str]:
-    headings = Counter(name for hit in hits for name in hit.record.fields)
+def telling_fields(names: Iterable[str], topics: Sequence[Topic]) -> dict[str, str]:
+    """The types of those `names` that stand for a price, a place or the like in some topic."""
     return {
-        heading
-        for heading, _ in headings.most_common(_MAX_HEADINGS)
+        name: field.type
+        for name, _ in Counter(names).most_common(_MAX_HEADINGS)
         for topic in topics
-        if (field := topic.field_for(heading)) and field.type in _TELLING_TYPES
+        if (field := topic.field_for(name)) and field.type in _TELLING_TYPES
     }
+
+
+def _has_named_attributes(hits: Sequence[Hit], topics: Sequence[Topic]) -> bool:
+    """Whether class names such as `company` and `location` mark values that have no label."""
+    counts: Counter[str] = Counter()
+    for hit in hits:
+        counts.update(dict.fromkeys((n for e in hit.elements() for n in names_of(e).split()), 1))
+    recurring = (name for name, count in counts.items() if count > len(hits) / 2)
+    return len(set(telling_fields(recurring, topics).values())) >= 2
 
 
 def _has_typed_attribute(hit: Hit, typed_headings: set[str]) -> bool:

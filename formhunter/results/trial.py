@@ -3,11 +3,11 @@
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations, zip_longest
 
 from formhunter.page import Page
-from formhunter.results.hits import matching_share
-from formhunter.results.model import Probe
+from formhunter.results.hits import MAX_HITS, matching_share
+from formhunter.results.model import Probe, Record
 from formhunter.results.reading import Study, study_answer
 from formhunter.topics import Topic
 
@@ -48,6 +48,12 @@ class Trial:
             if study.reading.records
             and not any(same_records(study, control) for control in self.controls)
         )
+
+    @cached_property
+    def records(self) -> tuple[Record, ...]:
+        """A record of each fruitful answer in turn, so that any sample spans the queries."""
+        lists = (study.reading.records[:MAX_HITS] for study in self.fruitful)
+        return tuple(record for record in chain.from_iterable(zip_longest(*lists)) if record)
 
     def _others(self, probe: Probe) -> list[Page]:
         return [

@@ -1,23 +1,20 @@
 """The verdict on a form, from all of its answers."""
 
-from collections.abc import Sequence
+import re
 from dataclasses import replace
-from itertools import chain, zip_longest
 from math import exp
 
 from formhunter.forms import public_url
 from formhunter.results.administration import is_administrative
-from formhunter.results.hits import MAX_HITS
 from formhunter.results.links import largest_link_group
-from formhunter.results.model import Finding, Record
+from formhunter.results.model import Finding
 from formhunter.results.reading import Study
 from formhunter.results.record_pages import weigh_record_page
-from formhunter.results.records import visible_text
 from formhunter.results.rules import Rules, surface_rule
-from formhunter.results.structured import schema_types
+from formhunter.results.signals import telling_fields
+from formhunter.results.subject import topic_of_trial
 from formhunter.results.trial import Trial, best_match, records_change
 from formhunter.results.unproven import judge_unproven
-from formhunter.topics import topic_of
 from formhunter.urls import site_of
 
 MAX_RECORD_PAGES = 2
@@ -26,6 +23,8 @@ _SETTLED = 1.5
 """A score this far from 0 needs no record's page."""
 # A small crawl sees few of a site's addresses, and shops link to their products too.
 _SURFACE_WEIGHTS = {True: 0.2, False: -0.5}
+_FORM_FIELDS_WEIGHT = 1.0
+_ADDRESS = re.compile(r"https?://[\w.:-]+/\S*")
 _NO_RULES = Rules(domains=0, widgets=(), labels=(), is_table=False)
 
 
@@ -66,7 +65,7 @@ def _judge_results(trial: Trial, score: float) -> Finding:
         return Finding("site_search", "site_listing", 0.8)
     if score <= 0:
         return Finding("site_search", "site_pages", confidence)
-    return Finding("deep_web", "structured_records", confidence, _topic(trial))
+    return Finding("deep_web", "structured_records", confidence, topic_of_trial(trial))
 
 
 def _say(study: Study) -> int:
@@ -80,6 +79,8 @@ def _signals(trial: Trial) -> dict[str, float]:
     for study in trial.fruitful:
         for name, weight in study.signals.items():
             signals[name] = signals.get(name, 0.0) + weight * _say(study) / whole
+    if trial.fruitful and telling_fields(trial.form_labels, trial.topics):
+        signals["form_fields"] = _FORM_FIELDS_WEIGHT
     if trial.record_pages:
         weights = [weigh_record_page(page) for page in trial.record_pages]
         signals["record_pages"] = sum(weights) / len(weights)
@@ -89,28 +90,8 @@ def _signals(trial: Trial) -> dict[str, float]:
     return {name: round(weight, 2) for name, weight in signals.items() if abs(weight) >= 0.01}
 
 
-def _records(trial: Trial) -> list[Record]:
-    """A record of each answer in turn, so that any sample of them spans the queries."""
-    lists = (study.reading.records[:MAX_HITS] for study in trial.fruitful)
-    return [record for record in chain.from_iterable(zip_longest(*lists)) if record]
-
-
 def _links(trial: Trial) -> list[str]:
-    return [record.url for record in _records(trial) if record.url]
-
-
-def _topic(trial: Trial) -> str | None:
-    records = _records(trial)
-    pages = [*(study.answer.page for study in trial.fruitful), *trial.record_pages]
-    match = topic_of(
-        trial.topics,
-        headings=[*(name for record in records for name in record.fields), *trial.form_labels],
-        record_texts=[record.text for record in records],
-        context_texts=[visible_text(page) for page in pages],
-        schema_types=[name for page in pages for name in schema_types(page)],
-        queries=[study.answer.query for study in trial.fruitful if study.answer.query],
-    )
-    return match.name
+    return [record.url for record in trial.records if record.url]
 
 
 def _evidence(trial: Trial, signals: dict[str, float]) -> dict[str, object]:
@@ -132,7 +113,7 @@ def _evidence(trial: Trial, signals: dict[str, float]) -> dict[str, object]:
 
 
 def _summary(study: Study, *, is_control: bool) -> dict[str, object]:
-    records: Sequence[Record] = study.reading.records
+    records = study.reading.records
     return {
         "query": study.answer.query,
         "control": is_control,
@@ -140,5 +121,10 @@ def _summary(study: Study, *, is_control: bool) -> dict[str, object]:
         "kind": study.reading.kind,
         "total": study.reading.total,
         "records": len(records),
-        "titles": [record.title[:120] for record in records[:3]],
+        "titles": [_public_title(record.title) for record in records[:3]],
     }
+
+
+def _public_title(title: str) -> str:
+    """A page without a title is listed by its address, which may hold a token."""
+    return _ADDRESS.sub(lambda address: public_url(address[0]), title)[:120]

@@ -7,7 +7,7 @@ from lxml.html import HtmlElement
 
 from formhunter.resources import word_lists
 from formhunter.results.model import Answer
-from formhunter.results.outline import Outline, names_of, outline_of, phrases
+from formhunter.results.outline import Outline, names_of, outline_of, phrases, text_of
 from formhunter.text import fold
 
 Wall = Literal["bot_wall", "login_wall"]
@@ -114,7 +114,9 @@ def _demands_login(answer: Answer, outline: Outline) -> bool:
     headings = without_query(" | ".join(outline.headings), answer.query)
     # A search beside the login is content, however little else there is.
     only_login = has_password and not _has_search_box(outline)
-    if (has_password and answer.status == 403) or (only_login and names.find(headings)):
+    main_headings = " | ".join(text_of(e) for e in outline.elements if e.tag == "h1")
+    named = names.find(headings if only_login else without_query(main_headings, answer.query))
+    if has_password and (answer.status == 403 or named):
         return True
     bare = len(outline.text) <= _BARE_TEXT and outline.count("a") <= _BARE_LINKS
     if only_login and bare and len(answer.page.root.findall(".//a")) <= _BARE_LINKS:
