@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from rapidfuzz import fuzz
 
 from formhunter.filling.controls import changeable, default_option, takes_several
-from formhunter.filling.meanings import KEYWORD, Meaning, field_meanings
+from formhunter.filling.meanings import Meaning, field_meanings
+from formhunter.filling.naming import KEYWORD
 from formhunter.filling.wording import amount, open_option, real_options, says, starts_with
 from formhunter.forms.model import Control, Form, Option
 from formhunter.prequery.decision import Decision
@@ -90,7 +91,7 @@ def _option(
         return default
     if control.type == "checkbox" and len(control.options) == 1:
         return None
-    if takes_several(control) and default is None and not control.is_required:
+    if "multiple" in control.attributes and default is None and not control.is_required:
         return None
     if unrestricted := open_option(control):
         return unrestricted

@@ -1,33 +1,33 @@
 """What each control of a search form asks for."""
 
 import dataclasses
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from formhunter.filling.controls import questions
+from formhunter.filling.naming import (
+    LONGEST_PICKER,
+    field_of_options,
+    is_general,
+    named_field,
+    picker_choices,
+)
 from formhunter.filling.ranges import Bound, range_bounds
 from formhunter.filling.wording import (
     captions,
     identifiers,
     is_personal,
-    open_option,
     phrases,
-    real_options,
     says,
 )
 from formhunter.forms.model import Control, Form
 from formhunter.prequery.decision import Decision
 from formhunter.resources import word_lists
-from formhunter.text import words
-from formhunter.topics import Topic, TopicField
+from formhunter.text import name_words, words
+from formhunter.topics import Topic
 
 Kind = Literal["keyword", "field", "range", "picker", "sort", "page_size", "operator", "none"]
-KEYWORD = "keyword"
-
-_SEPARATOR = re.compile(r"[,/|;，、／或]")
-_LONGEST_PICKER = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,63 +68,40 @@ def _box_meaning(box: Control, decision: Decision, topic: Topic) -> Meaning:
     shown, names = captions(box), identifiers(box)
     if is_personal(box) or says("excluding", *shown, *names):
         return Meaning()
-    if any(_is_general(caption, topic) for caption in shown):
+    if any(is_general(caption, topic) for caption in shown):
         return Meaning("keyword")
-    if named := _named_field(shown, topic):
+    if named := named_field(shown, topic):
         return Meaning("field", named.name)
     if box.name.lower() in word_lists("keyword_fields")["names"]:
         return Meaning("keyword")
-    if named := _named_field(names, topic):
+    if named := named_field(names, topic):
         return Meaning("field", named.name)
     if says("keyword", *names):
         return Meaning("keyword")
     if says("page_size", *shown, *names):
         return Meaning("page_size")
-    if named := _named_field((*shown, *names), topic, loosely=True):
+    if named := named_field((*shown, *names), topic, loosely=True):
         return Meaning("field", named.name)
     return Meaning("keyword") if box.name == decision.query_field else Meaning()
 
 
-def _is_general(caption: str, topic: Topic) -> bool:
-    """As are "Keywords", "Title or author" and "Job search", but not "Title keywords"."""
-    if says("keyword", caption) and not topic.field_for(caption):
-        return True
-    if says("search", caption) and topic.field_for(caption) is topic.field_for(topic.name):
-        rest = [word for word in words(caption) if not says("search", word)]
-        if rest == words(topic.name):
-            return True
-    parts = [
-        part
-        for piece in _SEPARATOR.split(caption)
-        for part in " ".join(
-            "," if says("alternatives", word) else word for word in words(piece)
-        ).split(",")
-    ]
-    fields = {topic.field_for(part, loosely=True) for part in parts} - {None}
-    if fields and all(each and each.type == "place" for each in fields):
-        return False
-    return len(fields) > 1 or (len(parts) > 1 and says("keyword", caption))
-
-
-def _named_field(texts: Sequence[str], topic: Topic, *, loosely: bool = False) -> TopicField | None:
-    return next(filter(None, (topic.field_for(text, loosely=loosely) for text in texts)), None)
-
-
 def _choice_meaning(control: Control, topic: Topic) -> Meaning:
     texts = (*captions(control), *identifiers(control))
-    labels = [option.label or option.value for option in control.options[:_LONGEST_PICKER]]
+    labels = [option.label or option.value for option in control.options[:LONGEST_PICKER]]
     if says("excluding", *texts):
         return Meaning()
     if says("sort", *texts) or (labels and 3 * sum(says("sort", x) for x in labels) >= len(labels)):
         return Meaning("sort")
+    if control.type == "checkbox" and len(labels) == 1:
+        return Meaning()
     if says("page_size", *texts, *labels[:1]):
         return Meaning("page_size")
     if len(labels) > 1 and 3 * sum(map(_is_operator, labels)) >= 2 * len(labels):
         return Meaning("operator")
-    if control.type != "checkbox" and len(choices := _picker_choices(control, topic)) > 1:
+    if control.type != "checkbox" and len(choices := picker_choices(control, topic)) > 1:
         return Meaning("picker", choices=choices)
-    named = _named_field(texts, topic) or _field_of_options(control, topic)
-    named = named or _named_field(texts, topic, loosely=True)
+    named = named_field(texts, topic) or field_of_options(control, topic)
+    named = named or named_field(texts, topic, loosely=True)
     return Meaning("field", named.name) if named else Meaning()
 
 
@@ -132,39 +109,6 @@ def _is_operator(label: str) -> bool:
     text = " ".join(words(label))
     found = phrases("operators").find(label)
     return any(text == entry or (len(entry) > 4 and entry in text) for entry in found)
-
-
-def _picker_choices(control: Control, topic: Topic) -> dict[str, str]:
-    if len(control.options) > _LONGEST_PICKER:
-        return {}
-    choices: dict[str, str] = {}
-    for option in control.options:
-        if _is_general(option.label, topic):
-            choices.setdefault(KEYWORD, option.value)
-        elif named := topic.field_for(option.label or option.value):
-            choices.setdefault(named.name, option.value)
-    # One option called "Books" or "Contract" among many is a category, not a field to search.
-    if len(choices) < 2 and len(control.options) > 3:
-        return {}
-    if (unrestricted := open_option(control)) and choices.keys() & _worded_fields(topic):
-        choices.setdefault(KEYWORD, unrestricted.value)
-    return choices
-
-
-def _worded_fields(topic: Topic) -> set[str]:
-    return {each.name for each in topic.fields if each.is_title or each.type == "person"}
-
-
-def _field_of_options(control: Control, topic: Topic) -> TopicField | None:
-    """The field that has the most of its values, and at least two, among the options."""
-    labels = {tuple(words(option.label)) for option in real_options(control)}
-    shared = {
-        each: sum(tuple(words(value)) in labels for value in each.values)
-        for each in topic.fields
-        if not each.is_title
-    }
-    best = max(shared, key=lambda each: (shared[each], -len(each.values)), default=None)
-    return best if best and shared[best] > 1 else None
 
 
 def _ranges(
@@ -195,7 +139,8 @@ def _pickers(
             controls[place + step] for step in (-1, 1, -2, 2) if 0 <= place + step < len(controls)
         )
         free = (each for each in beside if each.is_text_box and each.name not in paired)
-        box = next((each for each in free if _is_open_box(each, meanings[each.name], topic)), None)
+        boxes = (each for each in free if _is_open_box(each, meanings[each.name], topic))
+        box = max(boxes, key=lambda each: _shared_words(each, picker), default=None)
         if box is None:
             paired[picker.name] = Meaning()
         else:
@@ -204,8 +149,12 @@ def _pickers(
     return paired
 
 
+def _shared_words(one: Control, other: Control) -> int:
+    return len(set(name_words(one.name)) & set(name_words(other.name)))
+
+
 def _is_open_box(box: Control, meaning: Meaning, topic: Topic) -> bool:
     if meaning.kind == "field":
         # The label of a radio or an option beside it may have been taken for its own.
-        return _named_field(identifiers(box), topic) is None
+        return named_field(identifiers(box), topic) is None
     return meaning.kind in {"keyword", "none"} and not is_personal(box)

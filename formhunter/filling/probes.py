@@ -1,6 +1,6 @@
 """Which query to send next, given what the earlier ones found."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from random import Random
@@ -129,21 +129,18 @@ def _text_query(plan: _Plan, boxes: list[Control], site_words: Sequence[str]) ->
 
 
 def _candidates(plan: _Plan, box: Control, site_words: Sequence[str]) -> list[str]:
-    """The topic's words and the site's. Those of the kind that has found more go first."""
+    """The topic's words and the site's. After a miss the other kind goes first."""
     topical = _topic_words(plan, box, site_words)
     if not _takes_words(box, plan):
         return topical or (["1", "2", "10"] if box.type == "number" else [])
     earlier = [query for query in plan.asked if query.field == box.name]
-
-    def success(queries: Iterable[Query]) -> float:
-        found = [query in plan.hits for query in queries]
-        return (sum(found) + 1) / (len(found) + 2)
-
-    topic_rate = success(query for query in earlier if query.words in topical)
-    site_rate = success(query for query in earlier if query.words not in topical)
-    misses = len(plan.asked) - len(plan.hits)
-    # A source that has missed three times is unlikely to be on the topic.
-    prefers_site = site_rate > topic_rate or (site_rate == topic_rate and misses >= _WANTED)
+    on_topic = [query in plan.hits for query in plan.asked if query.words in topical]
+    if len(on_topic) > 1 and not any(on_topic):
+        prefers_site = True
+    elif earlier:
+        prefers_site = (earlier[-1].words in topical) != (earlier[-1] in plan.hits)
+    else:
+        prefers_site = bool(plan.asked)
     return [*site_words, *topical] if prefers_site else [*topical, *site_words]
 
 

@@ -33,13 +33,10 @@ def range_bounds(
         ends = marks[first.name], marks[second.name]
         if (one and other and one != other) or not {first.name, second.name} & ordered:
             continue
+        is_pair = ends == ("start", "end") or _are_alike(first, second, ends[1])
         if ends == ("end", "start") and _stem(first) == _stem(second):
             first, second = second, first
-        elif (
-            ends[0] == "end"
-            or ends[1] == "start"
-            or (ends != ("start", "end") and not _are_alike(first, second, ends[1]))
-        ):
+        elif ends[0] == "end" or ends[1] == "start" or not is_pair:
             continue
         bounds[first.name] = "start", second.name
         bounds[second.name] = "end", first.name
@@ -50,7 +47,8 @@ def range_bounds(
 
 
 def _marked_bound(control: Control) -> Bound | None:
-    for text in (*identifiers(control), *captions(control)):
+    names = (name for name in identifiers(control) if len(name) > 1)
+    for text in (*names, *captions(control)):
         found = [bound for bound in _GLUED if says(f"range_{bound}", text)]
         # "De" and "to" are also plain prepositions, which stand inside a phrase.
         parts = name_words(text)

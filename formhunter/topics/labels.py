@@ -35,20 +35,17 @@ class LabelIndex:
         ]
         covered = {place for start, end in spans for place in range(start, end)}
         rest = (part for place, part in enumerate(parts) if place not in covered)
-        if not spans or not (loosely or all(map(self._is_filler, rest))):
-            return None
-
-        def rank(span: tuple[int, int]) -> tuple[bool, int, int]:
-            # In "job location" and "company name" the vaguer word only qualifies the other.
-            start, end = span
-            return "".join(parts[start:end]) not in self._fillers, end - start, end
-
-        start, end = max(spans, key=rank)
-        key = "".join(parts[start:end])
-        return self._names[key]
+        is_whole = all(map(self._is_filler, rest))
+        keys = ["".join(parts[start:end]) for start, end in _outermost(spans)]
+        # In "job location" and "book price" the topic's own word only qualifies the other.
+        telling = [self._names[key] for key in keys if key not in self._fillers]
+        if not telling:
+            return self._names[keys[0]] if keys and is_whole else None
+        return telling[0] if loosely or (is_whole and len(set(telling)) == 1) else None
 
     def _is_filler(self, word: str) -> bool:
-        return word in self._fillers or word.isdigit() or (len(word) < 3 and word.isascii())
+        is_short = len(word) < 3 and word.isascii() and word not in {"id", "no", "nr"}
+        return is_short or word.isdigit() or word in self._fillers
 
     def _split(self, word: str) -> list[str]:
         """Part a synonym from what is written onto it: `txtauthor`, 作者姓名."""
@@ -62,3 +59,11 @@ class LabelIndex:
             if all(piece in self._names or piece in self._fillers for piece in pair):
                 return pair
         return [word]
+
+
+def _outermost(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    return [
+        (start, end)
+        for start, end in spans
+        if sum(first <= start and end <= last for first, last in spans) == 1
+    ]

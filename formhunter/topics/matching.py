@@ -17,6 +17,7 @@ _MOST_TEXTS = 200
 _MOST_CHARACTERS = 50_000
 _PASSAGE_WORDS = 20
 _ISBN = re.compile(r"(?<![\w-])(?:97[89][- ]?)?(?:\d[- ]?){9}[\dXx](?![\w-])")
+_CODE_LABEL = re.compile(r"isbn|\b(?:ean|gtin|upc|sku|asin)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +90,7 @@ def topic_of(
 def _weigh(profile: _Profile, source: _Source) -> tuple[float, tuple[str, ...]]:
     in_headings = _counts(profile.headings, source.headings)
     score = 0.5 * min(3, len(in_headings))
-    score += 1.2 * _recurrence(profile.core, source.records)
+    score += 1.4 * _recurrence(profile.core, source.records)
     score += 0.4 * _recurrence(profile.related, source.records)
     score += 0.6 * _recurrence(profile.concepts, source.records)
     pages = sorted((_page_evidence(profile, page) for page in source.pages), reverse=True)
@@ -120,31 +121,35 @@ def _page_evidence(profile: _Profile, passages: list[list[str]]) -> float:
     if not core:
         return 0
     lesser = _counts(profile.related, passages) + _counts(profile.concepts, passages)
-    variety = min(1, (len(core) + min(len(lesser), 3 * len(core)) / 3) / 5)
+    repeats = min(3, core.total() - len(core))
+    variety = min(1, (len(core) + repeats / 3 + min(len(lesser), 3 * len(core)) / 3) / 5)
     density = min(1, 6 * (core.total() + lesser.total() / 4) / (len(passages) + 5))
     return 1.3 * variety * density
 
 
 def _field_evidence(topic: Topic, headings: Sequence[str]) -> float:
-    """Never enough alone: many kinds of record have a title, a year and a price."""
-    fields = {topic.field_for(heading) for heading in headings} - {None}
-    return 0.15 * min(5, max(0, len(fields) - 1))
+    """Many kinds of record have a title, a year and a price. Few share an identifier."""
+    fields = set(filter(None, map(topic.field_for, headings)))
+    identifier = 0.3 if any(field.type == "isbn" for field in fields) else 0
+    return identifier + 0.15 * min(5, max(0, len(fields) - 1))
 
 
 def _isbn_evidence(topic: Topic, records: Sequence[str], pages: Sequence[str]) -> float:
     if not any(field.type == "isbn" for field in topic.fields):
         return 0
-    in_records = sum(map(_has_isbn, records)) / (len(records) + 1)
-    in_pages = sum(map(_has_isbn, pages)) / (len(pages) + 1)
-    return 2 * in_records + in_pages
+    in_records = set(filter(None, map(_first_isbn, records)))
+    in_pages = set(filter(None, map(_first_isbn, pages)))
+    return 2 * len(in_records) / (len(records) + 1) + 0.5 * min(2, len(in_pages))
 
 
-def _has_isbn(text: str) -> bool:
-    text = text[:_MOST_CHARACTERS]
-    # One in eleven phone numbers passes the check of a ten-digit ISBN.
-    is_named = "isbn" in text.lower()
-    numbers = (isbn.compact(found) for found in _ISBN.findall(text))
-    return any((is_named or len(number) == 13) and isbn.is_valid(number) for number in numbers)
+def _first_isbn(text: str) -> str | None:
+    for found in _ISBN.finditer(text, 0, _MOST_CHARACTERS):
+        number: str = isbn.compact(found[0])
+        # One phone number in eleven passes the check of a ten-digit ISBN.
+        is_code = _CODE_LABEL.search(text, max(0, found.start() - 20), found.start())
+        if (is_code or len(number) == 13) and isbn.is_valid(number):
+            return number
+    return None
 
 
 def _counts(terms: Phrases, texts: Iterable[list[str]]) -> Counter[str]:

@@ -76,4 +76,11 @@ class Topic:
     @cached_property
     def _labels(self) -> LabelIndex:
         labels = {each.name: each.synonyms for each in self.fields}
-        return LabelIndex(labels, qualifiers=(self.name, *self.core_terms))
+        taken = {
+            fold(label)
+            for each in self.fields
+            if not each.is_title
+            for label in (each.name, *each.synonyms)
+        }
+        terms = (self.name, *self.core_terms)
+        return LabelIndex(labels, qualifiers=(term for term in terms if fold(term) not in taken))
