@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from formhunter.filling.wording import open_option, real_options, says
+from formhunter.filling.ranges import ORDERED_TYPES
+from formhunter.filling.wording import open_option, real_options, says, without_asides
 from formhunter.forms.model import Control
 from formhunter.text import words
 from formhunter.topics import Topic, TopicField
@@ -35,7 +36,14 @@ def is_general(caption: str, topic: Topic) -> bool:
 
 
 def named_field(texts: Sequence[str], topic: Topic, *, loosely: bool = False) -> TopicField | None:
-    return next(filter(None, (topic.field_for(text, loosely=loosely) for text in texts)), None)
+    for text in texts:
+        if field := topic.field_for(without_asides(text)):
+            return field
+        # "Salary period" and "Posted by" mention a quantity without asking for one.
+        field = topic.field_for(text, loosely=True) if loosely else None
+        if field and field.type not in ORDERED_TYPES:
+            return field
+    return None
 
 
 def picker_choices(control: Control, topic: Topic) -> dict[str, str]:

@@ -4,7 +4,14 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Literal
 
-from formhunter.filling.wording import amount, captions, identifiers, real_options, says
+from formhunter.filling.wording import (
+    amount,
+    captions,
+    identifiers,
+    real_options,
+    says,
+    without_asides,
+)
 from formhunter.forms.model import Control
 from formhunter.text import name_words
 from formhunter.topics import TopicField
@@ -51,7 +58,7 @@ def _marked_bound(control: Control) -> Bound | None:
     for text in (*names, *captions(control)):
         found = [bound for bound in _GLUED if says(f"range_{bound}", text)]
         # "De" and "to" are also plain prepositions, which stand inside a phrase.
-        parts = name_words(text)
+        parts = name_words(without_asides(text))
         if len(found) == 1 and says(f"range_{found[0]}", *parts[:1], *parts[-1:]):
             return found[0]
     name = control.name.lower()

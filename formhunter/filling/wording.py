@@ -8,6 +8,7 @@ from formhunter.resources import word_lists
 from formhunter.text import Phrases, name_words, words
 
 _NUMBER = re.compile(r"\d[\d,. ]{0,20}")
+_ASIDE = re.compile(r"[(（][^()（）]*[)）]")
 _FRACTION = re.compile(r"[.,]\d{1,2}$")
 
 
@@ -34,12 +35,18 @@ def captions(control: Control) -> tuple[str, ...]:
     return tuple(filter(None, (control.label, *hints)))
 
 
+def without_asides(caption: str) -> str:
+    return _ASIDE.sub(" ", caption)
+
+
 def identifiers(control: Control) -> tuple[str, ...]:
     return tuple(filter(None, (control.name, control.attributes.get("id", ""))))
 
 
 def is_personal(control: Control) -> bool:
-    return says("personal", *captions(control), *identifiers(control))
+    texts = (*captions(control), *identifiers(control))
+    # Among other words, "mobile" mostly names the layout for phones.
+    return says("personal", *texts) or any(words(text) == ["mobile"] for text in texts)
 
 
 def open_option(control: Control) -> Option | None:

@@ -31,6 +31,8 @@ YEARS = "2020|2010|2000"
         ("Book", box("q") + select("d", "All departments|Books|Toys|Garden"), ["keyword", ""]),
         ("Job", box("q", "Job search") + box("l", "City or state"), ["keyword", "city"]),
         ("Job", box("x", "Job title or keyword") + box("y", "Where"), ["keyword", "location"]),
+        ("Job", box("x", "Salary period") + box("y", "Pay from (GBP)"), ["", "salary:start"]),
+        ("Book", box("mobileSearch", "Keywords") + box("mobile", "Title"), ["keyword", ""]),
         ("Job", select("x", "20000|30000", "Minimum salary"), ["salary:start"]),
     ],
 )
