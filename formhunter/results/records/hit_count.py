@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from formhunter.resources import word_lists
-from formhunter.text import Phrases, fold, is_unspaced
+from formhunter.text import Phrases, fold, is_unspaced, squash
 
 _LETTERS = {
     "item": "I", "counter": "C", "of": "O", "through": "-", "found": "F", "filler": "",
@@ -21,7 +21,9 @@ _NUMBER = r"\d{1,3}(?:,\d\d)*(?:[,.' ’]\d{3}){1,4}(?!\d)|\d{1,12}(?:[.,]\d{1,2
 _PATTERNS = [
     (re.compile(pattern), weight)
     for pattern, weight in [
-        (r"(?<!P)(?<!P:)N-N\)?[RIC]?\|?\(?[OF][wO]?F?O?:?(N)(?!P)", 6),
+        (r"(?<!P)(?<!P:)N-N\)?[RIC]?[w-]{0,2}\|?\(?[OF][wO]?F?O?:?(N)(?!P)", 6),
+        (r"N[RI]w?O(N)(?!P)", 5),
+        (r"R:?NO(N)(?!P)", 5),
         (r"(?<![P-])NO(N)w?[RI]", 5),
         (r"(?<![-SP])(N)C[(,w]?N-NC", 6),
         (r"(?<![-SP])(N)C?[wF]?R(?!SP|OP|-P)", 4),
@@ -33,10 +35,13 @@ _PATTERNS = [
         (r"(?<![-SP])(N)(?:w{0,2}I|C|w{2,3}R)(?!SP|OP|-P)", 2),
         (r"F:?(N)(?![-P])", 1.5),
         (r"(?<![-SP])(N)F", 2),
+        (r"\|(N)F(?=[.|])", 3),
         (r"Rw{1,4}\((N)[C)]", 2.5),
     ]
 ]
-_NOTHING = re.compile(r"Zw{0,2}R|Zw{0,2}Iw{0,3}F|Fw?Zw?I|\|Z[wI]{1,2}F")
+_NOTHING = re.compile(r"Zw{0,2}R|Zw{0,2}Iw{0,3}[FR]|Fw?Zw?I|\|Z[wI]{1,2}F")
+_SENTENCE_END = re.compile(r"(?<=[^\W\d]{4}[.!?]) |(?<=。)")
+_PLURAL_MARK = re.compile(r"(?<=[a-z])\((?:e?s|e?n|e)\)")
 _MAX_LINE = 400
 STRONG = 3
 
@@ -55,35 +60,47 @@ class Statements:
     """The offsets of the lines that say that nothing was found."""
 
 
-def read_statements(text: str, start: int = 0, end: int = 0) -> Statements:
+def read_statements(text: str, query: str = "", start: int = 0, end: int = 0) -> Statements:
     """What `text` states outside the span from `start` to `end`, which holds the records."""
     tokenizer, letters, _ = _vocabulary()
+    query = squash(fold(query))
+    # An echo of the query must not pass for the site's own words, or for a count.
+    is_misleading = (
+        " " in query or letters.get(query) == "V" or (query.isdecimal() and len(query) > 3)
+    )
     symbols, tokens, offsets, denials = ["|"], [""], [0], []
     for offset, line in _lines(text, start, end):
-        found = [t for t in tokenizer.findall(line) if letters.get(t) != ""]
-        spelled = "".join(letters.get(t) or ("N" if t[0].isdecimal() else "w") for t in found)
-        if "V" in spelled:
-            continue
-        if _NOTHING.search(f"|{spelled}") or ("?" not in line and _empty_phrases().find(line)):
-            denials.append(offset)
-        symbols.append(f"{spelled}|")
-        tokens += [*found, ""]
-        offsets += [offset] * (len(found) + 1)
-    sentence = "".join(symbols)
+        for sentence in _SENTENCE_END.split(line.replace(query, "x") if is_misleading else line):
+            found = [token for token in tokenizer.findall(sentence) if letters.get(token) != ""]
+            spelled = "".join(letters.get(t) or ("N" if t[0].isdecimal() else "w") for t in found)
+            if "V" in spelled:
+                continue
+            if _is_denial(sentence, spelled):
+                denials.append(offset)
+            symbols.append(f"{spelled}|")
+            tokens += [*found, ""]
+            offsets += [offset] * (len(found) + 1)
+    spelled = "".join(symbols)
     counts = [
         Count(value, weight, offsets[match.start(1)])
         for pattern, weight in _PATTERNS
-        for match in pattern.finditer(sentence)
+        for match in pattern.finditer(spelled)
         if (value := _value(tokens[match.start(1)])) is not None
     ]
     return Statements(tuple(counts), tuple(denials))
+
+
+def _is_denial(sentence: str, spelled: str) -> bool:
+    if sentence.rstrip().endswith("?"):
+        return False
+    return bool(_NOTHING.search(f"|{spelled}") or _empty_phrases().find(sentence))
 
 
 def _lines(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
     for offset, part in ((0, text[:start]), (end, text[end:])):
         for line in part.split("\n"):
             if line:
-                yield offset, fold(line[:_MAX_LINE])
+                yield offset, _PLURAL_MARK.sub("", fold(line[:_MAX_LINE]))
             offset += len(line) + 1
 
 
@@ -105,7 +122,7 @@ def _vocabulary() -> tuple[re.Pattern[str], dict[str, str], dict[str, int]]:
     unspaced = sorted(filter(is_unspaced, letters), key=len, reverse=True)
     number = rf"(?:{_NUMBER})(?: ?(?:{'|'.join(lists['magnitudes'])}))?"
     spaced_word = r"[^\W\d_\u0e00-\u0e7f\u3040-\ud7af]+(?:-[a-z]+|\d\w*)*"
-    tokenizer = "|".join([spaced_word, number, r"\.\.|[-–—~〜/:()\[\].]", *unspaced, r"\w"])
+    tokenizer = "|".join([spaced_word, number, r"\.\.|[-–—~〜/:()\[\].©]", *unspaced, r"\w"])
     return re.compile(tokenizer), letters, lists["magnitudes"]
 
 

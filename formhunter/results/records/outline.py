@@ -10,6 +10,7 @@ from formhunter.results.records.vocabulary import markup_hints
 
 MAX_DEPTH = 256
 _NO_HINTS: frozenset[str] = frozenset()
+_WITHOUT_DIGITS = str.maketrans("", "", "0123456789")
 _FURNITURE_TAGS = frozenset({"nav", "footer", "aside"})
 _FURNITURE_ROLES = frozenset({"navigation", "contentinfo", "complementary", "menu", "banner"})
 
@@ -57,6 +58,12 @@ class Outline:
 
     def text_of(self, node: Node, limit: int = 400) -> str:
         return self.text[node.start : min(node.end, node.start + limit)].strip()
+
+    def line_at(self, offset: int) -> str:
+        return self.text[offset : offset + 200].partition("\n")[0]
+
+    def nodes_of(self, row: list[Node], limit: int = 120) -> list[Node]:
+        return self.nodes[row[0].index : min(row[-1].stop, row[0].index + limit)]
 
     def _walk(self) -> None:
         stack = [(self.nodes[0], iter(self.nodes[0].element))]
@@ -113,6 +120,3 @@ class Outline:
             self._pieces.append("\n")
             self._length += 1
             self._last = "\n"
-
-
-_WITHOUT_DIGITS = str.maketrans("", "", "0123456789")

@@ -9,35 +9,38 @@ from urllib.parse import urldefrag
 from formhunter.page import Page
 from formhunter.resources import word_lists
 from formhunter.results.records.outline import Node, Outline
-from formhunter.results.records.regions import Region
+from formhunter.results.records.rows import Region
 from formhunter.text import Phrases, name_words, words
 from formhunter.urls import resolve
 
 _MAX_LABEL = 50
 _NUMBER_BEFORE = re.compile(r"(?<![\d,.])(\d{1,5})\W{0,6}$")
 _PAGE_LABEL = re.compile(r"\W{0,2}(\d{1,5})(?:\s?-\s?\d{1,5})?\W{0,2}")
+_NEXT_NAME = re.compile(r"(?:\b|_)next(?:link|page|btn)?(?![a-z])|Next(?![a-z])")
+_PARAMETER = re.compile(r"[?&;/]\W?(\w{1,20})=(\d{1,9})(?!\w)")
 _CURRENT = re.compile("current|active|selected", re.IGNORECASE)
 
 
 def next_page(page: Page, outline: Outline, region: Region) -> str | None:
     """The best-attested link; of equals, the nearest to the end of the results."""
     here = urldefrag(page.url).url
-    for *_, href in sorted(_candidates(outline, region)):
+    for *_, href in sorted(_candidates(page, outline, region)):
         url = resolve(page.base_url, href)
         if url and href.strip()[:1] not in ("", "#") and urldefrag(url).url != here:
             return url
     return None
 
 
-def _candidates(outline: Outline, region: Region) -> Iterator[tuple[float, int, str]]:
+def _candidates(page: Page, outline: Outline, region: Region) -> Iterator[tuple[float, int, str]]:
     titles = {title.link for title in region.titles}
     first, last, end = region.rows[0][0].index, region.rows[-1][0].index, region.end
+    steps = _next_parameters(page.url, len(region.rows))
     previous = None
     for node in outline.nodes:
         if node.tag == "link" and _is_rel_next(node):
             yield -4, 0, node.element.get("href", "")
         elif node.link is node and node not in titles and not first <= node.index < last:
-            weight = _weight(outline, node, previous)
+            weight = _weight(outline, node, previous) or _is_a_step(node, steps) / 2
             if weight and not _is_disabled(node):
                 yield -weight, abs(node.start - end), node.element.get("href", "")
             previous = node
@@ -47,21 +50,46 @@ def _weight(outline: Outline, link: Node, previous: Node | None) -> float:
     text = outline.text_of(link, _MAX_LABEL + 1)
     if _is_rel_next(link):
         return 6
-    parts = outline.nodes[link.index : min(link.stop, link.index + 4)]
-    labels = [n.element.get(name) for n in parts for name in ("aria-label", "title", "alt")]
+    parts = outline.nodes_of([link], 4)
+    labels = [node.element.get(name) for node in parts for name in ("aria-label", "title", "alt")]
     if any(_says_next(label) for label in (text, *labels) if label):
         return 5
     if number := _PAGE_LABEL.fullmatch(text):
         return 3 * _follows_current_page(outline, link, int(number[1]), previous)
-    if sum(map(str.isalpha, text)) > 2:
+    if len(text) > _MAX_LABEL / 2:
         return 0
-    names = [
-        n.element.get(a, "") for n in (*parts, link.parent or link) for a in ("class", "id", "src")
-    ]
-    if "next" in name_words(" ".join(name[-80:] for name in names)):
+    named = [link] if any(map(str.isalpha, text)) else [*parts, link.parent or link]
+    names = (node.element.get(name, "")[-80:] for node in named for name in ("class", "id", "src"))
+    if _NEXT_NAME.search(" ".join(names)):
         return 2.5
     arrows = word_lists("paging")["arrows"]
     return 2 - arrows.index(text) / len(arrows) if text in arrows else 0
+
+
+def _parameters(url: str) -> set[tuple[str, int]]:
+    pairs = _PARAMETER.findall(url[:2000])
+    return {(_role_name(name), int(value)) for name, value in pairs}
+
+
+def _role_name(parameter: str) -> str:
+    """`resultStart` and `start_at` are both `start`."""
+    offsets = word_lists("paging")["parameters"]["offset"]
+    return next((word for word in name_words(parameter) if word in offsets), parameter.lower())
+
+
+def _next_parameters(url: str, size: int) -> set[tuple[str, int]]:
+    """The parameters that the next page's address may have, whatever its link says."""
+    names = word_lists("paging")["parameters"]
+    here = dict(_parameters(url))
+    # A lone `p=2` is as often an item's number as a page's.
+    steps = {(name, here.get(name, 1) + 1) for name in names["page"] if name in here or name != "p"}
+    steps |= {(name, here.get(name, 0) + size) for name in names["offset"]}
+    return steps | {(name, size + 1) for name in names["offset"] if name not in here}
+
+
+def _is_a_step(link: Node, steps: set[tuple[str, int]]) -> bool:
+    is_short = link.end - link.start < _MAX_LABEL / 2
+    return is_short and not steps.isdisjoint(_parameters(link.element.get("href", "")))
 
 
 def _is_rel_next(node: Node) -> bool:

@@ -9,12 +9,14 @@ from lxml.html import HtmlElement
 from formhunter.results.model import Record, Value
 from formhunter.results.records.listing import Row
 from formhunter.results.records.tables import cells_of
-from formhunter.results.records.visible import is_hidden, lines_of, text_of
+from formhunter.results.records.visible import BLOCKS, HEADINGS, is_hidden, lines_of, text_of
+from formhunter.results.records.vocabulary import markup_hints
 from formhunter.text import squash
 from formhunter.urls import resolve
 
 _ELLIPSIS = re.compile(r"\s*(?:\.\.\.?|…)$")
 _LABEL = re.compile(r"([^\W\d][^:：,;|.!?]{0,29}?)\s*(?::(?:\s+|$)|：\s*)")
+_SEPARATOR = re.compile(r" [|·•] (?=[^:|·•]{1,30}:)")
 _LABEL_TAGS = ("b", "strong", "span", "label", "em", "i", "font")
 _MAX_LABEL_WORDS = 3
 
@@ -24,23 +26,26 @@ def read_record(
 ) -> Record:
     """The record that `row` shows. `headings` name its cells, if it is a table's row."""
     lines = lines_of(row, tails=True)
-    shown = text_of(title)
-    fields = _columns(row[0], headings) or {
-        **dict(
-            _labelled(
-                row,
-                [
-                    line
-                    for line in lines
-                    if shown not in line or line != shown and not line.startswith(shown)
-                ],
-            )
-        ),
-        **dict(_defined(row, title)),
-    }
-    return Record(
-        _whole_title(shown, title, row), _url(title, row, base_url), fields, " ".join(lines)
+    shown = _shown_title(title)
+    details = [line for line in lines if not line.startswith(shown)]
+    fields = _columns(row[0], headings) or dict(
+        chain(_labelled(row, details), _defined(row, title))
     )
+    url = _url(title, row, base_url, headings)
+    return Record(_whole_title(shown, title, row), url, fields, " ".join(lines))
+
+
+def _shown_title(title: HtmlElement) -> str:
+    """The title without the badges, details and second copies that share its element."""
+    title = next((node for node in title.iter(*HEADINGS) if text_of(node)), title)
+    copies = [text_of(link) for link in islice(title.iterdescendants("a"), 3)]
+    if len(copies) == 2 and copies[0] and copies[0] == copies[1]:
+        return copies[0]
+    lines = lines_of([title])
+    has_blocks = any(node.tag in BLOCKS and node.tag != "br" for node in title.iterdescendants())
+    if title.tag in HEADINGS:
+        return max(lines, key=len, default="") if has_blocks else " ".join(lines)
+    return " ".join(lines[:1] if has_blocks or title.tag in BLOCKS else lines)
 
 
 def _whole_title(shown: str, title: HtmlElement, row: Row) -> str:
@@ -56,14 +61,29 @@ def _whole_title(shown: str, title: HtmlElement, row: Row) -> str:
     return shown
 
 
-def _url(title: HtmlElement, row: Row, base_url: str) -> str | None:
+def _url(title: HtmlElement, row: Row, base_url: str, headings: Sequence[str]) -> str | None:
     own = [*title.iter("a"), *islice(title.iterancestors("a"), 1)]
-    links = own if any(link.get("href") for link in own) else chain(*(p.iter("a") for p in row))
+    links = own if any(link.get("href") for link in own) else _other_links(row, headings)
     for link in links:
         href = link.get("href", "").strip()
         if href and href != "#" and (url := resolve(base_url, href)):
             return url
     return None
+
+
+def _other_links(row: Row, headings: Sequence[str]) -> Iterator[HtmlElement]:
+    """Links that may lead to the record, unlike those on its author or another of its values."""
+    if headings:
+        for heading, cell in zip(headings, cells_of(row[0]), strict=False):
+            text = text_of(cell)
+            is_key = cell.getprevious() is None and any(map(str.isdigit, text))
+            if is_key or not heading or not text or text.casefold() in heading.casefold():
+                yield from cell.iter("a")
+        return
+    for link in chain.from_iterable(part.iter("a") for part in row):
+        named = (link, *islice(link.iterancestors(), 1))
+        if "other_target" not in markup_hints(" ".join(node.get("class", "") for node in named)):
+            yield link
 
 
 def _columns(row: HtmlElement, headings: Sequence[str]) -> dict[str, Value]:
@@ -79,6 +99,7 @@ def _labelled(row: Row, lines: list[str]) -> Iterator[tuple[str, str]]:
     """Values after "Label:", on the same line or the next."""
     if not any(":" in line or "：" in line for line in lines):
         return
+    lines = [part for line in lines for part in _SEPARATOR.split(line)]
     marked = (squash(node.text or "") for part in row for node in part.iter(*_LABEL_TAGS))
     labels = list(islice(dict.fromkeys(text for text in marked if _LABEL.fullmatch(text)), 30))
     if labels:

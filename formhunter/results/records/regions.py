@@ -1,42 +1,17 @@
 """Every way to read a part of the page as a list: a title position that repeats."""
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import groupby, islice, pairwise
 
 from formhunter.results.records.outline import Node, Outline
+from formhunter.results.records.rows import Region, rows_of
 from formhunter.results.records.visible import HEADINGS
 
-_TITLE_TAGS = HEADINGS | {"a", "b", "strong", "dt", "td", "th"}
-_TEXT_TAGS = frozenset({"div", "p", "span", "li"})
-_RECORD_TAGS = frozenset({"li", "tr", "article", "dt"})
+TITLE_TAGS = HEADINGS | {"a", "b", "strong", "dt", "td", "th"}
+_TEXT_TAGS = frozenset({"div", "p", "span", "li", "i", "em", "cite", "font"})
 MAX_TITLE = 500
-_MAX_SIBLINGS = 40
-
-
-@dataclass(frozen=True, slots=True)
-class Region:
-    titles: list[Node]
-    rows: list[list[Node]]
-
-    @property
-    def start(self) -> int:
-        return self.rows[0][0].start
-
-    @property
-    def end(self) -> int:
-        return row_end(self.rows[-1])
-
-
-def row_end(row: list[Node]) -> int:
-    """Where a row's text ends, with what follows its last element."""
-    last = row[-1]
-    if last.parent is None:
-        return last.end
-    siblings = last.parent.children
-    return last.parent.end if last is siblings[-1] else siblings[last.position + 1].start
 
 
 def repeated_regions(outline: Outline) -> Iterator[Region]:
@@ -46,54 +21,27 @@ def repeated_regions(outline: Outline) -> Iterator[Region]:
         for heads in (*_lists(group, forks), *_grids(outline, group, forks)):
             if (key := tuple(heads.values())) not in seen:
                 seen.add(key)
-                yield Region(list(key), _rows(list(heads)))
+                yield Region(list(key), rows_of(list(heads)))
+    for heads in _staircases(outline):
+        yield Region(list(heads.values()), rows_of(list(heads)))
 
 
-def lone_regions(outline: Outline) -> Iterator[Region]:
-    """Regions of one record, which no repetition can vouch for."""
-    for node in outline.nodes:
-        if _may_be_title(node) and (node.link or node.cell is node) and (row := _lone_row(node)):
-            follower = (
-                row.parent.children[row.position + 1 :][:1]
-                if row.tag == "dt" and row.parent
-                else []
-            )
-            yield Region([node], [[row, *follower]])
-
-
-def _lone_row(title: Node) -> Node | None:
-    """The title's nearest item-like ancestor, provided that it has no siblings of its kind."""
-    row = None
-    for node in title.lineage():
-        parent = node.parent
-        if parent is None or parent.tag == "html" or title.depth - node.depth > 6:
-            break
-        if node.tag in _RECORD_TAGS:
-            rows = (n for n in parent.children[:4] if n.tag == node.tag and n is not node)
-            others = [n for n in rows if not n.children or n.children[0].tag != "th"]
-            return None if others or len(parent.children) > 4 else node
-        if node is not title and node.tag in ("div", "p", "section"):
-            if node.end - node.start > 2 * MAX_TITLE or (row and node.start < row.start):
-                break
-            if row is None or node.end > row.end:
-                row = node
-    return row
-
-
-def _may_be_title(node: Node) -> bool:
+def may_be_title(node: Node) -> bool:
     if not 1 < node.end - node.start <= MAX_TITLE or node.parent is None:
         return False
-    if node.tag in _TITLE_TAGS or "title" in node.hints:
+    if node.tag in TITLE_TAGS or "title" in node.hints:
         return True
     opens_parent = node.start - node.parent.start <= 1
-    return node.tag in _TEXT_TAGS and not node.children and (opens_parent or node.tag == "li")
+    if node.tag not in _TEXT_TAGS or not (node.element.text or "").strip():
+        return False
+    return opens_parent or node.tag in ("li", "p")
 
 
 def _title_positions(outline: Outline) -> Iterator[list[Node]]:
     """Nodes in the same position, by several notions of sameness."""
     groups: dict[Hashable, list[Node]] = defaultdict(list)
     for node in outline.nodes:
-        if (parent := node.parent) and _may_be_title(node):
+        if (parent := node.parent) and may_be_title(node):
             groups[node.path].append(node)
             groups[node.path, node.style, parent.style].append(node)
             if node.cell:
@@ -154,6 +102,22 @@ def _grids(
         yield dict(sorted((pair for heads in kinds.values() for pair in heads.items()), key=_order))
 
 
+def _staircases(outline: Outline) -> Iterator[dict[Node, Node]]:
+    """Records that each leave a tag open, so that every one lies inside the one before."""
+    groups: dict[Hashable, list[Node]] = defaultdict(list)
+    for node in outline.nodes:
+        if node.link is node and node.parent and may_be_title(node):
+            groups[node.style, node.parent.tag, _link_shape(node)].append(node)
+    for group in groups.values():
+        for step, steps in groupby(pairwise(group), key=lambda pair: pair[1].depth - pair[0].depth):
+            if step > 0 and len(pairs := list(steps)) > 2:
+                titles = [pairs[0][0], *(title for _, title in pairs)]
+                height = titles[0].depth - _fork(*pairs[0])[0].depth
+                heads = [next(islice(title.lineage(), height, None)) for title in titles]
+                if all(one.stop <= other.index for one, other in pairwise(heads)):
+                    yield dict(zip(heads, titles, strict=True))
+
+
 def _with_strays(heads: dict[Node, Node], group: list[Node], path: int) -> dict[Node, Node]:
     """Add the record that is alone in a grid's last line, and so forks higher up."""
     last = next(reversed(heads))
@@ -170,50 +134,4 @@ def _order(pair: tuple[Node, Node]) -> int:
 
 
 def _has_image(outline: Outline, node: Node) -> bool:
-    return any(n.tag == "img" for n in outline.nodes[node.index : min(node.stop, node.index + 20)])
-
-
-def _rows(heads: list[Node]) -> list[list[Node]]:
-    """Give each title's element the siblings that belong to the same record."""
-    gaps = [_followers(head, after) for head, after in zip(heads, [*heads[1:], None], strict=True)]
-    inner = gaps[:-1]
-    counts = Counter(tag for gap in inner for tag in {node.tag for node in gap})
-    usual = {tag for tag, count in counts.items() if 2 * count > len(inner)}
-    if not usual:
-        return [[head] for head in heads]
-    gaps[-1] = gaps[-1][: max(map(len, inner))]
-    lead = _lead(heads, gaps)
-    rows = []
-    for head, gap in zip(heads, gaps, strict=True):
-        assert head.parent
-        before = head.parent.children[max(head.position - lead, 0) : head.position]
-        own = gap if head is heads[-1] else gap[: max(len(gap) - lead, 0)]
-        kept = takewhile(lambda node: node.tag in counts and not _is_group_heading(node), own)
-        rows.append([*before, head, *kept])
-    return rows
-
-
-def _followers(head: Node, after: Node | None) -> list[Node]:
-    assert head.parent
-    stop = after.position if after and after.parent is head.parent else len(head.parent.children)
-    return head.parent.children[head.position + 1 : min(stop, head.position + _MAX_SIBLINGS)]
-
-
-def _lead(heads: list[Node], gaps: list[list[Node]]) -> int:
-    """How many siblings stand before the title: the last record lacks them at its end."""
-    first, usual = heads[0], gaps[0]
-    assert first.parent
-    if any(len(gap) != len(usual) for gap in gaps[:-1]):
-        return 0
-    alike = sum(1 for _ in takewhile(bool, map(_same_kind, usual, gaps[-1])))
-    lead = len(usual) - alike
-    before = first.parent.children[max(first.position - lead, 0) : first.position]
-    return lead if len(before) == lead and all(map(_same_kind, before, usual[alike:])) else 0
-
-
-def _same_kind(one: Node, other: Node) -> bool:
-    return (one.tag, one.style) == (other.tag, other.style)
-
-
-def _is_group_heading(node: Node) -> bool:
-    return node.tag == "tr" and bool(node.children) and all(n.tag == "th" for n in node.children)
+    return any(inner.tag == "img" for inner in outline.nodes_of([node], 20))

@@ -5,6 +5,7 @@ from itertools import islice
 from lxml.html import HtmlElement
 
 from formhunter.results.records.visible import is_hidden, text_of
+from formhunter.results.records.vocabulary import heading_rank
 
 _ROWS_ABOVE_DATA = 4
 _MAX_HEADING = 60
@@ -51,6 +52,8 @@ def _names_columns(cells: list[HtmlElement], row: HtmlElement) -> bool:
     texts = [text_of(cell) for cell in cells]
     if any(len(text) > _MAX_HEADING or any(map(str.isdigit, text)) for text in texts):
         return False
+    if len(cells) > 2 and any(heading_rank(text) == 4 for text in texts):
+        return True
     unlike = sum(_dress(a) != _dress(b) for a, b in zip(cells, cells_of(row), strict=False))
     return sum(map(bool, texts)) > 1 and 2 * unlike > len(cells)
 

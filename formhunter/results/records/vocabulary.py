@@ -13,6 +13,11 @@ def markup_hints(names: str) -> frozenset[str]:
     return _hints("markup", names[:_MAX_NAME])
 
 
+def wording_hints(text: str) -> frozenset[str]:
+    """The lists of `records.toml`'s `wording` that have an entry in this text."""
+    return _hints("wording", text[:_MAX_NAME])
+
+
 def heading_rank(heading: str) -> int:
     """How surely a column or key of this name holds titles: 0 for not at all, up to 4."""
     hints = _hints("headings", heading[:_MAX_NAME])

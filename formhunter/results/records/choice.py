@@ -1,0 +1,163 @@
+"""Choosing an answer's result region, or none, after Jou, Chang, Cheng and Shih."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from heapq import nlargest
+
+from formhunter.results.records.hit_count import STRONG, Count, Statements, read_statements
+from formhunter.results.records.intruders import without_intruders
+from formhunter.results.records.lone import lone_regions
+from formhunter.results.records.regions import repeated_regions
+from formhunter.results.records.rows import Region
+from formhunter.results.records.scoring import Assessment, Context, assess, content, placement
+from formhunter.results.records.tables import column_headings
+
+_SHORTLIST = 50
+# Scores: two records of a line each are plausible; a page of results is convincing.
+_PLAUSIBLE = 1.0
+_CONVINCING = 8.0
+_NEAR = 600
+"""In characters of shown text."""
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    region: Region | None = None
+    total: int | None = None
+    says_empty: bool = False
+    confidence: float = 0.0
+
+
+def choose_region(context: Context) -> Choice:
+    ranked = _ranked(repeated_regions(context.outline), context)
+    statements = read_statements(
+        context.outline.text, context.query, *_records_span(ranked, context)
+    )
+    best = _best(ranked, statements, context)
+    count = _best_count(statements, best.region if best else None, context)
+    stated = count if count and count.weight >= STRONG else None
+    if _says_empty(statements, stated, best, context):
+        return Choice(total=0 if stated and not stated.value else None, says_empty=True)
+    if best is None or not _is_results(best, stated, context):
+        return Choice(total=stated.value if stated else None)
+    confidence = round(best.score / (best.score + _CONVINCING / 2), 2)
+    return Choice(best.region, count.value if count else None, confidence=confidence)
+
+
+def _ranked(regions: Iterable[Region], context: Context) -> list[Assessment]:
+    shortlist = nlargest(_SHORTLIST, regions, key=lambda r: content(r) * placement(r))
+    return sorted((assess(region, context) for region in shortlist), key=lambda a: -a.score)
+
+
+def _records_span(ranked: list[Assessment], context: Context) -> tuple[int, int]:
+    """The part of the text that is surely records, where "3 results" is just their wording."""
+    if not ranked or ranked[0].score < _CONVINCING:
+        return 0, 0
+    region = without_intruders(ranked[0].region, context.outline)
+    return region.start, region.rows[-1][0].end
+
+
+def _best(ranked: list[Assessment], statements: Statements, context: Context) -> Assessment | None:
+    strong = (count for count in statements.counts if count.weight >= STRONG)
+    stated = max(strong, key=lambda count: count.weight, default=None)
+
+    def score(candidate: Assessment) -> float:
+        size = len(candidate.region.rows)
+        if stated is None or stated.value == 0:
+            return candidate.score
+        if size == stated.value:
+            return candidate.score * (8 if size < 4 else 1.5)
+        return candidate.score * (0.3 if size > 2 * stated.value else 1)
+
+    is_weak = not ranked or ranked[0].score < _CONVINCING
+    if is_weak or (stated and stated.value == 1):
+        lone = _ranked(lone_regions(context.outline), context)
+        ranked = ranked + [a for a in lone if _is_lone_hit(a, ranked, stated, context)]
+    if not ranked:
+        return None
+    best = max(ranked, key=score)
+    fuller = (
+        other for other in ranked if _completes(other, best) and score(other) > 0.4 * score(best)
+    )
+    best = max(fuller, key=score, default=best)
+    return replace(best, region=without_intruders(best.region, context.outline))
+
+
+def _completes(other: Assessment, best: Assessment) -> bool:
+    """Whether `other` adds like records to `best`, which may be every second row or a column."""
+    if len(other.region.rows) <= len(best.region.rows) or other.likeness < 0.7 * best.likeness:
+        return False
+    if other.score / content(other.region) < 0.5 * best.score / content(best.region):
+        return False
+    starts = {title.start for title in other.region.titles}
+    return all(title.start in starts for title in best.region.titles)
+
+
+def _is_lone_hit(
+    candidate: Assessment, lists: list[Assessment], stated: Count | None, context: Context
+) -> bool:
+    region = candidate.region
+    if stated:
+        return stated.value == 1 and not region.start <= stated.offset < region.end
+    rivals = (other for other in lists[:3] if other.score > _PLAUSIBLE and not other.template)
+    if context.is_echo(region) or any(region.titles[0] in r.region.titles for r in rivals):
+        return False
+    row = region.rows[0][0]
+    is_marked = placement(region) > 1 or row.tag == "article" or bool(column_headings(row.element))
+    is_new = bool(context.other_answers) and not candidate.template
+    return sum((is_marked, is_new, candidate.matching > 0)) > 1
+
+
+def _is_results(best: Assessment, stated: Count | None, context: Context) -> bool:
+    if stated and stated.value:
+        is_all = stated.value == len(best.region.rows)
+        return is_all or best.template < 1 or best.matching > 0.5 or best.score > _PLAUSIBLE / 10
+    if not best.matching and placement(best.region) < 0.5:
+        return False
+    if best.template == 1:
+        # The same records may answer several queries, but then they show their words.
+        return best.matching > 0.5 and best.score > _PLAUSIBLE
+    if context.terms and not best.matching and not context.other_answers:
+        return best.score > _CONVINCING / 2
+    return best.score > _PLAUSIBLE / (1 + best.matching)
+
+
+def _says_empty(
+    statements: Statements, stated: Count | None, best: Assessment | None, context: Context
+) -> bool:
+    """Pages with results say "no results" too: in a facet, a snippet, or for a script to show."""
+    if stated and stated.value == 0:
+        return True
+    if best is None:
+        return bool(statements.denials)
+    start, end = best.region.start, best.region.end
+    is_list = len(best.region.rows) > 2 and best.likeness > 0.5
+    answers_query = best.matching > 0.5 and (is_list or stated is not None)
+    denials = [at for at in statements.denials if not (answers_query and start <= at < end)]
+    if any(context.mentions_query(context.outline.line_at(at)) for at in denials):
+        return not (stated and answers_query and stated.offset < min(denials))
+    if stated and (best.matching or best.score > _CONVINCING / 2):
+        return False
+    if best.score > _CONVINCING and (answers_query or not context.terms):
+        return any(0 <= start - at < _NEAR for at in denials)
+    return bool(denials)
+
+
+def _best_count(statements: Statements, region: Region | None, context: Context) -> Count | None:
+    start, end, size = (
+        (region.start, region.rows[-1][0].end, len(region.rows)) if region else (0, 0, 0)
+    )
+
+    def weight(count: Count) -> float:
+        distance = min(abs(start - count.offset), abs(count.offset - end) + 200)
+        echoes_query = context.mentions_query(context.outline.line_at(count.offset))
+        return count.weight + echoes_query - min(distance / _NEAR, 1.4)
+
+    def is_possible(count: Count) -> bool:
+        is_outside = not start <= count.offset < end
+        if count.value == 0:
+            return count.weight >= STRONG
+        return count.value >= 0.7 * size and (is_outside or count.weight > 5)
+
+    best = max(filter(is_possible, statements.counts), key=weight, default=None)
+    return best if best and weight(best) > 1 else None
