@@ -39,7 +39,9 @@ def structure(part: Part, signs: frozenset[str]) -> list[float]:
         float(method == "GET"),
         float(action.startswith("mailto:")),
         float(any(field.private == "email" for field in part.fields)),
-        float(bool(signs - {"criteria", "many_criteria", "identifier", "open_choices"})),
+        float(
+            bool(signs - {"criteria", "many_criteria", "identifier", "open_choices", "show_button"})
+        ),
     ]
 
 

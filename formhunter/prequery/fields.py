@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from formhunter.forms.model import Control
 from formhunter.prequery.vocabulary import (
     Tags,
+    is_caption,
     is_exactly,
     is_keyword_name,
     kind_in,
@@ -63,6 +64,8 @@ class Field:
         """The kind of form that it gives away, as a quantity does a basket."""
         if self.is_button or self.control.type in ("checkbox", "radio"):
             return None
+        if "personal" in self.shown and not (self.is_query_box and "," in self.label):
+            return "lookup"
         if self.is_query_box and ("search" in self.shown or "," in self.label):
             return kind_in(self.named, "fields")
         return kind_in(self.tags, "fields")
@@ -79,12 +82,24 @@ class Field:
         return "promises" in self.shown or "saved_name" in self.tags
 
     @property
+    def is_neutral(self) -> bool:
+        """Whether this button's caption says no more than "send the form"."""
+        return (
+            not any(map(str.isalpha, self.label))
+            or is_exactly(self.label, "plain")
+            or is_caption(self.label, "neutral")
+            or is_caption(self.label, "go")
+        )
+
+    @property
     def command(self) -> str | None:
         """The kind of change that pressing this button asks for."""
         if is_exactly(self.label, "plain"):
             return kind_in(self.named, "commands") if not is_exactly(self.name, "plain") else None
         if kind := kind_in(self.shown, "commands"):
             return kind
+        if "personal" in self.shown:
+            return "lookup"
         if "search" in self.shown:
             return kind_in(self.named, "commands") if "search" not in self.named else None
         if self.shown & {"filters", "show"}:
@@ -117,7 +132,8 @@ def read_field(control: Control) -> Field:
     elif takes_text and not attribute("placeholder"):
         # Older pages put their prompt in the value. A searched word may stand there too.
         prompt = tags_of(control.value)
-        shown |= prompt & {"search", "keywords"} if is_keyword_name(name) else prompt
+        is_query = is_keyword_name(name) and "private:email" not in prompt
+        shown |= prompt & {"search", "keywords"} if is_query else prompt
     for option in control.options[:_OPTIONS_READ]:
         shown |= tags_of(option.label) & {"any"}
     tags = named | shown

@@ -1,18 +1,25 @@
 """The safety gate: reasons to leave a form alone, whatever a classifier makes of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
-from urllib.parse import unquote_plus
 
 from formhunter.prequery.fields import Field
+from formhunter.prequery.orders import check_action, check_hidden
 from formhunter.prequery.parts import Part
 from formhunter.prequery.signs import action_of, is_clear_search
-from formhunter.prequery.vocabulary import Tags, is_exactly, joined_command, kind_in, split, tags_of
+from formhunter.prequery.vocabulary import (
+    Tags,
+    is_exactly,
+    kind_in,
+    split,
+    tags_of,
+)
 
-_READING_METHODS = frozenset({"", "get", "post", "head"})
-_METHOD_OVERRIDES = frozenset({"method", "httpmethod", "xhttpmethodoverride", "methodoverride"})
-_LONGEST_COMMAND = 3
+_SEARCH_WORDED = frozenset(
+    {"box_label", "box_type", "action", "form_name", "heading", "text", "many_criteria"}
+)
+_LOGIN_BOXES = 3
 _SHORT_TEXT = 250
 _RECORD_ADDRESS = re.compile(r"/\d+/?(?:[?#]|$)")
 _KIND_OF_PRIVATE = {"password": "login", "user": "login", "email": "newsletter", "phone": "contact"}
@@ -39,7 +46,7 @@ def _password(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
         if asked in ("login", "registration", "password_reset"):
             yield asked
         boxes = sum(field.takes_text or bool(field.private) for field in part.fields)
-        yield "registration" if boxes > _LONGEST_COMMAND or passwords > 1 else "login"
+        yield "registration" if boxes > _LOGIN_BOXES or passwords > 1 else "login"
 
 
 def _file(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
@@ -51,15 +58,42 @@ def _button(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
     if (button := part.button) is None:
         # Enter sends the request that the scripted buttons were meant to send.
         captions = [other for other in part.other_buttons if not is_exactly(other.label, "resets")]
+        is_harmless = "box_label" in signs and action_of(part)[0] == "GET"
         if not any(other.says_search and not other.command for other in captions):
-            yield from (other.command for other in captions if "box_label" not in signs)
+            yield from (other.command for other in captions if not is_harmless)
         return
     yield button.command
-    if is_exactly(button.label, "plain") and not signs & {"box", "action", "heading", "text"}:
+    is_get = action_of(part)[0] == "GET"
+    if (
+        is_exactly(button.label, "plain")
+        and not signs & _SEARCH_WORDED
+        and not (is_get and "box" in signs)
+    ):
         yield kind_in(_wording(part), "promises") or _message_kind(part)
     for other in part.other_buttons:
-        if other.control.is_submit and _sends_the_same(button, other):
-            yield None if is_exactly(other.label, "resets") else other.command
+        if other.control.is_submit and not is_exactly(other.label, "resets"):
+            # A "look up" beside "save" only helps to fill in a record.
+            is_helper = not is_get and not signs & {"box", "action", "heading"}
+            yield other.command if is_helper or _sends_the_same(button, other) else None
+    if any(map(_asks_to_confirm, (part.form.attributes, button.control.attributes))):
+        yield "edit"
+
+
+def _asks_to_confirm(attributes: Mapping[str, str]) -> bool:
+    script = attributes.get("onsubmit", "") + attributes.get("onclick", "")
+    return "confirm(" in script or any(key.endswith("-confirm") for key in attributes)
+
+
+def _unknown_button(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
+    """No list has every command in every language, so a caption must be known to be harmless."""
+    button = part.button
+    if not signs or not button or button.is_neutral:
+        return
+    is_reading = bool(button.shown & {"search", "filters", "show"}) or "search" in button.named
+    is_vouched_for = "action" in signs and bool(signs & {"box", "many_criteria", "button_name"})
+    is_icon = len(split(button.label)) == 1 and "button_name" in signs and "box" in signs
+    if not (is_reading or is_vouched_for or is_icon):
+        yield "other"
 
 
 def _sends_the_same(button: Field, other: Field) -> bool:
@@ -67,69 +101,6 @@ def _sends_the_same(button: Field, other: Field) -> bool:
         return False
     keys = ("formaction", "formmethod", "onclick")
     return all(button.control.attributes.get(k) == other.control.attributes.get(k) for k in keys)
-
-
-def _action(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
-    method, action = action_of(part)
-    scheme = action.partition(":")[0].lower()
-    if scheme not in ("http", "https"):
-        yield {"javascript": None, "mailto": "contact"}.get(scheme, "other")
-        return
-    address, _, query = action.partition("#")[0].partition("?")
-    segments = [unquote_plus(piece) for piece in address.split("/")[3:] if piece]
-    is_same_page = address == part.form.page_url.partition("?")[0]
-    asks_again = method == "GET" and is_same_page and is_clear_search(signs)
-    for segment in segments:
-        stem = segment.partition(";")[0].rpartition(".")[0] or segment
-        is_slug = len(split(stem)) > _LONGEST_COMMAND and ("-" in stem or " " in stem)
-        kind = None if is_slug else kind_in(tags_of(stem), "commands") or joined_command(stem)
-        # Asking again for the login page that we are on changes nothing.
-        yield None if asks_again and kind in ("login", "registration") else kind
-    last = segments[-1].partition(".")[0] if segments else ""
-    if is_exactly(last, "writes") and not asks_again:
-        yield kind_in(tags_of(last), "subjects") or "edit"
-    if not is_clear_search(signs) and "search" not in tags_of(last):
-        yield kind_in(tags_of(last), "subjects")
-    for pair in query.split("&") if query else ():
-        name, _, value = unquote_plus(pair).partition("=")
-        yield _parameter_kind(name, value, signs)
-
-
-def _hidden(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
-    for control in part.form.controls:
-        if control.disabled:
-            continue
-        if control.type == "hidden" or control.checked:
-            yield _parameter_kind(control.name, control.value, signs)
-        elif control.type == "select" and is_exactly(control.name, "keys"):
-            # Filling may choose any option.
-            for option in control.options:
-                yield kind_in(tags_of(option.value) | tags_of(option.label), "commands")
-    for key in ("data-method", "data-turbo-method"):
-        if part.form.attributes.get(key, "").lower() not in _READING_METHODS:
-            yield "edit"
-    if any(f"hx-{verb}" in part.form.attributes for verb in ("put", "patch", "delete")):
-        yield "edit"
-
-
-def _parameter_kind(name: str, value: str, signs: frozenset[str]) -> str | None:
-    name_words = split(name)
-    if not name_words:
-        return None
-    if is_exactly(name, "keys") or name_words[-1] in ("action", "method", "cmd", "command"):
-        tags = tags_of(value)
-        if kind := kind_in(tags, "commands") or joined_command(value):
-            return None if is_exactly(value, "plain") and is_clear_search(signs) else kind
-        if "search" in tags:
-            return None
-        if is_exactly(value, "writes"):
-            return kind_in(tags, "subjects") or "edit"
-        is_method = "".join(name_words) in _METHOD_OVERRIDES and value.lower() in _READING_METHODS
-        return None if is_method or is_clear_search(signs) else kind_in(tags, "subjects")
-    if value.lower() in ("1", "true", "yes", "on", "y") and len(name_words) <= 2:
-        # A flag such as `delete=1` or `save_search=true`.
-        return kind_in(tags_of(name_words[0]), "commands")
-    return None
 
 
 def _fields(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
@@ -149,9 +120,11 @@ def _fields(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
             yield _private_kind(part, field.private)
         elif field.control.type == "textarea" and not is_clear_search(signs):
             yield _message_kind(part)
-        elif field.control.checked and field.control.type == "checkbox":
+        elif any(is_exactly(option.label, "schedules") for option in field.control.options[:4]):
+            yield None if signs & {"button", "filter_button"} else "newsletter"
+        elif field.control.checked:
             kind = kind_in(field.shown, "promises") or kind_in(field.shown, "commands")
-            yield kind if kind == "newsletter" else None
+            yield kind if kind in ("newsletter", "delete") else None
 
 
 def _private_kind(part: Part, private: str) -> str:
@@ -183,6 +156,14 @@ def _record(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
         yield "edit"
 
 
+def _imperative_kind(label: str) -> str | None:
+    """The command of a prompt such as "Add a keyword", but not of "What do you want to add?"."""
+    start = split(label)[:2]
+    if start and "," not in label and is_exactly(start[0], "writes"):
+        return "edit"
+    return None if "," in label else kind_in(tags_of(" ".join(start)), "commands")
+
+
 def _words(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
     boxes = [field for field in part.fields if field.takes_text]
     for field in boxes:
@@ -190,17 +171,21 @@ def _words(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
         kind = kind_in(label, "promises")
         is_help = kind == "password_reset" and field.is_query_box and "search" in label
         yield None if is_help else kind
-        if len(boxes) == 1 and not label & {"search", "keywords"} and "button" not in signs:
-            yield None if "," in field.label else kind_in(label, "commands")
+        if len(boxes) == 1 and "search" not in label and "button" not in signs:
+            yield None if signs & {"action", "box_type"} else _imperative_kind(field.label)
     heading, text = tags_of(part.heading), tags_of(part.text[:_SHORT_TEXT])
     box_says_so = bool(signs & {"box_label", "box_type"})
     if not box_says_so or "promises:delete" in heading:
-        yield kind_in(heading, "promises")
+        yield kind_in(heading, "promises") or ("lookup" if "personal" in heading else None)
     presses_search = "button" in signs and bool(signs & {"box", "many_criteria"})
-    is_explained = presses_search or (box_says_so and len(boxes) == 1 and "action" in signs)
+    is_explained = presses_search or (
+        box_says_so and len(boxes) == 1 and (part.is_section or "action" in signs)
+    )
     if not is_explained or ("promises:delete" in text and len(boxes) == 1):
         yield kind_in(text, "promises")
     if not is_clear_search(signs):
+        if heading & {"subjects:settings", "subjects:poll"}:
+            yield kind_in(heading, "subjects")
         if not heading & {"search", "filters"} and "action" not in signs:
             kind = kind_in(heading, "commands") or kind_in(heading, "subjects")
             # A bare search box often follows a link to the login or the basket.
@@ -214,9 +199,10 @@ _CHECKS = {
     "password": _password,
     "file": _file,
     "button": _button,
-    "action": _action,
-    "hidden": _hidden,
+    "action": check_action,
+    "hidden": check_hidden,
     "fields": _fields,
     "record": _record,
     "words": _words,
+    "unknown_button": _unknown_button,
 }

@@ -6,9 +6,16 @@ from operator import eq
 
 from formhunter.forms.model import Form
 from formhunter.prequery.fields import Field, read_field
-from formhunter.prequery.vocabulary import LONGEST_TEXT, is_exactly, is_keyword_name
+from formhunter.prequery.vocabulary import (
+    LONGEST_TEXT,
+    is_caption,
+    is_exactly,
+    is_keyword_name,
+    split,
+)
 
 _FEW_FIELDS = 3
+_FEW_WORDS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +34,7 @@ class Part:
 
     @property
     def text(self) -> str:
-        return "" if self.is_section else self.form.text[:LONGEST_TEXT]
+        return self.fields[0].control.nearby if self.is_section else self.form.text[:LONGEST_TEXT]
 
     @property
     def caption(self) -> Field | None:
@@ -55,10 +62,16 @@ def find_part(form: Form) -> Part:
     )
     is_mixed = any(field.is_foreign for field in fields)
     if has_page_state or (is_mixed and len(buttons) > 1):
-        sections = list(_sections(form, visible, has_page_state))
+        has_several = has_page_state or sum(button.control.is_submit for button in buttons) > 1
+        sections = [
+            section
+            for section in _sections(form, visible, has_page_state)
+            if has_several or (section.caption and section.caption.says_search)
+        ]
         if sections:
             best = max(sections, key=_section_rank)
-            if len(best.fields) < len(fields) or len(form.text) > LONGEST_TEXT // 2:
+            is_alone = len(best.fields) == len(fields) and len(form.text) <= LONGEST_TEXT // 2
+            if not is_alone or best.button is None:
                 return best
             return Part(form, fields, best.button, best.other_buttons)
     button = _own_button(buttons)
@@ -122,10 +135,15 @@ def _is_plain_neighbour(run: list[Field], box: Field, button: Field) -> bool:
         return False
     if any(field.takes_text for field in run[run.index(box) + 1 :]):
         return False
-    depth = min(len(box.control.ancestors), len(button.control.ancestors))
-    closeness = _closeness(box, button)
-    is_close = closeness >= max(1, depth - 1) or box.control.ancestors == button.control.ancestors
-    return is_close and _container(box) == _container(button) and len(button.label.split()) <= 1
+    if not button.is_neutral or _container(box) != _container(button):
+        return False
+    ours, theirs = box.control.ancestors, button.control.ancestors
+    image = button.control.attributes.get("src", "").rpartition("/")[2]
+    if any(is_caption(word, "go") for word in split(f"{button.label} {button.name} {image}")):
+        return ours == theirs or _closeness(box, button) >= max(1, min(len(ours), len(theirs)) - 1)
+    # A wrapper around the whole page is shared too, but then there is prose about.
+    prose = set(split(box.control.nearby)) - {*split(box.label), *split(button.label)}
+    return ours == theirs and len(prose) <= (_FEW_WORDS if ours else 0)
 
 
 def _closeness(one: Field, other: Field) -> int:

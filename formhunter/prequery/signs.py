@@ -28,7 +28,8 @@ def search_signs(part: Part) -> frozenset[str]:
     """Nothing is submitted without one of these."""
     form, caption = part.form, part.caption
     fields = [field for field in part.fields if field.is_fillable]
-    criteria = [field for field in fields if not _arranges(field)]
+    is_sought = caption is not None and "search" in caption.shown
+    criteria = [field for field in fields if not _arranges(field, is_sought)]
     if not any(field.takes_text or field.control.type == "select" for field in criteria) and not (
         criteria and caption and caption.shown & _SEEKING
     ):
@@ -39,11 +40,12 @@ def search_signs(part: Part) -> frozenset[str]:
     described = " ".join(form.attributes.get(key, "") for key in ("id", "name", "class", "role"))
     hidden = [control for control in form.controls if control.type == "hidden"]
     signs = {
-        "button": caption is not None and "search" in caption.shown,
+        "button": is_sought,
+        "show_button": method == "GET" and _shows(caption) and len(boxes) + len(criteria) > 1,
         "button_name": caption is not None and caption.says_search,
         "filter_button": caption is not None and "filters" in caption.tags,
         "box": any(field.is_query_box for field in boxes),
-        "box_label": any(field.shown & {"search", "keywords"} for field in boxes),
+        "box_label": any("search" in field.shown for field in boxes),
         "box_type": any(field.control.type == "search" for field in boxes),
         "field_name": any(field.says_search or "filters" in field.tags for field in criteria),
         "criteria": method == "GET" and known > (0 if boxes else 1),
@@ -59,7 +61,10 @@ def search_signs(part: Part) -> frozenset[str]:
             for control in hidden
         ),
     }
-    return frozenset(name for name, present in signs.items() if present)
+    found = frozenset(name for name, present in signs.items() if present)
+    # The word "search" may be no more than the subject of a poll's question.
+    is_hearsay = found <= {"field_name", "text"} and (not boxes or "?" in part.text)
+    return frozenset() if is_hearsay and (method != "GET" or "?" in part.text) else found
 
 
 def is_clear_search(signs: frozenset[str]) -> bool:
@@ -73,7 +78,7 @@ def arranging_kind(part: Part) -> str | None:
     """`settings` or `navigation`, if the part has nothing else to fill in."""
     fields = [field for field in part.fields if field.is_fillable]
     choices = [field for field in fields if field.takes_text or field.control.type == "select"]
-    if not choices or not all(map(_arranges, choices)):
+    if not choices or not all(_arranges(field, False) for field in choices):
         return None
     moves = any(
         field.takes_text or "display:jump" in field.tags or _lists_addresses(field)
@@ -82,11 +87,14 @@ def arranging_kind(part: Part) -> str | None:
     return "navigation" if moves else "settings"
 
 
-def _arranges(field: Field) -> bool:
+def _arranges(field: Field, is_sought: bool) -> bool:
     if _lists_addresses(field):
         return True
     if "identifiers" in field.tags:
         return False
+    arranges = {tag for tag in field.tags if tag.startswith("display:")}
+    if is_sought and arranges and arranges <= {"display:number", "display:locale"}:
+        return False  # a patent's number, or the language of a course
     if field.takes_text:
         if field.shown & {"search", "keywords"} or field.control.type == "search":
             return False

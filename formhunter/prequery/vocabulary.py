@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import product
 
 from formhunter.resources import word_lists
 from formhunter.text import Phrases, fold, name_words, words
@@ -10,6 +11,7 @@ Tags = frozenset[str]
 """The lists that a text has words of: `search`, or `commands` with `commands:delete`."""
 
 LONGEST_TEXT = 600
+_SHORT_COMMAND = 2
 _SEARCH_LISTS = ("filters", "show", "keywords", "criteria", "identifiers", "any")
 _SAFETY_TABLES = ("commands", "subjects", "private", "fields", "promises")
 
@@ -25,7 +27,11 @@ def tags_of(text: str) -> Tags:
     if not found:
         return frozenset()
     phrases, tags_by_phrase = _lexicon()
-    tags = {tag for phrase in phrases.find_in_words(found) for tag in tags_by_phrase[phrase]}
+    matches = phrases.find_in_words(found)
+    if len(found) > _SHORT_COMMAND or any("search" in tags_by_phrase[match] for match in matches):
+        ambiguous = _entries("safety", "actions", "ambiguous")
+        matches = [match for match in matches if match not in ambiguous]
+    tags = {tag for phrase in matches for tag in tags_by_phrase[phrase]}
     for match in _fragments().finditer(" ".join(found)):
         if match.lastgroup == "search":
             tags.add("search")
@@ -54,6 +60,11 @@ def joined_command(name: str) -> str | None:
     return match and kind_in(tags_of(match[1] or match[2]), "commands")
 
 
+def is_caption(text: str, search_list: str) -> bool:
+    """Whether all of `text` is an entry of one of search.toml's lists."""
+    return "".join(split(text)) in _entries("search", search_list)
+
+
 @lru_cache(maxsize=4096)
 def is_keyword_name(name: str) -> bool:
     return "".join(split(name)) in _entries("keyword_fields", "names")
@@ -80,6 +91,8 @@ def _lexicon() -> tuple[Phrases, dict[str, set[str]]]:
     lists: list[tuple[list[str], set[str]]] = [(search["verbs"], {"search"})]
     lists += [(search[name], {name}) for name in _SEARCH_LISTS]
     lists.append((safety["actions"]["saved_name"], {"saved_name"}))
+    owned = map(" ".join, product(safety["personal"]["owners"], safety["personal"]["things"]))
+    lists.append((list(owned), {"personal"}))
     tables = {name: safety[name] for name in _SAFETY_TABLES} | {"display": search["display"]}
     for name, table in tables.items():
         lists += [(entries, {name, f"{name}:{kind}"}) for kind, entries in table.items()]
@@ -104,7 +117,8 @@ def _fragments() -> re.Pattern[str]:
 @cache
 def _joined_commands() -> re.Pattern[str]:
     links = word_lists("links")
-    verb = "|".join(word for word in links["acts"] + links["verbs"] if " " not in word)
+    verbs = [*links["acts"], *links["verbs"], *links["commands"]]
+    verb = "|".join(word for word in verbs if " " not in word)
     thing = "|".join([*links["objects"], *links["fillers"], "search"])
     return re.compile(f"({verb})(?:{thing}){{1,3}}s?|(?:{thing})({verb})")
 
