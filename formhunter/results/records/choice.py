@@ -38,7 +38,7 @@ def choose_region(context: Context) -> Choice:
     stated = count if count and count.weight >= STRONG else None
     if _says_empty(statements, stated, best, context):
         return Choice(total=0 if stated and not stated.value else None, says_empty=True)
-    if best is None or not _is_results(best, stated, context):
+    if best is None or not _is_results(best, count, context):
         return Choice(total=stated.value if stated else None)
     confidence = round(best.score / (best.score + _CONVINCING / 2), 2)
     return Choice(best.region, count.value if count else None, confidence=confidence)
@@ -53,8 +53,8 @@ def _records_span(ranked: list[Assessment], context: Context) -> tuple[int, int]
     """The part of the text that is surely records, where "3 results" is just their wording."""
     if not ranked or ranked[0].score < _CONVINCING:
         return 0, 0
-    region = without_intruders(ranked[0].region, context.outline)
-    return region.start, region.rows[-1][0].end
+    rows = without_intruders(ranked[0].region, context.outline).rows
+    return rows[0][0].start, rows[-1][0].end
 
 
 def _best(ranked: list[Assessment], statements: Statements, context: Context) -> Assessment | None:
@@ -102,15 +102,19 @@ def _is_lone_hit(
     rivals = (other for other in lists[:3] if other.score > _PLAUSIBLE and not other.template)
     if context.is_echo(region) or any(region.titles[0] in r.region.titles for r in rivals):
         return False
-    row = region.rows[0][0]
-    is_marked = placement(region) > 1 or row.tag == "article" or bool(column_headings(row.element))
+    is_marked = _is_marked(region) or region.rows[0][0].tag == "article"
     is_new = bool(context.other_answers) and not candidate.template
     return sum((is_marked, is_new, candidate.matching > 0)) > 1
 
 
-def _is_results(best: Assessment, stated: Count | None, context: Context) -> bool:
-    if stated and stated.value:
-        is_all = stated.value == len(best.region.rows)
+def _is_marked(region: Region) -> bool:
+    """Whether the markup presents the region as results, or as a table of data."""
+    return placement(region) > 1 or bool(column_headings(region.rows[-1][0].element))
+
+
+def _is_results(best: Assessment, count: Count | None, context: Context) -> bool:
+    if count and count.weight >= STRONG:
+        is_all = count.value == len(best.region.rows)
         return is_all or best.template < 1 or best.matching > 0.5 or best.score > _PLAUSIBLE / 10
     if not best.matching and placement(best.region) < 0.5:
         return False
@@ -118,7 +122,7 @@ def _is_results(best: Assessment, stated: Count | None, context: Context) -> boo
         # The same records may answer several queries, but then they show their words.
         return best.matching > 0.5 and best.score > _PLAUSIBLE
     if context.terms and not best.matching and not context.other_answers:
-        return best.score > _CONVINCING / 2
+        return best.score > _CONVINCING * (0.5 if count or _is_marked(best.region) else 0.75)
     return best.score > _PLAUSIBLE / (1 + best.matching)
 
 

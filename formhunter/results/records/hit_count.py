@@ -17,32 +17,46 @@ _LETTERS = {
 }  # fmt: skip
 _PUNCTUATION = {":": ":", "(": "(", "[": "(", ")": ")", "]": ")", "\n": "|", "..": "-", ".": "."}
 _NUMBER = r"\d{1,3}(?:,\d\d)*(?:[,.' ’]\d{3}){1,4}(?!\d)|\d{1,12}(?:[.,]\d{1,2}(?!\d))?"
-# N is a number, w any other word and | a line's end. The group is the count.
+# N is a number, w any other word and | a sentence's end. The group is the count.
+_FREE = r"(?<!N-)(?<![SP])"  # not a range's end, a step or a page's number
+_ALL = r"(?![SO-]P(?!:?N))"  # not "per page"
+_LAST = r"(?!-N|P)"
 _PATTERNS = [
     (re.compile(pattern), weight)
     for pattern, weight in [
-        (r"(?<!P)(?<!P:)N-N\)?[RIC]?[w-]{0,2}\|?\(?[OF][wO]?F?O?:?(N)(?!P)", 6),
-        (r"N[RI]w?O(N)(?!P)", 5),
-        (r"R:?NO(N)(?!P)", 5),
+        # 1 - 10 of 233
+        (r"(?<!P)(?<!P:)(?<!NO)N\|?-\|?N\)?[RIC]?[w-]{0,2}\|?\(?[OF]\|?[wOS]?F?O?:?(N)(?!P)", 6),
+        (rf"{_FREE}(N)C[(,w]?N-NC", 6),
+        # 10 of 233 books; result 1 of 233
         (r"(?<![P-])NO(N)w?[RI]", 5),
-        (r"(?<![-SP])(N)C[(,w]?N-NC", 6),
-        (r"(?<![-SP])(N)C?[wF]?R(?!SP|OP|-P)", 4),
+        (r"N[RI]w?O(N)(?!P)", 5),
+        (r"R[:(]?NO(N)(?!P)", 5),
+        (r"\|wNO(N)\|", 1.8),
+        # 233 results; found 233 books; 233 books were found
+        (rf"{_FREE}(N)C?[wFI]?R{_ALL}", 4),
         (r"F[w:O]?(N)C?w{0,2}[RIC]", 4),
-        (r"(?<![-SP])(N)C?w{0,3}[RIC]w{0,2}F", 4),
-        (r"[RI]w{0,2}F:?\|?(N)(?![-P])", 3.5),
-        (r"(?<!S)R[:(]\|?(N)(?![-P])", 3),
-        (r"F[RI]:?(N)(?![-P])", 3.5),
-        (r"(?<![-SP])(N)(?:w{0,2}I|C|w{2,3}R)(?!SP|OP|-P)", 2),
-        (r"F:?(N)(?![-P])", 1.5),
-        (r"(?<![-SP])(N)F", 2),
+        (rf"{_FREE}(N)C?w{{0,3}}[RIC]w{{0,2}}F", 4),
+        (r"(?<!w)\|(N)\|R", 3),
+        # books found: 233; total number of books: 233; results (233)
+        (rf"[RI]w{{0,2}}F:?\|?(N){_LAST}", 3.5),
+        (rf"F(?:w?O)?[RI]:?\|?(N){_LAST}", 3.5),
+        (rf"(?<!S)R[:(]\|?(N){_LAST}", 3),
+        (r"R(N)C", 3),
         (r"\|(N)F(?=[.|])", 3),
+        # Too weak to prove that there are results, but their count if there are.
         (r"Rw{1,4}\((N)[C)]", 2.5),
+        (r"Rw{1,4}:(N)[IC|]", 2.5),
+        (rf"{_FREE}(N)(?:w{{0,2}}I|C|w{{2,3}}R){_ALL}", 2),
+        (rf"{_FREE}(N)F", 2),
+        (r"\|w?O?I[:(](N)\)?\|", 1.8),
+        (rf"F:?(N){_LAST}", 1.8),
     ]
 ]
 _NOTHING = re.compile(r"Zw{0,2}R|Zw{0,2}Iw{0,3}[FR]|Fw?Zw?I|\|Z[wI]{1,2}F")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{4}[.!?]) |(?<=。)")
 _PLURAL_MARK = re.compile(r"(?<=[a-z])\((?:e?s|e?n|e)\)")
-_MAX_LINE = 400
+_MAX_LINE = 1000
+_MAX_DENIAL = 250
 STRONG = 3
 
 
@@ -91,7 +105,7 @@ def read_statements(text: str, query: str = "", start: int = 0, end: int = 0) ->
 
 
 def _is_denial(sentence: str, spelled: str) -> bool:
-    if sentence.rstrip().endswith("?"):
+    if len(sentence) > _MAX_DENIAL or sentence.rstrip().endswith("?"):
         return False
     return bool(_NOTHING.search(f"|{spelled}") or _empty_phrases().find(sentence))
 

@@ -17,6 +17,8 @@ from formhunter.urls import resolve
 _ELLIPSIS = re.compile(r"\s*(?:\.\.\.?|…)$")
 _LABEL = re.compile(r"([^\W\d][^:：,;|.!?]{0,29}?)\s*(?::(?:\s+|$)|：\s*)")
 _SEPARATOR = re.compile(r" [|·•] (?=[^:|·•]{1,30}:)")
+_SPOKEN_ONLY = re.compile(r"sr-only|visually-?hidden|screen-?reader|offscreen")
+_MAX_TITLE_PARTS = 20
 _LABEL_TAGS = ("b", "strong", "span", "label", "em", "i", "font")
 _MAX_LABEL_WORDS = 3
 
@@ -26,7 +28,7 @@ def read_record(
 ) -> Record:
     """The record that `row` shows. `headings` name its cells, if it is a table's row."""
     lines = lines_of(row, tails=True)
-    shown = _shown_title(title)
+    shown = _without_spoken_notes(_shown_title(title), title)
     details = [line for line in lines if not line.startswith(shown)]
     fields = _columns(row[0], headings) or dict(
         chain(_labelled(row, details), _defined(row, title))
@@ -46,6 +48,14 @@ def _shown_title(title: HtmlElement) -> str:
     if title.tag in HEADINGS:
         return max(lines, key=len, default="") if has_blocks else " ".join(lines)
     return " ".join(lines[:1] if has_blocks or title.tag in BLOCKS else lines)
+
+
+def _without_spoken_notes(shown: str, title: HtmlElement) -> str:
+    """Drop what only screen readers say, such as "opens in a new window"."""
+    for node in islice(title.iterdescendants(), _MAX_TITLE_PARTS):
+        if _SPOKEN_ONLY.search(node.get("class", "")) and (note := text_of(node)):
+            shown = shown.removeprefix(note).removesuffix(note).strip() or shown
+    return shown
 
 
 def _whole_title(shown: str, title: HtmlElement, row: Row) -> str:

@@ -110,7 +110,7 @@ def _staircases(outline: Outline) -> Iterator[dict[Node, Node]]:
             groups[node.style, node.parent.tag, _link_shape(node)].append(node)
     for group in groups.values():
         for step, steps in groupby(pairwise(group), key=lambda pair: pair[1].depth - pair[0].depth):
-            if step > 0 and len(pairs := list(steps)) > 2:
+            if step > 0 and len(pairs := list(steps)) >= min(3, len(group) - 1):
                 titles = [pairs[0][0], *(title for _, title in pairs)]
                 height = titles[0].depth - _fork(*pairs[0])[0].depth
                 heads = [next(islice(title.lineage(), height, None)) for title in titles]

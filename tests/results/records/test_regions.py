@@ -97,6 +97,27 @@ def test_second_copy_of_the_list(attribute):
     assert titles(answer(f"<div>{blog}</div><div {attribute}>{blog}</div>")) == TITLES
 
 
+@pytest.mark.parametrize(
+    "heading",
+    [
+        '<a href="/r/{n}">{title}<span class="sr-only"> opens in a new window</span></a>',
+        '<a href="/r/{n}" class="wide">{title}</a><a href="/r/{n}" class="narrow">{title}</a>',
+        '<div class="badge">New</div><span>{title}</span>',
+        '<a href="/r/{n}" title="{title}">{cut}...</a>',
+    ],
+)
+def test_titles_are_clean_and_whole(heading):
+    items = records(f"<div><h3>{heading}</h3><p>{{blurb}}</p></div>")
+    assert titles(answer("".join(items))) == TITLES
+
+
+def test_a_link_on_another_column_is_not_the_record_s_address():
+    frame, template = LAYOUTS["table"]
+    rows = records(template.replace('<a href="/r/{n}">{title}</a>', "{title}"))
+    listing = find_records(answer(frame.format("".join(rows))), QUERY)
+    assert [(record.title, record.url) for record in listing.records] == [(t, None) for t in TITLES]
+
+
 def test_advertisements_among_the_records():
     frame, template = LAYOUTS["search engine"]
     items = records(template)
