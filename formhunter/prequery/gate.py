@@ -9,18 +9,16 @@ from formhunter.prequery.orders import check_action, check_hidden
 from formhunter.prequery.parts import Part
 from formhunter.prequery.signs import action_of, is_clear_search
 from formhunter.prequery.vocabulary import (
-    Tags,
     is_exactly,
     kind_in,
     split,
-    tags_of,
 )
+from formhunter.prequery.wording import check_purpose, check_words, wording
 
 _SEARCH_WORDED = frozenset(
     {"box_label", "box_type", "action", "form_name", "heading", "text", "many_criteria"}
 )
 _LOGIN_BOXES = 3
-_SHORT_TEXT = 250
 _RECORD_ADDRESS = re.compile(r"/\d+/?(?:[?#]|$)")
 _KIND_OF_PRIVATE = {"password": "login", "user": "login", "email": "newsletter", "phone": "contact"}
 
@@ -69,7 +67,7 @@ def _button(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
         and not signs & _SEARCH_WORDED
         and not (is_get and "box" in signs)
     ):
-        yield kind_in(_wording(part), "promises") or _message_kind(part)
+        yield kind_in(wording(part), "promises") or _message_kind(part)
     for other in part.other_buttons:
         if other.control.is_submit and not is_exactly(other.label, "resets"):
             # A "look up" beside "save" only helps to fill in a record.
@@ -107,15 +105,16 @@ def _fields(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
     others = [field for field in part.fields if field.is_fillable and field.takes_text]
     # A staff directory or a parts catalogue may have such a field among its criteria.
     is_advanced = (
-        bool(others)
+        len(others) > 1
         and bool(signs & {"button", "filter_button"})
         and (action_of(part)[0] == "GET" or "action" in signs)
     )
     for field in part.fields:
-        may_stay_empty = is_advanced and not field.control.is_required
+        may_stay_empty = (
+            is_advanced and not field.control.is_required and "owner" not in field.shown
+        )
         if kind := field.telling_kind:
-            is_criterion = may_stay_empty and kind == "basket" and len(others) > 1
-            yield None if is_criterion else kind
+            yield None if may_stay_empty and kind == "basket" else kind
         elif field.private and not may_stay_empty:
             yield _private_kind(part, field.private)
         elif field.control.type == "textarea" and not is_clear_search(signs):
@@ -130,17 +129,13 @@ def _fields(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
 def _private_kind(part: Part, private: str) -> str:
     if any(field.control.type == "textarea" for field in part.fields):
         return _message_kind(part)
-    tags = _wording(part)
+    tags = wording(part)
     kind = kind_in(tags, "promises") or kind_in(tags, "commands") or kind_in(tags, "subjects")
     return kind if kind and kind not in ("edit", "contact") else _KIND_OF_PRIVATE[private]
 
 
 def _message_kind(part: Part) -> str:
-    return "comment" if "subjects:comment" in _wording(part) else "contact"
-
-
-def _wording(part: Part) -> Tags:
-    return tags_of(part.heading) | tags_of(part.text[:_SHORT_TEXT])
+    return "comment" if "subjects:comment" in wording(part) else "contact"
 
 
 def _record(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
@@ -156,45 +151,6 @@ def _record(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
         yield "edit"
 
 
-def _imperative_kind(label: str) -> str | None:
-    """The command of a prompt such as "Add a keyword", but not of "What do you want to add?"."""
-    start = split(label)[:2]
-    if start and "," not in label and is_exactly(start[0], "writes"):
-        return "edit"
-    return None if "," in label else kind_in(tags_of(" ".join(start)), "commands")
-
-
-def _words(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
-    boxes = [field for field in part.fields if field.takes_text]
-    for field in boxes:
-        label = field.shown
-        kind = kind_in(label, "promises")
-        is_help = kind == "password_reset" and field.is_query_box and "search" in label
-        yield None if is_help else kind
-        if len(boxes) == 1 and "search" not in label and "button" not in signs:
-            yield None if signs & {"action", "box_type"} else _imperative_kind(field.label)
-    heading, text = tags_of(part.heading), tags_of(part.text[:_SHORT_TEXT])
-    box_says_so = bool(signs & {"box_label", "box_type"})
-    if not box_says_so or "promises:delete" in heading:
-        yield kind_in(heading, "promises") or ("lookup" if "personal" in heading else None)
-    presses_search = "button" in signs and bool(signs & {"box", "many_criteria"})
-    is_explained = presses_search or (
-        box_says_so and len(boxes) == 1 and (part.is_section or "action" in signs)
-    )
-    if not is_explained or ("promises:delete" in text and len(boxes) == 1):
-        yield kind_in(text, "promises")
-    if not is_clear_search(signs):
-        if heading & {"subjects:settings", "subjects:poll"}:
-            yield kind_in(heading, "subjects")
-        if not heading & {"search", "filters"} and "action" not in signs:
-            kind = kind_in(heading, "commands") or kind_in(heading, "subjects")
-            # A bare search box often follows a link to the login or the basket.
-            is_neighbour = "box" in signs and part.heading not in part.text
-            yield None if is_neighbour and kind in ("login", "registration", "basket") else kind
-        if len(boxes) == 1 and not signs & {"box", "identifier", "button_name"}:
-            yield kind_in(boxes[0].tags, "subjects") if "criteria" not in boxes[0].tags else None
-
-
 _CHECKS = {
     "password": _password,
     "file": _file,
@@ -203,6 +159,7 @@ _CHECKS = {
     "hidden": check_hidden,
     "fields": _fields,
     "record": _record,
-    "words": _words,
+    "words": check_words,
     "unknown_button": _unknown_button,
+    "unknown_purpose": check_purpose,
 }

@@ -138,12 +138,15 @@ def _is_plain_neighbour(run: list[Field], box: Field, button: Field) -> bool:
     if not button.is_neutral or _container(box) != _container(button):
         return False
     ours, theirs = box.control.ancestors, button.control.ancestors
+    closeness, depth = _closeness(box, button), min(len(ours), len(theirs))
+    # One of them may have a wrapper of its own, such as a label.
+    are_siblings = closeness == depth and abs(len(ours) - len(theirs)) <= 1
     image = button.control.attributes.get("src", "").rpartition("/")[2]
     if any(is_caption(word, "go") for word in split(f"{button.label} {button.name} {image}")):
-        return ours == theirs or _closeness(box, button) >= max(1, min(len(ours), len(theirs)) - 1)
+        return are_siblings or closeness >= max(1, depth - 1)
     # A wrapper around the whole page is shared too, but then there is prose about.
     prose = set(split(box.control.nearby)) - {*split(box.label), *split(button.label)}
-    return ours == theirs and len(prose) <= (_FEW_WORDS if ours else 0)
+    return are_siblings and len(prose) <= (_FEW_WORDS if depth else 0)
 
 
 def _closeness(one: Field, other: Field) -> int:

@@ -12,7 +12,7 @@ Tags = frozenset[str]
 
 LONGEST_TEXT = 600
 _SHORT_COMMAND = 2
-_SEARCH_LISTS = ("filters", "show", "keywords", "criteria", "identifiers", "any")
+_SEARCH_LISTS = ("filters", "show", "keywords", "criteria", "identifiers", "collections", "any")
 _SAFETY_TABLES = ("commands", "subjects", "private", "fields", "promises")
 
 
@@ -93,6 +93,7 @@ def _lexicon() -> tuple[Phrases, dict[str, set[str]]]:
     lists.append((safety["actions"]["saved_name"], {"saved_name"}))
     owned = map(" ".join, product(safety["personal"]["owners"], safety["personal"]["things"]))
     lists.append((list(owned), {"personal"}))
+    lists.append((safety["personal"]["owners"], {"owner"}))
     tables = {name: safety[name] for name in _SAFETY_TABLES} | {"display": search["display"]}
     for name, table in tables.items():
         lists += [(entries, {name, f"{name}:{kind}"}) for kind, entries in table.items()]

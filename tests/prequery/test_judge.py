@@ -31,6 +31,8 @@ LOGIN = """<div><input name="c$txtUser"><input type="password" name="c$txtPass">
         (form("<h2>Newsletter archive</h2>" + box("Words", "q") + SEARCH), "q"),
         (form(box("Title") + box("Keywords", "k2") + box("Comments", "c") + SEARCH), "k2"),
         (form(box("Publisher") + box("Creator", "b") + button("Submit")), "a"),
+        (form("<h2>Library catalogue</h2>" + box("Title") + button("Go")), "a"),
+        (form(STATE + box("Search") + '<input type="submit" name="b" value="Go">'), "a"),
         (form(box("Name") + button("Apply filters")), "a"),
         (form(box("Suchbegriff") + button("Senden"), method="post"), "a"),
         (form(box("书名") + button("查询"), method="post"), "a"),
