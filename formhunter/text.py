@@ -7,9 +7,14 @@ from collections.abc import Iterable
 # Scripts written without spaces between words: Thai, kana, Han, and Hangul with its suffixes.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
-_WORD = re.compile(rf"[{_UNSPACED}]+|[^\W\d_{_UNSPACED}]+|\d+")
+# Indic scripts write their vowels as combining marks, which are not word characters to `re`.
+_INDIC = "\u0900-\u0963\u0971-\u0dff"
+_WORD = re.compile(rf"[{_UNSPACED}]+|[{_INDIC}]+|[^\W\d_{_UNSPACED}{_INDIC}]+|\d+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
-_LATIN_ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+# Latin and Greek accents, Hebrew and Arabic vowel signs, and the soft hyphen.
+_OPTIONAL_MARK = re.compile(
+    "(?<=[a-z\u03b1-\u03c9])[\u0300-\u036f]+|[\u05b0-\u05bd\u05c1\u05c2\u064b-\u0652\u0640\u00ad]+"
+)
 
 
 def squash(text: str) -> str:
@@ -17,10 +22,10 @@ def squash(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Drop the differences of case, width and Latin accents."""
+    """Drop the differences of case, width and optional accents."""
     if text.isascii():
         return text.lower()
-    bare = _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
+    bare = _OPTIONAL_MARK.sub("", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", bare)
 
 
@@ -76,4 +81,4 @@ class Phrases:
         needles += self._short_stems
         if not padded.isascii():
             needles += self._unspaced
-        return [needle.strip() for needle in needles if needle in padded]
+        return list(dict.fromkeys(needle.strip() for needle in needles if needle in padded))

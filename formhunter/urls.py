@@ -1,29 +1,49 @@
 """Resolving addresses, and telling which site they belong to."""
 
 import ipaddress
+import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
-from urllib.parse import urljoin, urlsplit
+from string import punctuation
+from urllib.parse import quote, urlsplit
+
+from ada_url import join_url
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
+_PASSWORD = re.compile(r"(?<=://)\S*(?=@)|(?<=password=)[^&\s]+", re.IGNORECASE)
 
-def resolve(base: str, reference: str) -> str | None:
-    """The absolute http(s) URL that `reference` names, or None if it names none."""
+
+def resolve(base: str, reference: str, encoding: str = "utf-8") -> str | None:
+    """The http(s) URL that a browser makes of `reference`, or None if it names none.
+
+    Browsers send a link's query in the `encoding` of its page.
+    """
+    if not reference.isascii() and not encoding.lower().startswith("utf"):
+        path, mark, query = reference.partition("?")
+        reference = path + mark + quote(query, punctuation, encoding, "xmlcharrefreplace")
     try:
-        url = urljoin(base, reference.strip())
-        parts = urlsplit(url)
-        usable = parts.scheme in DEFAULT_PORTS and parts.hostname and parts.port != 0
+        url: str = join_url(base, reference)
     except ValueError:
         return None
-    return url if usable else None
+    return url if url.startswith(("http://", "https://")) else None
 
 
 def host_of(url: str) -> str:
     return (urlsplit(url).hostname or "").rstrip(".")
+
+
+def origin_of(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
+
+
+def without_password(url: str) -> str:
+    """A connection URL as it may be shown."""
+    return _PASSWORD.sub("***", url)
 
 
 def site_of(url: str) -> str:

@@ -10,6 +10,8 @@ from formhunter.text import Phrases, fold, is_unspaced, name_words, squash, word
         (fold, "Éire Straße ＡＢ", "eire strasse ab"),
         (fold, "Йод ガ 한", "йод ガ 한"),
         (words, "ISBN-13: first_name", ["isbn", "13", "first", "name"]),
+        (fold, "ΑΝΑΖΗΤΗΣΗ αναζήτηση", "αναζητηση αναζητηση"),
+        (words, "खोजें ab\u00adsenden بَحْث", ["खोजें", "absenden", "بحث"]),
         (words, "书名abc", ["书名", "abc"]),
         (name_words, "ctl00$txtISBNCode", ["ctl", "00", "txt", "isbn", "code"]),
         (is_unspaced, "検索", True),

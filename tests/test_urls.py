@@ -1,6 +1,6 @@
 import pytest
 
-from formhunter.urls import host_of, resolve, site_of
+from formhunter.urls import host_of, resolve, site_of, without_password
 
 
 @pytest.mark.parametrize(
@@ -13,7 +13,10 @@ from formhunter.urls import host_of, resolve, site_of
         ("mailto:me@a.org", None),
         ("http://[", None),
         ("http://b.org:99999/", None),
-        ("http://b.org:0/", None),
+        ("http://b .org/", None),
+        ("\\c d", "https://a.org/c%20d"),
+        ("//BÜCHER.de", "https://xn--bcher-kva.de/"),
+        ("http://2130706433/", "http://127.0.0.1/"),
     ],
 )
 def test_resolve(reference, expected):
@@ -32,3 +35,21 @@ def test_resolve(reference, expected):
 )
 def test_host_and_site(url, host, site):
     assert (host_of(url), site_of(url)) == (host, site)
+
+
+def test_a_query_is_sent_in_its_page_s_encoding():
+    assert (
+        resolve("http://a.org/", "書?q=書&n=%31", "big5") == "http://a.org/%E6%9B%B8?q=%AE%D1&n=%31"
+    )
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("postgresql://me:p@ss/w@db/x", "postgresql://***@db/x"),
+        ("redis://db/0?password=secret&a=1", "redis://db/0?password=***&a=1"),
+        ("output/catalog.db", "output/catalog.db"),
+    ],
+)
+def test_without_password(url, shown):
+    assert without_password(url) == shown

@@ -25,7 +25,7 @@ def next_page(page: Page, outline: Outline, region: Region) -> str | None:
     """The best-attested link; of equals, the nearest to the end of the results."""
     here = urldefrag(page.url).url
     for *_, href in sorted(_candidates(page, outline, region)):
-        url = resolve(page.base_url, href)
+        url = resolve(page.base_url, href, page.encoding)
         if url and href.strip()[:1] not in ("", "#") and urldefrag(url).url != here:
             return url
     return None
