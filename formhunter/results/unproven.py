@@ -1,6 +1,7 @@
 """The verdict on a form whose answers show no results of a search."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from formhunter.page import Page
 from formhunter.results.model import Finding
@@ -85,7 +86,8 @@ def _share_records(studies: Sequence[Study]) -> bool:
 def _is_unmoved(trial: Trial) -> bool:
     """Whether every query got one page, which is neither empty nor a fallback for no hits."""
     # Read against each other, records that never change pass for the site's template.
-    alone = [study_answer(study.answer, (), trial.topics) for study in trial.studies]
+    answers = [replace(study.answer, query=None) for study in trial.studies]
+    alone = [study_answer(answer, (), trial.topics) for answer in answers]
     if all(same_records(study, alone[0]) for study in alone):
         return not any(_echoes_query(study) for study in trial.controls)
     texts = {_text(study.answer.page) for study in trial.studies}

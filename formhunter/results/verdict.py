@@ -6,11 +6,11 @@ from math import exp
 
 from formhunter.forms import public_url
 from formhunter.results.administration import is_administrative
-from formhunter.results.links import largest_link_group
+from formhunter.results.links import destination_site, largest_link_group
 from formhunter.results.model import Finding
 from formhunter.results.reading import Study
 from formhunter.results.record_pages import weigh_record_page
-from formhunter.results.rules import Rules, surface_rule
+from formhunter.results.rules import MAX_DOMAINS, Rules, surface_rule
 from formhunter.results.signals import telling_fields
 from formhunter.results.subject import topic_of_trial
 from formhunter.results.trial import Trial, best_match, records_change
@@ -60,6 +60,10 @@ def _judge_results(trial: Trial, score: float) -> Finding:
     engines = sum(_say(s) for s in studies if s.reading.kind == "search_engine")
     if (agreement := engines / sum(map(_say, studies))) >= 0.5:
         return Finding("search_engine", "many_domains", round(0.5 + 0.45 * agreement, 2))
+    # A short answer cannot span many domains, but several of them can.
+    page_url = studies[0].answer.page.url
+    if score <= 0 and len({destination_site(r, page_url) for r in trial.records}) > MAX_DOMAINS:
+        return Finding("search_engine", "many_domains", 0.75)
     confidence = round(min(1 / (1 + exp(-abs(score))), 0.99), 2)
     if score > -_SETTLED and all(map(is_administrative, studies)):
         return Finding("site_search", "site_listing", 0.8)
