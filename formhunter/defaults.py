@@ -1,0 +1,39 @@
+"""The settings that the add-on applies to FormHunter's spiders. docs/settings.md explains them."""
+
+from formhunter import __version__
+
+FORMHUNTER_PREQUERY = "combined"
+FORMHUNTER_CONCURRENT_SITES = 200
+FORMHUNTER_SITE_TIMEOUT = 1800
+FORMHUNTER_MAX_FORMS = 200
+FORMHUNTER_MAX_PROBED_FORMS = 20
+FORMHUNTER_MAX_WAIT = 120
+FORMHUNTER_BACK_OFF = 10
+FORMHUNTER_PRIVATE_HOSTS: list[str] = []
+
+USER_AGENT = f"FormHunter/{__version__} (finds and tests search forms; obeys robots.txt)"
+ROBOTSTXT_USER_AGENT = "FormHunter"
+ROBOTSTXT_OBEY = True
+
+# Each site has one request in flight, so the number of sites is the only limit needed.
+CONCURRENT_REQUESTS = 0
+CONCURRENT_REQUESTS_PER_DOMAIN = 1
+DOWNLOAD_DELAY = 1.0
+DOWNLOAD_DELAY_JITTER = 0
+
+DNS_TIMEOUT = 20
+DOWNLOAD_TIMEOUT = 30
+DOWNLOAD_MAXSIZE = 8 * 1024 * 1024
+DOWNLOAD_WARNSIZE = 0
+DOWNLOAD_VERIFY_CERTIFICATES = True
+REDIRECT_MAX_TIMES = 10
+# A later refresh is a timer on a page that people read, often one that logs them out.
+METAREFRESH_MAXDELAY = 10
+RETRY_TIMES = 1
+RETRY_HTTP_CODES = [408, 429, 502, 503, 504, 522, 524]
+RETRY_GIVE_UP_LOG_LEVEL = "INFO"
+
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+
+FEED_EXPORT_ENCODING = "utf-8"

@@ -1,0 +1,85 @@
+"""The pause between requests to a host: the default, Crawl-delay and Retry-After."""
+
+import asyncio
+import time
+from email.utils import parsedate_to_datetime
+from typing import Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.settings import SETTINGS_PRIORITIES
+from scrapy.utils.httpobj import urlparse_cached
+
+from formhunter.middlewares.robots import CRAWL_DELAY
+from formhunter.net.addresses import is_loopback
+from formhunter.net.failures import FetchError
+from formhunter.net.session import Session, ensure_running
+from formhunter.urls import host_of
+
+_SLOT = "download_slot"
+
+
+class PolitenessMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        settings = crawler.settings
+        self._crawler = crawler
+        self._delay = settings.getfloat("DOWNLOAD_DELAY")
+        user_set_delay = (settings.getpriority("DOWNLOAD_DELAY") or 0) > SETTINGS_PRIORITIES[
+            "addon"
+        ]
+        self._loopback_delay = self._delay if user_set_delay else 0.0
+        self._max_wait = settings.getfloat("FORMHUNTER_MAX_WAIT")
+        self._back_off = settings.getfloat("FORMHUNTER_BACK_OFF")
+        self._not_before: dict[str, float] = {}
+        crawler.signals.connect(self._set_delay, signals.request_reached_downloader)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        host = host_of(request.url)
+        # On loopback each port is a server of its own.
+        slot = request.meta[_SLOT] = urlparse_cached(request).netloc if is_loopback(host) else host
+        if request.meta.get(CRAWL_DELAY, 0) > self._max_wait:
+            detail = f"robots.txt asks for {request.meta[CRAWL_DELAY]:g} s between requests"
+            raise Session.of(request).back_off(request.url, FetchError("crawl_delay", detail))
+        while (wait := self._not_before.get(slot, 0) - time.monotonic()) > 0:
+            if wait > self._max_wait:
+                raise FetchError("rate_limited", f"it asks us to wait {wait:.0f} s")
+            await asyncio.sleep(min(wait, 1))
+            ensure_running(self._crawler)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        wait = retry_after(response.headers.get("Retry-After")) if response.status >= 400 else None
+        if wait is None and response.status == 429:
+            wait = self._back_off
+        if wait is None:
+            return response
+        now = time.monotonic()
+        self._not_before = {slot: due for slot, due in self._not_before.items() if due > now}
+        self._not_before[request.meta[_SLOT]] = now + wait
+        if wait > self._max_wait:
+            refusal = FetchError("rate_limited", f"it asks us to wait {wait:.0f} s")
+            raise Session.of(request).back_off(request.url, refusal)
+        return response
+
+    def _set_delay(self, request: Request) -> None:
+        # Set on every request, because an idle slot is discarded with its delay.
+        slot = self._crawler.engine.downloader.slots[request.meta[_SLOT]]
+        least = self._loopback_delay if is_loopback(host_of(request.url)) else self._delay
+        wanted = max(least, request.meta.get(CRAWL_DELAY, 0))
+        throttled = self._crawler.settings.getbool("AUTOTHROTTLE_ENABLED")
+        slot.delay = max(wanted, slot.delay) if throttled else wanted
+
+
+def retry_after(header: bytes | None) -> float | None:
+    """The seconds that a Retry-After header asks for, as a number or a date."""
+    text = (header or b"").decode("latin-1").strip()
+    if text.isdecimal():
+        return float(text)
+    try:
+        return max(0.0, parsedate_to_datetime(text).timestamp() - time.time())
+    except (ValueError, OverflowError):
+        return None

@@ -1,0 +1,64 @@
+"""robots.txt as RFC 9309 has it. Scrapy's own middleware allows all when the file fails."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Self
+
+from protego import Protego
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http.request import NO_CALLBACK
+
+from formhunter.net.answers import RAW
+from formhunter.net.failures import FetchError
+from formhunter.net.session import Session
+from formhunter.urls import origin_of
+
+CRAWL_DELAY = "formhunter_crawl_delay"
+MAX_BYTES = 512 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Robots:
+    rules: Protego
+    failure: FetchError | None = None
+
+
+class RobotsMiddleware:
+    def __init__(self, agent: str) -> None:
+        self._agent = agent
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        settings = crawler.settings
+        if not settings.getbool("ROBOTSTXT_OBEY"):
+            raise NotConfigured
+        return cls(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"])
+
+    async def process_request(self, request: Request) -> None:
+        if request.meta.get("dont_obey_robotstxt"):
+            return
+        session, origin = Session.of(request), origin_of(request.url)
+        if origin not in session.robots:
+            session.robots[origin] = asyncio.ensure_future(_fetch(session, origin))
+        robots = await session.robots[origin]
+        if robots.failure:
+            raise FetchError(robots.failure.reason, robots.failure.detail)
+        if not robots.rules.can_fetch(request.url, self._agent):
+            raise FetchError("robots_txt", "robots.txt forbids it")
+        request.meta[CRAWL_DELAY] = robots.rules.crawl_delay(self._agent) or 0
+
+
+async def _fetch(session: Session, origin: str) -> Robots:
+    no_rules = Protego.parse("")
+    meta = {"dont_obey_robotstxt": True, RAW: True}
+    try:
+        response = await session.send(Request(f"{origin}/robots.txt", NO_CALLBACK, meta=meta))
+    except FetchError as error:
+        return Robots(no_rules, None if error.reason == "redirect_loop" else error)
+    if response.status >= 500:
+        return Robots(no_rules, FetchError("robots_txt", f"robots.txt answers {response.status}"))
+    if response.status >= 300:
+        return Robots(no_rules)
+    return Robots(Protego.parse(response.body[:MAX_BYTES].decode("utf-8-sig", "replace")))

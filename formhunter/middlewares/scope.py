@@ -1,0 +1,30 @@
+"""Refuses requests that must not be sent. Each hop of a redirect passes here again."""
+
+from scrapy import Request
+from scrapy.utils.httpobj import urlparse_cached
+
+from formhunter.net.addresses import looks_public
+from formhunter.net.failures import FetchError
+from formhunter.net.session import STAY_ON, Session
+from formhunter.prequery import link_acts
+from formhunter.urls import host_of, origin_of, resolve, site_of
+
+
+class ScopeMiddleware:
+    def process_request(self, request: Request) -> None:
+        session = Session.of(request)
+        if resolve(request.url, "") is None or urlparse_cached(request).username is not None:
+            raise FetchError("bad_url", "only plain http and https addresses are opened")
+        host = host_of(request.url)
+        if not session.reach.allows_name(host):
+            raise FetchError("address_refused", f"{host} is out of this seed's reach")
+        if refusal := session.refusals.get(origin_of(request.url)):
+            raise FetchError(refusal.reason, refusal.detail)
+        if (site := request.meta.get(STAY_ON)) and site_of(request.url) != site:
+            raise FetchError("offsite", f"it redirects to {host}")
+        if request.meta.get("redirect_times") and link_acts(request.url):
+            raise FetchError("unsafe_redirect", "it redirects to an address that changes something")
+        if request.method != "GET":
+            request.meta["dont_retry"] = True
+        if not looks_public(host):
+            request.meta["proxy"] = None  # a proxy would reach its own network, not the user's

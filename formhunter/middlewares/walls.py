@@ -1,0 +1,61 @@
+"""Decodes each page, and backs off from a host that shows a CAPTCHA or keeps refusing."""
+
+import re
+from dataclasses import replace
+from typing import Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import StopDownload
+from scrapy.http import Headers, Response
+
+from formhunter.net.answers import ANSWER, QUERY, RAW, decode
+from formhunter.net.failures import FetchError
+from formhunter.net.session import Session
+from formhunter.results import wall_of
+
+_READABLE_TYPE = re.compile(rb"\s*(text/|[^;]*(html|xml|json|javascript))", re.IGNORECASE)
+
+
+class WallMiddleware:
+    """Sees a response before RetryMiddleware does, so that a wall is never asked twice."""
+
+    def __init__(self, retry_times: int) -> None:
+        self._retry_times = retry_times
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        settings = crawler.settings
+        middleware = cls(settings.getint("RETRY_TIMES") if settings.getbool("RETRY_ENABLED") else 0)
+        crawler.signals.connect(middleware._skip_download, signals.headers_received)
+        return middleware
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        session, meta = Session.of(request), request.meta
+        if response.status == 429 and not self._will_retry(request):
+            raise session.back_off(request.url, FetchError("rate_limited", "too many requests"))
+        if meta.get(RAW):
+            return response
+        if response.status < 300 and ("download_stopped" in response.flags or _is_binary(response)):
+            raise FetchError("not_a_page", "the answer is a file, not a page")
+        answer = decode(response, meta.get("redirect_urls", [request.url])[0], meta.get(QUERY))
+        # A 429 that shows no challenge only asks for patience.
+        refusal = replace(answer, status=503) if answer.status == 429 else answer
+        if wall_of(refusal) == "bot_wall":
+            raise session.back_off(request.url, FetchError("blocked", "it shows a bot wall"))
+        meta[ANSWER] = answer
+        return response
+
+    def _will_retry(self, request: Request) -> bool:
+        tries: int = request.meta.get("retry_times", 0)
+        return tries < self._retry_times and not request.meta.get("dont_retry")
+
+    def _skip_download(self, headers: Headers, request: Request) -> None:
+        kind = headers.get("Content-Type")
+        if kind and not request.meta.get(RAW) and not _READABLE_TYPE.match(kind):
+            raise StopDownload(fail=False)
+
+
+def _is_binary(response: Response) -> bool:
+    body = response.body
+    return body.count(b"\0", 0, 1024) > 4 and not body.startswith((b"\xff\xfe", b"\xfe\xff"))

@@ -1,0 +1,120 @@
+"""The download handler: it connects only to an address that the guard has passed."""
+
+import asyncio
+import os
+import socket
+import sys
+from collections.abc import Hashable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
+from ipaddress import ip_address
+from typing import Any, cast
+from weakref import WeakValueDictionary
+
+import certifi
+from scrapy import Request
+from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from twisted.internet.defer import Deferred
+from twisted.internet.endpoints import TCP4ClientEndpoint, TCP6ClientEndpoint, wrapClientTLS
+from twisted.web.client import HTTPConnectionPool
+
+from formhunter import signals
+from formhunter.net.addresses import Address
+from formhunter.net.failures import FetchError
+from formhunter.net.session import Session
+from formhunter.urls import host_of, parse_address
+
+# asyncio's own pool is so small that a few slow name servers would hold up every site.
+_LOOKUPS = ThreadPoolExecutor(64, thread_name_prefix="dns")
+
+# With no delay, a downloader slot lets all its waiting requests go at once.
+_TURNS: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+_destination: ContextVar[tuple[Session, Address] | None] = ContextVar("destination", default=None)
+
+
+async def vetted_address(session: Session, host: str, timeout: float) -> Address:
+    """Look `host` up once a session, so that its owner cannot change the answer later."""
+    if host not in session.addresses:
+        addresses = await _look_up(host, timeout)
+        if not all(session.reach.allows_address(host, address) for address in addresses):
+            raise FetchError("address_refused", f"{host} leads to a private address")
+        session.addresses[host] = min(addresses, key=lambda address: address.version)
+    return session.addresses[host]
+
+
+async def _look_up(host: str, timeout: float) -> list[Address]:
+    if address := parse_address(host):
+        return [address]
+    if host == "localhost" or host.endswith(".localhost"):
+        return [ip_address("127.0.0.1")]
+    lookup = asyncio.get_running_loop().run_in_executor(
+        _LOOKUPS, socket.getaddrinfo, host, None, 0, socket.SOCK_STREAM
+    )
+    try:
+        return [ip_address(found[4][0]) for found in await asyncio.wait_for(lookup, timeout)]
+    except (OSError, UnicodeError) as error:
+        raise FetchError("unknown_host", f"no address found for {host}") from error
+
+
+class _PinningPool(HTTPConnectionPool):
+    """Connects to the vetted address, where Twisted would look the name up again."""
+
+    cachedConnectionTimeout = 30  # noqa: N815
+
+    def __init__(self, reactor: Any, tls: Any, bind: tuple[str, int] | None) -> None:
+        super().__init__(reactor)  # type: ignore[no-untyped-call]
+        self._tls = tls
+        self._bind = bind
+        self._keys: dict[Session, set[Hashable]] = {}
+
+    def getConnection(  # noqa: N802
+        self, key: Hashable, endpoint: Any
+    ) -> Deferred[Any]:
+        if destination := _destination.get():
+            session, address = destination
+            scheme, host, port, *_ = cast("tuple[Any, ...]", key)
+            tcp = TCP4ClientEndpoint if address.version == 4 else TCP6ClientEndpoint
+            endpoint = tcp(self._reactor, str(address), port, bindAddress=self._bind)
+            if scheme == b"https":
+                endpoint = wrapClientTLS(self._tls.creatorForNetloc(host, port), endpoint)
+            key = (key, address)
+            self._keys.setdefault(session, set()).add(key)
+        return super().getConnection(key, endpoint)
+
+    def release(self, session: Session) -> None:
+        """Idle connections to finished sites would use up the process's open files."""
+        for key in self._keys.pop(session, ()):
+            for connection in self._connections.pop(key, ()):
+                self._timeouts.pop(connection).cancel()
+                connection.transport.abortConnection()
+
+
+class GuardedDownloadHandler(HTTP11DownloadHandler):
+    def __init__(self, crawler: Crawler) -> None:
+        from twisted.internet import reactor
+
+        if sys.platform != "linux":  # elsewhere OpenSSL finds no system certificates
+            os.environ.setdefault("SSL_CERT_FILE", certifi.where())
+        super().__init__(crawler)
+        bind = self._bind_address
+        pool = _PinningPool(
+            reactor, self._contextFactory, (bind, 0) if isinstance(bind, str) else bind
+        )
+        pool._factory = self._pool._factory
+        self._pool = pool
+        self._dns_timeout = crawler.settings.getfloat("DNS_TIMEOUT")
+        crawler.signals.connect(pool.release, signals.session_closed)
+
+    async def download_request(self, request: Request) -> Response:
+        session = Session.of(request)
+        if request.meta.get("proxy"):
+            _destination.set(None)
+        else:
+            address = await vetted_address(session, host_of(request.url), self._dns_timeout)
+            _destination.set((session, address))
+        session.requests += 1
+        async with _TURNS.setdefault(request.meta["download_slot"], asyncio.Lock()):
+            return await super().download_request(request)

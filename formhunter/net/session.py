@@ -1,0 +1,123 @@
+"""The one way to send a request. The middlewares and the handler guard all that passes here."""
+
+import asyncio
+import time
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, Self
+
+from scrapy import FormRequest, Request
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
+
+from formhunter import signals
+from formhunter.forms.model import Submission
+from formhunter.net.addresses import Address, Reach
+from formhunter.net.answers import answer_of
+from formhunter.net.failures import CrawlStoppedError, FetchError, explain
+from formhunter.results.model import Answer
+from formhunter.urls import origin_of
+
+if TYPE_CHECKING:
+    from formhunter.middlewares.robots import Robots
+
+SESSION = "formhunter_session"
+STAY_ON = "formhunter_stay_on"
+
+
+class Session:
+    """One visit to a site: its cookies, its robots.txt, its budget and where it may lead."""
+
+    def __init__(self, crawler: Crawler, reach: Reach, *, time_limit: float | None = None) -> None:
+        self.crawler = crawler
+        self.reach = reach
+        self.requests = 0
+        """All that was sent, with redirects, retries and robots.txt."""
+        self.addresses: dict[str, Address] = {}
+        self.robots: dict[str, asyncio.Future[Robots]] = {}
+        self.refusals: dict[str, FetchError] = {}
+        """Origins that told us to go away."""
+        self._deadline = time.monotonic() + time_limit if time_limit else None
+
+    @staticmethod
+    def of(request: Request) -> "Session":
+        session = request.meta.get(SESSION)
+        if not isinstance(session, Session):
+            raise FetchError("no_session", "FormHunter's spiders send requests through a Session")
+        return session
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        if cookies := self.crawler.get_downloader_middleware(CookiesMiddleware):
+            cookies.jars.pop(self, None)
+        self.crawler.signals.send_catch_log(signals.session_closed, session=self)
+
+    async def get(
+        self, url: str, *, referer: str | None = None, stay_on: str | None = None
+    ) -> Answer:
+        """Follow a link. With `stay_on`, a redirect away from that site is refused."""
+        request = _request(Request, url, referer, meta={STAY_ON: stay_on})
+        return answer_of(await self.send(request))
+
+    async def submit(
+        self, submission: Submission, *, referer: str, meta: dict[str, Any] | None = None
+    ) -> Response:
+        request = _request(
+            FormRequest,
+            submission.url,
+            referer,
+            method=submission.method,
+            body=submission.body,
+            meta=meta,
+        )
+        if submission.method != "GET":
+            request.headers["Content-Type"] = submission.content_type
+            request.headers["Origin"] = origin_of(referer)
+        return await self.send(request)
+
+    async def send(self, request: Request) -> Response:
+        """Raises FetchError, with the cause, for anything but a complete answer."""
+        ensure_running(self.crawler)
+        if self._deadline and time.monotonic() > self._deadline:
+            raise FetchError("site_timeout", "the site took longer than its time limit")
+        request.meta.update({SESSION: self, "cookiejar": self})
+        try:
+            return await self.crawler.engine.download_async(request)
+        except CrawlStoppedError:
+            raise
+        except Exception as error:
+            raise explain(error) from error
+
+    def back_off(self, url: str, refusal: FetchError) -> FetchError:
+        self.refusals[origin_of(url)] = refusal
+        return refusal
+
+
+def ensure_running(crawler: Crawler) -> None:
+    engine = crawler.engine
+    # Unless the downloader is full, the engine backs out only when it is closing.
+    if engine.spider is None or (engine.needs_backout() and not engine.downloader.needs_backout()):
+        raise CrawlStoppedError
+
+
+def _request(kind: type[Request], url: str, referer: str | None, **options: Any) -> Request:
+    try:
+        request = kind(url, callback=NO_CALLBACK, **options)
+        if referer:
+            request.headers["Referer"] = _referer(referer, request.url)
+    except ValueError as error:
+        raise FetchError("bad_url", "the address is malformed") from error
+    return request
+
+
+def _referer(page_url: str, target: str) -> str | None:
+    """Browsers' default policy: another origin learns only the origin."""
+    origin = origin_of(page_url)
+    if origin == origin_of(target):
+        return page_url.partition("#")[0]
+    return None if origin.startswith("https:") and target.startswith("http:") else f"{origin}/"
