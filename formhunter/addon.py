@@ -1,0 +1,61 @@
+"""Switches FormHunter on in a Scrapy project: `ADDONS = {"formhunter.addon.Addon": 0}`."""
+
+from typing import Self
+
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
+
+from formhunter import defaults
+
+_HANDLER = "formhunter.net.handler.GuardedDownloadHandler"
+
+_COMPONENTS: dict[str, dict[str, int | None]] = {
+    "DOWNLOADER_MIDDLEWARES": {
+        "formhunter.middlewares.scope.ScopeMiddleware": 60,
+        "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+        "formhunter.middlewares.robots.RobotsMiddleware": 100,
+        "formhunter.middlewares.postquery.PostQueryMiddleware": 540,
+        "formhunter.middlewares.walls.WallMiddleware": 560,
+        "formhunter.middlewares.politeness.PolitenessMiddleware": 570,
+    },
+    "ITEM_PIPELINES": {
+        "formhunter.pipelines.prequery.PreQueryPipeline": 10,
+        "formhunter.pipelines.probe.ProbePipeline": 20,
+    },
+    "EXTENSIONS": {"formhunter.extensions.console.Console": 0},
+}
+
+
+class Addon:
+    """Adds FormHunter's spiders to a project. The project's own spiders run as before."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    @classmethod
+    def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
+        settings.add_to_list("SPIDER_MODULES", "formhunter.spiders")
+
+    def update_settings(self, settings: BaseSettings) -> None:
+        guarded = load_object("formhunter.spiders.base.GuardedSpider")
+        if not issubclass(self._crawler.spidercls, guarded):
+            return
+        settings.setmodule(defaults, priority="addon")
+        for setting, components in _COMPONENTS.items():
+            for path, order in components.items():
+                if order is None:
+                    settings.set_in_component_priority_dict(setting, load_object(path), None)
+                else:
+                    settings.setdefault_in_component_priority_dict(
+                        setting, load_object(path), order
+                    )
+        # Another handler would bypass the address guard.
+        handlers = dict.fromkeys(settings.getwithbase("DOWNLOAD_HANDLERS"))
+        settings["DOWNLOAD_HANDLERS"].update(
+            handlers | {"http": _HANDLER, "https": _HANDLER}, priority="cmdline"
+        )

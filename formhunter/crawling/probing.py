@@ -1,0 +1,144 @@
+"""Submitting a search form with a few queries, and judging it by the answers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from formhunter.crawling.sighting import Sighting
+from formhunter.errors import LimitError
+from formhunter.filling import next_query, site_words
+from formhunter.filling.query import Query
+from formhunter.forms import build_submission, form_id, is_token, read_forms
+from formhunter.forms.model import Form
+from formhunter.middlewares.postquery import PROBE, PROBING, Probing
+from formhunter.net.answers import QUERY
+from formhunter.net.failures import FetchError
+from formhunter.page import Page
+from formhunter.prequery import judge_form, link_acts
+from formhunter.prequery.decision import Decision
+from formhunter.results import Trial, judge_trial, record_pages_wanted, surface_sample
+from formhunter.results.model import Finding, Probe
+from formhunter.results.records import find_records, visible_text
+from formhunter.topics import Topic
+from formhunter.urls import origin_of
+
+# The target does not exist, which is more than not being able to find out.
+_DEAD_TARGET = frozenset({"unknown_host", "connection_refused", "redirect_loop"})
+_MAX_ERRORS = 2
+
+
+class Prober:
+    def __init__(
+        self, sighting: Sighting, decision: Decision, topics: Sequence[Topic], classifier: str
+    ) -> None:
+        """The first of `topics` supplies the queries; the records may be about any."""
+        self._sighting = sighting
+        self._visit = sighting.visit
+        self._session = sighting.visit.session
+        self._decision = decision
+        self._topics = topics
+        self._classifier = classifier
+        self._tried: list[tuple[Query, int]] = []
+        self._probes: list[Probe] = []
+
+    async def run(self) -> Finding:
+        failure = None
+        try:
+            await self._send_queries()
+        except FetchError as error:
+            failure = error
+        except LimitError as error:
+            failure = FetchError("past_limit", str(error))
+        if failure is None:
+            return await self._judge()
+        if not self._probes:
+            dead = failure.reason in _DEAD_TARGET and not self._targets_own_server()
+            evidence: dict[str, object] = {"failure": failure.detail}
+            return Finding(
+                "broken" if dead else "unverified", failure.reason, 0.8 * dead, None, evidence
+            )
+        finding = await self._judge()
+        evidence = {**finding.evidence, "failure": failure.detail}
+        if finding.verdict == "deep_web" or self._answered() >= 2:
+            return replace(finding, evidence=evidence)
+        return Finding("unverified", failure.reason, 0.0, None, evidence)
+
+    async def _send_queries(self) -> None:
+        form, topic = self._sighting.form, self._topics[0]
+        words = self._site_words()
+        while query := next_query(form, self._decision, topic, self._tried, words):
+            probe = await self._send(query)
+            self._probes.append(probe)
+            self._tried.append((query, len(probe.reading.records)))
+            if self._is_pointless_to_go_on():
+                return
+            if probe.reading.records and not query.is_control:
+                found = site_words([record.title for record in probe.reading.records])
+                words = list(dict.fromkeys([*found[:5], *words]))
+
+    def _site_words(self) -> list[str]:
+        """For a source where the topic's words find nothing. Listed titles are surest to."""
+        pages = dict.fromkeys(filter(None, (self._sighting.page, self._visit.home)))
+        titles = [record.title for page in pages for record in find_records(page).records]
+        texts = [visible_text(page) for page in pages]
+        return list(dict.fromkeys([*site_words(titles)[:5], *site_words(texts)]))
+
+    async def _send(self, query: Query) -> Probe:
+        form, decision = await self._fresh_form()
+        earlier = [probe.answer.page for probe in self._probes]
+        response = await self._session.submit(
+            build_submission(form, query.values, decision.submitter),
+            referer=form.page_url,
+            meta={QUERY: query.words, PROBING: Probing(query.is_control, earlier, self._topics)},
+        )
+        probe: Probe = response.meta[PROBE]
+        return probe
+
+    async def _fresh_form(self) -> tuple[Form, Decision]:
+        """The form with tokens that no request has spent, passed by the gate again."""
+        sighting = self._sighting
+        if self._session.requests == sighting.requests_before or not _has_tokens(sighting.form):
+            return sighting.form, self._decision
+        site = self._visit.frontier.site
+        answer = await self._session.get(sighting.page.url, stay_on=site)
+        for form in read_forms(answer.page):
+            if form_id(site, form) == sighting.id:
+                decision = judge_form(form, self._classifier)
+                if decision.searchable and decision.usable >= self._decision.usable:
+                    return form, decision
+        raise FetchError("form_vanished", "the form is no longer on its page")
+
+    async def _judge(self) -> Finding:
+        form = self._sighting.form
+        labels = [c.label for c in form.controls if c.label and c.name in self._decision.usable]
+        trial = Trial(self._sighting.page, labels, self._probes, self._topics)
+        pages = [page for url in record_pages_wanted(trial) if (page := await self._open(url))]
+        trial = replace(trial, record_pages=pages)
+        surface = await self._visit.surface.among(surface_sample(trial))
+        return judge_trial(replace(trial, surface=surface))
+
+    async def _open(self, url: str) -> Page | None:
+        if link_acts(url):
+            return None
+        try:
+            referer = self._probes[0].answer.page.url
+            answer = await self._session.get(url, referer=referer)
+        except FetchError:
+            return None
+        return answer.page if answer.status == 200 else None
+
+    def _answered(self) -> int:
+        return sum(bool(probe.reading.records) for probe in self._probes if not probe.is_control)
+
+    def _is_pointless_to_go_on(self) -> bool:
+        kinds = [probe.reading.kind for probe in self._probes]
+        return kinds[-1] == "login_wall" or kinds == ["error"] * _MAX_ERRORS
+
+    def _targets_own_server(self) -> bool:
+        """A server that showed the form and then refuses connections has an outage."""
+        form = self._sighting.form
+        return origin_of(form.action) == origin_of(form.page_url)
+
+
+def _has_tokens(form: Form) -> bool:
+    hidden = [control for control in form.controls if control.type == "hidden" and control.value]
+    return any(map(is_token, hidden))

@@ -1,0 +1,24 @@
+"""A form on its way through the pipelines."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from formhunter.forms.model import Form
+from formhunter.page import Page
+from formhunter.prequery.decision import Decision
+
+if TYPE_CHECKING:
+    from formhunter.crawling.visit import Visit
+
+
+@dataclass
+class Sighting:
+    """What the pipelines need and the feed must not hold, such as tokens and cookies."""
+
+    id: str
+    form: Form
+    page: Page
+    visit: "Visit"
+    requests_before: int
+    """The session's count when the page came: any later request may have spent its tokens."""
+    decision: Decision | None = None

@@ -1,0 +1,62 @@
+"""The surface index: the pages of a site that a crawler finds without a form."""
+
+from collections.abc import Sequence
+
+from scrapy import Request
+from scrapy.http.request import NO_CALLBACK
+from scrapy.utils.gz import gunzip, gzip_magic_number
+from scrapy.utils.sitemap import Sitemap
+
+from formhunter.forms import public_url
+from formhunter.net.answers import RAW
+from formhunter.net.failures import FetchError
+from formhunter.net.session import STAY_ON, Session
+from formhunter.policy.frontier import Frontier
+from formhunter.urls import origin_of, resolve, site_of
+
+MAX_SITEMAPS = 2
+MAX_SITEMAP_URLS = 50_000
+
+
+class SurfaceIndex:
+    def __init__(self, session: Session, frontier: Frontier) -> None:
+        self._session = session
+        self._frontier = frontier
+        self._mapped: set[int] | None = None
+
+    async def among(self, urls: Sequence[str]) -> set[str]:
+        """Those of `urls` that the crawl saw linked, or that the site's sitemap lists."""
+        found = set(map(public_url, self._frontier.linked)).intersection(urls) if urls else set()
+        if len(found) * 2 >= len(urls):
+            return found
+        if self._mapped is None:
+            self._mapped = await self._read_sitemaps(origin_of(urls[0]))
+        return found | {url for url in urls if hash(url) in self._mapped}
+
+    async def _read_sitemaps(self, origin: str) -> set[int]:
+        robots = self._session.robots.get(origin)
+        waiting = list((await robots).rules.sitemaps) if robots else []
+        mapped: set[int] = set()
+        for _ in range(MAX_SITEMAPS):
+            if not waiting:
+                break
+            is_index, listed = await self._read_sitemap(resolve(origin, waiting.pop(0)))
+            if is_index:
+                waiting += listed
+            else:
+                mapped.update(map(hash, listed[:MAX_SITEMAP_URLS]))
+        return mapped
+
+    async def _read_sitemap(self, url: str | None) -> tuple[bool, list[str]]:
+        site = self._frontier.site
+        if url is None or site_of(url) != site:
+            return False, []
+        try:
+            request = Request(url, NO_CALLBACK, meta={RAW: True, STAY_ON: site})
+            response = await self._session.send(request)
+            limit = self._session.crawler.settings.getint("DOWNLOAD_MAXSIZE")
+            packed = gzip_magic_number(response)
+            sitemap = Sitemap(gunzip(response.body, max_size=limit) if packed else response.body)
+            return sitemap.type == "sitemapindex", [entry["loc"] for entry in sitemap]
+        except (FetchError, ValueError, OSError, EOFError, SyntaxError, StopIteration):
+            return False, []  # a missing or broken sitemap is only missing evidence

@@ -1,0 +1,145 @@
+"""The site policy: which pages of a site are read, and when to stop."""
+
+import logging
+from typing import TYPE_CHECKING
+
+from formhunter.crawling.report import SiteReport
+from formhunter.crawling.sighting import Sighting
+from formhunter.crawling.site_list import Site
+from formhunter.crawling.surface import SurfaceIndex
+from formhunter.errors import LimitError
+from formhunter.forms import form_id, public_url, read_forms, target_of
+from formhunter.items import FormItem
+from formhunter.net.failures import FetchError
+from formhunter.net.session import Session
+from formhunter.page import Page
+from formhunter.policy.frontier import Frontier, Stop
+from formhunter.results.model import Answer
+from formhunter.urls import site_of
+
+if TYPE_CHECKING:
+    from formhunter.spiders.forms import FormsSpider
+
+logger = logging.getLogger(__name__)
+
+MAX_PAGES_AFTER_SOURCE = 4
+MAX_FAILURES_IN_A_ROW = 5
+
+_ENDS_VISIT = frozenset({"blocked", "rate_limited", "crawl_delay", "site_timeout"})
+_HTTPS_IS_ABSENT = frozenset({"connection_refused", "tls_failed", "timeout", "connection_lost"})
+_SITE_IS_DOWN = frozenset({"connection_refused", "timeout", "connection_lost", "network_error"})
+
+
+class Visit:
+    def __init__(self, spider: "FormsSpider", site: Site, session: Session) -> None:
+        self.session = session
+        self.report = SiteReport(site.name)
+        self.frontier = Frontier(site.name, spider.topic, spider.arguments.depth)
+        self.surface = SurfaceIndex(session, self.frontier)
+        self.home: Page | None = None
+        self.probed_forms = 0
+        self._spider = spider
+        self._bare_seeds = {seed.url for seed in site.seeds if not seed.scheme_given}
+        self._form_ids: set[str] = set()
+        self._has_query_form = False
+        self._pages_after_source = 0
+        self._failures_in_a_row = 0
+        self.frontier.add_seeds(seed.url for seed in site.seeds[: spider.arguments.limit])
+
+    async def run(self) -> None:
+        last_failure = None
+        for _ in range(self._spider.arguments.limit):
+            if (stop := self._next_stop()) is None:
+                break
+            try:
+                await self._read(stop)
+            except FetchError as error:
+                last_failure = error
+                if self._note_failure(stop, error):
+                    self._give_up(error)
+                    return
+            if refusal := self._refusal():
+                self._give_up(refusal)
+                return
+        if last_failure and not self.report.pages:
+            self._give_up(last_failure)
+
+    def _next_stop(self) -> Stop | None:
+        rule = self._spider.arguments.stop
+        if rule == "form" and self._has_query_form:
+            return None
+        if rule != "source" or not self.report.verdicts["deep_web"]:
+            return self.frontier.pop()
+        if self._pages_after_source >= MAX_PAGES_AFTER_SOURCE:
+            return None
+        stop = self.frontier.pop(promising_only=True)
+        self._pages_after_source += bool(stop and not stop.is_seed)
+        return stop
+
+    async def _read(self, stop: Stop) -> None:
+        site = self.frontier.site
+        if stop.is_seed:
+            answer = await self._open_seed(stop.url)
+        else:
+            answer = await self.session.get(stop.url, referer=stop.referer, stay_on=site)
+        self._failures_in_a_row = 0
+        if answer.status >= 300:
+            raise FetchError(f"http_{answer.status}", f"it answers HTTP {answer.status}")
+        page = answer.page
+        if (landing := site_of(page.url)) != site:
+            self._move_to(landing)
+        try:
+            self.frontier.add_links(page, stop.depth)
+            await self._emit_forms(page)
+        except LimitError as error:
+            raise FetchError("past_limit", str(error)) from error
+        self.report.pages += 1
+
+    async def _open_seed(self, url: str) -> Answer:
+        # The seed may be on a site that has moved, but all of one visit stays on one site.
+        stay_on = self.frontier.site if self.report.pages else None
+        try:
+            return await self.session.get(url, stay_on=stay_on)
+        except FetchError as error:
+            guessed_https = url in self._bare_seeds and url.startswith("https:")
+            if not guessed_https or error.reason not in _HTTPS_IS_ABSENT:
+                raise
+        return await self.session.get(url.replace("https:", "http:", 1), stay_on=stay_on)
+
+    def _move_to(self, site: str) -> None:
+        if not self._spider.sites.adopt(site):
+            raise FetchError("same_site", f"it redirects to {site}, which has a visit of its own")
+        self.frontier.site = site
+
+    async def _emit_forms(self, page: Page) -> None:
+        site, requests_before = self.frontier.site, self.session.requests
+        max_forms = self._spider.settings.getint("FORMHUNTER_MAX_FORMS")
+        self.home = self.home or page
+        for form in read_forms(page):
+            if (identifier := form_id(site, form)) in self._form_ids:
+                continue
+            if len(self._form_ids) >= max_forms:
+                raise LimitError(f"the site has more than {max_forms} distinct forms")
+            self._form_ids.add(identifier)
+            method, action = target_of(form, form.default_button)
+            item = FormItem(identifier, site, public_url(page.url), public_url(action), method)
+            sighting = Sighting(identifier, form, page, self, requests_before)
+            await self._spider.emit_form(item, sighting)
+            self.report.verdicts[item.verdict] += 1
+            self._has_query_form |= bool(sighting.decision and sighting.decision.searchable)
+
+    def _note_failure(self, stop: Stop, error: FetchError) -> bool:
+        """Count the failure, and say whether it ends the visit."""
+        self.report.problems[error.reason] += 1
+        level = logging.INFO if stop.is_seed or error.reason == "past_limit" else logging.DEBUG
+        logger.log(level, "Could not read %s: %s (%s)", public_url(stop.url), error, error.reason)
+        self._failures_in_a_row += error.reason in _SITE_IS_DOWN
+        return error.reason in _ENDS_VISIT or self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW
+
+    def _refusal(self) -> FetchError | None:
+        """A probe may have met the wall."""
+        refusals = self.session.refusals.items()
+        return next((e for url, e in refusals if site_of(url) == self.frontier.site), None)
+
+    def _give_up(self, error: FetchError) -> None:
+        self.report.reason, self.report.detail = error.reason, error.detail

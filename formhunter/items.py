@@ -1,0 +1,24 @@
+"""The lines of the feeds. docs/feed.md describes each key."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+FEED_VERSION = 1
+
+
+@dataclass
+class FormItem:
+    id: str
+    site: str
+    page_url: str
+    action: str
+    method: str
+    verdict: str = "unverified"
+    reason: str = "not_probed"
+    confidence: float = 0.0
+    topic: str | None = None
+    on_topic: bool = False
+    fields: list[dict[str, Any]] = field(default_factory=list)
+    evidence: dict[str, Any] = field(default_factory=dict)
+    recipe: dict[str, Any] | None = None
+    feed_version: int = FEED_VERSION

@@ -1,0 +1,45 @@
+"""Spider arguments, checked before anything is sent."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from formhunter.errors import InputError
+
+_AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, str_strip_whitespace=True, str_min_length=1
+    )
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        # Scrapyd adds arguments of its own, such as `_job`.
+        ours = {name: value for name, value in given.items() if not name.startswith("_")}
+        try:
+            return cls.model_validate(ours)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = problem["loc"][0]
+            if problem["type"] == "extra_forbidden":
+                message = f"unknown argument {name}; use {', '.join(cls.model_fields)}"
+            elif problem["type"] == "missing":
+                message = f"the argument {name} is needed: add -a {name}=..."
+            elif problem["type"] == "string_too_short":
+                message = f"the argument {name} is empty"
+            else:
+                advice = problem["msg"].replace("Input should", "it should")
+                message = f"bad argument {name}={ours[str(name)]}: {advice}"
+            raise InputError(message) from None
+
+
+class FormArguments(Arguments):
+    topic: str | None = None
+    seeds: str | None = None
+    depth: int = Field(3, ge=0)
+    limit: int = Field(100, ge=1)
+    stop: Annotated[Literal["source", "form", "never"], _AnyCase] = "source"
+    probe: bool = True

@@ -1,0 +1,58 @@
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, suppress
+from typing import Any, Self
+
+from scrapy import Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings
+
+from formhunter.addon import Addon
+from formhunter.feeds import check_feeds, name_default_feed
+from formhunter.net.failures import CrawlStoppedError
+from formhunter.net.session import ensure_running
+from formhunter.options import check_settings
+
+
+class GuardedSpider(Spider):
+    """A spider that sends its requests through sessions, and so cannot run without the guards."""
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        settings.setdefault_in_component_priority_dict("ADDONS", Addon, 0)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args)
+        check_settings(crawler.settings)
+        check_feeds(crawler.settings)
+        with ExitStack() as resources:
+            spider.prepare(kwargs, resources)
+            name_default_feed(crawler.settings, spider.name)
+            spider._resources = resources.pop_all()
+        crawler.signals.connect(spider._release, signals.engine_stopped)
+        return spider
+
+    _resources: ExitStack
+
+    def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
+        """Check the arguments and open what the crawl needs. Raises InputError."""
+        raise NotImplementedError
+
+    async def work(self) -> None:
+        """The whole crawl. It hands its items to `emit`."""
+        raise NotImplementedError
+
+    async def start(self) -> AsyncIterator[Any]:
+        with suppress(CrawlStoppedError):
+            await self.work()
+        return
+        yield  # Scrapy wants a generator
+
+    async def emit(self, item: object) -> None:
+        """Pass an item through the pipelines to the feed, and wait until it is there."""
+        ensure_running(self.crawler)
+        await self.crawler.engine.scraper.start_itemproc_async(item, response=None)
+
+    def _release(self) -> None:
+        self._resources.close()

@@ -1,0 +1,125 @@
+"""The spiders that find and verify the forms of the seed sites."""
+
+import asyncio
+import logging
+from contextlib import ExitStack, suppress
+from typing import Any, ClassVar
+
+from formhunter import signals
+from formhunter.crawling.report import SiteReport
+from formhunter.crawling.seeding import Seeding
+from formhunter.crawling.sighting import Sighting
+from formhunter.crawling.site_list import Site, SiteList
+from formhunter.crawling.visit import Visit
+from formhunter.errors import InputError
+from formhunter.items import FormItem
+from formhunter.net.addresses import Reach
+from formhunter.net.failures import CrawlStoppedError
+from formhunter.net.session import Session
+from formhunter.options import chosen_classifier
+from formhunter.spiders.arguments import FormArguments
+from formhunter.spiders.base import GuardedSpider
+from formhunter.text import fold
+from formhunter.topics import Topic, bundled_topics, load_topic
+from formhunter.urls import host_of
+
+logger = logging.getLogger(__name__)
+
+
+class FormsSpider(GuardedSpider):
+    name = "forms"
+    default_topic: ClassVar[str | None] = None
+
+    def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
+        self.arguments = FormArguments.parse({"topic": self.default_topic, **arguments})
+        self.classifier = chosen_classifier(self.settings)
+        self.topic = load_topic(self.arguments.topic) if self.arguments.topic else None
+        self.sightings: dict[str, Sighting] = {}
+        self.sites = SiteList()
+        resources.callback(self.sites.close)
+        self.sites.add(Seeding(self.topic, resources).seeds(self.arguments.seeds))
+        if not self.sites.size:
+            raise InputError(f"no site to crawl in {self.arguments.seeds or 'seeds.txt'}")
+
+    async def work(self) -> None:
+        """Each site is a coroutine with one request in flight, so none can hold up another."""
+        self.crawler.stats.set_value("formhunter/sites/total", self.sites.size)
+        async with asyncio.TaskGroup() as workers:
+            for _ in range(
+                min(self.sites.size, self.settings.getint("FORMHUNTER_CONCURRENT_SITES"))
+            ):
+                workers.create_task(self._visit_sites())
+
+    async def emit_form(self, item: FormItem, sighting: Sighting) -> None:
+        self.sightings[item.id] = sighting
+        try:
+            await self.emit(item)
+        finally:
+            del self.sightings[item.id]
+
+    def topics_for(self, sighting: Sighting) -> list[Topic]:
+        """Every topic that the records may be about. The first supplies the queries."""
+        asked = [self.topic] if self.topic else []
+        names = {fold(topic.name) for topic in asked}
+        topics = asked + [topic for topic in bundled_topics() if fold(topic.name) not in names]
+        labels = [control.label or control.name for control in sighting.form.controls]
+        return sorted(
+            topics, key=lambda topic: -len({topic.field_for(each) for each in labels} - {None})
+        )
+
+    async def _visit_sites(self) -> None:
+        with suppress(CrawlStoppedError):
+            while site := self.sites.take():
+                self._report(await self._visit(site))
+
+    async def _visit(self, site: Site) -> SiteReport:
+        reach = Reach.of_seeds(
+            [host_of(seed.url) for seed in site.seeds],
+            loopback_only=self.sites.all_loopback,
+            trusted=self.settings.getlist("FORMHUNTER_PRIVATE_HOSTS"),
+        )
+        time_limit = self.settings.getfloat("FORMHUNTER_SITE_TIMEOUT")
+        with Session(self.crawler, reach, time_limit=time_limit) as session:
+            visit = Visit(self, site, session)
+            try:
+                await visit.run()
+            except CrawlStoppedError:
+                raise
+            except Exception as error:
+                # One odd site must not end a crawl of thousands.
+                logger.exception("The visit to %s failed", site.name)
+                visit.report.reason, visit.report.detail = "internal_error", repr(error)
+            visit.report.requests = session.requests
+        return visit.report
+
+    def _report(self, report: SiteReport) -> None:
+        stats = self.crawler.stats
+        stats.inc_value("formhunter/sites/done")
+        stats.inc_value("formhunter/pages", report.pages)
+        for verdict, number in report.verdicts.items():
+            stats.inc_value(f"formhunter/forms/{verdict}", number)
+        for reason, number in report.problems.items():
+            stats.inc_value(f"formhunter/unread_pages/{reason}", number)
+        if report.reason:
+            stats.inc_value(f"formhunter/sites/failed/{report.reason}")
+            what = "Left %s early" if report.pages else "Could not crawl %s"
+            logger.warning(what + ": %s (%s)", report.site, report.detail, report.reason)
+        logger.info(
+            "Finished %s: %d pages, %d requests, %d forms, %d sources",
+            report.site,
+            report.pages,
+            report.requests,
+            report.verdicts.total(),
+            report.verdicts["deep_web"],
+        )
+        self.crawler.signals.send_catch_log(signals.site_finished, report=report)
+
+
+class BookFormsSpider(FormsSpider):
+    name = "book_forms"
+    default_topic = "Book"
+
+
+class JobFormsSpider(FormsSpider):
+    name = "job_forms"
+    default_topic = "Job"

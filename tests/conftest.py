@@ -1,0 +1,36 @@
+import os
+from contextlib import ExitStack
+
+import pytest
+
+from formhunter.demo import practice_sites
+from formhunter.demo.server import Server
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if os.environ.get("CI") and report.skipped:
+        report.outcome = "failed"
+        report.longrepr = f"No test may skip in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def workdir(tmp_path, monkeypatch):
+    """An empty current folder, where a crawl may leave its output."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def serve():
+    """Starts a server on loopback for an app."""
+    with ExitStack() as stack:
+        yield lambda app, **options: stack.enter_context(Server(app, **options))
+
+
+@pytest.fixture
+def practice():
+    with practice_sites(any_port=True) as servers:
+        yield servers

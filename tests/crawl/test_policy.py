@@ -1,0 +1,125 @@
+import pytest
+from pytest_twisted import ensureDeferred
+
+from tests.running import crawl
+from tests.sites import (
+    LOGIN_FORM,
+    book_results,
+    catalogue,
+    links,
+    paths,
+    redirect,
+    search_form,
+    site,
+)
+
+
+def chain(request):
+    return links(f"{request.path.rstrip('/')}/a")
+
+
+def endless(request):
+    number = int(request.query.get("n", 0))
+    return links(*(f"/list?n={number * 10 + step}" for step in range(1, 10)))
+
+
+@pytest.mark.parametrize(("arguments", "deepest"), [({}, "/a/a/a"), ({"depth": 1}, "/a")])
+@ensureDeferred
+async def test_depth(serve, arguments, deepest):
+    server = serve(site({"*": chain}))
+    await crawl(server, **arguments)
+    assert paths(server)[-1] == deepest
+
+
+@pytest.mark.parametrize(("arguments", "pages"), [({}, 100), ({"limit": 7}, 7)])
+@ensureDeferred
+async def test_page_limit(serve, arguments, pages):
+    server = serve(site({"*": endless}))
+    await crawl(server, **arguments)
+    assert len(paths(server)) == pages
+
+
+@ensureDeferred
+async def test_equal_links_go_breadth_first(serve):
+    pages = {"/": links("/a", "/b"), "/a": links("/c"), "/b": links("/d"), "*": "Nothing"}
+    server = serve(site(pages))
+    await crawl(server)
+    assert paths(server) == ["/", "/a", "/b", "/c", "/d"]
+
+
+@ensureDeferred
+async def test_the_likeliest_link_goes_first_and_lists_wait(serve):
+    targets = [*(f"/item/{n}" for n in range(30)), ("/x", "Privacy"), "/other", ("/y", "高級檢索")]
+    server = serve(site({"/": links(*targets), "*": "Nothing"}))
+    await crawl(server, limit=4)
+    assert paths(server) == ["/", "/y", "/item/0", "/other"]
+
+
+@pytest.mark.parametrize(
+    ("stop", "visited", "sources"),
+    [("form", set(), 1), ("source", {"/expert"}, 2), ("never", {"/expert", "/news"}, 2)],
+)
+@ensureDeferred
+async def test_stop_rules(serve, stop, visited, sources):
+    home = LOGIN_FORM + search_form() + links(("/news", "News"), ("/expert", "Advanced search"))
+    pages = {"/": home, "/expert": search_form("/query"), "/query": book_results, "/news": "News"}
+    server = serve(catalogue(pages))
+    result = await crawl(server, stop=stop)
+    assert set(paths(server)) & {"/expert", "/news"} == visited
+    assert [line["verdict"] for line in result.lines].count("deep_web") == sources
+
+
+@ensureDeferred
+async def test_a_login_form_does_not_stop_the_search_for_a_form(serve):
+    server = serve(catalogue({"/": LOGIN_FORM + links("/next"), "/next": search_form()}))
+    result = await crawl(server, stop="form")
+    assert result.only(verdict="deep_web")["page_url"].endswith("/next")
+
+
+@ensureDeferred
+async def test_a_box_on_every_page_is_one_form(serve):
+    def page(request):
+        token = f'<input type="hidden" name="csrf_token" value="{hash(request.target):x}">'
+        return search_form(request.path, extra=token) + endless(request) + links("/a", "/b/c")
+
+    result = await crawl(serve(site({"*": page})), probe="false", limit=12)
+    assert len(result.lines) == 1
+
+
+@ensureDeferred
+async def test_links_and_redirects_stay_on_the_site(serve):
+    other = serve(catalogue())
+    await crawl(serve(site({"/": links(other.url, "/away"), "/away": redirect(other.url)})))
+    assert not other.requests
+
+
+@ensureDeferred
+async def test_a_seed_that_has_moved_is_crawled_once_at_its_new_home(serve):
+    new = serve(catalogue())
+    first, second = (serve(site({"/": redirect(new.url, 301)})) for _ in range(2))
+    result = await crawl(first, second)
+    assert new.url.endswith(result.only(verdict="deep_web")["site"])
+    assert {report.reason for report in result.reports} == {None, "same_site"}
+
+
+@ensureDeferred
+async def test_seeds_of_one_site_share_its_visit(serve):
+    server = serve(catalogue({"/hidden": search_form("/query"), "/query": book_results}))
+    result = await crawl(server.url, f"{server.url}/hidden")
+    assert result.report.verdicts == {"deep_web": 2}
+
+
+@ensureDeferred
+async def test_forms_in_frames_are_found(serve):
+    server = serve(
+        catalogue({"/": '<frameset><frame src="/top"></frameset>', "/top": search_form()})
+    )
+    assert (await crawl(server)).only(verdict="deep_web")["page_url"].endswith("/top")
+
+
+@ensureDeferred
+async def test_scrapy_can_close_the_crawl_early(serve):
+    servers = [serve(site({"*": endless})) for _ in range(3)]
+    result = await crawl(*servers, settings={"CLOSESPIDER_PAGECOUNT": 10})
+    assert result.stats["finish_reason"] == "closespider_pagecount"
+    assert sum(len(server.requests) for server in servers) < 20

@@ -1,0 +1,128 @@
+import time
+from email.utils import formatdate
+from itertools import pairwise
+
+import pytest
+from pytest_twisted import ensureDeferred
+
+from formhunter.demo.server import Response
+from formhunter.middlewares.politeness import retry_after
+from tests.running import crawl
+from tests.sites import book_results, catalogue, links, paths, search_form, site
+
+CAPTCHA = '<title>Are you a robot?</title><div class="g-recaptcha" data-sitekey="k"></div>'
+
+
+def robots(text, status=200):
+    return {"/robots.txt": Response(text, status, {"Content-Type": "text/plain"})}
+
+
+def gaps(requests):
+    return [later.time - earlier.time for earlier, later in pairwise(requests)]
+
+
+@pytest.mark.parametrize("agent", ["*", "formhunter"])
+@ensureDeferred
+async def test_robots_txt_binds_pages_and_probes(serve, agent):
+    rules = robots(f"\ufeffUser-agent: {agent}\nDisallow: /private\nDisallow: /search")
+    server = serve(catalogue({"/": search_form() + links("/private"), **rules}))
+    line = (await crawl(server)).only()
+    assert (line["verdict"], line["reason"]) == ("unverified", "robots_txt")
+    assert paths(server) == ["/"]
+
+
+@pytest.mark.parametrize(
+    ("status", "reason"), [(404, None), (500, "robots_txt"), (503, "robots_txt")]
+)
+@ensureDeferred
+async def test_a_robots_txt_that_fails_forbids(serve, status, reason):
+    server = serve(site({"/": "Hello", **robots("", status)}))
+    assert (await crawl(server)).report.reason == reason
+    assert paths(server) == ([] if reason else ["/"])
+
+
+@ensureDeferred
+async def test_crawl_delay(serve):
+    server = serve(catalogue(robots("User-agent: *\nCrawl-delay: 0.3")))
+    await crawl(server)
+    assert server.requests[-1].time - server.requests[0].time > 0.25 * len(paths(server)) > 1
+
+
+@ensureDeferred
+async def test_a_crawl_delay_past_the_limit_ends_the_visit(serve):
+    server = serve(catalogue(robots("User-agent: *\nCrawl-delay: 86400")))
+    assert (await crawl(server)).report.reason == "crawl_delay"
+    assert not paths(server)
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@ensureDeferred
+async def test_retry_after(serve, status):
+    answers = iter([Response("Busy", status, {"Retry-After": "1"})])
+    server = serve(site({"/": lambda _: next(answers, "Hello")}))
+    assert (await crawl(server)).report.pages == 1
+    assert gaps(server.requests)[-1] >= 1
+
+
+@ensureDeferred
+async def test_a_long_retry_after_ends_the_visit(serve):
+    busy = Response("Busy", 429, {"Retry-After": "3600"})
+    server = serve(catalogue({"/": search_form() + links("/a"), "/search": busy}))
+    result = await crawl(server)
+    assert (result.only()["verdict"], result.only()["reason"]) == ("unverified", "rate_limited")
+    assert paths(server) == ["/", "/search"]
+
+
+def test_retry_after_header():
+    assert retry_after(b" 120 ") == 120
+    assert 500 < retry_after(formatdate(time.time() + 600, usegmt=True).encode()) <= 600
+    assert retry_after(b"Mon, 01 Jan 2001 00:00:00 GMT") == 0
+    assert [retry_after(bad) for bad in (None, b"soon", b"-5", b"\xb2")] == [None] * 4
+
+
+@pytest.mark.parametrize("status", [200, 403, 429, 503])
+@ensureDeferred
+async def test_a_captcha_is_blocked_and_the_site_is_left(serve, status):
+    home = search_form() + search_form("/other") + links("/a")
+    server = serve(catalogue({"/": home, "/search": Response(CAPTCHA, status)}))
+    result = await crawl(server)
+    assert [(line["verdict"], line["reason"]) for line in result.lines] == [
+        ("unverified", "blocked")
+    ] * 2
+    assert paths(server) == ["/", "/search"]
+    assert result.report.reason == "blocked"
+
+
+@ensureDeferred
+async def test_one_request_at_a_time_even_when_sites_share_a_target(serve):
+    busy, overlaps = [], []
+
+    def slow(request):
+        overlaps.append(len(busy))
+        busy.append(request)
+        time.sleep(0.05)
+        busy.remove(request)
+        return book_results(request)
+
+    target = serve(site({"/search": slow}))
+    await crawl(*(serve(site({"/": search_form(f"{target.url}/search")})) for _ in range(3)))
+    assert len(overlaps) >= 9
+    assert set(overlaps) == {0}
+
+
+@ensureDeferred
+async def test_a_public_host_gets_a_second_between_requests(serve, names):
+    server = serve(site({"/": links("/a"), "/a": "Hello"}))
+    names["books.example.org"] = "127.0.0.1"
+    settings = {"FORMHUNTER_PRIVATE_HOSTS": "books.example.org"}
+    await crawl(f"http://books.example.org:{server.port}", settings=settings)
+    assert paths(server) == ["/", "/a"]
+    assert server.requests[-1].time - server.requests[0].time > 1.7
+
+
+@ensureDeferred
+async def test_the_user_agent_is_honest(serve):
+    server = serve(catalogue())
+    await crawl(server)
+    (agent,) = {request.headers["User-Agent"] for request in server.requests}
+    assert agent.startswith("FormHunter/")
