@@ -1,0 +1,3 @@
+from formhunter.cli import main
+
+main()

@@ -1,0 +1,59 @@
+"""What FormHunter's commands share."""
+
+import argparse
+import os
+import sys
+from typing import ClassVar
+
+from scrapy.commands import ScrapyCommand
+from scrapy.settings import Settings
+
+from formhunter.errors import InputError, LimitError
+from formhunter.terminal import printable
+
+BAD_INPUT = 2
+
+
+def report_error(error: object) -> None:
+    print(f"formhunter: {printable(error)}", file=sys.stderr)
+
+
+class Command(ScrapyCommand):
+    """A command that reports bad input in one line."""
+
+    requires_crawler_process = False
+    settings: Settings
+    usage: ClassVar[str]
+    summary: ClassVar[str]
+    example: ClassVar[str]
+
+    def syntax(self) -> str:
+        return self.usage
+
+    def short_desc(self) -> str:
+        return self.summary
+
+    def long_desc(self) -> str:
+        return f"{self.summary}. Example: formhunter {self.example}"
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        try:
+            if unknown := [each for each in args if each.startswith("--")]:
+                raise InputError(f"unknown option {unknown[0]}")
+            self.execute(args, opts)
+            sys.stdout.flush()
+        except (InputError, LimitError) as error:
+            report_error(error)
+            self.exitcode = BAD_INPUT
+        except BrokenPipeError:  # the reader, such as `head`, has had enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        raise NotImplementedError
+
+
+def pairs(given: list[str], option: str) -> dict[str, str]:
+    """The NAME=VALUE pairs of a repeated option."""
+    if bad := [each for each in given if "=" not in each]:
+        raise InputError(f"{option} takes NAME=VALUE, not {bad[0]}")
+    return dict(each.split("=", 1) for each in given)

@@ -1,0 +1,69 @@
+"""Scrapy's `crawl`, with progress for people and one line for bad input."""
+
+import argparse
+import asyncio
+import logging
+from difflib import get_close_matches
+
+from scrapy.commands import crawl
+from scrapy.exceptions import UsageError
+from scrapy.settings import SETTINGS_PRIORITIES
+from twisted.internet.defer import Deferred
+from twisted.python.failure import Failure
+
+from formhunter.command import BAD_INPUT, report_error
+from formhunter.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+_LOG_SETTINGS = ("LOG_LEVEL", "LOG_ENABLED")
+
+
+class Command(crawl.Command):
+    def long_desc(self) -> str:
+        return (
+            "Run a spider. Example: formhunter crawl book_forms -a topic=Book "
+            "-a seeds=sites.txt -O forms.jsonl"
+        )
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        settings = self.settings
+        assert settings is not None
+        wants_log = settings["LOG_FILE"] or any(
+            settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"] for name in _LOG_SETTINGS
+        )
+        if not wants_log and settings.getbool("FORMHUNTER_CONSOLE", True):
+            from formhunter.extensions.console import NoticeHandler
+
+            settings.setdict({"FORMHUNTER_CONSOLE": True, "LOG_ENABLED": False}, "cmdline")
+            logging.root.addHandler(NoticeHandler(logging.INFO))
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if len(args) != 1:
+            raise UsageError
+        process = self.crawler_process
+        assert process is not None
+        if args[0] not in (names := sorted(process.spider_loader.list())):
+            choices = " or ".join(get_close_matches(args[0], names, 1) or names)
+            self._refuse(InputError(f"unknown spider {args[0]}; try {choices}"))
+            return
+        running = process.crawl(self._create_crawler(args[0]), **opts.spargs)
+        done = Deferred.fromFuture(running) if isinstance(running, asyncio.Future) else running
+        assert isinstance(done, Deferred)
+        done.addErrback(self._fail)
+        process.start()
+
+    def _fail(self, failure: Failure) -> None:
+        if isinstance(failure.value, InputError):
+            self._refuse(failure.value)
+        else:
+            logger.error("The crawl failed", exc_info=failure.value)
+            self.exitcode = 1
+
+    def _refuse(self, error: InputError) -> None:
+        assert self.settings is not None
+        if self.settings["LOG_FILE"]:
+            logger.error("%s", error)
+        report_error(error)
+        self.exitcode = BAD_INPUT

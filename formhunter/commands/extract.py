@@ -1,0 +1,46 @@
+import argparse
+
+from formhunter import command
+from formhunter.errors import InputError
+from formhunter.terminal import print_json, print_line, print_table
+
+
+class Command(command.Command):
+    usage = "FILE --url URL [options]"
+    summary = "Read the records in a saved answer to a search"
+    example = "extract answer.html --url 'https://library.example/search?q=emma' --query emma"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument("--url", help="the address that the answer came from")
+        parser.add_argument("--encoding", help="its encoding, if not the one that it declares")
+        parser.add_argument("--query", help="the words that were searched for")
+        parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from formhunter.files import read_page
+        from formhunter.results import read_answer
+        from formhunter.results.model import Answer
+        from formhunter.topics import bundled_topics
+
+        if len(args) != 1 or not opts.url:
+            raise InputError("extract takes one file, and its address as --url")
+        page = read_page(args[0], opts.url, opts.encoding)
+        reading = read_answer(Answer(page, opts.query), topics=bundled_topics())
+        if opts.json:
+            records = [
+                {"title": each.title, "url": each.url, "fields": dict(each.fields)}
+                for each in reading.records
+            ]
+            summary = {"kind": reading.kind, "total": reading.total, "next_url": reading.next_url}
+            print_json({**summary, "records": records, "evidence": reading.evidence})
+            return
+        total = "not stated" if reading.total is None else reading.total
+        print_line(f"Kind: {reading.kind}   Records: {len(reading.records)}   Total: {total}")
+        print_line(f"Next page: {reading.next_url or 'none'}")
+        if reading.records:
+            rows = [
+                (each.title, "; ".join(f"{k}: {v}" for k, v in each.fields.items()), each.url)
+                for each in reading.records
+            ]
+            print_table(("title", "fields", "url"), rows)

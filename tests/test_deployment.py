@@ -1,0 +1,67 @@
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+
+import pytest
+
+from tests.deploying import copy_project, scrapyd, wait_for
+from tests.running import json_lines, read_feed
+
+VERDICTS = {"deep_web", "site_search", "search_engine", "not_search", "broken"}
+
+
+def data_files(project):
+    found = (
+        path for name in ("formhunter", "spiders_data") for path in (project / name).rglob("*")
+    )
+    return {
+        path.relative_to(project).as_posix()
+        for path in found
+        if path.is_file() and "__pycache__" not in path.parts
+    }
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX process groups")
+def test_scrapyd_runs_a_deployed_crawl_and_serves_its_feed(tmp_path):
+    project = copy_project(tmp_path / "project")
+    # Only the egg has this topic, so a copy of the project that is installed cannot pass.
+    book = (project / "spiders_data/topics/book/topic.toml").read_text(encoding="utf-8")
+    (project / "spiders_data/topics/book/topic.toml").write_text(
+        book.replace('name = "Book"', 'name = "BOOK"'), encoding="utf-8"
+    )
+    with scrapyd(tmp_path / "node") as node:
+        node.deploy(project)
+        job = node.schedule("book_forms", topic="Book")
+        finished = wait_for(lambda: node.finished(job))
+        lines = json_lines(node.read(finished["items_url"]))
+        log = node.read(finished["log_url"])
+    assert {line["verdict"] for line in lines} == VERDICTS
+    assert "BOOK" in {line["topic"] for line in lines}
+    assert "INFO: Spider closed (finished)" in log
+    assert "ERROR" not in log
+    (egg,) = (tmp_path / "node/eggs/formhunter").iterdir()
+    assert data_files(project) <= set(zipfile.ZipFile(egg).namelist())
+
+
+def test_the_wheel_holds_everything_and_runs_from_an_empty_folder(tmp_path):
+    project = copy_project(tmp_path / "project")
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path]
+    subprocess.run(build, cwd=project, check=True, capture_output=True)
+    (wheel,) = tmp_path.glob("*.whl")
+    assert data_files(project) <= set(zipfile.ZipFile(wheel).namelist())
+
+    # The dependencies are lent to the new environment, so that the test needs no network.
+    home = tmp_path / "env"
+    venv.create(home)
+    paths = sysconfig.get_paths("venv", {"base": home, "platbase": home})
+    (home / paths["purelib"] / "lent.pth").write_text(sysconfig.get_path("purelib"))
+    install = ["install", "--no-deps", "--no-index", "--ignore-installed", wheel]
+    python = home / paths["scripts"] / "python"
+    subprocess.run([python, "-m", "pip", *install], check=True, capture_output=True)
+    (empty := tmp_path / "empty").mkdir()
+    command = [python.with_name("formhunter"), "crawl", "book_forms", "-a", "topic=Book"]
+    subprocess.run(command, cwd=empty, check=True, capture_output=True)
+    (feed,) = (empty / "output").glob("*.jsonl")
+    assert {line["verdict"] for line in read_feed(feed)} == VERDICTS
