@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 
 import webencodings
 from w3lib.encoding import resolve_encoding, to_unicode
+from webencodings.labels import LABELS
 
 _SENT_AS_UTF8 = frozenset({"utf-16le", "utf-16be", "replacement"})
 _LEAD_BYTES = {
@@ -77,7 +78,7 @@ def to_bytes(text: str, encoding: str, missing: bytes = b"&#%d;") -> bytes:
 
 @cache
 def _names_by_codec() -> dict[str | None, str]:
-    names = sorted(set(webencodings.LABELS.values()), reverse=True)
+    names = sorted(set(LABELS.values()), reverse=True)
     return {codec: name for name in names if (codec := resolve_encoding(name))}
 
 

@@ -6,48 +6,23 @@ from urllib.parse import parse_qsl, urlsplit
 
 from formhunter.forms.model import Control, Form
 from formhunter.forms.privacy import is_token, looks_random, public_url
+from formhunter.forms.tokens import names
 from formhunter.forms.values import BUTTON_TYPES
 from formhunter.text import name_words
 
 # Parameters that choose a program or a collection. Others may just tell where the visitor was.
-_ROUTING = frozenset(
-    [
-        "action",
-        "act",
-        "do",
-        "op",
-        "cmd",
-        "task",
-        "func",
-        "function",
-        "mode",
-        "module",
-        "mod",
-        "controller",
-        "route",
-        "option",
-        "view",
-        "handler",
-        "scope",
-        "db",
-        "database",
-        "collection",
-        "catalog",
-        "catalogue",
-        "index",
-        "type",
-        "posttype",
-        "searchtype",
-        "target",
-        "cx",
-        "sitesearch",
-        "domains",
-        "formid",
-        "formname",
-    ]
+_ROUTING = names(
+    "action act do op cmd task func function mode module mod controller route option view "
+    "handler scope db database collection catalog catalogue index type posttype searchtype "
+    "target cx sitesearch domains formid formname"
 )
 # In an address, these choose the program too; as hidden fields they mostly name the current page.
 _ADDRESS_ROUTING = _ROUTING | {"page", "p", "r", "c", "m", "a"}
+_SEARCH_ADDRESS = re.compile(
+    r"search|find|query|result|such|recherche|busca|cerca|zoek|szukaj|(?:catalog|opac)[\w.]*/? ",
+    re.I,
+)
+_HOME = re.compile(r"(?:/[\w-]+)?/(?:index|default)\.\w+|/?", re.I)
 _NUMBER = re.compile(r"\d+")
 _RECORD_SEGMENT = re.compile(r"\d+(?:\.\w+)?|\d+[-_].*|.*[-_]\d+(?:\.\w+)?")
 
@@ -61,8 +36,6 @@ def form_id(site: str, form: Form) -> str:
         if control.type == "hidden" and _routes(control.name, _ROUTING) and not is_token(control)
     }
     target = _target(form)
-    if target and form.method == "GET":
-        target = target[:2]  # a browser replaces the action's query
     # With no address or no fields to go by, only the button tells two forms apart.
     button = form.default_button
     caption = _unnumbered(button.label) if button and not (target and fields) else ""
@@ -72,15 +45,25 @@ def form_id(site: str, form: Form) -> str:
 
 
 def _target(form: Form) -> tuple[object, ...]:
-    """Empty for a form that is sent to whatever page it is on."""
+    """Empty for a form that is sent to whatever page it is on, or to the home page.
+
+    A fixed action equals the page's address on that one page. So that the form keeps its ID there,
+    the home page counts as "this page" everywhere, and a search page's address never does.
+    """
     action, page = urlsplit(public_url(form.action)), urlsplit(public_url(form.page_url))
-    if (action.netloc, action.path) == (page.netloc, page.path):
+    if form.attributes.get("action", form.action).strip()[:1] in ("", "#", "?"):
         return ()
+    # A browser replaces the query in the action of a GET form.
+    pairs = parse_qsl(action.query) if form.method != "GET" else []
     query = {
         (name, _unnumbered(value))
-        for name, value in parse_qsl(action.query)
+        for name, value in pairs
         if _routes(name, _ADDRESS_ROUTING) and not value.isdigit()
     }
+    if action.netloc == page.netloc and not _SEARCH_ADDRESS.search(f"{action.path} {query}"):
+        is_here = action.path == page.path and (not query or action.query == page.query)
+        if is_here or (not query and _HOME.fullmatch(action.path)):
+            return ()
     return action.netloc.removeprefix("www."), _path(action.path), sorted(query)
 
 
@@ -88,8 +71,8 @@ def _field(control: Control) -> tuple[str, str]:
     return control.type, "*" if looks_random(control.name) else _unnumbered(control.name)
 
 
-def _routes(name: str, names: frozenset[str]) -> bool:
-    return "".join(name_words(name)) in names
+def _routes(name: str, routing: frozenset[str]) -> bool:
+    return "".join(name_words(name)) in routing
 
 
 def _path(address: str) -> str:

@@ -69,8 +69,9 @@ class Layout:
         if after is None or after.adjoins:
             return after
         row = self._around(index, after.first)
-        stands_first = row and not (before and before[0].first >= row.start)
-        return after if stands_first and (row.tag == "tr" or self._is_alone(index, row)) else None
+        if row is None or (before and before[0].first >= row.start):
+            return None
+        return after if row.tag == "tr" or self._is_alone(index, row) else None
 
     def _run_ends_bare(self, index: int) -> bool:
         """Whether no text follows the last tick box of this line, as in "Yes o No o"."""

@@ -4,42 +4,23 @@ import re
 from urllib.parse import unquote_plus
 
 from formhunter.forms.model import Control
+from formhunter.forms.tokens import names
 from formhunter.text import name_words
 
 # These are identifiers that programs use, not words of a language.
 _SECRET_PART = re.compile(
-    "csrf|xsrf|token|nonce|sess(?:ion)?_?(?:id|key)|phpsess|viewstate|eventvalidation|antiforgery"
-    "|form_?(?:key|hash|build_?id)|requestdigest|previouspage|authenticity|signature|passw(?:or)?d"
-    "|(?:api|access|auth|secret|security|post)_?key|(?:osc|zen|xtc|mod)s?id$"
+    "csrf|xsrf|token|nonce|sess(?:ion)?_?(?:id|key|conf)|phpsess|viewstate|eventvalidation|antiforgery"
+    "|form_?(?:key|hash|build_?id)|requestdigest|previouspage|authenticity|signature|^passw(?:or)?d$"
+    "|(?:api|access|auth|secret|security|post|transient)_?key|(?:osc|zen|xtc|mod)s?id$"
 )
 _SECRET_NAMES = frozenset(
     {"sid", "ssid", "sess", "session", "cfid", "jwt", "auth", "sig", "secret", "ticket", "pauth"}
 )
 _SHORT_LIVED = frozenset({"timestamp", "ts", "time", "rand", "random", "rnd", "hash", "creation"})
 # Long values under such names pick what is searched, and are the same for every visitor.
-_LASTING = frozenset(
-    [
-        "cx",
-        "cat",
-        "category",
-        "catalog",
-        "collection",
-        "scope",
-        "site",
-        "portal",
-        "tab",
-        "page",
-        "group",
-        "list",
-        "lang",
-        "client",
-        "folder",
-        "type",
-        "view",
-        "index",
-        "db",
-        "database",
-    ]
+_LASTING = names(
+    "cx cat category catalog collection scope site portal tab page group list lang client "
+    "folder type view index db database"
 )
 _HEX = re.compile("[0-9a-f]{20,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
 _OPAQUE = re.compile(r"[\w+/=.:|~!$-]{16,}", re.A)
@@ -56,7 +37,7 @@ def is_token(control: Control) -> bool:
     if control.type != "hidden":
         return False
     name, value = control.name, control.value
-    if _is_secret_name(name) or looks_random(name) or _holds_secret(value, _MAX_NESTING):
+    if _is_secret_name(name) or _is_random_name(name) or _holds_secret(value, _MAX_NESTING):
         return True
     parts = name_words(name)
     if _SHORT_LIVED.intersection(parts) and len(value) >= 8 and any(map(str.isdigit, value)):
@@ -113,6 +94,11 @@ def _holds_secret(value: str, nesting: int) -> bool:
         return False
     address = value.partition("#")[0].rstrip("?")
     return _public_url(address, nesting - 1) != address.replace("?&", "?")
+
+
+def _is_random_name(name: str) -> bool:
+    # The likes of ctl00$g_1f3a$To are generated, but once and for all.
+    return "$" not in name and "/" not in name and looks_random(name)
 
 
 def _is_secret_name(name: str) -> bool:

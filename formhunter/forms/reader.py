@@ -46,8 +46,8 @@ class _Reader:
                 if len(owned[owner]) > MAX_CONTROLS:
                     raise too_many(MAX_CONTROLS, "controls in a form")
         return [
-            self._form(index, form, sorted(nodes, key=_SERIAL))
-            for index, (form, nodes) in enumerate(owned.items())
+            self._form(index, form, sorted(owned[form], key=_SERIAL))
+            for index, form in enumerate(sorted(owned, key=_tree_order))
         ]
 
     def _form(self, index: int, form: Node, nodes: list[Node]) -> Form:
@@ -57,7 +57,7 @@ class _Reader:
         shown = [(node, kind) for node, kind in kinds.items() if kind != "hidden"]
         labels = self._labels(form, shown)
         ticked = _ticked(kinds)
-        nodes.sort(key=lambda node: (*node.order, node.serial))
+        nodes.sort(key=_tree_order)
         pieces = self._scanner.flow[form.start : min(form.end, form.start + MAX_TEXT)]
         return Form(
             index=index,
@@ -153,6 +153,10 @@ class _Reader:
             if len(between) == 20 or any(node.tag in _ENDS_HEADING for node in between):
                 return ""
         return text_of(self._scanner, heading)
+
+
+def _tree_order(node: Node) -> tuple[int, ...]:
+    return (*node.order, node.serial)
 
 
 def _kind(node: Node) -> str:

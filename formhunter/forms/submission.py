@@ -69,9 +69,11 @@ def parse_action(text: str, page_url: str, base_url: str, page_encoding: str) ->
         raw = to_bytes(re.sub("[\t\n\r]", "", query), page_encoding, b"%%26%%23%d%%3B")
         query = quote(raw, safe=punctuation.replace("#", ""))
     try:
-        return join_url(base_url, address + mark + query).partition("#")[0]
+        url = join_url(base_url, address + mark + query)
     except ValueError:
         return INVALID_ACTION
+    address, mark, query = url.partition("?")
+    return address.replace("|", "%7C") + mark + query  # Chromium goes past the standard here
 
 
 def entries(
@@ -88,10 +90,22 @@ def entries(
             pairs += [(f"{prefix}x", "0"), (f"{prefix}y", "0")]
         elif control.name:
             sent = changed[index] if index in changed else _defaults(control, form.encoding)
-            pairs += [(control.name, value) for value in sent]
-            if "dirname" in control.attributes and control.type in _HAS_DIRECTION:
-                pairs.append((control.attributes["dirname"], _direction(control, sent[0])))
+            pairs += _named_entries(control, sent)
     return pairs
+
+
+def _named_entries(control: Control, sent: Sequence[str]) -> list[tuple[str, str]]:
+    pairs = [(control.name, value) for value in sent]
+    dirname = control.attributes.get("dirname")
+    has_direction = control.type in _HAS_DIRECTION and control.tag != "button"
+    if dirname is not None and has_direction and not _reports_charset(control):
+        # Chromium sends a button's direction ahead of its value.
+        pairs.insert(0 if control.is_submit else 1, (dirname, _direction(control, sent[0])))
+    return pairs
+
+
+def _reports_charset(control: Control) -> bool:
+    return control.type == "hidden" and control.name.lower() == "_charset_"
 
 
 def _defaults(control: Control, encoding: str) -> list[str]:
@@ -101,7 +115,7 @@ def _defaults(control: Control, encoding: str) -> list[str]:
         return [control.value] if control.checked else []
     if control.type == "file":
         return [FileName()]
-    if control.type == "hidden" and control.name.lower() == "_charset_":
+    if _reports_charset(control):
         return [display_name(encoding)]
     if control.type == "submit" and control.tag == "input" and "value" not in control.attributes:
         return [control.value or "Submit"]

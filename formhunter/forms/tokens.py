@@ -10,6 +10,10 @@ RAW_TEXT = frozenset(
 )
 
 
+def names(spaced: str) -> frozenset[str]:
+    return frozenset(spaced.split())
+
+
 def _run(*choices: str) -> str:
     # The inner atomic group keeps possessive repeats right before Python 3.11.5.
     return f"(?:(?>{'|'.join(choices)}))*+"

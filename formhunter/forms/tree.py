@@ -8,7 +8,7 @@ from functools import cached_property
 
 from formhunter.forms.limits import MAX_ELEMENTS, too_many
 from formhunter.forms.model import Option
-from formhunter.forms.tokens import parse_attributes
+from formhunter.forms.tokens import names, parse_attributes
 from formhunter.page import MAX_DEPTH
 
 BREAK = "\0"
@@ -17,30 +17,26 @@ GAP = "#gap"
 """The tag of a node that stands for markup that was passed over."""
 
 
-def _tags(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
-HEADINGS = _tags("h1 h2 h3 h4 h5 h6")
-CELLS = _tags("td th")
-ROW_GROUPS = _tags("tbody thead tfoot")
-TABLE_FRAME = ROW_GROUPS | _tags("table tr")
-TABLE_PARTS = ROW_GROUPS | CELLS | _tags("tr caption colgroup col")
-VOID = _tags(
+HEADINGS = names("h1 h2 h3 h4 h5 h6")
+CELLS = names("td th")
+ROW_GROUPS = names("tbody thead tfoot")
+TABLE_FRAME = ROW_GROUPS | names("table tr")
+TABLE_PARTS = ROW_GROUPS | CELLS | names("tr caption colgroup col")
+VOID = names(
     "area base basefont bgsound br col embed frame hr image img input keygen link meta param "
     "source track wbr"
 )
-PARAGRAPH_ENDERS = HEADINGS | _tags(
+PARAGRAPH_ENDERS = HEADINGS | names(
     "address article aside blockquote center dd details dialog dir div dl dt fieldset figcaption "
     "figure footer form header hgroup hr li listing main menu nav ol p pre search section summary "
     "table ul xmp"
 )
-IMPLIED_END = _tags("dd dt li optgroup option p rb rp rt rtc")
-INTEGRATION_POINTS = _tags("foreignobject desc title mi mo mn ms mtext")
+IMPLIED_END = names("dd dt li optgroup option p rb rp rt rtc")
+INTEGRATION_POINTS = names("foreignobject desc title mi mo mn ms mtext")
 _BLOCKS = PARAGRAPH_ENDERS | TABLE_PARTS | {"br", "legend", GAP}
-_SCOPES = CELLS | _tags("applet caption marquee object select table template")
-_SPECIAL = PARAGRAPH_ENDERS - {"dialog"} | TABLE_PARTS | _SCOPES | _tags("button noscript")
-_ITEM_SCOPES = _SPECIAL - _tags("address div p")
+_SCOPES = CELLS | names("applet caption marquee object select table template")
+_SPECIAL = PARAGRAPH_ENDERS - {"dialog"} | TABLE_PARTS | _SCOPES | names("button noscript")
+_ITEM_SCOPES = _SPECIAL - names("address div p")
 
 
 class Node:
