@@ -22,7 +22,7 @@ from formhunter.forms.tree import (
     Tree,
 )
 
-_LEAD_IN = 300  # characters read before a form, for its heading
+_LEAD_IN = 240  # characters read before a form, for its heading
 _CONTROL_TAGS = (b"<input", b"<select", b"<textarea", b"<button")
 _LEAVE_FOREIGN = tokens.names(
     "b big blockquote body br center code dd div dl dt em embed h1 h2 h3 h4 h5 h6 head hr i img "
@@ -135,7 +135,7 @@ class Scanner(Tree):
             self._end_form()
         elif tag == "br":
             self.add(tag, "")
-        else:
+        elif tag not in INTEGRATION_POINTS:
             self.end_element(tag)
 
     def _start_form(self, tag: str, source: str) -> None:
@@ -165,6 +165,8 @@ class Scanner(Tree):
                 self.pop()
             if self.top is form:
                 self.pop()
+                # Chromium also closes an earlier form that outlived its own end tag.
+                self.close("form", self.top.special)
                 return
             self.detach(form)
         # Elements still open inside the form keep giving it their controls.

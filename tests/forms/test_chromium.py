@@ -37,6 +37,7 @@ SUBMIT = """([index, name, text, press]) => {
         document.execCommand("insertText", false, text);
     }
     const button = controls.find(each => ["submit", "image"].includes(each.type));
+    if (button?.closest("select")) return false; // Chromium gives such a button no role
     form.noValidate = true;
     form.requestSubmit(press ? button : null);
     return true;
