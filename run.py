@@ -29,7 +29,7 @@ def install(extras: str) -> None:
     print(f"Installing into {VENV} (once; it takes a minute or so)", file=sys.stderr)
     if not PYTHON.exists():
         venv.create(VENV, with_pip=True)
-    pip = ["pip", "install", "--quiet", "--disable-pip-version-check", "-e", f".{extras}"]
+    pip = ["pip", "install", "-qq", "--disable-pip-version-check", "-e", f".{extras}"]
     if subprocess.call([PYTHON, "-m", *pip], cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed: see pip's message above.")
     stamp.write_text(requirements)

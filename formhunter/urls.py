@@ -3,8 +3,8 @@
 import ipaddress
 import re
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
 from string import punctuation
+from typing import TYPE_CHECKING
 from urllib.parse import quote, urlsplit
 
 from ada_url import join_url
