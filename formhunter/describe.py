@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from formhunter.forms import Control, Form, build_submission, read_forms, target_of
+from formhunter.forms import Control, Form, build_submission, public_url, read_forms, target_of
 from formhunter.page import Page
 from formhunter.prequery import judge_form
 
@@ -56,7 +56,12 @@ def _describe(control: Control, meaning: object) -> dict[str, Any]:
     }
     if control.type == "select":
         options = control.options[:MAX_OPTIONS_SHOWN]
-        described["options"] = [{"value": each.value, "label": each.label} for each in options]
+        described["options"] = [_option(each.value, each.label) for each in options]
     elif control.type in ("radio", "checkbox"):
-        described["options"] = [{"value": control.value, "label": control.label}]
+        described["options"] = [_option(control.value, control.label)]
     return described
+
+
+def _option(value: str, label: str) -> dict[str, str]:
+    is_address = "/" in value or "?" in value
+    return {"value": public_url(value) if is_address and "=" in value else value, "label": label}

@@ -1,13 +1,15 @@
 """Submitting a search form with a few queries, and judging it by the answers."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from formhunter.crawling.distinct import distinct_forms
 from formhunter.crawling.sighting import Sighting
 from formhunter.errors import LimitError
 from formhunter.filling import next_query, site_words
 from formhunter.filling.query import Query
-from formhunter.forms import build_submission, form_id, is_token, read_forms
+from formhunter.forms import build_submission, is_token
 from formhunter.forms.model import Form
 from formhunter.middlewares.postquery import PROBE, PROBING, Probing
 from formhunter.net.answers import QUERY
@@ -24,6 +26,7 @@ from formhunter.urls import origin_of
 # The target does not exist, which is more than not being able to find out.
 _DEAD_TARGET = frozenset({"unknown_host", "connection_refused", "redirect_loop"})
 _MAX_ERRORS = 2
+_CODE = re.compile(r"(?=\D*\d)[\w-]{6,}")
 
 
 class Prober:
@@ -37,6 +40,7 @@ class Prober:
         self._decision = decision
         self._topics = topics
         self._classifier = classifier
+        self._has_tokens = _may_have_tokens(sighting.form)
         self._tried: list[tuple[Query, int]] = []
         self._probes: list[Probe] = []
 
@@ -95,17 +99,19 @@ class Prober:
 
     async def _fresh_form(self) -> tuple[Form, Decision]:
         """The form with tokens that no request has spent, passed by the gate again."""
-        sighting = self._sighting
-        if self._session.requests == sighting.requests_before or not _has_tokens(sighting.form):
+        sighting, site = self._sighting, self._visit.site.name
+        if self._session.requests == sighting.requests_before or not self._has_tokens:
             return sighting.form, self._decision
-        site = self._visit.frontier.site
         answer = await self._session.get(sighting.page.url, stay_on=site)
-        for form in read_forms(answer.page):
-            if form_id(site, form) == sighting.id:
-                decision = judge_form(form, self._classifier)
-                if decision.searchable and decision.usable >= self._decision.usable:
-                    return form, decision
-        raise FetchError("form_vanished", "the form is no longer on its page")
+        form = distinct_forms(site, answer.page).get(sighting.id)
+        decision = form and judge_form(form, self._classifier)
+        if not (
+            form and decision and decision.searchable and decision.usable >= self._decision.usable
+        ):
+            raise FetchError("form_vanished", "the form is no longer on its page")
+        if self._probes and _state(form) == _state(sighting.form):
+            self._has_tokens = False  # a query has not spent them, so they last for the session
+        return form, decision
 
     async def _judge(self) -> Finding:
         form = self._sighting.form
@@ -131,7 +137,7 @@ class Prober:
 
     def _is_pointless_to_go_on(self) -> bool:
         kinds = [probe.reading.kind for probe in self._probes]
-        return kinds[-1] == "login_wall" or kinds == ["error"] * _MAX_ERRORS
+        return kinds[-1] == "login_wall" or kinds[-_MAX_ERRORS:] == ["error"] * _MAX_ERRORS
 
     def _targets_own_server(self) -> bool:
         """A server that showed the form and then refuses connections has an outage."""
@@ -139,6 +145,12 @@ class Prober:
         return origin_of(form.action) == origin_of(form.page_url)
 
 
-def _has_tokens(form: Form) -> bool:
+def _may_have_tokens(form: Form) -> bool:
     hidden = [control for control in form.controls if control.type == "hidden" and control.value]
-    return any(map(is_token, hidden))
+    if form.method == "POST":
+        return bool(hidden) or "?" in form.action
+    return any(is_token(control) or _CODE.fullmatch(control.value) for control in hidden)
+
+
+def _state(form: Form) -> tuple[object, ...]:
+    return form.action, *((c.name, c.value) for c in form.controls if c.type == "hidden")

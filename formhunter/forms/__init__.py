@@ -2,7 +2,7 @@
 
 from formhunter.forms.identity import form_id
 from formhunter.forms.model import Control, Form, Option, Submission
-from formhunter.forms.privacy import is_token, public_url
+from formhunter.forms.privacy import conceal, is_token, public_action, public_url
 from formhunter.forms.reader import read_forms
 from formhunter.forms.submission import build_submission, encode, enctype_of, entries, target_of
 
@@ -12,11 +12,13 @@ __all__ = [
     "Option",
     "Submission",
     "build_submission",
+    "conceal",
     "encode",
     "enctype_of",
     "entries",
     "form_id",
     "is_token",
+    "public_action",
     "public_url",
     "read_forms",
     "target_of",

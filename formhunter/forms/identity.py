@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from urllib.parse import parse_qsl, urlsplit
 
 from formhunter.forms.model import Control, Form
@@ -27,7 +28,8 @@ _NUMBER = re.compile(r"\d+")
 _RECORD_SEGMENT = re.compile(r"\d+(?:\.\w+)?|\d+[-_].*|.*[-_]\d+(?:\.\w+)?")
 
 
-def form_id(site: str, form: Form) -> str:
+def form_id(site: str, form: Form, variant: Sequence[tuple[str, str]] = ()) -> str:
+    """`variant` tells a form from its twin on the same page."""
     shown = [control for control in form.controls if control.type != "hidden"]
     fields = {_field(control) for control in shown if control.type not in BUTTON_TYPES}
     routes = {
@@ -41,7 +43,9 @@ def form_id(site: str, form: Form) -> str:
     caption = _unnumbered(button.label) if button and not (target and fields) else ""
     override = button.attributes.get("formaction", "") if button else ""
     key = (site, form.method, target, sorted(fields), sorted(routes), caption, _path(override))
-    return hashlib.sha256(ascii(key).encode()).hexdigest()[:12]
+    # Lists that each search themselves often have like forms, but say "Search books" in the box.
+    hints = [] if target else [_unnumbered(c.attributes.get("placeholder", "")) for c in shown]
+    return hashlib.sha256(ascii((key, hints, list(variant))).encode()).hexdigest()[:12]
 
 
 def _target(form: Form) -> tuple[object, ...]:

@@ -1,7 +1,9 @@
 """Telling per-session values from the rest, so that none is stored or shown."""
 
 import re
-from urllib.parse import unquote_plus
+from collections.abc import Iterable, Mapping
+from typing import Any
+from urllib.parse import quote_plus, unquote, unquote_plus
 
 from formhunter.forms.model import Control
 from formhunter.forms.tokens import names
@@ -29,7 +31,9 @@ _URL = re.compile(r"([^:/?#]+://)?(?(1)(?:[^/?#]*@)?([^/?#]*))([^?#]*)(?:\?([^#]
 _COOKIELESS_SEGMENT = re.compile(r"/\((?:(?:[A-Z]\([^()/]*\))+|[a-z0-9]{24})\)(?=/|$)", re.I)
 _PATH_PARAMETER = re.compile(r"(?:[;/]|%3[bB])([\w$.-]{1,40})(?:=|%3[dD])([^;/]*)")
 _PARAMETER = re.compile("(^|[&;])([^&;=]*)(?:=([^&;]*))?")
+_MIXED = re.compile("(?=[A-Za-z]*[0-9])[A-Za-z0-9]+")
 _MAX_NESTING = 3
+CONCEALED = "REDACTED"
 
 
 def is_token(control: Control) -> bool:
@@ -48,6 +52,36 @@ def is_token(control: Control) -> bool:
 def public_url(url: str) -> str:
     """The address without userinfo, session IDs, tokens and fragment."""
     return _public_url(url, _MAX_NESTING)
+
+
+def public_action(url: str) -> str:
+    """As `public_url`, and without any random value: in an action, that is a token."""
+    address, _, query = public_url(url).partition("?")
+    query = _PARAMETER.sub(lambda it: "" if looks_random(it[3] or "") else it[0], query)
+    return f"{address}?{query.lstrip('&;')}".removesuffix("?")
+
+
+def conceal(value: Any, secrets: Iterable[str]) -> Any:
+    """A copy of JSON-like data with the secrets blanked. Words and short values are no secrets."""
+    opaque = [each for each in secrets if _is_opaque(each)]
+    spellings = {spell(each) for each in opaque for spell in (str, quote_plus, unquote_plus)}
+    return _conceal(value, sorted(spellings, key=len, reverse=True)) if opaque else value
+
+
+def _is_opaque(text: str) -> bool:
+    is_mixed = len(text) >= 8 and _MIXED.fullmatch(text) and not text.isdigit()
+    return bool(is_mixed) or looks_random(unquote(text))
+
+
+def _conceal(value: Any, secrets: list[str]) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _conceal(each, secrets) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_conceal(each, secrets) for each in value]
+    if isinstance(value, str):
+        for secret in secrets:
+            value = value.replace(secret, CONCEALED)
+    return value
 
 
 def looks_random(text: str) -> bool:

@@ -24,6 +24,7 @@ _CAUSES: tuple[tuple[type[BaseException], str, str], ...] = (
     (exceptions.DownloadConnectionRefusedError, "connection_refused", "connection refused"),
     (exceptions.DownloadCancelledError, "too_large", "the answer is past the size limit"),
     (exceptions.ResponseDataLossError, "connection_lost", "the answer broke off"),
+    (ValueError, "bad_url", "it leads to a malformed address"),
     (exceptions.DownloadFailedError, "connection_lost", "the connection was lost"),
 )
 

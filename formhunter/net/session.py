@@ -93,6 +93,10 @@ class Session:
         except Exception as error:
             raise explain(error) from error
 
+    def cookie_values(self) -> set[str]:
+        cookies = self.crawler.get_downloader_middleware(CookiesMiddleware)
+        return {cookie.value or "" for cookie in cookies.jars.get(self, ())} if cookies else set()
+
     def back_off(self, url: str, refusal: FetchError) -> FetchError:
         self.refusals[origin_of(url)] = refusal
         return refusal

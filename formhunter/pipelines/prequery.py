@@ -5,7 +5,7 @@ from itemadapter import ItemAdapter
 from formhunter.crawling.sighting import Sighting
 from formhunter.describe import describe_fields
 from formhunter.filling import field_meanings
-from formhunter.forms import public_url, target_of
+from formhunter.forms import public_action, target_of
 from formhunter.pipelines.base import FormPipeline
 from formhunter.prequery import judge_form
 
@@ -21,7 +21,7 @@ class PreQueryPipeline(FormPipeline):
         item["evidence"] = {"prequery": {"kind": decision.kind, **decision.evidence}}
         if decision.searchable:
             method, action = target_of(form, decision.submitter)
-            item.update(method=method, action=public_url(action))
+            item.update(method=method, action=public_action(action))
         elif is_search:
             item["reason"] = decision.reason
         else:
