@@ -18,10 +18,13 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "formhunter.middlewares.postquery.PostQueryMiddleware": 540,
         "formhunter.middlewares.walls.WallMiddleware": 560,
         "formhunter.middlewares.politeness.PolitenessMiddleware": 570,
+        "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+        "formhunter.middlewares.refresh.RefreshMiddleware": 580,
     },
     "ITEM_PIPELINES": {
         "formhunter.pipelines.prequery.PreQueryPipeline": 10,
         "formhunter.pipelines.probe.ProbePipeline": 20,
+        "formhunter.pipelines.privacy.PrivacyPipeline": 30,
     },
     "EXTENSIONS": {"formhunter.extensions.console.Console": 0},
 }

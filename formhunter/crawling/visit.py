@@ -3,19 +3,21 @@
 import logging
 from typing import TYPE_CHECKING
 
+from formhunter.crawling.distinct import distinct_forms
 from formhunter.crawling.report import SiteReport
 from formhunter.crawling.sighting import Sighting
 from formhunter.crawling.site_list import Site
 from formhunter.crawling.surface import SurfaceIndex
 from formhunter.errors import LimitError
-from formhunter.forms import form_id, public_url, read_forms, target_of
+from formhunter.forms import public_action, public_url, target_of
 from formhunter.items import FormItem
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.page import Page
 from formhunter.policy.frontier import Frontier, Stop
+from formhunter.policy.promise import PROMISING
 from formhunter.results.model import Answer
-from formhunter.urls import site_of
+from formhunter.urls import origin_of, site_of
 
 if TYPE_CHECKING:
     from formhunter.spiders.forms import FormsSpider
@@ -32,6 +34,7 @@ _SITE_IS_DOWN = frozenset({"connection_refused", "timeout", "connection_lost", "
 
 class Visit:
     def __init__(self, spider: "FormsSpider", site: Site, session: Session) -> None:
+        self.site = site
         self.session = session
         self.report = SiteReport(site.name)
         self.frontier = Frontier(site.name, spider.topic, spider.arguments.depth)
@@ -42,27 +45,28 @@ class Visit:
         self._bare_seeds = {seed.url for seed in site.seeds if not seed.scheme_given}
         self._form_ids: set[str] = set()
         self._has_query_form = False
+        self._has_wanted_source = False
         self._pages_after_source = 0
         self._failures_in_a_row = 0
         self.frontier.add_seeds(seed.url for seed in site.seeds[: spider.arguments.limit])
 
     async def run(self) -> None:
-        last_failure = None
+        first_failure = None
         for _ in range(self._spider.arguments.limit):
             if (stop := self._next_stop()) is None:
                 break
             try:
                 await self._read(stop)
             except FetchError as error:
-                last_failure = error
+                first_failure = first_failure or error
                 if self._note_failure(stop, error):
                     self._give_up(error)
                     return
             if refusal := self._refusal():
                 self._give_up(refusal)
                 return
-        if last_failure and not self.report.pages:
-            self._give_up(last_failure)
+        if first_failure and not self.report.pages:
+            self._give_up(first_failure)
 
     def _next_stop(self) -> Stop | None:
         rule = self._spider.arguments.stop
@@ -72,22 +76,26 @@ class Visit:
             return self.frontier.pop()
         if self._pages_after_source >= MAX_PAGES_AFTER_SOURCE:
             return None
-        stop = self.frontier.pop(promising_only=True)
+        stop = self.frontier.pop(
+            lambda link: link.score >= PROMISING or (link.topical and not self._has_wanted_source)
+        )
         self._pages_after_source += bool(stop and not stop.is_seed)
         return stop
 
     async def _read(self, stop: Stop) -> None:
-        site = self.frontier.site
         if stop.is_seed:
             answer = await self._open_seed(stop.url)
         else:
-            answer = await self.session.get(stop.url, referer=stop.referer, stay_on=site)
+            answer = await self.session.get(stop.url, referer=stop.referer, stay_on=self.site.name)
         self._failures_in_a_row = 0
+        page = answer.page
+        if stop.is_seed and answer.status in (404, 410):
+            self.frontier.add_seeds([f"{origin_of(stop.url)}/"])  # a stale link to a live site
         if answer.status >= 300:
             raise FetchError(f"http_{answer.status}", f"it answers HTTP {answer.status}")
-        page = answer.page
-        if (landing := site_of(page.url)) != site:
-            self._move_to(landing)
+        if (landing := site_of(page.url)) != self.site.name:
+            self._spider.sites.add_moved(self.site, page.url)
+            raise FetchError("moved", f"it redirects to {landing}")
         try:
             self.frontier.add_links(page, stop.depth)
             await self._emit_forms(page)
@@ -96,36 +104,30 @@ class Visit:
         self.report.pages += 1
 
     async def _open_seed(self, url: str) -> Answer:
-        # The seed may be on a site that has moved, but all of one visit stays on one site.
-        stay_on = self.frontier.site if self.report.pages else None
         try:
-            return await self.session.get(url, stay_on=stay_on)
+            return await self.session.get(url)
         except FetchError as error:
             guessed_https = url in self._bare_seeds and url.startswith("https:")
             if not guessed_https or error.reason not in _HTTPS_IS_ABSENT:
                 raise
-        return await self.session.get(url.replace("https:", "http:", 1), stay_on=stay_on)
-
-    def _move_to(self, site: str) -> None:
-        if not self._spider.sites.adopt(site):
-            raise FetchError("same_site", f"it redirects to {site}, which has a visit of its own")
-        self.frontier.site = site
+        return await self.session.get(url.replace("https:", "http:", 1))
 
     async def _emit_forms(self, page: Page) -> None:
-        site, requests_before = self.frontier.site, self.session.requests
+        site, requests_before = self.site.name, self.session.requests
         max_forms = self._spider.settings.getint("FORMHUNTER_MAX_FORMS")
         self.home = self.home or page
-        for form in read_forms(page):
-            if (identifier := form_id(site, form)) in self._form_ids:
+        for identifier, form in distinct_forms(site, page).items():
+            if identifier in self._form_ids:
                 continue
             if len(self._form_ids) >= max_forms:
                 raise LimitError(f"the site has more than {max_forms} distinct forms")
             self._form_ids.add(identifier)
             method, action = target_of(form, form.default_button)
-            item = FormItem(identifier, site, public_url(page.url), public_url(action), method)
+            item = FormItem(identifier, site, public_url(page.url), public_action(action), method)
             sighting = Sighting(identifier, form, page, self, requests_before)
             await self._spider.emit_form(item, sighting)
             self.report.verdicts[item.verdict] += 1
+            self._has_wanted_source |= item.on_topic
             self._has_query_form |= bool(sighting.decision and sighting.decision.searchable)
 
     def _note_failure(self, stop: Stop, error: FetchError) -> bool:
@@ -139,7 +141,7 @@ class Visit:
     def _refusal(self) -> FetchError | None:
         """A probe may have met the wall."""
         refusals = self.session.refusals.items()
-        return next((e for url, e in refusals if site_of(url) == self.frontier.site), None)
+        return next((e for url, e in refusals if site_of(url) == self.site.name), None)
 
     def _give_up(self, error: FetchError) -> None:
         self.report.reason, self.report.detail = error.reason, error.detail

@@ -9,6 +9,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http.request import NO_CALLBACK
+from w3lib.encoding import html_to_unicode
 
 from formhunter.net.answers import RAW
 from formhunter.net.failures import FetchError
@@ -17,6 +18,7 @@ from formhunter.urls import origin_of
 
 CRAWL_DELAY = "formhunter_crawl_delay"
 MAX_BYTES = 512 * 1024
+_NO_SUCH_FILE = ("redirect_loop", "unsafe_redirect")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,9 +58,10 @@ async def _fetch(session: Session, origin: str) -> Robots:
     try:
         response = await session.send(Request(f"{origin}/robots.txt", NO_CALLBACK, meta=meta))
     except FetchError as error:
-        return Robots(no_rules, None if error.reason == "redirect_loop" else error)
+        return Robots(no_rules, None if error.reason in _NO_SUCH_FILE else error)
     if response.status >= 500:
         return Robots(no_rules, FetchError("robots_txt", f"robots.txt answers {response.status}"))
     if response.status >= 300:
         return Robots(no_rules)
-    return Robots(Protego.parse(response.body[:MAX_BYTES].decode("utf-8-sig", "replace")))
+    _, text = html_to_unicode("charset=utf-8", response.body[:MAX_BYTES])
+    return Robots(Protego.parse(text))

@@ -9,6 +9,8 @@ from formhunter.net.session import STAY_ON, Session
 from formhunter.prequery import link_acts
 from formhunter.urls import host_of, origin_of, resolve, site_of
 
+_MAX_POST_REDIRECTS = 2
+
 
 class ScopeMiddleware:
     def process_request(self, request: Request) -> None:
@@ -26,5 +28,8 @@ class ScopeMiddleware:
             raise FetchError("unsafe_redirect", "it redirects to an address that changes something")
         if request.method != "GET":
             request.meta["dont_retry"] = True
+            hops = request.meta.get("redirect_urls", ())
+            if request.url in hops or len(hops) > _MAX_POST_REDIRECTS:
+                raise FetchError("redirect_loop", "it asks for the POST again and again")
         if not looks_public(host):
             request.meta["proxy"] = None  # a proxy would reach its own network, not the user's

@@ -2,14 +2,14 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import count
 
 from formhunter.forms import public_url
 from formhunter.page import Page
 from formhunter.policy.links import read_links
-from formhunter.policy.promise import PROMISING, rate
+from formhunter.policy.promise import rate
 from formhunter.prequery import link_acts
 from formhunter.topics import Topic
 from formhunter.urls import site_of
@@ -29,6 +29,7 @@ class Stop:
     depth: int = field(compare=False)
     score: float = field(compare=False)
     referer: str | None = field(default=None, compare=False)
+    topical: bool = field(default=False, compare=False)
 
     @property
     def is_seed(self) -> bool:
@@ -54,6 +55,8 @@ class Frontier:
 
     def add_seeds(self, urls: Iterable[str]) -> None:
         for url in urls:
+            if _identity(url) in self._queued:
+                continue
             self._queued.add(_identity(url))
             self._by_shape[url] = [Stop(-_SEED_SCORE, next(self._serials), url, 0, _SEED_SCORE)]
 
@@ -75,15 +78,23 @@ class Frontier:
             self._queued.add(identity)
             if (rating := rate(link, self._topic)) and not link_acts(link.url, link.text):
                 cost = _DEPTH_COST * depth - rating.score
-                stop = Stop(cost, next(self._serials), link.url, depth + 1, rating.score, page.url)
+                stop = Stop(
+                    cost,
+                    next(self._serials),
+                    link.url,
+                    depth + 1,
+                    rating.score,
+                    page.url,
+                    rating.topical,
+                )
                 heapq.heappush(self._by_shape.setdefault(rating.shape, []), stop)
 
-    def pop(self, *, promising_only: bool = False) -> Stop | None:
+    def pop(self, wanted: Callable[[Stop], bool] | None = None) -> Stop | None:
         while True:
             heads = [
                 (stops[0].cost + _REPEAT_COST * self._visits[shape], stops[0].serial, shape)
                 for shape, stops in self._by_shape.items()
-                if stops and (not promising_only or stops[0].score >= PROMISING)
+                if stops and (wanted is None or wanted(stops[0]))
             ]
             if not heads:
                 return None

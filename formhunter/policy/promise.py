@@ -21,6 +21,7 @@ _PARAMETER = re.compile(r"([^&;=]+)=?([^&;]*)")
 @dataclass(frozen=True, slots=True)
 class Rating:
     score: float
+    topical: bool
     shape: str
     """Shared by the pages of one template: one of them shows what forms all have."""
 
@@ -55,12 +56,13 @@ def rate(link: Link, topic: Topic | None) -> Rating | None:
     score = _search_score(label, slug, is_query=bool(parameters)) + 3.0 * link.is_frame
     both = [*label, "", *slug]
     score += 1.5 * bool(_phrases("collection").find_in_words(both))
-    score += 2.0 * bool(topic and _topic_phrases(topic).find_in_words(both))
+    topical = bool(topic and _topic_phrases(topic).find_in_words(both))
+    score += 2.0 * topical
     score -= 3.0 * bool(_phrases("aside").find_in_words(both)) + link.nofollow
     names = sorted({name for name, _ in parameters})
     if names and _phrases("view_parameters").find(unquote_plus(" ".join(names))):
         score -= 2.0
-    return Rating(score, _shape(parts.netloc, parts.path, names))
+    return Rating(score, topical, _shape(parts.netloc, parts.path, names))
 
 
 def _brief(found: list[str]) -> list[str]:

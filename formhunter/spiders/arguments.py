@@ -43,3 +43,4 @@ class FormArguments(Arguments):
     limit: int = Field(100, ge=1)
     stop: Annotated[Literal["source", "form", "never"], _AnyCase] = "source"
     probe: bool = True
+    browser: Annotated[Literal["auto", "never"], _AnyCase] = "auto"

@@ -95,12 +95,15 @@ class FormsSpider(GuardedSpider):
     def _report(self, report: SiteReport) -> None:
         stats = self.crawler.stats
         stats.inc_value("formhunter/sites/done")
+        stats.set_value("formhunter/sites/total", self.sites.size)
         stats.inc_value("formhunter/pages", report.pages)
         for verdict, number in report.verdicts.items():
             stats.inc_value(f"formhunter/forms/{verdict}", number)
         for reason, number in report.problems.items():
             stats.inc_value(f"formhunter/unread_pages/{reason}", number)
-        if report.reason:
+        if report.reason == "moved":
+            logger.info("%s has moved: %s", report.site, report.detail)
+        elif report.reason:
             stats.inc_value(f"formhunter/sites/failed/{report.reason}")
             what = "Left %s early" if report.pages else "Could not crawl %s"
             logger.warning(what + ": %s (%s)", report.site, report.detail, report.reason)

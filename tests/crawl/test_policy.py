@@ -1,6 +1,7 @@
 import pytest
 from pytest_twisted import ensureDeferred
 
+from formhunter.demo.server import Response
 from tests.running import crawl
 from tests.sites import (
     LOGIN_FORM,
@@ -99,7 +100,49 @@ async def test_a_seed_that_has_moved_is_crawled_once_at_its_new_home(serve):
     first, second = (serve(site({"/": redirect(new.url, 301)})) for _ in range(2))
     result = await crawl(first, second)
     assert new.url.endswith(result.only(verdict="deep_web")["site"])
-    assert {report.reason for report in result.reports} == {None, "same_site"}
+    assert sorted(report.reason or "" for report in result.reports) == ["", "moved", "moved"]
+
+
+@ensureDeferred
+async def test_a_home_page_that_has_moved_does_not_take_the_other_seeds_with_it(serve):
+    new = serve(site({"/": "Welcome"}))
+    old = serve(catalogue({"/": redirect(new.url), "/catalogue": search_form()}))
+    result = await crawl(old, f"{old.url}/catalogue")
+    assert result.only()["verdict"] == "deep_web"
+
+
+@ensureDeferred
+async def test_a_stale_seed_falls_back_to_the_home_page(serve):
+    assert (await crawl(f"{serve(catalogue()).url}/gone")).only()["verdict"] == "deep_web"
+
+
+@pytest.mark.parametrize(
+    ("home", "found_on"),
+    [
+        ('<meta http-equiv="refresh" content="15;url=/new">We have moved', "/new"),
+        (Response("", headers={"Refresh": "0; url=/new"}), "/new"),
+        ('<meta http-equiv="refresh" content="5;url=/logout">' + search_form(), "/"),
+    ],
+)
+@ensureDeferred
+async def test_a_refresh_is_followed_unless_it_is_a_timer_on_a_real_page(serve, home, found_on):
+    server = serve(catalogue({"/": home, "/new": search_form()}))
+    assert (await crawl(server)).only()["page_url"] == server.url + found_on
+
+
+@ensureDeferred
+async def test_a_source_on_another_topic_does_not_hide_the_wanted_one(serve):
+    home = search_form() + links(("/a", "News"), ("/b", "Job vacancies"))
+    server = serve(catalogue({"/": home, "*": "Nothing"}))
+    await crawl(server, spider="job_forms")
+    assert {"/a", "/b"} & set(paths(server)) == {"/b"}
+
+
+@ensureDeferred
+async def test_searches_that_differ_only_in_a_hidden_value_are_two_forms(serve):
+    hidden = '<input type="hidden" name="section" value="{}">'
+    home = "".join(search_form(extra=hidden.format(name)) for name in ("jobs", "books", "jobs"))
+    assert len((await crawl(serve(site({"/": home})), probe="false")).lines) == 2
 
 
 @ensureDeferred

@@ -21,10 +21,10 @@ def gaps(requests):
     return [later.time - earlier.time for earlier, later in pairwise(requests)]
 
 
-@pytest.mark.parametrize("agent", ["*", "formhunter"])
+@pytest.mark.parametrize(("agent", "encoding"), [("*", "utf-8-sig"), ("formhunter", "utf-16")])
 @ensureDeferred
-async def test_robots_txt_binds_pages_and_probes(serve, agent):
-    rules = robots(f"\ufeffUser-agent: {agent}\nDisallow: /private\nDisallow: /search")
+async def test_robots_txt_binds_pages_and_probes(serve, agent, encoding):
+    rules = robots(f"User-agent: {agent}\nDisallow: /private\nDisallow: /search".encode(encoding))
     server = serve(catalogue({"/": search_form() + links("/private"), **rules}))
     line = (await crawl(server)).only()
     assert (line["verdict"], line["reason"]) == ("unverified", "robots_txt")

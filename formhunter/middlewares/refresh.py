@@ -1,0 +1,46 @@
+"""Follows a refresh that stands for a redirect, but not one that is a timer on a real page."""
+
+import re
+
+from scrapy import Request
+from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware
+from scrapy.http import HtmlResponse, Response
+from scrapy.utils.response import get_meta_refresh
+
+from formhunter.net.answers import QUERY, RAW
+from formhunter.urls import resolve
+
+_PATIENCE = 10
+"""The seconds that a "please wait" page may stand before the results of a query."""
+_HEADER = re.compile(r"\s*(\d{1,6})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+_MARK = re.compile(rb"refresh", re.IGNORECASE)
+_MAX_BYTES = 50_000
+
+
+class RefreshMiddleware(BaseRedirectMiddleware):
+    enabled_setting = "METAREFRESH_ENABLED"
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        if request.meta.get(RAW) or len(response.body) > _MAX_BYTES:
+            return response
+        seconds, target = _refresh(response)
+        if target is None:
+            return response
+        is_wait = QUERY in request.meta and seconds < _PATIENCE
+        if not is_wait and (target == response.url or _has_content(response.body.lower())):
+            return response
+        redirected = self._redirect_request_using_get(request, response, target)
+        return self._redirect(redirected, request, "refresh")
+
+
+def _refresh(response: Response) -> tuple[float, str | None]:
+    if found := _HEADER.match((response.headers.get("Refresh") or b"").decode("latin-1")):
+        return float(found[1]), resolve(response.url, found[2])
+    if isinstance(response, HtmlResponse) and _MARK.search(response.body, 0, 4096):
+        seconds, target = get_meta_refresh(response)
+        return seconds or 0, target and resolve(response.url, target)
+    return 0, None
+
+
+def _has_content(body: bytes) -> bool:
+    return b"<form" in body or b"<frame" in body or body.count(b"<a ") > 3
