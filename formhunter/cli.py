@@ -1,10 +1,16 @@
 """`formhunter X`: the same as `scrapy X` in a checkout, from any folder."""
 
 import os
+import sys
 
 from scrapy.cmdline import execute
+
+from formhunter import __version__
 
 
 def main() -> None:
     os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "formhunter.settings")
-    execute()
+    if sys.argv[1:] == ["--version"]:
+        print(f"FormHunter {__version__}")
+    else:
+        execute()

@@ -1,9 +1,11 @@
 """What FormHunter's commands share."""
 
 import argparse
+import logging
 import os
 import sys
-from typing import ClassVar
+from pathlib import Path
+from typing import ClassVar, NoReturn
 
 from scrapy.commands import ScrapyCommand
 from scrapy.settings import Settings
@@ -12,10 +14,30 @@ from formhunter.errors import InputError, LimitError
 from formhunter.terminal import printable
 
 BAD_INPUT = 2
+INTERRUPTED = 130
 
 
 def report_error(error: object) -> None:
     print(f"formhunter: {printable(error)}", file=sys.stderr)
+
+
+def check_logging(settings: Settings) -> None:
+    """Scrapy opens its log before a command runs, so a fault in it must be refused before that."""
+    level = settings["LOG_LEVEL"]
+    if isinstance(level, str):
+        if level.upper() not in logging.getLevelNamesMapping():
+            _refuse(f"unknown log level {level}; use DEBUG, INFO, WARNING or ERROR")
+        settings.set("LOG_LEVEL", level.upper(), settings.getpriority("LOG_LEVEL") or 0)
+    if path := settings["LOG_FILE"]:
+        try:
+            Path(path).touch()
+        except OSError as error:
+            _refuse(f"cannot write the log {path}: {error.strerror}")
+
+
+def _refuse(message: str) -> NoReturn:
+    report_error(message)
+    sys.exit(BAD_INPUT)
 
 
 class Command(ScrapyCommand):
@@ -36,6 +58,10 @@ class Command(ScrapyCommand):
     def long_desc(self) -> str:
         return f"{self.summary}. Example: formhunter {self.example}"
 
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        check_logging(self.settings)
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         try:
             if unknown := [each for each in args if each.startswith("--")]:
@@ -45,6 +71,8 @@ class Command(ScrapyCommand):
         except (InputError, LimitError) as error:
             report_error(error)
             self.exitcode = BAD_INPUT
+        except KeyboardInterrupt:
+            self.exitcode = INTERRUPTED
         except BrokenPipeError:  # the reader, such as `head`, has had enough
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 

@@ -5,13 +5,14 @@ import asyncio
 import logging
 from difflib import get_close_matches
 
+from scrapy import signals
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 from scrapy.settings import SETTINGS_PRIORITIES
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
-from formhunter.command import BAD_INPUT, report_error
+from formhunter.command import BAD_INPUT, INTERRUPTED, check_logging, report_error
 from formhunter.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -30,10 +31,11 @@ class Command(crawl.Command):
         super().process_options(args, opts)
         settings = self.settings
         assert settings is not None
+        check_logging(settings)
         wants_log = settings["LOG_FILE"] or any(
             settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"] for name in _LOG_SETTINGS
         )
-        if not wants_log and settings.getbool("FORMHUNTER_CONSOLE", True):
+        if not wants_log:
             from formhunter.extensions.console import NoticeHandler
 
             settings.setdict({"FORMHUNTER_CONSOLE": True, "LOG_ENABLED": False}, "cmdline")
@@ -48,11 +50,17 @@ class Command(crawl.Command):
             choices = " or ".join(get_close_matches(args[0], names, 1) or names)
             self._refuse(InputError(f"unknown spider {args[0]}; try {choices}"))
             return
-        running = process.crawl(self._create_crawler(args[0]), **opts.spargs)
+        crawler = self._create_crawler(args[0])
+        crawler.signals.connect(self._note_close, signals.spider_closed)
+        running = process.crawl(crawler, **opts.spargs)
         done = Deferred.fromFuture(running) if isinstance(running, asyncio.Future) else running
         assert isinstance(done, Deferred)
         done.addErrback(self._fail)
         process.start()
+
+    def _note_close(self, reason: str) -> None:
+        if reason == "shutdown":
+            self.exitcode = INTERRUPTED
 
     def _fail(self, failure: Failure) -> None:
         if isinstance(failure.value, InputError):

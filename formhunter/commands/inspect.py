@@ -54,6 +54,8 @@ class Command(command.Command):
                 continue
             if not forms and not opts.json:
                 print_line(f"{source}: no forms")
+            if values and not any(form["request"] for form in forms):
+                command.report_error(f"no form in {source} has the field {' and '.join(values)}")
             for form in forms:
                 (print_json if opts.json else _show)({"source": source, **form})
 

@@ -33,6 +33,8 @@ def test_the_bare_command_works_offline(workdir):
         (["-a", "seeds=sites.txt"], "sites.txt"),
         (["-s", "FORMHUNTER_PREQUERY=magic"], "unknown classifier magic"),
         (["-s", "DOWNLOAD_DELAY=slow"], "DOWNLOAD_DELAY"),
+        (["-L", "loud"], "unknown log level"),
+        (["-s", "LOG_FILE=no/such/folder.log"], "cannot write the log"),
         (["-O", "old.jsonl/new.jsonl"], "not a folder"),
     ],
 )
@@ -66,7 +68,7 @@ def test_a_seed_file_from_a_spreadsheet(serve, workdir):
 
 def test_asking_for_a_log_gives_an_ordinary_one(serve, workdir):
     arguments = ["crawl", "forms", "-a", f"seeds={serve(catalogue()).url}"]
-    assert "DEBUG: Crawled (200)" in formhunter(*arguments, "-L", "DEBUG").stderr
+    assert "DEBUG: Crawled (200)" in formhunter(*arguments, "-L", "debug").stderr
     assert formhunter(*arguments, "-s", "LOG_FILE=crawl.log").stderr == ""
     assert "formhunter/forms/deep_web" in (workdir / "crawl.log").read_text()
     assert len(list((workdir / "output").glob("*.jsonl"))) == 2
@@ -81,6 +83,7 @@ def test_an_interrupt_keeps_what_was_found(serve):
         assert "Sources found: 1" in process.stderr.readline()
         process.send_signal(signal.SIGINT)
         rest = process.stderr.read()
+    assert process.returncode == 130
     assert "Stopped early" in rest
     assert "Traceback" not in rest
     assert [line["verdict"] for line in read_feed("f.jsonl")] == ["deep_web"]
