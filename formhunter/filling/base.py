@@ -1,19 +1,32 @@
 """The state of a form that constrains its answer least."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from rapidfuzz import fuzz
 
 from formhunter.filling.controls import changeable, default_option, takes_several
+from formhunter.filling.limits import fits, plain_numbers
 from formhunter.filling.meanings import Meaning, field_meanings
 from formhunter.filling.naming import KEYWORD
-from formhunter.filling.wording import amount, open_option, real_options, says, starts_with
+from formhunter.filling.wording import (
+    amount,
+    captions,
+    holds_hint,
+    identifiers,
+    is_required,
+    label_and_count,
+    open_option,
+    real_options,
+    says,
+)
 from formhunter.forms.model import Control, Form, Option
 from formhunter.prequery.decision import Decision
 from formhunter.text import words
 from formhunter.topics import Topic, TopicField
 
 _ALIKE = 85
+_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)")
 _WIDEST = {
     "date": ("1900-01-01", "2099-12-31"),
     "datetime-local": ("1900-01-01T00:00", "2099-12-31T23:59"),
@@ -49,12 +62,26 @@ def least_constraining(
                 values[control.name] = option.value
             if field and option is not open_option(control):
                 chosen[field.name] = option.label
+            if field and option is not open_option(control) and not most_alike([option], wanted):
+                # The page lists the children of the parent that it shows, so that one must stay.
+                for parent in controls:
+                    is_parent = field.parent and meanings[parent.name].field == field.parent
+                    if is_parent and default_option(parent) in real_options(parent):
+                        values.pop(parent.name, None)
     return values
+
+
+def is_forced(control: Control) -> bool:
+    """Whether a choice narrows the answer whatever is done with it."""
+    is_unavoidable = is_required(control) or (
+        control.type == "select" and not takes_several(control)
+    )
+    return is_unavoidable and not open_option(control) and bool(real_options(control))
 
 
 def most_alike(options: Sequence[Option], wanted: Sequence[str]) -> list[Option]:
     """The option most like each wanted value, where one is like it."""
-    labels = [" ".join(words(option.label)) for option in options]
+    labels = [" ".join(words(label_and_count(option)[0])) for option in options]
     found = []
     for value in wanted:
         text = " ".join(words(value))
@@ -91,7 +118,7 @@ def _option(
         return default
     if control.type == "checkbox" and len(control.options) == 1:
         return None
-    if "multiple" in control.attributes and default is None and not control.is_required:
+    if "multiple" in control.attributes and default is None and not is_required(control):
         return None
     if unrestricted := open_option(control):
         return unrestricted
@@ -100,6 +127,8 @@ def _option(
         return None
     if meaning.bound:
         return _extreme(options, meaning)
+    if says("distance", *captions(control), *identifiers(control)):
+        return max(options, key=lambda option: amount(option) or 0)
     if takes_several(control) and default:
         return None
     return next(iter(most_alike(options, wanted)), default if default in options else options[0])
@@ -107,7 +136,7 @@ def _option(
 
 def _needs_choice(control: Control) -> bool:
     default = default_option(control)
-    return control.is_required and not (default and default.value)
+    return is_required(control) and not (default and default.value)
 
 
 def _extreme(options: list[Option], meaning: Meaning) -> Option:
@@ -126,30 +155,42 @@ def _picker_option(control: Control, meaning: Meaning, topic: Topic) -> Option:
 def _box_text(box: Control, meaning: Meaning, wanted: Sequence[str], topic: Topic) -> str | None:
     if meaning.bound:
         return _range_text(box, meaning, topic)
-    # Old pages put a hint in the box, which a script clears. A former query constrains as much.
-    is_hint = starts_with("prompts", box.value) or says("search", box.value)
+    is_hint = holds_hint(box)
+    # A former query constrains as much as a hint.
     is_stale = bool(box.value) and (is_hint or meaning.kind in {"keyword", "field"})
-    if not box.is_required:
+    if not is_required(box):
         return "" if is_stale else None
     if box.value and not is_hint:
         return None
     if box.type in _WIDEST:
         return next(filter(str.isdigit, wanted), box.attributes.get("min") or _WIDEST[box.type][0])
     broad = (word for found in topic.query_words.values() for word in found)
-    return next(iter(wanted), None) or next(broad, "a")
+    texts = (*wanted, *broad, *plain_numbers(box))
+    return next((text for text in texts if fits(text, box)), texts[0])
 
 
 def _range_text(box: Control, meaning: Meaning, topic: Topic) -> str | None:
     is_end = meaning.bound == "end"
-    if not box.value and not box.is_required:
+    if not box.value and not is_required(box):
         return None
     if limit := box.attributes.get("max" if is_end else "min"):
         return limit
-    if box.value and not any(map(str.isdigit, box.value)) and not box.is_required:
+    if box.value and not any(map(str.isdigit, box.value)) and not is_required(box):
         return ""
-    if box.value and box.type in {"text", "search"}:
-        # The site's own value is the only one whose format it is known to read.
-        return None
+    if any(map(str.isdigit, box.value)) and box.type in {"text", "search"}:
+        return _widened(box, is_end)
     field = topic.field_named(meaning.field)
     kind = box.type if box.type in _WIDEST.keys() - {"number"} else field and field.type
     return _WIDEST.get(kind or "", _WIDEST["number"])[is_end]
+
+
+def _widened(box: Control, is_end: bool) -> str | None:
+    """The site's own value shows the only format that it is known to read."""
+    is_year = _YEAR.fullmatch(box.value) and not says("money", *captions(box), *identifiers(box))
+    if box.value.isdecimal() and not is_year:
+        texts = ["9" * size for size in range(7, len(box.value) - 1, -1)] if is_end else ["0", "1"]
+    else:
+        # Leap years, so that any day stays a day.
+        texts = [_YEAR.sub("2096" if is_end else "1000" if is_year else "1904", box.value)]
+    text = next((text for text in texts if fits(text, box)), box.value)
+    return None if text == box.value else text

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from formhunter.filling.controls import questions
+from formhunter.filling.controls import questions, sent_name
 from formhunter.filling.naming import (
     LONGEST_PICKER,
     field_of_options,
+    field_of_prompt,
     is_general,
     named_field,
     picker_choices,
@@ -16,6 +17,7 @@ from formhunter.filling.naming import (
 from formhunter.filling.ranges import Bound, range_bounds
 from formhunter.filling.wording import (
     captions,
+    holds_hint,
     identifiers,
     is_personal,
     phrases,
@@ -51,9 +53,17 @@ class Meaning:
 
 
 def field_meanings(form: Form, decision: Decision, topic: Topic) -> Mapping[str, Meaning]:
-    """A meaning for every named control. It is false, and `str` gives "", if none is known."""
-    controls = [each for each in questions(form) if each.name in decision.usable]
-    meanings = {control.name: Meaning() for control in form.controls if control.name}
+    """A meaning for every named control. It is false, and `str` gives "", if none is known.
+
+    Of boxes or selects that share a name, it is the meaning of the one that a value would go to.
+    """
+    meanings = question_meanings(form, decision, topic)
+    return {each.name: meanings.get(each.name, Meaning()) for each in form.controls if each.name}
+
+
+def question_meanings(form: Form, decision: Decision, topic: Topic) -> dict[str, Meaning]:
+    controls = [each for each in questions(form) if sent_name(each) in decision.usable]
+    meanings: dict[str, Meaning] = {}
     for control in controls:
         if control.is_text_box:
             meanings[control.name] = _box_meaning(control, decision, topic)
@@ -66,21 +76,26 @@ def field_meanings(form: Form, decision: Decision, topic: Topic) -> Mapping[str,
 
 def _box_meaning(box: Control, decision: Decision, topic: Topic) -> Meaning:
     shown, names = captions(box), identifiers(box)
-    if is_personal(box) or says("excluding", *shown, *names):
+    is_distance = says("distance", *shown, *names) and not named_field(
+        box, shown, topic, loosely=True
+    )
+    if is_distance or is_personal(box) or says("excluding", *shown, *names):
         return Meaning()
+    if holds_hint(box):
+        shown = (*shown, box.value)
     if any(is_general(caption, topic) for caption in shown):
         return Meaning("keyword")
-    if named := named_field(shown, topic):
+    if named := named_field(box, shown, topic):
         return Meaning("field", named.name)
     if box.name.lower() in word_lists("keyword_fields")["names"]:
         return Meaning("keyword")
-    if named := named_field(names, topic):
+    if named := named_field(box, names, topic):
         return Meaning("field", named.name)
     if says("keyword", *names):
         return Meaning("keyword")
     if says("page_size", *shown, *names):
         return Meaning("page_size")
-    if named := named_field((*shown, *names), topic, loosely=True):
+    if named := named_field(box, (*shown, *names), topic, loosely=True):
         return Meaning("field", named.name)
     return Meaning("keyword") if box.name == decision.query_field else Meaning()
 
@@ -100,8 +115,11 @@ def _choice_meaning(control: Control, topic: Topic) -> Meaning:
         return Meaning("operator")
     if control.type != "checkbox" and len(choices := picker_choices(control, topic)) > 1:
         return Meaning("picker", choices=choices)
-    named = named_field(texts, topic) or field_of_options(control, topic)
-    named = named or named_field(texts, topic, loosely=True)
+    if says("distance", *texts):
+        return Meaning()
+    named = named_field(control, texts, topic) or field_of_options(control, topic)
+    named = named or field_of_prompt(control, topic)
+    named = named or named_field(control, texts, topic, loosely=True)
     return Meaning("field", named.name) if named else Meaning()
 
 
@@ -150,11 +168,11 @@ def _pickers(
 
 
 def _shared_words(one: Control, other: Control) -> int:
-    return len(set(name_words(one.name)) & set(name_words(other.name)))
+    return len(set(name_words(sent_name(one))) & set(name_words(sent_name(other))))
 
 
 def _is_open_box(box: Control, meaning: Meaning, topic: Topic) -> bool:
     if meaning.kind == "field":
         # The label of a radio or an option beside it may have been taken for its own.
-        return named_field(identifiers(box), topic) is None
+        return named_field(box, identifiers(box), topic) is None
     return meaning.kind in {"keyword", "none"} and not is_personal(box)

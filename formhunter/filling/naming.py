@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from formhunter.filling.ranges import ORDERED_TYPES
-from formhunter.filling.wording import open_option, real_options, says, without_asides
+from formhunter.filling.wording import is_prompt, open_option, real_options, says, without_asides
 from formhunter.forms.model import Control
-from formhunter.text import words
+from formhunter.text import Phrases, name_words, words
 from formhunter.topics import Topic, TopicField
 
 KEYWORD = "keyword"
@@ -35,15 +35,44 @@ def is_general(caption: str, topic: Topic) -> bool:
     return len(fields) > 1 or (len(parts) > 1 and says("keyword", caption))
 
 
-def named_field(texts: Sequence[str], topic: Topic, *, loosely: bool = False) -> TopicField | None:
+def named_field(
+    control: Control, texts: Sequence[str], topic: Topic, *, loosely: bool = False
+) -> TopicField | None:
     for text in texts:
-        if field := topic.field_for(without_asides(text)):
-            return field
-        # "Salary period" and "Posted by" mention a quantity without asking for one.
-        field = topic.field_for(text, loosely=True) if loosely else None
-        if field and field.type not in ORDERED_TYPES:
+        field = topic.field_for(without_asides(text))
+        if field is None and loosely:
+            field = topic.field_for(text, loosely=True)
+            # "Salary period" and "Posted by" mention a quantity without asking for one.
+            field = field if field and field.type not in ORDERED_TYPES else None
+        if field and not _is_another_kind(control, text, field, topic):
             return field
     return None
+
+
+def _is_another_kind(control: Control, text: str, field: TopicField, topic: Topic) -> bool:
+    """Anything has a type. "Engine type" is not the topic's, unless the options say so."""
+    parts = name_words(text)
+    vague = [word for word in parts if says("vague", word)]
+    if not any(topic.field_for(word) is field for word in vague):
+        return False
+    rest = " ".join(word for word in parts if word not in vague)
+    spelt_out = {"".join(words(each)) for each in field.synonyms} - set(vague)
+    if any(each in "".join(parts) for each in spelt_out):
+        return False
+    if not field.values or control.is_text_box:
+        return bool(rest)
+    telling = Phrases((*field.values, *topic.core_terms, *topic.related_terms))
+    return not any(telling.find(option.label) for option in control.options[:LONGEST_PICKER])
+
+
+def field_of_prompt(control: Control, topic: Topic) -> TopicField | None:
+    """A select with no label names itself in its first option: "All regions", "Choose a city"."""
+    first = control.options[0] if control.options else None
+    if first is None or not (first is open_option(control) or is_prompt(first) or not first.value):
+        return None
+    singular = (" ".join(w.removesuffix(end) for w in words(first.label)) for end in ("s", "n"))
+    field = named_field(control, (first.label, *singular), topic, loosely=True)
+    return None if field is None or field.is_title else field
 
 
 def picker_choices(control: Control, topic: Topic) -> dict[str, str]:

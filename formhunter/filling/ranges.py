@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Literal
+from unicodedata import category
 
 from formhunter.filling.wording import (
     amount,
@@ -71,17 +72,33 @@ def _is_ordered(control: Control, field: TopicField | None) -> bool:
         return field.type in ORDERED_TYPES
     if control.type in _ORDERED_INPUTS:
         return True
-    if says("quantities", *captions(control), *identifiers(control)):
+    texts = (*captions(control), *identifiers(control))
+    if says("quantities", *texts) or says("money", *texts):
         return True
+    if any(category(sign) == "Sc" for caption in captions(control) for sign in caption):
+        return True
+    if control.is_text_box:
+        return control.value.isdecimal()
     options = real_options(control)
     return len(options) > 1 and all(any(map(str.isdigit, each.label)) for each in options)
 
 
 def _are_alike(first: Control, second: Control, second_mark: Bound | None) -> bool:
+    if not second_mark and _ask_different_things(first, second):
+        return False
     if _stem(first) == _stem(second) or (second_mark and len(name_words(second.label)) == 1):
         return True
     one, other = ({amount(each) for each in real_options(c)} - {None} for c in (first, second))
     return len(one) > 1 and 2 * len(one & other) >= len(one | other)
+
+
+def _ask_different_things(first: Control, second: Control) -> bool:
+    """Adults and children are counted with the same figures, but each has a name of its own."""
+    labels = [{w for w in name_words(each.label) if not w.isdigit()} for each in (first, second)]
+    if all(labels) and not says("joining", second.label):
+        return labels[0] != labels[1]
+    one, other = ({word for word in _stem(each) if len(word) > 2} for each in (first, second))
+    return bool(one - other and other - one) and not says("joining", second.label)
 
 
 def _stem(control: Control) -> list[str]:

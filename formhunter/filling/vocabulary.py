@@ -5,12 +5,15 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 
 from formhunter.resources import word_lists
 from formhunter.text import fold, is_unspaced, words
 
 _MOST_WORDS = 50
 _MOST_CHARACTERS = 50_000
+_MOST_ISBNS = 5
+_ISBN = re.compile(r"(?<![\d-])97[89](?:-?\d){10}(?!\d)", re.ASCII)
 _HAN = "\u3400-\u9fff"
 _KANA = "\u3040-\u30ff"
 _HANGUL = "\uac00-\ud7af"
@@ -28,16 +31,16 @@ _SIMPLIFIED = re.compile("[书寻检询关键页题类职务图馆学国说体�
 
 
 def site_words(texts: Sequence[str]) -> list[str]:
-    """Promising query words, best first.
+    """Promising query words, best first, and then a few of the ISBNs shown.
 
-    A word counts once for each pair of neighbours that it has. So a menu or a footer counts once,
-    however many pages repeat it, and a word of many different titles counts most.
+    A word counts by its different neighbours, on the side where it has fewer. So a menu, or the
+    "edit | history" of every row, counts once, and a word of many different titles counts most.
     """
     settings: dict[str, set[tuple[str, str]]] = defaultdict(set)
     holders: dict[str, int] = defaultdict(int)
     distinct = dict.fromkeys(texts)
-    for text in distinct:
-        tokens = ["", *_tokens(text), ""]
+    for number, text in enumerate(distinct):
+        tokens = [str(number), *_tokens(text), str(number)]
         for before, word, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
             settings[word].add((before, after))
         for word in set(tokens):
@@ -46,9 +49,19 @@ def site_words(texts: Sequence[str]) -> list[str]:
     def merit(word: str) -> float:
         is_everywhere = holders[word] == len(distinct) > 2
         is_short = len(word) < 4 and not is_unspaced(word)
-        return len(settings[word]) * (0.4 if is_everywhere else 1) * (0.4 if is_short else 1)
+        variety = min(len(set(side)) for side in zip(*settings[word], strict=True))
+        return variety * (0.4 if is_everywhere else 1) * (0.4 if is_short else 1)
 
-    return sorted(filter(_is_worth_asking, settings), key=merit, reverse=True)[:_MOST_WORDS]
+    best = sorted(filter(_is_worth_asking, settings), key=merit, reverse=True)[:_MOST_WORDS]
+    shown = (found for text in distinct for found in _ISBN.findall(text[:_MOST_CHARACTERS]))
+    isbns = dict.fromkeys(found.replace("-", "") for found in shown)
+    return [*best, *islice(isbns, _MOST_ISBNS)]
+
+
+def singular(word: str) -> str:
+    """Rough, but enough to tell that "Garden" and "gardens" are one query."""
+    folded = fold(word)
+    return folded.removesuffix("s") if len(folded) > 3 else folded
 
 
 def language_of(text: str) -> str:
@@ -80,8 +93,8 @@ def _tokens(text: str) -> Iterator[str]:
 def _is_worth_asking(word: str) -> bool:
     if not (2 if is_unspaced(word) else 3) <= len(word) <= 20 or re.search(r"[\d_]", word):
         return False
-    folded = fold(word)
-    return not any(folded in entries for entries in _stop_words().values())
+    forms = {fold(word), singular(word)}
+    return all(forms.isdisjoint(entries) for entries in _stop_words().values())
 
 
 @cache

@@ -9,6 +9,8 @@ from formhunter.text import Phrases, name_words, words
 
 _NUMBER = re.compile(r"\d[\d,. ]{0,20}")
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]")
+_STARRED = re.compile(r"^\s*[*\uff0a]|[*\uff0a][\s:\uff1a)]*$")
+_COUNTED = re.compile(r"\s*[(\[](\d{1,9})[)\]]$")
 _FRACTION = re.compile(r"[.,]\d{1,2}$")
 
 
@@ -43,6 +45,42 @@ def identifiers(control: Control) -> tuple[str, ...]:
     return tuple(filter(None, (control.name, control.attributes.get("id", ""))))
 
 
+def is_required(control: Control) -> bool:
+    """By the attribute that browsers enforce, or by a mark that only people or scripts read."""
+    if control.is_required or control.attributes.get("aria-required", "").lower() == "true":
+        return True
+    if "required" in control.attributes.get("class", "").split():
+        return True
+    return any(
+        _STARRED.search(caption)
+        or any(starts_with("required", aside) for aside in _ASIDE.findall(caption))
+        for caption in captions(control)
+    )
+
+
+def holds_hint(box: Control) -> bool:
+    """Old pages put a prompt in the box, which a script clears."""
+    text = box.value.strip()
+    if not any(map(str.isalpha, text)):
+        return False
+    scripts = " ".join(box.attributes.get(key, "") for key in ("onfocus", "onblur", "onclick"))
+    return (
+        starts_with("prompts", text)
+        or says("search", text)
+        or says("keyword", text)
+        or text.endswith(("...", "…", ":", "?"))
+        or "value" in scripts.lower()
+        or any(words(text) == words(other) for other in (*captions(box), box.name))
+    )
+
+
+def label_and_count(option: Option) -> tuple[str, int | None]:
+    """An option such as "Poetry (176)" says how many records it has."""
+    found = _COUNTED.search(option.label[-20:])
+    label = option.label.removesuffix(found[0]) if found else option.label
+    return label or option.value, int(found[1]) if found else None
+
+
 def is_personal(control: Control) -> bool:
     texts = (*captions(control), *identifiers(control))
     # Among other words, "mobile" mostly names the layout for phones.
@@ -52,7 +90,8 @@ def is_personal(control: Control) -> bool:
 def open_option(control: Control) -> Option | None:
     """The option that restricts nothing: "all" or "any", else a blank or a prompt."""
     # A browser refuses the blank of a required select.
-    options = [each for each in control.options if each.value or not control.is_required]
+    required = is_required(control)
+    options = [each for each in control.options if each.value or not required]
     for place, option in enumerate(options):
         # Further down a list, "All Saints" is a name.
         may_go_on = place < 2 or place == len(options) - 1 or len(words(option.label)) == 1
@@ -62,7 +101,7 @@ def open_option(control: Control) -> Option | None:
             return option
     if blank := next((option for option in options if not option.value.strip()), None):
         return blank
-    if options and not control.is_required and is_prompt(options[0]):
+    if options and not required and is_prompt(options[0]):
         return options[0]
     return None
 

@@ -3,6 +3,7 @@ import pytest
 from formhunter.filling import base_values, field_meanings
 from tests.filling.forms import box, search_form, select, ticks
 
+RANGE = ["range:start", "range:end"]
 YEARS = "2020|2010|2000"
 
 
@@ -34,6 +35,23 @@ YEARS = "2020|2010|2000"
         ("Job", box("x", "Salary period") + box("y", "Pay from (GBP)"), ["", "salary:start"]),
         ("Book", box("mobileSearch", "Keywords") + box("mobile", "Title"), ["keyword", ""]),
         ("Job", select("x", "20000|30000", "Minimum salary"), ["salary:start"]),
+        ("Book", select("adults", "1|2|3") + select("children", "0|1|2|3"), ["", ""]),
+        ("Book", select("n1", "1|2", "Adults") + select("n2", "1|2", "Children"), ["", ""]),
+        ("Book", select("a", "1|2", "Between") + select("b", "1|2", "and"), RANGE),
+        ("Job", box("x", "Prezzo da €") + box("y", "a €"), RANGE),
+        ("Job", select("type", "Petrol|Diesel", "Engine type"), [""]),
+        ("Job", select("x", "A|B", "Job type") + select("type", "Part time|X"), ["type", "type"]),
+        (
+            "Job",
+            select("x", "=All regions|Alsace") + select("y", "=Select a city"),
+            ["state", "city"],
+        ),
+        ("Job", select("location_radius", "5|50"), [""]),
+        (
+            "Book",
+            box("t[]") + (box("u") + select("f[]", "Title|Author")) * 2,
+            ["", "keyword", "picker"],
+        ),
     ],
 )
 def test_meanings(topic, html, expected):
@@ -79,6 +97,22 @@ def test_picker_says_which_option_is_which_field():
             {"state": "California", "city": "Los Angeles"},
         ),
         ("Job", select("state", "=Any|Utah") + select("city", "", attributes="required"), {}),
+        ("Job", select("state", "Ohio|Illinois") + select("city", "Dayton|Akron"), {}),
+        ("Job", select("radius", "5 miles|50 miles|10 miles"), {"radius": "50 miles"}),
+        ("Book", select("year[]", YEARS) * 2, {"year[]": "2000"}),
+        ("Book", box("a", "Author *") + box("t", "Title"), {"a": "peter"}),
+        ("Book", box("t", "Title") + box("a", "*Author"), {"a": "peter"}),
+        ("Book", box("a", "* Author") + box("t", "* Title"), {"a": "peter", "t": "computer"}),
+        ("Book", box("a", "Author") + "<p>* Required fields</p>", {}),
+        ("Book", box("a", "Author (required)", 'pattern="[a-z]{4}"'), {"a": "john"}),
+        ("Book", box("zip", "", 'pattern="[0-9]{5}" aria-required="true"'), {"zip": "10001"}),
+        ("Book", box("x", "", 'value="Enter keywords"') + box("title"), {"x": ""}),
+        ("Book", box("x", "", 'value="Shelf" onfocus="this.value=null"'), {"x": ""}),
+        (
+            "Book",
+            box("date_from", "", 'value="12/09/2015"') + box("date_to", "", 'value="29/02/2016"'),
+            {"date_from": "12/09/1904", "date_to": "29/02/2096"},
+        ),
     ],
 )
 def test_base_values(topic, html, expected):

@@ -43,6 +43,11 @@ def test_words_follow_what_was_found(known, expected):
         (box("q", "关键词"), "q", "中国"),
         (box("q", "", 'maxlength="5"'), "q", "love"),
         (box("x") + select("in", "Publisher|Author"), "x", "peter"),
+        (box("q") + box("author", "", "required"), "author", "peter"),
+        (box("isbn") + select("lang", "=Any|German"), "isbn", "0545139708"),
+        (box("isbn", "", 'pattern="[0-9]{13}"'), "isbn", "9780141439518"),
+        (box("q", "", 'pattern="[faulty"'), "q", "computer"),
+        (box("q", "", 'pattern="(a{9999}){9999}"'), "q", "computer"),
     ],
 )
 def test_first_query(html, field, words):
@@ -74,6 +79,39 @@ def test_select_only_form_varies_an_option():
     assert all(list(query.values) == ["genre"] and not query.is_control for query in sent)
 
 
+def test_the_fullest_option_goes_first():
+    sent = probes(search_form(select("genre", "a=Maps (2)|b=Law (90)|c=History (0)")))
+    assert [query.words for query in sent] == ["Law", "Maps"]
+
+
+def test_a_sort_form_only_varies_the_order():
+    sent = probes(search_form('<input type="hidden" name="q" value="x">' + select("sort", "a|b")))
+    assert [query.values for query in sent] == [{"sort": "a"}, {"sort": "b"}]
+    assert all(query.only_reorders and not query.is_control for query in sent)
+    assert not any(query.only_reorders for query in probes(search_form(select("genre", "A|B"))))
+
+
+def test_a_picker_is_moved_when_nothing_is_found():
+    form = search_form(box("q") + select("in", "Keyword|Title|Author"))
+    sent = probes(form, lambda query: int(query.values.get("in") == "Author"))
+    assert (sent[-1].values["in"], sent[-1].words) == ("Author", "john")
+
+
+def test_no_word_is_tried_twice():
+    sent = probes(
+        search_form(box("q") + box("x")), lambda _: 0, ["Computers", "map", "maps", "tea"]
+    )
+    stems = [query.words.lower().removesuffix("s") for query in sent]
+    assert len(set(stems)) == len(stems) == 8
+
+
+def test_site_words_pass_over_what_every_row_says():
+    titles = ["Old garden", "Garden walls", "Rock garden tools", "Ponds", "Hedges", "Lawns"]
+    found = site_words([" ".join(f"{each} (revert | inspect) unread" for each in titles)])
+    assert found[0] == "garden"
+    assert "unread" not in found
+
+
 PARTS = [
     box("q"),
     box("title", "", "required"),
@@ -97,7 +135,7 @@ def test_never_touches_what_it_must_not_and_never_repeats(parts, random):
     sent = probes(search_form("".join(parts), locked=["locked"]), lambda _: random.randrange(3))
     changed = {name for query in sent for name in query.values}
     assert not changed & {"pw", "e", "contact", "fixed", "locked", "empty"}
-    assert len({(query.field, query.words) for query in sent}) == len(sent)
+    assert len({(query.field, query.values[query.field]) for query in sent}) == len(sent)
 
 
 def test_site_words_prefer_content_to_menus():
