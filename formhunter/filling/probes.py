@@ -152,7 +152,8 @@ def _topic_words(plan: Plan, field: TopicField | None, site_words: Sequence[str]
     form, topic = plan.form, plan.topic
     if field and not field.is_title:
         return list(field.values)
-    shown = (text for control in form.controls for text in captions(control))
+    shown = [text for control in form.controls for text in captions(control)]
+    shown += [option.label for control in plan.controls for option in control.options[:5]]
     language = language_of(" ".join((form.heading, form.text, *shown, *site_words[:20])))
     field = field or topic.title_field
     values = field.values if field else ()

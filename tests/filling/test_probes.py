@@ -41,6 +41,7 @@ def test_words_follow_what_was_found(known, expected):
         (box("q", "Suchbegriff"), "q", "Geschichte"),
         (box("q", "關鍵字"), "q", "歷史"),
         (box("q", "关键词"), "q", "中国"),
+        (box("q") + select("in", "=Alle|Bücher und Hefte|Nur für Kinder"), "q", "Geschichte"),
         (box("q", "", 'maxlength="5"'), "q", "love"),
         (box("x") + select("in", "Publisher|Author"), "x", "peter"),
         (box("q") + box("author", "", "required"), "author", "peter"),
