@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Self
 
 import lxml.html
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
 
 from formhunter.errors import LimitError
 from formhunter.urls import resolve
@@ -22,6 +22,8 @@ class Page:
     @classmethod
     def from_bytes(cls, url: str, body: bytes, content_type: str | None = None) -> Self:
         encoding, text = html_to_unicode(content_type, body, url=url)
+        if body.isascii() and encoding == "utf-8" and _is_undeclared_html(body, content_type):
+            encoding = "cp1252"  # the text is the same, but browsers submit its forms in this
         return cls(url, text, encoding)
 
     @cached_property
@@ -52,3 +54,10 @@ class Page:
             if href is not None and next(base.iterancestors("template", "svg"), None) is None:
                 return resolve(self.url, href) or self.url
         return self.url
+
+
+def _is_undeclared_html(body: bytes, content_type: str | None) -> bool:
+    is_html = content_type is None or content_type.lower().startswith("text/html")
+    return is_html and not (
+        http_content_type_encoding(content_type) or html_body_declared_encoding(body)
+    )

@@ -22,6 +22,21 @@ def test_text(body, content_type, text):
     assert Page.from_bytes(URL, body, content_type).root.text_content() == text
 
 
+@pytest.mark.parametrize(
+    ("body", "content_type", "encoding"),
+    [
+        (b"<p>a", None, "cp1252"),
+        (b"<p>a", "text/html", "cp1252"),
+        (b"<p>a", "text/html; charset=utf-8", "utf-8"),
+        (b"<meta charset=utf-8>a", "text/html", "utf-8"),
+        ("<p>é".encode(), "text/html", "utf-8"),
+        (b"{}", "application/json", "utf-8"),
+    ],
+)
+def test_encoding(body, content_type, encoding):
+    assert Page.from_bytes(URL, body, content_type).encoding == encoding
+
+
 @pytest.mark.parametrize("before", ["", "</b>" * 500])
 def test_deep_nesting_is_refused(before):
     with pytest.raises(LimitError, match="nesting"):

@@ -47,6 +47,8 @@ def output_encoding(label: str) -> str:
 
 
 def form_encoding(accept_charset: str, page_encoding: str) -> str:
+    if not accept_charset:
+        return output_encoding(page_encoding)
     labels = accept_charset.replace(",", " ").split()
     return output_encoding(next(filter(webencodings.lookup, labels), page_encoding))
 

@@ -3,30 +3,21 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
-from formhunter.forms.labels import tidy, words_of
+from formhunter.forms.labels import tidy
+from formhunter.forms.lines import Line, Lines
+from formhunter.forms.options import prompt_of
 from formhunter.forms.scanner import Scanner
-from formhunter.forms.tree import BREAK, CELLS, HEADINGS, Node
-from formhunter.forms.values import BUTTON_TYPES, TICK_TYPES, whole_number
+from formhunter.forms.tables import headers_of
+from formhunter.forms.tree import BREAK, CELLS, Node
+from formhunter.forms.values import BUTTON_TYPES, TICK_TYPES
 
 _REACH = 40  # pieces of text looked at on each side of a control
 _SHORT = 50
-_ASIDE_TAGS = HEADINGS | {"legend", "small", "a"}
-_ASIDE_STYLE = re.compile(r"hint|help|error|display:\s*none|\shidden(?:[\s=]|$)")
-_BRACKETED = re.compile(r"[(\[（][^()]*[)\]）]")
-
-
-class _Line(NamedTuple):
-    text: str
-    first: int
-    """Where its words start in the flow."""
-    adjoins: bool
-    """Whether it is on the control's own line."""
-    is_aside: bool
-    """A heading, link or hint."""
-    is_marked: bool
-    """Whether a colon, `label` or `dt` marks it as a label."""
+_NOT_BOXES = BUTTON_TYPES | TICK_TYPES
+_SEPARATORS = " |»›·•"
+_SENTENCE_ENDS = (".", "!", "。", "！")
+_UNIT = re.compile(r"[A-Z]{3}|[A-Z]{1,2}\$|\+\d+|https?://|www\.")
 
 
 class Layout:
@@ -39,29 +30,101 @@ class Layout:
         self._form = form
         self._nodes = [node for node, _ in shown]
         self._kinds = [kind for _, kind in shown]
-        self._used = used
-        self._taken: set[int] = set()
+        self._text = Lines(scanner, used)
+        self._before: dict[int, list[Line]] = {}
+        self._from_row_above: dict[int, str] = {}
 
     def label(self, index: int) -> str:
         """To be called in source order: a text labels only the first control that takes it."""
+        text = self._label(index)
+        return tidy(text.strip(_SEPARATORS).rstrip("$€£¥")) or tidy(text) or self._picture(index)
+
+    def _label(self, index: int) -> str:
         node = self._nodes[index]
         before = self._lines_before(index)
-        if self._kinds[index] in TICK_TYPES and (line := self._of_tick(index, before)):
-            self._taken.add(line.first)
-            return tidy(line.text)
-        nearest = next((line for line in before if not line.is_aside), None)
-        if text := tidy(self._in_table(index, before)):
+        is_tick = self._kinds[index] in TICK_TYPES
+        if line := self._of_tick(index, before) if is_tick else self._trailing(index, before):
+            self._text.taken.add(line.first)
+            self._before.pop(index + 1, None)
+            return line.text
+        if text := tidy(self._in_table(index, before)) or self._in_columns(index, before):
             return text
+        nearest = _nearest(before)
         if nearest and (nearest.is_marked or (nearest.adjoins and self._leads(nearest, index))):
-            return tidy(nearest.text)
+            return nearest.text
         if title := tidy(node.attributes.get("title", "")):
             return title
         placeholder = tidy(node.attributes.get("placeholder", ""))
         if nearest and (not placeholder or self._captions(nearest, index)):
-            return tidy(nearest.text)
-        return placeholder or (tidy(before[0].text) if before else "")
+            return nearest.text
+        if node.tag == "select" and not (before and self._all_have_captions):
+            placeholder = prompt_of(node)
+        return placeholder or (before[0].text if before else "")
 
-    def _of_tick(self, index: int, before: Sequence[_Line]) -> _Line | None:
+    def _trailing(self, index: int, before: Sequence[Line]) -> Line | None:
+        """A label that follows its box, as a floating one does."""
+        if self._labels_trail:
+            return self._line_after(index)
+        start = self._nodes[index].serial + 1
+        if not any(node.tag == "label" for node in self._scanner.nodes[start : start + 3]):
+            return None
+        after = self._line_after(index)
+        row = self._around(index, after.first) if after and after.is_element else None
+        if row is None or not self._is_alone(index, row):
+            return None
+        return None if before and before[0].first >= row.start else after
+
+    @cached_property
+    def _boxes(self) -> list[int]:
+        return [at for at, kind in enumerate(self._kinds) if kind not in _NOT_BOXES]
+
+    @cached_property
+    def _labels_trail(self) -> bool:
+        """Whether no text leads the first box, and some follows each on its line."""
+        if len(self._boxes) < 2 or _nearest(self._lines_before(self._boxes[0])):
+            return False
+        for at in self._boxes:
+            if self._nodes[at].attributes.get("placeholder", "").strip():
+                return False
+            after = self._line_after(at)
+            if not after or not after.adjoins or after.is_aside or after.text.endswith(":"):
+                return False
+        return True
+
+    def _in_columns(self, index: int, before: Sequence[Line]) -> str:
+        """A row of captions and then a row of as many boxes, laid out without a table."""
+        captions = [line for line in reversed(before) if not line.is_aside]
+        if len(captions) > 1 and self._row_ends_before(captions, index):
+            end = index + 1
+            while end <= index + len(captions) and self._continues_row(end):
+                end += 1
+            if end - index == len(captions):
+                self._from_row_above.update(enumerate((line.text for line in captions), index))
+        return self._from_row_above.get(index, "")
+
+    def _row_ends_before(self, lines: Sequence[Line], index: int) -> bool:
+        row: Node | None = self._scanner.holders[lines[-1].first]
+        while row is not None and row.start > lines[0].first:
+            row = row.parent
+        return row is not None and row.end <= self._nodes[index].start
+
+    def _continues_row(self, index: int) -> bool:
+        if index == len(self._nodes) or self._kinds[index] in _NOT_BOXES:
+            return False
+        previous, node = self._nodes[index - 1 : index + 1]
+        if node.attributes.keys() & {"placeholder", "aria-label", "title"}:
+            return False
+        gap = self._scanner.flow[previous.end : node.start]
+        return BREAK in gap and not "".join(gap).replace(BREAK, "").strip()
+
+    def _picture(self, index: int) -> str:
+        """The `alt` text of an image just before the control."""
+        serial = self._nodes[index].serial
+        first = max(serial - 3, (self._nodes[index - 1] if index else self._form).serial)
+        images = [node for node in self._scanner.nodes[first:serial] if node.tag == "img"]
+        return tidy(images[-1].attributes.get("alt", "")) if images else ""
+
+    def _of_tick(self, index: int, before: Sequence[Line]) -> Line | None:
         after = self._line_after(index)
         leading = before[0] if before and before[0].adjoins else None
         if leading and self._run_ends_bare(index):
@@ -84,7 +147,7 @@ class Layout:
                 break
         return False
 
-    def _in_table(self, index: int, before: Sequence[_Line]) -> str:
+    def _in_table(self, index: int, before: Sequence[Line]) -> str:
         cell = self._nodes[index].inside(CELLS, 4)
         if cell is None or cell.parent is None or cell.serial < self._form.serial:
             return ""
@@ -94,48 +157,40 @@ class Layout:
         if index and self._nodes[index - 1].start >= row_start:
             previous = self._nodes[index - 1].inside(CELLS, 4)
             row_start = previous.end if previous else row_start
-        if left := [line for line in before if row_start <= line.first < cell.start]:
+        left = [line for line in before if row_start <= line.first < cell.start]
+        if left and not (left[0].text.strip(".)#").isdigit() and cell in self._headers):
             last_cell = self._scanner.holders[left[0].first]
             holder = last_cell if last_cell.tag in CELLS else last_cell.inside(CELLS)
             return next(
                 (line for line in reversed(left) if holder and line.first >= holder.start), left[0]
             ).text
         header = self._headers.get(cell)
-        lines = self._lines(header.start, min(header.end, header.start + _REACH)) if header else []
+        lines = (
+            self._text.between(header.start, min(header.end, header.start + _REACH))
+            if header
+            else []
+        )
         return lines[0].text if lines else ""
 
     @cached_property
     def _headers(self) -> dict[Node, Node]:
         """For each cell with a control, the nearest cell above it that has none."""
         filled = {node.inside(CELLS, 4) for node in self._nodes}
-        headers: dict[Node, Node] = {}
-        columns: dict[Node | None, int] = {}
-        above: dict[tuple[tuple[int, ...], int, int], Node] = {}
-        for cell in self._scanner.nodes[self._form.serial : self._nodes[-1].serial]:
-            if cell.tag in CELLS:
-                span = whole_number(cell.attributes.get("colspan")) or 1
-                column = columns.get(cell.parent, 0)
-                columns[cell.parent] = column + span
-                if cell not in filled:
-                    above[cell.order, column, span] = cell
-                elif header := above.get((cell.order, column, span)):
-                    headers[cell] = header
-        return headers
+        return headers_of(self._scanner.nodes[self._form.serial : self._nodes[-1].serial], filled)
 
-    def _leads(self, line: _Line, index: int) -> bool:
+    def _leads(self, line: Line, index: int) -> bool:
         return len(line.text) <= _SHORT or "placeholder" not in self._nodes[index].attributes
 
-    def _captions(self, line: _Line, index: int) -> bool:
+    def _captions(self, line: Line, index: int) -> bool:
         """Whether a block before a box is its caption, rather than an introduction."""
-        if len(line.text) > _SHORT or line.text.endswith((".", "!", "。", "！")):
+        if len(line.text) > _SHORT or line.text.endswith(_SENTENCE_ENDS):
             return False
         row = self._around(index, line.first)
         return bool(row and self._is_alone(index, row)) or self._all_have_captions
 
     @cached_property
     def _all_have_captions(self) -> bool:
-        boxes = [at for at, kind in enumerate(self._kinds) if kind not in BUTTON_TYPES | TICK_TYPES]
-        return len(boxes) > 1 and all(self._lines_before(at) for at in boxes)
+        return len(self._boxes) > 1 and all(map(self._lines_before, self._boxes))
 
     def _around(self, index: int, position: int) -> Node | None:
         """The smallest element inside the form that holds both a control and a piece of text."""
@@ -150,13 +205,18 @@ class Layout:
         neighbours = self._nodes[max(index - 1, 0) : index + 2]
         return sum(row.start <= node.start < row.end for node in neighbours) == 1
 
-    def _lines_before(self, index: int) -> list[_Line]:
+    def _lines_before(self, index: int) -> list[Line]:
         """Nearest first."""
+        if index not in self._before:
+            self._before[index] = self._read_before(index)
+        return self._before[index]
+
+    def _read_before(self, index: int) -> list[Line]:
         end = self._nodes[index].start
         start = self._nodes[index - 1].end if index else min(self._form.start, end)
         if not index and end < self._form.start:
             start = 0
-        lines = self._lines(max(start, end - _REACH), end)[::-1]
+        lines = self._text.between(max(start, end - _REACH), end)[::-1]
         if lines and BREAK not in self._scanner.flow[lines[0].first : end]:
             lines[0] = lines[0]._replace(adjoins=True)
         elif lines and index and BREAK not in self._scanner.flow[start : start + 2]:
@@ -166,9 +226,9 @@ class Layout:
                 lines[-1] = lines[-1]._replace(is_aside=True)
         return lines
 
-    def _line_after(self, index: int) -> _Line | None:
+    def _line_after(self, index: int) -> Line | None:
         start = self._nodes[index].end
-        lines = self._lines(start, self._gap_end(index))
+        lines = self._text.between(start, self._gap_end(index))
         if not lines:
             return None
         return lines[0]._replace(adjoins=BREAK not in self._scanner.flow[start : lines[0].first])
@@ -178,39 +238,12 @@ class Layout:
         end = self._form.end if last else self._nodes[index + 1].start
         return min(end, self._nodes[index].end + _REACH)
 
-    def _lines(self, start: int, end: int) -> list[_Line]:
-        flow, holders = self._scanner.flow, self._scanner.holders
-        lines: list[_Line] = []
-        worded: list[int] = []
-        for at in range(start, end + 1):
-            if at in holders and at < end:
-                if not self._is_used(holders[at]):
-                    worded.append(at)
-            elif worded and (at == end or flow[at] == BREAK):
-                line = self._line(worded)
-                if line.first not in self._taken and any(map(str.isalnum, line.text)):
-                    lines.append(line)
-                worded = []
-        return lines
 
-    def _line(self, worded: list[int]) -> _Line:
-        flow, holders = self._scanner.flow, self._scanner.holders
-        main = [at for at in worded if not _is_aside(holders[at])]
-        kept = main if any(any(map(str.isalnum, flow[at])) for at in main) else worded
-        labelled = [at for at in kept if holders[at].tag in ("label", "dt")]
-        span = range(kept[0], kept[-1] + 1)
-        text = words_of([flow[at] for at in span if at in kept or at not in holders])
-        marked = bool(labelled) or text.rstrip(" *").endswith((":", "："))
-        aside = (kept is worded and not marked) or bool(_BRACKETED.fullmatch(text))
-        return _Line(text, kept[0], False, aside, marked)
-
-    def _is_used(self, node: Node) -> bool:
-        parent = node.parent
-        used = self._used
-        return node in used or (parent is not None and (parent in used or parent.parent in used))
-
-
-def _is_aside(node: Node) -> bool:
-    if node.tag in _ASIDE_TAGS or (node.parent is not None and node.parent.tag in _ASIDE_TAGS):
-        return True
-    return node.tag != "form" and _ASIDE_STYLE.search(node.source, 0, 200) is not None
+def _nearest(before: Sequence[Line]) -> Line | None:
+    """The closest line that may be a label, looking past a unit or an instruction under one."""
+    lines = [line for line in before if not line.is_aside]
+    if len(lines) > 1 and lines[1].is_marked and not lines[0].is_marked:
+        text = lines[0].text
+        if _UNIT.fullmatch(text) if lines[0].adjoins else text.endswith(_SENTENCE_ENDS):
+            return lines[1]
+    return lines[0] if lines else None

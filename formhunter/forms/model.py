@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 TEXT_TYPES = frozenset(
     {"text", "search", "url", "number", "date", "month", "week", "time", "datetime-local"}
@@ -9,8 +10,7 @@ TEXT_TYPES = frozenset(
 SUBMIT_TYPES = frozenset({"submit", "image"})
 
 
-@dataclass(frozen=True, slots=True)
-class Option:
+class Option(NamedTuple):
     value: str
     label: str
     selected: bool = False

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
+from formhunter.forms.limits import MAX_OPTIONS
 from formhunter.forms.model import Option
-from formhunter.forms.tokens import SPACE, parse_attributes, unescape
+from formhunter.forms.tokens import PLAIN_OPTION, SPACE, parse_attributes, unescape
 from formhunter.forms.tree import Node
 from formhunter.forms.values import whole_number
 from formhunter.text import squash
@@ -14,12 +14,21 @@ _SPACES = re.compile(f"[{SPACE}]+")
 _GROUPS = frozenset({"optgroup", "select"})
 
 
-def plain_option(value: str | None, source: str | None, text: str) -> Option:
-    """The option for the groups of `tokens.PLAIN_OPTION`."""
-    text = unescape(text.replace("\0", ""))
-    if value is not None:
-        return Option(value, " ".join(text.split()))
-    return _option(parse_attributes(source or ""), text, in_disabled_group=False)
+def plain_options(text: str, at: int) -> tuple[list[Option], int]:
+    """The run of options at `at` that hold only text, and where it ends."""
+    options: list[Option] = []
+    match = PLAIN_OPTION.match
+    while len(options) <= MAX_OPTIONS and (found := match(text, at)):
+        value, source, words = found.groups()
+        if "&" in words or "\0" in words:
+            words = unescape(words.replace("\0", ""))
+        if value is None:
+            options.append(_option(parse_attributes(source), words, in_disabled_group=False))
+        else:
+            value = value[1:-1] if value[0] in "\"'" else value
+            options.append(Option(value, " ".join(words.split())))
+        at = found.end()
+    return options, at
 
 
 def options_of(select: Node) -> tuple[Option, ...]:
@@ -29,10 +38,20 @@ def options_of(select: Node) -> tuple[Option, ...]:
     return tuple(options)
 
 
+def prompt_of(select: Node) -> str:
+    """The words of a first option that cannot be sent or sends nothing, as in "-- Region --"."""
+    if not select.options:
+        return ""
+    first = select.options[0]
+    option = first if isinstance(first, Option) else _from_node(first)
+    framed = option.label.startswith(("-", "–", "—")) and option.label.endswith(("-", "–", "—"))
+    return option.label.strip(" -–—=.…") if framed or option.disabled or not option.value else ""
+
+
 def _select_one(options: list[Option], *, is_drop_down: bool) -> None:
     chosen = [index for index, option in enumerate(options) if option.selected]
     for index in chosen[:-1]:
-        options[index] = replace(options[index], selected=False)
+        options[index] = options[index]._replace(selected=False)
     if is_drop_down and not chosen and (first := _first_enabled(options)) is not None:
         options[first] = Option(options[first].value, options[first].label, selected=True)
 

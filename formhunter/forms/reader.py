@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cached_property
 from operator import attrgetter
 
 from formhunter.forms.charsets import form_encoding, output_encoding
@@ -11,16 +10,19 @@ from formhunter.forms.layout import Layout
 from formhunter.forms.limits import MAX_CONTROLS, too_many
 from formhunter.forms.model import Control, Form
 from formhunter.forms.options import options_of
-from formhunter.forms.scanner import Scanner, scan
+from formhunter.forms.scanner import Scanner
+from formhunter.forms.skimming import scan
 from formhunter.forms.submission import parse_action, parse_enctype, parse_method
 from formhunter.forms.tree import GAP, Node
 from formhunter.forms.values import BUTTON_TYPES, INPUT_TYPES, TICK_TYPES, sanitize
 from formhunter.page import Page
+from formhunter.urls import resolve
 
 MAX_TEXT = 2_000
 _MAX_ANCESTORS = 128
 _NEARBY = 80
 _ENDS_HEADING = frozenset({"form", "input", "select", "textarea", GAP})
+_ORDER = attrgetter("order")
 _SERIAL = attrgetter("serial")
 
 
@@ -34,7 +36,9 @@ class _Reader:
     def __init__(self, page: Page, scanner: Scanner) -> None:
         self._page = page
         self._scanner = scanner
+        self._base_url = (scanner.base and resolve(page.url, scanner.base)) or page.url
         self._stated = StatedLabels(scanner)
+        self._silenced = _silenced(scanner.nodes) if scanner.has_disabled_fieldset else set()
         self._places: dict[tuple[Node | None, Node], tuple[int, ...]] = {}
 
     def forms(self) -> list[Form]:
@@ -52,12 +56,13 @@ class _Reader:
 
     def _form(self, index: int, form: Node, nodes: list[Node]) -> Form:
         page, attributes = self._page, form.attributes
-        base_url = page.base_url if self._scanner.has_base else page.url
+        base_url = self._base_url
         kinds = {node: _kind(node) for node in nodes}
         shown = [(node, kind) for node, kind in kinds.items() if kind != "hidden"]
         labels = self._labels(form, shown)
         ticked = _ticked(kinds)
-        nodes.sort(key=_tree_order)
+        if any(map(_ORDER, nodes)):
+            nodes.sort(key=_tree_order)
         pieces = self._scanner.flow[form.start : min(form.end, form.start + MAX_TEXT)]
         return Form(
             index=index,
@@ -83,15 +88,22 @@ class _Reader:
             node: stated.of_button(node, kind) if kind in BUTTON_TYPES else stated.of_field(node)
             for node, kind in shown
         }
-        layout = Layout(self._scanner, form, shown, stated.used)
-        for index, (node, kind) in enumerate(shown):
-            if not labels[node] and kind not in BUTTON_TYPES:
-                labels[node] = layout.label(index)
+        bare = [
+            index
+            for index, (node, kind) in enumerate(shown)
+            if not labels[node] and kind not in BUTTON_TYPES
+        ]
+        if bare:
+            layout = Layout(self._scanner, form, shown, stated.used)
+            for index in bare:
+                labels[shown[index][0]] = layout.label(index)
         return labels
 
     def _control(self, node: Node, kind: str, form: Node, label: str, checked: bool) -> Control:
         attributes = node.attributes
-        if kind == "textarea":
+        if kind == "hidden":
+            value = attributes.get("value", "")
+        elif kind == "textarea":
             value = node.text
         else:
             default = "on" if kind in TICK_TYPES else ""
@@ -110,21 +122,6 @@ class _Reader:
             "" if kind == "hidden" else self._nearby(node, form),
             _direction(node) if "dirname" in attributes else "ltr",
         )
-
-    @cached_property
-    def _silenced(self) -> set[Node]:
-        """What lies in a disabled fieldset, bar its first legend."""
-        nodes = self._scanner.nodes
-        closed = {n for n in nodes if n.tag == "fieldset" and "disabled" in n.attributes}
-        silenced: set[Node] = set()
-        has_legend: set[Node | None] = set()
-        for node in nodes if closed else ():
-            exempt = node.tag == "legend" and node.parent not in has_legend
-            if exempt:
-                has_legend.add(node.parent)
-            if node.parent in silenced or (node.parent in closed and not exempt):
-                silenced.add(node)
-        return silenced
 
     def _ancestors(self, node: Node, form: Node) -> tuple[int, ...]:
         place = self._places.get((node.parent, form))
@@ -153,6 +150,20 @@ class _Reader:
             if len(between) == 20 or any(node.tag in _ENDS_HEADING for node in between):
                 return ""
         return text_of(self._scanner, heading)
+
+
+def _silenced(nodes: Sequence[Node]) -> set[Node]:
+    """What lies in a disabled fieldset, bar its first legend."""
+    closed = {n for n in nodes if n.tag == "fieldset" and "disabled" in n.attributes}
+    silenced: set[Node] = set()
+    has_legend: set[Node | None] = set()
+    for node in nodes:
+        exempt = node.tag == "legend" and node.parent not in has_legend
+        if exempt:
+            has_legend.add(node.parent)
+        if node.parent in silenced or (node.parent in closed and not exempt):
+            silenced.add(node)
+    return silenced
 
 
 def _tree_order(node: Node) -> tuple[int, ...]:

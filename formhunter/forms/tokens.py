@@ -46,23 +46,38 @@ TOKEN = re.compile(
     f"|{_COMMENT}|<!--.*|</?[a-zA-Z].*|<[^>]*+>?|)",
     re.S,
 )
-# An option that holds only text. Groups: a lone value attribute, other attributes, the text.
+_PLAIN_VALUE = r""""[^"&\r\0]*+"|'[^'&\r\0]*+'|[-\w]++"""
+# An option that holds only text. Groups: a lone value as written, other attributes, the text.
 PLAIN_OPTION = re.compile(
-    f'[{SPACE}]*+<option(?: value="([^"&\r\0]*+)"|(?={_NAME_END})({_ATTRIBUTES}))>([^<]*+)'
+    f"[{SPACE}]*+<option(?: ++value=({_PLAIN_VALUE}) *+|(?={_NAME_END})({_ATTRIBUTES}))>([^<]*+)"
     f"(?:</option>|(?=<option{_NAME_END}|</select>))",
     re.I | re.A,
 )
 
-# The byte patterns below are for a lower-case ASCII copy of the page.
 _CONTROL = "(?:input|select|textarea|button)"
-_NOTABLE = "|".join(["form", "label", "template", _CONTROL, *sorted(RAW_TEXT)])
-FORM_TAG = re.compile(f"<form{_NAME_END}".encode())
-# Whole tokens that have no bearing on any form.
+# What must be read. A match in neither group is an attribute whose effect depends on elements
+# that may be anywhere in the page.
+LANDMARK = re.compile(
+    "<(?=[fFbBiIsStTlL][oOaAuUnNeEiI][rRsStTpPlLxXbBeE])"  # quicker than trying each name
+    f"(?i:(?P<form>form){_NAME_END}|(?P<other>label|base){_NAME_END}|{_CONTROL}(?={_NAME_END})"
+    + _run(
+        f"""[^<>"'{SPACE}]++""",
+        '"[^"]*+"',
+        "'[^']*+'",
+        f"[{SPACE}](?!(?:form|dirname|aria-labelledby)[{SPACE}]*+=)",
+    )
+    + f"[{SPACE}]|fieldset[^<>]*disabled)",
+    re.A,
+)
+_NOTABLE = "|".join(["form", "label", "base", "template", _CONTROL, *sorted(RAW_TEXT)])
+# Whole tokens that have no bearing on any form, in a lower-case ASCII copy of the page.
 IRRELEVANT = re.compile(
     (
         "[^<]*+"
         + _run(
             "</[a-z0-9]++>[^<]*+",
+            # The commonest tags, with attributes as they are mostly written.
+            '<(?:a|div|li|span|td|img|p|tr|br|ul|link|meta)(?: [^>="]++="[^"]*+"){0,9}+ ?/?>[^<]*+',
             f"<(?:/|(?!(?:{_NOTABLE}){_NAME_END}))[a-z][^{SPACE}/>]*+{_ATTRIBUTES}>[^<]*+",
             *(
                 f"<{tag}(?={_NAME_END}){_ATTRIBUTES}(?<!/)>{_RAW_BODIES[tag]}(?=</{tag})"
@@ -73,28 +88,23 @@ IRRELEVANT = re.compile(
     ).encode(),
     re.S,
 )
-# Attributes whose effect depends on elements that may be anywhere in the page.
-FAR_REACHING = re.compile(
-    (
-        f"<{_CONTROL}(?={_NAME_END})"
-        + _run(
-            f"""[^<>"'{SPACE}]++""",
-            '"[^"]*+"',
-            "'[^']*+'",
-            f"[{SPACE}](?!(?:form|dirname|aria-labelledby)[{SPACE}]*+=)",
-        )
-        + f"[{SPACE}]|<fieldset[^<>]*disabled"
-    ).encode()
-)
 
 _ATTRIBUTE = re.compile(
     f"""([^{SPACE}/][^{SPACE}/=]*+)"""
     f"""(?:[{SPACE}]*+=[{SPACE}]*+(?:"([^"]*+)"|'([^']*+)'|([^{SPACE}]*+)))?"""
 )
+_QUOTED_ATTRIBUTE = re.compile(' ([a-z][-a-z]*+)="([^"&\r\0]*+)"')
 _REFERENCE = re.compile(r"&(?:#([0-9]+);?|#[xX]([0-9a-fA-F]+);?|([a-zA-Z0-9]+[;=]?))")
 
 
 def parse_attributes(source: str) -> dict[str, str]:
+    if not source:
+        return {}
+    parts = _QUOTED_ATTRIBUTE.split(source)
+    if not "".join(parts[::3]).strip(" /\n\t"):
+        usual = dict(zip(parts[1::3], parts[2::3]))  # noqa: B905 (equal by construction)
+        if 3 * len(usual) + 1 == len(parts):
+            return usual
     if "\r" in source or "\0" in source:
         source = clean(source)
     attributes: dict[str, str] = {}

@@ -33,7 +33,7 @@ PARAGRAPH_ENDERS = HEADINGS | names(
 )
 IMPLIED_END = names("dd dt li optgroup option p rb rp rt rtc")
 INTEGRATION_POINTS = names("foreignobject desc title mi mo mn ms mtext")
-_BLOCKS = PARAGRAPH_ENDERS | TABLE_PARTS | {"br", "legend", GAP}
+BLOCKS = PARAGRAPH_ENDERS | TABLE_PARTS | {"br", "legend", GAP}
 _SCOPES = CELLS | names("applet caption marquee object select table template")
 _SPECIAL = PARAGRAPH_ENDERS - {"dialog"} | TABLE_PARTS | _SCOPES | names("button noscript")
 _ITEM_SCOPES = _SPECIAL - names("address div p")
@@ -120,14 +120,14 @@ class Tree:
     def add(self, tag: str, source: str) -> Node:
         """Insert an element without opening it."""
         top, flow, nodes = self.top, self.flow, self.nodes
-        if tag in _BLOCKS and flow[-1] != BREAK:
+        if tag in BLOCKS and flow[-1] != BREAK:
             flow.append(BREAK)
-        node = Node(tag, source, top, len(nodes), len(flow))
-        if node.serial > MAX_ELEMENTS:
+        node = Node(tag, source, top, serial := len(nodes), len(flow))
+        if serial > MAX_ELEMENTS:
             raise too_many(MAX_ELEMENTS, "elements in and around its forms")
         nodes.append(node)
         node.form, node.order = top.form, top.order
-        if top.tag in TABLE_FRAME and top.order and not _belongs_in_table(node):
+        if top.order and top.tag in TABLE_FRAME and not _belongs_in_table(node):
             node.order = (*top.order[:-1], 0)
         return node
 
@@ -154,7 +154,7 @@ class Tree:
         self.top = self.stack[-1]
         self.open[node.tag].pop()
         node.end = len(flow)
-        if node.tag in _BLOCKS and flow[-1] != BREAK:
+        if node.tag in BLOCKS and flow[-1] != BREAK:
             flow.append(BREAK)
 
     def detach(self, form: Node) -> None:

@@ -19,7 +19,7 @@ INPUT_TYPES = (
 
 _WHOLE_NUMBER = re.compile(f"[{SPACE}]*[+]?0*([0-9]{{1,9}})(?![0-9])")
 _NUMBER = re.compile(r"-?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?")
-_COLOR = re.compile("#(?:[0-9a-f]{3}){1,2}")
+_COLOR = re.compile("#[0-9a-f]{6}")
 _MONTH = "(?P<year>[0-9]{4,6})-(?P<month>0[1-9]|1[0-2])"
 _DATE = f"{_MONTH}-(?P<day>[0-9]{{2}})"
 _TIME = r"(?P<minute>(?:[01][0-9]|2[0-3]):[0-5][0-9])(?P<second>:[0-5][0-9](?:\.[0-9]{1,3})?)?"
@@ -73,9 +73,14 @@ def _number(text: str | None) -> Decimal | None:
 
 
 def _color(value: str) -> str:
-    if not _COLOR.fullmatch(value):
-        return "#000000"
-    return value if len(value) == 7 else "#" + "".join(digit * 2 for digit in value[1:])
+    if _COLOR.fullmatch(value):
+        return value
+    # Seldom needed, so not imported at start-up.
+    from tinycss2.color3 import parse_color  # type: ignore[import-untyped]
+
+    color = parse_color(value[:100])
+    channels = color[:3] if isinstance(color, tuple) else (0, 0, 0)
+    return "#" + "".join(f"{int(min(max(each, 0), 1) * 255 + 0.5):02x}" for each in channels)
 
 
 def _moment(kind: str, value: str) -> str:

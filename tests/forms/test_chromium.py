@@ -13,6 +13,7 @@ import pytest
 
 from formhunter.forms import Submission, build_submission, read_forms
 from formhunter.page import Page
+from tests.forms.cases import CASES
 from tests.forms.generate import WORDS, PageMaker
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -101,7 +102,20 @@ def compare(tab, server, seed):
             yield without_boundary(ours), without_boundary(server.sent.get(timeout=20))
 
 
-def outcomes(seeds):
+def press_enter(tab, server, name):
+    url = f"{server.origin}/dir/page?x=1"
+    body, text = CASES[name]
+    server.page = body
+    tab.goto(url)
+    tab.evaluate("{const box = document.querySelector('[name=q]'); box.value = ''; box.focus()}")
+    tab.keyboard.insert_text(text)
+    tab.keyboard.press("Enter")
+    form = read_forms(Page.from_bytes(url, body, "text/html"))[0]
+    ours = build_submission(form, {"q": text}, form.default_button)
+    yield without_boundary(ours), without_boundary(server.sent.get(timeout=20))
+
+
+def outcomes(seeds, compare=compare):
     from playwright.sync_api import sync_playwright
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server, sync_playwright() as playwright:
@@ -119,10 +133,13 @@ def outcomes(seeds):
 
 
 @pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not on PATH")
-def test_requests_are_chromiums():
+@pytest.mark.parametrize(
+    ("pages", "method"), [(range(PAGES), compare), (CASES, press_enter)], ids=["generated", "cases"]
+)
+def test_requests_are_chromiums(pages, method):
     pytest.importorskip("playwright")
     # Playwright needs a thread that the reactor's event loop is not in.
     with ThreadPoolExecutor(1) as pool:
-        found = pool.submit(list, outcomes(range(PAGES))).result()
-    assert sum(isinstance(ours, Submission) for _, ours, _ in found) >= PAGES / 2
+        found = pool.submit(list, outcomes(pages, method)).result()
+    assert sum(isinstance(ours, Submission) for _, ours, _ in found) >= len(pages) / 2
     assert [(seed, ours, theirs) for seed, ours, theirs in found if ours != theirs] == []

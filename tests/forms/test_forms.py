@@ -48,6 +48,11 @@ def test_labels(html, labels):
         ),
         ("<form><table></form></table><input name=a><form></form><input name=b>", {}, "a="),
         ("<form><svg><foreignObject><a></foreignObject></svg></form><input name=a>", {}, "a="),
+        (
+            "<br>" * 400 + "<td><form><input name=a></td><input name=b><td><input name=c>",
+            {},
+            "a=&b=&c=",
+        ),
         ("<form><select name=s><option>a<option>b</select>", {"s": "b"}, "s=b"),
         ("<form accept-charset=big5><input name=q>", {"q": "功😀"}, "q=%A5%5C%26%23128512%3B"),
     ],
