@@ -15,7 +15,7 @@ from formhunter.middlewares.postquery import PROBE, PROBING, Probing
 from formhunter.net.answers import QUERY
 from formhunter.net.failures import FetchError
 from formhunter.page import Page
-from formhunter.prequery import judge_form, link_acts
+from formhunter.prequery import Classifier, judge_form, link_acts
 from formhunter.prequery.decision import Decision
 from formhunter.results import Trial, judge_trial, record_pages_wanted, surface_sample
 from formhunter.results.model import Finding, Probe
@@ -31,7 +31,11 @@ _CODE = re.compile(r"(?=\D*\d)[\w-]{6,}")
 
 class Prober:
     def __init__(
-        self, sighting: Sighting, decision: Decision, topics: Sequence[Topic], classifier: str
+        self,
+        sighting: Sighting,
+        decision: Decision,
+        topics: Sequence[Topic],
+        classifier: Classifier,
     ) -> None:
         """The first of `topics` supplies the queries; the records may be about any."""
         self._sighting = sighting
@@ -120,7 +124,8 @@ class Prober:
         pages = [page for url in record_pages_wanted(trial) if (page := await self._open(url))]
         trial = replace(trial, record_pages=pages)
         surface = await self._visit.surface.among(surface_sample(trial))
-        return judge_trial(replace(trial, surface=surface))
+        trial = self._sighting.trial = replace(trial, surface=surface)
+        return judge_trial(trial)
 
     async def _open(self, url: str) -> Page | None:
         if link_acts(url):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from formhunter.forms.model import Form
 from formhunter.page import Page
 from formhunter.prequery.decision import Decision
+from formhunter.results import Trial
 
 if TYPE_CHECKING:
     from formhunter.crawling.visit import Visit
@@ -22,3 +23,5 @@ class Sighting:
     requests_before: int
     """The session's count when the page came: any later request may have spent its tokens."""
     decision: Decision | None = None
+    trial: Trial | None = None
+    """Its probes and their answers, once it has been judged by them."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from typing import Any, ClassVar
 
@@ -20,7 +21,7 @@ from formhunter.options import chosen_classifier
 from formhunter.spiders.arguments import FormArguments
 from formhunter.spiders.base import GuardedSpider
 from formhunter.text import fold
-from formhunter.topics import Topic, bundled_topics, load_topic
+from formhunter.topics import Topic, known_topics, load_topic
 from formhunter.urls import host_of
 
 logger = logging.getLogger(__name__)
@@ -33,13 +34,17 @@ class FormsSpider(GuardedSpider):
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
         self.arguments = FormArguments.parse({"topic": self.default_topic, **arguments})
         self.classifier = chosen_classifier(self.settings)
-        self.topic = load_topic(self.arguments.topic) if self.arguments.topic else None
+        self.topic, self.known_topics = self.read_topics()
         self.sightings: dict[str, Sighting] = {}
         self.sites = SiteList()
         resources.callback(self.sites.close)
         self.sites.add(Seeding(self.topic, resources).seeds(self.arguments.seeds))
         if not self.sites.size:
             raise InputError(f"no site to crawl in {self.arguments.seeds or 'seeds.txt'}")
+
+    def read_topics(self) -> tuple[Topic | None, Sequence[Topic]]:
+        """The topic asked for, and all that records may be about."""
+        return load_topic(self.arguments.topic) if self.arguments.topic else None, known_topics()
 
     async def work(self) -> None:
         """Each site is a coroutine with one request in flight, so none can hold up another."""
@@ -61,7 +66,7 @@ class FormsSpider(GuardedSpider):
         """Every topic that the records may be about. The first supplies the queries."""
         asked = [self.topic] if self.topic else []
         names = {fold(topic.name) for topic in asked}
-        topics = asked + [topic for topic in bundled_topics() if fold(topic.name) not in names]
+        topics = asked + [topic for topic in self.known_topics if fold(topic.name) not in names]
         labels = [control.label or control.name for control in sighting.form.controls]
         return sorted(
             topics, key=lambda topic: -len({topic.field_for(each) for each in labels} - {None})

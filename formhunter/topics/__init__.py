@@ -1,6 +1,6 @@
 from formhunter.topics.matching import TopicMatch, topic_of
 from formhunter.topics.model import Concept, Topic, TopicField
-from formhunter.topics.packs import bundled_topics, load_topic, seeds_text
+from formhunter.topics.packs import bundled_topics, known_topics, load_topic, seeds_text
 
 __all__ = [
     "Concept",
@@ -8,6 +8,7 @@ __all__ = [
     "TopicField",
     "TopicMatch",
     "bundled_topics",
+    "known_topics",
     "load_topic",
     "seeds_text",
     "topic_of",

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationError
 
 from formhunter.errors import InputError
+from formhunter.resources import word_lists
 from formhunter.text import fold, squash
 from formhunter.topics.model import Concept, Topic, TopicField, ValueType
 
@@ -57,11 +58,18 @@ class _Field(_Table):
     identifies: bool = False
 
 
+class _Forms(_Table):
+    keyword_fields: _Words = []
+    non_query_words: _Words = []
+
+
 class _File(_Table):
     format: int
     name: _Text
     parents: _Words = []
     schema_types: _Words = []
+    overlaps: _Words = []
+    forms: _Forms = _Forms()
     vocabulary: _Vocabulary = _Vocabulary()
     query_words: _Thesaurus = {}
     concepts: dict[str, _Concept] = {}
@@ -78,6 +86,9 @@ def topic_from(tables: Mapping[str, Any], folder: Traversable | None = None) -> 
         raise InputError(f"fields.{titles[1]}.title: {titles[0]} is already the title")
     if len(set(map(fold, file.fields))) < len(file.fields):
         raise InputError("fields: two names differ only in letter case or accents")
+    kinds = word_lists("other_topics")
+    if unknown := [kind for kind in file.overlaps if kind not in kinds]:
+        raise InputError(f"overlaps: there is no kind {unknown[0]!r}; use {', '.join(kinds)}")
     return Topic(
         name=file.name,
         parents=tuple(file.parents),
@@ -90,6 +101,9 @@ def topic_from(tables: Mapping[str, Any], folder: Traversable | None = None) -> 
         fields=tuple(_field(name, each) for name, each in file.fields.items()),
         query_words={code.lower(): tuple(found) for code, found in file.query_words.items()},
         schema_types=tuple(file.schema_types),
+        overlaps=tuple(file.overlaps),
+        keyword_fields=tuple(file.forms.keyword_fields),
+        non_query_words=tuple(file.forms.non_query_words),
         folder=folder,
     )
 

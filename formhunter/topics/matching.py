@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 from stdnum import isbn
@@ -27,6 +27,8 @@ class TopicMatch:
     """By topic, less what speaks for another kind of record. 1 is enough."""
     terms: tuple[str, ...] = ()
     """The words that told most for `name`."""
+    other_kinds: Mapping[str, float] = field(default_factory=dict)
+    """The scores of the kinds of record that are no topic."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,8 +85,8 @@ def topic_of(
         scores[topic.name] = round(max(0, score - max(0, rival - _ENOUGH / 2)), 2)
     best = max(scores, key=scores.__getitem__, default=None)
     if best is None or scores[best] < _ENOUGH:
-        return TopicMatch(None, scores)
-    return TopicMatch(best, scores, terms[best])
+        return TopicMatch(None, scores, other_kinds=others)
+    return TopicMatch(best, scores, terms[best], others)
 
 
 def _weigh(profile: _Profile, source: _Source) -> tuple[float, tuple[str, ...]]:
@@ -130,12 +132,12 @@ def _page_evidence(profile: _Profile, passages: list[list[str]]) -> float:
 def _field_evidence(topic: Topic, headings: Sequence[str]) -> float:
     """Many kinds of record have a title, a year and a price. Few share an identifier."""
     fields = set(filter(None, map(topic.field_for, headings)))
-    identifier = 0.3 if any(field.type == "isbn" for field in fields) else 0
+    identifier = 0.3 if any(each.type == "isbn" for each in fields) else 0
     return identifier + 0.15 * min(5, max(0, len(fields) - 1))
 
 
 def _isbn_evidence(topic: Topic, records: Sequence[str], pages: Sequence[str]) -> float:
-    if not any(field.type == "isbn" for field in topic.fields):
+    if not any(each.type == "isbn" for each in topic.fields):
         return 0
     in_records = set(filter(None, map(_first_isbn, records)))
     in_pages = set(filter(None, map(_first_isbn, pages)))
@@ -181,17 +183,18 @@ def _profile(topic: Topic) -> _Profile:
 
 @cache
 def _other_profile(kind: str) -> _Profile:
-    terms, nothing = _entries(kind, "terms"), Phrases(())
-    headings = Phrases((*terms, *_entries(kind, "headings")))
-    types = _type_names(_entries(kind, "schema_types"))
+    terms, nothing = kind_entries(kind, "terms"), Phrases(())
+    headings = Phrases((*terms, *kind_entries(kind, "headings")))
+    types = _type_names(kind_entries(kind, "schema_types"))
     return _Profile(Phrases(terms), nothing, nothing, headings, types)
 
 
 def _covers(topic: Topic, kind: str) -> bool:
     core = _profile(topic).core
-    return any(core.find(f"{name} {name}s") for name in _entries(kind, "names"))
+    names = kind_entries(kind, "names")
+    return kind in topic.overlaps or any(core.find(f"{name} {name}s") for name in names)
 
 
-def _entries(kind: str, key: str) -> list[str]:
+def kind_entries(kind: str, key: str) -> list[str]:
     text: str = word_lists("other_topics")[kind].get(key, "")
     return [entry.strip() for entry in text.split(",") if entry.strip()]

@@ -57,6 +57,12 @@ class Topic:
     query_words: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
     """Broad words that most sources have records for, by language code."""
     schema_types: tuple[str, ...] = ()
+    overlaps: tuple[str, ...] = ()
+    """The other kinds of record, such as `products`, that its own records also are."""
+    keyword_fields: tuple[str, ...] = ()
+    """Names that its sites give to the box for any words."""
+    non_query_words: tuple[str, ...] = ()
+    """Words of the controls of its sites' other forms."""
     folder: Traversable | None = field(default=None, compare=False)
 
     @property

@@ -16,22 +16,31 @@ from formhunter.topics.file_format import topic_from
 from formhunter.topics.model import Topic
 
 TOPIC_FILE = "topic.toml"
+OWN_TOPICS = Path("topics")
+"""Where the user's packs are known by name, under the current folder."""
 
 
 @cache
 def bundled_topics() -> tuple[Topic, ...]:
-    folders = sorted(data_path("topics").iterdir(), key=lambda folder: folder.name)
-    return tuple(
-        _read_topic(folder / TOPIC_FILE, folder)
-        for folder in folders
-        if folder.is_dir() and (folder / TOPIC_FILE).is_file()
-    )
+    return tuple(_read_topic(each / TOPIC_FILE, each) for each in _packs_in(data_path("topics")))
+
+
+def known_topics(besides: Path | None = None) -> tuple[Topic, ...]:
+    """The user's topics and the bundled ones that they do not replace, less the pack `besides`."""
+    own: dict[str, Topic] = {}
+    for folder in _packs_in(OWN_TOPICS.absolute()):
+        if besides is not None and Path(str(folder)).resolve() == besides.resolve():
+            continue
+        topic = _read_topic(folder / TOPIC_FILE, folder)
+        if (twin := own.setdefault(fold(topic.name), topic)) is not topic:
+            raise InputError(f"{folder / TOPIC_FILE}: name: {twin.folder} is {twin.name} too")
+    return *(each for each in bundled_topics() if fold(each.name) not in own), *own.values()
 
 
 def load_topic(name_or_path: str) -> Topic:
-    """A bundled topic by its name in any case, or the topic in a file or folder."""
-    wanted = name_or_path.strip()
-    for topic in bundled_topics():
+    """A known topic by its name in any case, or the topic in a file or folder."""
+    wanted, known = name_or_path.strip(), known_topics()
+    for topic in known:
         if fold(topic.name) == fold(wanted):
             return topic
     # Unlike Path's, these functions take any string without raising.
@@ -40,8 +49,8 @@ def load_topic(name_or_path: str) -> Topic:
         return _read_topic(path / TOPIC_FILE, path.absolute())
     if os.path.isfile(path):  # noqa: PTH113
         return _read_topic(path, path.absolute().parent)
-    known = ", ".join(topic.name for topic in bundled_topics())
-    raise InputError(f"No topic or topic file {wanted!r}. The bundled topics are {known}.")
+    names = ", ".join(topic.name for topic in known)
+    raise InputError(f"No topic or topic file {wanted!r}. The known topics are {names}.")
 
 
 def seeds_text(topic: Topic, which: Literal["seeds", "public"]) -> str | None:
@@ -50,6 +59,14 @@ def seeds_text(topic: Topic, which: Literal["seeds", "public"]) -> str | None:
         return None
     file = topic.folder / f"{which}.txt"
     return _read_text(file) if file.is_file() else None
+
+
+def _packs_in(parent: Traversable) -> list[Traversable]:
+    try:
+        folders = sorted(parent.iterdir(), key=lambda each: each.name) if parent.is_dir() else []
+        return [each for each in folders if each.is_dir() and (each / TOPIC_FILE).is_file()]
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}") from None
 
 
 def _read_topic(file: Traversable, folder: Traversable) -> Topic:

@@ -1,0 +1,81 @@
+"""The crawl of the sites that a topic is learned from."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar
+
+from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.settings import Settings
+
+from formhunter.crawling.sighting import Sighting
+from formhunter.forms import is_token, public_url
+from formhunter.items import FormItem
+from formhunter.spiders.forms import FormsSpider
+from formhunter.topics import Topic
+from formhunter.topics.learning import Example, source_of
+
+
+@dataclass
+class Survey:
+    topic: Topic
+    """All that is known at first: its name."""
+    known: Sequence[Topic]
+    examples: dict[str, Example] = field(default_factory=dict)
+    seeds: dict[str, list[str]] = field(default_factory=dict)
+    """By site."""
+    is_complete: bool = False
+
+
+class ExamplesSpider(FormsSpider):
+    """Fills a `Survey` and writes no feed. Its class has no name, so `list` leaves it out."""
+
+    name = ""
+    custom_settings: ClassVar[dict[Any, Any]] = {"FEEDS": {}}  # type: ignore[misc]
+
+    def __init__(self) -> None:
+        super().__init__("learn")
+
+    def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
+        self._survey: Survey = arguments.pop("survey")
+        super().prepare(arguments, resources)
+
+    def read_topics(self) -> tuple[Topic, Sequence[Topic]]:
+        return self._survey.topic, self._survey.known
+
+    def topics_for(self, sighting: Sighting) -> list[Topic]:
+        """Another topic's words would draw out just the records that resemble it."""
+        return sorted(super().topics_for(sighting), key=lambda topic: topic is not self.topic)
+
+    async def work(self) -> None:
+        await super().work()
+        self._survey.is_complete = self.crawler.crawling
+
+    async def emit_form(self, item: FormItem, sighting: Sighting) -> None:
+        await super().emit_form(item, sighting)
+        form, decision, visit = sighting.form, sighting.decision, sighting.visit
+        if decision is None:
+            return
+        example = self._survey.examples.get(item.site, Example(item.site))
+        if decision.kind == "search":
+            example = replace(example, searches=(*example.searches, form))
+        elif decision.kind != "other":
+            example = replace(example, rejected=(*example.rejected, form))
+        if item.verdict == "deep_web" and sighting.trial:
+            secrets = visit.session.cookie_values()
+            secrets.update(control.value for control in form.controls if is_token(control))
+            source = source_of(form, decision, sighting.trial, item.topic, secrets)
+            example = replace(example, sources=(*example.sources, source))
+        self._survey.examples[item.site] = example
+        self._survey.seeds[item.site] = [public_url(seed.url) for seed in visit.site.seeds]
+
+
+def run_survey(settings: Settings, survey: Survey, **arguments: object) -> None:
+    """Start an engine and crawl. Twisted allows this once a process."""
+    process = AsyncCrawlerProcess(settings)
+    crawl = process.crawl(ExamplesSpider, survey=survey, **arguments)
+    process.start()
+    if crawl.done() and not crawl.cancelled():
+        crawl.result()
+    if not survey.is_complete:
+        raise KeyboardInterrupt
