@@ -5,12 +5,14 @@ from typing import Any
 
 from formhunter.forms import Control, Form, build_submission, public_url, read_forms, target_of
 from formhunter.page import Page
-from formhunter.prequery import judge_form
+from formhunter.prequery import Classifier, judge_form
 
 MAX_OPTIONS_SHOWN = 200
 
 
-def inspect_page(page: Page, classifier: str, values: Mapping[str, str]) -> list[dict[str, Any]]:
+def inspect_page(
+    page: Page, classifier: Classifier | str, values: Mapping[str, str]
+) -> list[dict[str, Any]]:
     described = []
     for form in read_forms(page):
         decision = judge_form(form, classifier)

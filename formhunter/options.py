@@ -1,17 +1,19 @@
 """Checks on FormHunter's settings, made before a crawl starts."""
 
+from pathlib import Path
+
 from scrapy.settings import BaseSettings
 
 from formhunter import defaults
 from formhunter.errors import InputError
-from formhunter.prequery import CLASSIFIERS
+from formhunter.prequery import Classifier
+from formhunter.prequery.models import load_models
 
 
-def chosen_classifier(settings: BaseSettings, override: str | None = None) -> str:
+def chosen_classifier(settings: BaseSettings, override: str | None = None) -> Classifier:
     name: str = override or settings.get("FORMHUNTER_PREQUERY", defaults.FORMHUNTER_PREQUERY)
-    if name.lower() not in CLASSIFIERS:
-        raise InputError(f"unknown classifier {name}; use {', '.join(CLASSIFIERS)}")
-    return name.lower()
+    folder = settings.get("FORMHUNTER_MODELS")
+    return Classifier(name.lower(), load_models(Path(folder).expanduser()) if folder else None)
 
 
 def check_settings(settings: BaseSettings) -> None:

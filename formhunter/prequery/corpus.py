@@ -1,25 +1,41 @@
-"""Reading labelled forms: a folder of `truth.jsonl` and `pages/ID.html.gz`."""
+"""Reading labelled forms: saved pages, with a table of labels or a `truth.jsonl`."""
 
 import gzip
 import json
 import tomllib
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from formhunter.errors import InputError
+from formhunter.errors import InputError, LimitError
 from formhunter.forms import read_forms
 from formhunter.forms.model import Form
 from formhunter.page import Page
+from formhunter.prequery.labels import Row, code_of, read_rows, read_text, yes_or_no
 from formhunter.resources import data_path
+from formhunter.urls import resolve, site_of
 
 _CHANGES_STATE = frozenset({
     "login", "registration", "password/login recovery", "contact/comment", "join mailing list",
-    "order/add to cart", "poll",
+    "order/add to cart", "poll", "password_reset", "newsletter", "contact", "comment", "basket",
+    "edit", "delete", "upload",
 })  # fmt: skip
+_TYPES = {
+    code_of(kind): kind
+    for kind in sorted({"search", "other", "lookup", "settings", "navigation", *_CHANGES_STATE})
+}
+_COLUMNS = {
+    "page": ("page", "file", "source"),
+    "form": ("form", "index", "form_index"),
+    "type": ("type", "label", "kind"),
+    "url": ("url", "page_url"),
+    "site": ("site",),
+    "query_field": ("query_field",),
+}
+_LAYOUTS = ("truth.jsonl", "labels.csv", "labels.jsonl")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,12 +55,48 @@ class LabelledForm:
         return self.type in _CHANGES_STATE
 
 
-def read_labelled(folder: Path) -> list[LabelledForm]:
-    truth = folder / "truth.jsonl"
-    try:
-        lines = truth.read_text(encoding="utf-8-sig").split("\n")
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"cannot read {truth}: {error}") from error
+def read_labelled(folder: Path, tables: Sequence[Path] = ()) -> list[LabelledForm]:
+    """The forms of the folder's `truth.jsonl`, and of `tables` or else the folder's own table."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder")
+    truth, *own = (folder / name for name in _LAYOUTS)
+    tables = tables or [table for table in own if table.exists()]
+    if not tables and not truth.exists():
+        raise InputError(f"{folder} has none of {', '.join(_LAYOUTS)}; name a file with --labels")
+    labelled = _read_truth(truth) if truth.exists() else []
+    for table in tables:
+        for number, row in read_rows(table, _COLUMNS, "type"):
+            try:
+                labelled += [_read_row(folder, row)] if "type" in row else []
+            except (OSError, ValueError, LimitError) as error:
+                raise InputError(f"{table}, line {number}: {error}") from error
+    return labelled
+
+
+def _read_row(folder: Path, row: Row) -> LabelledForm:
+    answer = yes_or_no(row["type"])
+    kind = _TYPES.get(code_of(row["type"])) if answer is None else "search" if answer else "other"
+    if kind is None:
+        raise ValueError(f"unknown type {row['type']}; use search, other, or a kind such as login")
+    if "page" not in row:
+        raise ValueError("the page column must name a saved page")
+    url = row.get("url", "http://localhost/")
+    if resolve(url, "") is None:
+        raise ValueError(f"url must be a full http or https address, not {url}")
+    body = (folder / row["page"].replace("\\", "/")).read_bytes()
+    forms = {str(form.index): form for form in read_forms(Page.from_bytes(url, body))}
+    form = forms.get(row.get("form", "0" if len(forms) == 1 else "").removesuffix(".0"))
+    if form is None:
+        raise ValueError(f"{row['page']} has {len(forms)} forms; give the form's number, from 0")
+    boxes = frozenset([row["query_field"]] if kind == "search" and "query_field" in row else [])
+    if not boxes <= {control.name for control in form.controls}:
+        raise ValueError(f"the form has no field {row['query_field']}")
+    site = row.get("site") or (site_of(url) if "url" in row else row["page"])
+    return LabelledForm(site.lower(), kind, form, boxes)
+
+
+def _read_truth(truth: Path) -> list[LabelledForm]:
+    folder, lines = truth.parent, read_text(truth).split("\n")
     labelled: list[LabelledForm] = []
     for number, line in enumerate(lines, 1):
         try:

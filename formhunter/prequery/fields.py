@@ -39,8 +39,6 @@ class Field:
     named: Tags
     shown: Tags
     """Of what a person reads: label, placeholder and tooltip, or a button's caption."""
-    styled: Tags
-    """Of its id, class and image."""
     tags: Tags
     """`named` and `shown` together."""
     is_button: bool
@@ -49,6 +47,13 @@ class Field:
     """It takes text, and calls itself a search or keyword box."""
     private: str | None
     """`password`, `email`, `phone` or `user`, if it asks for one."""
+
+    @property
+    def styled(self) -> Tags:
+        """Of its id, class and image. Most forms are judged without it."""
+        attribute = self.control.attributes.get
+        image = attribute("src", "").rpartition("/")[2] if self.is_button else ""
+        return tags_of(attribute("id", "")) | tags_of(attribute("class", "")) | tags_of(image)
 
     @property
     def says_search(self) -> bool:
@@ -124,18 +129,16 @@ def read_field(control: Control) -> Field:
             hinted = tags_of(without_examples(hint))
             # A tooltip may warn of a command, but does not excuse the caption's.
             shown |= hinted - _READING if is_button and "subjects" in shown else hinted
-    styled = tags_of(attribute("id", "")) | tags_of(attribute("class", ""))
-    if is_button:
-        styled |= tags_of(attribute("src", "").rpartition("/")[2])
-        if control.tag == "button":
-            named |= tags_of(control.value)
+    if is_button and control.tag == "button":
+        named |= tags_of(control.value)
     elif takes_text and not attribute("placeholder"):
         # Older pages put their prompt in the value. A searched word may stand there too.
         prompt = tags_of(control.value)
         is_query = is_keyword_name(name) and "private:email" not in prompt
         shown |= prompt & {"search", "keywords"} if is_query else prompt
     for option in control.options[:_OPTIONS_READ]:
-        shown |= tags_of(option.label) & {"any"}
+        if not option.label.isdigit():
+            shown |= tags_of(option.label) & {"any"}
     tags = named | shown
     is_query_box = takes_text and (
         control.type == "search" or is_keyword_name(name) or bool(tags & {"search", "keywords"})
@@ -144,7 +147,7 @@ def read_field(control: Control) -> Field:
     if takes_text:
         private = _private_meaning(control, name, label, shown, is_query_box)
     return Field(
-        control, name, label, named, shown, styled, tags,
+        control, name, label, named, shown, tags,
         is_button, takes_text, is_query_box and not private, private,
     )  # fmt: skip
 

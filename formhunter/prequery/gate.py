@@ -7,12 +7,9 @@ from typing import NamedTuple
 from formhunter.prequery.fields import Field
 from formhunter.prequery.orders import check_action, check_hidden
 from formhunter.prequery.parts import Part
+from formhunter.prequery.proof import check_caption, check_evidence, check_orders
 from formhunter.prequery.signs import action_of, is_clear_search
-from formhunter.prequery.vocabulary import (
-    is_exactly,
-    kind_in,
-    split,
-)
+from formhunter.prequery.vocabulary import is_exactly, kind_in
 from formhunter.prequery.wording import check_purpose, check_words, wording
 
 _SEARCH_WORDED = frozenset(
@@ -82,18 +79,6 @@ def _asks_to_confirm(attributes: Mapping[str, str]) -> bool:
     return "confirm(" in script or any(key.endswith("-confirm") for key in attributes)
 
 
-def _unknown_button(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
-    """No list has every command in every language, so a caption must be known to be harmless."""
-    button = part.button
-    if not signs or not button or button.is_neutral:
-        return
-    is_reading = bool(button.shown & {"search", "filters", "show"}) or "search" in button.named
-    is_vouched_for = "action" in signs and bool(signs & {"box", "many_criteria", "button_name"})
-    is_icon = len(split(button.label)) == 1 and "button_name" in signs and "box" in signs
-    if not (is_reading or is_vouched_for or is_icon):
-        yield "other"
-
-
 def _sends_the_same(button: Field, other: Field) -> bool:
     if button.control.name or other.control.name:
         return False
@@ -160,6 +145,8 @@ _CHECKS = {
     "fields": _fields,
     "record": _record,
     "words": check_words,
-    "unknown_button": _unknown_button,
+    "unknown_button": check_caption,
     "unknown_purpose": check_purpose,
+    "unknown_order": check_orders,
+    "weak_evidence": check_evidence,
 }

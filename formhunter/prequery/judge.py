@@ -1,5 +1,7 @@
 """Deciding whether a form may be submitted as a search."""
 
+from dataclasses import dataclass
+
 from formhunter.errors import InputError
 from formhunter.forms.model import Form
 from formhunter.prequery.decision import Decision
@@ -15,21 +17,27 @@ DEFAULT_CLASSIFIER = "combined"
 _THRESHOLD = 0.5
 
 
-def judge_form(
-    form: Form, classifier: str = DEFAULT_CLASSIFIER, models: Models | None = None
-) -> Decision:
-    """Judge `form` with one of `CLASSIFIERS`, under the safety gate.
+@dataclass(frozen=True, slots=True)
+class Classifier:
+    name: str = DEFAULT_CLASSIFIER
+    models: Models | None = None
+    """In place of the bundled ones."""
 
-    `models` replaces the bundled ones.
-    """
-    if classifier not in CLASSIFIERS:
-        raise InputError(f"unknown classifier {classifier!r}: choose {', '.join(CLASSIFIERS)}")
+    def __post_init__(self) -> None:
+        if self.name not in CLASSIFIERS:
+            raise InputError(f"unknown classifier {self.name}; use {', '.join(CLASSIFIERS)}")
+
+
+def judge_form(form: Form, classifier: Classifier | str = DEFAULT_CLASSIFIER) -> Decision:
+    """Judge `form` with a classifier, or the bundled one of that name, under the safety gate."""
+    chosen = Classifier(classifier) if isinstance(classifier, str) else classifier
+    name, models = chosen.name, chosen.models
     part = find_part(form)
     signs = search_signs(part)
     rules = rules_on(part)
     veto = find_veto(part, signs)
     evidence: dict[str, object] = {
-        "classifier": classifier,
+        "classifier": name,
         "rules": rules,
         "gate": {"passed": veto is None, "check": veto.check if veto else None},
         "signs": sorted(signs),
@@ -41,16 +49,16 @@ def judge_form(
         kind = arranging_kind(part) or "other"
         return Decision(False, kind, "no_sign_of_search", 0.9, evidence=evidence)
 
-    if classifier == "rules":
+    if name == "rules":
         probability = float(not any(rules.values()))
-    elif classifier == "network":
+    elif name == "network":
         probability = (models or bundled_models()).network.probability(structure(part, signs))
     else:
         model = (models or bundled_models()).combined
         probability = model.probability(structure(part, signs), tokens(part, signs, rules))
     evidence["probability"] = probability = round(probability, 3)
     if probability <= _THRESHOLD:
-        reason = "rules" if classifier == "rules" else "classifier"
+        reason = "rules" if name == "rules" else "classifier"
         return Decision(False, "other", reason, round(1 - probability, 3), evidence=evidence)
     if _needs_browser(part):
         return Decision(False, "search", "needs_browser", probability, evidence=evidence)
@@ -77,7 +85,9 @@ def _needs_browser(part: Part) -> bool:
     method, action = action_of(part)
     if method == "DIALOG" or action.lower().startswith("javascript:"):
         return True
-    if part.is_section and part.button is None:
+    # Enter sends a form whose one box is all that it shows, and nothing else in it can act.
+    shown = sum(control.type != "hidden" for control in part.form.controls)
+    if part.is_section and part.button is None and shown > 1:
         return True
     box, usable = part.query_box, _usable(part)
     return box.control.name not in usable if box and box.is_query_box else not usable

@@ -10,6 +10,7 @@ from operator import mul
 from typing import Any
 
 from formhunter.errors import InputError
+from formhunter.prequery.features import FEATURES
 from formhunter.resources import data_path
 
 FORMAT = 1
@@ -55,11 +56,21 @@ class Models:
 def load_models(folder: Traversable) -> Models:
     """Read `network.json` and `combined.json`."""
     try:
-        return Models(
-            Network(**_read(folder / "network.json")), WordModel(**_read(folder / "combined.json"))
-        )
-    except (OSError, ValueError, TypeError) as error:
+        network = Network(**_read(folder / "network.json"))
+        combined = WordModel(**_read(folder / "combined.json"))
+        if {len(row) for row in (*network.hidden_weights, combined.structure_weights)} != {
+            len(FEATURES)
+        }:
+            raise ValueError(f"they do not have {len(FEATURES)} inputs")
+        # A damaged weight should fail now, and not in the middle of a crawl.
+        ones = [1.0] * len(FEATURES)
+        if math.isnan(
+            network.probability(ones) + combined.probability(ones, combined.token_weights)
+        ):
+            raise ValueError("a weight is not a number")
+    except (OSError, ValueError, TypeError, AttributeError) as error:
         raise InputError(f"cannot read the models in {folder}: {error}") from error
+    return Models(network, combined)
 
 
 @cache

@@ -15,6 +15,7 @@ from formhunter.prequery.vocabulary import (
 )
 
 _READING_METHODS = frozenset({"", "get", "post", "head"})
+_ORDER_ENDINGS = frozenset({"action", "method", "cmd", "command"})
 _LONGEST_COMMAND = 3
 _LONGEST_WORD = 16
 
@@ -60,7 +61,7 @@ def check_hidden(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
             continue
         if control.type == "hidden" or control.checked:
             yield _parameter_kind(control.name, control.value, signs)
-        elif control.type == "select" and is_exactly(control.name, "keys"):
+        elif control.type == "select" and _is_order_key(control.name):
             # Filling may choose any option.
             for option in control.options:
                 yield kind_in(tags_of(option.value) | tags_of(option.label), "commands")
@@ -71,11 +72,15 @@ def check_hidden(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
         yield "edit"
 
 
+def _is_order_key(name: str) -> bool:
+    return is_exactly(name, "keys") or not _ORDER_ENDINGS.isdisjoint(split(name)[-1:])
+
+
 def _parameter_kind(name: str, value: str, signs: frozenset[str]) -> str | None:
     name_words = split(name)
     if not name_words:
         return None
-    if is_exactly(name, "keys") or name_words[-1] in ("action", "method", "cmd", "command"):
+    if _is_order_key(name):
         return _order_kind(value, signs)
     is_set = value.lower() in ("1", "true", "yes", "on", "y")
     if is_set and len(name_words) <= 2 and not is_exactly(name, "plain"):

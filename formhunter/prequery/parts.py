@@ -12,10 +12,12 @@ from formhunter.prequery.vocabulary import (
     is_exactly,
     is_keyword_name,
     split,
+    tags_of,
 )
 
 _FEW_FIELDS = 3
 _FEW_WORDS = 6
+_SHORT_TEXT = 250
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,10 @@ class Part:
     @property
     def text(self) -> str:
         return self.fields[0].control.nearby if self.is_section else self.form.text[:LONGEST_TEXT]
+
+    @property
+    def opening(self) -> str:
+        return self.text[:_SHORT_TEXT]
 
     @property
     def caption(self) -> Field | None:
@@ -137,6 +143,8 @@ def _is_plain_neighbour(run: list[Field], box: Field, button: Field) -> bool:
         return False
     if not button.is_neutral or _container(box) != _container(button):
         return False
+    if "search" in tags_of(_container(box)):
+        return True  # both are parts of one search component
     ours, theirs = box.control.ancestors, button.control.ancestors
     closeness, depth = _closeness(box, button), min(len(ours), len(theirs))
     # One of them may have a wrapper of its own, such as a label.

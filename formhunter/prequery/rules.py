@@ -1,5 +1,6 @@
 """The five pre-query rules of Jou, Chang, Cheng and Shih."""
 
+import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
@@ -31,11 +32,11 @@ def apply_rules(controls: Sequence[Control]) -> dict[str, bool]:
 def matches_non_query_word(text: str) -> bool:
     text = fold(text.strip())
     long_words, parts = _non_query_words()
-    return text in parts or any(word in text for word in long_words)
+    return text in parts or long_words.search(text) is not None
 
 
 @cache
-def _non_query_words() -> tuple[list[str], frozenset[str]]:
+def _non_query_words() -> tuple[re.Pattern[str], frozenset[str]]:
     """The words that a text may contain, and the texts that a word contains or equals."""
     entries = [fold(word) for word in word_lists("non_query")["words"]]
     parts = {
@@ -44,4 +45,5 @@ def _non_query_words() -> tuple[list[str], frozenset[str]]:
         for start in range(len(word))
         for end in range(start + _SHORTEST_PART, len(word) + 1)
     }
-    return [word for word in entries if len(word) >= _SHORTEST_PART], frozenset({*parts, *entries})
+    long_words = (re.escape(word) for word in entries if len(word) >= _SHORTEST_PART)
+    return re.compile("|".join(long_words)), frozenset({*parts, *entries})

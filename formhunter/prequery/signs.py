@@ -7,7 +7,6 @@ from formhunter.prequery.fields import Field
 from formhunter.prequery.parts import Part
 from formhunter.prequery.vocabulary import is_exactly, tags_of
 
-_SHORT_TEXT = 200
 _SEEKING = frozenset({"search", "filters"})
 
 
@@ -26,6 +25,8 @@ def _sent_to_search(form: Form, method: str, action: str) -> bool:
 
 def search_signs(part: Part) -> frozenset[str]:
     """Nothing is submitted without one of these."""
+    if any(field.private == "password" for field in part.fields):
+        return frozenset()  # nothing could make up for it, and logins are the commonest forms
     form, caption = part.form, part.caption
     fields = [field for field in part.fields if field.is_fillable]
     is_sought = caption is not None and "search" in caption.shown
@@ -55,7 +56,7 @@ def search_signs(part: Part) -> frozenset[str]:
         "action": not part.is_section and _sent_to_search(form, method, action),
         "form_name": not part.is_section and bool(tags_of(described) & _SEEKING),
         "heading": bool(tags_of(part.heading) & _SEEKING),
-        "text": bool(tags_of(part.text[:_SHORT_TEXT]) & _SEEKING),
+        "text": bool(tags_of(part.opening) & _SEEKING),
         "hidden": any(
             is_exactly(control.name, "keys") and "search" in tags_of(control.value)
             for control in hidden
@@ -88,8 +89,8 @@ def arranging_kind(part: Part) -> str | None:
 
 
 def _arranges(field: Field, is_sought: bool) -> bool:
-    if _lists_addresses(field):
-        return True
+    if _lists_addresses(field) or field.control.value.startswith(("http://", "https://")):
+        return not field.is_query_box  # a menu, or a link to be copied
     if "identifiers" in field.tags:
         return False
     arranges = {tag for tag in field.tags if tag.startswith("display:")}

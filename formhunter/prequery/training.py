@@ -10,12 +10,13 @@ from sklearn.feature_extraction import DictVectorizer  # type: ignore[import-unt
 from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
 from sklearn.model_selection import GroupKFold  # type: ignore[import-untyped]
 from sklearn.neural_network import MLPClassifier  # type: ignore[import-untyped]
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from formhunter.errors import InputError
 from formhunter.prequery.corpus import LabelledForm, bundled_examples
 from formhunter.prequery.decision import Decision
 from formhunter.prequery.features import FEATURES, structure, tokens
-from formhunter.prequery.judge import CLASSIFIERS, judge_form, rules_on
+from formhunter.prequery.judge import CLASSIFIERS, Classifier, judge_form, rules_on
 from formhunter.prequery.models import FORMAT, Models, Network, WordModel
 from formhunter.prequery.parts import find_part
 from formhunter.prequery.signs import search_signs
@@ -27,8 +28,8 @@ _SITES_A_TOKEN = 2
 
 def train(labelled: Sequence[LabelledForm]) -> Models:
     """Fit both models to `labelled` and the bundled examples. Equal input gives equal models."""
-    if len({example.is_search for example in labelled}) < 2:
-        raise InputError("training needs both search forms and other forms")
+    if not any(example.form for example in labelled):
+        raise InputError("there are no labelled forms to train on")
     structures, said, answers = [], [], []
     sites_by_token: dict[str, set[str]] = {}
     for example in (*labelled, *bundled_examples()):
@@ -42,17 +43,24 @@ def train(labelled: Sequence[LabelledForm]) -> Models:
         for token in said[-1]:
             sites_by_token.setdefault(token, set()).add(example.site)
     shared = {token for token, sites in sites_by_token.items() if len(sites) >= _SITES_A_TOKEN}
-    return Models(
-        _fit_network(structures, answers),
-        _fit_words(structures, [found & shared for found in said], answers),
-    )
+    # Sums are rounded differently when they are split between threads.
+    with threadpool_limits(1):
+        return Models(
+            _fit_network(structures, answers),
+            _fit_words(structures, [found & shared for found in said], answers),
+        )
 
 
 def save_models(models: Models, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, arrays in asdict(models).items():
-        text = json.dumps({"format": FORMAT, **arrays}, ensure_ascii=False, indent=0)
-        (folder / f"{name}.json").write_text(f"{text}\n", encoding="utf-8")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, arrays in asdict(models).items():
+            text = json.dumps({"format": FORMAT, **arrays}, ensure_ascii=False, indent=0)
+            draft = folder / f"{name}.json.part"
+            draft.write_bytes(f"{text}\n".encode())
+            draft.replace(folder / f"{name}.json")
+    except OSError as error:
+        raise InputError(f"cannot write the models to {folder}: {error.strerror}") from error
 
 
 def cross_validate(labelled: Sequence[LabelledForm], folds: int = 5) -> dict[str, dict[str, float]]:
@@ -65,7 +73,7 @@ def cross_validate(labelled: Sequence[LabelledForm], folds: int = 5) -> dict[str
         models = train([labelled[index] for index in seen])
         for example in (labelled[index] for index in unseen):
             for classifier, judged in outcomes.items():
-                decision = example.form and judge_form(example.form, classifier, models)
+                decision = example.form and judge_form(example.form, Classifier(classifier, models))
                 judged.append((example, decision))
     return {classifier: measure(judged) for classifier, judged in outcomes.items()}
 

@@ -2,7 +2,8 @@
 
 import re
 from functools import cache, lru_cache
-from itertools import product
+from itertools import chain, groupby, product
+from operator import itemgetter
 
 from formhunter.resources import word_lists
 from formhunter.text import Phrases, fold, name_words, words
@@ -27,16 +28,25 @@ def tags_of(text: str) -> Tags:
     if not found:
         return frozenset()
     phrases, tags_by_phrase = _lexicon()
-    matches = phrases.find_in_words(found)
-    if len(found) > _SHORT_COMMAND or any("search" in tags_by_phrase[match] for match in matches):
+    openers, stems, clue = _clues()
+    joined = " ".join(found)
+    if joined.isascii() and openers.isdisjoint(found) and not stems.search(f" {joined}"):
+        matches = []
+    else:
+        matches = phrases.find_in_words(found)
+    tags: set[str] = set()
+    for phrase in matches:
+        tags |= tags_by_phrase[phrase]
+    if len(found) > _SHORT_COMMAND or "search" in tags:
         ambiguous = _entries("safety", "actions", "ambiguous")
-        matches = [match for match in matches if match not in ambiguous]
-    tags = {tag for phrase in matches for tag in tags_by_phrase[phrase]}
-    for match in _fragments().finditer(" ".join(found)):
-        if match.lastgroup == "search":
-            tags.add("search")
-        elif match.lastgroup:
-            tags.update(("private", f"private:{match.lastgroup}"))
+        if not ambiguous.isdisjoint(matches):
+            tags = {tag for m in matches if m not in ambiguous for tag in tags_by_phrase[m]}
+    if clue.search(joined):
+        for match in _fragments().finditer(joined):
+            if match.lastgroup == "search":
+                tags.add("search")
+            elif match.lastgroup:
+                tags.update(("private", f"private:{match.lastgroup}"))
     return frozenset(tags)
 
 
@@ -84,24 +94,49 @@ def _entries(file: str, *keys: str) -> frozenset[str]:
     return frozenset("".join(words(entry)) for entry in table)
 
 
-@cache
-def _lexicon() -> tuple[Phrases, dict[str, set[str]]]:
-    """All lists as one, so that a text is read once."""
+def _lists() -> list[tuple[list[str], set[str]]]:
     search, safety = word_lists("search"), word_lists("safety")
     lists: list[tuple[list[str], set[str]]] = [(search["verbs"], {"search"})]
     lists += [(search[name], {name}) for name in _SEARCH_LISTS]
     lists.append((safety["actions"]["saved_name"], {"saved_name"}))
+    lists.append((safety["actions"]["future"], {"future"}))
     owned = map(" ".join, product(safety["personal"]["owners"], safety["personal"]["things"]))
     lists.append((list(owned), {"personal"}))
     lists.append((safety["personal"]["owners"], {"owner"}))
     tables = {name: safety[name] for name in _SAFETY_TABLES} | {"display": search["display"]}
     for name, table in tables.items():
         lists += [(entries, {name, f"{name}:{kind}"}) for kind, entries in table.items()]
+    return lists
+
+
+@cache
+def _lexicon() -> tuple[Phrases, dict[str, set[str]]]:
+    """All lists as one, so that a text is read once."""
+    lists = _lists()
     tags_by_phrase: dict[str, set[str]] = {}
     for entries, tags in lists:
         for entry in entries:
             tags_by_phrase.setdefault(" ".join(words(entry)), set()).update(tags)
     return Phrases(entry for entries, _ in lists for entry in entries), tags_by_phrase
+
+
+@cache
+def _clues() -> tuple[frozenset[str], re.Pattern[str], re.Pattern[str]]:
+    """Quick tests that spare most texts the full reading: first words, stems and fragments."""
+    openers = frozenset(phrase.partition(" ")[0] for phrase in _lexicon()[1])
+    entries = (entry for listed, _ in _lists() for entry in listed if entry.endswith("*"))
+    stems = sorted({stem for entry in entries if (stem := words(entry)[0]).isascii()})
+    by_initial = (
+        f"{initial}(?:{'|'.join(stem[1:] for stem in group)})"
+        for initial, group in groupby(stems, itemgetter(0))
+    )
+    private = word_lists("safety")["private_fragments"].values()
+    fragments = chain(word_lists("search")["fragments"], *private)
+    return (
+        openers,
+        re.compile(f" (?:{'|'.join(by_initial)})"),
+        re.compile("|".join(re.escape(fold(fragment)) for fragment in fragments)),
+    )
 
 
 @cache

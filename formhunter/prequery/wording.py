@@ -6,11 +6,9 @@ from formhunter.prequery.parts import Part
 from formhunter.prequery.signs import is_clear_search
 from formhunter.prequery.vocabulary import Tags, is_exactly, kind_in, split, tags_of
 
-_SHORT_TEXT = 250
-
 
 def wording(part: Part) -> Tags:
-    return tags_of(part.heading) | tags_of(part.text[:_SHORT_TEXT])
+    return tags_of(part.heading) | tags_of(part.opening)
 
 
 def _imperative_kind(label: str) -> str | None:
@@ -30,7 +28,7 @@ def check_words(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
         yield None if is_help else kind
         if len(boxes) == 1 and "search" not in label and "button" not in signs:
             yield None if signs & {"action", "box_type"} else _imperative_kind(field.label)
-    heading, text = tags_of(part.heading), tags_of(part.text[:_SHORT_TEXT])
+    heading, text = tags_of(part.heading), tags_of(part.opening)
     box_says_so = bool(signs & {"box_label", "box_type"})
     if not box_says_so or "promises:delete" in heading:
         yield kind_in(heading, "promises") or ("lookup" if "personal" in heading else None)

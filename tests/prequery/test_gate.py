@@ -66,7 +66,7 @@ def test_a_search_box_does_not_excuse_its_button(caption, kind):
         (form(QUERY + '<button onclick="return confirm(1)">Go</button>'), "button"),
         (form(box("Surname") + button("Find my booking")), "button"),
         (form(QUERY + button("Hide these")), "unknown_button"),
-        (form('<input name="q">' + button("Berlangganan")), "unknown_button"),
+        (form('<input name="q">' + button("Jiandikishe")), "unknown_button"),
         (form(box("Keywords", "q") + select("f", "Daily", "Weekly") + GO), "fields"),
         (form(box("Add a keyword", "keyword") + button("+")), "words"),
         (form(box("Your query", "query") + button("Send"), method="post"), "button"),

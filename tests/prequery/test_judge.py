@@ -42,6 +42,15 @@ LOGIN = """<div><input name="c$txtUser"><input type="password" name="c$txtPass">
         (form('<input name="q">' + button("Clear") + SEARCH), "q"),
         (form('<input name="q">' + hidden("action", "search") + select("sort", "A") + SEARCH), "q"),
         (form(select("genre", "All", "Crime") + select("year", "Any", "2001") + SEARCH), None),
+        (form(STATE + box("Search", "c$q"), method="post"), "c$q"),
+        (
+            form(
+                STATE + '<input name="c$Search$q"><p><b><input type="submit" name="c$Search$b">'
+                "</b></p>" + LOGIN,
+                method="post",
+            ),
+            "c$Search$q",
+        ),
         (form('<textarea name="query"></textarea>' + SEARCH), "query"),
     ],
 )
