@@ -17,6 +17,7 @@ _SHORT = 50
 _NOT_BOXES = BUTTON_TYPES | TICK_TYPES
 _SEPARATORS = " |»›·•"
 _SENTENCE_ENDS = (".", "!", "。", "！")
+_EARLIER_HINT = re.compile(r"^\([^()]*\) (?=\w)")
 _UNIT = re.compile(r"[A-Z]{3}|[A-Z]{1,2}\$|\+\d+|https?://|www\.")
 
 
@@ -51,7 +52,7 @@ class Layout:
             return text
         nearest = _nearest(before)
         if nearest and (nearest.is_marked or (nearest.adjoins and self._leads(nearest, index))):
-            return nearest.text
+            return _EARLIER_HINT.sub("", nearest.text) if index else nearest.text
         if title := tidy(node.attributes.get("title", "")):
             return title
         placeholder = tidy(node.attributes.get("placeholder", ""))
@@ -80,14 +81,17 @@ class Layout:
 
     @cached_property
     def _labels_trail(self) -> bool:
-        """Whether no text leads the first box, and some follows each on its line."""
+        """Whether no text leads the first box, and some follows each on its line or row."""
         if len(self._boxes) < 2 or _nearest(self._lines_before(self._boxes[0])):
             return False
         for at in self._boxes:
             if self._nodes[at].attributes.get("placeholder", "").strip():
                 return False
             after = self._line_after(at)
-            if not after or not after.adjoins or after.is_aside or after.text.endswith(":"):
+            if not after or after.is_aside or after.text.endswith(":"):
+                return False
+            row = None if after.adjoins else self._around(at, after.first)
+            if not (after.adjoins or (row and row.tag == "tr")):
                 return False
         return True
 

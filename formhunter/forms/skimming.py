@@ -13,8 +13,8 @@ from formhunter.forms.scanner import Scanner
 from formhunter.forms.tree import GAP
 
 _LEAD_IN = 240  # characters read before a form, if they may hold its heading or its table
-_CONTEXT = re.compile(b"</?(?:h[1-6]|legend|t[abdhr]|svg|math)")
-_CONTROL_TAGS = (b"<input", b"<select", b"<textarea", b"<button")
+_CONTEXT = re.compile("</?(?i:h[1-6]|legend|t[abdhr]|svg|math)")
+_CONTROL_TAG = re.compile("<(?i:input|select|textarea|button)")
 
 
 def scan(text: str) -> Scanner | None:
@@ -43,27 +43,22 @@ def _read_around(text: str, forms: list[int], last: int) -> Scanner:
         if start >= scanner.at:
             _approach(scanner, start)
     if scanner.form_outlives_end_tag:
-        rest = _lowered(text[scanner.at :])
-        _approach(scanner, scanner.at + max(map(rest.rfind, _CONTROL_TAGS)))
+        controls = _CONTROL_TAG.finditer(text, scanner.at)
+        _approach(scanner, max((found.start() for found in controls), default=0))
     scanner.pop_to(0)
     return scanner
 
 
 def _approach(scanner: Scanner, target: int) -> None:
-    start = scanner.at
-    if start < target - _LEAD_IN:
-        stretch = _lowered(scanner.text[start:target])
-        lead_in = _LEAD_IN if _CONTEXT.search(stretch, len(stretch) - 2 * _LEAD_IN) else 0
-        end = len(stretch) - lead_in
+    text = scanner.text
+    if scanner.at < target - _LEAD_IN:
+        has_context = _CONTEXT.search(text, max(scanner.at, target - 2 * _LEAD_IN), target)
+        lead_in = _LEAD_IN if has_context else 0
         while scanner.at < target - 2 * lead_in:
-            passed = tokens.IRRELEVANT.match(stretch, scanner.at - start, end)
-            if passed and start + passed.end() > scanner.at:
-                scanner.at, scanner.skipped = start + passed.end(), True
+            passed = tokens.IRRELEVANT.match(text, scanner.at, target - lead_in)
+            if passed and passed.end() > scanner.at:
+                scanner.at, scanner.skipped = passed.end(), True
                 scanner.pop_to(0)
                 scanner.add(GAP, "")
             scanner.read_to(scanner.at + 1)
     scanner.read_to(target + 1)
-
-
-def _lowered(text: str) -> bytes:
-    return text.encode("ascii", "replace").lower()  # keeps every position

@@ -26,18 +26,18 @@ _ATTRIBUTES = _run(
 _COMMENT = "<!--(?:-?>|.*?--!?>)"
 
 # Inside "<!-- <script>", a script's end tag does not end it.
-_TWICE_ESCAPED = _run("[^<-]++", "-(?!->)", f"<(?!/script{_NAME_END})")
+_TWICE_ESCAPED = _run("[^<-]++", "-(?!->)", f"<(?!/(?i:script){_NAME_END})")
 _ESCAPED = _run(
     "[^<-]++",
     "-(?!->)",
-    f"<(?!/?script{_NAME_END})",
-    f"<script{_NAME_END}{_TWICE_ESCAPED}(?:</script{_NAME_END})?",
+    f"<(?!/?(?i:script){_NAME_END})",
+    f"<(?i:script){_NAME_END}{_TWICE_ESCAPED}(?:</(?i:script){_NAME_END})?",
 )
-_RAW_BODIES = {tag: _run("[^<]++", f"<(?!/{tag}{_NAME_END})") for tag in RAW_TEXT} | {
-    "script": _run("[^<]++", f"<(?!/script{_NAME_END}|!--)", f"<!(?=--){_ESCAPED}"),
+_RAW_BODIES = {tag: _run("[^<]++", f"<(?!/(?i:{tag}){_NAME_END})") for tag in RAW_TEXT} | {
+    "script": _run("[^<]++", f"<(?!/(?i:script){_NAME_END}|!--)", f"<!(?=--){_ESCAPED}"),
     "plaintext": ".*",
 }
-RAW_BODY = {tag: re.compile(body, re.I | re.A | re.S) for tag, body in _RAW_BODIES.items()}
+RAW_BODY = {tag: re.compile(body, re.A | re.S) for tag, body in _RAW_BODIES.items()}
 
 # Groups: the text before the token; a tag's slash, name and attributes.
 TOKEN = re.compile(
@@ -70,23 +70,21 @@ LANDMARK = re.compile(
     re.A,
 )
 _NOTABLE = "|".join(["form", "label", "base", "template", _CONTROL, *sorted(RAW_TEXT)])
-# Whole tokens that have no bearing on any form, in a lower-case ASCII copy of the page.
+# Whole tokens that have no bearing on any form.
 IRRELEVANT = re.compile(
-    (
-        "[^<]*+"
-        + _run(
-            "</[a-z0-9]++>[^<]*+",
-            # The commonest tags, with attributes as they are mostly written.
-            '<(?:a|div|li|span|td|img|p|tr|br|ul|link|meta)(?: [^>="]++="[^"]*+"){0,9}+ ?/?>[^<]*+',
-            f"<(?:/|(?!(?:{_NOTABLE}){_NAME_END}))[a-z][^{SPACE}/>]*+{_ATTRIBUTES}>[^<]*+",
-            *(
-                f"<{tag}(?={_NAME_END}){_ATTRIBUTES}(?<!/)>{_RAW_BODIES[tag]}(?=</{tag})"
-                for tag in ("script", "style", "title", "iframe")
-            ),
-            f"(?:{_COMMENT}|<(?:!(?!--)|[?])[^>]*+>|<(?=[^a-z!?/]))[^<]*+",
-        )
-    ).encode(),
-    re.S,
+    "[^<]*+"
+    + _run(
+        "</[a-z0-9]++>[^<]*+",
+        # The commonest tags, with attributes as they are mostly written.
+        '<(?:a|div|li|span|td|img|p|tr|br|ul|link|meta)(?: [^>="]++="[^"]*+"){0,9}+ ?/?>[^<]*+',
+        f"<(?:/|(?!(?i:{_NOTABLE}){_NAME_END}))[a-zA-Z][^{SPACE}/>]*+{_ATTRIBUTES}>[^<]*+",
+        *(
+            f"<(?i:{tag})(?={_NAME_END}){_ATTRIBUTES}(?<!/)>{_RAW_BODIES[tag]}(?=</(?i:{tag}))"
+            for tag in ("script", "style", "title", "iframe")
+        ),
+        f"(?:{_COMMENT}|<(?:!(?!--)|[?])[^>]*+>|<(?=[^a-zA-Z!?/]))[^<]*+",
+    ),
+    re.A | re.S,
 )
 
 _ATTRIBUTE = re.compile(

@@ -52,6 +52,8 @@ LAYOUTS = [
     ("<label>Title <input id=a> <button>Go</button></label>", "Title|Go"),
     ("<label>[] I accept the <a href=/help>terms</a></label>", "I accept the terms"),
     ("() $5 () $10", "$5|$10"),
+    ("<table><tr><td>@<td>Title<tr><td>@<td>Author</table>", "Title|Author"),
+    ("Title @ (exact) Author @", "Title|Author"),
     ("Title @ | Author @ &raquo; Year @", "Title|Author|Year"),
 ]
 
