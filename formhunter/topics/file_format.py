@@ -109,7 +109,7 @@ def topic_from(tables: Mapping[str, Any], folder: Traversable | None = None) -> 
 
 
 def _validated(tables: Mapping[str, Any]) -> _File:
-    if tables.get("format", FORMAT) != FORMAT:
+    if tables.get("format", FORMAT) not in (FORMAT, str(FORMAT)):
         raise InputError(f"format: this release reads format {FORMAT}, not {tables['format']!r}")
     try:
         return _File.model_validate(tables)

@@ -1,6 +1,7 @@
 """Finding and reading topic packs: a folder with a topic.toml and its seed lists."""
 
 import os
+import re
 import tomllib
 from functools import cache
 from importlib.resources.abc import Traversable
@@ -74,9 +75,19 @@ def _read_topic(file: Traversable, folder: Traversable) -> Topic:
     try:
         return topic_from(tomllib.loads(text), folder)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(squash(f"{file} is not valid TOML: {error}")) from None
+        raise InputError(
+            squash(f"{file} is not valid TOML: {error}{_key_at(error, text)}")
+        ) from None
     except InputError as error:
         raise InputError(squash(f"{file}: {error}")) from None
+
+
+def _key_at(error: Exception, text: str) -> str:
+    """The parser gives only a line number."""
+    place = re.search(r"\(at line (\d+)", str(error))
+    line = text.split("\n")[int(place[1]) - 1] if place else ""
+    key = re.match(r"\s*([\w.-]{1,60})\s*[=:]", line)
+    return f", at the key {key[1]}" if key else ""
 
 
 def _read_text(file: Traversable) -> str:

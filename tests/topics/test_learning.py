@@ -139,3 +139,9 @@ def test_a_faulty_own_topic_is_named_with_its_key(workdir, line, key):
     write_pack(workdir / "topics/wine", f'name = "Wine"\n{line}')
     with pytest.raises(InputError, match=f"topic.toml: {key}:"):
         load_topic("Wine")
+
+
+def test_a_fault_of_syntax_is_named_with_its_key(workdir):
+    write_pack(workdir / "wine", "name = Wine")
+    with pytest.raises(InputError, match=r"line 2.*at the key name"):
+        load_topic("wine")

@@ -26,6 +26,8 @@ def listed(file: str, *keys: str) -> frozenset[str]:
 def singular(word: str) -> str:
     if len(word) < 4 or not word.isascii() or word.endswith(_NO_PLURAL):
         return word
+    if word.endswith(("elves", "alves")):
+        return word[:-3] + "f"
     if word.endswith("ies") and not word.endswith(("vies", "kies")):
         return word[:-3] + "y"
     return word[:-2] if word.endswith(("sses", "ches", "shes", "xes")) else word.removesuffix("s")
@@ -34,6 +36,8 @@ def singular(word: str) -> str:
 def plural(word: str) -> str:
     if not word.isascii():
         return word
+    if word.endswith(("elf", "alf")):
+        return word[:-1] + "ves"
     if re.search("[^aeiou]y$", word):
         return word[:-1] + "ies"
     return word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")
