@@ -21,12 +21,12 @@ class Command(command.Command):
         from formhunter.files import read_page
         from formhunter.results import read_answer
         from formhunter.results.model import Answer
-        from formhunter.topics import bundled_topics
+        from formhunter.topics import known_topics
 
         if len(args) != 1 or not opts.url:
             raise InputError("extract takes one file, and its address as --url")
         page = read_page(args[0], opts.url, opts.encoding)
-        reading = read_answer(Answer(page, opts.query), topics=bundled_topics())
+        reading = read_answer(Answer(page, opts.query), topics=known_topics())
         if opts.json:
             records = [
                 {"title": each.title, "url": each.url, "fields": dict(each.fields)}

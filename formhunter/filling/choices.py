@@ -7,7 +7,7 @@ from formhunter.filling.base import is_forced, most_alike
 from formhunter.filling.controls import default_option, takes_several
 from formhunter.filling.plan import WANTED_HITS, Plan
 from formhunter.filling.query import Query
-from formhunter.filling.wording import amount, is_required, label_and_count, real_options
+from formhunter.filling.wording import label_and_count, real_options
 from formhunter.forms.model import Control, Option
 
 
@@ -39,7 +39,7 @@ def other_options(plan: Plan) -> dict[str, str]:
     turn = len(plan.asked) - WANTED_HITS - 1
     for control in narrowing_choices(plan):
         meaning = plan.meanings[control.name]
-        narrows = meaning.kind == "field" or (not meaning and is_required(control))
+        narrows = meaning.kind == "field" or not meaning
         if narrows and is_forced(control) and not takes_several(control):
             present = _present_value(plan, control)
             if others := [o for o in _ranked_options(plan, control) if o.value != present]:
@@ -65,20 +65,6 @@ def option_query(plan: Plan, choices: list[Control]) -> Query | None:
         if not _was_asked(plan, control, option):
             values = {**plan.base, control.name: option.value}
             return Query(values, label_and_count(option)[0], control.name)
-    return None
-
-
-def reordering_query(plan: Plan) -> Query | None:
-    """For a form that only arranges an answer. Small pages go first, as they cost a site least."""
-    for kind in ("sort", "page_size"):
-        for control in (each for each in plan.controls if plan.meanings[each.name].kind == kind):
-            options = real_options(control)
-            if kind == "page_size":
-                options.sort(key=lambda option: amount(option) or 0)
-            for option in options:
-                if not _was_asked(plan, control, option):
-                    values = {**plan.base, control.name: option.value}
-                    return Query(values, "", control.name, only_reorders=True)
     return None
 
 

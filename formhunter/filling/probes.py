@@ -7,7 +7,6 @@ from formhunter.filling.choices import (
     narrowing_choices,
     option_query,
     other_options,
-    reordering_query,
 )
 from formhunter.filling.controls import changeable, default_option, questions
 from formhunter.filling.limits import fits, nonsense, plain_numbers, takes_only_figures
@@ -56,7 +55,7 @@ def next_query(
     if not has_main_box and (choices := narrowing_choices(plan)):
         return option_query(plan, choices)
     if not boxes:
-        return reordering_query(plan)
+        return None
     if len(tried) == 1:
         box = next((box for box in boxes if box.name == tried[0][0].field), boxes[0])
         text = nonsense(box, is_isbn=_takes_isbn(box, plan), is_figure=not _takes_words(box, plan))

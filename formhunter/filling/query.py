@@ -12,5 +12,3 @@ class Query:
     """The control that carries `words`."""
     is_control: bool = False
     """Nonsense, which shows what the site answers when it finds nothing."""
-    only_reorders: bool = False
-    """Only a sort order or a page size is varied: expect the same records, and no `words`."""

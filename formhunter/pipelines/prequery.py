@@ -8,12 +8,16 @@ from formhunter.filling import field_meanings
 from formhunter.forms import public_action, target_of
 from formhunter.pipelines.base import FormPipeline
 from formhunter.prequery import judge_form
+from formhunter.topics.advice import advised
 
 
 class PreQueryPipeline(FormPipeline):
     async def process_form(self, item: ItemAdapter, sighting: Sighting) -> None:
         form = sighting.form
-        decision = sighting.decision = judge_form(form, self.spider.classifier)
+        decision = judge_form(form, self.spider.classifier)
+        if self.spider.topic:
+            decision = advised(form, decision, self.spider.topic)
+        sighting.decision = decision
         is_search = decision.kind == "search"
         topic = self.spider.topics_for(sighting)[0] if is_search else None
         meanings = field_meanings(form, decision, topic) if topic else {}

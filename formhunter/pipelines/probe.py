@@ -7,22 +7,12 @@ from formhunter.crawling.probing import Prober
 from formhunter.crawling.sighting import Sighting
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.pipelines.base import FormPipeline
-from formhunter.topics.advice import advised
 
 
 class ProbePipeline(FormPipeline):
     async def process_form(self, item: ItemAdapter, sighting: Sighting) -> None:
         spider, decision = self.spider, sighting.decision
-        if not (decision and decision.searchable):
-            return
-        if spider.topic:
-            decision = sighting.decision = advised(sighting.form, decision, spider.topic)
-        if not decision.searchable:
-            item.update(
-                verdict="not_search", reason=decision.reason, confidence=decision.confidence
-            )
-            return
-        if not spider.arguments.probe:
+        if not (decision and decision.searchable and spider.arguments.probe):
             return
         if sighting.visit.probed_forms >= spider.settings.getint("FORMHUNTER_MAX_PROBED_FORMS"):
             item["reason"] = "probe_budget"

@@ -85,13 +85,6 @@ def test_the_fullest_option_goes_first():
     assert [query.words for query in sent] == ["Law", "Maps"]
 
 
-def test_a_sort_form_only_varies_the_order():
-    sent = probes(search_form('<input type="hidden" name="q" value="x">' + select("sort", "a|b")))
-    assert [query.values for query in sent] == [{"sort": "a"}, {"sort": "b"}]
-    assert all(query.only_reorders and not query.is_control for query in sent)
-    assert not any(query.only_reorders for query in probes(search_form(select("genre", "A|B"))))
-
-
 def test_a_picker_is_moved_when_nothing_is_found():
     form = search_form(box("q") + select("in", "Keyword|Title|Author"))
     sent = probes(form, lambda query: int(query.values.get("in") == "Author"))
