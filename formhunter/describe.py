@@ -39,6 +39,8 @@ def inspect_page(
 def _request(form: Form, values: Mapping[str, str]) -> dict[str, str | None] | None:
     if not values or not values.keys() <= {control.name for control in form.controls}:
         return None
+    if form.default_button and form.default_button.disabled:
+        return None  # Enter does nothing
     sent = build_submission(form, values, form.default_button)
     body = None if sent.body is None else sent.body.decode(form.encoding, "replace")
     return {"method": sent.method, "url": sent.url, "content_type": sent.content_type, "body": body}

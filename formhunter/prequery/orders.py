@@ -96,7 +96,7 @@ def _order_kind(value: str, signs: frozenset[str]) -> str | None:
     tags = tags_of(value)
     if kind := kind_in(tags, "commands") or joined_command(value):
         return None if is_exactly(value, "plain") and is_clear_search(signs) else kind
-    if is_exactly(value, "writes"):
+    if is_exactly(value, "writes") or is_exactly(value, "verbs"):
         return kind_in(tags, "subjects") or "edit"
     if "search" in tags or value.lower() in _READING_METHODS or is_clear_search(signs):
         return None

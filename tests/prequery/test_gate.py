@@ -121,3 +121,8 @@ def test_check_that_objects(html, check):
 def test_kind_of_a_rejected_form(inside, kind):
     decision = judge(form(inside))
     assert (decision.searchable, decision.kind) == (False, kind)
+
+
+def test_a_word_that_may_be_a_command_is_one_as_a_hidden_order():
+    assert not judge(form(SEARCH + hidden("action", "archive"))).searchable
+    assert judge(form(SEARCH, action="/archive")).searchable
