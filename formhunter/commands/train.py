@@ -51,7 +51,10 @@ class Command(command.Command):
         print_line(f"Forms: {len(labelled)}. Sites: {sites}.")
         if measures:
             print_line(f"Cross-validation in {folds} folds, grouped by site, with the gate on:")
-            rows = [(name, *values.values()) for name, values in measures.items()]
+            rows = [
+                (name, *("n/a" if v is None else v for v in values.values()))
+                for name, values in measures.items()
+            ]
             print_table(("classifier", *measures["combined"]), rows)
         elif opts.folds:
             print_line("Cross-validation needs two sites or more: see the url and site columns.")

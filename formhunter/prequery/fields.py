@@ -25,6 +25,7 @@ _PRIVATE_HINTS = {
 _SAMPLE_ADDRESS = re.compile(r"\w@[\w-]+\.\w")
 _NAME_PREFIX = re.compile(r".*[$:](?=\D)")
 _BUTTON_TYPES = frozenset({"submit", "image", "button", "reset"})
+_ADDING_SIGNS = ("+", "＋", "➕")
 _OPTIONS_READ = 3
 _READING = frozenset({"search", "filters", "show"})
 _NOTHING: Tags = frozenset()
@@ -99,6 +100,8 @@ class Field:
     @property
     def command(self) -> str | None:
         """The kind of change that pressing this button asks for."""
+        if self.label in _ADDING_SIGNS:
+            return "edit"
         if is_exactly(self.label, "plain"):
             return kind_in(self.named, "commands") if not is_exactly(self.name, "plain") else None
         if kind := kind_in(self.shown, "commands"):

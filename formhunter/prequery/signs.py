@@ -5,9 +5,12 @@ from urllib.parse import unquote
 from formhunter.forms import Form, target_of
 from formhunter.prequery.fields import Field
 from formhunter.prequery.parts import Part
-from formhunter.prequery.vocabulary import is_exactly, tags_of
+from formhunter.prequery.vocabulary import is_caption, is_exactly, split, tags_of
 
 _SEEKING = frozenset({"search", "filters"})
+_SOUGHT = _SEEKING | {"keywords", "criteria", "identifiers", "collections"}
+_IN_NAMES = frozenset({"box", "criteria"})
+_LABEL_WORDS = 2
 
 
 def action_of(part: Part) -> tuple[str, str]:
@@ -63,9 +66,18 @@ def search_signs(part: Part) -> frozenset[str]:
         ),
     }
     found = frozenset(name for name, present in signs.items() if present)
+    if found <= _IN_NAMES and len(criteria) == 1 and boxes and _asks_for_something_else(boxes[0]):
+        return frozenset()
     # The word "search" may be no more than the subject of a poll's question.
     is_hearsay = found <= {"field_name", "text"} and (not boxes or "?" in part.text)
     return frozenset() if is_hearsay and (method != "GET" or "?" in part.text) else found
+
+
+def _asks_for_something_else(box: Field) -> bool:
+    """Whether its prompt is a phrase that has nothing to do with searching, whatever its name."""
+    prompt = split(box.label)
+    said = " ".join(word for word in prompt if not is_caption(word, "questions"))
+    return len(prompt) > _LABEL_WORDS and tags_of(said).isdisjoint(_SOUGHT)
 
 
 def is_clear_search(signs: frozenset[str]) -> bool:

@@ -63,7 +63,9 @@ def save_models(models: Models, folder: Path) -> None:
         raise InputError(f"cannot write the models to {folder}: {error.strerror}") from error
 
 
-def cross_validate(labelled: Sequence[LabelledForm], folds: int = 5) -> dict[str, dict[str, float]]:
+def cross_validate(
+    labelled: Sequence[LabelledForm], folds: int = 5
+) -> dict[str, dict[str, float | None]]:
     """Each classifier's measures, gate included, on sites that it was not trained on."""
     sites = [example.site for example in labelled]
     if not 2 <= folds <= len(set(sites)):
@@ -78,7 +80,7 @@ def cross_validate(labelled: Sequence[LabelledForm], folds: int = 5) -> dict[str
     return {classifier: measure(judged) for classifier, judged in outcomes.items()}
 
 
-def measure(judged: Sequence[tuple[LabelledForm, Decision | None]]) -> dict[str, float]:
+def measure(judged: Sequence[tuple[LabelledForm, Decision | None]]) -> dict[str, float | None]:
     count: Counter[str] = Counter()
     for example, decision in judged:
         submits = decision is not None and decision.searchable
@@ -96,7 +98,9 @@ def measure(judged: Sequence[tuple[LabelledForm, Decision | None]]) -> dict[str,
         "recall": _ratio(count["right"], count["search"]),
         "f1": _ratio(2 * count["right"], count["submitted"] + count["search"]),
         "unsafe": int(count["unsafe"]),
-        "query_field_accuracy": _ratio(count["box_right"], count["with_box"]),
+        "query_field_accuracy": _ratio(count["box_right"], count["with_box"])
+        if count["with_box"]
+        else None,
     }
 
 

@@ -68,7 +68,7 @@ def test_a_search_box_does_not_excuse_its_button(caption, kind):
         (form(QUERY + button("Hide these")), "unknown_button"),
         (form('<input name="q">' + button("Jiandikishe")), "unknown_button"),
         (form(box("Keywords", "q") + select("f", "Daily", "Weekly") + GO), "fields"),
-        (form(box("Add a keyword", "keyword") + button("+")), "words"),
+        (form(box("Add a keyword", "keyword") + button("+")), "button"),
         (form(box("Your query", "query") + button("Send"), method="post"), "button"),
         (form("<h2>Name the mascot</h2>" + box("Title") + GO), "unknown_purpose"),
         (form(box("Keywords", "q") + box("Your e-mail") + button("Search")), "fields"),
@@ -126,3 +126,18 @@ def test_kind_of_a_rejected_form(inside, kind):
 def test_a_word_that_may_be_a_command_is_one_as_a_hidden_order():
     assert not judge(form(SEARCH + hidden("action", "archive"))).searchable
     assert judge(form(SEARCH, action="/archive")).searchable
+
+
+@pytest.mark.parametrize(
+    ("prompt", "caption", "searchable"),
+    [
+        ("What needs doing?", "OK", False),
+        ("Enter the six digits we sent", "Go", False),
+        ("Milk", "+", False),
+        ("What are you looking for?", "Go", True),
+        ("Title, author or ISBN", "Go", True),
+    ],
+)
+def test_a_box_s_name_does_not_outweigh_its_prompt(prompt, caption, searchable):
+    html = form(f'<input name="q" placeholder="{prompt}">' + button(caption))
+    assert judge(html).searchable == searchable

@@ -18,7 +18,9 @@ def topic_text(lesson: Lesson) -> str:
     file = tomlkit.document()
     file.add(tomlkit.comment("Written by `formhunter learn`. Edit it freely: see docs/topics.md."))
     file.update(format=FORMAT, name=topic.name)
-    file.add(tomlkit.comment("Types that its records declare, in schema.org or their addresses."))
+    file.add(
+        tomlkit.comment("Its name, and types that its records declare in schema.org or addresses.")
+    )
     file.add("schema_types", _array(topic.schema_types))
     if topic.overlaps:
         file.add(tomlkit.comment("Other kinds of record whose words do not count against it."))
