@@ -29,6 +29,8 @@ class Study:
     """Why there are no records, when the page gives a reason."""
     rules: Rules | None = None
     signals: dict[str, float] = field(default_factory=dict)
+    listing: Listing | None = None
+    """Where the records stand in the answer. A single hit's own page has none."""
 
 
 def read_answer(
@@ -115,7 +117,7 @@ def _study_listing(
         next_url=listing.next_url,
         evidence={"rules": rules.evidence(), "signals": signals},
     )
-    return Study(answer, reading, rules=rules, signals=signals)
+    return Study(answer, reading, rules=rules, signals=signals, listing=listing)
 
 
 def _lists_other_sites(hits: Sequence[Hit], rules: Rules, signals: dict[str, float]) -> bool:
