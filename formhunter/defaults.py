@@ -1,7 +1,10 @@
 """The settings that the add-on applies to FormHunter's spiders. docs/settings.md explains them."""
 
+from scrapy.settings import default_settings
+
 from formhunter import __version__
 
+FORMHUNTER_CATALOG = "output/catalog.db"
 FORMHUNTER_PREQUERY = "combined"
 FORMHUNTER_MODELS: str | None = None
 FORMHUNTER_CONCURRENT_SITES = 200
@@ -36,3 +39,8 @@ TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 
 FEED_EXPORT_ENCODING = "utf-8"
+# In the base, so that a project's exporters for other formats do not displace it.
+FEED_EXPORTERS_BASE = {
+    **default_settings.FEED_EXPORTERS_BASE,
+    "csv": "formhunter.exporters.CsvExporter",
+}

@@ -22,3 +22,12 @@ class FormItem:
     evidence: dict[str, Any] = field(default_factory=dict)
     recipe: dict[str, Any] | None = None
     feed_version: int = FEED_VERSION
+
+
+@dataclass
+class RecordItem:
+    title: str
+    url: str | None
+    fields: dict[str, Any]
+    source: str
+    feed_version: int = FEED_VERSION

@@ -2,11 +2,11 @@
 
 import logging
 import time
-from collections import Counter
-from typing import Any, Self
+from collections.abc import Iterable
+from typing import Protocol, Self, runtime_checkable
 
-from itemadapter import ItemAdapter
 from rich.console import Console as Terminal
+from rich.console import RenderableType
 from rich.live import Live
 from rich.text import Text
 from scrapy import signals as scrapy_signals
@@ -15,11 +15,24 @@ from scrapy.exceptions import NotConfigured
 from scrapy.extensions.feedexport import FeedSlot
 
 from formhunter import signals
-from formhunter.terminal import printable, table
+from formhunter.extensions.forms import FormsReporter
+from formhunter.terminal import printable
 from formhunter.urls import without_password
 
-MAX_SOURCES_SHOWN = 50
 _PLAIN_INTERVAL = 10.0
+
+
+@runtime_checkable
+class Reporter(Protocol):
+    """What a spider implements to be shown, unless its items are forms."""
+
+    def progress(self) -> str: ...
+
+    def findings(self) -> Iterable[RenderableType]:
+        """Shown at the close, above the last progress line."""
+
+    def summary(self) -> Iterable[str]:
+        """Shown below it."""
 
 
 def open_terminal() -> Terminal:
@@ -46,13 +59,10 @@ class NoticeHandler(logging.Handler):
 
 
 class Console:
-    def __init__(self, crawler: Crawler) -> None:
-        self._stats = crawler.stats
+    def __init__(self, reporter: Reporter) -> None:
+        self._reporter = reporter
         self._terminal = open_terminal()
         self._live = Live(console=self._terminal, transient=True, redirect_stdout=False)
-        self._verdicts: Counter[str] = Counter()
-        self._reasons: Counter[str] = Counter()
-        self._sources: list[tuple[object, ...]] = []
         self._feeds: list[str] = []
         self._close_reason = "finished"
         self._last_shown = 0.0
@@ -61,10 +71,12 @@ class Console:
     def from_crawler(cls, crawler: Crawler) -> Self:
         if not crawler.settings.getbool("FORMHUNTER_CONSOLE"):
             raise NotConfigured
-        console = cls(crawler)
+        if isinstance(crawler.spider, Reporter):
+            console, advance = cls(crawler.spider), scrapy_signals.item_scraped
+        else:
+            console, advance = cls(FormsReporter(crawler)), signals.site_finished
         crawler.signals.connect(console._open, scrapy_signals.spider_opened)
-        crawler.signals.connect(console._count, scrapy_signals.item_scraped)
-        crawler.signals.connect(console._show_progress, signals.site_finished)
+        crawler.signals.connect(console._show_progress, advance)
         crawler.signals.connect(console._note_feed, scrapy_signals.feed_slot_closed)
         crawler.signals.connect(console._note_close, scrapy_signals.spider_closed)
         crawler.signals.connect(console._summarise, scrapy_signals.engine_stopped)
@@ -76,33 +88,15 @@ class Console:
                 console=self._terminal,
                 transient=True,
                 redirect_stdout=False,
-                get_renderable=lambda: Text(self._progress()),
+                get_renderable=lambda: Text(self._reporter.progress()),
             )
             self._live.start()
-
-    def _count(self, item: Any) -> None:
-        line = ItemAdapter(item)
-        self._verdicts[line["verdict"]] += 1
-        if line["verdict"] == "unverified":
-            self._reasons[line["reason"]] += 1
-        if line["verdict"] == "deep_web" and len(self._sources) < MAX_SOURCES_SHOWN:
-            form = f"{line['method']} {line['action']}"
-            self._sources.append(
-                (line["id"], line["topic"] or "-", f"{line['confidence']:.2f}", form)
-            )
-
-    def _progress(self) -> str:
-        done = self._stats.get_value("formhunter/sites/done", 0)
-        total = self._stats.get_value("formhunter/sites/total", 0)
-        requests = self._stats.get_value("downloader/request_count", 0)
-        sources = self._verdicts["deep_web"]
-        return f"Sites done: {done}/{total}   Sources found: {sources}   Requests: {requests}"
 
     def _show_progress(self) -> None:
         now = time.monotonic()
         if not self._terminal.is_terminal and now - self._last_shown >= _PLAIN_INTERVAL:
             self._last_shown = now
-            self._terminal.print(self._progress())
+            self._terminal.print(self._reporter.progress())
 
     def _note_feed(self, slot: FeedSlot) -> None:
         self._feeds.append(slot.uri)
@@ -113,27 +107,13 @@ class Console:
     def _summarise(self) -> None:
         self._live.stop()
         show = self._terminal.print
-        if self._sources:
-            show()
-            show(
-                table(("id", "topic", "confidence", "source"), sorted(self._sources, key=_by_topic))
-            )
-            if (more := self._verdicts["deep_web"] - len(self._sources)) > 0:
-                show(f"... and {more} more in the feed")
-            show()
+        if findings := list(self._reporter.findings()):
+            for each in ("", *findings, ""):
+                show(each)
         if self._close_reason != "finished":
             show(f"Stopped early: {self._close_reason}")
-        show(self._progress())
-        show(f"Forms: {_tally(self._verdicts) or 'none'}")
-        if self._reasons:
-            show(f"Unverified because: {_tally(self._reasons)}")
+        show(self._reporter.progress())
+        for line in self._reporter.summary():
+            show(printable(line))
         for uri in self._feeds:
             show(f"Feed: {printable(without_password(uri))}", soft_wrap=True)
-
-
-def _by_topic(source: tuple[object, ...]) -> tuple[bool, str, str]:
-    return source[1] == "-", str(source[1]), str(source[3])
-
-
-def _tally(counts: Counter[str]) -> str:
-    return ", ".join(f"{number} {name}" for name, number in counts.most_common() if number)

@@ -1,0 +1,61 @@
+"""The progress line and the summary of a crawl for forms."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from itemadapter import ItemAdapter
+from rich.console import RenderableType
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from formhunter.terminal import table
+
+MAX_SOURCES_SHOWN = 50
+
+
+class FormsReporter:
+    def __init__(self, crawler: Crawler) -> None:
+        self._stats = crawler.stats
+        self._verdicts: Counter[str] = Counter()
+        self._reasons: Counter[str] = Counter()
+        self._sources: list[tuple[object, ...]] = []
+        crawler.signals.connect(self._count, signals.item_scraped)
+
+    def progress(self) -> str:
+        done = self._stats.get_value("formhunter/sites/done", 0)
+        total = self._stats.get_value("formhunter/sites/total", 0)
+        requests = self._stats.get_value("downloader/request_count", 0)
+        sources = self._verdicts["deep_web"]
+        return f"Sites done: {done}/{total}   Sources found: {sources}   Requests: {requests}"
+
+    def findings(self) -> Iterator[RenderableType]:
+        if self._sources:
+            headings = "id", "topic", "confidence", "source"
+            yield table(headings, sorted(self._sources, key=_by_topic))
+            if (more := self._verdicts["deep_web"] - len(self._sources)) > 0:
+                yield f"... and {more} more in the feed"
+
+    def summary(self) -> Iterator[str]:
+        yield f"Forms: {_tally(self._verdicts) or 'none'}"
+        if self._reasons:
+            yield f"Unverified because: {_tally(self._reasons)}"
+
+    def _count(self, item: Any) -> None:
+        line = ItemAdapter(item)
+        self._verdicts[line["verdict"]] += 1
+        if line["verdict"] == "unverified":
+            self._reasons[line["reason"]] += 1
+        if line["verdict"] == "deep_web" and len(self._sources) < MAX_SOURCES_SHOWN:
+            form = f"{line['method']} {line['action']}"
+            self._sources.append(
+                (line["id"], line["topic"] or "-", f"{line['confidence']:.2f}", form)
+            )
+
+
+def _by_topic(source: tuple[object, ...]) -> tuple[bool, str, str]:
+    return source[1] == "-", str(source[1]), str(source[3])
+
+
+def _tally(counts: Counter[str]) -> str:
+    return ", ".join(f"{number} {name}" for name, number in counts.most_common() if number)
