@@ -1,0 +1,65 @@
+"""Simulate harvests of a CSV of records, from sources with various habits.
+
+python -m benchmarks.harvest books.csv --searched title,authors --shown year --rows 1000
+"""
+
+import argparse
+import csv
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from formhunter.harvesting import Planner, Scope
+from formhunter.results.model import Record
+from tests.harvesting.sources import Habits, Source
+
+STOP_WORDS = ("a", "and", "in", "of", "the", "to")
+HABITS = {
+    "empty query lists all": Habits(lists_all=True),
+    "lists all, silent cap 200": Habits(lists_all=True, cap=200, totals="capped"),
+    "substrings, running totals": Habits(substrings=True, totals="running"),
+    "substrings of 3 or more": Habits(substrings=True, shortest=3),
+    "substrings, cap 100": Habits(substrings=True, cap=100),
+    "stop word matches all": Habits(stop_words=STOP_WORDS, stop_words_match_all=True),
+    "whole words": Habits(),
+    "whole words, no totals": Habits(totals="none"),
+    "whole words, inflated totals": Habits(totals="inflated"),
+    "stop words, cap 100": Habits(stop_words=STOP_WORDS, cap=100),
+}
+
+
+def simulate(source: Source, budget: int) -> str:
+    planner = Planner(Scope())
+    gains = [len(new) for _, new in source.harvest(planner, budget)]
+    share, estimate = sum(gains) / len(source.records), planner.coverage().share
+    return f"{share:6.1%} in {len(gains):3} ({'?' if estimate is None else f'{estimate:.0%}':>4})"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path, help="a CSV file with a title column")
+    parser.add_argument("--searched", default="title", help="the columns that queries match")
+    parser.add_argument("--shown", default="", help="the columns that results show")
+    parser.add_argument("--rows", type=int, default=1000)
+    parser.add_argument("--requests", type=int, default=300)
+    parser.add_argument("--page-sizes", default="10,20,100")
+    options = parser.parse_args()
+    with options.file.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))[: options.rows]
+    shown = [name for name in options.shown.split(",") if name]
+    records = [
+        Record(row["title"], f"http://localhost/{number}", {name: row[name] for name in shown})
+        for number, row in enumerate(rows)
+    ]
+    searched = [" ".join(row[name] for name in options.searched.split(",")) for row in rows]
+    sizes = [int(size) for size in options.page_sizes.split(",")]
+    print(f"Share of {len(rows)} records, requests and (own estimate), at {sizes} a page")
+    started = time.process_time()
+    for name, habits in HABITS.items():
+        sources = (Source(records, searched, replace(habits, page_size=size)) for size in sizes)
+        print(f"{name:30}", *(simulate(each, options.requests) for each in sources), sep="   ")
+    print(f"{time.process_time() - started:.1f} s of CPU")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,151 @@
+"""Which page of which query to ask for next."""
+
+from collections import deque
+
+from formhunter.harvesting import coverage
+from formhunter.harvesting.identity import Register
+from formhunter.harvesting.model import Entry, Query, Scope, Step
+from formhunter.harvesting.run import Run
+from formhunter.harvesting.terms import TITLE, Terms
+from formhunter.resources import word_lists
+from formhunter.results.model import Record
+from formhunter.text import fold
+
+_BLANKET = "blanket"
+_OPENER = "opener"
+_CHOICE = "choice"
+_DRY_PAGES = 40
+_CONFIRMATIONS = 6
+_MEMORY = 0.7
+
+
+class Planner:
+    """Ask for `step`, give its answer to `observe`, and repeat until there is no step.
+
+    The same scope and entries always lead to the same state, so a journal of entries resumes it.
+    """
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._register = Register()
+        self._terms = Terms()
+        self._listed = _listed_queries(scope)
+        self._runs: list[Run] = []
+        self._asked: set[Query] = set()
+        self._rates: dict[str, float] = {}
+        """The new records a request that each family of queries has lately brought."""
+        self._going_rate = 0.0
+        self._dry_pages = 0
+        self._confirmations = 0
+        self._listed_at_once = 0
+        self._deepest = 0
+        self._family = ""
+        self.step: Step | None = self._open_query()
+
+    @property
+    def queries(self) -> int:
+        return len(self._runs)
+
+    def observe(self, entry: Entry) -> list[Record]:
+        """Take in the answer to `step`, and return the records that are new."""
+        query, held = entry.step.query, len(self._register)
+        if entry.step.page == 1:
+            self._asked.add(query)
+            self._terms.strike(query.words)
+            expected = self._terms.holders(query.words, self._family)
+            self._runs.append(Run(query, self._family, expected, held))
+        run = self._runs[-1]
+        numbers = self._register.enter(entry.records, query.words)
+        new: list[Record] = []
+        for number, record in zip(numbers, entry.records, strict=True):
+            if number == held + len(new):
+                new.append(record)
+                self._terms.add(record)
+        for number in run.add_page(numbers, entry.total, entry.has_next or entry.failed):
+            if number < held:
+                self._terms.recapture(number)
+        run.has_next |= entry.failed
+        self._terms.page_size = max(self._terms.page_size, len(numbers))
+        self._dry_pages = 0 if new else self._dry_pages + 1
+        if run.has_next and not entry.failed and self._is_worth_paging(run):
+            self.step = Step(query, entry.step.page + 1)
+        else:
+            self._learn_from(run)
+            self.step = self._open_query()
+        return new
+
+    def coverage(self) -> coverage.Coverage:
+        if self._scope.only is not None and self._runs:
+            return coverage.of_query(len(self._register), self._runs[-1])
+        return coverage.of_source(len(self._register), self._runs)
+
+    def _is_worth_paging(self, run: Run) -> bool:
+        if self._scope.only is not None or run.family == _CHOICE:
+            return True
+        return run.deserves_next_page(self._going_rate, self._terms.page_size)
+
+    def _learn_from(self, run: Run) -> None:
+        if run.is_cut_short and run.rows >= self._deepest:
+            self._terms.cap = run.rows or None
+        elif run.rows > self._deepest:
+            self._terms.cap = None
+        self._deepest = max(self._deepest, run.rows)
+        if run.family == _BLANKET and not run.has_next and not run.is_cut_short:
+            self._listed_at_once = max(self._listed_at_once, len(run.hits))
+        self._confirmations = 0 if any(run.gains) else self._confirmations + bool(run.hits)
+        if not run.held_before:
+            return
+        # A term that fails to bring back its own records is of a family that is not searched.
+        is_missed = not run.hits or (not run.has_next and len(run.hits) < len(run.expected) / 2)
+        before = self._rates.get(run.family, run.rate or self._going_rate or 1.0)
+        memory = _MEMORY / 3 if is_missed else _MEMORY
+        self._rates[run.family] = memory * before + (1 - memory) * run.rate
+        if run.hits:
+            self._going_rate += (1 - _MEMORY) * (run.rate - self._going_rate)
+
+    def _open_query(self) -> Step | None:
+        offers = self._offers()
+        held = len(self._register)
+        # A blanket query gave all that is held: a few others suffice to show that there is no more.
+        seems_whole = 0 < held == self._listed_at_once
+        if seems_whole and self._confirmations >= _CONFIRMATIONS and self._scope.takes_words:
+            return None
+        if held and self._dry_pages >= _DRY_PAGES:
+            offers = {family: query for family, query in offers.items() if family == _CHOICE}
+        if not offers:
+            return None
+        if not held:
+            self._family = next(iter(offers))
+        elif seems_whole and self._confirmations and TITLE in offers:
+            self._family = TITLE
+        else:
+            self._family = max(offers, key=lambda family: self._rates.get(family, float("inf")))
+        return Step(offers[self._family])
+
+    def _offers(self) -> dict[str, Query]:
+        offers = {}
+        for family, queries in self._listed.items():
+            while queries and queries[0] in self._asked:
+                queries.popleft()
+            if queries and not (
+                family == _BLANKET and self._listed_at_once > self._terms.page_size
+            ):
+                offers[family] = queries[0]
+        if self._scope.takes_words and self._scope.only is None:
+            offers |= {family: Query(term) for family, term in self._terms.best().items()}
+        return offers
+
+
+def _listed_queries(scope: Scope) -> dict[str, deque[Query]]:
+    if scope.only is not None:
+        return {_OPENER: deque([Query(scope.only)])}
+    choices = deque(Query(choice=choice) for choice in scope.choices)
+    if not scope.takes_words:
+        return {_BLANKET: deque([Query()]), _CHOICE: choices}
+    lists = word_lists("harvest")["openers"]
+    openers = [*lists["common"], *map(fold, scope.hints), *lists["reserve"]]
+    return {
+        _BLANKET: deque(map(Query, lists["blankets"])),
+        _OPENER: deque(map(Query, openers)),
+        _CHOICE: choices,
+    }
