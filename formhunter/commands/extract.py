@@ -15,22 +15,33 @@ class Command(command.Command):
         parser.add_argument("--url", help="the address that the answer came from")
         parser.add_argument("--encoding", help="its encoding, if not the one that it declares")
         parser.add_argument("--query", help="the words that were searched for")
+        parser.add_argument("--topic", help="the records' topic, if not the likeliest known one")
         parser.add_argument("--json", action="store_true", help="print one JSON object")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from formhunter.files import read_page
-        from formhunter.results import read_answer
+        from formhunter.results.attributes import annotate, annotate_as
         from formhunter.results.model import Answer
-        from formhunter.topics import known_topics
+        from formhunter.results.reading import study_answer
+        from formhunter.results.records import Listing
+        from formhunter.topics import known_topics, load_topic
 
         if len(args) != 1 or not opts.url:
             raise InputError("extract takes one file, and its address as --url")
         page = read_page(args[0], opts.url, opts.encoding)
-        reading = read_answer(Answer(page, opts.query), topics=known_topics())
+        topics = known_topics() if opts.topic is None else (load_topic(opts.topic),)
+        study = study_answer(Answer(page, opts.query), (), topics)
+        reading = study.reading
+        listing = study.listing if reading.records else None
+        listing = listing or Listing(reading.records)
+        if opts.topic is None:
+            found = annotate(page, listing, topics if reading.kind != "search_engine" else ())
+        else:
+            found = annotate_as(page, listing, topics[0])
         if opts.json:
             records = [
                 {"title": each.title, "url": each.url, "fields": dict(each.fields)}
-                for each in reading.records
+                for each in found
             ]
             summary = {"kind": reading.kind, "total": reading.total, "next_url": reading.next_url}
             print_json({**summary, "records": records, "evidence": reading.evidence})
@@ -41,6 +52,6 @@ class Command(command.Command):
         if reading.records:
             rows = [
                 (each.title, "; ".join(f"{k}: {v}" for k, v in each.fields.items()), each.url)
-                for each in reading.records
+                for each in found
             ]
             print_table(("title", "fields", "url"), rows)

@@ -21,6 +21,9 @@ Pattern = Literal[
     "money",
     "pay",
     "locality",
+    "name",
+    "person",
+    "isbn",
 ]
 
 

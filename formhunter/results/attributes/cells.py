@@ -1,0 +1,196 @@
+"""Every place in a record where a value may stand, each under a key that other records share."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+from lxml.html import HtmlElement
+
+from formhunter.page import Page
+from formhunter.results.attributes.columns import Source
+from formhunter.results.attributes.linked_data import linked_fields
+from formhunter.results.attributes.vocabulary import word_set
+from formhunter.results.model import Record
+from formhunter.results.records.listing import Row
+from formhunter.results.records.visible import BLOCKS, is_hidden
+from formhunter.text import name_words, squash
+
+Place = tuple[Source, str]
+Cells = dict[Place, list[str]]
+
+_MAX_ELEMENTS = 400
+_MAX_VALUE = 400
+_MAX_MARKED_PARTS = 120
+_GAP = "\x1f"  # between adjacent inline elements; white space to `squash`
+_SEPARATORS = (re.compile(rf"[|｜·•{_GAP}]|\s~\s"), re.compile(r"\s[/–—-]\s(?![\d$£€])|;\s"))
+_NAMING = ("itemprop", "property", "rel", "data-testid", "data-test", "data-test-id", "data-qa")
+_NAMING += ("data-automation", "data-cy", "data-at", "data-label", "data-field", "aria-label")
+_LINK_WORD = re.compile(
+    r"/([a-zA-Z]{3,12})(?=/[^/])|[?&]([a-zA-Z_.-]{2,20})=|=([a-zA-Z]{2,12})(?=:|%3A|&)"
+)
+
+
+def cells_of(page: Page, record: Record, row: Row) -> Cells:
+    walk = _Walk(row)
+    cells: Cells = {}
+    for key, value in record.fields.items():
+        text = str(value)
+        for struck in walk.struck:
+            text = text.replace(struck, "", 1).strip()
+        cells["heading", key] = [text]
+    if row:
+        cells |= {("linked_data", k): [v] for k, v in linked_fields(page, record).items()}
+    cells |= {("mark", key): texts for key, texts in walk.marks.items()}
+    lines = []
+    for key, line in _around_title(walk.lines, record.title):
+        if len(text := squash(line)) <= _MAX_VALUE:
+            lines.append(text)
+            cells["line", key] = [text]
+            cells |= {("piece", f"{key}/{n}"): [part] for n, part in enumerate(_pieces(line))}
+    cells["title", ""] = [record.title[:_MAX_VALUE]]
+    cells["text", ""] = ["\n".join(lines)]
+    return cells
+
+
+def _around_title(lines: list[tuple[str, str]], title: str) -> Iterator[tuple[str, str]]:
+    """The lines less the title, each keyed by its side of it, its block and its rank there."""
+    seen: Counter[str] = Counter()
+    side = "before"
+    for block, line in lines:
+        text = squash(line)
+        start = text.find(title)
+        if len(text) > 8 and title.startswith(text.rstrip(".… ")):
+            side = "after"
+            continue
+        if start == 0 or (start > 0 and side == "before"):
+            side, block, line = "after", "title", text[start + len(title) :].lstrip(" ,.:;-–—")  # noqa: PLW2901
+        if any(map(str.isalnum, line)):
+            key = f"{side} {block}"
+            seen[key] += 1
+            yield f"{key} {seen[key]}", line
+
+
+def _pieces(line: str) -> list[str]:
+    for separator in _SEPARATORS:
+        parts = [squash(part) for part in separator.split(line) if any(map(str.isalnum, part))]
+        if len(parts) > 1:
+            break
+    return parts[:8]
+
+
+@lru_cache(maxsize=4096)
+def _is_former(classes: str) -> bool:
+    return not word_set("markup", "former").isdisjoint(name_words(classes))
+
+
+class _Walk:
+    """One pass over a row, for its lines and for the text under each name in its markup."""
+
+    def __init__(self, row: Row) -> None:
+        self.marks: dict[str, list[str]] = {}
+        self.lines: list[tuple[str, str]] = []
+        self.struck: list[str] = []
+        self._parts: list[str] = []
+        self._line_start = 0
+        self._blocks = [""]
+        self._icon: list[str] = []
+        self._icon_start = 0
+        pending: list[tuple[HtmlElement, int | None]] = [(part, None) for part in reversed(row)]
+        budget = _MAX_ELEMENTS
+        while pending and budget:
+            element, start = pending.pop()
+            if start is not None:
+                self._leave(element, start)
+            elif self._is_shown(element):
+                budget -= 1
+                self._enter(element)
+                pending.append((element, len(self._parts) - 1))
+                pending += ((child, None) for child in reversed(element))
+                continue
+            self._parts.append(element.tail or "")
+        self._end_line()
+
+    def _is_shown(self, element: HtmlElement) -> bool:
+        if element.tag == "svg":
+            labels = (element.get(name, "") for name in ("class", "aria-label", "data-icon"))
+            self._start_icon(" ".join(labels).split())
+        if is_hidden(element) or element.tag == "button":
+            return False
+        if (
+            element.tag in ("del", "s", "strike")
+            or "line-through" in element.get("style", "")
+            or element.get("data-a-strike")
+            or _is_former(element.get("class", ""))
+        ) and len(text := squash(element.text_content())) < 50:
+            self.struck.append(text)
+            return False
+        return True
+
+    def _enter(self, element: HtmlElement) -> None:
+        if element.tag in BLOCKS:
+            self._end_line()
+            # The classes of rows and cells often alternate.
+            is_striped = element.tag in ("tr", "td") or len(self._blocks) == 1
+            name = "" if is_striped else element.get("class", "").strip().partition(" ")[0]
+            self._blocks.append(f"{element.tag}{len(self._blocks)}.{re.sub('[0-9]', '', name)}")
+            if element.tag == "br":
+                self._blocks[-1] = self._blocks[-2]
+        elif element.tag in ("span", "a", "time", "small"):
+            before = element.getprevious()
+            if before is not None and not (before.tail or "").strip():
+                self._parts.append(_GAP if element.get("class") or before.tail else "")
+        self._parts.append(element.text or "")
+
+    def _leave(self, element: HtmlElement, start: int) -> None:
+        if element.attrib and len(self._parts) - start < _MAX_MARKED_PARTS:
+            self._note(element, squash("".join(self._parts[start:])))
+        if element.tag in BLOCKS:
+            self._end_line()
+            self._blocks.pop()
+
+    def _note(self, element: HtmlElement, text: str) -> None:
+        classes = element.get("class", "").split()
+        stated = element.get("content") or element.get("datetime")
+        if not text and not stated and element.tag in ("i", "span", "img"):
+            self._start_icon(classes)
+        keys = [f"class={name}" for name in classes]
+        for name, value in element.items():
+            if name in _NAMING or (name == "title" and len(value) < 20):
+                keys += [f"{name}={value}"] if squash(value) != text else []
+            elif name == "id":
+                keys.append(f"id={re.sub('[0-9]', '', value)}")
+            elif name == "href":
+                keys += (f"href={''.join(word)}" for word in _LINK_WORD.findall(value))
+            elif name == "datetime":
+                keys.append("time=datetime")
+            elif name.startswith("data-"):
+                self._mark(f"attribute={name[5:]}", squash(value))
+        for key in keys:
+            self._mark(key, squash(stated) if stated else text)
+
+    def _mark(self, key: str, text: str) -> None:
+        if 0 < len(text) <= _MAX_VALUE:
+            texts = self.marks.setdefault(key, [])
+            if not texts or texts[-1] not in text:  # else it wraps what is marked already
+                texts.append(text)
+
+    def _start_icon(self, names: list[str]) -> None:
+        self._end_icon()
+        self._icon, self._icon_start = names, len(self._parts)
+
+    def _end_icon(self) -> None:
+        """An icon names the text between it and the next icon, separator or line."""
+        if self._icon and (pieces := _pieces("".join(self._parts[self._icon_start :]))):
+            for name in self._icon:
+                self._mark(f"icon={name}", pieces[0])
+            self._icon = []
+
+    def _end_line(self) -> None:
+        line = "".join(self._parts[self._line_start :])
+        if line and not line.isspace():
+            self._end_icon()
+            self._icon = []
+            self.lines.append((self._blocks[-1], line))
+        self._parts.append(" ")
+        self._line_start = len(self._parts)

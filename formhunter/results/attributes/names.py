@@ -1,0 +1,89 @@
+"""What the names of people, organisations and places look like."""
+
+import re
+from functools import cache
+
+from formhunter.results.attributes.vocabulary import any_of, entries, phrases, word_set
+from formhunter.text import is_unspaced, squash, words
+
+_LIFE_DATES = re.compile(r",? ?[(\[]?\b\d{4}\?? ?[-–] ?(?:\d{4}|\.{4})?[)\]]?\.?")
+_NAME_BREAK = re.compile(r"[;/&]|\band\b")
+_BYLINE_END = re.compile(r" [|·•~–—-] |\s*\||[ ,(]+(?=[^\W\d]*\.? ?\d)| ; ")
+_POSTCODE = re.compile(r"^\d{4,5} [A-ZÄÖÜ][a-zäöüé]|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b|\(\d\d\)$")
+
+
+@cache
+def _bylines() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
+    before, lower, after, roles = (
+        any_of(*entries("bylines", name))
+        for name in ("before", "before_in_lower_case", "after", "roles")
+    )
+    return (
+        re.compile(rf"(?:(?i:{before})|{lower})(?: ?: ?| )"),
+        re.compile(rf" ?/?{after}(?=$|[ ;；,，|])| ?[(\[（](?i:{roles})\.?[)\]）]"),
+        re.compile(rf", (?i:{roles})\.?(?=$|;)"),
+    )
+
+
+def bare_person(text: str) -> str:
+    """Without "by", roles and dates of life."""
+    before, after, role = _bylines()
+    # "Von Arnim, Elizabeth" and "de Beauvoir, Simone" start with their surnames.
+    if (start := before.match(text)) and not (
+        start[0].strip().lower() in word_set("bylines", "particles")
+        and re.fullmatch(r"\S+(?:, .*)?", text[start.end() :])
+    ):
+        text = text[start.end() :]
+    text = squash(role.sub("", after.sub("", _LIFE_DATES.sub("", text)))).strip(" ,;:")
+    return re.sub(r"(?<=[a-z]{3})\.$", "", text.replace(" ,", ","))
+
+
+def byline(text: str) -> str | None:
+    """The names in "by Jane Austen | 1815" or "鲁迅 著"."""
+    before, after, _ = _bylines()
+    if start := before.match(text):
+        names = _BYLINE_END.split(text[start.end() :])[0]
+        return names if names[:1].isupper() or is_unspaced(names[:1]) else None
+    end = after.search(text)
+    return text[: end.start()] if end and end.start() < 50 else None
+
+
+def is_name(text: str) -> bool:
+    """Short, and neither a sentence, a label nor the site's own wording."""
+    return (
+        1 < len(text) <= 70
+        and text.count(" ") < 9
+        and not text[0].islower()
+        and sum(map(str.isdigit, text)) < min(3, len(text) / 2)
+        and not re.search(r"[:：!?…。$£€]|\.\.\.", text)
+        and not phrases("labels", "not_a_name").find(text)
+    )
+
+
+def is_person(text: str) -> bool:
+    text = bare_person(text)
+    first = _NAME_BREAK.split(text)[0].strip()
+    parts = first.replace(",", " ").split()
+    particles = word_set("bylines", "particles")
+    return (
+        1 < len(parts) <= 4 + 2 * first.count(",")
+        and all(part[0].isupper() or part.strip(".") in particles for part in parts)
+        and is_name(first)
+        and not any(map(str.isdigit, text))
+        and not is_organisation(first)
+    )
+
+
+def is_organisation(text: str) -> bool:
+    return len(text) <= 70 and bool(phrases("organisations", "suffixes").find(text))
+
+
+def is_place(text: str) -> bool:
+    if len(text) > 60 or len(words(text)) > 7 or is_organisation(text):
+        return False
+    codes = re.findall(r"(?:^|[ ,(-])([A-Z]{2,3})(?=$|[,)-]| \d)", text)
+    return (
+        any(code in entries("places", "region_codes") for code in codes)
+        or bool(_POSTCODE.search(text))
+        or bool(phrases("places", "names").find(text))
+    )
