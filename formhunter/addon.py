@@ -25,6 +25,7 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "formhunter.pipelines.prequery.PreQueryPipeline": 10,
         "formhunter.pipelines.probe.ProbePipeline": 20,
         "formhunter.pipelines.privacy.PrivacyPipeline": 30,
+        "formhunter.pipelines.catalog.CatalogPipeline": 40,
     },
     "EXTENSIONS": {"formhunter.extensions.console.Console": 0},
 }

@@ -10,7 +10,17 @@ from formhunter import commands, defaults
 from tests.running import ROOT
 
 BASICS = {"errors", "page", "resources", "seeds", "text", "urls"}
-STAGES = {"filling", "forms", "integration", "policy", "prequery", "results", "topics"}
+STAGES = {
+    "filling",
+    "forms",
+    "harvesting",
+    "integration",
+    "policy",
+    "prequery",
+    "recipes",
+    "results",
+    "topics",
+}
 CORE = BASICS | STAGES
 OUTSIDE_WORLD = {"scrapy", "twisted", "sqlalchemy", "sqlite3", "socket", "redis", "playwright"}
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -57,6 +57,8 @@ class Command(crawl.Command):
         assert isinstance(done, Deferred)
         done.addErrback(self._fail)
         process.start()
+        if getattr(crawler.spider, "failure", None):
+            self.exitcode = 1
 
     def _note_close(self, reason: str) -> None:
         if reason == "shutdown":

@@ -115,6 +115,6 @@ class GuardedDownloadHandler(HTTP11DownloadHandler):
         else:
             address = await vetted_address(session, host_of(request.url), self._dns_timeout)
             _destination.set((session, address))
-        session.requests += 1
+        session.count_request()
         async with _TURNS.setdefault(request.meta["download_slot"], asyncio.Lock()):
             return await super().download_request(request)

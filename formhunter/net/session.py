@@ -34,6 +34,7 @@ class Session:
         self.reach = reach
         self.requests = 0
         """All that was sent, with redirects, retries and robots.txt."""
+        self.max_requests: int | None = None
         self.addresses: dict[str, Address] = {}
         self.robots: dict[str, asyncio.Future[Robots]] = {}
         self.refusals: dict[str, FetchError] = {}
@@ -93,6 +94,11 @@ class Session:
         except Exception as error:
             raise explain(error) from error
 
+    def count_request(self) -> None:
+        if self.max_requests is not None and self.requests >= self.max_requests:
+            raise FetchError("max_requests", f"the {self.max_requests} requests allowed are spent")
+        self.requests += 1
+
     def cookie_values(self) -> set[str]:
         cookies = self.crawler.get_downloader_middleware(CookiesMiddleware)
         return {cookie.value or "" for cookie in cookies.jars.get(self, ())} if cookies else set()
@@ -105,7 +111,10 @@ class Session:
 def ensure_running(crawler: Crawler) -> None:
     engine = crawler.engine
     # Unless the downloader is full, the engine backs out only when it is closing.
-    if engine.spider is None or (engine.needs_backout() and not engine.downloader.needs_backout()):
+    is_closing = engine.spider is None or (
+        engine.needs_backout() and not engine.downloader.needs_backout()
+    )
+    if is_closing or getattr(crawler.spider, "failure", None):
         raise CrawlStoppedError
 
 

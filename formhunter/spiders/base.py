@@ -1,3 +1,5 @@
+import asyncio
+import logging
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, suppress
 from typing import Any, Self
@@ -11,6 +13,8 @@ from formhunter.feeds import check_feeds, name_default_feed
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.net.session import ensure_running
 from formhunter.options import check_settings
+
+logger = logging.getLogger(__name__)
 
 
 class GuardedSpider(Spider):
@@ -34,6 +38,8 @@ class GuardedSpider(Spider):
         return spider
 
     _resources: ExitStack
+    failure: str | None = None
+    """Why the crawl was aborted."""
 
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
         """Check the arguments and open what the crawl needs. Raises InputError."""
@@ -53,6 +59,14 @@ class GuardedSpider(Spider):
         """Pass an item through the pipelines to the feed, and wait until it is there."""
         ensure_running(self.crawler)
         await self.crawler.engine.scraper.start_itemproc_async(item, response=None)
+
+    def abort(self, reason: str, message: str) -> None:
+        """Stop the crawl as failed. What has reached the feed stays there."""
+        if self.failure is None:
+            self.failure = reason
+            logger.error("%s", message)
+            closing = self.crawler.engine.close_spider_async(reason=reason)
+            self._closing = asyncio.ensure_future(closing)
 
     def _release(self) -> None:
         self._resources.close()

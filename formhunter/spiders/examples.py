@@ -31,6 +31,7 @@ class ExamplesSpider(FormsSpider):
     """Fills a `Survey` and writes no feed. Its class has no name, so `list` leaves it out."""
 
     name = ""
+    stores_forms = False
     custom_settings: ClassVar[dict[Any, Any]] = {"FEEDS": {}}  # type: ignore[misc]
 
     def __init__(self) -> None:

@@ -7,6 +7,7 @@ from contextlib import ExitStack, suppress
 from typing import Any, ClassVar
 
 from formhunter import signals
+from formhunter.catalog.opening import open_catalog
 from formhunter.crawling.report import SiteReport
 from formhunter.crawling.seeding import Seeding
 from formhunter.crawling.sighting import Sighting
@@ -30,6 +31,7 @@ logger = logging.getLogger(__name__)
 class FormsSpider(GuardedSpider):
     name = "forms"
     default_topic: ClassVar[str | None] = None
+    stores_forms: ClassVar[bool] = True
 
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
         self.arguments = FormArguments.parse({"topic": self.default_topic, **arguments})
@@ -41,6 +43,8 @@ class FormsSpider(GuardedSpider):
         self.sites.add(Seeding(self.topic, resources).seeds(self.arguments.seeds))
         if not self.sites.size:
             raise InputError(f"no site to crawl in {self.arguments.seeds or 'seeds.txt'}")
+        if self.stores_forms:
+            self.catalog = resources.enter_context(open_catalog(self.settings, create=True))
 
     def read_topics(self) -> tuple[Topic | None, Sequence[Topic]]:
         """The topic asked for, and all that records may be about."""

@@ -1,0 +1,7 @@
+"""The stored forms, sources and recipes."""
+
+from formhunter.catalog.database import CatalogError
+from formhunter.catalog.model import Source, StoredForm, VerdictEntry
+from formhunter.catalog.store import Catalog
+
+__all__ = ["Catalog", "CatalogError", "Source", "StoredForm", "VerdictEntry"]

@@ -1,0 +1,126 @@
+"""Opening the catalogue's database, and turning its failures into messages."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from formhunter.catalog import migrations
+from formhunter.errors import InputError
+from formhunter.urls import without_password
+
+_LOCK_SECONDS = 60
+_ADVISORY_LOCK = 0x666F726D
+
+
+class CatalogError(InputError):
+    pass
+
+
+class Database:
+    def __init__(self, location: str, *, create: bool) -> None:
+        self.name = without_password(location)
+        self._url = self._parse(location)
+        try:
+            self._prepare_file(create=create)
+            self._engine = self._connect()
+        except OSError as error:
+            raise self._error(error.strerror) from error
+        try:
+            self._bring_up_to_date(create=create)
+        except CatalogError:
+            self.close()
+            raise
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        try:
+            with self._engine.connect() as connection:
+                yield connection
+        except sa.exc.DBAPIError as error:
+            raise self._error(str(error.orig).strip().partition("\n")[0]) from None
+
+    @contextmanager
+    def writing(self) -> Iterator[sa.Connection]:
+        """One writer at a time, so that jobs that share a catalogue can read, then write."""
+        with self.reading() as connection:
+            if self._is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
+            yield connection
+            connection.commit()
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @property
+    def _is_sqlite(self) -> bool:
+        return self._url.get_backend_name() == "sqlite"
+
+    def _parse(self, location: str) -> sa.URL:
+        if "://" not in location:
+            return sa.URL.create("sqlite", database=str(Path(location).expanduser()))
+        try:
+            url = sa.make_url(location)
+        except (sa.exc.ArgumentError, ValueError):
+            raise self._error("the URL is malformed") from None
+        if url.drivername in ("postgres", "postgresql"):
+            return url.set(drivername="postgresql+psycopg")
+        if url.get_backend_name() != "postgresql" and not (
+            url.drivername == "sqlite" and url.database
+        ):
+            raise self._error("give a path, or a sqlite:///PATH or postgresql:// URL")
+        return url
+
+    def _prepare_file(self, *, create: bool) -> None:
+        if not self._is_sqlite or (path := Path(self._url.database or "")).exists():
+            return
+        if not create:
+            raise self._missing()
+        path.parent.mkdir(parents=True, exist_ok=True)
+
+    def _connect(self) -> sa.Engine:
+        if self._is_sqlite:
+            return sa.create_engine(self._url, connect_args={"timeout": _LOCK_SECONDS})
+        try:
+            return sa.create_engine(
+                self._url, pool_pre_ping=True, connect_args={"connect_timeout": 10}
+            )
+        except (ImportError, sa.exc.NoSuchModuleError):
+            raise self._error('PostgreSQL needs the extra: pip install ".[postgresql]"') from None
+
+    def _bring_up_to_date(self, *, create: bool) -> None:
+        with self.reading() as connection:
+            if self._is_current(connection, create=create):
+                return
+        with self.writing() as connection:
+            if not self._is_current(connection, create=create):  # another job may have done it
+                migrations.upgrade(connection)
+
+    def _is_current(self, connection: sa.Connection, *, create: bool) -> bool:
+        tables = sa.inspect(connection).get_table_names()
+        if not tables and not create:
+            raise self._missing()
+        if not tables:
+            return False
+        revision = ""
+        if "alembic_version" in tables:
+            revision = connection.scalar(sa.text("SELECT version_num FROM alembic_version")) or ""
+        if revision in migrations.REVISIONS:
+            return revision == migrations.REVISIONS[-1]
+        if "forms" in tables and revision:
+            raise self._error("a newer FormHunter wrote it; upgrade FormHunter. It is unchanged")
+        raise self._error("it is another program's database. It is unchanged")
+
+    def _missing(self) -> CatalogError:
+        return CatalogError(
+            f"there is no catalogue at {self.name}: crawl first, "
+            "or name yours with -s FORMHUNTER_CATALOG=..."
+        )
+
+    def _error(self, cause: str | None) -> CatalogError:
+        if password := getattr(self, "_url", None) and self._url.password:
+            cause = (cause or "").replace(password, "***")
+        return CatalogError(f"cannot use the catalogue {self.name}: {cause}")

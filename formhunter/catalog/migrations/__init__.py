@@ -1,0 +1,39 @@
+"""Alembic migrations. A new one goes in versions/, and its revision in REVISIONS."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import Connection
+
+REVISIONS = ("0001",)
+"""Listed here so that a catalogue that is up to date opens without Alembic, which is slow to load."""
+
+
+def upgrade(connection: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    with _scripts() as folder:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(folder).replace("%", "%%"))
+        command.upgrade(config, "head")
+
+
+@contextmanager
+def _scripts() -> Iterator[Path]:
+    """Alembic reads a real folder, and under Scrapyd the package is in a zip."""
+    with TemporaryDirectory() as folder:
+        _copy_scripts(files(__name__), Path(folder))
+        _copy_scripts(files(__name__) / "versions", Path(folder, "versions"))
+        yield Path(folder)
+
+
+def _copy_scripts(source: Traversable, target: Path) -> None:
+    target.mkdir(exist_ok=True)
+    for script in source.iterdir():
+        if script.name.endswith(".py") and script.name != "__init__.py":
+            (target / script.name).write_bytes(script.read_bytes())

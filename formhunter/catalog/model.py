@@ -1,0 +1,53 @@
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+Status = Literal["active", "failing", "dead"]
+
+
+@dataclass(frozen=True, slots=True)
+class StoredForm:
+    """A feed line as it was last settled, with when the form was first and last seen."""
+
+    id: str
+    site: str
+    page_url: str
+    action: str
+    method: str
+    verdict: str
+    reason: str
+    confidence: float
+    topic: str | None
+    fields: list[dict[str, Any]]
+    evidence: dict[str, Any]
+    first_seen: datetime
+    last_seen: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A form that has been verified as `deep_web`. It stays a source even when it fails."""
+
+    id: str
+    site: str
+    page_url: str
+    action: str
+    method: str
+    topic: str | None
+    confidence: float
+    fields: list[dict[str, Any]]
+    recipe: dict[str, Any] | None
+    status: Status
+    failures: int
+    """Checks failed in a row."""
+    verified_at: datetime
+    suspended_until: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class VerdictEntry:
+    time: datetime
+    verdict: str
+    reason: str
+    confidence: float
+    topic: str | None

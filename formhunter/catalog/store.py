@@ -1,0 +1,97 @@
+"""What can be asked of the catalogue, and told to it."""
+
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any, Self
+
+import sqlalchemy as sa
+
+from formhunter.catalog import writing
+from formhunter.catalog.database import CatalogError, Database
+from formhunter.catalog.model import Source, StoredForm, VerdictEntry
+from formhunter.catalog.tables import forms, recipes, sources, verdicts
+from formhunter.text import fold
+
+_SOURCES = (
+    sa.select(
+        *forms.c["id", "site", "page_url", "action", "method", "fields"],
+        *sources.c["topic", "confidence", "status", "failures", "verified_at", "suspended_until"],
+        recipes.c.recipe,
+    )
+    .select_from(sources.join(forms).outerjoin(recipes))
+    .order_by(forms.c.site, forms.c.action, forms.c.id)
+)
+
+
+class Catalog:
+    """Safe to use from several threads and processes. Every failure is a CatalogError."""
+
+    def __init__(self, location: str, *, create: bool = False) -> None:
+        """`location` is a path or a database URL."""
+        self._database = Database(location, create=create)
+        self.name = self._database.name
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._database.close()
+
+    def record(self, lines: Iterable[Mapping[str, Any]], now: datetime | None = None) -> None:
+        """Store feed lines: all of them, or none."""
+        with self._database.writing() as connection:
+            writing.record(connection, list(lines), now or datetime.now(UTC))
+
+    def suspend(self, source_id: str, period: timedelta) -> None:
+        """Searches are to leave this source alone for a while."""
+        with self._database.writing() as connection:
+            until = datetime.now(UTC) + period
+            change = sources.update().where(sources.c.id == source_id)
+            connection.execute(change.values(suspended_until=until))
+
+    def sources(self, topic: str | None = None) -> list[Source]:
+        """All of them, dead ones too. `topic` is a name in any case."""
+        query = _SOURCES
+        if topic is not None:
+            names = [name for name in self.topics() if fold(name) == fold(topic)]
+            query = query.where(sources.c.topic.in_(names))
+        return [Source(**row) for row in self._rows(query)]
+
+    def source(self, source_id: str) -> Source:
+        """The source whose ID is, or starts with, `source_id`."""
+        wanted = sources.c.id.startswith(source_id.strip().lower(), autoescape=True)
+        found = self._rows(_SOURCES.where(wanted).limit(2))
+        if len(found) != 1:
+            count = "several sources" if found else "no source"
+            raise CatalogError(
+                f"{self.name} has {count} with the ID {source_id}: see `formhunter sources`"
+            )
+        return Source(**found[0])
+
+    def topics(self) -> list[str]:
+        query = sa.select(sources.c.topic).where(sources.c.topic.is_not(None)).distinct()
+        return sorted(row["topic"] for row in self._rows(query))
+
+    def form(self, form_id: str) -> StoredForm | None:
+        found = self._rows(forms.select().where(forms.c.id == form_id))
+        return StoredForm(**found[0]) if found else None
+
+    def forms(
+        self, site: str | None = None, *, limit: int = 1000, offset: int = 0
+    ) -> list[StoredForm]:
+        query = forms.select().order_by(forms.c.site, forms.c.id).limit(limit).offset(offset)
+        rows = self._rows(query if site is None else query.where(forms.c.site == site))
+        return [StoredForm(**row) for row in rows]
+
+    def history(self, form_id: str) -> list[VerdictEntry]:
+        """Each change of the form's verdict, reason or topic, oldest first."""
+        columns = verdicts.c["time", "verdict", "reason", "confidence", "topic"]
+        query = sa.select(*columns).where(verdicts.c.form_id == form_id).order_by(verdicts.c.id)
+        return [VerdictEntry(**row) for row in self._rows(query)]
+
+    def _rows(self, query: sa.Select[Any]) -> list[dict[str, Any]]:
+        with self._database.reading() as connection:
+            return [dict(row) for row in connection.execute(query).mappings()]

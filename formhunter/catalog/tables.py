@@ -1,0 +1,72 @@
+"""The catalogue as the newest migration leaves it. A change here needs a new migration."""
+
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+
+
+class Time(sa.TypeDecorator[datetime]):
+    """Stored as UTC without a zone, since SQLite has none."""
+
+    impl = sa.DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+metadata = sa.MetaData()
+
+forms = sa.Table(
+    "forms",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("site", sa.Text, nullable=False, index=True),
+    sa.Column("page_url", sa.Text, nullable=False),
+    sa.Column("action", sa.Text, nullable=False),
+    sa.Column("method", sa.Text, nullable=False),
+    sa.Column("verdict", sa.Text, nullable=False),
+    sa.Column("reason", sa.Text, nullable=False),
+    sa.Column("confidence", sa.Float, nullable=False),
+    sa.Column("topic", sa.Text),
+    sa.Column("fields", sa.JSON, nullable=False),
+    sa.Column("evidence", sa.JSON, nullable=False),
+    sa.Column("first_seen", Time, nullable=False),
+    sa.Column("last_seen", Time, nullable=False),
+)
+
+sources = sa.Table(
+    "sources",
+    metadata,
+    sa.Column("id", sa.Text, sa.ForeignKey("forms.id"), primary_key=True),
+    sa.Column("topic", sa.Text),
+    sa.Column("confidence", sa.Float, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("failures", sa.Integer, nullable=False),
+    sa.Column("failing_since", Time),
+    sa.Column("verified_at", Time, nullable=False),
+    sa.Column("suspended_until", Time),
+)
+
+recipes = sa.Table(
+    "recipes",
+    metadata,
+    sa.Column("source_id", sa.Text, sa.ForeignKey("sources.id"), primary_key=True),
+    sa.Column("recipe", sa.JSON, nullable=False),
+    sa.Column("learned_at", Time, nullable=False),
+)
+
+verdicts = sa.Table(
+    "verdicts",
+    metadata,
+    sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+    sa.Column("form_id", sa.Text, sa.ForeignKey("forms.id"), nullable=False, index=True),
+    sa.Column("time", Time, nullable=False),
+    sa.Column("verdict", sa.Text, nullable=False),
+    sa.Column("reason", sa.Text, nullable=False),
+    sa.Column("confidence", sa.Float, nullable=False),
+    sa.Column("topic", sa.Text),
+)
