@@ -77,7 +77,7 @@ def formhunter(*arguments, env=None, **options):
         capture_output=True,
         encoding="utf-8",
         env={**os.environ, **(env or {})},
-        timeout=300,
+        timeout=120,
         **options,
     )
 

@@ -58,7 +58,12 @@ class GuardedSpider(Spider):
     async def emit(self, item: object) -> None:
         """Pass an item through the pipelines to the feed, and wait until it is there."""
         ensure_running(self.crawler)
-        await self.crawler.engine.scraper.start_itemproc_async(item, response=None)
+        scraper = self.crawler.engine.scraper
+        try:
+            await scraper.start_itemproc_async(item, response=None)
+        finally:
+            # A closing scraper waits for its items, but looks again only when a response ends.
+            scraper._check_if_closing()
 
     def abort(self, reason: str, message: str) -> None:
         """Stop the crawl as failed. What has reached the feed stays there."""

@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
+from tests.deploying import wait_for
 from tests.running import ROOT, formhunter, free_port, read_feed
-from tests.sites import catalogue, links, site
+from tests.sites import catalogue, links, paths, site
 
 
 def test_the_bare_command_works_offline(workdir):
@@ -88,6 +89,21 @@ def test_an_interrupt_keeps_what_was_found(serve):
     assert "Traceback" not in rest
     assert [line["verdict"] for line in read_feed("f.jsonl")] == ["deep_web"]
     assert len(slow.requests) < 90
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_an_interrupt_during_probes_ends_the_crawl(serve):
+    server = serve(catalogue())
+    arguments = ["-a", f"seeds={server.url}", "-s", "DOWNLOAD_DELAY=1", "-O", "f.jsonl"]
+    command = [sys.executable, "-m", "formhunter", "crawl", "forms", *arguments]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        wait_for(lambda: "/search" in paths(server))
+        process.send_signal(signal.SIGINT)
+        try:
+            assert "Traceback" not in process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
+    assert (process.returncode, read_feed("f.jsonl")) == (130, [])
 
 
 def test_scrapy_runs_the_same_commands_in_a_checkout():

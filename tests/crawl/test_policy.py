@@ -166,3 +166,10 @@ async def test_scrapy_can_close_the_crawl_early(serve):
     result = await crawl(*servers, settings={"CLOSESPIDER_PAGECOUNT": 10})
     assert result.stats["finish_reason"] == "closespider_pagecount"
     assert sum(len(server.requests) for server in servers) < 20
+
+
+@ensureDeferred
+async def test_a_crawl_that_is_closed_during_probes_ends_without_a_half_judged_form(serve):
+    settings = {"CLOSESPIDER_PAGECOUNT": 6, "DOWNLOAD_DELAY": 0.1}
+    result = await crawl(serve(catalogue()), serve(catalogue()), settings=settings)
+    assert (result.stats["finish_reason"], result.lines) == ("closespider_pagecount", [])

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import Connection
 
 REVISIONS = ("0001",)
-"""Listed here so that a catalogue that is up to date opens without Alembic, which is slow to load."""
+"""Listed here so that an up-to-date catalogue opens without Alembic, which is slow to load."""
 
 
 def upgrade(connection: Connection) -> None:
