@@ -1,8 +1,11 @@
 """Submitting a search form with a few queries, and judging it by the answers."""
 
+import logging
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+
+from pydantic import ValidationError
 
 from formhunter.crawling.distinct import distinct_forms
 from formhunter.crawling.sighting import Sighting
@@ -17,11 +20,16 @@ from formhunter.net.failures import FetchError
 from formhunter.page import Page
 from formhunter.prequery import Classifier, judge_form, link_acts
 from formhunter.prequery.decision import Decision
+from formhunter.recipes import Recipe
+from formhunter.recipes.learning import Lesson, learn_recipe
+from formhunter.recipes.requests import Renewal, learn_request
 from formhunter.results import Trial, judge_trial, record_pages_wanted, surface_sample
 from formhunter.results.model import Finding, Probe
 from formhunter.results.records import find_records, visible_text
 from formhunter.topics import Topic
 from formhunter.urls import origin_of
+
+logger = logging.getLogger(__name__)
 
 # The target does not exist, which is more than not being able to find out.
 _DEAD_TARGET = frozenset({"unknown_host", "connection_refused", "redirect_loop"})
@@ -69,6 +77,47 @@ class Prober:
         if finding.verdict == "deep_web" or self._answered() >= 2:
             return replace(finding, evidence=evidence)
         return Finding("unverified", failure.reason, 0.0, None, evidence)
+
+    async def learn(self, finding: Finding) -> tuple[Recipe | None, dict[str, object]]:
+        """The recipe of a form that `run` has found to be a source, and how its check went."""
+        sighting, trial = self._sighting, self._sighting.trial
+        assert trial is not None
+        if len(trial.fruitful) == 1 and await self._send_check(trial):
+            trial = replace(trial, probes=self._probes)
+        renew: Renewal = "session" if _may_have_tokens(sighting.form) else "never"
+        try:
+            request = learn_request(
+                sighting.id,
+                sighting.form,
+                self._decision.submitter,
+                "query" if self._has_tokens else renew,
+                self._session.cookie_values(),
+            )
+            queries = [query for query, _ in self._tried]
+            topic = next((each for each in self._topics if each.name == finding.topic), None)
+            lesson = Lesson(sighting.form, self._decision, request, trial, queries, topic)
+            return learn_recipe(lesson)
+        except (LimitError, ValidationError) as error:
+            logger.debug("No recipe can hold the form %s: %s", sighting.id, error)
+            return None, {"check": "failed"}
+
+    async def _send_check(self, trial: Trial) -> bool:
+        """Only one query found records, so ask for another word of theirs to check on."""
+        (study,) = trial.fruitful
+        first = next(query for query, _ in self._tried if query.words == study.answer.query)
+        asked = {query.words for query, _ in self._tried}
+        found = site_words([record.title for record in study.reading.records])
+        word = next((word for word in found if word not in asked), None)
+        if word is None or first.values[first.field] != first.words:
+            return False
+        query = Query({**first.values, first.field: word}, word, first.field)
+        try:
+            probe = await self._send(query)
+        except (FetchError, LimitError):
+            return False
+        self._probes.append(probe)
+        self._tried.append((query, len(probe.reading.records)))
+        return True
 
     async def _send_queries(self) -> None:
         form, topic = self._sighting.form, self._topics[0]
@@ -120,7 +169,7 @@ class Prober:
     async def _judge(self) -> Finding:
         form = self._sighting.form
         labels = [c.label for c in form.controls if c.label and c.name in self._decision.usable]
-        trial = Trial(self._sighting.page, labels, self._probes, self._topics)
+        trial = Trial(self._sighting.page, labels, tuple(self._probes), self._topics)
         pages = [page for url in record_pages_wanted(trial) if (page := await self._open(url))]
         trial = replace(trial, record_pages=pages)
         surface = await self._visit.surface.among(surface_sample(trial))

@@ -6,7 +6,7 @@ from formhunter.crawling.sighting import Sighting
 from formhunter.forms import conceal, is_token
 from formhunter.pipelines.base import FormPipeline
 
-_KEYS_WITH_SITE_TEXT = ("page_url", "action", "fields", "evidence")
+_KEYS_WITH_SITE_TEXT = ("page_url", "action", "fields", "evidence", "recipe")
 
 
 class PrivacyPipeline(FormPipeline):

@@ -22,6 +22,10 @@ class ProbePipeline(FormPipeline):
         prober = Prober(sighting, decision, topics, spider.classifier)
         try:
             finding = await prober.run()
+            evidence = {**item["evidence"], **finding.evidence}
+            if finding.verdict == "deep_web":
+                recipe, evidence["recipe"] = await prober.learn(finding)
+                item["recipe"] = recipe.to_json() if recipe else None
         except CrawlStoppedError:
             raise DropItem("the crawl stopped during its probes", log_level="DEBUG") from None
         wanted = spider.topic
@@ -31,5 +35,5 @@ class ProbePipeline(FormPipeline):
             confidence=round(finding.confidence, 3),
             topic=finding.topic,
             on_topic=finding.topic is not None and (wanted is None or finding.topic == wanted.name),
-            evidence={**item["evidence"], **finding.evidence},
+            evidence=evidence,
         )

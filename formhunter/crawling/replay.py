@@ -1,0 +1,164 @@
+"""Asking a source by its recipe, and paging through what it answers."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from urllib.parse import unquote_plus
+
+from scrapy.crawler import Crawler
+
+from formhunter.crawling.asker import Asker, refuse_failure
+from formhunter.crawling.practice import practice_site_at
+from formhunter.errors import LimitError
+from formhunter.net.addresses import Reach, is_loopback
+from formhunter.net.failures import FetchError
+from formhunter.net.session import Session
+from formhunter.page import Page
+from formhunter.recipes import Recipe, StaleRecipeError, fit
+from formhunter.recipes.answers import annotated, read_answer_by, settle_empty
+from formhunter.recipes.asking import Values, complete, constraints
+from formhunter.recipes.pager import Pager, Step
+from formhunter.recipes.reading import Sheet
+from formhunter.results.failures import failure_of_wording
+from formhunter.results.model import Answer, Record
+from formhunter.results.outline import outline_of
+from formhunter.results.records import Listing
+from formhunter.urls import host_of, site_of
+
+_SAMPLES_TRIED = 3
+
+
+@dataclass(frozen=True, slots=True)
+class ResultPage:
+    records: tuple[Record, ...]
+    total: int | None
+    """As this page states it. Some sources count only as far as they have been paged."""
+    has_next: bool
+
+
+@contextmanager
+def open_replay(
+    crawler: Crawler, recipe: Recipe, *, time_limit: float | None = None
+) -> Iterator["Replay"]:
+    url = recipe.request.page_url
+    host = host_of(url)
+    trusted = crawler.settings.getlist("FORMHUNTER_PRIVATE_HOSTS")
+    reach = Reach.of_seeds([host], loopback_only=is_loopback(host), trusted=trusted)
+    with practice_site_at(url), Session(crawler, reach, time_limit=time_limit) as session:
+        yield Replay(session, recipe)
+
+
+class Replay:
+    def __init__(self, session: Session, recipe: Recipe) -> None:
+        self.session = session
+        self.recipe = recipe
+        self._asker = Asker(session, recipe)
+        self._is_confirmed = False
+
+    async def pages(self, values: Values) -> AsyncIterator[ResultPage]:
+        """The answer to a query, page by page. No hits are one page without records.
+
+        Raises FetchError for an outage, a wall or an error status, StaleRecipeError if the
+        source has changed, and InputError for a value that its form cannot take.
+        """
+        values = complete(self.recipe, values)
+        answer, listing = await self._first_page(values)
+        if not listing.records:
+            yield ResultPage((), 0, has_next=False)
+            return
+        pager = Pager(self.recipe, answer.page, listing)
+        while pager.take(listing):
+            step = pager.step(answer.page, listing)
+            records = annotated(self.recipe, answer.page, listing)
+            yield ResultPage(records, listing.total, has_next=step is not None)
+            if step is None:
+                return
+            answer = await self._turn(step, answer.page, values)
+            if answer.status == 404 and not pager.expects_more:
+                return
+            listing = self._read(answer, is_first=False).listing
+            if pager.expects_more and not (listing.records or listing.says_empty):
+                raise StaleRecipeError("paging_changed")
+
+    async def _first_page(self, values: Values) -> tuple[Answer, Listing]:
+        recipe, typed = self.recipe, fit.typed_words(self.recipe, values)
+        answer, sheet = await self._ask_with_cookies(values)
+        form = fit.shown_form(recipe, values, answer.page)
+        doubted = sheet.listing
+        if doubted.rows and fit.are_recommendations(recipe, sheet, typed):
+            sheet = replace(sheet, listing=Listing(says_empty=True))
+        is_at_record = sheet.is_own_page and fit.is_record_address(recipe, answer.page.url)
+        if not is_at_record and (
+            sheet.is_own_page or not fit.is_convincing(recipe, sheet, typed, form)
+        ):
+            await self._confirm_recipe(doubted)
+        if form is None and not is_at_record:
+            await self._confirm_fields(values)
+        if not sheet.listing.records:
+            settle_empty(recipe, answer, sheet)
+        return answer, sheet.listing
+
+    async def _ask_with_cookies(self, values: Values) -> tuple[Answer, Sheet]:
+        """Most sites that set cookies do without them, so the visit is made only when in doubt."""
+        answer = await self._asker.ask(values)
+        if self.recipe.request.cookies and not self._asker.has_visited:
+            try:
+                sheet = self._read(answer)
+                typed = fit.typed_words(self.recipe, values)
+                if sheet.listing.records or fit.echoes(
+                    fit.shown_form(self.recipe, values, answer.page), typed
+                ):
+                    return answer, sheet
+            except (FetchError, StaleRecipeError):
+                pass
+            await self._asker.visit(values)
+            answer = await self._asker.ask(values)
+        return answer, self._read(answer)
+
+    def _read(self, answer: Answer, *, is_first: bool = True) -> Sheet:
+        try:
+            sheet = read_answer_by(self.recipe, answer, may_be_own_page=is_first)
+        except LimitError as error:
+            raise FetchError("past_limit", str(error)) from error
+        if answer.status == self.recipe.empty.status and fit.has_empty_notice(self.recipe, sheet):
+            return sheet
+        if is_first and answer.status in (404, 405, 410):
+            raise StaleRecipeError("form_changed" if answer.status == 405 else "action_moved")
+        if answer.status >= 300 or sheet.is_own_page or not sheet.listing.records:
+            refuse_failure(answer)
+            is_unexplained = not (sheet.listing.says_empty or sheet.listing.records)
+            if is_unexplained and failure_of_wording(answer, outline_of(answer.page)):
+                raise FetchError("error_page", "it answers with an error page")
+        return sheet
+
+    async def _confirm_recipe(self, doubted: Listing) -> None:
+        """Ask what has been asked before. If that is answered as before, the recipe fits."""
+        if self._is_confirmed:
+            return
+        for sample in self.recipe.samples[:_SAMPLES_TRIED]:
+            sheet = self._read(await self._asker.ask(sample.values))
+            if sheet.listing.records and not fit.has_empty_notice(self.recipe, sheet):
+                if fault := fit.sample_fault(sample, sheet.listing, doubted):
+                    raise StaleRecipeError(fault)
+                self._is_confirmed = True
+                return
+            if sheet.listing.total:
+                raise StaleRecipeError("layout_changed")
+        raise StaleRecipeError("samples_lost")
+
+    async def _confirm_fields(self, values: Values) -> None:
+        """The samples vouch for the main field alone; the form's page does for the others."""
+        names = constraints(self.recipe, values).keys() - {self.recipe.query_field}
+        if names and not self._asker.has_seen(names):
+            await self._asker.visit(values)
+
+    async def _turn(self, step: Step, page: Page, values: Values) -> Answer:
+        if step.values:
+            return await self._asker.ask(values, step.values)
+        if step.url is None:
+            raise StaleRecipeError("paging_changed")
+        address = unquote_plus(step.url, page.encoding)
+        in_link = all(text in address for text in constraints(self.recipe, values).values())
+        if self._asker.last_values != values and not in_link:
+            await self._asker.ask(values)  # another query has taken its place in the cookie
+        return await self.session.get(step.url, referer=page.url, stay_on=site_of(step.url))

@@ -1,0 +1,153 @@
+"""Selectors for what the record finder saw in several answers."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from lxml.html import HtmlElement
+
+from formhunter.page import Page
+from formhunter.recipes.errors import StaleRecipeError
+from formhunter.recipes.paging import selected_link
+from formhunter.recipes.parts import HtmlLayout, JsonLayout, Layout
+from formhunter.recipes.reading import MAX_COUNT_TEXT, read_sheet, stated_total
+from formhunter.recipes.xpaths import is_page_path, page_paths, record_paths, select
+from formhunter.results.model import Record
+from formhunter.results.records import Listing
+from formhunter.results.records.outline import Outline
+from formhunter.text import squash
+from formhunter.urls import resolve
+
+GOOD_AGREEMENT = 0.9
+_MAX_ROWS = 100
+_MAX_LAYOUTS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    page: Page
+    query: str
+    listing: Listing
+
+
+def learn_layouts(examples: Sequence[Example], empty: Sequence[Page]) -> tuple[Layout, ...]:
+    """One layout for all the answers if that will do, else one for each kind of answer."""
+    if not examples:
+        return ()
+    if (shared := _layout(examples, empty)) and all(_reads(shared, e) for e in examples):
+        return (shared,)
+    layouts: list[Layout] = []
+    for example in sorted(examples, key=lambda each: -len(each.listing.records)):
+        is_read = any(_reads(layout, example) for layout in layouts)
+        if not is_read and (layout := _layout([example], empty)):
+            layouts.append(layout)
+    return tuple(layouts[:_MAX_LAYOUTS])
+
+
+def agreement(read: Sequence[Record], expected: Sequence[Record]) -> float:
+    """The F measure of their titles."""
+    one, other = (Counter(record.title for record in records) for records in (read, expected))
+    return 2 * (one & other).total() / max(len(read) + len(expected), 1)
+
+
+def learn_total(examples: Sequence[Example]) -> str | None:
+    counted = [e for e in examples if e.listing.total and e.listing.rows]
+    if not counted:
+        return None
+    best = max(counted, key=lambda example: example.listing.total or 0)
+    for element in islice(_stating_total(best), 5):
+        for path in page_paths([element]):
+            is_single = len(select(best.page.root, path)) <= 2
+            if is_single and all(
+                stated_total(e.page, path, e.query) == e.listing.total for e in counted
+            ):
+                return path
+    return None
+
+
+def learn_next(examples: Sequence[Example]) -> str | None:
+    paged = next((e for e in examples if e.listing.next_url and e.listing.rows), None)
+    if paged is None:
+        return None
+    page = paged.page
+    for link in page.root.iter("a", "link"):
+        if resolve(page.base_url, link.get("href", ""), page.encoding) == paged.listing.next_url:
+            for path in filter(is_page_path, _link_paths(link)):
+                if all(selected_link(e.page, path) == e.listing.next_url for e in examples):
+                    return path
+    return None
+
+
+def _link_paths(link: HtmlElement) -> Iterator[str]:
+    """By what a link says. Its place in the pager changes from page to page."""
+    said = {f"@{name}": link.get(name, "") for name in ("rel", "aria-label", "title")}
+    said["normalize-space(text())"] = squash(link.text or "")
+    for test, text in said.items():
+        if text and not any(map(str.isdigit, text)):
+            yield f"//{link.tag!s}[{test}='{text}']"
+    yield from (path for path in islice(page_paths([link]), 2) if "next" in path.lower())
+
+
+def _stating_total(example: Example) -> list[HtmlElement]:
+    """The elements outside the records that show the total's figures, the smallest first."""
+    outline, total = Outline(example.page.root), str(example.listing.total)
+    inside = {node for row in example.listing.rows for part in row for node in part.iter()}
+    nodes = [
+        node
+        for node in outline.nodes
+        if len(total) < node.end - node.start < MAX_COUNT_TEXT
+        and node.element not in inside
+        and total in "".join(filter(str.isdecimal, outline.text_of(node)))
+    ]
+    return [node.element for node in sorted(nodes, key=lambda n: (n.end - n.start, -n.depth))]
+
+
+def _layout(examples: Sequence[Example], empty: Sequence[Page]) -> Layout | None:
+    listing = max((e.listing for e in examples), key=lambda each: len(each.records))
+    if listing.title_key:
+        return JsonLayout(path=listing.json_path, title_key=listing.title_key)
+    placed = [
+        (row, head, title)
+        for each in (example.listing for example in examples)
+        for row, title in islice(zip(each.rows, each.title_elements, strict=True), _MAX_ROWS)
+        for head in row
+        if head is title or head in title.iterancestors()
+    ]
+    if not (titles := record_paths([(head, title) for _, head, title in placed])):
+        return None
+    links = record_paths([(head, a) for _, head, title in placed for a in _link(head, title)])
+    best, best_score = None, 0.0
+    for path in dict.fromkeys(page_paths([head for _, head, _ in placed])):
+        layout = HtmlLayout(
+            record=path,
+            titles=tuple(titles),
+            link=links[0] if links else None,
+            before=min(40, max(row.index(head) for row, head, _ in placed)),
+            after=min(40, max(len(row) - 1 - row.index(head) for row, head, _ in placed)),
+            headings=listing.headings,
+        )
+        score = sum(agreement(_read(layout, e.page), e.listing.records) for e in examples)
+        score -= 0.05 * any(_read(layout, page) for page in empty)
+        if score > best_score:
+            best, best_score = layout, score
+        if score == len(examples):
+            break
+    return best
+
+
+def _link(head: HtmlElement, title: HtmlElement) -> list[HtmlElement]:
+    links = (*title.iter("a"), *title.iterancestors("a"), *head.iter("a"))
+    inside = (a for a in links if a.get("href") and (a is head or head in a.iterancestors()))
+    return list(islice(inside, 1))
+
+
+def _read(layout: Layout, page: Page) -> tuple[Record, ...]:
+    try:
+        return read_sheet(page, [layout]).listing.records
+    except StaleRecipeError:
+        return ()
+
+
+def _reads(layout: Layout, example: Example) -> bool:
+    return agreement(_read(layout, example.page), example.listing.records) >= GOOD_AGREEMENT

@@ -1,0 +1,197 @@
+"""From a form's probes to its recipe, checked on a probe that it was not learned from."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from formhunter.filling import Meaning, Query, field_meanings
+from formhunter.filling.controls import changeable
+from formhunter.forms import Form, read_forms
+from formhunter.prequery.decision import Decision
+from formhunter.recipes.asking import is_same_form, path_of
+from formhunter.recipes.errors import StaleRecipeError
+from formhunter.recipes.fit import headings_of, masked, own_page_record, titles_of
+from formhunter.recipes.layouts import (
+    GOOD_AGREEMENT,
+    Example,
+    agreement,
+    learn_layouts,
+    learn_next,
+    learn_total,
+)
+from formhunter.recipes.model import MAX_OPTIONS, Choice, Recipe, RecipeField, Sample
+from formhunter.recipes.paging import link_parameter, page_parameter
+from formhunter.recipes.parts import EmptyAnswer, FormRequest, Layout, Paging
+from formhunter.recipes.reading import read_sheet
+from formhunter.results import Trial
+from formhunter.results.attributes import learn_columns
+from formhunter.results.hits import matching_share
+from formhunter.results.reading import Study
+from formhunter.results.records.hit_count import read_statements
+from formhunter.text import words
+from formhunter.topics import Topic
+
+_TITLES_KEPT = 5
+_MAX_SAMPLES = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    form: Form
+    decision: Decision
+    request: FormRequest
+    trial: Trial
+    queries: Sequence[Query]
+    """One for each of the trial's probes."""
+    topic: Topic | None
+    """What its records are about."""
+
+
+def learn_recipe(lesson: Lesson) -> tuple[Recipe | None, dict[str, Any]]:
+    """The recipe, unless it fails its check, and the evidence of that check."""
+    fruitful = lesson.trial.fruitful
+    if not fruitful:
+        return None, {"check": "failed"}
+    evidence: dict[str, Any] = {}
+    # The fullest answers teach the most. One with a layout of its own cannot be spared either.
+    for held in sorted(fruitful, key=lambda s: (s.listing is None, len(s.reading.records))):
+        taught = [study for study in fruitful if study.answer.query != held.answer.query]
+        recipe = _recipe(lesson, taught or fruitful)
+        score = _score(recipe, held)
+        passed = score >= GOOD_AGREEMENT
+        evidence = {
+            "check": "failed" if not passed else "passed" if taught else "no_other_query",
+            "learned_from": [study.answer.query for study in taught or fruitful],
+            "checked_on": held.answer.query if taught else None,
+            "agreement": round(score, 2),
+        }
+        if passed:
+            return recipe.model_copy(update={"checked": bool(taught)}), evidence
+    return None, evidence
+
+
+def _score(recipe: Recipe, study: Study) -> float:
+    try:
+        sheet = read_sheet(study.answer.page, recipe.layouts)
+    except StaleRecipeError:
+        return 0
+    if study.listing is None:
+        return float(own_page_record(recipe, study.answer, sheet) is not None)
+    return agreement(sheet.listing.records, study.reading.records)
+
+
+def _recipe(lesson: Lesson, taught: Sequence[Study]) -> Recipe:
+    trial = lesson.trial
+    asked = {id(study): query for study, query in zip(trial.studies, lesson.queries, strict=True)}
+    examples = [
+        Example(s.answer.page, s.answer.query or "", s.listing) for s in taught if s.listing
+    ]
+    controls = [study for study in trial.controls if study.reading.kind != "error"]
+    layouts = learn_layouts(examples, [study.answer.page for study in controls])
+    main = asked[id(trial.fruitful[0])]
+    in_answers = bool(examples) and all(
+        any(is_same_form(lesson.request, form, [main.field]) for form in read_forms(example.page))
+        for example in examples
+    )
+    samples = [_sample(asked[id(study)], study) for study in trial.fruitful]
+    fields = _fields(lesson)
+    return Recipe(
+        request=lesson.request.model_copy(update={"in_answers": in_answers}),
+        fields=fields,
+        query_field=main.field,
+        base_values={name: value for name, value in main.values.items() if name != main.field},
+        layouts=layouts,
+        columns=learn_columns([(e.page, e.listing) for e in examples], lesson.topic),
+        total=learn_total(examples),
+        record_prefix=_record_prefix(taught),
+        page_headings=_page_headings([*controls, *(s for s in taught if s.listing)]),
+        paging=_paging(examples, lesson.request),
+        empty=_empty(controls[0], layouts, examples) if controls else EmptyAnswer(),
+        samples=tuple(sorted(samples, key=_sample_rank)[:_MAX_SAMPLES]),
+    )
+
+
+def _fields(lesson: Lesson) -> tuple[RecipeField, ...]:
+    meanings = field_meanings(lesson.form, lesson.decision, lesson.trial.topics[0])
+    return tuple(
+        RecipeField(
+            name=control.name,
+            type=control.type,
+            label=control.label,
+            options=tuple(
+                Choice(value=option.value, label=option.label)
+                for option in control.options[:MAX_OPTIONS]
+            ),
+            meaning=meanings.get(control.name, Meaning()),
+        )
+        for control in changeable(lesson.form, lesson.decision)
+    )
+
+
+def _sample(query: Query, study: Study) -> Sample:
+    records = study.reading.records
+    return Sample(
+        values=dict(query.values),
+        words=query.words,
+        total=study.reading.total,
+        titles=tuple(record.title for record in records[:_TITLES_KEPT]),
+        matching=round(matching_share(records, query.words), 2),
+    )
+
+
+def _sample_rank(sample: Sample) -> tuple[bool, float]:
+    """A narrow query shows best that the source still listens, if it gives a list."""
+    return len(sample.titles) < 2, sample.total or math.inf
+
+
+def _record_prefix(studies: Sequence[Study]) -> str | None:
+    paths = [path_of(record.url or "") for s in studies for record in s.reading.records]
+    # Only the first folder: those below it may be what these few records happen to share.
+    folder = paths[0][1:].partition("/")[0]
+    prefix = f"/{folder}/"
+    is_shared = all(path.startswith(prefix) for path in paths)
+    holds_lists = any(path_of(s.answer.page.url).startswith(prefix) for s in studies if s.listing)
+    return prefix if is_shared and not holds_lists and not any(map(str.isdigit, folder)) else None
+
+
+def _page_headings(studies: Sequence[Study]) -> tuple[str, ...]:
+    known: dict[str, None] = {}
+    for study in studies:
+        titles = {record.title for record in study.reading.records}
+        shown = (heading for heading in headings_of(study.answer.page) if heading not in titles)
+        known |= dict.fromkeys(masked(heading, study.answer.query or "") for heading in shown)
+    return tuple(known)[:20]
+
+
+def _paging(examples: Sequence[Example], request: FormRequest) -> Paging:
+    for example in examples:
+        size = len(example.listing.records)
+        if url := example.listing.next_url:
+            parameter = link_parameter(url, size)
+            return Paging(by="link", next=learn_next(examples), parameter=parameter, size=size)
+    for example in examples:
+        size = len(example.listing.records)
+        is_partial = (example.listing.total or 0) > size
+        if is_partial and (parameter := page_parameter(example.page, request.entries, size)):
+            return Paging(by="parameter", parameter=parameter, size=size)
+    return Paging()
+
+
+def _empty(control: Study, layouts: Sequence[Layout], examples: Collection[Example]) -> EmptyAnswer:
+    page, query = control.answer.page, control.answer.query or ""
+    try:
+        sheet = read_sheet(page, layouts, query=query)
+    except StaleRecipeError:
+        sheet = read_sheet(page, (), query=query)
+    frames = " | ".join(" ".join(words(read_sheet(e.page, ()).frame)) for e in examples)
+    statements = read_statements(sheet.frame, query)
+    places = [*statements.denials, *(c.offset for c in statements.counts if not c.value)]
+    lines = (" ".join(words(sheet.frame[at:].partition("\n")[0])) for at in places)
+    notices = (max(line.split(" ".join(words(query)) or "|"), key=len).strip() for line in lines)
+    return EmptyAnswer(
+        status=control.answer.status,
+        says=next((text for text in notices if text and f" {text} " not in f" {frames} "), None),
+        size=len(sheet.frame),
+        titles=tuple(titles_of(sheet.listing)[:_TITLES_KEPT]),
+    )

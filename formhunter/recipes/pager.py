@@ -1,0 +1,58 @@
+"""Where one query stands among its pages, and how to ask for the next."""
+
+from dataclasses import dataclass, field
+
+from formhunter.page import Page
+from formhunter.prequery import link_acts
+from formhunter.recipes.model import Recipe
+from formhunter.recipes.paging import offers, page_parameter, selected_link
+from formhunter.results.records import Listing
+from formhunter.urls import site_of
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A link to follow, or values to add to the query. With neither, the way on is lost."""
+
+    url: str | None = None
+    values: dict[str, str] = field(default_factory=dict)
+
+
+class Pager:
+    def __init__(self, recipe: Recipe, page: Page, first: Listing) -> None:
+        self._paging = paging = recipe.paging
+        self._size = len(first.records)
+        self._parameter = paging.parameter if paging.by == "parameter" else None
+        if not (paging.by or first.next_url):
+            self._parameter = page_parameter(page, recipe.request.entries, self._size)
+        self._pages: set[int] = set()
+        self._records = 0
+        self.expects_more = False
+        """The stated total has not been reached."""
+
+    def take(self, listing: Listing) -> bool:
+        """Count a page in, unless it is empty or has been seen."""
+        fingerprint = hash(tuple((record.title, record.text) for record in listing.records))
+        if not listing.records or fingerprint in self._pages:
+            return False
+        self._pages.add(fingerprint)
+        self._records += len(listing.records)
+        self.expects_more = self._records < (listing.total or 0)
+        return True
+
+    def step(self, page: Page, listing: Listing) -> Step | None:
+        """None if the page just taken is the last."""
+        url, may_go_on = listing.next_url, self.expects_more or listing.total is None
+        if not url and self._paging.next and may_go_on:
+            url = selected_link(page, self._paging.next)
+        if url and site_of(url) == site_of(page.url) and not link_acts(url):
+            return Step(url)
+        if (parameter := self._parameter) and may_go_on:
+            passed = len(self._pages) if parameter.counts == "pages" else self._records
+            value = str(parameter.first + passed)
+            is_full = len(listing.records) == (self._paging.size or self._size) > 1
+            if self.expects_more or is_full or offers(page, parameter.name, value):
+                return Step(values={parameter.name: value})
+        # Later on, a source may simply refuse to page any deeper.
+        is_lost = self.expects_more and len(self._pages) == 1 and self._paging.by == "link"
+        return Step() if is_lost and self._size >= (self._paging.size or 0) else None

@@ -1,0 +1,168 @@
+"""Reading an answer by a recipe's selectors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice, takewhile
+from typing import Any
+
+from lxml.html import HtmlElement
+
+from formhunter.page import Page
+from formhunter.recipes.errors import StaleRecipeError
+from formhunter.recipes.parts import HtmlLayout, JsonLayout, Layout
+from formhunter.recipes.xpaths import select
+from formhunter.results.records import Listing, column_headings, read_record
+from formhunter.results.records.hit_count import STRONG, read_statements
+from formhunter.results.records.json_answers import bare_json, json_listing, shown_json
+from formhunter.results.records.json_records import json_fields, json_record
+from formhunter.results.records.listing import Row
+from formhunter.results.records.outline import Outline
+from formhunter.results.records.paging import next_page
+from formhunter.results.records.rows import Region
+from formhunter.results.records.visible import text_of
+from formhunter.text import words
+
+MAX_COUNT_TEXT = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    """An answer as a recipe reads it."""
+
+    listing: Listing
+    frame: str = ""
+    """The text shown around the records."""
+    is_own_page: bool = False
+
+
+def read_sheet(
+    page: Page, layouts: Sequence[Layout], total: str | None = None, query: str = ""
+) -> Sheet:
+    sheet = Sheet(Listing())
+    for layout in layouts:
+        if isinstance(layout, JsonLayout) and (document := document_of(page)) is not None:
+            sheet = Sheet(_json_listing(document, layout, page.base_url))
+            if sheet.listing.records:
+                return sheet
+    if sheet.listing.source == "json":
+        return sheet
+    outline = Outline(page.root)
+    for layout in layouts:
+        if isinstance(layout, HtmlLayout) and (found := _titled(page, outline, layout)):
+            return _html_sheet(page, outline, layout, found, total, query)
+    return _counted(Listing(), page, outline.text, total, query)
+
+
+def document_of(page: Page) -> Any:
+    document = bare_json(page)
+    return shown_json(page) if document is None else document
+
+
+def stated_total(page: Page, path: str, query: str) -> int | None:
+    for element in select(page.root, path)[:5]:
+        if counts := read_statements(text_of(element)[:MAX_COUNT_TEXT], query).counts:
+            return max(counts, key=lambda count: count.weight).value
+    return None
+
+
+def _titled(page: Page, outline: Outline, layout: HtmlLayout) -> dict[HtmlElement, HtmlElement]:
+    """The shown records' elements, each with its title's."""
+    shown = {node.element for node in outline.nodes if node.end > node.start}
+    found = {}
+    outer = None
+    for head in select(page.root, layout.record):
+        # Looking into records inside records would take time by the square of their depth.
+        if head in shown and (outer is None or outer not in islice(head.iterancestors(), 64)):
+            titles = (title for path in layout.titles for title in select(head, path))
+            if (title := next((t for t in titles if t in shown), None)) is not None:
+                found[outer := head] = title
+    return found
+
+
+def _html_sheet(
+    page: Page,
+    outline: Outline,
+    layout: HtmlLayout,
+    found: dict[HtmlElement, HtmlElement],
+    total: str | None,
+    query: str,
+) -> Sheet:
+    heads = list(found)
+    headings = column_headings(heads[len(heads) // 2]) if layout.headings else ()
+    if _plain(headings[: len(layout.headings)]) != _plain(layout.headings):
+        raise StaleRecipeError("layout_changed")
+    rows = _rows(found, layout)
+    records = tuple(
+        read_record(row, title, page.base_url, headings)
+        for row, title in zip(rows, found.values(), strict=True)
+    )
+    nodes = {node.element: node for node in outline.nodes}
+    region = Region(
+        [nodes[title] for title in found.values()],
+        [[nodes[part] for part in row if part in nodes] for row in rows],
+    )
+    listing = Listing(
+        records,
+        rows,
+        tuple(found.values()),
+        is_table=bool(headings),
+        headings=headings,
+        next_url=next_page(page, outline, region),
+    )
+    frame = f"{outline.text[: region.start]}\n{outline.text[region.rows[-1][-1].end :]}"
+    return _counted(listing, page, frame, total, query)
+
+
+def _rows(found: dict[HtmlElement, HtmlElement], layout: HtmlLayout) -> tuple[Row, ...]:
+    taken = set(found)
+
+    def free(head: HtmlElement, most: int, *, preceding: bool) -> list[HtmlElement]:
+        near = islice(head.itersiblings(preceding=preceding), most)
+        return list(takewhile(lambda sibling: sibling not in taken, near))
+
+    leads = [free(head, layout.before, preceding=True)[::-1] for head in found]
+    taken.update(*leads)
+    return tuple(
+        (*lead, head, *free(head, layout.after, preceding=False))
+        for lead, head in zip(leads, found, strict=True)
+    )
+
+
+def _counted(listing: Listing, page: Page, frame: str, path: str | None, query: str) -> Sheet:
+    statements = read_statements(frame, query)
+    total = stated_total(page, path, query) if path else None
+    if total is None:
+        strong = (count for count in statements.counts if count.weight > STRONG)
+        best = max(strong, key=lambda count: count.weight, default=None)
+        total = best.value if best else None
+    if total and total < 0.7 * len(listing.records):
+        total = None
+    says_empty = total == 0 or (total is None and bool(statements.denials))
+    return Sheet(replace(listing, total=total, says_empty=says_empty), frame)
+
+
+def _plain(headings: Sequence[str]) -> list[list[str]]:
+    return [[word for word in words(heading) if not word.isdecimal()] for heading in headings]
+
+
+def _json_listing(document: Any, layout: JsonLayout, base_url: str) -> Listing:
+    parent, items = None, document
+    for key in layout.path:
+        try:
+            parent, items = items, items[key]
+        except (LookupError, TypeError):
+            items = None
+    columns = parent.get("columns") if isinstance(parent, dict) else None
+    names = list(map(str, columns)) if isinstance(columns, list) else []
+    rows = [
+        json_fields(item if isinstance(item, dict) else dict(zip(names, item, strict=False)))
+        for item in (items if isinstance(items, list) else ())
+        if isinstance(item, dict | list)
+    ]
+    records = tuple(
+        json_record(row, layout.title_key, base_url) for row in rows if layout.title_key in row
+    )
+    stated = json_listing(document, base_url)
+    if 2 * len(records) < len(rows) or (items is None and stated.records):
+        raise StaleRecipeError("layout_changed")
+    return replace(stated, records=records, says_empty=items == [] or stated.total == 0)
