@@ -14,6 +14,7 @@ FORMHUNTER_MAX_PROBED_FORMS = 20
 FORMHUNTER_MAX_WAIT = 120
 FORMHUNTER_BACK_OFF = 10
 FORMHUNTER_PRIVATE_HOSTS: list[str] = []
+FORMHUNTER_CDX_URL: str | None = None
 
 USER_AGENT = f"FormHunter/{__version__} (finds and tests search forms; obeys robots.txt)"
 ROBOTSTXT_USER_AGENT = "FormHunter"
