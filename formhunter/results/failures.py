@@ -29,10 +29,10 @@ def failure_of_wording(answer: Answer, outline: Outline) -> Failure | None:
     headings = without_query(" | ".join(outline.headings), answer.query)
     if phrases("walls", "error", "titles").find(headings):
         return "error_page"
-    opening = without_query(outline.text[:MAX_WALL_TEXT], answer.query)
+    opening = without_query(outline.opening(MAX_WALL_TEXT), answer.query)
     if phrases("walls", "error", "traces").find(opening):
         return "error_page"
-    short = len(outline.text) < MAX_WALL_TEXT / 4
+    short = not outline.exceeds(MAX_WALL_TEXT / 4)
     if phrases("walls", "error", "passing").find(f"{headings} | {opening if short else ''}"):
         return "unavailable"
     return None

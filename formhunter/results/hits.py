@@ -13,6 +13,7 @@ from formhunter.text import fold, is_unspaced, squash, words
 
 MAX_HITS = 50
 """How many records of one answer are weighed."""
+_SAMPLE = 11
 _STEM = 5
 
 
@@ -36,6 +37,12 @@ def hits_of(listing: Listing) -> list[Hit]:
         _hit(record, tuple(row))
         for record, row in zip(listing.records[:MAX_HITS], rows, strict=False)
     ]
+
+
+def spread(hits: Sequence[Hit]) -> Sequence[Hit]:
+    """Enough of the hits, from all through the list, to show what they have in common."""
+    size = min(len(hits), _SAMPLE)
+    return [hits[at * len(hits) // size] for at in range(size)]
 
 
 def share(hits: Sequence[Hit], test: Callable[[Hit], object]) -> float:

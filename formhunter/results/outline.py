@@ -2,53 +2,85 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from itertools import islice
+from math import inf
 
 from lxml import etree
 from lxml.html import HtmlElement
 
 from formhunter.page import Page
 from formhunter.resources import word_lists
-from formhunter.results.records.visible import is_hidden
+from formhunter.results.records.visible import is_hidden, text_of
 from formhunter.text import Phrases, squash
 
+_MAX_HEADINGS = 20
 _MENU_TAGS = frozenset({"nav", "footer", "aside"})
 _MENU_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "dialog"})
 _MENU_NAME = re.compile(r"(?:^|\s)(?:site-|main-)?(?:sidebar|navbar|nav|menu|footer|modal)(?:\s|$)")
 
 
-@dataclass(frozen=True, slots=True)
 class Outline:
-    headings: tuple[str, ...]
-    """The title and the main headings."""
-    text: str
-    elements: tuple[HtmlElement, ...]
+    """Read only as far as it is asked, since most pages show at once that they are no wall."""
+
+    def __init__(self, root: HtmlElement) -> None:
+        self._root = root
+        self._unread = _walk(root, menus=False)
+        self._elements: list[HtmlElement] = []
+        self._texts: list[str] = []
+        self._length = -1
+        self._links = 0
+
+    def exceeds(self, length: float, links: float = inf) -> bool:
+        """Whether there is more text than `length`, or more links than `links`."""
+        while self._length <= length and self._links <= links:
+            if (part := next(self._unread, None)) is None:
+                return False
+            if not isinstance(part, str):
+                self._elements.append(part)
+                self._links += part.tag == "a"
+            elif text := squash(part):
+                self._texts.append(text)
+                self._length += len(text) + 1
+        return True
+
+    def opening(self, length: int) -> str:
+        self.exceeds(length)
+        return " ".join(self._texts)[:length]
+
+    @cached_property
+    def text(self) -> str:
+        self.exceeds(inf)
+        return " ".join(self._texts)
+
+    @cached_property
+    def elements(self) -> tuple[HtmlElement, ...]:
+        self.exceeds(inf)
+        return tuple(self._elements)
+
+    @cached_property
+    def headings(self) -> tuple[str, ...]:
+        """The title and the main headings."""
+        shown = (
+            heading
+            for heading in islice(self._root.iter("h1"), _MAX_HEADINGS)
+            if not any(_is_unseen(e) or _is_menu(e) for e in (heading, *heading.iterancestors()))
+        )
+        texts = [self._root.findtext(".//title") or "", *map(text_of, islice(shown, 3))]
+        return tuple(squash(text) for text in texts if text.strip())
 
     def count(self, tag: str) -> int:
         return sum(element.tag == tag for element in self.elements)
 
 
 def outline_of(page: Page) -> Outline:
-    parts = list(_walk(page.root, menus=False))
-    elements = tuple(part for part in parts if not isinstance(part, str))
-    headings = [page.root.findtext(".//title") or ""]
-    headings += [text_of(element) for element in elements if element.tag == "h1"][:3]
-    return Outline(
-        headings=tuple(squash(heading) for heading in headings if heading.strip()),
-        text=squash(" ".join(part for part in parts if isinstance(part, str))),
-        elements=elements,
-    )
+    return Outline(page.root)
 
 
 def text_items(element: HtmlElement) -> list[str]:
     """The visible pieces of text in `element`, as its tags divide them."""
     texts = (part for part in _walk(element, menus=True) if isinstance(part, str))
     return [item for text in texts if (item := squash(text))]
-
-
-def text_of(element: HtmlElement) -> str:
-    return " ".join(text_items(element))
 
 
 def names_of(element: HtmlElement) -> str:
@@ -80,8 +112,11 @@ def _is_unseen(element: HtmlElement) -> bool:
 
 
 def _is_menu(element: HtmlElement) -> bool:
-    return element.tag not in ("html", "body") and (
-        element.tag in _MENU_TAGS
-        or element.get("role") in _MENU_ROLES
-        or _MENU_NAME.search(names_of(element)) is not None
-    )
+    if (tag := element.tag) in _MENU_TAGS:
+        return True
+    for name, value in element.items():
+        if (name in ("id", "class") and _MENU_NAME.search(value)) or (
+            name == "role" and value in _MENU_ROLES
+        ):
+            return tag not in ("html", "body")
+    return False

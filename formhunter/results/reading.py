@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from formhunter.page import Page
 from formhunter.results.failures import failure_of_status, failure_of_wording, is_script_shell
-from formhunter.results.hits import Hit, hits_of, matching_share, share
+from formhunter.results.hits import Hit, hits_of, matching_share, share, spread
 from formhunter.results.links import shown_site
 from formhunter.results.model import Answer, Kind, Reading
 from formhunter.results.outline import Outline, outline_of
@@ -49,14 +49,14 @@ def study_answer(answer: Answer, others: Sequence[Page], topics: Sequence[Topic]
     outline = outline_of(answer.page)
     listing = find_records(answer.page, answer.query, others)
     empty = listing.says_empty or (listing.total == 0 and not listing.records)
-    worded_failure = failure_of_wording(answer, outline)
     if failure:
         # Some sites send their ordinary "nothing found" page with status 404.
-        if empty and not worded_failure and answer.query and answer.query in outline.text:
+        echoes = answer.query and answer.query in outline.text
+        if empty and echoes and not failure_of_wording(answer, outline):
             return _without_records(answer, "no_results", "says_empty")
         return _without_records(answer, "error", failure)
-    matching = matching_share(listing.records, answer.query)
-    if worded_failure and not matching and not listing.total:
+    answers = listing.total or matching_share(listing.records, answer.query)
+    if not answers and (worded_failure := failure_of_wording(answer, outline)):
         return _without_records(answer, "error", worded_failure)
     if not empty and (single := _study_single_hit(answer, outline, listing, others)):
         return single
@@ -106,7 +106,7 @@ def _study_listing(
     answer: Answer, listing: Listing, hits: Sequence[Hit], topics: Sequence[Topic]
 ) -> Study:
     rules = apply_rules(hits, answer.page.url, in_columns=listing.is_table)
-    signals = weigh(hits, rules, answer.page, topics)
+    signals = weigh(spread(hits), rules, answer.page, topics)
     kind: Kind = "database" if sum(signals.values()) > 0 else "site_search"
     if _lists_other_sites(hits, rules, signals):
         kind = "search_engine"

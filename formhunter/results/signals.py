@@ -27,6 +27,8 @@ WEIGHTS = {
     "images": 0.3,
     "terse": 1.2,
     "record_names": 1.2,
+    "identifiers": 2.0,
+    "states": 1.2,
     "structured_data": 2.0,
     "prose": -0.8,
     "excerpts": -1.2,
@@ -48,6 +50,9 @@ _TELLING_TYPES = frozenset({"price", "salary", "isbn", "organisation", "place"})
 _BARE_YEAR = re.compile(r"\W{0,2}(?:19\d|20[0-4])\d\W{0,2}")
 # A year that is no part of a date, as in "Faber, 1998" or "Nature. 2004".
 _CITED_YEAR = re.compile(r"(?:[^\d\s][,.;]| [-–/]) [c©\[]?(?:1[5-9]|20)\d\d\b(?![-/.]\d)")
+# "#178", "CORE-42" or "Bug 9001": what trackers and registers call a record.
+_IDENTIFIER = re.compile(r"\W?(?:[A-Za-z]{3,7} )?(?:#|№ ?|[A-Z]{2,10}-)\d[\d-]*\b|\w{3,7} \d{3,}\b")
+_NUMBER = re.compile(r"\d+")
 _CUT = re.compile(r"\.\.\.|…")
 _DATED_PATH = re.compile(r"/(?:19|20)\d\d/[01]?\d/")
 _SENTENCE_WORDS = 14
@@ -72,6 +77,8 @@ def weigh(
         "images": "img" in rules.widgets,
         "terse": share(hits, lambda hit: hit.items and not _has_prose(hit)),
         "record_names": share(hits, lambda hit: _is_named(hit, "records")),
+        "identifiers": share(hits, _has_identifier),
+        "states": share(hits, _has_state),
         "structured_data": schema_leaning(page, at_least=max(len(hits) // 2, 1)),
         "prose": share(hits, _has_prose),
         "excerpts": share(hits, _has_excerpt),
@@ -121,7 +128,7 @@ def _has_named_attributes(hits: Sequence[Hit], topics: Sequence[Topic]) -> bool:
     """Whether class names such as `company` and `location` mark values that have no label."""
     counts: Counter[str] = Counter()
     for hit in hits:
-        counts.update(dict.fromkeys((n for e in hit.elements() for n in names_of(e).split()), 1))
+        counts.update(dict.fromkeys(" ".join(map(names_of, hit.elements())).split(), 1))
     recurring = (name for name, count in counts.items() if count > len(hits) / 2)
     return len(set(telling_fields(recurring, topics).values())) >= 2
 
@@ -139,6 +146,21 @@ def _is_citation(hit: Hit) -> bool:
     return any(map(_CITED_YEAR.search, lines)) and not _has_prose(hit)
 
 
+def _has_identifier(hit: Hit) -> bool:
+    """Whether the record is shown under the number that its address has."""
+    numbers = set(_NUMBER.findall(local_part(hit.record.url or "")))
+    shown = filter(None, map(_IDENTIFIER.match, (hit.record.title, *hit.items[:6])))
+    return any(
+        _NUMBER.findall(match[0])[-1] in numbers for match in shown
+    ) and not _is_named_as_page(hit)
+
+
+def _has_state(hit: Hit) -> bool:
+    """Whether a word such as "open" or "resolved" stands alone, as a badge does."""
+    states = phrases("verdicts", "records", "states")
+    return any(len(item) < 20 and " ".join(words(item)) in states.find(item) for item in hit.items)
+
+
 def _says(hit: Hit, table: str, key: str) -> bool:
     if table == "pages":
         texts = [item[-60:] for item in hit.items]
@@ -154,7 +176,8 @@ def _table_strength(hits: Sequence[Hit], rules: Rules) -> float:
     columns = {name for hit in hits for name in hit.record.fields}
     own = [name for name in columns if not page_labels.find(name) and name != "author"]
     if not hits[0].row:  # data, not markup
-        return min(len(own) / 2, 1.0)
+        page_keys = phrases("verdicts", "pages", "keys")
+        return min(sum(not page_keys.find_in_words(name_words(name)) for name in own) / 2, 1.0)
     return float(rules.is_table and (not columns or 2 * len(own) >= len(columns)))
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 
 from formhunter.page import Page
 from formhunter.results.links import local_part
@@ -14,6 +15,8 @@ from formhunter.results.trial import Trial
 from formhunter.text import name_words, words
 from formhunter.topics import topic_of
 
+_SOME_SUPPORT = 0.2
+
 
 def topic_of_trial(trial: Trial) -> str | None:
     records = trial.records
@@ -24,19 +27,24 @@ def topic_of_trial(trial: Trial) -> str | None:
     headings = list(dict.fromkeys(name for each in attributes for name in each))
     type_labels = [name for name in headings if phrases("verdicts", "records", "types").find(name)]
     names = _names_in_addresses(records)
-    return topic_of(
+    match = partial(
+        topic_of,
         trial.topics,
-        headings=[*names, *trial.form_labels, *headings],
         record_texts=[record.text for record in records],
         context_texts=[visible_text(page) for page in pages],
-        # `/book/7` and "Type: Book" declare what a record is, as structured data does.
-        schema_types=[
-            *(name for page in pages for name in schema_types(page)),
-            *(name.removesuffix("s") for name in names),
-            *(str(each[label]) for each in sheets for label in type_labels if label in each),
-        ],
         queries=[study.answer.query for study in trial.fruitful if study.answer.query],
-    ).name
+    )
+    labels = [*trial.form_labels, *headings]
+    # "Type: Book" declares what a record is, as structured data does.
+    types = [name for page in pages for name in schema_types(page)]
+    types += [str(each[label]) for each in sheets for label in type_labels if label in each]
+    shown = match(headings=labels, schema_types=types)
+    if shown.name or not names:
+        return shown.name
+    # So may `/book/7`, but a hotel's rooms have such addresses too: the records must agree.
+    types += [name.removesuffix("s") for name in names]
+    name = match(headings=[*names, *labels], schema_types=types).name
+    return name if name and shown.scores[name] >= _SOME_SUPPORT else None
 
 
 def _single_hit_pages(trial: Trial) -> list[Page]:

@@ -1,7 +1,7 @@
 """All that was asked of one form, and what its answers show when compared."""
 
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, combinations, zip_longest
 
@@ -23,13 +23,19 @@ class Trial:
     record_pages: Sequence[Page] = ()
     surface: Container[str] | None = None
     """The addresses that can be reached without a form."""
+    _studied: list[tuple[object, tuple[Study, ...]]] = field(
+        default_factory=list, repr=False, compare=False
+    )
+    """Shared with the copies that `replace` makes, so that more evidence costs no new reading."""
 
     @cached_property
     def studies(self) -> tuple[Study, ...]:
         """Each probe's answer, read against the answers to other queries."""
-        return tuple(
-            study_answer(probe.answer, self._others(probe), self.topics) for probe in self.probes
-        )
+        grounds = (tuple(self.probes), tuple(self.topics))
+        if not self._studied or self._studied[0][0] != grounds:
+            studies = (study_answer(p.answer, self._others(p), self.topics) for p in self.probes)
+            self._studied[:] = [(grounds, tuple(studies))]
+        return self._studied[0][1]
 
     @cached_property
     def controls(self) -> tuple[Study, ...]:

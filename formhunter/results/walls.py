@@ -1,5 +1,6 @@
 """Pages that stand between a visitor and the answer: challenges and demands to log in."""
 
+from itertools import islice
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
@@ -7,7 +8,8 @@ from lxml.html import HtmlElement
 
 from formhunter.resources import word_lists
 from formhunter.results.model import Answer
-from formhunter.results.outline import Outline, names_of, outline_of, phrases, text_of
+from formhunter.results.outline import Outline, names_of, outline_of, phrases
+from formhunter.results.records.visible import text_of
 from formhunter.text import fold
 
 Wall = Literal["bot_wall", "login_wall"]
@@ -15,6 +17,7 @@ Wall = Literal["bot_wall", "login_wall"]
 # A wall says little. Past these sizes, menus aside, a page has content of its own.
 MAX_WALL_TEXT = 2000
 MAX_WALL_LINKS = 25
+_MAX_LINKS_WITH_MENUS = 120
 _BARE_TEXT = 400
 _BARE_LINKS = 6
 _REFUSALS = frozenset({202, 403, 405, 406, 418, 503})
@@ -27,12 +30,10 @@ def wall_of(answer: Answer) -> Wall | None:
         return "bot_wall"
     if answer.status == 401:
         return "login_wall"
-    if answer.status in (404, 410) or _has_many_links(answer):
+    if answer.status in (404, 410) or _is_plainly_open(answer):
         return None
     outline = outline_of(answer.page)
-    if answer.status not in _REFUSALS and (
-        len(outline.text) > MAX_WALL_TEXT or outline.count("a") > MAX_WALL_LINKS
-    ):
+    if answer.status not in _REFUSALS and outline.exceeds(MAX_WALL_TEXT, MAX_WALL_LINKS):
         return None
     if _is_challenge(answer, outline):
         return "bot_wall"
@@ -51,9 +52,11 @@ def _has_challenge_header(answer: Answer) -> bool:
     )
 
 
-def _has_many_links(answer: Answer) -> bool:
+def _is_plainly_open(answer: Answer) -> bool:
     """Spares most crawled pages the walk through their tree."""
-    return answer.status == 200 and answer.page.text.count("<a ") > 300
+    if answer.status != 200:
+        return False
+    return next(islice(answer.page.root.iter("a"), _MAX_LINKS_WITH_MENUS, None), None) is not None
 
 
 def _is_challenge(answer: Answer, outline: Outline) -> bool:
@@ -61,9 +64,13 @@ def _is_challenge(answer: Answer, outline: Outline) -> bool:
     few_links = outline.count("a") <= _BARE_LINKS
     bare = few_links and len(outline.text) <= _BARE_TEXT
     source = answer.page.text.lower()
-    if (refused or bare) and any(mark in source for mark in word_lists("walls")["bot"]["markup"]):
+    marks = word_lists("walls")["bot"]
+    if (refused or bare) and any(mark in source for mark in marks["markup"]):
         return True
-    widgets = [element for element in outline.elements if _is_captcha(element)]
+    may_have_widget = any(mark in source for mark in marks["widgets"])
+    widgets = list(filter(_is_captcha, outline.elements)) if may_have_widget else []
+    if not (refused or widgets or few_links):
+        return False
     if widgets and any(_guards_other_fields(form) for form in answer.page.root.iter("form")):
         return False
     headings = without_query(" | ".join(outline.headings), answer.query)
@@ -73,7 +80,7 @@ def _is_challenge(answer: Answer, outline: Outline) -> bool:
     if refused or widgets:
         return says_so or titled_so or (bool(widgets) and (refused or bare))
     # Words alone: a short article may be about robots too.
-    if outline.count("article") or not few_links:
+    if outline.count("article"):
         return False
     return (bare and (says_so or titled_so)) or (says_so and bool(challenges.find(headings)))
 

@@ -17,6 +17,10 @@ SNIPPET = '<div><h3><a href="{link}">{{title}}</a></h3>{extra}<p>... {{prose}} .
 JSON_HIT = (
     '{{"title": "{title}", "url": "https://{domain}/", "content": "{prose}", "from": "web"}},'
 )
+FEED_ITEM = (
+    "<item><title>{title}</title><link>/{slug}</link><guid>{id}</guid>"
+    "<pubDate>3 May {year}</pubDate><description>{prose}</description></item>"
+)
 SHOP = listing(CARD)
 BARE_LIST = listing(BARE, "<ul>{}</ul>")
 
@@ -68,6 +72,19 @@ DATABASES = {
         ),
         None,
     ),
+    "tracker of snippets": (
+        listing(
+            '<div><a href="/t/{id}">#{id}: {title}</a> <i>open</i><p>... {prose} ...</p></div>'
+        ),
+        None,
+    ),
+    "hotels to book": (
+        listing(
+            '<div><h3><a href="/book/{id}">{title} Inn</a></h3><span>{town}</span> '
+            "<span>${small}0 a night</span></div>"
+        ),
+        None,
+    ),
     "shop with snippets": (snippets("/{slug}.html", "<span>€{small},50</span>"), None),
     "package index": (
         listing(
@@ -97,6 +114,7 @@ SITE_SEARCHES = {
         "</span></li>",
         "<ol>{}</ol>",
     ),
+    "feed of posts": lambda q: f"<rss>{rows(FEED_ITEM, q, 7 * (q != NONSENSE))}</rss>",
     "documentation": snippets("/en/stable/{slug}.html"),
     "indexer": snippets("/{id}.html", "<cite>https://www.example.org/{id}.html</cite>"),
     "forum of threads": table(
@@ -234,6 +252,12 @@ def test_own_pages_settle_bare_links(template, verdict):
     assert all(url.startswith(f"{HOME}/x/") for url in wanted)
     pages = [Page(url, document(rows(template, "river", 1))) for url in wanted]
     assert judge_trial(replace(trial, record_pages=pages)).verdict == verdict
+
+
+def test_more_evidence_costs_no_new_reading_but_other_probes_do():
+    trial = trial_of(SHOP)
+    assert replace(trial, surface=set()).studies is trial.studies
+    assert len(replace(trial, probes=trial.probes[:2]).studies) == 2
 
 
 def test_a_wall_in_place_of_a_record_page_counts_for_nothing():

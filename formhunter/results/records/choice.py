@@ -11,11 +11,15 @@ from formhunter.results.records.regions import repeated_regions
 from formhunter.results.records.rows import Region
 from formhunter.results.records.scoring import Assessment, Context, assess, content, placement
 from formhunter.results.records.tables import column_headings
+from formhunter.results.records.vocabulary import wording_hints
 
 _SHORTLIST = 50
 # Scores: two records of a line each are plausible; a page of results is convincing.
 _PLAUSIBLE = 1.0
 _CONVINCING = 8.0
+_LEAD = 150
+_MOST_GAIN = 12
+"""By more than this, the signals seldom multiply a region's size."""
 _NEAR = 600
 """In characters of shown text."""
 
@@ -29,10 +33,8 @@ class Choice:
 
 
 def choose_region(context: Context) -> Choice:
-    ranked = _ranked(repeated_regions(context.outline), context)
-    statements = read_statements(
-        context.outline.text, context.query, *_records_span(ranked, context)
-    )
+    ranked = _ranked(repeated_regions(context.tree), context)
+    statements = read_statements(context.tree.text, context.query, *_records_span(ranked, context))
     best = _best(ranked, statements, context)
     count = _best_count(statements, best.region if best else None, context)
     stated = count if count and count.weight >= STRONG else None
@@ -45,15 +47,22 @@ def choose_region(context: Context) -> Choice:
 
 
 def _ranked(regions: Iterable[Region], context: Context) -> list[Assessment]:
-    shortlist = nlargest(_SHORTLIST, regions, key=lambda r: content(r) * placement(r))
-    return sorted((assess(region, context) for region in shortlist), key=lambda a: -a.score)
+    sized = ((content(region) * placement(region), region) for region in regions)
+    assessed: list[Assessment] = []
+    top, top_rows = 0.0, 0
+    for size, region in nlargest(_SHORTLIST, sized, key=lambda pair: pair[0]):
+        # A stated count may still lift a short list, and a longer one may complete the best.
+        if top < max(_CONVINCING, _MOST_GAIN * size) or not 4 <= len(region.rows) <= top_rows:
+            assessed.append(assess(region, size, context))
+            top, top_rows = max((top, top_rows), (assessed[-1].score, len(region.rows)))
+    return sorted(assessed, key=lambda each: -each.score)
 
 
 def _records_span(ranked: list[Assessment], context: Context) -> tuple[int, int]:
     """The part of the text that is surely records, where "3 results" is just their wording."""
     if not ranked or ranked[0].score < _CONVINCING:
         return 0, 0
-    rows = without_intruders(ranked[0].region, context.outline).rows
+    rows = without_intruders(ranked[0].region, context).rows
     return rows[0][0].start, rows[-1][0].end
 
 
@@ -71,7 +80,7 @@ def _best(ranked: list[Assessment], statements: Statements, context: Context) ->
 
     is_weak = not ranked or ranked[0].score < _CONVINCING
     if is_weak or (stated and stated.value == 1):
-        lone = _ranked(lone_regions(context.outline), context)
+        lone = _ranked(lone_regions(context.tree), context)
         ranked = ranked + [a for a in lone if _is_lone_hit(a, ranked, stated, context)]
     if not ranked:
         return None
@@ -80,7 +89,7 @@ def _best(ranked: list[Assessment], statements: Statements, context: Context) ->
         other for other in ranked if _completes(other, best) and score(other) > 0.4 * score(best)
     )
     best = max(fuller, key=score, default=best)
-    return replace(best, region=without_intruders(best.region, context.outline))
+    return replace(best, region=without_intruders(best.region, context))
 
 
 def _completes(other: Assessment, best: Assessment) -> bool:
@@ -122,8 +131,22 @@ def _is_results(best: Assessment, count: Count | None, context: Context) -> bool
         # The same records may answer several queries, but then they show their words.
         return best.matching > 0.5 and best.score > _PLAUSIBLE
     if context.terms and not best.matching and not context.other_answers:
-        return best.score > _CONVINCING * (0.5 if count or _is_marked(best.region) else 0.75)
+        return _may_hide_its_match(best, count, context)
     return best.score > _PLAUSIBLE / (1 + best.matching)
+
+
+def _may_hide_its_match(best: Assessment, count: Count | None, context: Context) -> bool:
+    """Whether records that do not show the query are results, and not what fills an empty page."""
+    region, text = best.region, context.tree.text
+    lead = text[max(region.start - _LEAD, 0) : region.start].strip().split("\n")[-2:]
+    if any("suggestions" in wording_hints(line) for line in lead):
+        return False
+    if count or _is_marked(region) or context.is_declared(region):
+        return best.score > _CONVINCING / 2
+    is_introduced = context.mentions_query(text[: region.end]) or any(
+        "about_search" in wording_hints(line) for line in lead
+    )
+    return is_introduced and best.score > 0.75 * _CONVINCING
 
 
 def _says_empty(
@@ -138,7 +161,7 @@ def _says_empty(
     is_list = len(best.region.rows) > 2 and best.likeness > 0.5
     answers_query = best.matching > 0.5 and (is_list or stated is not None)
     denials = [at for at in statements.denials if not (answers_query and start <= at < end)]
-    if any(context.mentions_query(context.outline.line_at(at)) for at in denials):
+    if any(context.mentions_query(context.tree.line_at(at)) for at in denials):
         return not (stated and answers_query and stated.offset < min(denials))
     if stated and (best.matching or best.score > _CONVINCING / 2):
         return False
@@ -154,7 +177,7 @@ def _best_count(statements: Statements, region: Region | None, context: Context)
 
     def weight(count: Count) -> float:
         distance = min(abs(start - count.offset), abs(count.offset - end) + 200)
-        echoes_query = context.mentions_query(context.outline.line_at(count.offset))
+        echoes_query = context.mentions_query(context.tree.line_at(count.offset))
         return count.weight + echoes_query - min(distance / _NEAR, 1.4)
 
     def is_possible(count: Count) -> bool:

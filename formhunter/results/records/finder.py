@@ -1,29 +1,90 @@
 """From an answer to its listing."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from formhunter.page import Page
 from formhunter.results.records.choice import choose_region
+from formhunter.results.records.declared import declared_list
 from formhunter.results.records.json_answers import bare_json, json_listing, shown_json
+from formhunter.results.records.json_documents import markup_in
 from formhunter.results.records.listing import Listing
-from formhunter.results.records.outline import Outline
 from formhunter.results.records.paging import next_page
 from formhunter.results.records.reading import read_record
 from formhunter.results.records.scoring import Context
 from formhunter.results.records.tables import cells_of, column_headings
+from formhunter.results.records.tree import Tree
 from formhunter.results.records.visible import lines_of
+from formhunter.results.records.vocabulary import heading_rank
+from formhunter.text import fold
+
+_LINES: WeakKeyDictionary[Page, frozenset[str]] = WeakKeyDictionary()
 
 
 def find_records(page: Page, query: str | None = None, others: Sequence[Page] = ()) -> Listing:
     """The results in `page`. `others` are the same form's answers to different queries."""
     if (document := bare_json(page)) is not None:
-        return json_listing(document, page.url)
+        listing = json_listing(document, page.url)
+        if (fragment := _fragment(page, document, listing)) is None:
+            return listing
+        inner = _page_listing(fragment, query or "", [markup_page(other) for other in others])
+        total = inner.total if listing.total is None else listing.total
+        return replace(inner, total=total, next_url=listing.next_url or inner.next_url)
     if (document := shown_json(page)) is not None:
         listing = json_listing(document, page.base_url)
         if listing.records or listing.says_empty:
             return listing
-    other_answers = tuple(frozenset(lines_of([o.root])) for o in others if o is not page)
-    return _html_listing(page, Context(Outline(page.root), query or "", other_answers))
+    return _page_listing(page, query or "", others)
+
+
+def markup_page(page: Page) -> Page:
+    """The page whose elements a listing's rows are: this one, or the HTML that its JSON carries."""
+    if (document := bare_json(page)) is None:
+        return page
+    return _fragment(page, document, json_listing(document, page.url)) or page
+
+
+def _fragment(page: Page, document: Any, listing: Listing) -> Page | None:
+    is_data = listing.records and not any(markup_in(each.title) for each in listing.records)
+    if (is_data and heading_rank(listing.title_key or "")) or not (markup := markup_in(document)):
+        return None
+    if is_data and 2 * len(markup) < len(page.text):
+        return None
+    is_rows = markup.lstrip()[:3].lower() == "<tr"
+    return Page(page.url, f"<table>{markup}</table>" if is_rows else markup)
+
+
+def _page_listing(page: Page, query: str, others: Sequence[Page]) -> Listing:
+    document = declared_list(page)
+    declared = Listing() if document is None else json_listing(document, page.base_url)
+    titles = frozenset(fold(record.title) for record in declared.records)
+    other_answers = tuple(_lines(other) for other in others if other is not page)
+    context = Context(Tree(page.root), query, other_answers, titles)
+    listing = _html_listing(page, context)
+    if listing.says_empty or not titles:
+        return listing
+    # The list's size is the hit count only if it is more than the page's share.
+    is_whole = not listing.next_url or (declared.total or 0) > len(declared.records)
+    total = listing.total or (declared.total if is_whole else None)
+    if any(fold(record.title) in titles for record in listing.records):
+        return replace(listing, total=total)
+    # A script may draw what the page only declares. It may declare its bestsellers too.
+    if _answers(declared, context) and not _answers(listing, context):
+        return replace(declared, total=total, next_url=listing.next_url)
+    return listing
+
+
+def _answers(listing: Listing, context: Context) -> bool:
+    return any(not context.terms or context.mentions_query(r.text) for r in listing.records)
+
+
+def _lines(page: Page) -> frozenset[str]:
+    """Kept while the page lives, as each answer of a form is compared with all the others."""
+    if (lines := _LINES.get(page)) is None:
+        lines = _LINES[page] = frozenset(lines_of([page.root]))
+    return lines
 
 
 def _html_listing(page: Page, context: Context) -> Listing:
@@ -44,6 +105,6 @@ def _html_listing(page: Page, context: Context) -> Listing:
         is_table=bool(headings) or len(cells_of(typical)) > 2,
         headings=headings,
         total=choice.total,
-        next_url=next_page(page, context.outline, region),
+        next_url=next_page(page, context.tree, region),
         confidence=choice.confidence,
     )

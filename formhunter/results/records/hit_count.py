@@ -13,7 +13,7 @@ from formhunter.text import Phrases, fold, is_unspaced, squash
 
 _LETTERS = {
     "item": "I", "counter": "C", "of": "O", "through": "-", "found": "F", "filler": "",
-    "page": "P", "step": "S", "none": "Z", "veto": "V", "result": "R",
+    "page": "P", "step": "S", "none": "Z", "veto": "V", "result": "R", "one": "1",
 }  # fmt: skip
 _PUNCTUATION = {":": ":", "(": "(", "[": "(", ")": ")", "]": ")", "\n": "|", "..": "-", ".": "."}
 _NUMBER = r"\d{1,3}(?:,\d\d)*(?:[,.' ’]\d{3}){1,4}(?!\d)|\d{1,12}(?:[.,]\d{1,2}(?!\d))?"
@@ -31,6 +31,10 @@ _PATTERNS = [
         (r"(?<![P-])NO(N)w?[RI]", 5),
         (r"N[RI]w?O(N)(?!P)", 5),
         (r"R[:(]?NO(N)(?!P)", 5),
+        # 233 results, of which 1-10 (Turkish, Korean); 233 件中; 1-10 (233); page 1 of 12 (233)
+        (rf"{_FREE}(N)C?[RI][w(]{{0,2}}N-N", 5),
+        (r"(?<![PN-])N-N[RIC]?\((N)[RICF]?\)", 4.5),
+        (r"P:?NONP?[(-]?F:?(N)(?![PO-])", 4),
         (r"\|wNO(N)\|", 1.8),
         # 233 results; found 233 books; 233 books were found
         (rf"{_FREE}(N)C?[wFI]?R{_ALL}", 4),
@@ -42,10 +46,16 @@ _PATTERNS = [
         (rf"F(?:w?O)?[RI]:?\|?(N){_LAST}", 3.5),
         (rf"(?<!S)R[:(]\|?(N){_LAST}", 3),
         (r"R(N)C", 3),
+        (rf"(?<![-N]){_FREE}(N)OR{_ALL}", 3),  # 45 de rezultate
+        (r"\|w?O[RI]w{0,3}:\|?(N)\|", 3),
+        (r"F[RI]w{0,2}[OF]?(N)[C|]", 3),
+        (r"\|w{0,2}R-?(N)\|", 2.5),
         (r"\|(N)F(?=[.|])", 3),
         # Too weak to prove that there are results, but their count if there are.
-        (r"Rw{1,4}\((N)[C)]", 2.5),
-        (r"Rw{1,4}:(N)[IC|]", 2.5),
+        (r"R[w:]{1,7}\((N)[C)]", 2.5),
+        (r"[RF]w{1,7}:(N)[IC|]", 2.5),
+        (r"F[w:]{0,4}(N)w{1,3}(?:[|:]|F)", 2),
+        (r"\|(N)w{1,3}F", 2),
         (rf"{_FREE}(N)(?:w{{0,2}}I|C|w{{2,3}}R){_ALL}", 2),
         (rf"{_FREE}(N)F", 2),
         (r"\|w?O?I[:(](N)\)?\|", 1.8),
@@ -53,6 +63,7 @@ _PATTERNS = [
     ]
 ]
 _NOTHING = re.compile(r"Zw{0,2}R|Zw{0,2}Iw{0,3}[FR]|Fw?Zw?I|\|Z[wI]{1,2}F")
+_SPELLED_ONE = re.compile(r"(?<=F)1(?=[RI])|(?:^|(?<=F))1(?=w?R|w?Iw?F)")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{4}[.!?]) |(?<=。)")
 _PLURAL_MARK = re.compile(r"(?<=[a-z])\((?:e?s|e?n|e)\)")
 _MAX_LINE = 1000
@@ -87,6 +98,7 @@ def read_statements(text: str, query: str = "", start: int = 0, end: int = 0) ->
         for sentence in _SENTENCE_END.split(line.replace(query, "x") if is_misleading else line):
             found = [token for token in tokenizer.findall(sentence) if letters.get(token) != ""]
             spelled = "".join(letters.get(t) or ("N" if t[0].isdecimal() else "w") for t in found)
+            spelled = _SPELLED_ONE.sub("N", spelled).replace("1", "w")
             if "V" in spelled:
                 continue
             if _is_denial(sentence, spelled):
@@ -119,6 +131,8 @@ def _lines(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
 
 
 def _value(token: str) -> int | None:
+    if not token[0].isdecimal():
+        return 1
     for word, factor in _vocabulary()[2].items():
         if token.endswith(word):
             amount = token.removesuffix(word).strip().replace(",", ".")
@@ -134,7 +148,7 @@ def _vocabulary() -> tuple[re.Pattern[str], dict[str, str], dict[str, int]]:
     for role, letter in _LETTERS.items():
         letters.update(dict.fromkeys(fold(lists["roles"][role]).split(), letter))
     unspaced = sorted(filter(is_unspaced, letters), key=len, reverse=True)
-    number = rf"(?:{_NUMBER})(?: ?(?:{'|'.join(lists['magnitudes'])}))?"
+    number = rf"(?:{_NUMBER})(?: ?(?:{'|'.join(lists['magnitudes'])})(?![a-zа-я]))?"
     spaced_word = r"[^\W\d_\u0e00-\u0e7f\u3040-\ud7af]+(?:-[a-z]+|\d\w*)*"
     tokenizer = "|".join([spaced_word, number, r"\.\.|[-–—~〜/:()\[\].©]", *unspaced, r"\w"])
     return re.compile(tokenizer), letters, lists["magnitudes"]

@@ -1,6 +1,5 @@
-"""Answers in JSON, bare or shown in a page's `pre`."""
+"""Answers in JSON or as a feed, bare or shown in a page's `pre`."""
 
-import json
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -9,6 +8,8 @@ from typing import Any
 
 from formhunter.page import Page
 from formhunter.resources import word_lists
+from formhunter.results.records.feeds import feed_document
+from formhunter.results.records.json_documents import is_results_key, parse_json
 from formhunter.results.records.json_records import (
     json_fields,
     json_record,
@@ -29,9 +30,9 @@ _DOCUMENT_START = re.compile(r"^[ \t]*[\[{]", re.MULTILINE)
 
 
 def bare_json(page: Page) -> Any:
-    """The document that the page is, or None."""
+    """The document that the page is, or None. JSONP and feeds count too."""
     text = page.text.lstrip("\ufeff \t\r\n")
-    return _parse(text) if text.startswith(("{", "[")) else None
+    return feed_document(text) if text.startswith("<") else parse_json(text)
 
 
 def shown_json(page: Page) -> Any:
@@ -41,7 +42,7 @@ def shown_json(page: Page) -> Any:
             continue
         text = block.text_content()
         start = _DOCUMENT_START.search(text, 0, _MAX_PREAMBLE)
-        if not start or (document := _parse(text[start.start() :])) is None:
+        if not start or (document := parse_json(text[start.start() :])) is None:
             continue
         is_response = (
             text.lstrip().startswith("HTTP") or _total(list(_members(document)), 0) is not None
@@ -71,13 +72,6 @@ def json_listing(document: Any, base_url: str) -> Listing:
         says_empty=not records and (total == 0 or (bool(lists) and not items)),
         confidence=0.95 if records else 0.0,
     )
-
-
-def _parse(text: str) -> Any:
-    try:
-        return json.loads(text, strict=False, parse_constant=lambda _: None)
-    except (ValueError, RecursionError):
-        return None
 
 
 def _members(document: Any) -> Iterator[tuple[JsonPath, Any]]:
@@ -110,21 +104,17 @@ def _with_named_rows(table: dict[str, Any]) -> dict[str, Any]:
         key: [
             dict(zip(columns, row, strict=False)) if isinstance(row, list) else row for row in value
         ]
-        if isinstance(value, list) and _is_results_key(key)
+        if isinstance(value, list) and is_results_key(key)
         else value
         for key, value in table.items()
     }
-
-
-def _is_results_key(key: str | int) -> bool:
-    return plain_key(key) in word_lists("records")["json"]["results"]
 
 
 def _is_envelope(value: object) -> bool:
     return (
         isinstance(value, dict)
         and not any(map(heading_rank, value))
-        and any(_is_results_key(key) and isinstance(value[key], list | dict) for key in value)
+        and any(is_results_key(key) and isinstance(value[key], list | dict) for key in value)
     )
 
 
@@ -132,12 +122,12 @@ def _may_be_results(path: JsonPath, value: object) -> bool:
     if not isinstance(value, list):
         return False
     if not value:
-        return not path or _is_results_key(path[-1])
+        return not path or is_results_key(path[-1])
     return isinstance(value[0], dict) and not (len(value) == 1 and _is_envelope(value[0]))
 
 
 def _rank(path: JsonPath, items: list[Any]) -> tuple[bool, int]:
-    return not path or _is_results_key(path[-1]), len(items) and len(items) * len(items[0])
+    return not path or is_results_key(path[-1]), len(items) and len(items) * len(items[0])
 
 
 def _total(members: list[tuple[JsonPath, Any]], shown: int) -> int | None:

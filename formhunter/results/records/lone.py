@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from formhunter.results.records.outline import Node, Outline
 from formhunter.results.records.regions import MAX_TITLE, TITLE_TAGS, may_be_title
 from formhunter.results.records.rows import Region, followers, is_group_heading
 from formhunter.results.records.tables import heading_row
+from formhunter.results.records.tree import Node, Tree
 
 _RECORD_TAGS = frozenset({"li", "tr", "article", "dt"})
 _SOME_DETAILS = 20
 
 
-def lone_regions(outline: Outline) -> Iterator[Region]:
+def lone_regions(tree: Tree) -> Iterator[Region]:
     """Regions of one record, which no repetition can vouch for."""
-    for node in outline.nodes:
+    for node in tree.nodes:
         stands_out = node.link or node.tag in TITLE_TAGS
         if stands_out and may_be_title(node) and (head := _lone_head(node)):
             rest = followers(head, None) if head.tag in ("dt", "tr") else []

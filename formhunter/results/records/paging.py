@@ -8,8 +8,8 @@ from urllib.parse import urldefrag
 
 from formhunter.page import Page
 from formhunter.resources import word_lists
-from formhunter.results.records.outline import Node, Outline
 from formhunter.results.records.rows import Region
+from formhunter.results.records.tree import Node, Tree
 from formhunter.text import Phrases, name_words, words
 from formhunter.urls import resolve
 
@@ -21,41 +21,41 @@ _PARAMETER = re.compile(r"[?&;/]\W?(\w{1,20})=(\d{1,9})(?!\w)")
 _CURRENT = re.compile("current|active|selected", re.IGNORECASE)
 
 
-def next_page(page: Page, outline: Outline, region: Region) -> str | None:
+def next_page(page: Page, tree: Tree, region: Region) -> str | None:
     """The best-attested link; of equals, the nearest to the end of the results."""
     here = urldefrag(page.url).url
-    for *_, href in sorted(_candidates(page, outline, region)):
+    for *_, href in sorted(_candidates(page, tree, region)):
         url = resolve(page.base_url, href, page.encoding)
         if url and href.strip()[:1] not in ("", "#") and urldefrag(url).url != here:
             return url
     return None
 
 
-def _candidates(page: Page, outline: Outline, region: Region) -> Iterator[tuple[float, int, str]]:
+def _candidates(page: Page, tree: Tree, region: Region) -> Iterator[tuple[float, int, str]]:
     titles = {title.link for title in region.titles}
     first, last, end = region.rows[0][0].index, region.rows[-1][0].index, region.end
     steps = _next_parameters(page.url, len(region.rows))
     previous = None
-    for node in outline.nodes:
+    for node in tree.nodes:
         if node.tag == "link" and _is_rel_next(node):
             yield -4, 0, node.element.get("href", "")
         elif node.link is node and node not in titles and not first <= node.index < last:
-            weight = _weight(outline, node, previous) or _is_a_step(node, steps) / 2
+            weight = _weight(tree, node, previous) or _is_a_step(node, steps) / 2
             if weight and not _is_disabled(node):
                 yield -weight, abs(node.start - end), node.element.get("href", "")
             previous = node
 
 
-def _weight(outline: Outline, link: Node, previous: Node | None) -> float:
-    text = outline.text_of(link, _MAX_LABEL + 1)
+def _weight(tree: Tree, link: Node, previous: Node | None) -> float:
+    text = tree.text_of(link, _MAX_LABEL + 1)
     if _is_rel_next(link):
         return 6
-    parts = outline.nodes_of([link], 4)
+    parts = tree.nodes_of([link], 4)
     labels = [node.element.get(name) for node in parts for name in ("aria-label", "title", "alt")]
     if any(_says_next(label) for label in (text, *labels) if label):
         return 5
     if number := _PAGE_LABEL.fullmatch(text):
-        return 3 * _follows_current_page(outline, link, int(number[1]), previous)
+        return 3 * _follows_current_page(tree, link, int(number[1]), previous)
     if len(text) > _MAX_LABEL / 2:
         return 0
     named = [link] if any(map(str.isalpha, text)) else [*parts, link.parent or link]
@@ -107,8 +107,8 @@ def _says_next(label: str) -> bool:
     return all(word in beside or any(part in word for part in own) for word in found)
 
 
-def _follows_current_page(outline: Outline, link: Node, number: int, previous: Node | None) -> bool:
-    before = _NUMBER_BEFORE.search(outline.text[max(link.start - 14, 0) : link.start])
+def _follows_current_page(tree: Tree, link: Node, number: int, previous: Node | None) -> bool:
+    before = _NUMBER_BEFORE.search(tree.text[max(link.start - 14, 0) : link.start])
     if not before or int(before[1]) != number - 1 or number < 2:
         return False
     if previous is None or previous.end <= link.start - len(before[0]):

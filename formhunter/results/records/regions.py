@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import groupby, islice, pairwise
 
-from formhunter.results.records.outline import Node, Outline
 from formhunter.results.records.rows import Region, rows_of
+from formhunter.results.records.tree import Node, Tree
 from formhunter.results.records.visible import HEADINGS
 
 TITLE_TAGS = HEADINGS | {"a", "b", "strong", "dt", "td", "th"}
@@ -14,15 +14,15 @@ _TEXT_TAGS = frozenset({"div", "p", "span", "li", "i", "em", "cite", "font"})
 MAX_TITLE = 500
 
 
-def repeated_regions(outline: Outline) -> Iterator[Region]:
+def repeated_regions(tree: Tree) -> Iterator[Region]:
     seen: set[tuple[Node, ...]] = set()
-    for group in _title_positions(outline):
+    for group in _title_positions(tree):
         forks = [_fork(a, b) for a, b in pairwise(group)]
-        for heads in (*_lists(group, forks), *_grids(outline, group, forks)):
+        for heads in (*_lists(group, forks), *_grids(tree, group, forks)):
             if (key := tuple(heads.values())) not in seen:
                 seen.add(key)
                 yield Region(list(key), rows_of(list(heads)))
-    for heads in _staircases(outline):
+    for heads in _staircases(tree):
         yield Region(list(heads.values()), rows_of(list(heads)))
 
 
@@ -37,10 +37,10 @@ def may_be_title(node: Node) -> bool:
     return opens_parent or node.tag in ("li", "p")
 
 
-def _title_positions(outline: Outline) -> Iterator[list[Node]]:
+def _title_positions(tree: Tree) -> Iterator[list[Node]]:
     """Nodes in the same position, by several notions of sameness."""
     groups: dict[Hashable, list[Node]] = defaultdict(list)
-    for node in outline.nodes:
+    for node in tree.nodes:
         if (parent := node.parent) and may_be_title(node):
             groups[node.path].append(node)
             groups[node.path, node.style, parent.style].append(node)
@@ -86,14 +86,14 @@ def _lists(group: list[Node], forks: list[tuple[Node, Node]]) -> Iterator[dict[N
 
 
 def _grids(
-    outline: Outline, group: list[Node], forks: list[tuple[Node, Node]]
+    tree: Tree, group: list[Node], forks: list[tuple[Node, Node]]
 ) -> Iterator[dict[Node, Node]]:
     """Like records that are dealt out over several containers."""
     kinds: dict[tuple[str, str, int], dict[Node, Node]] = defaultdict(dict)
     for at, title in enumerate(group):
         sides = [fork[0] for fork in forks[at : at + 1]] + ([forks[at - 1][1]] if at else [])
         cell = max(sides, key=lambda node: node.depth)
-        if cell.end - cell.start > title.end - title.start + 3 or _has_image(outline, cell):
+        if cell.end - cell.start > title.end - title.start + 3 or _has_image(tree, cell):
             kinds[cell.tag, cell.style, cell.path].setdefault(cell, title)
     for (*_, path), heads in kinds.items():
         if len({cell.parent for cell in heads}) > 1:
@@ -102,10 +102,10 @@ def _grids(
         yield dict(sorted((pair for heads in kinds.values() for pair in heads.items()), key=_order))
 
 
-def _staircases(outline: Outline) -> Iterator[dict[Node, Node]]:
+def _staircases(tree: Tree) -> Iterator[dict[Node, Node]]:
     """Records that each leave a tag open, so that every one lies inside the one before."""
     groups: dict[Hashable, list[Node]] = defaultdict(list)
-    for node in outline.nodes:
+    for node in tree.nodes:
         if node.link is node and node.parent and may_be_title(node):
             groups[node.style, node.parent.tag, _link_shape(node)].append(node)
     for group in groups.values():
@@ -133,5 +133,5 @@ def _order(pair: tuple[Node, Node]) -> int:
     return pair[0].index
 
 
-def _has_image(outline: Outline, node: Node) -> bool:
-    return any(inner.tag == "img" for inner in outline.nodes_of([node], 20))
+def _has_image(tree: Tree, node: Node) -> bool:
+    return any(inner.tag == "img" for inner in tree.nodes_of([node], 20))

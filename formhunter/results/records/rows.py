@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import takewhile
 
-from formhunter.results.records.outline import Node
+from formhunter.results.records.tree import Node
 
 _MAX_SIBLINGS = 40
 

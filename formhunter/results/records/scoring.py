@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import TypeVar
 
-from formhunter.results.records.outline import Node, Outline
 from formhunter.results.records.rows import Region, row_end
 from formhunter.results.records.titles import column_factor, markup_factor, wording_factor
+from formhunter.results.records.tree import Node, Tree
 from formhunter.results.records.vocabulary import wording_hints
 from formhunter.text import fold, is_unspaced, words
 
@@ -28,10 +28,12 @@ _FACET = re.compile(
 
 @dataclass(frozen=True)
 class Context:
-    outline: Outline
+    tree: Tree
     query: str
     other_answers: tuple[frozenset[str], ...]
     """The lines that each other answer of the form shows."""
+    declared_titles: frozenset[str] = frozenset()
+    """The folded names in the page's schema.org list."""
 
     @cached_property
     def terms(self) -> list[str]:
@@ -47,9 +49,16 @@ class Context:
     def mentions_query(self, text: str) -> bool:
         return bool(self.terms) and any(map(fold(text).__contains__, self.terms))
 
+    def is_declared(self, region: Region) -> bool:
+        """Whether its titles are those of the page's schema.org list."""
+        if not self.declared_titles:
+            return False
+        titles = (fold(self.tree.text_of(title)) for title in _sample(region.titles))
+        return _mean(title in self.declared_titles for title in titles) > 0.5
+
     def is_echo(self, region: Region) -> bool:
         """Whether the region speaks of the search, as in "Results for x" or "Create page 'x'"."""
-        text = fold(self.outline.text[region.start : region.end]).strip()
+        text = fold(self.tree.text[region.start : region.end]).strip()
         query = re.escape(fold(self.query))
         is_quoted = query and re.search(f"[\"'“„«「] ?{query} ?[\"'”“»」]", text)
         return bool(is_quoted) or "about_search" in wording_hints(text.partition("\n")[0])
@@ -57,7 +66,7 @@ class Context:
     @cached_property
     def _twins(self) -> list[frozenset[str]]:
         """Other answers that show next to nothing but what this one does: both may be empty."""
-        own = {line.strip() for line in self.outline.text.split("\n")}
+        own = {line.strip() for line in self.tree.text.split("\n")}
         return [other for other in self.other_answers if len(other - own) <= _ECHO_LINES]
 
     def is_template(self, text: str) -> bool:
@@ -89,9 +98,10 @@ def content(region: Region) -> float:
 def placement(region: Region) -> float:
     """What the markup round the records calls them. The nearer a name, the more it counts."""
     row = region.rows[len(region.rows) // 2][0]
-    page_size = max(node.end for node in row.lineage())
+    lineage = list(row.lineage())
+    page_size = lineage[-1].end
     factor, is_named = 1.0, False
-    for node in islice(row.lineage(), 12):
+    for node in lineage[:12]:
         # The classes of a wrapper round most of the page describe the layout: "has-sidebar".
         is_wrapper = node.end - node.start > 0.7 * page_size and node.depth < row.depth - 1
         if node.tag == "body" or (is_wrapper and "landmark" not in node.hints):
@@ -103,28 +113,29 @@ def placement(region: Region) -> float:
     return factor
 
 
-def assess(region: Region, context: Context) -> Assessment:
-    outline = context.outline
+def assess(region: Region, size: float, context: Context) -> Assessment:
+    """`size` is the region's `content` times its `placement`."""
+    tree = context.tree
     rows, titles = _sample(region.rows), _sample(region.titles)
-    texts = [outline.text[r[0].start : min(row_end(r), r[0].start + 1500)].strip() for r in rows]
-    wording = [outline.text_of(title) for title in titles]
+    texts = [tree.text[r[0].start : min(row_end(r), r[0].start + 1500)].strip() for r in rows]
+    wording = [tree.text_of(title) for title in titles]
     matching = _mean(map(context.mentions_query, texts))
     template = _mean(map(context.is_template, texts)) if context.other_answers else 0.0
-    likeness = _likeness(outline, rows)
-    score = content(region) * placement(region) * likeness
+    likeness = _likeness(tree, rows)
+    score = size * likeness * (2 if context.is_declared(region) else 1)
     score *= wording_factor(wording) * column_factor(region)
-    score *= _mean(markup_factor(outline, t, row) for t, row in zip(titles, rows, strict=True))
+    score *= _mean(markup_factor(tree, t, row) for t, row in zip(titles, rows, strict=True))
     score *= (1 + 2 * matching) * (1 + 0.5 * _mean(map(context.mentions_query, wording)))
     if context.other_answers:
         # A long list may share some records with another answer; a short one should not.
         score *= 2 - (1.95 - matching * (template == 1)) * template ** (2 if len(rows) > 3 else 0.5)
     score *= 1 - 0.8 * _mean(bool(_FACET.fullmatch(text)) for text in texts)
-    score *= 1 - 0.7 * (1 - matching) * _mean(_is_menu(outline, row) for row in rows)
+    score *= 1 - 0.7 * (1 - matching) * _mean(_is_menu(tree, row) for row in rows)
     return Assessment(region, score, likeness, matching, template)
 
 
-def shape_of(outline: Outline, row: list[Node]) -> set[tuple[str, int]]:
-    return {(node.tag, node.depth - row[0].depth) for node in outline.nodes_of(row)}
+def shape_of(tree: Tree, row: list[Node]) -> set[tuple[str, int]]:
+    return {(node.tag, node.depth - row[0].depth) for node in tree.nodes_of(row)}
 
 
 def _sample(items: list[_T]) -> list[_T]:
@@ -138,18 +149,18 @@ def _mean(values: Iterable[float]) -> float:
     return sum(listed) / len(listed)
 
 
-def _likeness(outline: Outline, rows: list[list[Node]]) -> float:
+def _likeness(tree: Tree, rows: list[list[Node]]) -> float:
     """Records are built alike; the sections of a page are not."""
     if len(rows) == 1:
         return 1.0
-    alike = _mean(len(a & b) / len(a | b) for a, b in pairwise(shape_of(outline, r) for r in rows))
+    alike = _mean(len(a & b) / len(a | b) for a, b in pairwise(shape_of(tree, r) for r in rows))
     sizes = sorted(row_end(row) - row[0].start + 20 for row in rows)
     return float(alike**1.5 * min(1, 5 * sizes[(len(sizes) - 1) // 2] / sizes[-1]) ** 0.5)
 
 
-def _is_menu(outline: Outline, row: list[Node]) -> bool:
+def _is_menu(tree: Tree, row: list[Node]) -> bool:
     """Whether the row is nothing but short links."""
-    nodes = outline.nodes_of(row)
+    nodes = tree.nodes_of(row)
     links = [node.end - node.start for node in nodes if node.link is node]
     is_table_row = row[0].tag == "tr" and len(row[0].children) > 2
     if not links or max(links) > 40 or is_table_row or any(node.tag == "img" for node in nodes):

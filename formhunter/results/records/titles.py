@@ -4,9 +4,9 @@ import re
 from itertools import islice
 from statistics import fmean
 
-from formhunter.results.records.outline import Node, Outline
 from formhunter.results.records.rows import Region
 from formhunter.results.records.tables import column_headings
+from formhunter.results.records.tree import Node, Tree
 from formhunter.results.records.visible import HEADINGS
 from formhunter.results.records.vocabulary import heading_rank, wording_hints
 from formhunter.text import is_unspaced
@@ -38,8 +38,8 @@ def wording_factor(titles: list[str]) -> float:
     return factor
 
 
-def markup_factor(outline: Outline, title: Node, row: list[Node]) -> float:
-    inside = outline.nodes_of([title], 12)[1:]
+def markup_factor(tree: Tree, title: Node, row: list[Node]) -> float:
+    inside = tree.nodes_of([title], 12)[1:]
     size = title.end - title.start
     # The element with those that wrap it, and those that it wraps, closely.
     layers = [
@@ -60,7 +60,7 @@ def markup_factor(outline: Outline, title: Node, row: list[Node]) -> float:
         factor *= 1.5
     if _holds_more_than_title(inside, size):
         factor *= 0.5
-    if link and _is_also_pictured(outline, link, row):
+    if link and _is_also_pictured(tree, link, row):
         factor *= 1.3
     return factor * (1 - 0.5 * min(1, (title.start - row[0].start) / 150))
 
@@ -82,9 +82,9 @@ def _holds_more_than_title(inside: list[Node], size: int) -> bool:
     return is_named or sum(node.link is node for node in parts) > 1
 
 
-def _is_also_pictured(outline: Outline, link: Node, row: list[Node]) -> bool:
+def _is_also_pictured(tree: Tree, link: Node, row: list[Node]) -> bool:
     target = link.element.get("href")
     return any(
         node.tag == "img" and node.link and node.link.element.get("href") == target
-        for node in outline.nodes_of(row)
+        for node in tree.nodes_of(row)
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from lxml.html import HtmlElement
 
@@ -19,6 +20,8 @@ BLOCKS = HEADINGS | {
 _UNSHOWN = frozenset(
     {"datalist", "iframe", "script", "select", "style", "svg", "template", "textarea", "title"}
 )
+_MAX_ATTRIBUTE = 1000
+_HIDING_ATTRIBUTES = frozenset({"class", "style", "hidden"})
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "ng-hide"})
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)")
@@ -28,15 +31,17 @@ def is_hidden(element: HtmlElement) -> bool:
     if element.tag in _UNSHOWN:
         return True
     for name, value in element.items():
-        if name == "class":
-            hides = not _HIDING_CLASSES.isdisjoint(value.split())
-            hides = hides and not _SHOWN_WHEN_WIDE.search(value)
-        else:
-            hides = name == "hidden" or (name == "style" and bool(_HIDING_STYLE.search(value)))
-        # A page that hides all of itself does so only until its scripts have run.
-        if hides and element.tag not in ("html", "body"):
-            return True
+        if name in _HIDING_ATTRIBUTES and _hides(name, value[:_MAX_ATTRIBUTE]):
+            # A page that hides all of itself does so only until its scripts have run.
+            return element.tag not in ("html", "body")
     return False
+
+
+@lru_cache(maxsize=4096)
+def _hides(name: str, value: str) -> bool:
+    if name == "class":
+        return not _HIDING_CLASSES.isdisjoint(value.split()) and not _SHOWN_WHEN_WIDE.search(value)
+    return name == "hidden" or bool(_HIDING_STYLE.search(value))
 
 
 def visible_text(page: Page, limit: int = MAX_TEXT) -> str:

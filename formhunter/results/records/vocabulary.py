@@ -29,7 +29,14 @@ def heading_rank(heading: str) -> int:
 @lru_cache(maxsize=8192)
 def _hints(table: str, names: str) -> frozenset[str]:
     found = name_words(names)
+    if table == "markup":  # single words, of which a site has far fewer than it has names
+        return frozenset().union(*map(_word_hints, found))
     return frozenset(hint for hint, phrases in _lists(table) if phrases.find_in_words(found))
+
+
+@lru_cache(maxsize=8192)
+def _word_hints(word: str) -> frozenset[str]:
+    return frozenset(hint for hint, phrases in _lists("markup") if phrases.find_in_words([word]))
 
 
 @cache

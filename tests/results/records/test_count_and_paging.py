@@ -1,7 +1,7 @@
 import pytest
 
 from formhunter.results.records import find_records
-from tests.results.records.pages import PICKS, QUERY, URL, answer, results
+from tests.results.records.pages import BOOKS, PICKS, QUERY, URL, answer, results
 
 RESULTS = results("wiki")
 
@@ -46,6 +46,32 @@ RESULTS = results("wiki")
         ("１２３件中 1～7件を表示", 123),
         ("검색결과 총 77건", 77),
         ("٤٥ نتيجة", 45),
+        ("1-7 (233)", 233),
+        ("Page 1 of 12, total 84", 84),
+        ("Number of records in this set: 88", 88),
+        ("Results for the words river and weir (64)", 64),
+        ("We found 45 lovely cottages", 45),
+        ("45 cottages match your search", 45),
+        ("There are 45 tickets", 45),
+        ("Your query returns 45 documents", 45),
+        ("Environ 1,2 millions de résultats", 1200000),
+        ("233 sonuçtan 1-7 arası gösteriliyor", 233),
+        ("Sökningen gav 45 träffar", 45),
+        ("Tìm thấy 45 kết quả", 45),
+        ("Βρέθηκαν 45 εγγραφές", 45),
+        ("Leiti 45 vastet", 45),
+        ("Anzahl der Treffer: 45", 45),
+        ("命中 45 种", 45),
+        ("Viewing 1 through 7 of 45", 45),
+        ("Results 1–7 / 45", 45),
+        ("Displaying items 1 - 7 of 45 in total", 45),
+        ("Now showing items 1-7 of 45", 45),
+        ("1 - 7 sur un total de 45", 45),
+        ("Mostrando 1 a 7 de un total de 45 registros", 45),
+        ("Showing 1-7 results of 45", 45),
+        ("7 results (450 total)", 7),
+        ("Top 7 of 45 matching documents", 45),
+        ("Matches 1-7 of exactly 45", 45),
         ("Page 1 of 12", None),
         ("Show 20 results per page", None),
         ("12 items in your basket", None),
@@ -53,6 +79,12 @@ RESULTS = results("wiki")
 )
 def test_hit_count(wording, total):
     assert find_records(answer(f"<p>{wording}</p>{RESULTS}"), QUERY).total == total
+
+
+@pytest.mark.parametrize("wording", ["One result", "We found one book", "Ein Treffer"])
+def test_a_count_of_one_in_words(wording):
+    page = answer(f"<p>{wording}</p>{results('wiki', BOOKS[:1])}")
+    assert find_records(page, QUERY).total == 1
 
 
 @pytest.mark.parametrize("query", ["1984", "basket", "no results found", "100 books"])

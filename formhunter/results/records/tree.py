@@ -21,7 +21,7 @@ class Node:
     tag: str
     parent: "Node | None" = None
     index: int = 0
-    """Its place in the outline, where its descendants follow it up to `stop`."""
+    """Its place in the tree, where its descendants follow it up to `stop`."""
     stop: int = 0
     position: int = 0
     """Among its siblings."""
@@ -46,7 +46,7 @@ class Node:
             node = node.parent
 
 
-class Outline:
+class Tree:
     def __init__(self, root: HtmlElement) -> None:
         self.nodes = [Node(root, "html")]
         self._paths: dict[tuple[int, str], int] = {}
@@ -83,20 +83,20 @@ class Outline:
                 self._write(tail)
 
     def _open(self, element: HtmlElement, parent: Node) -> Node:
-        tag = str(element.tag)
+        tag, named = str(element.tag), dict(element.items())
         if tag in BLOCKS:
             self._break_line()
         path = self._paths.setdefault((parent.path, tag), len(self._paths) + 1)
         node = Node(element, tag, parent, len(self.nodes), 0, len(parent.children))
         node.depth, node.path, node.start = parent.depth + 1, path, self._length
-        node.link = node if tag == "a" and element.get("href") is not None else parent.link
+        node.link = node if tag == "a" and "href" in named else parent.link
         node.cell = node if tag in ("td", "th") else parent.cell
-        if classes := element.get("class", "").strip():
+        if classes := named.get("class", "").strip():
             node.style = classes.split(None, 1)[0].translate(_WITHOUT_DIGITS)
             node.hints = markup_hints(classes)
-        if name := element.get("id") or element.get("itemprop") or element.get("data-testid"):
+        if name := named.get("id") or named.get("itemprop") or named.get("data-testid"):
             node.hints |= markup_hints(name.translate(_WITHOUT_DIGITS))
-        if tag in _FURNITURE_TAGS or element.get("role") in _FURNITURE_ROLES:
+        if tag in _FURNITURE_TAGS or named.get("role") in _FURNITURE_ROLES:
             node.hints |= {"furniture", "landmark"}
         parent.children.append(node)
         self.nodes.append(node)

@@ -1,0 +1,37 @@
+"""RSS and Atom answers, as OpenSearch gives them, read into the shape of a JSON document."""
+
+import re
+from typing import Any
+
+from lxml import etree
+
+_FEED = re.compile(r"(?:<\?[^>]*>\s*|<!--[^>]*>\s*){0,5}<(?:rss|feed|rdf:RDF)[\s>]")
+_MAX_PROLOG = 2000
+
+
+def feed_document(text: str) -> dict[str, Any] | None:
+    if not _FEED.match(text, 0, _MAX_PROLOG):
+        return None
+    parser = etree.XMLParser(
+        encoding="utf-8", recover=True, resolve_entities=False, remove_comments=True
+    )
+    root = etree.fromstring(text.encode("utf-8", "replace"), parser)
+    if root is None:
+        return None
+    links = (link.get("href") for link in root.iter("{*}link") if link.get("rel") == "next")
+    return {
+        "totalResults": (root.findtext(".//{*}totalResults") or "").strip(),
+        "next": next(links, None),
+        "items": [_entry(entry) for entry in root.iter("{*}item", "{*}entry")],
+    }
+
+
+def _entry(entry: etree._Element) -> dict[str, list[str]]:
+    values: dict[str, list[str]] = {}
+    for child in entry.iterchildren(etree.Element):
+        name = re.split("[}:]", str(child.tag))[-1]
+        if name == "link" and (child.get("rel", "alternate") != "alternate" or name in values):
+            continue
+        text = child.findtext("{*}name") or "".join(map(str, child.itertext()))
+        values.setdefault(name, []).append(child.get("href") or child.get("term") or text)
+    return values
