@@ -1,6 +1,6 @@
 """Naming and typing the values in records. Learning guesses; reading only replays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice, repeat
 
 from formhunter.page import Page
@@ -15,7 +15,7 @@ from formhunter.topics import Topic
 
 __all__ = ["Column", "annotate", "annotate_as", "learn_columns", "read_columns"]
 
-_SAMPLE = 16
+_SAMPLE = 12
 """Records of each listing to learn from."""
 
 
@@ -23,34 +23,45 @@ def learn_columns(
     listings: Sequence[tuple[Page, Listing]], topic: Topic | None
 ) -> tuple[Column, ...]:
     """The columns of one form's answers. With no topic, only prices and ISBNs are looked for."""
-    cells = [each for page, listing in listings for each in _cells(page, listing, _SAMPLE)]
+    cells = [each for page, listing in listings for each in _sample(page, listing)]
     return columns_for(cells, topic)
 
 
 def read_columns(columns: Sequence[Column], page: Page, record: Record, row: Row) -> Record:
     """`record`, as `read_record` or `json_record` gave it, annotated. `row` is () for JSON."""
-    return read_cells(columns, record, cells_of(page, record, row))
+    marks = any(column.source == "mark" for column in columns)
+    # Only the row shows which of a cell's prices is struck out.
+    needs_row = any(each.source != "heading" or each.type == "price" for each in columns)
+    cells = cells_of(page, record, row if needs_row else (), marks=marks)
+    return read_cells(columns, record, cells)
 
 
 def annotate(page: Page, listing: Listing, topics: Sequence[Topic]) -> tuple[Record, ...]:
     """The records of one page alone, annotated for the likeliest of `topics`."""
-    cells = _cells(page, listing)
-    topic = likeliest_topic(page, listing.records[:_SAMPLE], cells[:_SAMPLE], topics)
-    return _learn_and_read(listing, cells, topic)
+    sample = _sample(page, listing)
+    topic = likeliest_topic(page, listing.records, sample, topics)
+    return _learn_and_read(page, listing, sample, topic)
 
 
 def annotate_as(page: Page, listing: Listing, topic: Topic) -> tuple[Record, ...]:
     """The same, for a page whose topic is known."""
-    return _learn_and_read(listing, _cells(page, listing), topic)
+    return _learn_and_read(page, listing, _sample(page, listing), topic)
 
 
-def _cells(page: Page, listing: Listing, limit: int | None = None) -> list[Cells]:
-    pairs = zip(listing.records, chain(listing.rows, repeat(())), strict=False)
-    return [cells_of(page, record, row) for record, row in islice(pairs, limit)]
+def _with_rows(listing: Listing) -> Iterator[tuple[Record, Row]]:
+    return zip(listing.records, chain(listing.rows, repeat(())), strict=False)
+
+
+def _sample(page: Page, listing: Listing) -> list[Cells]:
+    return [cells_of(page, *pair) for pair in islice(_with_rows(listing), _SAMPLE)]
 
 
 def _learn_and_read(
-    listing: Listing, cells: list[Cells], topic: Topic | None
+    page: Page, listing: Listing, sample: list[Cells], topic: Topic | None
 ) -> tuple[Record, ...]:
-    columns = columns_for(cells[:_SAMPLE], topic)
-    return tuple(read_cells(columns, *pair) for pair in zip(listing.records, cells, strict=True))
+    columns = columns_for(sample, topic)
+    rest = islice(_with_rows(listing), len(sample), None)
+    return (
+        *(read_cells(columns, *pair) for pair in zip(listing.records, sample, strict=False)),
+        *(read_columns(columns, page, *pair) for pair in rest),
+    )

@@ -7,7 +7,9 @@ from formhunter.resources import word_lists
 from formhunter.results.attributes.vocabulary import any_of, entries, phrases
 from formhunter.results.model import Value
 
-_NUMBER = r"(?<![\d.,])(?:\d{1,3}(?:[ ,.'’]\d{3}){1,4}(?!\d)|\d{1,12})(?:[.,]\d{1,2})?(?!\d)"
+_NUMBER = (
+    r"(?<![\d.,])(?:\d{1,3}(?:[ ,.'’]\d{3}){1,4}(?!\d)|\d{1,12})(?:[.,]\d{1,2}|\.\d{4,17})?(?!\d)"
+)
 _RANGE_SIGN = re.compile(r"[-–—~〜～]|\b(?:to|bis|à|a|tot|до)\b")
 _LABEL_REACH = 20
 
@@ -32,7 +34,7 @@ def _figure() -> re.Pattern[str]:
 
 def number(text: str) -> int | float | None:
     """The number in `text`, if it has just one."""
-    from price_parser.parser import parse_number  # noqa: PLC0415
+    from price_parser.parser import parse_number
 
     found = re.findall(_NUMBER, text)
     if len(found) != 1 or (amount := parse_number(re.sub("['’]", "", found[0]))) is None:
@@ -48,7 +50,7 @@ def currency(text: str) -> dict[str, Value]:
 
 
 def current_price(text: str) -> str | None:
-    """The first sum that is no saving or charge. A list price counts only if there is no other."""
+    """The first sum that is no saving or charge. A list price, or nought, is the last resort."""
     former, end = None, 0
     for match in _money().finditer(text):
         label = text[max(end, match.start() - _LABEL_REACH) : match.start()].rpartition("\n")[2]
@@ -56,19 +58,17 @@ def current_price(text: str) -> str | None:
         after = re.match(r" ?[^\W\d]+(?=\n|$|\))", text[end : end + _LABEL_REACH])
         if phrases("labels", "other_amount").find(f"{label} {after[0] if after else ''}"):
             continue
-        if not phrases("labels", "former_price").find(label):
+        if not phrases("labels", "former_price").find(label) and re.search("[1-9]", match[0]):
             return match[0]
         former = former or match[0]
     return former
 
 
 def price(name: str, text: str) -> dict[str, Value]:
-    shown = current_price(text) if _sign().search(text) else text
-    is_bare = shown is text and sum(map(str.isalpha, text)) < 4 and "%" not in text
-    if not shown or (shown is text and not is_bare and not _money().fullmatch(text)):
+    shown = text if re.fullmatch(r"[\d.,'’ ]+", text) else current_price(text)
+    if not shown or (amount := number(shown)) is None:
         return {}
-    amount = number(shown)
-    return {} if amount is None else {name: float(amount), **currency(shown)}
+    return {name: float(amount), **currency(shown)}
 
 
 def is_pay(text: str) -> bool:

@@ -21,18 +21,26 @@ Cells = dict[Place, list[str]]
 
 _MAX_ELEMENTS = 400
 _MAX_VALUE = 400
+_SHORT = 60
+_CENTS = re.compile("cents|fraction|decimal")
 _MAX_MARKED_PARTS = 120
 _GAP = "\x1f"  # between adjacent inline elements; white space to `squash`
-_SEPARATORS = (re.compile(rf"[|｜·•{_GAP}]|\s~\s"), re.compile(r"\s[/–—-]\s(?![\d$£€])|;\s"))
-_NAMING = ("itemprop", "property", "rel", "data-testid", "data-test", "data-test-id", "data-qa")
-_NAMING += ("data-automation", "data-cy", "data-at", "data-label", "data-field", "aria-label")
+_SEPARATORS = (
+    re.compile(rf"[|｜·•{_GAP}]|\s~\s"),
+    re.compile(r"(?<![\dkK€])\s[/–—-]\s|\s[/–—-]\s(?![\d$£€])|;\s|\s(?=\(\d{4}\))"),
+)
+_NAMING = {
+    *("itemprop", "property", "rel", "data-testid", "data-test", "data-test-id", "data-qa"),
+    *("data-automation", "data-cy", "data-at", "data-label", "data-field", "aria-label"),
+}
 _LINK_WORD = re.compile(
     r"/([a-zA-Z]{3,12})(?=/[^/])|[?&]([a-zA-Z_.-]{2,20})=|=([a-zA-Z]{2,12})(?=:|%3A|&)"
 )
 
 
-def cells_of(page: Page, record: Record, row: Row) -> Cells:
-    walk = _Walk(row)
+def cells_of(page: Page, record: Record, row: Row, *, marks: bool = True) -> Cells:
+    """Leaving out the `marks`, the names in the markup, saves much of the time."""
+    walk = _Walk(row, marks)
     cells: Cells = {}
     for key, value in record.fields.items():
         text = str(value)
@@ -42,12 +50,16 @@ def cells_of(page: Page, record: Record, row: Row) -> Cells:
     if row:
         cells |= {("linked_data", k): [v] for k, v in linked_fields(page, record).items()}
     cells |= {("mark", key): texts for key, texts in walk.marks.items()}
-    lines = []
+    lines: list[str] = []
+    short_pieces: list[str] = []
     for key, line in _around_title(walk.lines, record.title):
         if len(text := squash(line)) <= _MAX_VALUE:
             lines.append(text)
             cells["line", key] = [text]
-            cells |= {("piece", f"{key}/{n}"): [part] for n, part in enumerate(_pieces(line))}
+            pieces = _pieces(line)
+            cells |= {("piece", f"{key}/{n}"): [piece] for n, piece in enumerate(pieces)}
+            short_pieces += (piece for piece in pieces if len(piece) <= _SHORT)
+    cells["any_piece", ""] = short_pieces
     cells["title", ""] = [record.title[:_MAX_VALUE]]
     cells["text", ""] = ["\n".join(lines)]
     return cells
@@ -59,12 +71,13 @@ def _around_title(lines: list[tuple[str, str]], title: str) -> Iterator[tuple[st
     side = "before"
     for block, line in lines:
         text = squash(line)
-        start = text.find(title)
+        start = text.find(title) if title else -1
         if len(text) > 8 and title.startswith(text.rstrip(".… ")):
             side = "after"
             continue
         if start == 0 or (start > 0 and side == "before"):
-            side, block, line = "after", "title", text[start + len(title) :].lstrip(" ,.:;-–—")  # noqa: PLW2901
+            rest = line.partition(title)[2] or text[start + len(title) :]
+            side, block, line = "after", "title", rest.lstrip().lstrip(" ,.:;-–—")
         if any(map(str.isalnum, line)):
             key = f"{side} {block}"
             seen[key] += 1
@@ -72,11 +85,19 @@ def _around_title(lines: list[tuple[str, str]], title: str) -> Iterator[tuple[st
 
 
 def _pieces(line: str) -> list[str]:
-    for separator in _SEPARATORS:
-        parts = [squash(part) for part in separator.split(line) if any(map(str.isalnum, part))]
-        if len(parts) > 1:
-            break
-    return parts[:8]
+    strong, weak = _SEPARATORS
+    parts = [part for part in strong.split(line) if any(map(str.isalnum, part))]
+    if len(parts) == 1:
+        halves = parts[0].split(" in ") if parts[0].startswith("at ") else weak.split(parts[0])
+        parts = [part for part in halves if any(map(str.isalnum, part))]
+    return [squash(part) for part in parts[:8]]
+
+
+def _is_cents(element: HtmlElement) -> bool:
+    """The raised 99 of $14.99, written with no point."""
+    text = element.text or ""
+    is_pair = len(text) == 2 and text.isdigit()
+    return is_pair and (element.tag == "sup" or bool(_CENTS.search(element.get("class", ""))))
 
 
 @lru_cache(maxsize=4096)
@@ -87,7 +108,8 @@ def _is_former(classes: str) -> bool:
 class _Walk:
     """One pass over a row, for its lines and for the text under each name in its markup."""
 
-    def __init__(self, row: Row) -> None:
+    def __init__(self, row: Row, notes_marks: bool) -> None:
+        self._notes_marks = notes_marks
         self.marks: dict[str, list[str]] = {}
         self.lines: list[tuple[str, str]] = []
         self.struck: list[str] = []
@@ -136,6 +158,8 @@ class _Walk:
             self._blocks.append(f"{element.tag}{len(self._blocks)}.{re.sub('[0-9]', '', name)}")
             if element.tag == "br":
                 self._blocks[-1] = self._blocks[-2]
+        elif _is_cents(element) and self._parts and "".join(self._parts[-3:])[-1:].isdigit():
+            self._parts.append(".")
         elif element.tag in ("span", "a", "time", "small"):
             before = element.getprevious()
             if before is not None and not (before.tail or "").strip():
@@ -143,7 +167,7 @@ class _Walk:
         self._parts.append(element.text or "")
 
     def _leave(self, element: HtmlElement, start: int) -> None:
-        if element.attrib and len(self._parts) - start < _MAX_MARKED_PARTS:
+        if self._notes_marks and element.attrib and len(self._parts) - start < _MAX_MARKED_PARTS:
             self._note(element, squash("".join(self._parts[start:])))
         if element.tag in BLOCKS:
             self._end_line()

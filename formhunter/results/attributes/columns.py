@@ -6,13 +6,14 @@ from pydantic import BaseModel, ConfigDict
 
 from formhunter.topics.model import ValueType
 
-Source = Literal["heading", "linked_data", "mark", "line", "piece", "title", "text"]
+Source = Literal["heading", "linked_data", "mark", "line", "piece", "any_piece", "title", "text"]
 Pattern = Literal[
     "whole",
     "byline",
     "responsibility",
     "main_entry",
     "imprint",
+    "workplace",
     "imprint_year",
     "lone_year",
     "lone_date",
@@ -21,8 +22,10 @@ Pattern = Literal[
     "money",
     "pay",
     "locality",
+    "any_locality",
     "name",
     "person",
+    "inverted_name",
     "isbn",
 ]
 

@@ -48,7 +48,8 @@ def columns_for(records: Sequence[Cells], topic: Topic | None) -> tuple[Column, 
 def _with_date_order(column: Column, samples: Samples) -> Column:
     """One 26/02/2004 tells how to read a column's 03/04/2004."""
     if column.type == "date":
-        orders = {shows_day_first(each[0]) for each in samples[column.source, column.key]} - {None}
+        texts = samples[column.source, column.key]
+        orders = {shows_day_first(text) for each in texts for text in each} - {None}
         if len(orders) == 1:
             pattern = "day_first" if orders.pop() else "month_first"
             return column.model_copy(update={"pattern": pattern})
@@ -56,14 +57,14 @@ def _with_date_order(column: Column, samples: Samples) -> Column:
 
 
 def _fits(column: Column, samples: Samples, records: Sequence[Cells]) -> bool:
-    if column.source == "heading":
+    if column.source == "heading" and (column.pattern == "whole" or column.type == "date"):
         return True
-    texts = samples[column.source, column.key]
+    texts = samples[place := (column.source, column.key)]
     if 2 * sum(bool(fields_from(column, each)) for each in texts) < len(texts):
         return False
     if column.source == "linked_data" or column.type in ("price", "isbn"):
         return True
-    titles = [cells["title", ""][0] for cells in records if ("mark", column.key) in cells]
+    titles = [cells["title", ""][0] for cells in records if place in cells]
     if 2 * sum(title in each[0] for title, each in zip(titles, texts, strict=True)) > len(texts):
         return False
     # "More by this author" links to an author too.
@@ -111,6 +112,7 @@ def _unexplained(samples: Samples, records: Sequence[Cells], columns: Sequence[C
     """Less the pieces that show what `columns` read."""
     places = [(each.source, each.key) for each in columns if each.source in (*_SOURCES, "piece")]
     taken = {text for cells in records for place in places for text in cells.get(place, ())}
+    # Words under a heading are what it says, but a figure's shape may say more.
     taken |= {
         text
         for place, texts in samples.items()

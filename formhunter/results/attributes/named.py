@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from formhunter.results.attributes.cells import Place
-from formhunter.results.attributes.columns import Column
+from formhunter.results.attributes.columns import Column, Pattern
 from formhunter.results.attributes.vocabulary import phrases, word_set
 from formhunter.text import name_words
 from formhunter.topics import Topic, TopicField
+
+_SHAPE_OF: dict[str, Pattern] = {"person": "person", "place": "locality", "year": "lone_year"}
 
 
 def main_fields(topic: Topic) -> list[TopicField]:
@@ -34,13 +36,21 @@ class _Namer:
         source, key = place
         field = self._by_mark(key) if source == "mark" else self._by_heading(key)
         if field is None or field.is_title:
-            return None
-        if field.type == "salary" and source != "mark":
+            return self._mentioned(key) if source == "heading" and not field else None
+        if field.type == "salary":
             for side, suffix in (("lower", "min"), ("upper", "max")):
                 if word_set("markup", side).intersection(name_words(key)):
                     name = f"{field.name}_{suffix}"
                     return Column(name=name, type="number", source=source, key=key)
         return Column(name=field.name, type=field.type, source=source, key=key)
+
+    def _mentioned(self, key: str) -> Column | None:
+        """A heading such as "Main author, editor, etc." counts if its values have the shape."""
+        field = self._topic.field_for(key, loosely=True)
+        if not field or word_set("markup", "unrelated").intersection(name_words(key)):
+            return None
+        pattern = _SHAPE_OF.get(field.type)
+        return pattern and Column(name=field.name, type=field.type, key=key, pattern=pattern)
 
     def _by_heading(self, key: str) -> TopicField | None:
         parts = name_words(key)

@@ -7,6 +7,7 @@ from formhunter.results.attributes.vocabulary import any_of, entries, phrases, w
 from formhunter.text import is_unspaced, squash, words
 
 _LIFE_DATES = re.compile(r",? ?[(\[]?\b\d{4}\?? ?[-–] ?(?:\d{4}|\.{4})?[)\]]?\.?")
+_INVERTED = re.compile(r"[^\W\d][\w'’-]+, [^\W\d](?:[a-zà-ž]|\.)")
 _NAME_BREAK = re.compile(r"[;/&]|\band\b")
 _BYLINE_END = re.compile(r" [|·•~–—-] |\s*\||[ ,(]+(?=[^\W\d]*\.? ?\d)| ; ")
 _POSTCODE = re.compile(r"^\d{4,5} [A-ZÄÖÜ][a-zäöüé]|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b|\(\d\d\)$")
@@ -41,9 +42,10 @@ def bare_person(text: str) -> str:
 def byline(text: str) -> str | None:
     """The names in "by Jane Austen | 1815" or "鲁迅 著"."""
     before, after, _ = _bylines()
-    if start := before.match(text):
-        names = _BYLINE_END.split(text[start.end() :])[0]
-        return names if names[:1].isupper() or is_unspaced(names[:1]) else None
+    for part in text.split("|"):
+        if start := before.match(part := part.strip()):
+            names = _BYLINE_END.split(part[start.end() :])[0]
+            return names if names[:1].isupper() or is_unspaced(names[:1]) else None
     end = after.search(text)
     return text[: end.start()] if end and end.start() < 50 else None
 
@@ -55,7 +57,7 @@ def is_name(text: str) -> bool:
         and text.count(" ") < 9
         and not text[0].islower()
         and sum(map(str.isdigit, text)) < min(3, len(text) / 2)
-        and not re.search(r"[:：!?…。$£€]|\.\.\.", text)
+        and not re.search(r"[:：!?…。$£€\[\]]|\.\.\.|^\d+\W", text)
         and not phrases("labels", "not_a_name").find(text)
     )
 
@@ -74,6 +76,11 @@ def is_person(text: str) -> bool:
     )
 
 
+def is_inverted_name(text: str) -> bool:
+    """As catalogues write them: "Austen, Jane"."""
+    return bool(_INVERTED.match(text)) and is_person(text) and not is_place(text)
+
+
 def is_organisation(text: str) -> bool:
     return len(text) <= 70 and bool(phrases("organisations", "suffixes").find(text))
 
@@ -87,3 +94,7 @@ def is_place(text: str) -> bool:
         or bool(_POSTCODE.search(text))
         or bool(phrases("places", "names").find(text))
     )
+
+
+def may_be_place(text: str) -> bool:
+    return is_place(text) or (is_name(text) and not is_organisation(text))

@@ -18,11 +18,15 @@ def read_cells(columns: Sequence[Column], record: Record, cells: Cells) -> Recor
             continue
         found = fields_from(column, cells.get((column.source, column.key), ()))
         if found and column.type == "price" and column.source == "linked_data":
-            codes = cells.get((column.source, f"{column.key}Currency"), ())
-            found |= {"currency": code for code in codes}
+            codes = cells.get((column.source, f"{column.key}Currency"))
+            found |= {"currency": codes[0]} if codes else {}
         fields |= found
         if found and column.source == "heading":
             used.add(column.key)
+        elif found and column.pattern == "imprint":
+            # "London : Penguin, 1998" only looks like a label and its value.
+            publisher = str(found[column.name])
+            used |= {k for k, v in record.fields.items() if str(v).startswith(publisher)}
     typed = {fold(name) for name in (*fields, *(column.name for column in columns))}
     for heading, value in record.fields.items():
         if heading not in used and value != record.title:

@@ -12,6 +12,14 @@ from formhunter.topics.model import ValueType
 Samples = Mapping[Place, list[list[str]]]
 """For each place, its texts in each record that has it."""
 
+_EASILY_MATCHED = (
+    "person",
+    "inverted_name",
+    "locality",
+    "lone_year",
+    "responsibility",
+    "main_entry",
+)
 # By type, best first: where to look, for what, and in what share of the records.
 _PATTERNS: dict[ValueType, list[tuple[Source, Pattern, float]]] = {
     "person": [
@@ -21,16 +29,22 @@ _PATTERNS: dict[ValueType, list[tuple[Source, Pattern, float]]] = {
         ("title", "responsibility", 0.25),
         ("line", "responsibility", 0.4),
         ("piece", "person", 0.55),
+        ("piece", "inverted_name", 0.25),
     ],
-    "organisation": [("line", "imprint", 0.4), ("title", "imprint", 0.4)],
+    "organisation": [
+        ("line", "imprint", 0.4),
+        ("title", "imprint", 0.4),
+        ("piece", "workplace", 0.5),
+    ],
     "year": [
         ("piece", "lone_year", 0.5),
+        ("any_piece", "lone_year", 0.3),
         ("line", "imprint_year", 0.4),
         ("title", "imprint_year", 0.5),
     ],
     "date": [("piece", "lone_date", 0.4)],
     "price": [("text", "money", 0.3)],
-    "salary": [("piece", "pay", 0.15)],
+    "salary": [("any_piece", "pay", 0.1)],
     "isbn": [("text", "isbn", 0.01)],
     "place": [("piece", "locality", 0.35)],
 }
@@ -39,20 +53,17 @@ _PATTERNS: dict[ValueType, list[tuple[Source, Pattern, float]]] = {
 def shaped_columns(field: TopicField, samples: Samples, count: int) -> Iterator[Column]:
     """Columns for `field` in `count` records, best first."""
     for source, pattern, share in _PATTERNS.get(field.type, ()):
-        is_weak = pattern in ("person", "locality", "lone_year", "responsibility", "main_entry")
-        needed = max(share * count, 2 if is_weak else 1)
+        needed = max(share * count, 2 if pattern in _EASILY_MATCHED else 1)
         for (kind, key), texts in samples.items():
             if kind != source or len(texts) < needed:
                 continue
             column = Column(name=field.name, type=field.type, source=kind, key=key, pattern=pattern)
-            if sum(bool(fields_from(column, each)) for each in texts) < needed:
-                continue
-            if pattern == "locality":
-                yield column
-                if _share(texts, lambda text: names.is_place(text) or names.is_name(text)) > 0.9:
-                    yield column.model_copy(update={"pattern": "name"})  # towns that no list has
-            elif pattern != "person" or _varies(texts):
-                yield column
+            if _enough_fit(column, texts, needed) and (
+                pattern not in ("person", "inverted_name") or _varies(texts)
+            ):
+                # Among known places, any name is a town that no list has.
+                is_open = pattern == "locality" and _share(texts, names.may_be_place) >= 0.9
+                yield column.model_copy(update={"pattern": "any_locality"}) if is_open else column
     if field.type == "organisation":
         for place in _name_places(samples, count):
             if _share(samples[place], names.is_organisation) >= 0.25:
@@ -63,6 +74,15 @@ def column_beside(field: TopicField, samples: Samples, count: int) -> Column | N
     """The one place that holds a name and is not yet explained."""
     places = list(_name_places(samples, count))
     return _name_column(field, places[0]) if len(places) == 1 else None
+
+
+def _enough_fit(column: Column, texts: list[list[str]], needed: float) -> bool:
+    fitting, spare = 0, len(texts) - needed
+    for seen, each in enumerate(texts, 1):
+        fitting += bool(fields_from(column, each))
+        if fitting >= needed or seen - fitting > spare:
+            break
+    return fitting >= needed
 
 
 def _name_column(field: TopicField, place: Place) -> Column:

@@ -14,7 +14,7 @@ from formhunter.text import words
 _LONGEST_NAME = 250
 _ISBN = re.compile(r"(?<![\d-])(?:97[89][- ]?)?(?:\d[- ]?){9}[\dXx](?![\d-])")
 _LABEL = re.compile(r"^[^\W\d][^:：,;]{0,24}(?:: |：) ?")
-_RESPONSIBILITY = re.compile(r" / \[?(.{2,120}?)\]?(?: ?; |\.? [-–—] |(?<=\w{3})\. |\.?$)")
+_RESPONSIBILITY = re.compile(r"(?:^| )/ \[?(.{2,120}?)\]?(?: ?; |\.? [-–—] |(?<=\w{3})\. |\.?$)")
 _MAIN_ENTRY = re.compile(r"^([^\d:,/]{2,30}, [^\d:,/]{2,30}?) ?: ")
 _IMPRINT = re.compile(
     rf"\w[.\]]* ?[:：] ?([^\W\d][^:：;/]{{1,60}}?)[,，] ?[\[c©]{{0,2}}({dates.YEAR})"
@@ -34,9 +34,12 @@ def _responsibility(text: str) -> str | None:
 
 def _lone_year(text: str) -> str | None:
     """A text that is about its year, as "Published 1996" is and a sentence is not."""
-    years = set(re.findall(dates.YEAR, text))
+    if len(set(re.findall(dates.YEAR, text))) != 1:
+        return None
     is_code = re.search(r"[A-Za-z]{2}\d|\d[A-Za-z]{3}|\.[A-Z]\d", text)
-    return text if len(years) == 1 and len(words(text)) <= 8 and not is_code else None
+    # "2004 ratings", and the open life of "Lee, Ann, 1945-".
+    is_other = re.search(r"\d{4} ?(?!年)[a-z\u4e00-\u9fff]{2}|\d{4}(?:\+|-(?!\d))", text)
+    return text if not (is_code or is_other) and len(words(text)) <= 8 else None
 
 
 def _labelled_isbn(text: str) -> str | None:
@@ -51,6 +54,7 @@ _PATTERNS: dict[Pattern, Callable[[str], str | None]] = {
     "responsibility": _responsibility,
     "main_entry": _group(_MAIN_ENTRY),
     "imprint": _group(_IMPRINT),
+    "workplace": _group(re.compile(r"^(?:at|bei|chez|@) ([A-Z].{1,60}?)(?: in | \(|$)")),
     "imprint_year": _group(_CITED_YEAR),
     "lone_year": _lone_year,
     "lone_date": lambda text: text if len(words(text)) <= 8 else None,
@@ -59,8 +63,10 @@ _PATTERNS: dict[Pattern, Callable[[str], str | None]] = {
     "money": amounts.current_price,
     "pay": lambda text: text if amounts.is_pay(text) else None,
     "locality": lambda text: text if names.is_place(text) else None,
+    "any_locality": lambda text: text if names.may_be_place(text) else None,
     "name": lambda text: text if names.is_name(text) else None,
     "person": lambda text: text if names.is_person(text) else None,
+    "inverted_name": lambda text: text if names.is_inverted_name(text) else None,
     "isbn": _labelled_isbn,
 }
 
@@ -76,6 +82,8 @@ def fields_from(column: Column, texts: Sequence[str]) -> dict[str, Value]:
 
 def _typed(column: Column, text: str) -> dict[str, Value]:
     value: Value | None
+    if column.type in ("number", "price") and re.fullmatch(r"\d{1,3}\.\d{3}", text):
+        return {}  # thousands or thousandths
     match column.type:
         case "price":
             return amounts.price(column.name, text)
@@ -105,7 +113,11 @@ def _name(column: Column, text: str) -> str | None:
         text = _LABEL.sub("", text)
     text = text.strip(" ,;|·•–—-/")
     if column.type == "organisation":
-        text = re.sub(r"^(?:at|bei|chez|@) ", "", text)
+        text = _group(_IMPRINT)(text) or re.sub(
+            rf"^(?:at|bei|chez|@) |, c?{dates.YEAR}\.?$", "", text
+        )
+    elif column.type == "place":
+        text = re.sub(r"^in | ?\+ ?\d+ \w+$", "", text)  # "+2 locations"
     found = words(text)
     is_absent = not found or " ".join(found) in word_set("labels", "absent")
     is_figure = column.type in ("person", "organisation") and all(map(str.isdigit, found))
