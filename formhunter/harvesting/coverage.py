@@ -23,10 +23,13 @@ class Coverage:
         return self.records / self.estimated_total if self.estimated_total else 1.0
 
 
-def of_query(records: int, run: Run) -> Coverage:
-    if run.total is not None:
-        return Coverage(records, max(records, run.total), "stated_total")
-    return Coverage(records) if run.has_next else Coverage(records, records, "last_page")
+def of_query(records: int, runs: Sequence[Run]) -> Coverage:
+    """One query, asked of each part of the source."""
+    if any(run.has_next and run.total is None for run in runs):
+        return Coverage(records)
+    unread = sum(max(0, run.total - len(run.hits)) for run in runs if run.total)
+    is_stated = any(run.total for run in runs)
+    return Coverage(records, records + unread, "stated_total" if is_stated else "last_page")
 
 
 def of_source(records: int, runs: Sequence[Run]) -> Coverage:
@@ -35,7 +38,7 @@ def of_source(records: int, runs: Sequence[Run]) -> Coverage:
         return Coverage(0)
     stated = max((run.total or 0 for run in runs), default=0)
     recaptured = _by_recapture(records, runs)
-    is_whole = any(not run.query.words and not run.query.choice and run.total for run in runs)
+    is_whole = any(not run.query.words and not run.query.choices and run.total for run in runs)
     if stated >= max(records, recaptured or 0) and (recaptured or is_whole):
         return Coverage(records, stated, "stated_total")
     if recaptured:

@@ -1,13 +1,18 @@
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from formhunter.results.model import Record
+
+Choices = tuple[tuple[str, str], ...]
+"""Controls' names, each with the option to choose."""
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
     words: str = ""
-    choice: tuple[str, str] | None = None
-    """A control's name, and the option to choose in it."""
+    choices: Choices = ()
+    box: str | None = None
+    """Where the words go, if not in the form's main box."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +24,11 @@ class Scope:
     takes_words: bool = True
     hints: tuple[str, ...] = ()
     """Words that the source is likely to have records for, best first."""
-    choices: tuple[tuple[str, str], ...] = ()
+    parts: tuple[Choices, ...] = ()
+    """The parts into which the form divides the source. Every one is asked for."""
+    filters: tuple[Choices, ...] = ()
+    boxes: Mapping[str | None, str] = field(default_factory=dict)
+    """For the records' fields that the main box does not search, the box that does."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,19 +1,22 @@
 """Which page of which query to ask for next."""
 
 from collections import deque
+from dataclasses import replace
 
 from formhunter.harvesting import coverage
 from formhunter.harvesting.identity import Register
 from formhunter.harvesting.model import Entry, Query, Scope, Step
 from formhunter.harvesting.run import Run
-from formhunter.harvesting.terms import TITLE, Terms
+from formhunter.harvesting.terms import FIELD, TITLE, Terms
 from formhunter.resources import word_lists
 from formhunter.results.model import Record
-from formhunter.text import fold
+from formhunter.text import fold, is_unspaced
 
 _BLANKET = "blanket"
 _OPENER = "opener"
-_CHOICE = "choice"
+_HAN = "han"
+_PART = "part"
+_FILTER = "filter"
 _DRY_PAGES = 40
 _CONFIRMATIONS = 6
 _MEMORY = 0.7
@@ -39,6 +42,8 @@ class Planner:
         self._confirmations = 0
         self._listed_at_once = 0
         self._deepest = 0
+        self._broadest = 0, ""
+        self._has_han = False
         self._family = ""
         self.step: Step | None = self._open_query()
 
@@ -52,7 +57,9 @@ class Planner:
         if entry.step.page == 1:
             self._asked.add(query)
             self._terms.strike(query.words)
-            expected = self._terms.holders(query.words, self._family)
+            expected = self._terms.holders("" if query.choices else query.words, self._family)
+            if self._listed.get(self._family):
+                self._listed[self._family].popleft()
             self._runs.append(Run(query, self._family, expected, held))
         run = self._runs[-1]
         numbers = self._register.enter(entry.records, query.words)
@@ -61,6 +68,7 @@ class Planner:
             if number == held + len(new):
                 new.append(record)
                 self._terms.add(record)
+                self._has_han |= is_unspaced(record.title)
         for number in run.add_page(numbers, entry.total, entry.has_next or entry.failed):
             if number < held:
                 self._terms.recapture(number)
@@ -75,12 +83,14 @@ class Planner:
         return new
 
     def coverage(self) -> coverage.Coverage:
-        if self._scope.only is not None and self._runs:
-            return coverage.of_query(len(self._register), self._runs[-1])
+        if self._scope.only is not None and self._runs and not self._listed[_PART]:
+            return coverage.of_query(len(self._register), self._runs)
+        if self._listed.get(_PART):
+            return coverage.Coverage(len(self._register))  # of the other parts nothing is known
         return coverage.of_source(len(self._register), self._runs)
 
     def _is_worth_paging(self, run: Run) -> bool:
-        if self._scope.only is not None or run.family == _CHOICE:
+        if run.family == _PART:
             return True
         return run.deserves_next_page(self._going_rate, self._terms.page_size)
 
@@ -92,6 +102,8 @@ class Planner:
         self._deepest = max(self._deepest, run.rows)
         if run.family == _BLANKET and not run.has_next and not run.is_cut_short:
             self._listed_at_once = max(self._listed_at_once, len(run.hits))
+        if len(run.hits) > self._broadest[0] and not (run.query.choices or run.query.box):
+            self._broadest = len(run.hits), run.query.words
         self._confirmations = 0 if any(run.gains) else self._confirmations + bool(run.hits)
         if not run.held_before:
             return
@@ -108,10 +120,9 @@ class Planner:
         held = len(self._register)
         # A blanket query gave all that is held: a few others suffice to show that there is no more.
         seems_whole = 0 < held == self._listed_at_once
-        if seems_whole and self._confirmations >= _CONFIRMATIONS and self._scope.takes_words:
-            return None
-        if held and self._dry_pages >= _DRY_PAGES:
-            offers = {family: query for family, query in offers.items() if family == _CHOICE}
+        is_confirmed = seems_whole and self._confirmations >= _CONFIRMATIONS
+        if is_confirmed or (held and self._dry_pages >= _DRY_PAGES):
+            offers = {family: query for family, query in offers.items() if family == _PART}
         if not offers:
             return None
         if not held:
@@ -127,25 +138,38 @@ class Planner:
         for family, queries in self._listed.items():
             while queries and queries[0] in self._asked:
                 queries.popleft()
-            if queries and not (
-                family == _BLANKET and self._listed_at_once > self._terms.page_size
-            ):
-                offers[family] = queries[0]
+            if queries:
+                offers[family] = replace(queries[0], words=self._words_in(family))
+        if self._listed_at_once > self._terms.page_size:
+            offers.pop(_BLANKET, None)
+        if not self._has_han:
+            offers.pop(_HAN, None)
         if self._scope.takes_words and self._scope.only is None:
-            offers |= {family: Query(term) for family, term in self._terms.best().items()}
+            for family, term in self._terms.best().items():
+                offers[family] = Query(term, box=self._scope.boxes.get(family.removeprefix(FIELD)))
         return offers
+
+    def _words_in(self, family: str) -> str:
+        """Options go with the broadest query so far, since the empty one may be refused."""
+        query = self._listed[family][0]
+        return self._broadest[1] if query.choices and not query.words else query.words
 
 
 def _listed_queries(scope: Scope) -> dict[str, deque[Query]]:
     if scope.only is not None:
-        return {_OPENER: deque([Query(scope.only)])}
-    choices = deque(Query(choice=choice) for choice in scope.choices)
+        parts = scope.parts if scope.takes_words else ()
+        return {_PART: deque(Query(scope.only, choices) for choices in parts or [()])}
+    options = {
+        _PART: deque(Query(choices=choices) for choices in scope.parts),
+        _FILTER: deque(Query(choices=choices) for choices in scope.filters),
+    }
     if not scope.takes_words:
-        return {_BLANKET: deque([Query()]), _CHOICE: choices}
+        return {_BLANKET: deque([Query()]), **options}
     lists = word_lists("harvest")["openers"]
     openers = [*lists["common"], *map(fold, scope.hints), *lists["reserve"]]
     return {
         _BLANKET: deque(map(Query, lists["blankets"])),
         _OPENER: deque(map(Query, openers)),
-        _CHOICE: choices,
+        _HAN: deque(map(Query, lists["han"])),
+        **options,
     }

@@ -10,6 +10,7 @@ from formhunter.results.model import Record
 from formhunter.text import is_unspaced, words
 
 TITLE = "title"
+FIELD = "field "
 _FRAGMENT = "fragment"
 _PREFIX = "prefix"
 _MAX_FAMILIES = 20
@@ -111,7 +112,7 @@ class Terms:
 
 def _terms(record: Record) -> Iterator[tuple[str, str, str]]:
     """Each term's family, text and context."""
-    texts = {TITLE: record.title} | {f"field {k}": str(v) for k, v in record.fields.items()}
+    texts = {TITLE: record.title} | {FIELD + k: str(v) for k, v in record.fields.items()}
     if not record.fields:
         texts["text"] = record.text
     for family, text in texts.items():

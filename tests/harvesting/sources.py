@@ -26,8 +26,8 @@ class Source:
 
     def hits(self, query):
         habits, term = self.habits, query.words
-        if query.choice:
-            name, value = query.choice
+        if query.choices:
+            ((name, value),) = query.choices
             return [record for record in self.records if record.fields[name] == value]
         if not term:
             return self.records if habits.lists_all else []

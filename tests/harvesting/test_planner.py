@@ -66,8 +66,8 @@ def test_a_field_that_is_not_searched_is_soon_left_alone():
 
 
 def test_a_form_of_selects_is_enumerated():
-    choices = tuple(("shelf", f"aisle{letter}") for letter in "xyzw")
-    _, entries, records = harvest(library(Habits()), Scope(takes_words=False, choices=choices))
+    parts = tuple((("shelf", f"aisle{letter}"),) for letter in "xyzw")
+    _, entries, records = harvest(library(Habits()), Scope(takes_words=False, parts=parts))
     assert (len(records), len(entries)) == (SIZE, 21)
 
 
@@ -99,3 +99,10 @@ def test_a_journal_restores_the_planner():
     for entry in entries[:30]:
         resumed.observe(entry)
     assert [entry for entry, _ in source.harvest(resumed, 200)] == entries[30:]
+
+
+def test_a_query_is_asked_of_every_part():
+    parts = tuple((("shelf", f"aisle{letter}"),) for letter in "xy")
+    planner, entries, records = harvest(library(Habits()), Scope(only="x", parts=parts))
+    assert {entry.step.query for entry in entries} == {Query("x", part) for part in parts}
+    assert planner.coverage().estimated_total == len(records) == SIZE // 2

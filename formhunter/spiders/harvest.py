@@ -1,0 +1,146 @@
+"""The spider that gets the records of one source."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Any
+
+from pydantic import Field
+
+from formhunter.catalog.opening import open_catalog
+from formhunter.crawling.harvester import Harvester
+from formhunter.crawling.replay import open_replay
+from formhunter.errors import InputError
+from formhunter.forms import conceal, public_url
+from formhunter.harvesting.asking import scope_of
+from formhunter.items import RecordItem
+from formhunter.net.failures import FetchError
+from formhunter.recipes import Recipe, StaleRecipeError
+from formhunter.results.model import Record
+from formhunter.spiders.arguments import Arguments
+from formhunter.spiders.base import GuardedSpider
+from formhunter.topics import known_topics
+
+logger = logging.getLogger(__name__)
+
+_BASES = {
+    "stated_total": "the source's own count",
+    "last_page": "the last page was reached",
+    "recapture": "by capture and recapture, which tends to flatter",
+}
+
+
+class HarvestArguments(Arguments):
+    source: str
+    query: str | None = None
+    max_requests: int = Field(1000, ge=1)
+
+
+class HarvestSpider(GuardedSpider):
+    name = "harvest"
+
+    def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
+        self.arguments = HarvestArguments.parse(arguments)
+        with open_catalog(self.settings) as catalog:
+            self.source = catalog.source(self.arguments.source)
+        if self.source.recipe is None:
+            raise InputError(
+                f"the source {self.source.id} has no recipe: crawl {self.source.site} again"
+            )
+        recipe = Recipe.from_json(self.source.recipe)
+        if self.arguments.query:
+            recipe.values_for(self.arguments.query)  # a form of selects refuses other words
+        replay = resources.enter_context(open_replay(self.crawler, recipe))
+        self._session = replay.session
+        self._session.max_requests = self.arguments.max_requests
+        scope = scope_of(recipe, self.arguments.query, self._topic_words())
+        self._harvester = Harvester(replay, scope)
+        self._records = 0
+        self._end = "interrupted"
+
+    async def work(self) -> None:
+        try:
+            await self._harvest()
+        finally:
+            self._report()
+
+    def progress(self) -> str:
+        return (
+            f"Records: {self._records}   Queries: {self._harvester.planner.queries}   "
+            f"Requests: {self._session.requests}/{self.arguments.max_requests}"
+        )
+
+    def findings(self) -> list[str]:
+        return []
+
+    def summary(self) -> Iterator[str]:
+        coverage = self._harvester.planner.coverage()
+        if coverage.share is None:
+            yield "Coverage: unknown"
+        else:
+            yield (
+                f"Coverage: {int(coverage.share * 100)}% of an estimated "
+                f"{coverage.estimated_total} records ({_BASES[coverage.basis]})"
+            )
+        if self._harvester.failures:
+            yield f"Queries that the source refused or failed on: {self._harvester.failures}"
+        if self._end == "max_requests":
+            yield "The requests are spent: raise -a max_requests to get more"
+
+    async def _harvest(self) -> None:
+        try:
+            async for record in self._harvester.records():
+                await self.emit(self._item(record))
+                self._records += 1
+        except StaleRecipeError as error:
+            self._fail("stale_recipe", f"{error}; crawl {self.source.site} again")
+        except FetchError as error:
+            if error.reason == "max_requests" and self._has_result():
+                self._end = error.reason
+            else:
+                self._fail(error.reason, error.detail)
+        except InputError as error:
+            self._fail("stale_recipe", str(error))
+        else:
+            if self._has_result():
+                self._end = "exhausted"
+            else:
+                self._fail("no_records", "no query found any")
+
+    def _has_result(self) -> bool:
+        """Only a query of the user's may rightly have no records."""
+        return bool(self._records or (self.arguments.query and self._harvester.pages_read))
+
+    def _fail(self, reason: str, detail: str) -> None:
+        self._end = reason
+        where = f"The harvest of {self.source.site} stopped after {self._records} records"
+        self.abort(reason, f"{where}: {detail} ({reason})")
+
+    def _item(self, record: Record) -> RecordItem:
+        shown = {"title": record.title, "url": _public(record.url), "fields": record.fields}
+        return RecordItem(**conceal(shown, self._session.cookie_values()), source=self.source.id)
+
+    def _topic_words(self) -> list[str]:
+        topics = [topic for topic in known_topics() if topic.name == self.source.topic]
+        return [word for topic in topics for words in topic.query_words.values() for word in words]
+
+    def _report(self) -> None:
+        coverage = self._harvester.planner.coverage()
+        figures = {
+            "records": self._records,
+            "requests": self._session.requests,
+            "queries": self._harvester.planner.queries,
+            "failed_queries": self._harvester.failures,
+            "estimated_total": coverage.estimated_total,
+            "coverage": coverage.share,
+            "coverage_basis": coverage.basis,
+            "end": self._end,
+        }
+        for name, value in figures.items():
+            self.crawler.stats.set_value(f"formhunter/harvest/{name}", value)
+        logger.info("%s", ". ".join([self.progress(), *self.summary()]))
+
+
+def _public(url: str | None) -> str | None:
+    """The fragment stays: it may be all that names the record."""
+    return url and public_url(url) + "".join(url.partition("#")[1:])
