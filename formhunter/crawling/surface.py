@@ -7,6 +7,7 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.gz import gunzip, gzip_magic_number
 from scrapy.utils.sitemap import Sitemap
 
+from formhunter.crawling.cdx import CdxServer
 from formhunter.forms import public_url
 from formhunter.net.answers import RAW
 from formhunter.net.failures import FetchError
@@ -23,19 +24,25 @@ class SurfaceIndex:
         self._session = session
         self._frontier = frontier
         self._mapped: set[int] | None = None
+        endpoint = session.crawler.settings.get("FORMHUNTER_CDX_URL")
+        self._cdx = CdxServer(session, endpoint) if endpoint else None
 
     async def among(self, urls: Sequence[str]) -> set[str]:
-        """Those of `urls` that the crawl saw linked, or that the site's sitemap lists."""
+        """Those of `urls` that the crawl saw linked, or that a sitemap or CDX server lists."""
         found = set(map(public_url, self._frontier.linked)).intersection(urls) if urls else set()
         if len(found) * 2 >= len(urls):
             return found
         if self._mapped is None:
             self._mapped = await self._read_sitemaps(origin_of(urls[0]))
-        return found | {url for url in urls if hash(url) in self._mapped}
+        found |= {url for url in urls if hash(url) in self._mapped}
+        if self._cdx and len(found) * 2 < len(urls):
+            found |= await self._cdx.among([url for url in urls if url not in found])
+        return found
 
     async def _read_sitemaps(self, origin: str) -> set[int]:
         robots = self._session.robots.get(origin)
         waiting = list((await robots).rules.sitemaps) if robots else []
+        waiting = waiting or ["/sitemap.xml"]
         mapped: set[int] = set()
         for _ in range(MAX_SITEMAPS):
             if not waiting:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from lxml.html import HtmlElement
 
@@ -17,14 +18,23 @@ _SAMPLE = 11
 _STEM = 5
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Hit:
     record: Record
     row: tuple[HtmlElement, ...]
-    items: tuple[str, ...]
-    """The pieces of text besides the title."""
-    lines: tuple[str, ...]
-    """The same text as a browser breaks it, so whole where highlighting cuts it up."""
+
+    @cached_property
+    def items(self) -> tuple[str, ...]:
+        """The pieces of text besides the title."""
+        shown = [item for part in self.row for item in (*text_items(part), squash(part.tail or ""))]
+        items = shown if self.row else map(str, self.record.fields.values())
+        return tuple(item for item in items if item not in self.record.title and words(item))
+
+    @cached_property
+    def lines(self) -> tuple[str, ...]:
+        """The same text as a browser breaks it, so whole where highlighting cuts it up."""
+        lines = lines_of(self.row, tails=True) or map(str, self.record.fields.values())
+        return tuple(line.replace(self.record.title, "", 1) for line in lines)
 
     def elements(self) -> Iterator[HtmlElement]:
         for top in self.row:
@@ -34,7 +44,7 @@ class Hit:
 def hits_of(listing: Listing) -> list[Hit]:
     rows = listing.rows or [()] * len(listing.records)
     return [
-        _hit(record, tuple(row))
+        Hit(record, tuple(row))
         for record, row in zip(listing.records[:MAX_HITS], rows, strict=False)
     ]
 
@@ -67,16 +77,3 @@ def matching_share(records: Sequence[Record], query: str | None) -> float:
         return 0.0
     sample = records[:MAX_HITS]
     return sum(mentions(f"{record.title} {record.text}", query) for record in sample) / len(sample)
-
-
-def _hit(record: Record, row: tuple[HtmlElement, ...]) -> Hit:
-    items = [item for part in row for item in (*text_items(part), squash(part.tail or ""))]
-    lines = lines_of(row, tails=True)
-    if not row:
-        items = lines = [str(value) for value in record.fields.values()]
-    return Hit(
-        record,
-        row,
-        items=tuple(item for item in items if item not in record.title and words(item)),
-        lines=tuple(line.replace(record.title, "", 1) for line in lines),
-    )

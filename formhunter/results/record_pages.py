@@ -15,6 +15,7 @@ from formhunter.results.structured import schema_leaning
 from formhunter.results.walls import wall_of
 
 _LONG_PROSE = 1200
+_SHEET_LABELS = 6
 _MAX_TEXT = 20_000
 _MAX_ATTRIBUTES = 40
 
@@ -41,7 +42,8 @@ def weigh_record_page(page: Page) -> float:
         + bool(phrases("verdicts", "records", "offers").find(rest))
     )
     weight = 2.0 * schema_leaning(page) + attributes
-    weight -= 1.5 * bool(phrases("verdicts", "pages", "bylines").find(rest))
+    if labels < _SHEET_LABELS:  # a ticket is "last modified" too
+        weight -= 1.5 * bool(phrases("verdicts", "pages", "bylines").find(rest))
     weight -= 3.0 * is_publishing_software(page)
     if not attributes:
         weight -= 2.0 if paragraphs else 0.0

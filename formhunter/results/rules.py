@@ -6,7 +6,7 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from formhunter.results.hits import Hit, share
+from formhunter.results.hits import Hit, share, spread
 from formhunter.results.links import destination_site
 
 MAX_DOMAINS = 5
@@ -33,11 +33,12 @@ class Rules:
 
 
 def apply_rules(hits: Sequence[Hit], page_url: str, *, in_columns: bool) -> Rules:
+    sample = spread(hits)
     return Rules(
         domains=len({destination_site(hit.record, page_url) for hit in hits}),
-        widgets=_recurring_widgets(hits),
-        labels=_recurring_labels(hits),
-        is_table=in_columns and share(hits, _has_short_cells) > 0.5,
+        widgets=_recurring_widgets(sample),
+        labels=_recurring_labels(sample),
+        is_table=in_columns and share(sample, _has_short_cells) > 0.5,
     )
 
 

@@ -9,9 +9,11 @@ from formhunter.page import Page
 from formhunter.results.hits import MAX_HITS, matching_share
 from formhunter.results.model import Probe, Record
 from formhunter.results.reading import Study, study_answer
+from formhunter.results.records.finder import shown_lines
 from formhunter.topics import Topic
 
 _SAME = 0.8
+_ECHO_LINES = 6
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Trial:
             study
             for study in self.queries
             if study.reading.records
-            and not any(same_records(study, control) for control in self.controls)
+            and not any(_shows_too(control, study) for control in self.controls)
         )
 
     @cached_property
@@ -77,6 +79,20 @@ def same_records(one: Study, other: Study) -> bool:
         and one.reading.total == other.reading.total
         and len(first & second) >= _SAME * len(first | second)
     )
+
+
+def _shows_too(control: Study, study: Study) -> bool:
+    """Whether nonsense got the same records, even if there they passed for the template."""
+    if (
+        control.reading.kind != "no_results"
+        or control.cause
+        or not (study.listing and study.listing.rows)
+    ):
+        return same_records(study, control)
+    own, shown = (shown_lines(each.answer.page) for each in (study, control))
+    new = "\n".join(own - shown)
+    titles = (record.title for record in study.reading.records[:MAX_HITS])
+    return len(own ^ shown) <= _ECHO_LINES and not any(title in new for title in titles)
 
 
 def records_change(studies: Sequence[Study]) -> bool | None:

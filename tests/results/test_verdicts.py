@@ -207,6 +207,11 @@ def test_recommendations_in_place_of_hits_are_not_results():
     assert judge_trial(trial).verdict == "deep_web"
 
 
+@pytest.mark.parametrize("queries", [("river", "ocean"), ("ocean", "song", "keeper")])
+def test_a_fixed_list_is_no_search_for_having_the_query_s_word(queries):
+    assert judge_trial(trial_of(always(document(BESTSELLERS)), queries)).verdict == "not_search"
+
+
 def test_a_list_that_rotates_proves_nothing():
     shown = {"river": "ocean", "garden": "desert", "winter": "island", NONSENSE: "forest"}
     finding = judge_trial(trial_of(lambda q: document(f"<div>{rows(CARD, shown[q])}</div>")))
@@ -231,7 +236,11 @@ SHEET = (
     "<h1>{title}</h1><dl><dt>Author<dd>{author}<dt>Publisher<dd>Faber<dt>ISBN<dd>9780306406157</dl>"
 )
 ESSAY = "<h1>{title}</h1>" + "<p>{prose}.</p>" * 12
-OWN_PAGES = [(SHEET, "deep_web"), (ESSAY, "site_search")]
+TICKET = "<h1>{title}</h1><p>Last modified: {year}</p>" + "".join(
+    f"<div>{label}: none</div>"
+    for label in ("Status", "Severity", "Priority", "Component", "Resolution", "Version")
+)
+OWN_PAGES = [(SHEET, "deep_web"), (TICKET, "deep_web"), (ESSAY, "site_search")]
 
 
 @pytest.mark.parametrize(("template", "verdict"), OWN_PAGES)

@@ -60,7 +60,7 @@ def _page_listing(page: Page, query: str, others: Sequence[Page]) -> Listing:
     document = declared_list(page)
     declared = Listing() if document is None else json_listing(document, page.base_url)
     titles = frozenset(fold(record.title) for record in declared.records)
-    other_answers = tuple(_lines(other) for other in others if other is not page)
+    other_answers = tuple(shown_lines(other) for other in others if other is not page)
     context = Context(Tree(page.root), query, other_answers, titles)
     listing = _html_listing(page, context)
     if listing.says_empty or not titles:
@@ -80,7 +80,7 @@ def _answers(listing: Listing, context: Context) -> bool:
     return any(not context.terms or context.mentions_query(r.text) for r in listing.records)
 
 
-def _lines(page: Page) -> frozenset[str]:
+def shown_lines(page: Page) -> frozenset[str]:
     """Kept while the page lives, as each answer of a form is compared with all the others."""
     if (lines := _LINES.get(page)) is None:
         lines = _LINES[page] = frozenset(lines_of([page.root]))
