@@ -26,6 +26,8 @@ from formhunter.results.records import Listing
 from formhunter.urls import host_of, site_of
 
 _SAMPLES_TRIED = 3
+_TRUSTED_REQUESTS = 50
+"""How long a sample's answer vouches for a source, which may change during a harvest."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +55,7 @@ class Replay:
         self.session = session
         self.recipe = recipe
         self._asker = Asker(session, recipe)
-        self._is_confirmed = False
+        self._trusted_until = 0
 
     async def pages(self, values: Values) -> AsyncIterator[ResultPage]:
         """The answer to a query, page by page. No hits are one page without records.
@@ -133,14 +135,14 @@ class Replay:
 
     async def _confirm_recipe(self, doubted: Listing) -> None:
         """Ask what has been asked before. If that is answered as before, the recipe fits."""
-        if self._is_confirmed:
+        if self.session.requests < self._trusted_until:
             return
         for sample in self.recipe.samples[:_SAMPLES_TRIED]:
             sheet = self._read(await self._asker.ask(sample.values))
             if sheet.listing.records and not fit.has_empty_notice(self.recipe, sheet):
                 if fault := fit.sample_fault(sample, sheet.listing, doubted):
                     raise StaleRecipeError(fault)
-                self._is_confirmed = True
+                self._trusted_until = self.session.requests + _TRUSTED_REQUESTS
                 return
             if sheet.listing.total:
                 raise StaleRecipeError("layout_changed")

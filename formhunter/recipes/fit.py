@@ -41,6 +41,13 @@ def echoes(form: Form | None, typed: Sequence[str]) -> bool:
     return bool(typed) and boxes.issuperset(typed)
 
 
+def echo_lines(sheet: Sheet, query: str) -> list[str]:
+    """The lines that repeat the query, without it."""
+    asked = set(words(query))
+    lines = sheet.frame.split("\n") if asked else []
+    return [masked(line, query) for line in lines if asked.issubset(words(line))]
+
+
 def has_empty_notice(recipe: Recipe, sheet: Sheet) -> bool:
     if sheet.listing.source == "json":
         return sheet.listing.says_empty
@@ -70,7 +77,10 @@ def is_convincing(recipe: Recipe, sheet: Sheet, typed: Sequence[str], form: Form
     if recipe.request.in_answers and form is None:
         return False
     if not records:
-        return form is not None and has_empty_notice(recipe, sheet)
+        is_understood = echoes(form, typed) or recipe.empty.echo in echo_lines(
+            sheet, " ".join(typed)
+        )
+        return form is not None and is_understood and has_empty_notice(recipe, sheet)
     like_before = sum(_looks_like_a_record(recipe, record) for record in records)
     if 2 * like_before <= len(records):
         return False

@@ -1,23 +1,23 @@
 """Selectors for what the record finder saw in several answers."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Literal
 
 from lxml.html import HtmlElement
 
 from formhunter.page import Page
 from formhunter.recipes.errors import StaleRecipeError
-from formhunter.recipes.paging import selected_link
+from formhunter.recipes.paging import link_paths, selected_link
 from formhunter.recipes.parts import HtmlLayout, JsonLayout, Layout
-from formhunter.recipes.reading import MAX_COUNT_TEXT, read_sheet, stated_total
-from formhunter.recipes.xpaths import is_page_path, page_paths, record_paths, select
+from formhunter.recipes.reading import MAX_COUNT_TEXT, document_of, read_sheet, stated_total
+from formhunter.recipes.xpaths import page_paths, record_paths, select
 from formhunter.results.model import Record
 from formhunter.results.records import Listing
-from formhunter.results.records.outline import Outline
-from formhunter.text import squash
-from formhunter.urls import resolve
+from formhunter.results.records.hit_count import read_statements
+from formhunter.results.records.tree import Tree
 
 GOOD_AGREEMENT = 0.9
 _MAX_ROWS = 100
@@ -70,43 +70,35 @@ def learn_next(examples: Sequence[Example]) -> str | None:
     paged = next((e for e in examples if e.listing.next_url and e.listing.rows), None)
     if paged is None:
         return None
-    page = paged.page
-    for link in page.root.iter("a", "link"):
-        if resolve(page.base_url, link.get("href", ""), page.encoding) == paged.listing.next_url:
-            for path in filter(is_page_path, _link_paths(link)):
-                if all(selected_link(e.page, path) == e.listing.next_url for e in examples):
-                    return path
+    for path in link_paths(paged.page, paged.listing.next_url or ""):
+        if all(selected_link(e.page, path) == e.listing.next_url for e in examples):
+            return path
     return None
 
 
-def _link_paths(link: HtmlElement) -> Iterator[str]:
-    """By what a link says. Its place in the pager changes from page to page."""
-    said = {f"@{name}": link.get(name, "") for name in ("rel", "aria-label", "title")}
-    said["normalize-space(text())"] = squash(link.text or "")
-    for test, text in said.items():
-        if text and not any(map(str.isdigit, text)):
-            yield f"//{link.tag!s}[{test}='{text}']"
-    yield from (path for path in islice(page_paths([link]), 2) if "next" in path.lower())
-
-
 def _stating_total(example: Example) -> list[HtmlElement]:
-    """The elements outside the records that show the total's figures, the smallest first."""
-    outline, total = Outline(example.page.root), str(example.listing.total)
+    """The elements outside the records that state the total: the plainest, then the smallest."""
+    tree, total = Tree(example.page.root), example.listing.total
     inside = {node for row in example.listing.rows for part in row for node in part.iter()}
-    nodes = [
-        node
-        for node in outline.nodes
-        if len(total) < node.end - node.start < MAX_COUNT_TEXT
-        and node.element not in inside
-        and total in "".join(filter(str.isdecimal, outline.text_of(node)))
-    ]
-    return [node.element for node in sorted(nodes, key=lambda n: (n.end - n.start, -n.depth))]
+    ranked = []
+    for node in tree.nodes:
+        if node.end - node.start >= MAX_COUNT_TEXT or node.element in inside:
+            continue
+        text = tree.text_of(node)
+        if str(total) in "".join(filter(str.isdecimal, text)):
+            counts = read_statements(text, example.query).counts
+            if weight := max((c.weight for c in counts if c.value == total), default=0):
+                ranked.append((-weight, len(text), -node.index))
+    return [tree.nodes[-index].element for *_, index in sorted(ranked)]
 
 
 def _layout(examples: Sequence[Example], empty: Sequence[Page]) -> Layout | None:
     listing = max((e.listing for e in examples), key=lambda each: len(each.records))
     if listing.title_key:
-        return JsonLayout(path=listing.json_path, title_key=listing.title_key)
+        kind: Literal["json", "item_list"] = "json"
+        if document_of(examples[0].page) is None:
+            kind = "item_list"
+        return JsonLayout(kind=kind, path=listing.json_path, title_key=listing.title_key)
     placed = [
         (row, head, title)
         for each in (example.listing for example in examples)

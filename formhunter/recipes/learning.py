@@ -11,7 +11,7 @@ from formhunter.forms import Form, read_forms
 from formhunter.prequery.decision import Decision
 from formhunter.recipes.asking import is_same_form, path_of
 from formhunter.recipes.errors import StaleRecipeError
-from formhunter.recipes.fit import headings_of, masked, own_page_record, titles_of
+from formhunter.recipes.fit import echo_lines, headings_of, masked, own_page_record, titles_of
 from formhunter.recipes.layouts import (
     GOOD_AGREEMENT,
     Example,
@@ -192,6 +192,7 @@ def _empty(control: Study, layouts: Sequence[Layout], examples: Collection[Examp
     return EmptyAnswer(
         status=control.answer.status,
         says=next((text for text in notices if text and f" {text} " not in f" {frames} "), None),
+        echo=next(iter(echo_lines(sheet, query)), None),
         size=len(sheet.frame),
         titles=tuple(titles_of(sheet.listing)[:_TITLES_KEPT]),
     )

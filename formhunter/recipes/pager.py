@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from formhunter.page import Page
 from formhunter.prequery import link_acts
 from formhunter.recipes.model import Recipe
-from formhunter.recipes.paging import offers, page_parameter, selected_link
+from formhunter.recipes.paging import link_paths, offers, page_parameter, selected_link
 from formhunter.results.records import Listing
 from formhunter.urls import site_of
 
@@ -25,6 +25,9 @@ class Pager:
         self._parameter = paging.parameter if paging.by == "parameter" else None
         if not (paging.by or first.next_url):
             self._parameter = page_parameter(page, recipe.request.entries, self._size)
+        self._link_path = paging.next
+        if first.next_url and not (paging.next and selected_link(page, paging.next)):
+            self._link_path = next(link_paths(page, first.next_url), None)
         self._pages: set[int] = set()
         self._records = 0
         self.expects_more = False
@@ -43,8 +46,9 @@ class Pager:
     def step(self, page: Page, listing: Listing) -> Step | None:
         """None if the page just taken is the last."""
         url, may_go_on = listing.next_url, self.expects_more or listing.total is None
-        if not url and self._paging.next and may_go_on:
-            url = selected_link(page, self._paging.next)
+        if self._link_path and (url or may_go_on):
+            # The link that led on before is surer than a guess among "previous" and "next".
+            url = selected_link(page, self._link_path) or (url if may_go_on else None)
         if url and site_of(url) == site_of(page.url) and not link_acts(url):
             return Step(url)
         if (parameter := self._parameter) and may_go_on:

@@ -1,14 +1,16 @@
 """The way to an answer's next page, besides the links that say so."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from urllib.parse import parse_qsl, urlsplit
 
 from formhunter.page import Page
 from formhunter.recipes.parts import PageParameter
 from formhunter.recipes.reading import document_of
-from formhunter.recipes.xpaths import select
+from formhunter.recipes.xpaths import is_page_path, page_paths, select
 from formhunter.resources import word_lists
 from formhunter.results.records.json_records import json_fields, plain_key
+from formhunter.text import squash
 from formhunter.urls import resolve
 
 
@@ -18,6 +20,22 @@ def selected_link(page: Page, path: str) -> str | None:
         if href[:1] not in ("", "#") and (url := resolve(page.base_url, href, page.encoding)):
             return url
     return None
+
+
+def link_paths(page: Page, url: str) -> Iterator[str]:
+    """Paths to the link to `url`, by what it says: its place in the pager changes with the page."""
+    for link in page.root.iter("a", "link"):
+        if resolve(page.base_url, link.get("href", ""), page.encoding) != url:
+            continue
+        said = {"@rel": link.get("rel", ""), "normalize-space(text())": squash(link.text or "")}
+        said |= {f"@{name}": link.get(name, "") for name in ("aria-label", "title")}
+        paths = [
+            f"//{link.tag!s}[{test}='{text}']"
+            for test, text in said.items()
+            if not any(map(str.isdigit, text))
+        ]
+        paths += (path for path in islice(page_paths([link]), 2) if "next" in path.lower())
+        yield from (p for p in paths if is_page_path(p) and selected_link(page, p) == url)
 
 
 def link_parameter(next_url: str, size: int) -> PageParameter | None:

@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from formhunter.forms.charsets import to_bytes
 from formhunter.recipes.xpaths import is_page_path, is_record_path
 from formhunter.urls import resolve
 
@@ -23,13 +22,6 @@ def _must(test: Callable[[str], object], message: str) -> AfterValidator:
 def _is_address(url: str) -> bool:
     parts = urlsplit(url)
     return bool(resolve(url, "") and parts.hostname) and parts.username is None
-
-
-def _is_encoding(name: str) -> bool:
-    try:
-        return bool(to_bytes("a\u4e00", name))
-    except (LookupError, TypeError, ValueError):
-        return False
 
 
 Address = Annotated[str, _must(_is_address, "not a plain http or https address")]
@@ -49,7 +41,7 @@ class FormRequest(Part):
     form_id: str
     method: Literal["GET", "POST"]
     action: Address
-    encoding: Annotated[str, _must(_is_encoding, "not a known encoding")] = "utf-8"
+    encoding: Annotated[str, Field(pattern=r"^[\w.:-]{1,40}$")] = "utf-8"
     entries: tuple[tuple[str, str], ...] = ()
     """What the untouched form sends, less its tokens."""
     renew: Literal["never", "session", "query"] = "never"
@@ -73,7 +65,8 @@ class HtmlLayout(Part):
 
 
 class JsonLayout(Part):
-    kind: Literal["json"] = "json"
+    kind: Literal["json", "item_list"] = "json"
+    """`item_list` reads the schema.org list that an HTML page declares."""
     path: tuple[str | int, ...] = ()
     title_key: str
 
@@ -96,6 +89,8 @@ class Paging(Part):
 class EmptyAnswer(Part):
     status: int = 200
     says: str | None = None
+    echo: str | None = None
+    """The other words of the line that repeats the query."""
     size: Count | None = None
     """Of its shown text, in characters."""
     titles: tuple[str, ...] = ()

@@ -12,13 +12,15 @@ from formhunter.recipes.errors import StaleRecipeError
 from formhunter.recipes.parts import HtmlLayout, JsonLayout, Layout
 from formhunter.recipes.xpaths import select
 from formhunter.results.records import Listing, column_headings, read_record
+from formhunter.results.records.declared import declared_list
+from formhunter.results.records.finder import markup_page
 from formhunter.results.records.hit_count import STRONG, read_statements
 from formhunter.results.records.json_answers import bare_json, json_listing, shown_json
 from formhunter.results.records.json_records import json_fields, json_record
 from formhunter.results.records.listing import Row
-from formhunter.results.records.outline import Outline
 from formhunter.results.records.paging import next_page
 from formhunter.results.records.rows import Region
+from formhunter.results.records.tree import Tree
 from formhunter.results.records.visible import text_of
 from formhunter.text import words
 
@@ -38,19 +40,44 @@ class Sheet:
 def read_sheet(
     page: Page, layouts: Sequence[Layout], total: str | None = None, query: str = ""
 ) -> Sheet:
-    sheet = Sheet(Listing())
+    html = [layout for layout in layouts if isinstance(layout, HtmlLayout)]
     for layout in layouts:
-        if isinstance(layout, JsonLayout) and (document := document_of(page)) is not None:
-            sheet = Sheet(_json_listing(document, layout, page.base_url))
-            if sheet.listing.records:
-                return sheet
-    if sheet.listing.source == "json":
+        if isinstance(layout, JsonLayout) and (sheet := _data_sheet(page, layout, total, query)):
+            return sheet
+    markup = markup_page(page) if html else page
+    sheet = _markup_sheet(markup, html, total, query)
+    if markup is page:
         return sheet
-    outline = Outline(page.root)
+    stated = json_listing(bare_json(page), page.url)  # the JSON that carries the markup
+    listing = replace(
+        sheet.listing,
+        total=stated.total or sheet.listing.total,
+        next_url=stated.next_url or sheet.listing.next_url,
+    )
+    return replace(sheet, listing=listing)
+
+
+def _data_sheet(page: Page, layout: JsonLayout, total: str | None, query: str) -> Sheet | None:
+    document = document_of(page) if layout.kind == "json" else declared_list(page)
+    if document is None:
+        return None
+    listing = _json_listing(document, layout, page.base_url)
+    if layout.kind == "json":
+        return Sheet(listing)
+    if not listing.records:
+        return None
+    shown = _markup_sheet(page, (), total, query)
+    return replace(shown, listing=replace(listing, total=shown.listing.total or listing.total))
+
+
+def _markup_sheet(
+    page: Page, layouts: Sequence[HtmlLayout], total: str | None, query: str
+) -> Sheet:
+    tree = Tree(page.root)
     for layout in layouts:
-        if isinstance(layout, HtmlLayout) and (found := _titled(page, outline, layout)):
-            return _html_sheet(page, outline, layout, found, total, query)
-    return _counted(Listing(), page, outline.text, total, query)
+        if found := _titled(page, tree, layout):
+            return _html_sheet(page, tree, layout, found, total, query)
+    return _counted(Listing(), page, tree.text, total, query)
 
 
 def document_of(page: Page) -> Any:
@@ -65,9 +92,9 @@ def stated_total(page: Page, path: str, query: str) -> int | None:
     return None
 
 
-def _titled(page: Page, outline: Outline, layout: HtmlLayout) -> dict[HtmlElement, HtmlElement]:
+def _titled(page: Page, tree: Tree, layout: HtmlLayout) -> dict[HtmlElement, HtmlElement]:
     """The shown records' elements, each with its title's."""
-    shown = {node.element for node in outline.nodes if node.end > node.start}
+    shown = {node.element for node in tree.nodes if node.end > node.start}
     found = {}
     outer = None
     for head in select(page.root, layout.record):
@@ -81,7 +108,7 @@ def _titled(page: Page, outline: Outline, layout: HtmlLayout) -> dict[HtmlElemen
 
 def _html_sheet(
     page: Page,
-    outline: Outline,
+    tree: Tree,
     layout: HtmlLayout,
     found: dict[HtmlElement, HtmlElement],
     total: str | None,
@@ -96,7 +123,7 @@ def _html_sheet(
         read_record(row, title, page.base_url, headings)
         for row, title in zip(rows, found.values(), strict=True)
     )
-    nodes = {node.element: node for node in outline.nodes}
+    nodes = {node.element: node for node in tree.nodes}
     region = Region(
         [nodes[title] for title in found.values()],
         [[nodes[part] for part in row if part in nodes] for row in rows],
@@ -107,9 +134,9 @@ def _html_sheet(
         tuple(found.values()),
         is_table=bool(headings),
         headings=headings,
-        next_url=next_page(page, outline, region),
+        next_url=next_page(page, tree, region),
     )
-    frame = f"{outline.text[: region.start]}\n{outline.text[region.rows[-1][-1].end :]}"
+    frame = f"{tree.text[: region.start]}\n{tree.text[region.rows[-1][-1].end :]}"
     return _counted(listing, page, frame, total, query)
 
 
