@@ -51,17 +51,29 @@ def currency(text: str) -> dict[str, Value]:
 
 def current_price(text: str) -> str | None:
     """The first sum that is no saving or charge. A list price, or nought, is the last resort."""
-    former, end = None, 0
+    former, plain, end = None, None, 0
     for match in _money().finditer(text):
         label = text[max(end, match.start() - _LABEL_REACH) : match.start()].rpartition("\n")[2]
         end = match.end()
         after = re.match(r" ?[^\W\d]+(?=\n|$|\))", text[end : end + _LABEL_REACH])
         if phrases("labels", "other_amount").find(f"{label} {after[0] if after else ''}"):
             continue
-        if not phrases("labels", "former_price").find(label) and re.search("[1-9]", match[0]):
+        if phrases("labels", "former_price").find(label) or not re.search("[1-9]", match[0]):
+            former = former or match[0]
+        elif phrases("labels", "current_price").find(label):
             return match[0]
-        former = former or match[0]
-    return former
+        elif plain is None or _is_reduction(plain, match):
+            plain = match
+    return plain[0] if plain else former
+
+
+def _is_reduction(first: re.Match[str], second: re.Match[str]) -> bool:
+    """Side by side, as a price that only a style sheet strikes out is with the new one."""
+    if first.string[first.end() : second.start()] not in ("", " "):
+        return False
+    old, new = (number(each[0]) or 0 for each in (first, second))
+    # A second copy may show its cents apart.
+    return new < old and new != int(old) and currency(first[0]) == currency(second[0])
 
 
 def price(name: str, text: str) -> dict[str, Value]:

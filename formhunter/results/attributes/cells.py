@@ -25,8 +25,10 @@ _SHORT = 60
 _CENTS = re.compile("cents|fraction|decimal")
 _MAX_MARKED_PARTS = 120
 _GAP = "\x1f"  # between adjacent inline elements; white space to `squash`
+_BREAK = "\x1e"  # between lines; the same
+_ASIDE = re.compile(r"sr-only|visually-?hidden|screen-?reader|\brating")
 _SEPARATORS = (
-    re.compile(rf"[|｜·•{_GAP}]|\s~\s"),
+    re.compile(rf"[|｜·•{_GAP}]|\s(?:~|--)\s"),
     re.compile(r"(?<![\dkK€])\s[/–—-]\s|\s[/–—-]\s(?![\d$£€])|;\s|\s(?=\(\d{4}\))"),
 )
 _NAMING = {
@@ -147,6 +149,12 @@ class _Walk:
         ) and len(text := squash(element.text_content())) < 50:
             self.struck.append(text)
             return False
+        if len(element) == 0 and _ASIDE.search(element.get("class", "")):
+            text = squash(element.text or "")
+            if not any(map(str.isdigit, text)):
+                self.struck += [text] if " " in text else []
+                return False
+            return len(text) > len("4.5")
         return True
 
     def _enter(self, element: HtmlElement) -> None:
@@ -168,7 +176,8 @@ class _Walk:
 
     def _leave(self, element: HtmlElement, start: int) -> None:
         if self._notes_marks and element.attrib and len(self._parts) - start < _MAX_MARKED_PARTS:
-            self._note(element, squash("".join(self._parts[start:])))
+            lines = map(squash, "".join(self._parts[start:]).split(_BREAK))
+            self._note(element, " | ".join(filter(None, lines)))
         if element.tag in BLOCKS:
             self._end_line()
             self._blocks.pop()
@@ -216,5 +225,5 @@ class _Walk:
             self._end_icon()
             self._icon = []
             self.lines.append((self._blocks[-1], line))
-        self._parts.append(" ")
+        self._parts.append(_BREAK)
         self._line_start = len(self._parts)

@@ -83,6 +83,7 @@ def _rank(column: Column, samples: Samples, count: int) -> tuple[float, ...]:
     return (
         _is_list_price(column),
         _SOURCES.index(column.source),
+        column.type == "price" and not phrases("labels", "current_price").find(column.key),
         column.key.startswith(("href=", "icon=", "attribute=")),
         2 * len(texts) < count,
         # A wrapper says more than the value, but a price's inner parts say less.

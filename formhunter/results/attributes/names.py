@@ -6,8 +6,9 @@ from functools import cache
 from formhunter.results.attributes.vocabulary import any_of, entries, phrases, word_set
 from formhunter.text import is_unspaced, squash, words
 
-_LIFE_DATES = re.compile(r",? ?[(\[]?\b\d{4}\?? ?[-–] ?(?:\d{4}|\.{4})?[)\]]?\.?")
+_LIFE_DATES = re.compile(r",? ?[(\[]?\b\d{4}\?? ?[-–] ?(?:\d{4}|\.{4})?(?!\d)[)\]]?\.?")
 _INVERTED = re.compile(r"[^\W\d][\w'’-]+, [^\W\d](?:[a-zà-ž]|\.)")
+_DETAIL = re.compile(r"(?:[,(/]| - )([^,(/]*)")
 _NAME_BREAK = re.compile(r"[;/&]|\band\b")
 _BYLINE_END = re.compile(r" [|·•~–—-] |\s*\||[ ,(]+(?=[^\W\d]*\.? ?\d)| ; ")
 _POSTCODE = re.compile(r"^\d{4,5} [A-ZÄÖÜ][a-zäöüé]|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b|\(\d\d\)$")
@@ -35,8 +36,19 @@ def bare_person(text: str) -> str:
         and re.fullmatch(r"\S+(?:, .*)?", text[start.end() :])
     ):
         text = text[start.end() :]
-    text = squash(role.sub("", after.sub("", _LIFE_DATES.sub("", text)))).strip(" ,;:")
+    text = squash(role.sub("", after.sub("", _LIFE_DATES.sub("", text))))
+    text = _before_other_details(text).strip(" ,;:")
     return re.sub(r"(?<=[a-z]{3})\.$", "", text.replace(" ,", ","))
+
+
+def _before_other_details(text: str) -> str:
+    """The "Ann Lee" of "Ann Lee, Paperback, 2004"."""
+    for part in _DETAIL.finditer(text):
+        detail = part[1].strip()
+        is_wording = phrases("labels", "not_a_name").find(detail.partition(" ")[0])
+        if part.start() and (is_wording or any(map(str.isdigit, detail))):
+            return text[: part.start()]
+    return text
 
 
 def byline(text: str) -> str | None:

@@ -1,6 +1,7 @@
 """Columns that nothing names, known by what one place holds in most of the records."""
 
 from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 
 from formhunter.results.attributes import names
 from formhunter.results.attributes.cells import Place
@@ -54,16 +55,19 @@ def shaped_columns(field: TopicField, samples: Samples, count: int) -> Iterator[
     """Columns for `field` in `count` records, best first."""
     for source, pattern, share in _PATTERNS.get(field.type, ()):
         needed = max(share * count, 2 if pattern in _EASILY_MATCHED else 1)
-        for (kind, key), texts in samples.items():
-            if kind != source or len(texts) < needed:
-                continue
-            column = Column(name=field.name, type=field.type, source=kind, key=key, pattern=pattern)
-            if _enough_fit(column, texts, needed) and (
-                pattern not in ("person", "inverted_name") or _varies(texts)
-            ):
-                # Among known places, any name is a town that no list has.
-                is_open = pattern == "locality" and _share(texts, names.may_be_place) >= 0.9
-                yield column.model_copy(update={"pattern": "any_locality"}) if is_open else column
+        columns = (
+            Column(name=field.name, type=field.type, source=kind, key=key, pattern=pattern)
+            for (kind, key), texts in samples.items()
+            if kind == source and len(texts) >= needed
+        )
+        fitting = (c for c in columns if _enough_fit(c, samples[c.source, c.key], needed))
+        if pattern in ("person", "inverted_name"):
+            # Only the first place: later ones, such as a publisher's, look like people too.
+            yield from islice((c for c in fitting if _varies(samples[c.source, c.key])), 1)
+        elif pattern == "locality":
+            yield from _best_locality(list(fitting), samples)
+        else:
+            yield from fitting
     if field.type == "organisation":
         for place in _name_places(samples, count):
             if _share(samples[place], names.is_organisation) >= 0.25:
@@ -74,6 +78,14 @@ def column_beside(field: TopicField, samples: Samples, count: int) -> Column | N
     """The one place that holds a name and is not yet explained."""
     places = list(_name_places(samples, count))
     return _name_column(field, places[0]) if len(places) == 1 else None
+
+
+def _best_locality(columns: list[Column], samples: Samples) -> Iterator[Column]:
+    if columns:
+        best = max(columns, key=lambda c: _share(samples[c.source, c.key], names.is_place))
+        # Among known places, any name is a town that no list has.
+        is_open = _share(samples[best.source, best.key], names.may_be_place) >= 0.9
+        yield best.model_copy(update={"pattern": "any_locality"}) if is_open else best
 
 
 def _enough_fit(column: Column, texts: list[list[str]], needed: float) -> bool:

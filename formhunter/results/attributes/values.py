@@ -14,6 +14,7 @@ from formhunter.text import words
 _LONGEST_NAME = 250
 _ISBN = re.compile(r"(?<![\d-])(?:97[89][- ]?)?(?:\d[- ]?){9}[\dXx](?![\d-])")
 _LABEL = re.compile(r"^[^\W\d][^:：,;]{0,24}(?:: |：) ?")
+_NEXT_VALUE = re.compile(r"\|| [·•] | [^\W\d]{3,20}(?:: |：)")
 _RESPONSIBILITY = re.compile(r"(?:^| )/ \[?(.{2,120}?)\]?(?: ?; |\.? [-–—] |(?<=\w{3})\. |\.?$)")
 _MAIN_ENTRY = re.compile(r"^([^\d:,/]{2,30}, [^\d:,/]{2,30}?) ?: ")
 _IMPRINT = re.compile(
@@ -28,7 +29,8 @@ def _group(pattern: re.Pattern[str], group: int = 1) -> Callable[[str], str | No
 
 
 def _responsibility(text: str) -> str | None:
-    match = _RESPONSIBILITY.search(text)
+    """The names after a citation's slash. Several slashes only separate values."""
+    match = _RESPONSIBILITY.search(text) if text.count(" / ") < 2 else None
     return match[1] if match and names.is_person(match[1]) else None
 
 
@@ -38,7 +40,9 @@ def _lone_year(text: str) -> str | None:
         return None
     is_code = re.search(r"[A-Za-z]{2}\d|\d[A-Za-z]{3}|\.[A-Z]\d", text)
     # "2004 ratings", and the open life of "Lee, Ann, 1945-".
-    is_other = re.search(r"\d{4} ?(?!年)[a-z\u4e00-\u9fff]{2}|\d{4}(?:\+|-(?!\d))", text)
+    is_other = re.search(
+        r"\d{4} ?(?!年)[a-z\u4e00-\u9fff]{2}|\d{4}(?:\+|-(?!\d))|\b(?:b|d|born|geb)\.? \d", text
+    )
     return text if not (is_code or is_other) and len(words(text)) <= 8 else None
 
 
@@ -112,6 +116,8 @@ def _name(column: Column, text: str) -> str | None:
     if column.source != "heading":
         text = _LABEL.sub("", text)
     text = text.strip(" ,;|·•–—-/")
+    if column.type in ("person", "place", "organisation") and not _IMPRINT.search(text):
+        text = _NEXT_VALUE.split(text, 1)[0].strip(" ,;–—-/")
     if column.type == "organisation":
         text = _group(_IMPRINT)(text) or re.sub(
             rf"^(?:at|bei|chez|@) |, c?{dates.YEAR}\.?$", "", text

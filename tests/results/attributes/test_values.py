@@ -53,6 +53,7 @@ def test_types(kind, text, expected):
         ("￥1,494", {"x": 1494, "currency": "￥"}),
         ("List price $20.00 Now $12.50 You save $7.50", {"x": 12.5, "currency": "$"}),
         ("RRP £8.99", {"x": 8.99, "currency": "GBP"}),
+        ("$14.14$14 . 14", {"x": 14.14, "currency": "$"}),
         ("12.5", {"x": 12.5}),
         ("Save $5", {}),
         ("20% off", {}),
