@@ -63,7 +63,8 @@ def are_recommendations(recipe: Recipe, sheet: Sheet, typed: Sequence[str]) -> b
         return True
     if not typed or any(matching_share(listing.records, text) > 0.5 for text in typed):
         return False
-    if listing.says_empty or (known and known == set(titles_of(listing)[: len(known)])):
+    is_denied = listing.total == 0 or (listing.says_empty and not recipe.empty.says)
+    if is_denied or (known and known == set(titles_of(listing)[: len(known)])):
         return True
     always_match = all(sample.matching >= _NEARLY_ALL for sample in recipe.samples)
     lacks_count = listing.total is None and all(sample.total for sample in recipe.samples)

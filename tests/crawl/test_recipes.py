@@ -249,8 +249,8 @@ def rerouted(search):
     return app
 
 
-def reclassed(request):
-    answer = redesigned()(request)
+def reclassed(app, request):
+    answer = app.search(request)
     return replace(answer, body=answer.body.replace(b'"hits"', b'"found"'))
 
 
@@ -262,7 +262,7 @@ REDESIGNS = {
     "query ignored": rerouted(lambda app, request: app.search(replace(request, query={"q": "e"}))),
     "cards": redesigned(listing=layouts.cards),
     "columns reordered": redesigned(columns=dict(reversed(DESIGN.columns.items()))),
-    "classes renamed": reclassed,
+    "classes renamed": rerouted(reclassed),
     "action moved": redesigned(action="/find"),
     "redirect home": rerouted(lambda *_: redirect("/")),
     "method refused": rerouted(lambda *_: Response("", 405)),
@@ -297,3 +297,37 @@ async def test_a_recipe_cannot_send_a_form_that_the_gate_refuses(serve):
     stored["request"]["method"] = "POST"
     assert (await ask(Recipe.from_json(stored), "war")).reason == "form_changed"
     assert paths(server) == ["/"]
+
+
+@ensureDeferred
+async def test_a_recipe_that_fails_its_check_is_withheld(serve):
+    headings = iter(["Title", "Name", "Work", "Book", "Item", "Volume", "Entry", "Text", "Piece"])
+
+    def search(request):
+        return listing(request.query["q"]).replace("Title", next(headings))
+
+    line = (await crawl(serve(catalogue({"/search": search})))).only(verdict="deep_web")
+    assert (line["recipe"], line["evidence"]["recipe"]["check"]) == (None, "failed")
+
+
+@ensureDeferred
+async def test_a_second_query_cannot_take_over_the_cookie(serve):
+    def search(request):
+        cookie = f"q={request.query['q']}"
+        return Response("", 302, {"Location": "/results", "Set-Cookie": cookie})
+
+    def results(request):
+        start = int(request.query.get("start", 0))
+        return listing(request.cookies["q"], start, f'<a href="?start={start + 10}">Next</a>')
+
+    recipe = await learn(serve(site({"/": search_form(), "/search": search, "/results": results})))
+
+    async def work(crawler):
+        with open_replay(crawler, recipe) as replay:
+            pages = []
+            async for page in replay.pages({"q": "the"}):
+                pages.append(page)
+                await anext(replay.pages({"q": "love"}))
+            return pages
+
+    assert titles(await errand(work)) == expected("the")
