@@ -17,7 +17,7 @@ Wall = Literal["bot_wall", "login_wall"]
 # A wall says little. Past these sizes, menus aside, a page has content of its own.
 MAX_WALL_TEXT = 2000
 MAX_WALL_LINKS = 25
-_MAX_LINKS_WITH_MENUS = 120
+_MAX_LINKS_WITH_MENUS = 300
 _BARE_TEXT = 400
 _BARE_LINKS = 6
 _REFUSALS = frozenset({202, 403, 405, 406, 418, 503})

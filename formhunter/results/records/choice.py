@@ -13,7 +13,7 @@ from formhunter.results.records.scoring import Assessment, Context, assess, cont
 from formhunter.results.records.tables import column_headings
 from formhunter.results.records.vocabulary import wording_hints
 
-_SHORTLIST = 50
+_SHORTLIST = 30
 # Scores: two records of a line each are plausible; a page of results is convincing.
 _PLAUSIBLE = 1.0
 _CONVINCING = 8.0
