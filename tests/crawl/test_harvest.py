@@ -100,14 +100,19 @@ async def test_errors_for_short_queries_do_not_end_it(serve):
     assert stats["failed_queries"] >= 4
 
 
-@pytest.mark.parametrize(("status", "reason"), [(500, "http_500"), (404, "stale_recipe")])
+@pytest.mark.parametrize(
+    ("status", "reason"), [(500, "http_500"), (404, "stale_recipe"), (429, "rate_limited")]
+)
 @ensureDeferred
 async def test_a_source_that_fails_midway_is_reported_and_its_records_kept(status, reason, serve):
     app = Changeable()
     server = serve(app)
     source = await source_on(server)
     before = len(server.requests)
-    app.instead = lambda _: len(server.requests) > before + 8 and Response("Gone", status)
+    app.instead = lambda _: (
+        len(server.requests) > before + 8
+        and Response("Gone", status, {"Retry-After": "3600"} if status == 429 else {})
+    )
     lines, stats = await harvest(source)
     assert 0 < len(lines) < 60
     assert stats["finish_reason"] == reason
