@@ -1,8 +1,51 @@
-"""Telling the forms of a page apart."""
+"""Telling forms apart, on one page and across a site."""
+
+from collections.abc import Iterator
+from urllib.parse import urlsplit
 
 from formhunter.forms import Form, form_id, is_token, read_forms
 from formhunter.page import Page
 from formhunter.prequery import judge_form
+from formhunter.results.records import find_records
+from formhunter.text import words
+
+
+class SeenForms:
+    """The distinct forms of one site."""
+
+    def __init__(self, site: str) -> None:
+        self.ids: set[str] = set()
+        self._site = site
+        self._places: set[tuple[str, str]] = set()
+
+    def new_on(self, page: Page) -> Iterator[tuple[str, str, Form]]:
+        """The forms not seen before: each one's ID on the site, its ID on the page, and itself."""
+        path = urlsplit(page.url).path
+        for page_id, form in distinct_forms(self._site, page).items():
+            if page_id in self.ids or (page_id, path) in self._places:
+                continue
+            columns = _columns_searched(form, page) if path != "/" else []
+            site_id = (
+                form_id(self._site, form, [(page_id, c) for c in columns]) if columns else page_id
+            )
+            self._places.add((page_id, path))
+            if site_id not in self.ids:
+                self.ids.add(site_id)
+                yield site_id, page_id, form
+
+
+def _columns_searched(form: Form, page: Page) -> list[str]:
+    """Each table of an application may have the same box, sent to its own page.
+
+    Such boxes are one form if the tables have the same columns, as the shelves of a shop do.
+    """
+    if urlsplit(form.action).path != urlsplit(page.url).path or not judge_form(form).searchable:
+        return []
+    listing = find_records(page)
+    keys = listing.records[0].fields if listing.source == "json" and listing.records else ()
+    # A sorted column's heading may show an arrow or its rank.
+    names = (" ".join(filter(str.isalpha, words(name))) for name in listing.headings or keys)
+    return sorted(set(names) - {""})
 
 
 def distinct_forms(site: str, page: Page) -> dict[str, Form]:

@@ -87,7 +87,7 @@ class Prober:
         renew: Renewal = "session" if _may_have_tokens(sighting.form) else "never"
         try:
             request = learn_request(
-                sighting.id,
+                sighting.page_id,
                 sighting.form,
                 self._decision.submitter,
                 "query" if self._has_tokens else renew,
@@ -98,7 +98,7 @@ class Prober:
             lesson = Lesson(sighting.form, self._decision, request, trial, queries, topic)
             return learn_recipe(lesson)
         except (LimitError, ValidationError) as error:
-            logger.debug("No recipe can hold the form %s: %s", sighting.id, error)
+            logger.debug("No recipe can hold the form %s: %s", sighting.page_id, error)
             return None, {"check": "failed"}
 
     async def _send_check(self, trial: Trial) -> bool:
@@ -156,7 +156,7 @@ class Prober:
         if self._session.requests == sighting.requests_before or not self._has_tokens:
             return sighting.form, self._decision
         answer = await self._session.get(sighting.page.url, stay_on=site)
-        form = distinct_forms(site, answer.page).get(sighting.id)
+        form = distinct_forms(site, answer.page).get(sighting.page_id)
         decision = form and judge_form(form, self._classifier)
         if not (
             form and decision and decision.searchable and decision.usable >= self._decision.usable

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 class Sighting:
     """What the pipelines need and the feed must not hold, such as tokens and cookies."""
 
-    id: str
+    page_id: str
+    """Its key among `distinct_forms` of its page."""
     form: Form
     page: Page
     visit: "Visit"

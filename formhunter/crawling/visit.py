@@ -3,7 +3,7 @@
 import logging
 from typing import TYPE_CHECKING
 
-from formhunter.crawling.distinct import distinct_forms
+from formhunter.crawling.distinct import SeenForms
 from formhunter.crawling.report import SiteReport
 from formhunter.crawling.sighting import Sighting
 from formhunter.crawling.site_list import Site
@@ -43,7 +43,7 @@ class Visit:
         self.probed_forms = 0
         self._spider = spider
         self._bare_seeds = {seed.url for seed in site.seeds if not seed.scheme_given}
-        self._form_ids: set[str] = set()
+        self._forms = SeenForms(site.name)
         self._has_query_form = False
         self._has_wanted_source = False
         self._pages_after_source = 0
@@ -116,15 +116,12 @@ class Visit:
         site, requests_before = self.site.name, self.session.requests
         max_forms = self._spider.settings.getint("FORMHUNTER_MAX_FORMS")
         self.home = self.home or page
-        for identifier, form in distinct_forms(site, page).items():
-            if identifier in self._form_ids:
-                continue
-            if len(self._form_ids) >= max_forms:
+        for identifier, page_id, form in self._forms.new_on(page):
+            if len(self._forms.ids) > max_forms:
                 raise LimitError(f"the site has more than {max_forms} distinct forms")
-            self._form_ids.add(identifier)
             method, action = target_of(form, form.default_button)
             item = FormItem(identifier, site, public_url(page.url), public_action(action), method)
-            sighting = Sighting(identifier, form, page, self, requests_before)
+            sighting = Sighting(page_id, form, page, self, requests_before)
             await self._spider.emit_form(item, sighting)
             self.report.verdicts[item.verdict] += 1
             self._has_wanted_source |= item.on_topic

@@ -173,3 +173,22 @@ async def test_a_crawl_that_is_closed_during_probes_ends_without_a_half_judged_f
     settings = {"CLOSESPIDER_PAGECOUNT": 6, "DOWNLOAD_DELAY": 0.1}
     result = await crawl(serve(catalogue()), serve(catalogue()), settings=settings)
     assert (result.stats["finish_reason"], result.lines) == ("closespider_pagecount", [])
+
+
+@ensureDeferred
+async def test_like_boxes_on_different_tables_are_different_forms(serve):
+    def table(*headings):
+        head = "".join(f"<th>{heading}</th>" for heading in headings)
+        row = '<tr><td><a href="/r/{0}">Entry number {0}</a></td><td>Kind {0}</td><td>19{0}0</td>'
+        return (
+            f"{search_form('')}<table><tr>{head}</tr>{''.join(map(row.format, range(9)))}</table>"
+        )
+
+    pages = {
+        "/": links("/poetry", "/drama", "/staff"),
+        "/poetry": table("Title", "Author", "Year"),
+        "/drama": table("Title ▼", "Author", "Year"),
+        "/staff": table("Name", "Office", "Born"),
+    }
+    result = await crawl(serve(site(pages)), probe="false")
+    assert [line["action"].rpartition("/")[2] for line in result.lines] == ["poetry", "staff"]
