@@ -53,7 +53,7 @@ def _weight(tree: Tree, link: Node, previous: Node | None) -> float:
     parts = tree.nodes_of([link], 4)
     labels = [node.element.get(name) for node in parts for name in ("aria-label", "title", "alt")]
     if any(_says_next(label) for label in (text, *labels) if label):
-        return 5
+        return 0 if _backwards().find(text) else 5
     if number := _PAGE_LABEL.fullmatch(text):
         return 3 * _follows_current_page(tree, link, int(number[1]), previous)
     if len(text) > _MAX_LABEL / 2:
@@ -133,3 +133,8 @@ def _is_disabled(link: Node) -> bool:
 def _wording() -> tuple[Phrases, frozenset[str]]:
     lists = word_lists("paging")
     return Phrases(lists["next"]), frozenset(words(" ".join(lists["beside"])))
+
+
+@cache
+def _backwards() -> Phrases:
+    return Phrases(word_lists("paging")["previous"])

@@ -30,7 +30,9 @@ def wording_factor(titles: list[str]) -> float:
     length = fmean(len(text) * (2 if is_unspaced(text) else 1) for text in letters)
     factor: float = min(1, length / 20) ** 0.7 * min(1, 110 / (length + 1))
     if len(titles) > 1:
-        factor *= 0.1 + 0.9 * min(1, 1.4 * (len(set(letters)) - 1) / (len(titles) - 1))
+        # One wording is a button's, unless it is numbered, as the volumes of a series are.
+        least = 0.45 if len(set(titles)) == len(titles) else 0.1
+        factor *= least + (1 - least) * min(1, 1.4 * (len(set(letters)) - 1) / (len(titles) - 1))
     if all(len(title) < _MAX_ACTION and "action" in wording_hints(title) for title in titles):
         factor *= 0.2
     for pattern, left in _OTHER_WORDING:

@@ -134,6 +134,7 @@ def test_says_empty(wording):
         ('<a href="/1">1</a> <a href="/2">2</a> <b>3</b>', False),
         ('<li class="disabled"><a href="/n">Next</a></li>', False),
         ('<a href="#">Next</a> <a href="javascript:go(2)">Next</a>', False),
+        ('<a href="/n" aria-label="next page">Previous</a>', False),
         ('<a href="/n">Next day delivery</a>', False),
         (f'<a href="{URL}">Next</a>', False),
     ],
