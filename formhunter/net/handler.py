@@ -32,7 +32,7 @@ _LOOKUPS = ThreadPoolExecutor(64, thread_name_prefix="dns")
 # With no delay, a downloader slot lets all its waiting requests go at once.
 _TURNS: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-_destination: ContextVar[tuple[Session, Address] | None] = ContextVar("destination", default=None)
+_destination: ContextVar[tuple[Request, Address] | None] = ContextVar("destination", default=None)
 
 
 async def vetted_address(session: Session, host: str, timeout: float) -> Address:
@@ -74,14 +74,17 @@ class _PinningPool(HTTPConnectionPool):
         self, key: Hashable, endpoint: Any
     ) -> Deferred[Any]:
         if destination := _destination.get():
-            session, address = destination
+            request, address = destination
             scheme, host, port, *_ = cast("tuple[Any, ...]", key)
             tcp = TCP4ClientEndpoint if address.version == 4 else TCP6ClientEndpoint
             endpoint = tcp(self._reactor, str(address), port, bindAddress=self._bind)
             if scheme == b"https":
                 endpoint = wrapClientTLS(self._tls.creatorForNetloc(host, port), endpoint)
             key = (key, address)
-            self._keys.setdefault(session, set()).add(key)
+            self._keys.setdefault(Session.of(request), set()).add(key)
+            if request.method != "GET":
+                # The server may be closing an idle connection, and a POST cannot be sent again.
+                return self._newConnection(key, endpoint)
         return super().getConnection(key, endpoint)
 
     def release(self, session: Session) -> None:
@@ -114,7 +117,7 @@ class GuardedDownloadHandler(HTTP11DownloadHandler):
             _destination.set(None)
         else:
             address = await vetted_address(session, host_of(request.url), self._dns_timeout)
-            _destination.set((session, address))
+            _destination.set((request, address))
         session.count_request()
         async with _TURNS.setdefault(request.meta["download_slot"], asyncio.Lock()):
             return await super().download_request(request)
