@@ -22,6 +22,7 @@ class Harvester:
         self.planner = Planner(scope)
         self.pages_read = 0
         self.failures = 0
+        self._cuts: list[FetchError] = []
         self._replay = replay
         self._is_one_query = scope.only is not None
         self._failures_in_a_row = 0
@@ -38,6 +39,8 @@ class Harvester:
                 await self._check_source()
         if self._failures_in_a_row:
             await self._check_source()
+        if self._cuts and self._is_one_query:
+            raise self._cuts[0]
 
     async def _answer(self, step: Step) -> Entry:
         if step.page == 1:
@@ -45,16 +48,27 @@ class Harvester:
         try:
             page = await anext(self._pages, ResultPage((), None, False))
         except (FetchError, StaleRecipeError) as error:
+            if error.reason == "cut_short" and isinstance(error, FetchError):
+                self._note_cut(error)
+                return Entry(step)
             if not self._may_blame_query(error, step):
                 raise
             logger.info("Page %d of the query %r failed: %s", step.page, step.query.words, error)
             self.failures += 1
-            self._failures_in_a_row += 1
+            # Other queries would go on passing, with records that are misread.
+            is_grave = error.reason == "layout_changed"
+            self._failures_in_a_row += _FAILURES_IN_A_ROW if is_grave else 1
             return Entry(step, failed=True)
         self.pages_read += 1
         self._failures_in_a_row = 0
         self._has_paged |= step.page > 1
         return Entry(step, page.records, page.total, page.has_next)
+
+    def _note_cut(self, error: FetchError) -> None:
+        if not (self._cuts or self._is_one_query):
+            logger.warning("The source cuts lists short of their stated totals; asking for others")
+        self._cuts.append(error)
+        self.failures += 1
 
     def _may_blame_query(self, error: FetchError | StaleRecipeError, step: Step) -> bool:
         """Sources answer an empty query, a wildcard or too deep a page in all manner of ways."""

@@ -56,12 +56,15 @@ class Replay:
         self.recipe = recipe
         self._asker = Asker(session, recipe)
         self._trusted_until = 0
+        self._columns_trusted_until = 0
+        self._is_paging_lost: bool | None = None
 
     async def pages(self, values: Values) -> AsyncIterator[ResultPage]:
         """The answer to a query, page by page. No hits are one page without records.
 
-        Raises FetchError for an outage, a wall or an error status, StaleRecipeError if the
-        source has changed, and InputError for a value that its form cannot take.
+        Raises FetchError for an outage, a wall, an error status or a list cut short,
+        StaleRecipeError if the source has changed, and InputError for a value that its form
+        cannot take.
         """
         values = complete(self.recipe, values)
         answer, listing = await self._first_page(values)
@@ -72,15 +75,67 @@ class Replay:
         while pager.take(listing):
             step = pager.step(answer.page, listing)
             records = annotated(self.recipe, answer.page, listing)
+            if listing.rows or listing.source == "json":
+                await self._confirm_columns(records)
+            if step is None and pager.may_hide_more(listing):
+                try:
+                    step = Step() if await self._has_lost_paging() else None
+                except FetchError:
+                    yield ResultPage(records, listing.total, has_next=True)
+                    raise
             yield ResultPage(records, listing.total, has_next=step is not None)
             if step is None:
                 return
-            answer = await self._turn(step, answer.page, values)
+            left = answer.page
+            answer = await self._turn(step, left, values)
             if answer.status == 404 and not pager.expects_more:
                 return
             listing = self._read(answer, is_first=False).listing
             if pager.expects_more and not (listing.records or listing.says_empty):
                 raise StaleRecipeError("paging_changed")
+            if not listing.records and pager.is_far_from_total:
+                answer, listing = await self._turn_again(pager, step, left, values)
+
+    async def _turn_again(
+        self, pager: Pager, step: Step, page: Page, values: Values
+    ) -> tuple[Answer, Listing]:
+        if pager.is_at_first and step.url:  # the search behind the link may have expired
+            first = await self._asker.ask(values)
+            step, page = pager.step(first.page, self._read(first).listing) or step, first.page
+        answer = await self._turn(step, page, values)
+        listing = self._read(answer, is_first=False).listing
+        if not pager.is_new(listing):
+            detail = f"its list was cut short, far below the {pager.total} hits that it states"
+            raise FetchError("cut_short", detail)
+        return answer, listing
+
+    async def _has_lost_paging(self) -> bool:
+        """Whether samples that had a next page are still full, and now have none."""
+        if self._is_paging_lost is None:
+            is_lost = False
+            for sample in [s for s in self.recipe.samples if s.has_next][:_SAMPLES_TRIED]:
+                answer = await self._asker.ask(sample.values)
+                listing = self._read(answer).listing
+                pager = Pager(self.recipe, answer.page, listing)
+                if pager.take(listing) and pager.step(answer.page, listing):
+                    is_lost = False
+                    break
+                is_lost |= pager.may_hide_more(listing)
+            self._is_paging_lost = is_lost
+        return self._is_paging_lost
+
+    async def _confirm_columns(self, records: tuple[Record, ...]) -> None:
+        """These records may simply lack a field; those of a sample are known to have it."""
+        lost = fit.lost_fields(self.recipe, records)
+        if not lost or self.session.requests < self._columns_trusted_until:
+            return
+        sample = next(sample for sample in self.recipe.samples if sample.filled)
+        answer = await self._asker.ask(sample.values)
+        sheet = self._read(answer)
+        found = () if sheet.is_own_page else annotated(self.recipe, answer.page, sheet.listing)
+        if found and lost & fit.lost_fields(self.recipe, found):
+            raise StaleRecipeError("layout_changed")
+        self._columns_trusted_until = self.session.requests + _TRUSTED_REQUESTS
 
     async def _first_page(self, values: Values) -> tuple[Answer, Listing]:
         recipe, typed = self.recipe, fit.typed_words(self.recipe, values)
@@ -122,6 +177,9 @@ class Replay:
             sheet = read_answer_by(self.recipe, answer, may_be_own_page=is_first)
         except LimitError as error:
             raise FetchError("past_limit", str(error)) from error
+        is_bare = answer.status < 300 and not sheet.listing.records
+        if is_bare and fit.declared_error(answer) not in (None, self.recipe.empty_error):
+            raise FetchError("error_page", "it answers with an error")
         if answer.status == self.recipe.empty.status and fit.has_empty_notice(self.recipe, sheet):
             return sheet
         if is_first and answer.status in (404, 405, 410):

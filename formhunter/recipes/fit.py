@@ -1,6 +1,7 @@
 """Whether an answer can be taken at its word, or the source may have changed."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 
@@ -14,6 +15,8 @@ from formhunter.results.model import Answer, Record
 from formhunter.results.outline import outline_of
 from formhunter.results.record_pages import single_hit
 from formhunter.results.records import Listing
+from formhunter.results.records.hit_count import read_statements
+from formhunter.results.records.json_answers import bare_json
 from formhunter.results.records.visible import is_hidden, text_of
 from formhunter.text import words
 
@@ -105,6 +108,32 @@ def sample_fault(sample: Sample, found: Listing, doubted: Listing) -> str | None
     if set(titles) & set(sample.titles) or is_in_titles or (matching and not was_in_titles):
         return None
     return "layout_changed"
+
+
+def filled_shares(records: Sequence[Record]) -> dict[str, float]:
+    counts = Counter(name for record in records for name in record.fields)
+    return {name: count / len(records) for name, count in counts.items()}
+
+
+def lost_fields(recipe: Recipe, records: Sequence[Record]) -> set[str]:
+    """The fields that every record of the samples had, and none of these has."""
+    known = [sample.filled for sample in recipe.samples if sample.filled]
+    always = {name for shares in known for name in shares if all(s.get(name) == 1 for s in known)}
+    return always - filled_shares(records).keys()
+
+
+def declared_error(answer: Answer) -> str | None:
+    """The failure that a JSON answer owns up to, without the words of the query."""
+    document, query = bare_json(answer.page), answer.query or ""
+    if not isinstance(document, dict):
+        return None
+    said = {"".join(words(key)).replace("_", ""): value for key, value in document.items()}
+    error = next(filter(None, map(said.get, ("error", "errors", "errormessage"))), None)
+    has_failed = said.get("success") is False or said.get("ok") is False
+    if not (error or has_failed or str(said.get("status")).lower() in ("error", "fail", "failed")):
+        return None
+    message = f"{error or ''} {said.get('message') or ''}"[:1000]
+    return None if read_statements(message, query).denials else masked(message, query) or "error"
 
 
 def is_record_address(recipe: Recipe, url: str) -> bool:

@@ -9,9 +9,18 @@ from formhunter.filling import Meaning, Query, field_meanings
 from formhunter.filling.controls import changeable
 from formhunter.forms import Form, read_forms
 from formhunter.prequery.decision import Decision
+from formhunter.recipes.answers import annotated
 from formhunter.recipes.asking import is_same_form, path_of
 from formhunter.recipes.errors import StaleRecipeError
-from formhunter.recipes.fit import echo_lines, headings_of, masked, own_page_record, titles_of
+from formhunter.recipes.fit import (
+    declared_error,
+    echo_lines,
+    filled_shares,
+    headings_of,
+    masked,
+    own_page_record,
+    titles_of,
+)
 from formhunter.recipes.layouts import (
     GOOD_AGREEMENT,
     Example,
@@ -21,6 +30,7 @@ from formhunter.recipes.layouts import (
     learn_total,
 )
 from formhunter.recipes.model import MAX_OPTIONS, Choice, Recipe, RecipeField, Sample
+from formhunter.recipes.pager import Pager
 from formhunter.recipes.paging import link_parameter, page_parameter
 from formhunter.recipes.parts import EmptyAnswer, FormRequest, Layout, Paging
 from formhunter.recipes.reading import read_sheet
@@ -96,7 +106,7 @@ def _recipe(lesson: Lesson, taught: Sequence[Study]) -> Recipe:
     )
     samples = [_sample(asked[id(study)], study) for study in trial.fruitful]
     fields = _fields(lesson)
-    return Recipe(
+    recipe = Recipe(
         request=lesson.request.model_copy(update={"in_answers": in_answers}),
         fields=fields,
         query_field=main.field,
@@ -108,8 +118,11 @@ def _recipe(lesson: Lesson, taught: Sequence[Study]) -> Recipe:
         page_headings=_page_headings([*controls, *(s for s in taught if s.listing)]),
         paging=_paging(examples, lesson.request),
         empty=_empty(controls[0], layouts, examples) if controls else EmptyAnswer(),
-        samples=tuple(sorted(samples, key=_sample_rank)[:_MAX_SAMPLES]),
+        empty_error=declared_error(controls[0].answer) if controls else None,
+        samples=tuple(samples[:1]),
     )
+    samples = [_as_read(recipe, *pair) for pair in zip(samples, trial.fruitful, strict=True)]
+    return recipe.model_copy(update={"samples": _kept(samples)})
 
 
 def _fields(lesson: Lesson) -> tuple[RecipeField, ...]:
@@ -138,6 +151,31 @@ def _sample(query: Query, study: Study) -> Sample:
         titles=tuple(record.title for record in records[:_TITLES_KEPT]),
         matching=round(matching_share(records, query.words), 2),
     )
+
+
+def _as_read(recipe: Recipe, sample: Sample, study: Study) -> Sample:
+    """With what the recipe itself reads in its answer, to compare later answers with."""
+    page = study.answer.page
+    try:
+        listing = read_sheet(page, recipe.layouts, recipe.total, sample.words).listing
+    except StaleRecipeError:
+        return sample
+    pager = Pager(recipe, page, listing)
+    if study.listing is None or not pager.take(listing):
+        return sample
+    step = pager.step(page, listing)
+    has_next = bool(step and (step.url or step.values))
+    filled = filled_shares(annotated(recipe, page, listing))
+    return sample.model_copy(update={"has_next": has_next, "filled": filled})
+
+
+def _kept(samples: Sequence[Sample]) -> tuple[Sample, ...]:
+    """The best, and among them one with a next page if there is any."""
+    ranked = sorted(samples, key=_sample_rank)
+    kept = ranked[:_MAX_SAMPLES]
+    if not any(sample.has_next for sample in kept):
+        kept += [sample for sample in ranked if sample.has_next][:1]
+    return tuple(kept)
 
 
 def _sample_rank(sample: Sample) -> tuple[bool, float]:

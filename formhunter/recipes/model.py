@@ -42,6 +42,9 @@ class Sample(Part):
     titles: tuple[str, ...]
     matching: Annotated[float, Field(ge=0, le=1)] = 0
     """The share of its records that showed its words."""
+    has_next: bool = False
+    filled: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field(default_factory=dict)
+    """For each field, the share of its listed records that had it."""
 
 
 class Recipe(Part):
@@ -60,6 +63,8 @@ class Recipe(Part):
     """Those of the site's template, which are no record's title."""
     paging: Paging = Paging()
     empty: EmptyAnswer = EmptyAnswer()
+    empty_error: str | None = None
+    """The error with which its JSON merely says that nothing was found."""
     samples: Annotated[tuple[Sample, ...], Field(min_length=1, max_length=8)]
     checked: bool = False
     """It read the answer to a query that it was not learned from."""

@@ -9,6 +9,9 @@ from formhunter.recipes.paging import link_paths, offers, page_parameter, select
 from formhunter.results.records import Listing
 from formhunter.urls import site_of
 
+_NEARLY_ALL = 0.9
+"""Of a stated total, which may be an estimate."""
+
 
 @dataclass(frozen=True, slots=True)
 class Step:
@@ -30,15 +33,32 @@ class Pager:
             self._link_path = next(link_paths(page, first.next_url), None)
         self._pages: set[int] = set()
         self._records = 0
+        self.total = 0
         self.expects_more = False
         """The stated total has not been reached."""
 
+    @property
+    def is_far_from_total(self) -> bool:
+        return self._records < _NEARLY_ALL * self.total
+
+    @property
+    def is_at_first(self) -> bool:
+        return len(self._pages) == 1
+
+    def may_hide_more(self, listing: Listing) -> bool:
+        """Whether this is a full first page, with no count to show that it is all."""
+        size = self._paging.size
+        return self.is_at_first and not listing.total and bool(size and self._size >= size)
+
+    def is_new(self, listing: Listing) -> bool:
+        return bool(listing.records) and _fingerprint(listing) not in self._pages
+
     def take(self, listing: Listing) -> bool:
         """Count a page in, unless it is empty or has been seen."""
-        fingerprint = hash(tuple((record.title, record.text) for record in listing.records))
-        if not listing.records or fingerprint in self._pages:
+        if not self.is_new(listing):
             return False
-        self._pages.add(fingerprint)
+        self._pages.add(_fingerprint(listing))
+        self.total = listing.total or self.total
         self._records += len(listing.records)
         self.expects_more = self._records < (listing.total or 0)
         return True
@@ -58,5 +78,9 @@ class Pager:
             if self.expects_more or is_full or offers(page, parameter.name, value):
                 return Step(values={parameter.name: value})
         # Later on, a source may simply refuse to page any deeper.
-        is_lost = self.expects_more and len(self._pages) == 1 and self._paging.by == "link"
+        is_lost = self.expects_more and self.is_at_first and self._paging.by == "link"
         return Step() if is_lost and self._size >= (self._paging.size or 0) else None
+
+
+def _fingerprint(listing: Listing) -> int:
+    return hash(tuple((record.title, record.text) for record in listing.records))

@@ -10,6 +10,7 @@ from formhunter.demo.search import Field
 from formhunter.demo.searchable import SearchableSite
 from formhunter.demo.server import Response
 from formhunter.demo.sites import SITES, library
+from tests.crawl.test_recipes import changing
 from tests.running import crawl
 
 
@@ -146,3 +147,15 @@ async def test_the_largest_page_size_is_chosen(serve):
     source = await source_on(serve(Resizable()))
     lines, _ = await harvest(source, query="e", max_requests=2)
     assert len(lines) == 50
+
+
+@ensureDeferred
+async def test_lists_cut_short_fail_a_query_but_not_a_whole_harvest(serve):
+    state = {"counts": True}
+    source = await source_on(serve(changing(state)))
+    state["empty_pages"] = 1000
+    lines, stats = await harvest(source, query="the")
+    assert (len(lines), stats["end"]) == (10, "cut_short")
+    lines, stats = await harvest(source, max_requests=40)
+    assert (len(lines) > 20, stats["end"]) == (True, "max_requests")
+    assert stats["failed_queries"]

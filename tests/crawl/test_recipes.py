@@ -331,3 +331,63 @@ async def test_a_second_query_cannot_take_over_the_cookie(serve):
             return pages
 
     assert titles(await errand(work)) == expected("the")
+
+
+def changing(state):
+    """Cards without labels, which change as `state` says."""
+
+    def search(request):
+        words, start = request.query["q"], int(request.query.get("start", 0))
+        found = hits(words)
+        if start and state.get("empty_pages"):
+            state["empty_pages"] -= 1
+            found = []
+        if not found[start:]:
+            return "<p>No results found.</p>"
+        lines = "<p>Penguin</p><p>{year}</p>"
+        lines = "<p>{year}</p><p>Penguin</p>" if state.get("swapped") else lines
+        card = '<div class=card><h3><a href="/book/{id}">{title}</a></h3><p>by {author}</p>'
+        cards = "".join(f"{card}{lines}</div>".format(**book) for book in found[start:][:10])
+        count = f"<p>{len(found)} books found</p>" if state.get("counts") else ""
+        onward = state.get("pager", f'<a href="?q={words}&start={start + 10}">Next</a>')
+        return f"{count}<div class=results>{cards}</div>{onward if found[start + 10 :] else ''}"
+
+    return site({"/": search_form(), "/search": search})
+
+
+@pytest.mark.parametrize(
+    ("counts", "change", "outcome"),
+    [
+        (True, {"empty_pages": 1}, expected("the")),
+        (True, {"empty_pages": 2}, (FetchError, "cut_short")),
+        (False, {"pager": "<button>Load more</button>"}, (StaleRecipeError, "paging_changed")),
+        (False, {}, expected("the")),
+        (True, {"swapped": True}, (StaleRecipeError, "layout_changed")),
+    ],
+)
+@ensureDeferred
+async def test_records_and_fields_are_not_lost_in_silence(serve, counts, change, outcome):
+    state = {"counts": counts}
+    recipe = await learn(serve(changing(state)))
+    state.update(change)
+    got = await ask(recipe, "the")
+    assert (titles(got) if isinstance(got, list) else (type(got), got.reason)) == outcome
+
+
+@ensureDeferred
+async def test_an_error_in_json_is_an_outage(serve):
+    pages, said = by_json_offset(), {}
+
+    def search(request):
+        body = json.dumps({**said, "total": 0, "results": []})
+        is_down = said and request.query["q"] == "xylophone"
+        headers = {"Content-Type": "application/json"}
+        return Response(body, headers=headers) if is_down else pages["/search"](request)
+
+    recipe = await learn(serve(site({**pages, "/search": search})))
+    for error in ({"error": "backend down"}, {"errors": [{"code": 7}]}, {"success": False}):
+        said = error
+        assert (await ask(recipe, "xylophone")).reason == "error_page"
+    for harmless in ({"error": None}, {"error": "No results found"}):
+        said = harmless
+        assert titles(await ask(recipe, "xylophone")) == []
