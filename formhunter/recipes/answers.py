@@ -5,12 +5,15 @@ from formhunter.recipes import fit
 from formhunter.recipes.asking import path_of
 from formhunter.recipes.errors import StaleRecipeError
 from formhunter.recipes.model import Recipe
+from formhunter.recipes.parts import HtmlLayout
 from formhunter.recipes.reading import Sheet, read_sheet
 from formhunter.results.attributes import read_columns
+from formhunter.results.attributes.own_page import read_own_page
 from formhunter.results.hits import mentions
 from formhunter.results.model import Answer, Record
 from formhunter.results.records import Listing
 from formhunter.results.records.visible import text_of
+from formhunter.topics import bundled_topics
 
 
 def read_answer_by(recipe: Recipe, answer: Answer, *, may_be_own_page: bool = True) -> Sheet:
@@ -25,6 +28,10 @@ def read_answer_by(recipe: Recipe, answer: Answer, *, may_be_own_page: bool = Tr
     if fit.has_empty_notice(recipe, sheet):
         return sheet
     if record := fit.own_page_record(recipe, answer, sheet):
+        headings = [
+            h for each in recipe.layouts if isinstance(each, HtmlLayout) for h in each.headings
+        ]
+        record = read_own_page(recipe.columns, headings, page, record, bundled_topics())
         return Sheet(Listing((record,), total=1), sheet.frame, is_own_page=True)
     return sheet
 

@@ -17,6 +17,7 @@ from formhunter.recipes.xpaths import page_paths, record_paths, select
 from formhunter.results.model import Record
 from formhunter.results.records import Listing
 from formhunter.results.records.hit_count import read_statements
+from formhunter.results.records.ranks import has_rank, past_numbers
 from formhunter.results.records.tree import Tree
 
 GOOD_AGREEMENT = 0.9
@@ -46,8 +47,8 @@ def learn_layouts(examples: Sequence[Example], empty: Sequence[Page]) -> tuple[L
 
 
 def agreement(read: Sequence[Record], expected: Sequence[Record]) -> float:
-    """The F measure of their titles."""
-    one, other = (Counter(record.title for record in records) for records in (read, expected))
+    """The F measure of their titles, ranks aside."""
+    one, other = (Counter(past_numbers(r.title) for r in records) for records in (read, expected))
     return 2 * (one & other).total() / max(len(read) + len(expected), 1)
 
 
@@ -118,6 +119,7 @@ def _layout(examples: Sequence[Example], empty: Sequence[Page]) -> Layout | None
             before=min(40, max(row.index(head) for row, head, _ in placed)),
             after=min(40, max(len(row) - 1 - row.index(head) for row, head, _ in placed)),
             headings=listing.headings,
+            ranked=_ranked([example.listing for example in examples]),
         )
         score = sum(agreement(_read(layout, e.page), e.listing.records) for e in examples)
         score -= 0.05 * any(_read(layout, page) for page in empty)
@@ -126,6 +128,14 @@ def _layout(examples: Sequence[Example], empty: Sequence[Page]) -> Layout | None
         if score == len(examples):
             break
     return best
+
+
+def _ranked(listings: Sequence[Listing]) -> bool | None:
+    is_shown = any(listing.is_ranked for listing in listings)
+    others = (record for each in listings if not each.is_ranked for record in each.records)
+    if not all(has_rank(record.title) for record in others):
+        return False
+    return True if is_shown else None
 
 
 def _link(head: HtmlElement, title: HtmlElement) -> list[HtmlElement]:

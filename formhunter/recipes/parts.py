@@ -62,6 +62,8 @@ class HtmlLayout(Part):
     after: Siblings = 0
     """How many siblings of the record's element may belong to it."""
     headings: tuple[str, ...] = ()
+    ranked: bool | None = None
+    """Whether titles begin with their rank. None if no probe showed it: each page then decides."""
 
 
 class JsonLayout(Part):

@@ -19,6 +19,7 @@ from formhunter.results.records.json_answers import bare_json, json_listing, sho
 from formhunter.results.records.json_records import json_fields, json_record
 from formhunter.results.records.listing import Row
 from formhunter.results.records.paging import next_page
+from formhunter.results.records.ranks import are_ranked, without_rank
 from formhunter.results.records.rows import Region
 from formhunter.results.records.tree import Tree
 from formhunter.results.records.visible import text_of
@@ -123,17 +124,19 @@ def _html_sheet(
         read_record(row, title, page.base_url, headings)
         for row, title in zip(rows, found.values(), strict=True)
     )
+    is_ranked = are_ranked(records) if layout.ranked is None else layout.ranked
     nodes = {node.element: node for node in tree.nodes}
     region = Region(
         [nodes[title] for title in found.values()],
         [[nodes[part] for part in row if part in nodes] for row in rows],
     )
     listing = Listing(
-        records,
+        tuple(map(without_rank, records)) if is_ranked else records,
         rows,
         tuple(found.values()),
         is_table=bool(headings),
         headings=headings,
+        is_ranked=is_ranked,
         next_url=next_page(page, tree, region),
     )
     frame = f"{tree.text[: region.start]}\n{tree.text[region.rows[-1][-1].end :]}"

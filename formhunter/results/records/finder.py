@@ -12,6 +12,7 @@ from formhunter.results.records.json_answers import bare_json, json_listing, sho
 from formhunter.results.records.json_documents import markup_in
 from formhunter.results.records.listing import Listing
 from formhunter.results.records.paging import next_page
+from formhunter.results.records.ranks import are_ranked, without_rank
 from formhunter.results.records.reading import read_record
 from formhunter.results.records.scoring import Context
 from formhunter.results.records.tables import cells_of, column_headings
@@ -95,11 +96,14 @@ def _html_listing(page: Page, context: Context) -> Listing:
     titles = tuple(node.element for node in region.titles)
     typical = rows[len(rows) // 2][0]
     headings = column_headings(typical)
+    records = tuple(
+        read_record(row, title, page.base_url, headings)
+        for row, title in zip(rows, titles, strict=True)
+    )
+    is_ranked = are_ranked(records)
     return Listing(
-        records=tuple(
-            read_record(row, title, page.base_url, headings)
-            for row, title in zip(rows, titles, strict=True)
-        ),
+        records=tuple(map(without_rank, records)) if is_ranked else records,
+        is_ranked=is_ranked,
         rows=rows,
         title_elements=titles,
         is_table=bool(headings) or len(cells_of(typical)) > 2,

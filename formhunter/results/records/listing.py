@@ -22,6 +22,8 @@ class Listing:
     is_table: bool = False
     headings: tuple[str, ...] = ()
     """Of a table's columns, if it has any."""
+    is_ranked: bool = False
+    """The page numbers its titles. The records are without those numbers."""
     json_path: tuple[str | int, ...] = ()
     """From a JSON document to its list of records."""
     title_key: str | None = None
