@@ -75,7 +75,7 @@ class HarvestSpider(GuardedSpider):
 
     def summary(self) -> Iterator[str]:
         coverage = self._harvester.planner.coverage()
-        if coverage.share is None:
+        if coverage.share is None or self._is_estimate_void():
             yield "Coverage: unknown"
         else:
             yield (
@@ -83,7 +83,7 @@ class HarvestSpider(GuardedSpider):
                 f"{coverage.estimated_total} records ({_BASES[coverage.basis]})"
             )
         if self._harvester.failures:
-            yield f"Queries that the source refused or failed on: {self._harvester.failures}"
+            yield f"Queries that the source refused, failed on or cut short: {self._harvester.failures}"
         if self._end == "max_requests":
             yield "The requests are spent: raise -a max_requests to get more"
 
@@ -124,6 +124,10 @@ class HarvestSpider(GuardedSpider):
         topics = [topic for topic in known_topics() if topic.name == self.source.topic]
         return [word for topic in topics for words in topic.query_words.values() for word in words]
 
+    def _is_estimate_void(self) -> bool:
+        """A source that broke off has shown too little of itself, unless it stated its count."""
+        return bool(self.failure) and self._harvester.planner.coverage().basis != "stated_total"
+
     def _report(self) -> None:
         coverage = self._harvester.planner.coverage()
         figures = {
@@ -132,7 +136,7 @@ class HarvestSpider(GuardedSpider):
             "queries": self._harvester.planner.queries,
             "failed_queries": self._harvester.failures,
             "estimated_total": coverage.estimated_total,
-            "coverage": coverage.share,
+            "coverage": None if self._is_estimate_void() else coverage.share,
             "coverage_basis": coverage.basis,
             "end": self._end,
         }

@@ -25,8 +25,17 @@ def places(value, path=()):
             yield from places(value[key], (*path, key))
 
 
+def stored_part(opened, stored):
+    """What was opened, less the keys that later releases have added."""
+    if isinstance(stored, dict):
+        return {key: stored_part(opened[key], value) for key, value in stored.items()}
+    if isinstance(stored, list):
+        return [stored_part(*pair) for pair in zip(opened, stored, strict=True)]
+    return opened
+
+
 def test_a_stored_recipe_opens_whole():
-    assert Recipe.from_json(version_1()).to_json() == version_1()
+    assert stored_part(Recipe.from_json(version_1()).to_json(), version_1()) == version_1()
 
 
 def test_only_a_stateless_source_has_a_url_template():
