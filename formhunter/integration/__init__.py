@@ -1,0 +1,1 @@
+"""One search over many sources: clusters, the global schema, translation and merging."""
