@@ -1,12 +1,19 @@
-"""The catalogue that the settings name."""
+"""The catalogue that the settings name, and its sources as the core takes them."""
+
+from collections.abc import Iterable
+from contextlib import suppress
 
 from scrapy.settings import BaseSettings
 
 from formhunter import defaults
 from formhunter.catalog.database import CatalogError
+from formhunter.catalog.model import Source
 from formhunter.catalog.store import Catalog
+from formhunter.errors import InputError
+from formhunter.integration.interfaces import Interface
+from formhunter.recipes import Recipe
 from formhunter.text import fold
-from formhunter.topics import load_topic
+from formhunter.topics import Topic, known_topics, load_topic
 
 
 def open_catalog(settings: BaseSettings, *, create: bool = False) -> Catalog:
@@ -20,3 +27,20 @@ def topic_name(catalog: Catalog, name_or_path: str) -> str:
     """A topic that the catalogue has needs no topic file. An unknown one is an InputError."""
     stored = (name for name in catalog.topics() if fold(name) == fold(name_or_path.strip()))
     return next(stored, None) or load_topic(name_or_path).name
+
+
+def topic_pack(name: str | None) -> Topic | None:
+    """The known topic of that name. None if only the catalogue knows the name."""
+    wanted = fold((name or "").strip())
+    return next((topic for topic in known_topics() if fold(topic.name) == wanted), None)
+
+
+def interfaces(sources: Iterable[Source]) -> list[Interface]:
+    """The sources that can be asked: not dead, and with a recipe that this version reads."""
+    found = []
+    for source in sources:
+        if source.status != "dead" and source.recipe:
+            with suppress(InputError):
+                recipe = Recipe.from_json(source.recipe)
+                found.append(Interface(source.id, source.site, source.topic, recipe))
+    return found
