@@ -42,6 +42,10 @@ class Source:
     """Checks failed in a row."""
     verified_at: datetime
     suspended_until: datetime | None
+    form_id: str | None = None
+    """The ID of the form that has taken the place of its first."""
+    is_new: bool = False
+    """It was added after a recheck, and none has reported it yet."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,7 @@ _SOURCES = (
     sa.select(
         *forms.c["id", "site", "page_url", "action", "method", "fields"],
         *sources.c["topic", "confidence", "status", "failures", "verified_at", "suspended_until"],
+        *sources.c["form_id", "is_new"],
         recipes.c.recipe,
     )
     .select_from(sources.join(forms).outerjoin(recipes))
@@ -60,6 +61,14 @@ class Catalog:
             query = query.where(sources.c.topic.in_(names))
         return [Source(**row) for row in self._rows(query)]
 
+    def sources_at(self, site: str) -> list[Source]:
+        return [Source(**row) for row in self._rows(_SOURCES.where(forms.c.site == site))]
+
+    def mark_rechecked(self, source_id: str) -> None:
+        with self._database.writing() as connection:
+            change = sources.update().where(sources.c.id == source_id)
+            connection.execute(change.values(is_new=False, rechecked_at=datetime.now(UTC)))
+
     def source(self, source_id: str) -> Source:
         """The source whose ID is, or starts with, `source_id`."""
         wanted = sources.c.id.startswith(source_id.strip().lower(), autoescape=True)
@@ -80,11 +89,40 @@ class Catalog:
         return StoredForm(**found[0]) if found else None
 
     def forms(
-        self, site: str | None = None, *, limit: int = 1000, offset: int = 0
+        self,
+        site: str | None = None,
+        *,
+        verdict: str | None = None,
+        limit: int = 1000,
+        offset: int = 0,
     ) -> list[StoredForm]:
         query = forms.select().order_by(forms.c.site, forms.c.id).limit(limit).offset(offset)
+        if verdict is not None:
+            query = query.where(forms.c.verdict == verdict)
         rows = self._rows(query if site is None else query.where(forms.c.site == site))
         return [StoredForm(**row) for row in rows]
+
+    def verdict_counts(self, site: str | None = None) -> dict[str, int]:
+        """How many forms have each verdict."""
+        query = sa.select(forms.c.verdict, sa.func.count().label("n")).group_by(forms.c.verdict)
+        rows = self._rows(query if site is None else query.where(forms.c.site == site))
+        return {row["verdict"]: row["n"] for row in rows}
+
+    def topic_counts(self) -> dict[str | None, int]:
+        """How many sources each topic has, the largest first. None stands for no known topic."""
+        count = sa.func.count().label("n")
+        query = sa.select(sources.c.topic, count).group_by(sources.c.topic)
+        rows = self._rows(query.order_by(count.desc(), sources.c.topic))
+        return {row["topic"]: row["n"] for row in rows}
+
+    def sources_stamp(self) -> tuple[object, ...]:
+        """Changes when a source is added, verified or found failing."""
+        totals = (
+            sa.func.count(),
+            sa.func.max(sources.c.verified_at),
+            sa.func.sum(sources.c.failures),
+        )
+        return tuple(self._rows(sa.select(*totals))[0].values())
 
     def history(self, form_id: str) -> list[VerdictEntry]:
         """Each change of the form's verdict, reason or topic, oldest first."""

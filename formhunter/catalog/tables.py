@@ -49,6 +49,9 @@ sources = sa.Table(
     sa.Column("failing_since", Time),
     sa.Column("verified_at", Time, nullable=False),
     sa.Column("suspended_until", Time),
+    sa.Column("form_id", sa.Text),
+    sa.Column("is_new", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("rechecked_at", Time, index=True),
 )
 
 recipes = sa.Table(

@@ -72,7 +72,12 @@ def _store_source(connection: sa.Connection, line: Line, now: datetime) -> None:
     healthy = {"status": "active", "failures": 0, "failing_since": None, "suspended_until": None}
     row = {key: line[key] for key in ("id", "topic", "confidence")}
     # A crawl that does not know a source's topic cannot have found that it has another.
-    keep = ("topic",) if line["topic"] is None else ()
+    keep = ["is_new", "rechecked_at", *(["topic"] if line["topic"] is None else [])]
+    if "form_id" in line:
+        row["form_id"] = None if line["form_id"] == line["id"] else line["form_id"]
+    else:
+        keep.append("form_id")
+    row["is_new"] = connection.scalar(sa.select(sa.func.max(sources.c.rechecked_at))) is not None
     _upsert(connection, sources, [{**row, **healthy, "verified_at": now}], keep)
     if line["recipe"]:
         recipe = {"source_id": line["id"], "recipe": line["recipe"], "learned_at": now}

@@ -32,6 +32,9 @@ def upgrade() -> None:
         sa.Column("failing_since", sa.DateTime),
         sa.Column("verified_at", sa.DateTime, nullable=False),
         sa.Column("suspended_until", sa.DateTime),
+        sa.Column("form_id", sa.Text),
+        sa.Column("is_new", sa.Boolean, nullable=False, server_default=sa.false()),
+        sa.Column("rechecked_at", sa.DateTime, index=True),
     )
     op.create_table(
         "recipes",
