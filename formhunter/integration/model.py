@@ -25,7 +25,10 @@ class Question:
     words: str = ""
     fields: Mapping[str, str | Range] = field(default_factory=dict)
     """By the names of the topic's global schema."""
-    limit: int = 100
+    limit: int | None = None
+    """The most hits wanted. Without it, the whole first page of every source."""
+    sources: tuple[str, ...] = ()
+    """The IDs of the only sources to ask. With them, `topic` may be empty."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +61,8 @@ class Outcome:
     total: int | None = None
     seconds: float = 0.0
     detail: str = ""
+    has_more: bool = False
+    """It has pages that were not fetched."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,3 +74,8 @@ class SearchResult:
     @property
     def is_complete(self) -> bool:
         return all(outcome.status != "waiting" for outcome in self.outcomes)
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether any source answered, if only in part or with no hits."""
+        return any(outcome.status == "answered" or outcome.records for outcome in self.outcomes)

@@ -16,7 +16,7 @@ class FetchError(exceptions.IgnoreRequest):
 
 
 class CrawlStoppedError(Exception):
-    """The engine is closing, so no more may be sent."""
+    """The engine or the session is closing, so no more may be sent."""
 
 
 _CAUSES: tuple[tuple[type[BaseException], str, str], ...] = (

@@ -22,7 +22,7 @@ from twisted.web.client import HTTPConnectionPool
 
 from formhunter import signals
 from formhunter.net.addresses import Address
-from formhunter.net.failures import FetchError
+from formhunter.net.failures import CrawlStoppedError, FetchError
 from formhunter.net.session import Session
 from formhunter.urls import host_of, parse_address
 
@@ -112,7 +112,22 @@ class GuardedDownloadHandler(HTTP11DownloadHandler):
         crawler.signals.connect(pool.release, signals.session_closed)
 
     async def download_request(self, request: Request) -> Response:
+        # Scrapy goes on with a request that nobody awaits, which would hold up its host's next.
         session = Session.of(request)
+        if session.is_closed:
+            raise CrawlStoppedError
+        transfer = asyncio.create_task(self._transfer(session, request))
+        session.transfers.add(transfer)
+        try:
+            return await transfer
+        except asyncio.CancelledError:
+            if session.is_closed:
+                raise CrawlStoppedError from None
+            raise
+        finally:
+            session.transfers.discard(transfer)
+
+    async def _transfer(self, session: Session, request: Request) -> Response:
         if request.meta.get("proxy"):
             _destination.set(None)
         else:

@@ -39,6 +39,9 @@ class Session:
         self.robots: dict[str, asyncio.Future[Robots]] = {}
         self.refusals: dict[str, FetchError] = {}
         """Origins that told us to go away."""
+        self.transfers: set[asyncio.Task[Response]] = set()
+        """Those under way, which end with the session."""
+        self.is_closed = False
         self._deadline = time.monotonic() + time_limit if time_limit else None
 
     @staticmethod
@@ -54,6 +57,9 @@ class Session:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
+        self.is_closed = True
+        for transfer in self.transfers:
+            transfer.cancel()
         if cookies := self.crawler.get_downloader_middleware(CookiesMiddleware):
             cookies.jars.pop(self, None)
         self.crawler.signals.send_catch_log(signals.session_closed, session=self)

@@ -1,0 +1,132 @@
+import argparse
+import csv
+import io
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from formhunter import command
+from formhunter.errors import InputError
+from formhunter.terminal import print_json, print_table, printable
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+    from formhunter.integration.model import Hit, SearchResult
+
+NO_ANSWER = 1
+_TABLE_FIELDS = 4
+
+
+class Command(command.Command):
+    usage = "[WORDS] --topic TOPIC [options]"
+    summary = "Search all the sources of a topic at once"
+    example = "search tolkien --topic Book --field year=1950..1970"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        add = parser.add_argument
+        add("--topic", help="search the sources on this topic")
+        add("--source", action="append", default=[], metavar="ID", help="only this; repeatable")
+        add(
+            "--field",
+            action="append",
+            default=[],
+            metavar="NAME=VALUE",
+            help="such as author=Austen, year=1950..1970 or salary=50000..; repeatable",
+        )
+        add("--limit", metavar="N", help="page until there are N hits (default: all first pages)")
+        add("--deadline", metavar="SECONDS", help="how long to wait for the sources")
+        add("--json", action="store_true", help="print a JSON line a hit")
+        add("--csv", action="store_true", help="print CSV")
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from formhunter.catalog.opening import open_catalog
+        from formhunter.crawling.federation import Federation
+        from formhunter.crawling.searching import search_to_end
+        from formhunter.spiders.errand import run_errand
+
+        if opts.json and opts.csv:
+            raise InputError("give --json or --csv, not both")
+        fields = command.pairs(opts.field, "--field")
+        if len(fields) < len(opts.field):
+            raise InputError("a field is given twice; for a range, use NAME=LOW..HIGH")
+        try:
+            limit = None if opts.limit is None else int(opts.limit)
+            deadline = None if opts.deadline is None else float(opts.deadline)
+        except ValueError:
+            raise InputError("--limit takes a whole number, and --deadline seconds") from None
+
+        async def search(crawler: "Crawler") -> "SearchResult":
+            with Federation(crawler, catalog) as federation:
+                return await search_to_end(
+                    federation,
+                    " ".join(args),
+                    topic=opts.topic,
+                    fields=fields,
+                    sources=opts.source,
+                    limit=limit,
+                    deadline=deadline,
+                )
+
+        with open_catalog(self.settings) as catalog:
+            result = run_errand(self.settings, search)
+        if opts.json:
+            for hit in result.hits:
+                print_json(asdict(hit))
+        elif opts.csv:
+            _print_csv(result.hits)
+        elif result.hits:
+            _print_table(result.hits)
+        sys.stdout.flush()
+        _report(result, is_limited=limit is not None)
+        if not result.is_answered:
+            self.exitcode = NO_ANSWER
+
+
+def _field_names(hits: Sequence["Hit"]) -> list[str]:
+    return [name for name, _ in Counter(name for hit in hits for name in hit.fields).most_common()]
+
+
+def _print_table(hits: Sequence["Hit"]) -> None:
+    names = [name for name in _field_names(hits) if name not in ("url", "id")][:_TABLE_FIELDS]
+    rows = [
+        (
+            hit.title + (f" [{', '.join(hit.unchecked)} unchecked]" if hit.unchecked else ""),
+            *(hit.fields.get(name) for name in names),
+            " ".join(origin.url or origin.site for origin in hit.sources),
+        )
+        for hit in hits
+    ]
+    print_table(("title", *names, "from"), rows)
+
+
+def _print_csv(hits: Sequence["Hit"]) -> None:
+    from formhunter.exporters import neutralise
+
+    names = _field_names(hits)
+    own = ("score", "unchecked", "sources", "sites", "urls")
+    headings = (f"fields.{name}" if name in ("title", *own) else name for name in names)
+    rows: list[Sequence[object]] = [("title", *headings, *own)]
+    for hit in hits:
+        origins = zip(*((each.id, each.site, each.url or "-") for each in hit.sources), strict=True)
+        cells = (hit.fields.get(name) for name in names)
+        rows.append((hit.title, *cells, hit.score, *map(" ".join, (hit.unchecked, *origins))))
+    text = io.StringIO()
+    csv.writer(text).writerows([neutralise(printable(cell)) for cell in row] for row in rows)
+    sys.stdout.buffer.write(text.getvalue().encode())
+
+
+def _report(result: "SearchResult", *, is_limited: bool) -> None:
+    outcomes = result.outcomes
+    for outcome in outcomes:
+        if outcome.detail:
+            status = outcome.status.replace("_", " ")
+            command.report_error(f"{outcome.site} ({outcome.id}) {status}: {outcome.detail}")
+    answered = sum(outcome.status == "answered" for outcome in outcomes)
+    line = f"Hits: {len(result.hits)}. Sources that answered: {answered} of {len(outcomes)}."
+    if not is_limited and any(outcome.has_more for outcome in outcomes):
+        line += " These are their first pages; --limit N fetches more."
+    print(line, file=sys.stderr)

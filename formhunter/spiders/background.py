@@ -1,0 +1,71 @@
+"""An engine in a thread of its own, for programs that are not Scrapy's."""
+
+import asyncio
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+from scrapy.crawler import AsyncCrawlerRunner, Crawler
+from scrapy.settings import Settings
+from twisted.internet import asyncioreactor
+
+from formhunter.spiders.errand import ErrandSpider
+
+T = TypeVar("T")
+
+_starting = threading.Lock()
+
+
+@contextmanager
+def background_engine(
+    settings: Settings, service: Callable[[Crawler], AbstractContextManager[T]]
+) -> Iterator[tuple[asyncio.AbstractEventLoop, T]]:
+    """Keep `service` open on an engine. Its coroutines must run on the loop that comes with it."""
+    with _starting:
+        loop = _reactor_loop()
+    opened: Future[T] = Future()
+    closing = asyncio.Event()
+
+    async def errand(crawler: Crawler) -> None:
+        with service(crawler) as value:
+            opened.set_result(value)
+            await closing.wait()
+
+    async def run() -> None:
+        try:
+            await AsyncCrawlerRunner(settings).crawl(ErrandSpider, errand=errand)
+            if not opened.done():
+                raise RuntimeError("the engine stopped as it started")
+        except Exception as error:
+            if opened.done():
+                raise
+            opened.set_exception(error)
+
+    running = asyncio.run_coroutine_threadsafe(run(), loop)
+    try:
+        yield loop, opened.result()
+    finally:
+        loop.call_soon_threadsafe(closing.set)
+        if not sys.is_finalizing():
+            running.result()
+
+
+@cache
+def _reactor_loop() -> asyncio.AbstractEventLoop:
+    """Twisted's reactor cannot start twice, so it stays until the process ends."""
+    if "twisted.internet.reactor" in sys.modules:
+        raise RuntimeError("this process already has a Twisted reactor: use a Federation on it")
+    loop = asyncio.SelectorEventLoop()
+    asyncioreactor.install(loop)  # type: ignore[no-untyped-call]
+    reactor: Any = sys.modules["twisted.internet.reactor"]
+
+    def run() -> None:
+        asyncio.set_event_loop(loop)
+        reactor.run(installSignalHandlers=False)
+
+    threading.Thread(target=run, name="formhunter", daemon=True).start()
+    return loop
