@@ -30,9 +30,13 @@ def topic_name(catalog: Catalog, name_or_path: str) -> str:
 
 
 def topic_pack(name: str | None) -> Topic | None:
-    """The known topic of that name. None if only the catalogue knows the name."""
-    wanted = fold((name or "").strip())
-    return next((topic for topic in known_topics() if fold(topic.name) == wanted), None)
+    """The known topic of that name, or the one in that file. None for any other name."""
+    wanted = (name or "").strip()
+    known = next((topic for topic in known_topics() if fold(topic.name) == fold(wanted)), None)
+    if known is None:
+        with suppress(InputError):
+            return load_topic(wanted)
+    return known
 
 
 def interfaces(sources: Iterable[Source]) -> list[Interface]:

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import chain
 
 from formhunter.filling.ranges import Bound
-from formhunter.filling.wording import says, starts_with
+from formhunter.filling.wording import phrases, says, starts_with
 from formhunter.integration.naming import listed, match_key, slug
 from formhunter.recipes import Recipe, RecipeField
 from formhunter.recipes.model import Choice
@@ -69,8 +70,9 @@ def shown(recipe: Recipe, topic: Topic | None) -> list[Mention]:
         is_rest = key.endswith("_text") and key.removesuffix("_text").lower() in types
         if is_rest or key.lower() in listed("record_extras") or not (name := slug(stem)):
             continue
-        # A heading that the reader left untyped may hold anything, whatever it is called.
-        known = _known(topic, stem) if key in types or stem in types else None
+        known = _known(topic, stem)
+        if known != stem and known in types:
+            known = None  # another column holds that attribute
         kind = types.get(key) or types.get(stem, "text")
         found.append(Mention(known or name, stem, bool(known), kind, record_key=key))
     return found
@@ -78,16 +80,15 @@ def shown(recipe: Recipe, topic: Topic | None) -> list[Mention]:
 
 def _add(found: dict[str, Mention], mention: Mention, field: RecipeField) -> None:
     """A second field with one name is the other end of a range, or else another attribute."""
-    first = found.setdefault(match_key(mention.name), mention)
-    if first is mention:
-        return
     bound = field.meaning.bound
-    if bound and bound not in {binding.bound for binding in first.bindings}:
-        found[match_key(mention.name)] = replace(first, bindings=first.bindings + mention.bindings)
-        return
-    for name in (slug(field.label), slug(field.name)):
-        if name and match_key(name) not in found:
-            found[match_key(name)] = replace(mention, name=name, is_known=False)
+    own_names = (slug(text, is_bound=bound is not None) for text in (field.label, field.name))
+    others = (replace(mention, name=name, is_known=False) for name in own_names if name)
+    for each in chain([mention], others):
+        first = found.setdefault(match_key(each.name), each)
+        if first is each:
+            return
+        if bound and bound not in {binding.bound for binding in first.bindings}:
+            found[match_key(each.name)] = replace(first, bindings=first.bindings + each.bindings)
             return
 
 
@@ -120,7 +121,7 @@ def _of_picker(picker: RecipeField, recipe: Recipe, topic: Topic | None) -> Iter
     fields = {value: name for name, value in meaning.choices.items()}
     for option in picker.options:
         name, field = slug(option.label or option.value), fields.get(option.value)
-        if not name or field == "keyword" or _is_open(option):
+        if not name or field == "keyword" or _is_open(option, picker):
             continue
         known = (_known(topic, name) or _known(topic, field)) if topic else field
         binding = Binding(meaning.partner, picker=picker.name, option=option.value)
@@ -148,13 +149,17 @@ def _asks_nothing(name: str, *texts: str) -> bool:
 
 
 def _real_options(field: RecipeField) -> tuple[str, ...]:
-    return tuple(_COUNT.sub("", squash(each.label)) for each in field.options if not _is_open(each))
+    real = (each.label for each in field.options if not _is_open(each, field))
+    return tuple(_COUNT.sub("", squash(label)) for label in real)
 
 
-def _is_open(option: Choice) -> bool:
-    return not option.value or _restricts_nothing(option.label)
+def _is_open(option: Choice, field: RecipeField) -> bool:
+    return not option.value or _restricts_nothing(option.label, option is field.options[0])
 
 
 @lru_cache(maxsize=20_000)
-def _restricts_nothing(label: str) -> bool:
-    return not words(label) or starts_with("prompts", label) or starts_with("any", label)
+def _restricts_nothing(label: str, is_first: bool) -> bool:
+    """Further down a list, "All Souls" and "Select Committee" are real choices."""
+    if not (text := " ".join(words(label))) or text in phrases("any").find(text):
+        return True
+    return is_first and (starts_with("prompts", label) or starts_with("any", label))
