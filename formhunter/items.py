@@ -25,6 +25,22 @@ class FormItem:
 
 
 @dataclass
+class RecheckItem:
+    id: str
+    site: str
+    page_url: str
+    action: str
+    method: str
+    topic: str | None
+    outcome: str
+    status: str
+    reason: str | None = None
+    detail: str | None = None
+    changes: list[dict[str, Any]] = field(default_factory=list)
+    feed_version: int = FEED_VERSION
+
+
+@dataclass
 class RecordItem:
     title: str
     url: str | None

@@ -67,6 +67,9 @@ class Asker:
         refuse_failure(answer)
         raise StaleRecipeError("form_changed")
 
+    async def last_form(self, values: Values) -> Form:
+        return (self._form or await self.visit(values))[0]
+
     def _needs_form(self) -> bool:
         """A recipe's word is not enough to send a POST, or a request that looks as if it acts."""
         request = self._recipe.request

@@ -96,6 +96,7 @@ class Prober:
             queries = [query for query, _ in self._tried]
             topic = next((each for each in self._topics if each.name == finding.topic), None)
             lesson = Lesson(sighting.form, self._decision, request, trial, queries, topic)
+            sighting.lesson = lesson
             return learn_recipe(lesson)
         except (LimitError, ValidationError) as error:
             logger.debug("No recipe can hold the form %s: %s", sighting.page_id, error)
@@ -137,7 +138,8 @@ class Prober:
         pages = dict.fromkeys(filter(None, (self._sighting.page, self._visit.home)))
         titles = [record.title for page in pages for record in find_records(page).records]
         texts = [visible_text(page) for page in pages]
-        return list(dict.fromkeys([*site_words(titles)[:5], *site_words(texts)]))
+        known = self._visit.known_words
+        return list(dict.fromkeys([*known, *site_words(titles)[:5], *site_words(texts)]))
 
     async def _send(self, query: Query) -> Probe:
         form, decision = await self._fresh_form()

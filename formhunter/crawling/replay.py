@@ -10,11 +10,12 @@ from scrapy.crawler import Crawler
 from formhunter.crawling.asker import Asker, refuse_failure
 from formhunter.crawling.practice import practice_site_at
 from formhunter.errors import LimitError
+from formhunter.forms import Form
 from formhunter.net.addresses import Reach, is_loopback
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.page import Page
-from formhunter.recipes import Recipe, StaleRecipeError, fit
+from formhunter.recipes import Recipe, StaleRecipeError, fit, samples
 from formhunter.recipes.answers import annotated, read_answer_by, settle_empty
 from formhunter.recipes.asking import Values, complete, constraints
 from formhunter.recipes.pager import Pager, Step
@@ -51,13 +52,19 @@ def open_replay(
 
 
 class Replay:
-    def __init__(self, session: Session, recipe: Recipe) -> None:
+    def __init__(self, session: Session, recipe: Recipe, *, is_trusted: bool = False) -> None:
+        """`is_trusted` spares the sample query that backs a doubtful answer."""
         self.session = session
         self.recipe = recipe
         self._asker = Asker(session, recipe)
-        self._trusted_until = 0
+        self._trusted_until = session.requests + _TRUSTED_REQUESTS if is_trusted else 0
         self._columns_trusted_until = 0
         self._is_paging_lost: bool | None = None
+
+    async def form(self) -> Form:
+        """The source's form as its page shows it now. Raises as `pages` does."""
+        form, _ = await self._asker.visit(self.recipe.samples[0].values)
+        return form
 
     async def pages(self, values: Values) -> AsyncIterator[ResultPage]:
         """The answer to a query, page by page. No hits are one page without records.
@@ -127,19 +134,22 @@ class Replay:
     async def _confirm_columns(self, records: tuple[Record, ...]) -> None:
         """These records may simply lack a field; those of a sample are known to have it."""
         lost = fit.lost_fields(self.recipe, records)
-        if not lost or self.session.requests < self._columns_trusted_until:
+        is_doubtful = lost or samples.look_misplaced(self.recipe, records)
+        if not is_doubtful or self.session.requests < self._columns_trusted_until:
             return
         sample = next(sample for sample in self.recipe.samples if sample.filled)
         answer = await self._asker.ask(sample.values)
         sheet = self._read(answer)
         found = () if sheet.is_own_page else annotated(self.recipe, answer.page, sheet.listing)
-        if found and lost & fit.lost_fields(self.recipe, found):
+        is_lost = found and lost & fit.lost_fields(self.recipe, found)
+        if is_lost or samples.have_moved(sample, found):
             raise StaleRecipeError("layout_changed")
         self._columns_trusted_until = self.session.requests + _TRUSTED_REQUESTS
 
     async def _first_page(self, values: Values) -> tuple[Answer, Listing]:
         recipe, typed = self.recipe, fit.typed_words(self.recipe, values)
         answer, sheet = await self._ask_with_cookies(values)
+        await self._confirm_encoding(values, answer.page)
         form = fit.shown_form(recipe, values, answer.page)
         doubted = sheet.listing
         if doubted.rows and fit.are_recommendations(recipe, sheet, typed):
@@ -205,6 +215,15 @@ class Replay:
             if sheet.listing.total:
                 raise StaleRecipeError("layout_changed")
         raise StaleRecipeError("samples_lost")
+
+    async def _confirm_encoding(self, values: Values, page: Page) -> None:
+        """A query in another encoding than the site now reads would merely find nothing."""
+        request = self.recipe.request
+        if request.renew != "never" or all(value.isascii() for value in values.values()):
+            return
+        is_doubtful = page.encoding != request.encoding
+        if is_doubtful and (await self._asker.last_form(values)).encoding != request.encoding:
+            raise StaleRecipeError("form_changed")
 
     async def _confirm_fields(self, values: Values) -> None:
         """The samples vouch for the main field alone; the form's page does for the others."""

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from formhunter.forms.model import Form
+from formhunter.forms import Form, is_token
 from formhunter.page import Page
 from formhunter.prequery.decision import Decision
+from formhunter.recipes.learning import Lesson
 from formhunter.results import Trial
 
 if TYPE_CHECKING:
@@ -26,3 +27,9 @@ class Sighting:
     decision: Decision | None = None
     trial: Trial | None = None
     """Its probes and their answers, once it has been judged by them."""
+    lesson: Lesson | None = None
+    """What its recipe was learned from."""
+
+    def secrets(self) -> set[str]:
+        tokens = {control.value for control in self.form.controls if is_token(control)}
+        return tokens | self.visit.session.cookie_values()

@@ -41,9 +41,11 @@ class Visit:
         self.surface = SurfaceIndex(session, self.frontier)
         self.home: Page | None = None
         self.probed_forms = 0
+        self.known_words: list[str] = []
+        """Queries that have found records on this site before."""
         self._spider = spider
         self._bare_seeds = {seed.url for seed in site.seeds if not seed.scheme_given}
-        self._forms = SeenForms(site.name)
+        self.forms = SeenForms(site.name)
         self._has_query_form = False
         self._has_wanted_source = False
         self._pages_after_source = 0
@@ -53,7 +55,7 @@ class Visit:
     async def run(self) -> None:
         first_failure = None
         for _ in range(self._spider.arguments.limit):
-            if (stop := self._next_stop()) is None:
+            if await self.is_done() or (stop := self._next_stop()) is None:
                 break
             try:
                 await self._read(stop)
@@ -67,6 +69,10 @@ class Visit:
                 return
         if first_failure and not self.report.pages:
             self._give_up(first_failure)
+
+    async def is_done(self) -> bool:
+        """Asked before each page, for a visit that looks for something in particular."""
+        return False
 
     def _next_stop(self) -> Stop | None:
         rule = self._spider.arguments.stop
@@ -116,8 +122,8 @@ class Visit:
         site, requests_before = self.site.name, self.session.requests
         max_forms = self._spider.settings.getint("FORMHUNTER_MAX_FORMS")
         self.home = self.home or page
-        for identifier, page_id, form in self._forms.new_on(page):
-            if len(self._forms.ids) > max_forms:
+        for identifier, page_id, form in self.forms.new_on(page):
+            if len(self.forms.ids) > max_forms:
                 raise LimitError(f"the site has more than {max_forms} distinct forms")
             method, action = target_of(form, form.default_button)
             item = FormItem(identifier, site, public_url(page.url), public_action(action), method)

@@ -22,7 +22,8 @@ class FormPipeline:
 
     async def process_item(self, item: Any) -> Any:
         adapter = ItemAdapter(item)
-        await self.process_form(adapter, self.spider.sightings[adapter["id"]])
+        if sighting := self.spider.sightings.get(adapter["id"]):
+            await self.process_form(adapter, sighting)
         return item
 
     async def process_form(self, item: ItemAdapter, sighting: Sighting) -> None:

@@ -1,11 +1,22 @@
 """Stores each form before it reaches the feed."""
 
+import asyncio
+from typing import Any
+
 from itemadapter import ItemAdapter
-from scrapy.exceptions import NotConfigured
+from scrapy.exceptions import DropItem, NotConfigured
 
 from formhunter.catalog import CatalogError
 from formhunter.catalog.writer import Writer
 from formhunter.crawling.sighting import Sighting
+from formhunter.crawling.succession import (
+    LIKELY,
+    Candidate,
+    current_form,
+    has_lost_its_form,
+    pair_up,
+)
+from formhunter.net.failures import CrawlStoppedError
 from formhunter.pipelines.base import FormPipeline
 from formhunter.spiders.forms import FormsSpider
 
@@ -18,7 +29,30 @@ class CatalogPipeline(FormPipeline):
         self._writer = Writer(spider.catalog)
 
     async def process_form(self, item: ItemAdapter, sighting: Sighting) -> None:
+        line = dict(item)
         try:
-            await self._writer.store(dict(item))
+            if sighting.decision and sighting.decision.kind == "search":
+                line = await self._as_source(line, sighting)
+                item.update({key: line[key] for key in item})
+            await self._writer.store(line)
+        except CrawlStoppedError:
+            raise DropItem("the crawl stopped during its probes", log_level="DEBUG") from None
         except CatalogError as error:
             self.spider.abort("catalog_failed", str(error))
+
+    async def _as_source(self, line: dict[str, Any], sighting: Sighting) -> dict[str, Any]:
+        """The line under the ID of the source that its form stands for, if there is one."""
+        visit, spider = sighting.visit, self.spider
+        sources = await asyncio.to_thread(spider.catalog.sources_at, visit.site.name)
+        found = Candidate(line, sighting)
+        source = next((each for each in sources if current_form(each) == line["id"]), None)
+        if source is None and line["verdict"] == "deep_web":
+            unseen = [each for each in sources if current_form(each) not in visit.forms.ids]
+            lost = [each for each in unseen if await has_lost_its_form(visit.session, each)]
+            source = next((old for old, _ in await pair_up(lost, [found], LIKELY)), None)
+        if source is None:
+            return found.on_its_own(sources)
+        line = found.as_source(source, spider.topics_for(sighting))
+        if spider.topic:
+            line["on_topic"] = line["topic"] == spider.topic.name
+        return line

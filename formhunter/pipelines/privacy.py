@@ -3,7 +3,7 @@
 from itemadapter import ItemAdapter
 
 from formhunter.crawling.sighting import Sighting
-from formhunter.forms import conceal, is_token
+from formhunter.forms import conceal
 from formhunter.pipelines.base import FormPipeline
 
 _KEYS_WITH_SITE_TEXT = ("page_url", "action", "fields", "evidence", "recipe")
@@ -11,6 +11,5 @@ _KEYS_WITH_SITE_TEXT = ("page_url", "action", "fields", "evidence", "recipe")
 
 class PrivacyPipeline(FormPipeline):
     async def process_form(self, item: ItemAdapter, sighting: Sighting) -> None:
-        secrets = sighting.visit.session.cookie_values()
-        secrets.update(control.value for control in sighting.form.controls if is_token(control))
+        secrets = sighting.secrets()
         item.update(conceal({key: item[key] for key in _KEYS_WITH_SITE_TEXT}, secrets))

@@ -15,7 +15,6 @@ from formhunter.recipes.errors import StaleRecipeError
 from formhunter.recipes.fit import (
     declared_error,
     echo_lines,
-    filled_shares,
     headings_of,
     masked,
     own_page_record,
@@ -34,15 +33,15 @@ from formhunter.recipes.pager import Pager
 from formhunter.recipes.paging import link_parameter, page_parameter
 from formhunter.recipes.parts import EmptyAnswer, FormRequest, Layout, Paging
 from formhunter.recipes.reading import read_sheet
+from formhunter.recipes.samples import TITLES_KEPT, with_records
 from formhunter.results import Trial
-from formhunter.results.attributes import learn_columns
+from formhunter.results.attributes import Column, learn_columns
 from formhunter.results.hits import matching_share
 from formhunter.results.reading import Study
 from formhunter.results.records.hit_count import read_statements
 from formhunter.text import words
 from formhunter.topics import Topic
 
-_TITLES_KEPT = 5
 _MAX_SAMPLES = 4
 
 
@@ -56,6 +55,8 @@ class Lesson:
     """One for each of the trial's probes."""
     topic: Topic | None
     """What its records are about."""
+    columns: tuple[Column, ...] = ()
+    """If known already; otherwise they are learned."""
 
 
 def learn_recipe(lesson: Lesson) -> tuple[Recipe | None, dict[str, Any]]:
@@ -112,7 +113,8 @@ def _recipe(lesson: Lesson, taught: Sequence[Study]) -> Recipe:
         query_field=main.field,
         base_values={name: value for name, value in main.values.items() if name != main.field},
         layouts=layouts,
-        columns=learn_columns([(e.page, e.listing) for e in examples], lesson.topic),
+        columns=lesson.columns
+        or learn_columns([(e.page, e.listing) for e in examples], lesson.topic),
         total=learn_total(examples),
         record_prefix=_record_prefix(taught),
         page_headings=_page_headings([*controls, *(s for s in taught if s.listing)]),
@@ -148,7 +150,7 @@ def _sample(query: Query, study: Study) -> Sample:
         values=dict(query.values),
         words=query.words,
         total=study.reading.total,
-        titles=tuple(record.title for record in records[:_TITLES_KEPT]),
+        titles=tuple(record.title for record in records[:TITLES_KEPT]),
         matching=round(matching_share(records, query.words), 2),
     )
 
@@ -165,8 +167,8 @@ def _as_read(recipe: Recipe, sample: Sample, study: Study) -> Sample:
         return sample
     step = pager.step(page, listing)
     has_next = bool(step and (step.url or step.values))
-    filled = filled_shares(annotated(recipe, page, listing))
-    return sample.model_copy(update={"has_next": has_next, "filled": filled})
+    sample = with_records(sample, annotated(recipe, page, listing))
+    return sample.model_copy(update={"has_next": has_next})
 
 
 def _kept(samples: Sequence[Sample]) -> tuple[Sample, ...]:
@@ -232,5 +234,5 @@ def _empty(control: Study, layouts: Sequence[Layout], examples: Collection[Examp
         says=next((text for text in notices if text and f" {text} " not in f" {frames} "), None),
         echo=next(iter(echo_lines(sheet, query)), None),
         size=len(sheet.frame),
-        titles=tuple(titles_of(sheet.listing)[:_TITLES_KEPT]),
+        titles=tuple(titles_of(sheet.listing)[:TITLES_KEPT]),
     )

@@ -10,6 +10,7 @@ from formhunter.filling import Meaning
 from formhunter.forms.model import TEXT_TYPES
 from formhunter.recipes.parts import Count, EmptyAnswer, Layout, PagePath, Paging, Part, Request
 from formhunter.results.attributes import Column
+from formhunter.results.model import Value
 from formhunter.text import fold, squash
 
 RECIPE_VERSION = 1
@@ -40,6 +41,8 @@ class Sample(Part):
     words: str
     total: Count | None = None
     titles: tuple[str, ...]
+    records: tuple[dict[str, Value], ...] = ()
+    """The fields that go with those titles."""
     matching: Annotated[float, Field(ge=0, le=1)] = 0
     """The share of its records that showed its words."""
     has_next: bool = False

@@ -60,11 +60,15 @@ class FormsSpider(GuardedSpider):
                 workers.create_task(self._visit_sites())
 
     async def emit_form(self, item: FormItem, sighting: Sighting) -> None:
-        self.sightings[item.id] = sighting
+        form_id = item.id  # the item leaves with its source's ID
+        self.sightings[form_id] = sighting
         try:
-            await self.emit(item)
+            await self.process_form(item)
         finally:
-            del self.sightings[item.id]
+            del self.sightings[form_id]
+
+    async def process_form(self, item: FormItem) -> None:
+        await self.emit(item)
 
     def topics_for(self, sighting: Sighting) -> list[Topic]:
         """Every topic that the records may be about. The first supplies the queries."""

@@ -1,0 +1,154 @@
+"""The spider that verifies the catalogue's sources again, and repairs their recipes."""
+
+import asyncio
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import asdict
+from typing import Any
+
+from rich.console import RenderableType
+from scrapy.exceptions import DropItem
+
+from formhunter.catalog import CatalogError, Source
+from formhunter.catalog.opening import open_catalog, topic_name
+from formhunter.crawling.practice import practice_site_at
+from formhunter.crawling.repair import RepairVisit
+from formhunter.crawling.sighting import Sighting
+from formhunter.crawling.site_list import SiteList
+from formhunter.crawling.succession import Candidate
+from formhunter.crawling.upkeep import Upkeep
+from formhunter.errors import InputError
+from formhunter.extensions.recheck import RecheckReporter, told
+from formhunter.items import FormItem, RecheckItem
+from formhunter.net.addresses import Reach, is_loopback
+from formhunter.net.failures import CrawlStoppedError
+from formhunter.net.session import Session
+from formhunter.options import chosen_classifier
+from formhunter.spiders.arguments import Arguments, FormArguments
+from formhunter.spiders.forms import FormsSpider
+from formhunter.text import fold
+from formhunter.topics import Topic, known_topics, load_topic
+from formhunter.urls import host_of
+
+logger = logging.getLogger(__name__)
+
+MAX_PAGES_OF_A_REPAIR = 20
+
+
+class RecheckArguments(Arguments):
+    topic: str | None = None
+    source: str | None = None
+
+
+class RecheckSpider(FormsSpider):
+    name = "recheck"
+    stores_forms = False
+
+    def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
+        asked = RecheckArguments.parse(arguments)
+        self.arguments = FormArguments.parse({"limit": MAX_PAGES_OF_A_REPAIR, "stop": "never"})
+        self.classifier = chosen_classifier(self.settings)
+        self.catalog = resources.enter_context(open_catalog(self.settings))
+        self.topic, self.known_topics = self._pack(asked.topic), known_topics()
+        self.sightings = {}
+        self.sites = SiteList()
+        resources.callback(self.sites.close)
+        self._reporter = RecheckReporter()
+        self._waiting: dict[str, dict[str, str]] = {}
+        for source in self._chosen(asked):
+            self._waiting.setdefault(source.site, {})[source.id] = source.page_url
+
+    async def work(self) -> None:
+        most = self.settings.getint("FORMHUNTER_CONCURRENT_SITES")
+        async with asyncio.TaskGroup() as workers:
+            for _ in range(min(len(self._waiting), most)):
+                workers.create_task(self._recheck_sites())
+        logger.info("%s", ". ".join(self.summary()))
+
+    async def emit_form(self, item: FormItem, sighting: Sighting) -> None:
+        await super().emit_form(item, sighting)
+        if item.verdict == "deep_web" and isinstance(sighting.visit, RepairVisit):
+            sighting.visit.unclaimed.append(Candidate(asdict(item), sighting))
+
+    async def process_form(self, item: FormItem) -> None:
+        """Through the pipelines, but not to the feed, whose lines are sources."""
+        with suppress(DropItem):
+            await self.crawler.engine.scraper.itemproc.process_item_async(item)
+
+    def progress(self) -> str:
+        requests = self.crawler.stats.get_value("downloader/request_count", 0)
+        return f"{self._reporter.progress()}   Requests: {requests}"
+
+    def findings(self) -> Iterator[RenderableType]:
+        return self._reporter.findings()
+
+    def summary(self) -> Iterator[str]:
+        yield from self._reporter.summary()
+        if skipped := self.crawler.stats.get_value("formhunter/recheck/sites_skipped"):
+            yield f"Sites that could not be rechecked: {skipped}"
+
+    def _pack(self, name_or_path: str | None) -> Topic | None:
+        """A topic that the catalogue has may be asked for without its pack."""
+        if name_or_path is None:
+            return None
+        try:
+            return load_topic(name_or_path)
+        except InputError:
+            if fold(name_or_path) in map(fold, self.catalog.topics()):
+                return None
+            raise
+
+    def _chosen(self, asked: RecheckArguments) -> list[Source]:
+        topic = topic_name(self.catalog, asked.topic) if asked.topic else None
+        sources = self.catalog.sources(topic)
+        if asked.source:
+            wanted = self.catalog.source(asked.source).id
+            sources = [source for source in sources if source.id == wanted]
+        if not sources:
+            kind = " ".join(filter(None, (topic, "source", asked.source)))
+            raise InputError(f"{self.catalog.name} has no {kind} to recheck: crawl first")
+        return sources
+
+    async def _recheck_sites(self) -> None:
+        with suppress(CrawlStoppedError):
+            while self._waiting:
+                site, pages = self._waiting.popitem()
+                try:
+                    await self._recheck(site, pages)
+                except CrawlStoppedError:
+                    raise
+                except CatalogError as error:
+                    self.abort("catalog_failed", str(error))
+                except InputError as error:
+                    self._skip(site, error)
+                except Exception as error:
+                    # One odd site must not end a recheck of thousands.
+                    logger.exception("The recheck of %s failed", site)
+                    self._skip(site, error)
+
+    def _skip(self, site: str, error: Exception) -> None:
+        logger.warning("Could not recheck %s: %s", site, error)
+        self.crawler.stats.inc_value("formhunter/recheck/sites_skipped")
+
+    async def _recheck(self, site: str, pages: dict[str, str]) -> None:
+        """`pages` are those of the sources to recheck, by ID."""
+        hosts = [host_of(url) for url in pages.values()]
+        reach = Reach.of_seeds(
+            hosts,
+            loopback_only=all(map(is_loopback, hosts)),
+            trusted=self.settings.getlist("FORMHUNTER_PRIVATE_HOSTS"),
+        )
+        time_limit = self.settings.getfloat("FORMHUNTER_SITE_TIMEOUT")
+        with (
+            practice_site_at(next(iter(pages.values()))),
+            Session(self.crawler, reach, time_limit=time_limit) as session,
+        ):
+            async for item in Upkeep(self, session).run(site, list(pages)):
+                await self._tell(item)
+
+    async def _tell(self, item: RecheckItem) -> None:
+        self._reporter.count(item)
+        self.crawler.stats.inc_value(f"formhunter/recheck/{item.outcome}")
+        logger.info("%s at %s is %s. %s", item.id, item.site, item.outcome, told(item))
+        await self.emit(item)
