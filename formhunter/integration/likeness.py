@@ -82,8 +82,7 @@ def traits_of(record: Record, roles: Roles) -> Traits:
 @lru_cache(maxsize=4096)
 def name_of(text: str) -> Name:
     fillers = _listed("name_fillers")
-    found = [word for word in words(text) if word not in fillers]
-    return tuple(found)
+    return tuple(word for word in words(text) if word not in fillers)
 
 
 def are_same(one: Traits, other: Traits, roles: Roles) -> bool:

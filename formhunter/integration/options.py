@@ -1,5 +1,7 @@
 """Finding a question's values among a source's options."""
 
+from collections.abc import Container
+
 from rapidfuzz import fuzz
 
 from formhunter.filling.ranges import Bound
@@ -34,13 +36,17 @@ def enclosing_option(field: RecipeField, bound: Bound, wanted: float) -> str | N
     return amounts.get(min((n for n in amounts if n >= wanted), default=-1))
 
 
-def compulsory_choices(recipe: Recipe) -> dict[str, list[str]]:
-    """The options of each choice that has no "any", and so hides records whatever is chosen."""
+def compulsory_choices(recipe: Recipe, asking: Container[str]) -> dict[str, list[str]]:
+    """The options of each choice that has no "any", and so hides records whatever is chosen.
+
+    `asking` has the fields that ask for an attribute, as a choice of layout does not.
+    """
     sent = {**dict(recipe.request.entries), **recipe.base_values}
     found = {}
     for field in recipe.fields:
-        is_select = field.type == "select" and field.meaning.kind == "none"
-        narrows = field.meaning.kind == "field" or is_select or field.name == recipe.query_field
+        kind = field.meaning.kind
+        is_own = kind == "none" and field.name in asking and not _is_operator(field, recipe)
+        narrows = kind == "field" or is_own or field.name == recipe.query_field
         if not (narrows and field.options and field.type != "checkbox" and sent.get(field.name)):
             continue
         control = _control(field)
@@ -48,6 +54,15 @@ def compulsory_choices(recipe: Recipe) -> dict[str, list[str]]:
         if len(values) > 1 and not open_option(control):
             found[field.name] = sorted(values, key=lambda value: value != sent[field.name])
     return found
+
+
+def _is_operator(field: RecipeField, recipe: Recipe) -> bool:
+    """It offers signs such as "=", or stands between a picker and its box."""
+    if any(each.label.strip() in ("=", "==", "<", ">") for each in field.options):
+        return True
+    at = recipe.fields.index(field)
+    before, after = recipe.fields[max(at - 1, 0)], recipe.fields[at + 1 : at + 2]
+    return before.meaning.kind == "picker" and any(before.meaning.partner == f.name for f in after)
 
 
 def _control(field: RecipeField) -> Control:

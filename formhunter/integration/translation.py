@@ -79,7 +79,7 @@ def translate(question: Question, interface: Interface, schema: Schema) -> Trans
         return None
 
     used = draft.taken.union(*keywords[0])
-    forced = {name: v for name, v in compulsory_choices(recipe).items() if name not in used}
+    forced = {name: v for name, v in _compulsory(interface, schema).items() if name not in used}
     parts = [*draft.parts, *([{name: v} for v in values] for name, values in forced.items())]
     attempts = [_queries([*parts, each]) for each in keywords]
     attempts += [_respelled(attempts[0], numbers[0], other) for other in numbers[1:]]
@@ -91,6 +91,14 @@ def translate(question: Question, interface: Interface, schema: Schema) -> Trans
         caveat += f": it needs a value for {names}" if names else ""
     distinct = tuple(each for at, each in enumerate(attempts) if each not in attempts[:at])
     return Translation(interface, distinct, tuple(conditions), bool(box) or not words, caveat)
+
+
+def _compulsory(source: Interface, schema: Schema) -> dict[str, list[str]]:
+    if not any(each.options for each in source.recipe.fields):
+        return {}
+    searched = (each.name for each in schema.attributes if source.id in each.searchable_in)
+    asking = {binding.field for name in searched for binding in schema.bindings(source.id, name)}
+    return compulsory_choices(source.recipe, asking)
 
 
 def _queries(parts: Sequence[list[Values]]) -> tuple[Values, ...]:

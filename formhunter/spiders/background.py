@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from scrapy.crawler import AsyncCrawlerRunner, Crawler
+from scrapy.extensions.logcount import LogCount
 from scrapy.settings import Settings
 from twisted.internet import asyncioreactor
 
@@ -17,6 +18,7 @@ from formhunter.spiders.errand import ErrandSpider
 
 T = TypeVar("T")
 
+_THREAD = "formhunter-engine"
 _starting = threading.Lock()
 
 
@@ -27,6 +29,8 @@ def background_engine(
     """Keep `service` open on an engine. Its coroutines must run on the loop that comes with it."""
     with _starting:
         loop = _reactor_loop()
+    # It would put a handler on the root logger.
+    settings.set_in_component_priority_dict("EXTENSIONS", LogCount, None)
     opened: Future[T] = Future()
     closing = asyncio.Event()
 
@@ -50,7 +54,8 @@ def background_engine(
         yield loop, opened.result()
     finally:
         loop.call_soon_threadsafe(closing.set)
-        if not sys.is_finalizing():
+        # The collector may close a forgotten engine at exit, or in the thread that must stop it.
+        if not sys.is_finalizing() and threading.current_thread().name != _THREAD:
             running.result()
 
 
@@ -67,5 +72,5 @@ def _reactor_loop() -> asyncio.AbstractEventLoop:
         asyncio.set_event_loop(loop)
         reactor.run(installSignalHandlers=False)
 
-    threading.Thread(target=run, name="formhunter", daemon=True).start()
+    threading.Thread(target=run, name=_THREAD, daemon=True).start()
     return loop
