@@ -130,6 +130,6 @@ class Catalog:
         query = sa.select(*columns).where(verdicts.c.form_id == form_id).order_by(verdicts.c.id)
         return [VerdictEntry(**row) for row in self._rows(query)]
 
-    def _rows(self, query: sa.Select[Any]) -> list[dict[str, Any]]:
+    def _rows(self, query: sa.Executable) -> list[dict[str, Any]]:
         with self._database.reading() as connection:
             return [dict(row) for row in connection.execute(query).mappings()]

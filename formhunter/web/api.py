@@ -1,0 +1,93 @@
+"""The JSON API."""
+
+import json
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing
+from dataclasses import asdict
+from datetime import datetime
+from typing import Any
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+
+from formhunter.errors import InputError, LimitError
+from formhunter.integration.model import SearchResult
+from formhunter.web.backend import Backend
+from formhunter.web.guard import may_search
+from formhunter.web.parameters import Paging, parameters, question_of, search_parameters
+
+
+class Json(JSONResponse):
+    def render(self, content: Any) -> bytes:
+        return _line(content).encode()
+
+
+class Api:
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+
+    async def search(self, request: Request) -> Response:
+        async for snapshot in await self._start(request):
+            last = snapshot
+        return Json(_described(last))
+
+    async def stream(self, request: Request) -> Response:
+        lines = _lines(await self._start(request))
+        return StreamingResponse(lines, media_type="application/x-ndjson")
+
+    async def topics(self, _: Request) -> Response:
+        counts = await self._backend.topic_counts()
+        return Json(
+            {"topics": [{"name": name, "sources": n} for name, n in counts.items() if name]}
+        )
+
+    async def schema(self, request: Request) -> Response:
+        topic = await self._backend.topic(parameters(request, "topic").get("topic", ""))
+        schema = await self._backend.schema(topic)
+        return Json({"topic": topic, "attributes": schema.attributes})
+
+    async def sources(self, request: Request) -> Response:
+        given = parameters(request, "topic", "page")
+        if "topic" in given:
+            topics: list[str | None] = [await self._backend.topic(given["topic"])]
+        else:
+            topics = list(await self._backend.topic_counts())
+        members = [member for topic in topics for member in await self._backend.members(topic)]
+        paging = Paging.of(given, len(members))
+        sources = [{**asdict(source), "cluster": group} for group, source in members[paging.rows]]
+        return Json(
+            {"total": len(members), "page": paging.number, "pages": paging.last, "sources": sources}
+        )
+
+    async def form(self, request: Request) -> Response:
+        return Json(await self._backend.form(request.path_params["id"]))
+
+    async def _start(self, request: Request) -> AsyncGenerator[SearchResult]:
+        if not may_search(request):
+            raise HTTPException(403, "another site may not start a search")
+        given = search_parameters(request)
+        topic = await self._backend.topic(given.get("topic", ""))
+        question = question_of(given, topic, await self._backend.schema(topic))
+        return self._backend.search(question)
+
+
+async def _lines(snapshots: AsyncGenerator[SearchResult]) -> AsyncIterator[str]:
+    try:
+        async with aclosing(snapshots):
+            async for snapshot in snapshots:
+                yield _line(_described(snapshot))
+    except (InputError, LimitError) as error:
+        yield _line({"error": str(error)})
+
+
+def _described(result: SearchResult) -> dict[str, object]:
+    return {"complete": result.is_complete, "hits": result.hits, "outcomes": result.outcomes}
+
+
+def _line(content: object) -> str:
+    return json.dumps(content, default=_as_json) + "\n"
+
+
+def _as_json(value: Any) -> object:
+    return value.isoformat() if isinstance(value, datetime) else asdict(value)

@@ -1,0 +1,78 @@
+"""Reading an address's parameters. A bad one is an InputError, which becomes status 400."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from starlette.requests import Request
+
+from formhunter.errors import InputError
+from formhunter.integration.model import Question
+from formhunter.integration.questions import parse_question
+from formhunter.integration.schema import Schema
+
+MAX_LIMIT = 1000
+MAX_LENGTH = 500
+PAGE_SIZE = 50
+FIELD_PREFIXES = ("field.", "min.", "max.")
+
+
+@dataclass(frozen=True, slots=True)
+class Paging:
+    number: int
+    last: int
+
+    @classmethod
+    def of(cls, given: Mapping[str, str], total: int) -> Self:
+        last = max(1, -(-total // PAGE_SIZE))
+        return cls(_number(given, "page", last) or 1, last)
+
+    @property
+    def offset(self) -> int:
+        return (self.number - 1) * PAGE_SIZE
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.offset, self.offset + PAGE_SIZE)
+
+
+def parameters(request: Request, *known: str) -> dict[str, str]:
+    """Those that are not blank. A known name that ends in "." is a prefix."""
+    prefixes = tuple(name for name in known if name.endswith("."))
+    given: dict[str, str] = {}
+    for name, value in request.query_params.multi_items():
+        if name not in known and not name.startswith(prefixes):
+            raise InputError(f"unknown parameter {name}; use {', '.join(known)}")
+        if name in given:
+            raise InputError(f"the parameter {name} is given twice")
+        if len(value) > MAX_LENGTH or "\0" in value:
+            raise InputError(f"the parameter {name} takes text of up to {MAX_LENGTH} characters")
+        if value.strip():
+            given[name] = value.strip()
+    return given
+
+
+def search_parameters(request: Request) -> dict[str, str]:
+    return parameters(request, "topic", "q", "limit", *FIELD_PREFIXES)
+
+
+def question_of(given: Mapping[str, str], topic: str, schema: Schema) -> Question:
+    fields = {}
+    for key, value in given.items():
+        prefix, _, name = key.partition(".")
+        if prefix == "field":
+            fields[name] = value
+        elif prefix in ("min", "max"):
+            if f"field.{name}" in given:
+                raise InputError(f"give field.{name} or {key}, not both")
+            fields[name] = f"{given.get(f'min.{name}', '')}..{given.get(f'max.{name}', '')}"
+    limit = _number(given, "limit", MAX_LIMIT)
+    return parse_question(topic, given.get("q", ""), fields, limit, schema)
+
+
+def _number(given: Mapping[str, str], name: str, most: int) -> int | None:
+    if (text := given.get(name)) is None:
+        return None
+    if not (text.isdecimal() and 1 <= int(text) <= most):
+        raise InputError(f"{name} must be a whole number from 1 to {most}, not {text}")
+    return int(text)

@@ -1,0 +1,130 @@
+"""The pages in real Chromium."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.forms.test_chromium import CHROMIUM, FLAGS
+from tests.sites import site
+from tests.web.conftest import HOSTILE_TITLE
+
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+HITS = ".live .hits > li"
+ENDED = "#announcer:not(:empty)"
+SLOW_HIT = "Essays on history"
+
+
+@pytest.fixture(scope="module")
+def browse(web):
+    """Runs steps in a new tab, on a thread of their own: Playwright wants its own event loop."""
+    sync_api = pytest.importorskip("playwright.sync_api")
+
+    def run(steps, options):
+        with browser.new_context(base_url=web.url, **options) as context:
+            tab, faults, requested = context.new_page(), [], []
+            tab.set_default_timeout(20_000)
+            tab.on("console", lambda message: faults.append(message.text))
+            tab.on("pageerror", lambda error: faults.append(error.message))
+            tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+            tab.on("request", lambda request: requested.append(request.url))
+            steps(tab)
+        return faults + [url for url in requested if not url.startswith(f"{web.url}/")]
+
+    with ThreadPoolExecutor(1) as thread:
+        playwright = thread.submit(lambda: sync_api.sync_playwright().start()).result()
+        launch = playwright.chromium.launch
+        browser = thread.submit(launch, executable_path=CHROMIUM, args=FLAGS).result()
+        yield lambda steps, **options: thread.submit(run, steps, options).result()
+        thread.submit(browser.close).result()
+        thread.submit(playwright.stop).result()
+
+
+def test_results_arrive_before_the_slow_source_answers(browse, gate):
+    def steps(tab):
+        tab.goto("/?topic=Book&q=history", wait_until="commit")
+        tab.wait_for_selector(HITS)
+        tab.wait_for_selector(".live .state.waiting")
+        assert SLOW_HIT not in tab.inner_text(".live")
+        assert tab.text_content("#announcer") == ""
+        gate.set()
+        tab.wait_for_selector(ENDED)
+        assert SLOW_HIT in tab.inner_text(".live")
+
+    assert browse(steps) == []
+
+
+def test_by_keyboard_the_list_holds_still_and_back_works(browse, gate):
+    def steps(tab):
+        tab.goto("/")
+        tab.wait_for_selector("#q:focus")
+        tab.keyboard.type("history")
+        with tab.expect_navigation(wait_until="commit"):
+            tab.keyboard.press("Enter")
+        tab.wait_for_selector(HITS)
+        assert tab.url.endswith("/?topic=Book&q=history")
+        for key in ("Tab", "Enter", "Tab"):
+            tab.keyboard.press(key)
+        focused = tab.locator(".hits a:focus")
+        before = focused.bounding_box(), tab.inner_text(".hits")
+        assert focused.evaluate("link => getComputedStyle(link).outlineStyle") == "solid"
+        gate.set()
+        tab.wait_for_selector(ENDED)
+        assert (focused.bounding_box(), tab.inner_text(".hits")) == before
+        tab.keyboard.press("Shift+Tab")
+        tab.keyboard.press("Enter")
+        assert SLOW_HIT in tab.inner_text(".hits")
+        tab.goto("/catalogue")
+        tab.go_back()
+        tab.get_by_text(SLOW_HIT).wait_for()
+
+    assert browse(steps) == []
+
+
+def test_without_javascript(browse):
+    def steps(tab):
+        tab.goto("/")
+        tab.get_by_label("Any words").fill("history")
+        tab.get_by_label("Year from").fill("1950")
+        with tab.expect_navigation():
+            tab.get_by_role("button", name="Search").click()
+        assert SLOW_HIT in tab.inner_text("main")
+        assert "Asking" not in tab.inner_text("main")
+
+    assert browse(steps, java_script_enabled=False) == []
+
+
+def test_hostile_text_stays_text(browse):
+    def steps(tab):
+        tab.goto("/?topic=Book&q=hostile")
+        assert HOSTILE_TITLE in tab.inner_text(".hits")
+        assert tab.locator("main img, main script").count() == 0
+        links = tab.eval_on_selector_all(".hits a", "all => all.map(a => a.protocol + a.rel)")
+        assert set(links) == {"http:noreferrer nofollow"}
+
+    assert browse(steps) == []
+
+
+def test_a_phone_never_scrolls_sideways(browse, world):
+    def steps(tab):
+        source = f"/forms/{world.line(verdict='deep_web')['id']}"
+        for path in ("/", "/?topic=Job", "/?q=hostile", "/catalogue", "/forms", source):
+            assert tab.goto(path).ok
+            assert tab.evaluate("document.documentElement.scrollWidth") <= 375, path
+
+    assert browse(steps, viewport={"width": 375, "height": 667}, color_scheme="dark") == []
+
+
+def test_another_site_cannot_start_a_search(browse, web, world, serve):
+    search = f"{web.url}/?topic=Book&q=history"
+    other = serve(site({"/": f'<img src="{search}"><a href="{search}">Go</a>'}))
+
+    def steps(tab):
+        before = len(world.sites["archive"].requests)
+        tab.goto(other.url)
+        tab.click("a")
+        assert "Press Search" in tab.inner_text("[role=alert]")
+        assert len(world.sites["archive"].requests) == before
+        tab.get_by_role("button", name="Search").click()
+        tab.get_by_text(SLOW_HIT).wait_for()
+
+    browse(steps)
