@@ -13,7 +13,9 @@ from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.recipes.asking import Values, fresh_submission, is_same_form, stored_submission
 from formhunter.recipes.fit import typed_words
 from formhunter.results import wall_of
+from formhunter.results.failures import failure_of_wording
 from formhunter.results.model import Answer
+from formhunter.results.outline import outline_of
 from formhunter.urls import site_of
 
 _TOKEN_REFUSED = frozenset({400, 403, 419, 422, 440})
@@ -65,6 +67,8 @@ class Asker:
                 self._form, self._is_spent = (form, decision), False
                 return self._form
         refuse_failure(answer)
+        if failure_of_wording(answer, outline_of(answer.page)) == "unavailable":
+            raise FetchError("error_page", "it says that it is unavailable")
         raise StaleRecipeError("form_changed")
 
     async def last_form(self, values: Values) -> Form:

@@ -146,4 +146,12 @@ REDESIGNS = {
     "JSON": redesign(style="json"),
     "addresses changed": redesign(folder="item"),
     "several": redesign(box="s", action="/find", method="post", style="labelled", folder="w"),
+    "bare cells swapped": redesign(Shop(style="bare"), columns=("subject", "year", "author")),
+    "labelled lines swapped": redesign(Shop(style="labelled"), columns=("subject", "author")),
+    "cards into terms": redesign(CARDS, style="terms", backwards=True),
+    "POST into GET": redesign(POSTED, method="get", box="find"),
+    "page moved alone": redesign(Shop(page="/old", method="post"), page="/new"),
+    "JSON into table": redesign(Shop(style="json"), style="table"),
+    "renamed and re-sorted": redesign(box="k", backwards=True, size=4),
+    "UTF-8 at last": redesign(Shop(charset="windows-1252"), charset="utf-8"),
 }

@@ -152,3 +152,28 @@ async def test_a_repair_without_the_topics_pack_keeps_what_the_columns_mean(shop
     assert (await recheck()).only(outcome="repaired")["topic"] == "Folio"
     (page,) = await ask(Recipe.from_json(stored()[0].recipe), "emma")
     assert page.records[0].fields == {"author": "Jane Austen", "year": 1815}
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        (Response("<h1>Down for maintenance</h1>"), "error_page"),
+        (Response("Forbidden", 403), "http_403"),
+    ],
+)
+@ensureDeferred
+async def test_an_outage_or_a_block_starts_no_visit(shop, answer, reason):
+    shop.design = replace(OLD, page="/catalogue")
+    first = (await crawl(shop)).only(verdict="deep_web")
+    shop.design, before = lambda _: answer, len(shop.requests)
+    assert (await recheck()).only(outcome="failing")["reason"] == reason
+    assert [request.path for request in shop.requests[before:]] == ["/robots.txt", "/catalogue"]
+    assert stored()[0].recipe == first["recipe"]
+
+
+@ensureDeferred
+async def test_a_source_that_is_gone_from_a_living_site_keeps_its_recipe(shop):
+    first = (await crawl(shop)).only(verdict="deep_web")
+    shop.design = lambda r: Response("<h1>Library</h1>", 200 if r.path == "/" else 404)
+    assert (await recheck()).only(outcome="failing")["reason"] == "action_moved"
+    assert stored()[0].recipe == first["recipe"]
