@@ -64,7 +64,7 @@ class Pages:
         if not may_search(request):
             return page("search.html", 403, problem=_NOT_ASKED_BY_USER, **form)
         frame = render("search.html", is_searching=True, **form)
-        body = _streamed(frame, self._backend.search(question), given)
+        body = _streamed(frame, self._backend.search(question), given, schema)
         return StreamingResponse(body, media_type="text/html")
 
     async def catalogue(self, request: Request) -> Response:
@@ -109,15 +109,16 @@ def _own_name(key: str, schema: Schema) -> str:
 
 
 async def _streamed(
-    frame: str, snapshots: AsyncGenerator[SearchResult], given: Mapping[str, str]
+    frame: str, snapshots: AsyncGenerator[SearchResult], given: Mapping[str, str], schema: Schema
 ) -> AsyncIterator[str]:
     """The form at once, then each snapshot. One response serves with and without JavaScript."""
     opening, _, closing = frame.partition(_SNAPSHOTS_GO_HERE)
     yield opening
+    order = {each.name: at for at, each in enumerate(schema.attributes)}
     try:
         async with aclosing(snapshots):
             async for result in snapshots:
-                yield render("snapshot.html", result=result, more=_more(result, given))
+                yield render("snapshot.html", result=result, order=order, more=_more(result, given))
     except (InputError, LimitError) as error:
         yield render("broken_off.html", cause=str(error))
     yield closing

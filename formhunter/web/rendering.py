@@ -1,6 +1,7 @@
 """Templates and static files, which may be inside a zip, and what templates may call."""
 
 import tomllib
+from collections.abc import Mapping
 from datetime import datetime
 from functools import cache
 from importlib.resources import files
@@ -10,6 +11,7 @@ from urllib.parse import urlencode
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from starlette.responses import HTMLResponse
 
+from formhunter.results.model import Value
 from formhunter.terminal import printable
 from formhunter.urls import resolve
 
@@ -50,6 +52,19 @@ def _sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def _readable(fields: Mapping[str, Value], order: Mapping[str, int]) -> list[tuple[str, str]]:
+    """A record's fields in the schema's order, with each sum of money in one piece."""
+    shown = {name: str(value) for name, value in fields.items()}
+    if not isinstance(fields.get("price", ""), str):
+        currency = shown.pop("currency", "")
+        gap = " " if currency[-1:].isalpha() else ""
+        shown["price"] = currency + gap + f"{fields['price']:,.2f}".removesuffix(".00")
+    if "salary" in shown:  # as the site wrote it, which says all that these do
+        for name in ("salary_min", "salary_max", "currency"):
+            shown.pop(name, None)
+    return sorted(shown.items(), key=lambda item: order.get(item[0], len(order)))
+
+
 def _counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
@@ -79,6 +94,7 @@ def _environment() -> Environment:
         plain=_plain,
         label=_label,
         sentence=_sentence,
+        readable=_readable,
         counted=_counted,
         time=_time,
     )

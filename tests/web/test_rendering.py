@@ -1,0 +1,62 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from parsel import Selector
+
+from formhunter.integration.model import Hit, Origin, Outcome, SearchResult
+from formhunter.web.rendering import render
+from tests.running import ROOT
+
+
+def shown(*outcomes, title="Emma", url=None, fields=None, unchecked=()):
+    hit = Hit(title, fields or {}, 1.0, (Origin("a", "a.example", url),), unchecked)
+    result = SearchResult((hit,), outcomes)
+    page = render("snapshot.html", result=result, order={"author": 0}, more=None)
+    return Selector(body=page.encode())
+
+
+@pytest.mark.parametrize(
+    ("fields", "values"),
+    [
+        ({"price": 7.5, "currency": "$", "author": "Austen"}, ["Austen", "$7.50"]),
+        ({"price": 1200, "currency": "JPY"}, ["JPY 1,200"]),
+        ({"price": "free"}, ["free"]),
+        ({"salary": "$9 an hour", "salary_min": 9, "currency": "$"}, ["$9 an hour"]),
+        ({"salary_min": 9, "currency": "$"}, ["9", "$"]),
+    ],
+)
+def test_fields(fields, values):
+    assert shown(fields=fields).css("dd::text").getall() == values
+
+
+@pytest.mark.parametrize(
+    "url", ["javascript:alert(1)", " JaVa\tScript:alert(1)", "data:text/html,x", "//a.example", ""]
+)
+def test_only_web_addresses_become_links(url):
+    page = shown(url=url, title="Em\u202e\ud800ma")
+    assert not page.css(".hits a")
+    assert page.css("h2 bdi::text").get() == "Em  ma"
+
+
+def test_what_is_uncertain_is_marked():
+    statuses = ("waiting", "slow", "failed", "suspended")
+    page = shown(*(Outcome(each, "a.example", each) for each in statuses), unchecked=("isbn",))
+    assert page.css(".unchecked::text").get() == "ISBN not checked"
+    assert page.css(".state::text").getall() == ["Waiting", "Too slow", "Failed", "Suspended"]
+
+
+def test_pages_render_from_a_zip(tmp_path):
+    egg = shutil.make_archive(str(tmp_path / "egg"), "zip", ROOT, "formhunter")
+    code = (
+        "from formhunter.web import rendering as r;"
+        "print(r.__file__, r.render('empty.html', message='x'));"
+        "print(r.package_text('static', 'icon.svg'))"
+    )
+    environment = {**os.environ, "PYTHONPATH": egg}
+    out = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment)
+    assert out.startswith(egg.encode())
+    assert b"Nothing to search yet" in out
+    assert b"<svg" in out
