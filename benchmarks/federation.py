@@ -4,6 +4,7 @@ python benchmarks/federation.py [--sources 50] [--records 20] [--spread] [--hang
 """
 
 import argparse
+import gc
 import multiprocessing
 import statistics
 import tempfile
@@ -86,6 +87,7 @@ def main() -> None:
         with Catalog(f"{folder}/catalog.db", create=True) as catalog:
             catalog.record(feed_line(*each) for each in enumerate(ours.recv()))
         with Client(f"{folder}/catalog.db") as client:
+            gc.freeze()  # as the commands do
             late, cpu = [], []
             for word in ["warm", *(f"sea{'s' * n}" for n in range(ROUNDS))]:
                 start, used = time.perf_counter(), time.process_time()

@@ -24,10 +24,12 @@ from formhunter.integration.ranking import rank, terms_of
 from formhunter.integration.schema import Schema, global_schema
 from formhunter.integration.selection import best_first, databases
 from formhunter.net.failures import CrawlStoppedError
+from formhunter.topics import Topic
 
 logger = logging.getLogger(__name__)
 
-_SECONDS_BETWEEN_SNAPSHOTS = 0.25
+_LULL = 0.04
+_LONGEST_SILENCE = 0.4
 _MAX_SCOPES = 32
 
 
@@ -38,6 +40,7 @@ class _Scope:
     sources: list[Source]
     schema: Schema
     databases: list[list[Interface]]
+    topic: Topic | None
     roles: Roles
 
 
@@ -82,16 +85,10 @@ class Federation:
         tasks = [asyncio.create_task(self._run(each, wants_more, due)) for each in inquiries]
         try:
             yield result
-            shown_at = 0.0
             while not result.is_complete:
-                await asyncio.wait(tasks, timeout=_SECONDS_BETWEEN_SNAPSHOTS / 5)
-                has_news = result.outcomes[: len(tasks)] != tuple(e.outcome for e in inquiries)
-                is_due = time.monotonic() - shown_at > _SECONDS_BETWEEN_SNAPSHOTS
-                if (has_news and is_due) or all(task.done() for task in tasks):
-                    result, shown_at = snapshot(), time.monotonic()
-                    if result.is_complete:
-                        await asyncio.wait(tasks)  # a suspension may still be on its way
-                    yield result
+                await _news(tasks, inquiries, result.outcomes[: len(tasks)])
+                result = snapshot()
+                yield result
         finally:
             for task in tasks:
                 task.cancel()
@@ -131,9 +128,24 @@ class Federation:
         if scope is None or scope.sources != sources:
             forms, pack = interfaces(sources), topic_pack(topic)
             groups = [[form] for form in forms] if ids else databases(forms)
-            scope = _Scope(sources, global_schema(forms, pack), groups, roles_of(pack))
+            scope = _Scope(sources, global_schema(forms, pack), groups, pack, roles_of(pack))
             self._scopes = {**dict(list(self._scopes.items())[-_MAX_SCOPES:]), key: scope}
         return scope
+
+
+async def _news(
+    tasks: Sequence[asyncio.Task[None]], inquiries: Sequence[Inquiry], shown: Sequence[Outcome]
+) -> None:
+    """Wait for the end, or for answers and then a lull: a snapshot in a burst would delay it."""
+    latest, overdue = list(shown), time.monotonic() + _LONGEST_SILENCE
+    while (await asyncio.wait(tasks, timeout=_LULL))[1]:
+        earlier, latest = latest, [each.outcome for each in inquiries]
+        if all(outcome.status != "waiting" for outcome in latest):
+            continue  # a suspension is being stored
+        if latest == list(shown):
+            overdue = time.monotonic() + _LONGEST_SILENCE
+        elif latest == earlier or time.monotonic() > overdue:
+            return
 
 
 def _plan(question: Question, scope: _Scope) -> tuple[list[Inquiry], list[Outcome]]:
@@ -144,7 +156,7 @@ def _plan(question: Question, scope: _Scope) -> tuple[list[Inquiry], list[Outcom
         if blocker := next((form for form in forms if form.id in resting), None):
             detail = f"it blocked a search, and rests until {resting[blocker.id]:%F %R} UTC"
             unasked.append(Outcome(blocker.id, blocker.site, "suspended", detail=detail))
-        elif able := best_first(question, forms, scope.schema):
+        elif able := best_first(question, forms, scope.schema, scope.topic):
             inquiries.append(Inquiry(able, scope.roles, terms))
         else:
             detail = "its form cannot take this query"

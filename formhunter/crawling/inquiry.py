@@ -1,5 +1,6 @@
 """One database's part in a federated search."""
 
+import re
 import time
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
 from contextlib import aclosing
@@ -21,6 +22,7 @@ from formhunter.net.failures import FetchError
 from formhunter.recipes import StaleRecipeError
 from formhunter.results.model import Record, Value
 
+_PARAMETER_SIGN = re.compile("[?;=%(@]")
 _REFUSALS = frozenset({"blocked", "rate_limited", "http_403"})
 
 
@@ -129,7 +131,9 @@ def _public_value(value: Value, secrets: set[str]) -> Value:
 def _public(url: str, secrets: set[str]) -> str:
     """Without tokens. The fragment stays if it may be what names the record."""
     address, mark, fragment = url.partition("#")
-    address = public_url(address) + (mark + fragment if "=" not in fragment else "")
+    if _PARAMETER_SIGN.search(address):
+        address = public_url(address)
+    address += mark + fragment if "=" not in fragment else ""
     if not any(secret in address for secret in secrets):
         return address
     path, _, query = str(conceal(address, secrets)).partition("?")

@@ -52,7 +52,7 @@ def entry_of(
         identifiers.append((origin.url, record.title, traits.makers, traits.place, traits.facts))
     maker = () if roles.is_work else tuple(map("".join, traits.makers))
     start = "".join(traits.title + traits.series)[:_TITLE_START]
-    outline = " ".join(word[:2] for word in traits.title)
+    outline = " ".join(word if word.isdecimal() else word[:2] for word in traits.title)
     blocks = tuple((key, maker) for key in {"".join(traits.title): 0, outline: 0, start: 0})
     return Entry(record, origin, place, match, unchecked, traits, tuple(identifiers), blocks)
 
@@ -105,6 +105,8 @@ def _likest(entry: Entry, blocks: dict[Hashable, list[_Group]], roles: Roles) ->
 
 
 def _fits(traits: Traits, group: _Group, roles: Roles) -> bool:
+    if traits.makers and traits.title and traits in group.traits:
+        return True
     return all(are_same(traits, other, roles) for other in group.traits)
 
 

@@ -9,6 +9,7 @@ from formhunter.filling.wording import amount, label_and_count, open_option, rea
 from formhunter.forms.model import Control, Option
 from formhunter.recipes import Recipe, RecipeField
 from formhunter.text import words
+from formhunter.topics import Topic
 
 _NEAR = 88
 
@@ -54,6 +55,16 @@ def compulsory_choices(recipe: Recipe, asking: Container[str]) -> dict[str, list
         if len(values) > 1 and not open_option(control):
             found[field.name] = sorted(values, key=lambda value: value != sent[field.name])
     return found
+
+
+def dependent_choices(recipe: Recipe, topic: Topic | None) -> list[tuple[RecipeField, RecipeField]]:
+    """Each parent with its child, whose known options are those of the parent's first value."""
+    choices = {each.meaning.field: each for each in recipe.fields if each.options}
+    return [
+        (choices[known.parent], choices[known.name])
+        for known in (topic.fields if topic else ())
+        if known.parent and known.parent in choices and known.name in choices
+    ]
 
 
 def _is_operator(field: RecipeField, recipe: Recipe) -> bool:

@@ -9,6 +9,7 @@ from formhunter.integration.schema import Schema
 from formhunter.integration.translation import Translation, translate
 from formhunter.recipes import Recipe
 from formhunter.recipes.asking import path_of
+from formhunter.topics import Topic
 from formhunter.urls import origin_of
 
 
@@ -26,9 +27,12 @@ def databases(interfaces: Iterable[Interface]) -> list[list[Interface]]:
     return [group for groups in sites.values() for group in groups]
 
 
-def best_first(question: Question, forms: Sequence[Interface], schema: Schema) -> list[Translation]:
+def best_first(
+    question: Question, forms: Sequence[Interface], schema: Schema, topic: Topic | None
+) -> list[Translation]:
     """Those of one database's forms that can take the question."""
-    return sorted(filter(None, (translate(question, form, schema) for form in forms)), key=_cost)
+    translations = (translate(question, form, schema, topic) for form in forms)
+    return sorted(filter(None, translations), key=_cost)
 
 
 def _cost(translation: Translation) -> tuple[int, ...]:

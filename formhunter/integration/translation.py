@@ -9,11 +9,17 @@ from formhunter.filling.naming import KEYWORD
 from formhunter.integration.conditions import Condition, isbn_forms
 from formhunter.integration.interfaces import Interface
 from formhunter.integration.model import Question, Range
-from formhunter.integration.options import compulsory_choices, enclosing_option, nearest_options
+from formhunter.integration.options import (
+    compulsory_choices,
+    dependent_choices,
+    enclosing_option,
+    nearest_options,
+)
 from formhunter.integration.schema import TITLE_KEY, Attribute, Binding, Schema
 from formhunter.recipes import Recipe, RecipeField
 from formhunter.results.model import Value
 from formhunter.text import name_words
+from formhunter.topics import Topic
 
 MAX_QUERIES = 12
 Values = dict[str, str]
@@ -43,7 +49,9 @@ class _Draft:
         self.taken.update(*alternatives)
 
 
-def translate(question: Question, interface: Interface, schema: Schema) -> Translation | None:
+def translate(
+    question: Question, interface: Interface, schema: Schema, topic: Topic | None = None
+) -> Translation | None:
     """None if the form cannot take the words, or can take nothing that is asked."""
     recipe = interface.recipe
     draft, conditions, spare = _Draft(), [], []
@@ -80,17 +88,21 @@ def translate(question: Question, interface: Interface, schema: Schema) -> Trans
 
     used = draft.taken.union(*keywords[0])
     forced = {name: v for name, v in _compulsory(interface, schema).items() if name not in used}
+    pinned = [pair for pair in dependent_choices(recipe, topic) if pair[1].name in forced]
+    for parent, _ in pinned:
+        forced.pop(parent.name, None)
     parts = [*draft.parts, *([{name: v} for v in values] for name, values in forced.items())]
     attempts = [_queries([*parts, each]) for each in keywords]
     attempts += [_respelled(attempts[0], numbers[0], other) for other in numbers[1:]]
-    count = prod(map(len, [*parts, keywords[0]]))
-    caveat = ""
-    if count > MAX_QUERIES:
-        names = ", ".join(recipe.field_named(name).label or name for name in forced)
-        caveat = f"only {MAX_QUERIES} of its {count} choices were searched"
-        caveat += f": it needs a value for {names}" if names else ""
+    caveats = [
+        f"only the choices of {child.label or child.name} that its form first shows were searched"
+        for _, child in pinned
+    ]
+    if (count := prod(map(len, [*parts, keywords[0]]))) > MAX_QUERIES:
+        caveats.append(f"only {MAX_QUERIES} of its {count} choices were searched")
     distinct = tuple(each for at, each in enumerate(attempts) if each not in attempts[:at])
-    return Translation(interface, distinct, tuple(conditions), bool(box) or not words, caveat)
+    has_box = bool(box) or not words
+    return Translation(interface, distinct, tuple(conditions), has_box, "; ".join(caveats))
 
 
 def _compulsory(source: Interface, schema: Schema) -> dict[str, list[str]]:

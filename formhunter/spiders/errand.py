@@ -1,5 +1,6 @@
 """Lets a command send requests, under the same guards as a crawl."""
 
+import gc
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from typing import Any, ClassVar, TypeVar
@@ -33,6 +34,7 @@ def run_errand(settings: Settings, errand: Callable[[Crawler], Awaitable[T]]) ->
     errors: list[Exception] = []
 
     async def run(crawler: Crawler) -> None:
+        gc.freeze()  # or each full collection walks every module, and stalls a search
         try:
             outcome.append(await errand(crawler))
         except Exception as error:

@@ -92,6 +92,16 @@ def test_choices_left_unsearched_are_told():
     assert "12 of its 30 choices" in translated([BOX, many], "x", {}).caveat
 
 
+def test_a_dependent_choice_keeps_its_parent_and_says_so():
+    country = control("co", "field", "country", ["Canada", "Chile"])
+    state = control("st", "field", "state", ["Ontario", "Quebec"], "State")
+    source, job = form(BOX, country, state), load_topic("Job")
+    schema = global_schema([source], job)
+    found = translate(parse_question("Job", "x", {}, None, schema), source, schema, job)
+    assert found.attempts == (({"q": "x", "st": "ontario"}, {"q": "x", "st": "quebec"}),)
+    assert "choices of State" in found.caveat
+
+
 @pytest.mark.parametrize(
     ("shown", "unchecked"),
     [
