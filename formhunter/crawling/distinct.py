@@ -1,6 +1,7 @@
 """Telling forms apart, on one page and across a site."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from formhunter.forms import Form, form_id, is_token, read_forms
@@ -24,6 +25,8 @@ class SeenForms:
         for page_id, form in distinct_forms(self._site, page).items():
             if page_id in self.ids or (page_id, path) in self._places:
                 continue
+            if self._is_known_by_target(page_id, form):
+                continue
             columns = _columns_searched(form, page) if path != "/" else []
             site_id = (
                 form_id(self._site, form, [(page_id, c) for c in columns]) if columns else page_id
@@ -32,6 +35,16 @@ class SeenForms:
             if site_id not in self.ids:
                 self.ids.add(site_id)
                 yield site_id, page_id, form
+
+    def _is_known_by_target(self, page_id: str, form: Form) -> bool:
+        """On the page that its action names, a form looks like one sent to "this page"."""
+        if page_id != form_id(self._site, form):
+            return False  # a twin of another form on its page
+        at_target = form_id(self._site, replace(form, page_url=form.action))
+        place = at_target, urlsplit(form.action).path
+        is_known = place in self._places
+        self._places.add(place)
+        return is_known
 
 
 def _columns_searched(form: Form, page: Page) -> list[str]:

@@ -192,3 +192,10 @@ async def test_like_boxes_on_different_tables_are_different_forms(serve):
     }
     result = await crawl(serve(site(pages)), probe="false")
     assert [line["action"].rpartition("/")[2] for line in result.lines] == ["poetry", "staff"]
+
+
+@pytest.mark.parametrize("seed", ["/", "/items"])
+@ensureDeferred
+async def test_a_form_is_the_same_on_the_page_that_its_action_names(serve, seed):
+    server = serve(site({"*": search_form("/items") + links("/", "/items", "/other")}))
+    assert len((await crawl(server.url + seed, probe="false")).lines) == 1
