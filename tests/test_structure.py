@@ -11,6 +11,7 @@ from tests.running import ROOT
 
 BASICS = {"errors", "page", "resources", "seeds", "text", "urls"}
 STAGES = {
+    "exports",
     "filling",
     "forms",
     "harvesting",

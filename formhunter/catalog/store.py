@@ -12,6 +12,7 @@ from formhunter.catalog.model import Source, StoredForm, VerdictEntry
 from formhunter.catalog.tables import forms, recipes, sources, verdicts
 from formhunter.text import fold
 
+# Oldest first, so that a new source cannot rename what the global schema took from an older one.
 _SOURCES = (
     sa.select(
         *forms.c["id", "site", "page_url", "action", "method", "fields"],
@@ -20,7 +21,7 @@ _SOURCES = (
         recipes.c.recipe,
     )
     .select_from(sources.join(forms).outerjoin(recipes))
-    .order_by(forms.c.site, forms.c.action, forms.c.id)
+    .order_by(forms.c.first_seen, forms.c.site, forms.c.action, forms.c.id)
 )
 
 

@@ -83,7 +83,7 @@ class HarvestSpider(GuardedSpider):
                 f"{coverage.estimated_total} records ({_BASES[coverage.basis]})"
             )
         if self._harvester.failures:
-            yield f"Queries that the source refused, failed on or cut short: {self._harvester.failures}"
+            yield f"Queries that were refused, failed or cut short: {self._harvester.failures}"
         if self._end == "max_requests":
             yield "The requests are spent: raise -a max_requests to get more"
 
