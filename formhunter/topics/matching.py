@@ -133,7 +133,10 @@ def _field_evidence(topic: Topic, headings: Sequence[str]) -> float:
     """Many kinds of record have a title, a year and a price. Few share an identifier."""
     fields = set(filter(None, map(topic.field_for, headings)))
     identifier = 0.3 if any(each.type == "isbn" for each in fields) else 0
-    return identifier + 0.15 * min(5, max(0, len(fields) - 1))
+    has_maker = any(each.is_common and each.type == "person" for each in fields)
+    # A title with its maker tells more than any other two fields, yet still needs a topic's word.
+    signature = 0.5 if has_maker and topic.title_field in fields else 0
+    return identifier + signature + 0.15 * min(5, max(0, len(fields) - 1))
 
 
 def _isbn_evidence(topic: Topic, records: Sequence[str], pages: Sequence[str]) -> float:

@@ -16,6 +16,13 @@ def each(pattern, values=NAMES):
 
 CASES = {
     "library": ("Book", "Title,Author,Year,Call number", each("{} Lee, A. Penguin Press"), []),
+    "plain catalogue": (
+        "Book",
+        "Title,Author,Year",
+        each("{} Ann Lee 1999"),
+        each("Town library book catalogue {} Ann Lee 1999"),
+    ),
+    "posts by authors": (None, "Title,Author,Replies", each("{} Ann Lee 12"), [FOOTER]),
     "ISBNs": ("Book", "", each("Something {}", ISBNS), []),
     "bad check digits": (None, "", each("Something {}", [f"978000000000{n}" for n in "13456"]), []),
     "shop told by its record pages": (
