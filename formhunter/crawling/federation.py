@@ -118,7 +118,7 @@ class Federation:
         """The catalogue is read each time; the rest is worked out again only if it has changed."""
         if ids:
             sources = list({s.id: s for s in map(self._catalog.source, ids)}.values())
-            topics = {source.topic for source in sources}
+            topics = {source.topic for source in sources if source.topic}
             topic = topic or (topics.pop() if len(topics) == 1 else None) or ""
         topic = topic and topic_name(self._catalog, topic)
         if not ids:
@@ -157,7 +157,7 @@ def _plan(question: Question, scope: _Scope) -> tuple[list[Inquiry], list[Outcom
             detail = f"it blocked a search, and rests until {resting[blocker.id]:%F %R} UTC"
             unasked.append(Outcome(blocker.id, blocker.site, "suspended", detail=detail))
         elif able := best_first(question, forms, scope.schema, scope.topic):
-            inquiries.append(Inquiry(able, scope.roles, terms))
+            inquiries.append(Inquiry(able, scope.schema, scope.roles, terms))
         else:
             detail = "its form cannot take this query"
             unasked.append(Outcome(forms[0].id, forms[0].site, "cannot_answer", detail=detail))

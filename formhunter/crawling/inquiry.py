@@ -17,6 +17,7 @@ from formhunter.integration.likeness import Roles
 from formhunter.integration.merging import Entry, entry_of
 from formhunter.integration.model import Origin, Outcome, Status
 from formhunter.integration.ranking import match_of
+from formhunter.integration.schema import Schema
 from formhunter.integration.translation import Translation, Values
 from formhunter.net.failures import FetchError
 from formhunter.recipes import StaleRecipeError
@@ -29,8 +30,11 @@ _REFUSALS = frozenset({"blocked", "rate_limited", "http_403"})
 class Inquiry:
     """Its entries and its outcome grow as pages come, so that a deadline loses none."""
 
-    def __init__(self, forms: Sequence[Translation], roles: Roles, terms: frozenset[str]) -> None:
+    def __init__(
+        self, forms: Sequence[Translation], schema: Schema, roles: Roles, terms: frozenset[str]
+    ) -> None:
         self._forms = forms
+        self._schema = schema
         self._roles = roles
         self._terms = terms
         self._started = time.monotonic()
@@ -93,7 +97,7 @@ class Inquiry:
                 continue
             url = record.url and _public(record.url, secrets)
             fields = {name: _public_value(value, secrets) for name, value in record.fields.items()}
-            shown = Record(record.title, url, fields)
+            shown = Record(record.title, url, self._schema.renamed(fields))
             origin, match = Origin(source.id, source.site, url), match_of(record, self._terms)
             self.entries.append(entry_of(shown, origin, self._roles, place, match, unchecked))
         self._seen.update(keys)

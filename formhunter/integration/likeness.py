@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
+from formhunter.integration.places import Place, place_of, places_agree
 from formhunter.resources import word_lists
 from formhunter.results.model import Record, Value
-from formhunter.text import words
+from formhunter.text import fold, words
 from formhunter.topics import Topic
 
 Name = tuple[str, ...]
@@ -18,6 +19,7 @@ Name = tuple[str, ...]
 _ASIDE = re.compile(r"[(\[（]([^()\[\]（）]{1,120})[)\]）]\s*$")
 _LANGUAGE_SIGN = re.compile(r"(?<=[A-Za-z])(?:\+\+|#(?!\d))")
 _SEVERAL = re.compile(r"[;&、/]| and | und | et ")
+_OTHER_TITLE = re.compile(r"(?:[:;]\s*or\b|,\s*or,)[^:;()\[\]\d]{1,120}$", re.IGNORECASE)
 _SHORTEST_CUT_TITLE = 16
 _SHORTEST_MISSPELT_WORD = 6
 _DAYS_BETWEEN_POSTINGS = 14
@@ -42,8 +44,8 @@ class Traits(NamedTuple):
     series: Name
     is_cut: bool
     makers: tuple[Name, ...]
-    place: frozenset[str]
-    facts: tuple[tuple[str, Value], ...]
+    place: Place | None
+    facts: tuple[tuple[str, str], ...]
     """Values in which records must not differ, unless they are one author's work."""
     day: int | None
 
@@ -68,13 +70,14 @@ def roles_of(topic: Topic | None) -> Roles:
 def traits_of(record: Record, roles: Roles) -> Traits:
     fields = record.fields
     maker = next((str(fields[name]) for name in roles.makers if name in fields), "")
-    names = _SEVERAL.split(maker) if roles.is_work else [maker]
+    makers = _people(maker) if roles.is_work else tuple(filter(None, [name_of(maker)]))
+    title = _without_credit(record.title, makers) if roles.is_work else record.title
     telling = (*roles.identifiers, *roles.salaries, *roles.years) if roles.makers else fields
     return Traits(
-        *_title(record.title, roles.is_work),
-        makers=tuple(filter(None, map(name_of, names))),
-        place=frozenset(w for n in roles.places if n in fields for w in words(str(fields[n]))),
-        facts=tuple((name, fields[name]) for name in telling if name in fields),
+        *_title(title, roles.is_work),
+        makers=makers,
+        place=place_of(", ".join(str(fields[name]) for name in roles.places if name in fields)),
+        facts=tuple((name, _comparable(fields[name])) for name in telling if name in fields),
         day=_day(fields, roles),
     )
 
@@ -95,7 +98,7 @@ def are_same(one: Traits, other: Traits, roles: Roles) -> bool:
         return True
     facts = dict(other.facts)
     shared = [value == facts[name] for name, value in one.facts if name in facts]
-    if not all(shared) or not (one.place <= other.place or other.place <= one.place):
+    if not all(shared) or not places_agree(one.place, other.place):
         return False
     if one.day and other.day and abs(one.day - other.day) > _DAYS_BETWEEN_POSTINGS:
         return False
@@ -130,7 +133,7 @@ def _titles_agree(one: Traits, other: Traits) -> bool:
     if one.is_cut != other.is_cut:
         start, whole = ("".join(t.title + t.series) for t in sorted((one, other), key=_is_whole))
         return len(start) >= _SHORTEST_CUT_TITLE and whole.startswith(start)
-    if one.series and other.series and _numbers(one.series) != _numbers(other.series):
+    if one.series and other.series and not _series_agree(one.series, other.series):
         return False
     if one.title == other.title:
         return True
@@ -140,6 +143,57 @@ def _titles_agree(one: Traits, other: Traits) -> bool:
         return "".join(one.title) == "".join(other.title)
     differing = [pair for pair in zip(one.title, other.title, strict=True) if pair[0] != pair[1]]
     return len(differing) == 1 and _is_misspelt(*differing[0])
+
+
+def _series_agree(one: Name, other: Name) -> bool:
+    fillers = _listed("parts") | _listed("articles")
+    less, more = sorted((set(one) - fillers, set(other) - fillers), key=len)
+    return less <= more and _numbers(one) == _numbers(other)
+
+
+def _comparable(value: Value) -> str:
+    """A source without a topic gives its numbers as text."""
+    return str(value).removesuffix(".0") if isinstance(value, float) else fold(str(value))
+
+
+def _people(text: str) -> tuple[Name, ...]:
+    people: list[Name] = []
+    for listed in _SEVERAL.split(text):
+        surname: Name = ()
+        for part in map(name_of, listed.split(",")):
+            if all(map(str.isdecimal, part)):
+                continue
+            if surname and not _are_two_people(surname, part):
+                people.append(surname + part)
+                surname = ()
+            else:
+                people.append(surname)
+                surname = part
+        people.append(surname)
+    return tuple(name for name in people if not _listed("nobody").issuperset(name))
+
+
+def _are_two_people(one: Name, other: Name) -> bool:
+    """As "Mary Smith, John Brown" or "Smith M, Brown J", not "Le Guin, Ursula K."."""
+    return min(len(one), len(other)) > 1 and (len(other[-1]) > 1 or len(one[-1]) == 1)
+
+
+def _without_credit(title: str, makers: tuple[Name, ...]) -> str:
+    """Libraries write the authors after the title and a slash."""
+    rest, _, credit = title.rpartition(" / ")
+    is_credit = rest and any(is_same_person(a, b) for a in _people(credit) for b in makers)
+    return rest if is_credit else title
+
+
+def _without_idle_subtitle(title: str) -> str:
+    """Drop ": a novel" and ": or, The Other Title", which tell no two works apart."""
+    rest, _, subtitle = title.rpartition(":")
+    if rest and (_listed("genres") | _listed("articles")).issuperset(words(subtitle)):
+        title = rest
+    other = _OTHER_TITLE.search(title)
+    if other and _listed("parts").isdisjoint(words(other[0])):
+        return title[: other.start()]
+    return title
 
 
 def _is_whole(traits: Traits) -> bool:
@@ -173,6 +227,8 @@ def _title(text: str, is_work: bool) -> tuple[Name, Name, bool]:
             text = rest
         elif _is_series_note(note, words(rest)):
             text, series = rest, tuple(note)
+    if is_work and not is_cut:
+        text = _without_idle_subtitle(text)
     found, articles = words(text), _listed("articles")
     if len(found) > 1 and found[0] in articles:
         del found[0]

@@ -10,6 +10,7 @@ from formhunter.integration.interfaces import Interface
 from formhunter.integration.matching import match
 from formhunter.integration.mentions import TITLE_KEY, Binding, Mention, asked, shown
 from formhunter.integration.naming import match_key
+from formhunter.results.model import Value
 from formhunter.text import fold
 from formhunter.topics import Topic
 from formhunter.topics.model import ValueType
@@ -57,6 +58,15 @@ class Schema:
         """`TITLE_KEY` for the title. For a span such as a salary, the key of its lower end."""
         keys = [key for each in self._of(source_id, attribute_name) if (key := each.record_key)]
         return min(keys, key=lambda key: key.endswith("_max"), default=None)
+
+    def renamed(self, fields: Mapping[str, Value]) -> dict[str, Value]:
+        """A record's fields under the attributes' names. A key stays if its name is taken."""
+        named: dict[str, Value] = {}
+        for key, value in fields.items():
+            attribute = None if key.endswith(("_min", "_max")) else self.attribute(key)
+            name = attribute.name if attribute else key
+            named[key if name in fields or name in named else name] = value
+        return named
 
     def _of(self, source_id: str, attribute_name: str) -> Sequence[Mention]:
         attribute = self.attribute(attribute_name)

@@ -150,3 +150,11 @@ def test_any_forms_give_distinct_names_and_one_field_each(forms):
         for each in sources:
             expected = each.id in attribute.searchable_in
             assert len(schema.bindings(each.id, attribute.name)) == expected
+
+
+@pytest.mark.parametrize("topic", [BOOK, None])
+def test_record_keys_take_the_names_of_the_schema(topic):
+    forms = [source("s1", shows=["author", "year"]), source("s2", shows=["Author", "Year"])]
+    renamed = global_schema(forms, topic).renamed
+    assert renamed({"Author": "Lee", "Year": "1950"}) == {"author": "Lee", "year": "1950"}
+    assert renamed({"Author": "Lee", "author": "Ray"}) == {"Author": "Lee", "author": "Ray"}
