@@ -81,6 +81,8 @@ def topic_of(
         score, terms[topic.name] = _weigh(_profile(topic), source)
         score += _field_evidence(topic, headings) + _isbn_evidence(topic, records, pages)
         rival = max((others[kind] for kind in others if not _covers(topic, kind)), default=0)
+        if rival < _ENOUGH / 2 and _has_title_and_maker(topic, headings):
+            score += _ENOUGH / 2
         # Any site has a few stray words of other kinds.
         scores[topic.name] = round(max(0, score - max(0, rival - _ENOUGH / 2)), 2)
     best = max(scores, key=scores.__getitem__, default=None)
@@ -133,10 +135,14 @@ def _field_evidence(topic: Topic, headings: Sequence[str]) -> float:
     """Many kinds of record have a title, a year and a price. Few share an identifier."""
     fields = set(filter(None, map(topic.field_for, headings)))
     identifier = 0.3 if any(each.type == "isbn" for each in fields) else 0
+    return identifier + 0.15 * min(5, max(0, len(fields) - 1))
+
+
+def _has_title_and_maker(topic: Topic, headings: Sequence[str]) -> bool:
+    """These tell more than any other two fields, unless the records seem of another kind."""
+    fields = set(filter(None, map(topic.field_for, headings)))
     has_maker = any(each.is_common and each.type == "person" for each in fields)
-    # A title with its maker tells more than any other two fields, yet still needs a topic's word.
-    signature = 0.5 if has_maker and topic.title_field in fields else 0
-    return identifier + signature + 0.15 * min(5, max(0, len(fields) - 1))
+    return has_maker and topic.title_field in fields
 
 
 def _isbn_evidence(topic: Topic, records: Sequence[str], pages: Sequence[str]) -> float:
