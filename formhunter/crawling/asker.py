@@ -1,6 +1,7 @@
 """Sending a recipe's request, with tokens and cookies as fresh as the source needs."""
 
 from collections.abc import Iterable
+from urllib.parse import unquote_plus
 
 from formhunter.crawling.distinct import distinct_forms
 from formhunter.errors import LimitError
@@ -8,10 +9,18 @@ from formhunter.forms import Form
 from formhunter.net.answers import QUERY, answer_of
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
+from formhunter.page import Page
 from formhunter.prequery import Decision, judge_form, link_acts
 from formhunter.recipes import Recipe, StaleRecipeError
-from formhunter.recipes.asking import Values, fresh_submission, is_same_form, stored_submission
+from formhunter.recipes.asking import (
+    Values,
+    constraints,
+    fresh_submission,
+    is_same_form,
+    stored_submission,
+)
 from formhunter.recipes.fit import typed_words
+from formhunter.recipes.parts import FormRequest
 from formhunter.results import wall_of
 from formhunter.results.failures import failure_of_wording
 from formhunter.results.model import Answer
@@ -22,12 +31,13 @@ _TOKEN_REFUSED = frozenset({400, 403, 419, 422, 440})
 
 
 class Asker:
-    def __init__(self, session: Session, recipe: Recipe) -> None:
+    def __init__(self, session: Session, recipe: Recipe, request: FormRequest) -> None:
         self._session = session
+        self._request = request
         self._recipe = recipe
         self._form: tuple[Form, Decision] | None = None
         self._is_spent = False
-        self.last_values: Values | None = None
+        self._last_values: Values | None = None
         """The query that a site which keeps it in a cookie now holds."""
 
     @property
@@ -42,16 +52,24 @@ class Asker:
         paging = paging or {}
         if not self._needs_form():
             return await self._send(None, values, paging)
-        if self._form and not (self._is_spent and self._recipe.request.renew == "query"):
+        if self._form and not (self._is_spent and self._request.renew == "query"):
             was_used = self._is_spent
             answer = await self._send(self._form, values, paging)
             if not (was_used and answer.status in _TOKEN_REFUSED):
                 return answer
         return await self._send(await self.visit(values), values, paging)
 
+    async def follow(self, url: str, page: Page, values: Values) -> Answer:
+        """Take the link to a next page."""
+        address = unquote_plus(url, page.encoding)
+        in_link = all(text in address for text in constraints(self._recipe, values).values())
+        if self._last_values != values and not in_link:
+            await self.ask(values)  # another query has taken its place in the cookie
+        return await self._session.get(url, referer=page.url, stay_on=site_of(url))
+
     async def visit(self, values: Values) -> tuple[Form, Decision]:
         """Fetch the form again. It must still take `values`, and pass the gate."""
-        request = self._recipe.request
+        request = self._request
         answer = await self._session.get(request.page_url)
         if answer.status in (404, 410):
             raise StaleRecipeError("form_changed")
@@ -76,7 +94,7 @@ class Asker:
 
     def _needs_form(self) -> bool:
         """A recipe's word is not enough to send a POST, or a request that looks as if it acts."""
-        request = self._recipe.request
+        request = self._request
         if request.renew != "never" or request.method != "GET":
             return True
         return link_acts(stored_submission(request, self._recipe.base_values).url)
@@ -84,7 +102,7 @@ class Asker:
     async def _send(
         self, fresh: tuple[Form, Decision] | None, values: Values, paging: Values
     ) -> Answer:
-        request = self._recipe.request
+        request = self._request
         if fresh:
             form, decision = fresh
             if not decision.usable.issuperset(values):
@@ -92,7 +110,7 @@ class Asker:
             submission = fresh_submission(form, decision.submitter, values, paging)
         else:
             submission = stored_submission(request, {**values, **paging})
-        self._is_spent, self.last_values = True, values
+        self._is_spent, self._last_values = True, values
         response = await self._session.submit(
             submission,
             referer=fresh[0].page_url if fresh else request.page_url,

@@ -19,6 +19,7 @@ from formhunter.results.records import Listing
 _BAD_REQUEST = frozenset({"http_400", "http_419", "http_422"})
 # An outage, unless the form has changed too: then the old request may be what it trips over.
 _REFUSED = frozenset({"http_403", "http_500", "error_page", "moved", "offsite"})
+_WANTS_TOKEN = frozenset({"http_401", "http_403"})
 _SAMPLES_TRIED = 3
 
 
@@ -36,7 +37,8 @@ class Checkup:
 async def check(session: Session, source: Source, recipe: Recipe) -> Checkup:
     replay = Replay(session, recipe, is_trusted=True)
     try:
-        is_form_same = _is_as_stored(await replay.form(), source, recipe)
+        form = await replay.form()
+        is_form_same = form is None or _is_as_stored(form, source, recipe)
     except StaleRecipeError:
         is_form_same = False
     except FetchError as error:
@@ -47,6 +49,7 @@ async def check(session: Session, source: Source, recipe: Recipe) -> Checkup:
         return Checkup("stale", error.reason, error.detail)
     except FetchError as error:
         is_stale = error.reason in _BAD_REQUEST or (error.reason in _REFUSED and not is_form_same)
+        is_stale |= recipe.request.kind == "endpoint" and error.reason in _WANTS_TOKEN
         return Checkup("stale" if is_stale else "down", error.reason, error.detail)
     today = sample.model_copy(update={"total": page.total})
     if sample.filled or len(page.records) > 1:

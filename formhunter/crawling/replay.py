@@ -3,11 +3,11 @@
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from urllib.parse import unquote_plus
 
 from scrapy.crawler import Crawler
 
 from formhunter.crawling.asker import Asker, refuse_failure
+from formhunter.crawling.endpoint_asker import EndpointAsker
 from formhunter.crawling.practice import practice_site_at
 from formhunter.errors import LimitError
 from formhunter.forms import Form
@@ -24,7 +24,7 @@ from formhunter.results.failures import failure_of_wording
 from formhunter.results.model import Answer, Record
 from formhunter.results.outline import outline_of
 from formhunter.results.records import Listing
-from formhunter.urls import host_of, site_of
+from formhunter.urls import host_of
 
 _SAMPLES_TRIED = 3
 _TRUSTED_REQUESTS = 50
@@ -51,18 +51,29 @@ def open_replay(
         yield Replay(session, recipe)
 
 
+def _asker_for(session: Session, recipe: Recipe) -> Asker | EndpointAsker:
+    request = recipe.request
+    if request.kind == "endpoint":
+        return EndpointAsker(session, recipe, request)
+    if request.kind == "browser":
+        raise FetchError("needs_browser", "its search runs only in a browser")
+    return Asker(session, recipe, request)
+
+
 class Replay:
     def __init__(self, session: Session, recipe: Recipe, *, is_trusted: bool = False) -> None:
         """`is_trusted` spares the sample query that backs a doubtful answer."""
         self.session = session
         self.recipe = recipe
-        self._asker = Asker(session, recipe)
+        self._asker = _asker_for(session, recipe)
         self._trusted_until = session.requests + _TRUSTED_REQUESTS if is_trusted else 0
         self._columns_trusted_until = 0
         self._is_paging_lost: bool | None = None
 
-    async def form(self) -> Form:
-        """The source's form as its page shows it now. Raises as `pages` does."""
+    async def form(self) -> Form | None:
+        """The form, if the source is asked by one, as it is now. Raises as `pages` does."""
+        if not isinstance(self._asker, Asker):
+            return None
         form, _ = await self._asker.visit(self.recipe.samples[0].values)
         return form
 
@@ -168,7 +179,8 @@ class Replay:
     async def _ask_with_cookies(self, values: Values) -> tuple[Answer, Sheet]:
         """Most sites that set cookies do without them, so the visit is made only when in doubt."""
         answer = await self._asker.ask(values)
-        if self.recipe.request.cookies and not self._asker.has_visited:
+        asker = self._asker
+        if isinstance(asker, Asker) and self.recipe.request.cookies and not asker.has_visited:
             try:
                 sheet = self._read(answer)
                 typed = fit.typed_words(self.recipe, values)
@@ -178,7 +190,7 @@ class Replay:
                     return answer, sheet
             except (FetchError, StaleRecipeError):
                 pass
-            await self._asker.visit(values)
+            await asker.visit(values)
             answer = await self._asker.ask(values)
         return answer, self._read(answer)
 
@@ -219,6 +231,8 @@ class Replay:
     async def _confirm_encoding(self, values: Values, page: Page) -> None:
         """A query in another encoding than the site now reads would merely find nothing."""
         request = self.recipe.request
+        if not isinstance(self._asker, Asker):
+            return
         if request.renew != "never" or all(value.isascii() for value in values.values()):
             return
         is_doubtful = page.encoding != request.encoding
@@ -228,7 +242,7 @@ class Replay:
     async def _confirm_fields(self, values: Values) -> None:
         """The samples vouch for the main field alone; the form's page does for the others."""
         names = constraints(self.recipe, values).keys() - {self.recipe.query_field}
-        if names and not self._asker.has_seen(names):
+        if names and isinstance(self._asker, Asker) and not self._asker.has_seen(names):
             await self._asker.visit(values)
 
     async def _turn(self, step: Step, page: Page, values: Values) -> Answer:
@@ -236,8 +250,4 @@ class Replay:
             return await self._asker.ask(values, step.values)
         if step.url is None:
             raise StaleRecipeError("paging_changed")
-        address = unquote_plus(step.url, page.encoding)
-        in_link = all(text in address for text in constraints(self.recipe, values).values())
-        if self._asker.last_values != values and not in_link:
-            await self._asker.ask(values)  # another query has taken its place in the cookie
-        return await self.session.get(step.url, referer=page.url, stay_on=site_of(step.url))
+        return await self._asker.follow(step.url, page, values)

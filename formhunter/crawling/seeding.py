@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 
+from formhunter.crawling.practice import practice_site_at
 from formhunter.errors import InputError
 from formhunter.seeds import (
     Alias,
@@ -15,6 +16,7 @@ from formhunter.seeds import (
     seeds_from_argument,
 )
 from formhunter.topics import Topic, bundled_topics, seeds_text
+from formhunter.urls import host_of, origin_of
 
 logger = logging.getLogger(__name__)
 
@@ -45,6 +47,7 @@ class Seeding:
     def _expand(self, entries: Iterable[Seed | Alias | BadLine]) -> Iterator[Seed]:
         for entry in entries:
             if isinstance(entry, Seed):
+                self._start_if_practice(entry.url)
                 yield entry
             elif isinstance(entry, BadLine):
                 logger.warning("Skipped %s", entry)
@@ -52,10 +55,18 @@ class Seeding:
                 self._expanded.add(entry.name)
                 yield from self._practice_seeds() if entry.name == "demo" else self._public_seeds()
 
-    def _practice_seeds(self) -> Iterator[Seed]:
-        from formhunter.demo import practice_sites
+    def _start_if_practice(self, url: str) -> None:
+        """The single-page site needs a browser, so it is not in `demo`: its address starts it."""
+        if host_of(url) == "127.0.0.1":
+            from formhunter.demo import practice_urls
 
-        servers = self._resources.enter_context(practice_sites())
+            if origin_of(url) == practice_urls()["spa"]:
+                self._resources.enter_context(practice_site_at(url))
+
+    def _practice_seeds(self) -> Iterator[Seed]:
+        from formhunter.demo import PLAIN_SITES, practice_sites
+
+        servers = self._resources.enter_context(practice_sites(PLAIN_SITES))
         logger.info(
             "Crawling the bundled practice sites, started on loopback. "
             "Name your own with -a seeds=FILE or -a seeds=URL,URL.",

@@ -38,7 +38,11 @@ def recipe_of(source: Source) -> Recipe | None:
 
 async def has_lost_its_form(session: Session, source: Source) -> bool:
     recipe = recipe_of(source)
-    form_id = recipe.request.form_id if recipe else current_form(source)
+    form_id = current_form(source)
+    if recipe:
+        if recipe.request.kind != "form":
+            return False
+        form_id = recipe.request.form_id
     try:
         answer = await session.get(source.page_url)
         if answer.status >= 300:
@@ -96,8 +100,8 @@ class Candidate:
     def _recipe_for(self, pack: Topic | None, old: Recipe | None) -> object:
         """Its recipe, learned anew for a topic that its answers did not show by themselves."""
         lesson = self._sighting.lesson
-        if lesson is None:
-            return None
+        if lesson is None or lesson.request.kind != (self.recipe or lesson).request.kind:
+            return self.line["recipe"]
         if pack:
             trial = replace(lesson.trial, topics=[pack])
             recipe, _ = learn_recipe(replace(lesson, trial=trial, topic=pack))

@@ -82,6 +82,6 @@ def _recipe_of(candidate: Candidate) -> Recipe:
     kind = request.get("kind", "form") if isinstance(request, Mapping) else "form"
     if kind == "browser":
         raise InexpressibleError("it needs a browser")
-    if kind != "form":
-        raise InexpressibleError(f"it is asked by a request of the kind {kind!r}, not by a form")
+    if kind not in ("form", "endpoint"):
+        raise InexpressibleError(f"it is asked by a request of the kind {kind!r}")
     return Recipe.from_json(candidate.recipe)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from lxml import etree
 
 from formhunter.exports.model import Candidate, Export, express, short_ids
-from formhunter.exports.templates import answers_in_json, form_request, template
+from formhunter.exports.templates import answers_in_json, plain_request, template
 from formhunter.recipes import Recipe
 from formhunter.text import squash
 
@@ -47,7 +47,7 @@ def _search(recipe: Recipe) -> _Search:
     return _Search(
         template(recipe, "{searchTerms}", slot),
         "application/json" if answers_in_json(recipe) else "text/html",
-        form_request(recipe).encoding.upper(),
+        plain_request(recipe).encoding.upper(),
         recipe.samples[0].words,
     )
 

@@ -6,7 +6,7 @@ import yaml
 
 from formhunter.exports.model import Candidate, Export, InexpressibleError, express, short_ids
 from formhunter.exports.selectors import json_settings, xpath_settings
-from formhunter.exports.templates import answers_in_json, form_request, template
+from formhunter.exports.templates import answers_in_json, plain_request, template
 from formhunter.recipes import Recipe
 from formhunter.recipes.parts import HtmlLayout, JsonLayout
 
@@ -31,7 +31,7 @@ def export_searxng(candidates: Sequence[Candidate]) -> Export:
 
 def _engine(recipe: Recipe) -> tuple[dict[str, object], str]:
     """Its settings, and what the recipe cannot tell about them."""
-    request = form_request(recipe)
+    request = plain_request(recipe)
     if request.encoding.lower() not in ("utf-8", "utf8"):
         raise InexpressibleError(f"it takes queries in {request.encoding}, not UTF-8")
     settings = _reading(recipe)

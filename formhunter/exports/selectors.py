@@ -51,6 +51,8 @@ def json_settings(recipe: Recipe, layout: JsonLayout) -> dict[str, object]:
     by_name = {plain_key(key): key for key in shares}
     names = word_lists("records")["json"]["url"]
     link = next((by_name[name] for name in names if name in by_name), None)
+    if layout.link:
+        raise InexpressibleError("its links are built from its records' values")
     if link is None:
         raise InexpressibleError(_NO_LINK)
     if plain_key(link) == "path":

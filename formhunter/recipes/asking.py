@@ -15,9 +15,10 @@ from formhunter.forms import (
     target_of,
 )
 from formhunter.forms.submission import URLENCODED
+from formhunter.recipes.endpoint_requests import endpoint_submission
 from formhunter.recipes.errors import StaleRecipeError
 from formhunter.recipes.model import MAX_OPTIONS, Recipe
-from formhunter.recipes.parts import FormRequest
+from formhunter.recipes.parts import BrowserRequest, EndpointRequest, FormRequest, Request
 
 Values = Mapping[str, str]
 _PLACEHOLDER = "FORMHUNTERQUERY"
@@ -39,8 +40,10 @@ def constraints(recipe: Recipe, values: Values) -> dict[str, str]:
     return {name: value for name, value in values.items() if value != usual.get(name, "")}
 
 
-def stored_submission(request: FormRequest, values: Values) -> Submission:
-    """The GET request of a source that needs no token."""
+def stored_submission(request: FormRequest | EndpointRequest, values: Values) -> Submission:
+    """The request of a source that needs no token."""
+    if isinstance(request, EndpointRequest):
+        return endpoint_submission(request, values)
     pairs = _with_values(request.entries, values)
     return encode("GET", request.action, URLENCODED, request.encoding, pairs)
 
@@ -60,7 +63,7 @@ def fresh_submission(
 def url_template(recipe: Recipe, placeholder: str = "{query}") -> str | None:
     """The address of a plain query, if one GET request is all that it takes."""
     request = recipe.request
-    if request.method != "GET" or request.renew != "never":
+    if isinstance(request, BrowserRequest) or request.method != "GET" or request.renew != "never":
         return None
     if not recipe.field_named(recipe.query_field).is_text_box:
         return None
@@ -68,7 +71,7 @@ def url_template(recipe: Recipe, placeholder: str = "{query}") -> str | None:
     return url.replace(_PLACEHOLDER, placeholder)
 
 
-def is_same_form(request: FormRequest, form: Form, names: Sequence[str]) -> bool:
+def is_same_form(request: Request, form: Form, names: Sequence[str]) -> bool:
     """Whether `form` goes where the recipe's does, and has these fields."""
     buttons = [None, *(c for c in form.controls if c.is_submit and c.attributes)]
     targets = {(method, path_of(url)) for method, url in (target_of(form, b) for b in buttons)}

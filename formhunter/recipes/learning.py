@@ -31,7 +31,7 @@ from formhunter.recipes.layouts import (
 from formhunter.recipes.model import MAX_OPTIONS, Choice, Recipe, RecipeField, Sample
 from formhunter.recipes.pager import Pager
 from formhunter.recipes.paging import link_parameter, page_parameter
-from formhunter.recipes.parts import EmptyAnswer, FormRequest, Layout, Paging
+from formhunter.recipes.parts import EmptyAnswer, FormRequest, Layout, Paging, Request
 from formhunter.recipes.reading import read_sheet
 from formhunter.recipes.samples import TITLES_KEPT, with_records
 from formhunter.results import Trial
@@ -47,9 +47,9 @@ _MAX_SAMPLES = 4
 
 @dataclass(frozen=True, slots=True)
 class Lesson:
-    form: Form
-    decision: Decision
-    request: FormRequest
+    form: Form | None
+    decision: Decision | None
+    request: Request
     trial: Trial
     queries: Sequence[Query]
     """One for each of the trial's probes."""
@@ -57,6 +57,10 @@ class Lesson:
     """What its records are about."""
     columns: tuple[Column, ...] = ()
     """If known already; otherwise they are learned."""
+    fields: tuple[RecipeField, ...] = ()
+    """Of a search that has no form."""
+    paging: Paging | None = None
+    """If the answers alone do not show it."""
 
 
 def learn_recipe(lesson: Lesson) -> tuple[Recipe | None, dict[str, Any]]:
@@ -101,14 +105,17 @@ def _recipe(lesson: Lesson, taught: Sequence[Study]) -> Recipe:
     controls = [study for study in trial.controls if study.reading.kind != "error"]
     layouts = learn_layouts(examples, [study.answer.page for study in controls])
     main = asked[id(trial.fruitful[0])]
-    in_answers = bool(examples) and all(
-        any(is_same_form(lesson.request, form, [main.field]) for form in read_forms(example.page))
-        for example in examples
-    )
+    request = lesson.request
+    if isinstance(request, FormRequest):
+        in_answers = bool(examples) and all(
+            any(is_same_form(request, form, [main.field]) for form in read_forms(example.page))
+            for example in examples
+        )
+        request = request.model_copy(update={"in_answers": in_answers})
     samples = [_sample(asked[id(study)], study) for study in trial.fruitful]
     fields = _fields(lesson)
     recipe = Recipe(
-        request=lesson.request.model_copy(update={"in_answers": in_answers}),
+        request=request,
         fields=fields,
         query_field=main.field,
         base_values={name: value for name, value in main.values.items() if name != main.field},
@@ -118,7 +125,7 @@ def _recipe(lesson: Lesson, taught: Sequence[Study]) -> Recipe:
         total=learn_total(examples),
         record_prefix=_record_prefix(taught),
         page_headings=_page_headings([*controls, *(s for s in taught if s.listing)]),
-        paging=_paging(examples, lesson.request),
+        paging=lesson.paging or _paging(examples, lesson.request),
         empty=_empty(controls[0], layouts, examples) if controls else EmptyAnswer(),
         empty_error=declared_error(controls[0].answer) if controls else None,
         samples=tuple(samples[:1]),
@@ -128,6 +135,8 @@ def _recipe(lesson: Lesson, taught: Sequence[Study]) -> Recipe:
 
 
 def _fields(lesson: Lesson) -> tuple[RecipeField, ...]:
+    if lesson.form is None or lesson.decision is None:
+        return lesson.fields
     meanings = field_meanings(lesson.form, lesson.decision, lesson.trial.topics[0])
     return tuple(
         RecipeField(
@@ -204,7 +213,7 @@ def _page_headings(studies: Sequence[Study]) -> tuple[str, ...]:
     return tuple(known)[:20]
 
 
-def _paging(examples: Sequence[Example], request: FormRequest) -> Paging:
+def _paging(examples: Sequence[Example], request: Request) -> Paging:
     for example in examples:
         size = len(example.listing.records)
         if url := example.listing.next_url:

@@ -115,4 +115,6 @@ class Recipe(Part):
         used = {self.query_field, *self.base_values, *(n for s in self.samples for n in s.values)}
         if unknown := used - {field.name for field in self.fields}:
             raise ValueError(f"{min(unknown)!r} is not among its fields")
+        if self.request.kind == "endpoint" and not self.request.slots.get(self.query_field):
+            raise ValueError("its request has no slot for the query")
         return self

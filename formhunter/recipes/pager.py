@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from formhunter.page import Page
 from formhunter.prequery import link_acts
 from formhunter.recipes.model import Recipe
-from formhunter.recipes.paging import link_paths, offers, page_parameter, selected_link
+from formhunter.recipes.paging import link_paths, offers, page_parameter, selected_link, stated_at
+from formhunter.recipes.slots import PAGE
 from formhunter.results.records import Listing
 from formhunter.urls import site_of
 
@@ -65,6 +66,13 @@ class Pager:
 
     def step(self, page: Page, listing: Listing) -> Step | None:
         """None if the page just taken is the last."""
+        more = stated_at(page, self._paging.more) if self._paging.more else None
+        if more is False:
+            return None
+        if place := self._paging.cursor:
+            if cursor := stated_at(page, place):
+                return Step(values={PAGE: str(cursor)})
+            return Step() if more or (self.is_at_first and self.is_far_from_total) else None
         url, may_go_on = listing.next_url, self.expects_more or listing.total is None
         if self._link_path and (url or may_go_on):
             # The link that led on before is surer than a guess among "previous" and "next".
@@ -75,7 +83,7 @@ class Pager:
             passed = len(self._pages) if parameter.counts == "pages" else self._records
             value = str(parameter.first + passed)
             is_full = len(listing.records) == (self._paging.size or self._size) > 1
-            if self.expects_more or is_full or offers(page, parameter.name, value):
+            if more or self.expects_more or is_full or offers(page, parameter.name, value):
                 return Step(values={parameter.name: value})
         # Later on, a source may simply refuse to page any deeper.
         is_lost = self.expects_more and self.is_at_first and self._paging.by == "link"

@@ -5,6 +5,7 @@ from itertools import islice
 from urllib.parse import parse_qsl, urlsplit
 
 from formhunter.page import Page
+from formhunter.recipes.calls import Place
 from formhunter.recipes.parts import PageParameter
 from formhunter.recipes.reading import document_of
 from formhunter.recipes.xpaths import is_page_path, page_paths, select
@@ -46,6 +47,20 @@ def link_parameter(next_url: str, size: int) -> PageParameter | None:
 def page_parameter(page: Page, sent: Iterable[tuple[str, str]], size: int) -> PageParameter | None:
     """The parameter that a first page of `size` records names in its controls or its JSON."""
     return _best([*_numbered(_controls(page)), *_numbered(sent)], size)
+
+
+def named_parameter(name: object, value: object, size: int) -> PageParameter | None:
+    return _best(_numbered([(str(name), str(value))]), size)
+
+
+def stated_at(page: Page, place: Place) -> object:
+    value = document_of(page)
+    for key in place:
+        try:
+            value = value[key]
+        except (LookupError, TypeError):
+            return None
+    return value
 
 
 def offers(page: Page, name: str, value: str) -> bool:

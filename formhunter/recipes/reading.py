@@ -192,6 +192,10 @@ def _json_listing(document: Any, layout: JsonLayout, base_url: str) -> Listing:
     records = tuple(
         json_record(row, layout.title_key, base_url) for row in rows if layout.title_key in row
     )
+    if link := layout.link:
+        records = tuple(replace(each, url=link.fill(each.fields)) for each in records)
+        if records and not any(record.url for record in records):
+            raise StaleRecipeError("layout_changed")
     stated = json_listing(document, base_url)
     if 2 * len(records) < len(rows) or (items is None and stated.records):
         raise StaleRecipeError("layout_changed")

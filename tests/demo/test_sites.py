@@ -7,7 +7,7 @@ import pytest
 from parsel import Selector
 from stdnum import isbn
 
-from formhunter.demo import SITES, layouts, practice_sites
+from formhunter.demo import PLAIN_SITES, SITES, layouts, practice_sites
 from formhunter.demo.records import books, vacancies
 from formhunter.demo.searchable import SearchableSite
 from formhunter.demo.server import Request
@@ -100,7 +100,7 @@ def test_changes_are_recorded(sites, name, path, form, kind):
     assert [(c.kind, c.values) for c in sites[name].app.changes] == [(kind, form)]
 
 
-@pytest.mark.parametrize("name", SITES)
+@pytest.mark.parametrize("name", PLAIN_SITES)
 def test_links_work_and_change_nothing(name):
     app, seen, waiting = SITES[name](), {"/", "/logout"}, ["/", "/robots.txt"]
     while waiting:

@@ -9,6 +9,7 @@ from formhunter.demo.sites import (
     dead,
     jobboard,
     library,
+    spa,
     websearch,
 )
 
@@ -22,4 +23,7 @@ SITES: Mapping[str, Callable[[], App]] = {
     "blog": blog.create,
     "websearch": websearch.create,
     "dead": dead.create,
+    "spa": spa.create,
 }
+PLAIN_SITES = tuple(name for name in SITES if name != "spa")
+"""Those that need no browser."""

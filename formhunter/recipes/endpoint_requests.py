@@ -1,0 +1,42 @@
+"""From an endpoint's request and a query to what is sent."""
+
+import json
+import re
+from collections.abc import Mapping
+
+from formhunter.forms import Submission
+from formhunter.prequery import link_acts
+from formhunter.recipes.calls import Call, Place
+from formhunter.recipes.parts import EndpointRequest, Slot
+
+_MUTATION = re.compile(r"(?:^|\})\s*(?:mutation|subscription)\b\s*\w*\s*[({@]", re.MULTILINE)
+
+
+def endpoint_submission(request: EndpointRequest, values: Mapping[str, str]) -> Submission:
+    """A value with no slot, such as a page number that only an answer names, joins the others."""
+    beside = "query" if request.body is None else "body"
+    filled: dict[Place, object] = {}
+    for name, value in values.items():
+        for slot in request.slots.get(name) or [Slot(at=(beside, name))]:
+            filled[slot.at] = _spelled(slot, value)
+    call = request.call.with_values(filled)
+    body = None if call.body is None else call.body.encode()
+    return Submission(request.method, call.url, request.content_type, body)
+
+
+def acts(call: Call) -> bool:
+    """Whether the request looks as if it changes something."""
+    named = {str(p[-1]): value for p, value in call.values().items() if isinstance(value, str)}
+    return (
+        link_acts(call.url)
+        or any(_MUTATION.search(value) for value in named.values())
+        or any(link_acts(f"/?{name}={value}") for name, value in named.items())
+    )
+
+
+def _spelled(slot: Slot, value: str) -> object:
+    if slot.type == "number" and value.isdecimal() and len(value) < 19:
+        return int(value)
+    if slot.type == "quoted":
+        value = json.dumps(value, ensure_ascii=False)[1:-1]
+    return f"{slot.before}{value}{slot.after}"

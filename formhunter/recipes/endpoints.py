@@ -1,0 +1,263 @@
+"""From the requests that a page's script made to a recipe that needs no browser."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Protocol
+from urllib.parse import urlsplit
+
+from pydantic import ValidationError
+
+from formhunter.errors import LimitError
+from formhunter.filling import Meaning, Query
+from formhunter.forms import public_url
+from formhunter.page import Page
+from formhunter.recipes.calls import Call
+from formhunter.recipes.endpoint_requests import acts, endpoint_submission
+from formhunter.recipes.learning import Lesson, learn_recipe
+from formhunter.recipes.model import Recipe, RecipeField
+from formhunter.recipes.parts import HEADERS, EndpointRequest, JsonLayout, Paging, Slot
+from formhunter.recipes.shown import learn_link, shown_listing
+from formhunter.recipes.slots import PAGE, differ_only_at, holds_secret, learn_paging, slots_for
+from formhunter.results import Trial
+from formhunter.results.model import Answer, Probe, Reading
+from formhunter.results.reading import Study
+from formhunter.results.records import Listing
+from formhunter.topics import Topic
+
+_BOX = RecipeField(name="q", type="search", meaning=Meaning("keyword"))
+
+
+class Exchange(Protocol):
+    """A request that a page made, and its answer."""
+
+    @property
+    def method(self) -> str: ...
+    @property
+    def url(self) -> str: ...
+    @property
+    def headers(self) -> Mapping[str, str]: ...
+    @property
+    def body(self) -> str | bytes | None: ...
+    @property
+    def status(self) -> int: ...
+    @property
+    def text(self) -> str | None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """One query, as it was asked in a browser."""
+
+    words: str
+    titles: Sequence[str]
+    """Those that the page showed before any "load more"; none if it found nothing."""
+    exchanges: Sequence[Exchange]
+    """From the typing on, in order. Those of a "load more" teach the paging."""
+    links: Mapping[str, str] = field(default_factory=dict)
+    """The records' absolute links, by title."""
+    values: Mapping[str, str] = field(default_factory=dict)
+    """What was chosen in other fields than the main one."""
+    is_control: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class _Heard:
+    seen: Observation
+    exchange: Exchange
+    listing: Listing = field(default_factory=Listing)
+    following: Exchange | None = None
+
+
+@dataclass(frozen=True)
+class _GuidedTrial(Trial):
+    """The page has shown which records the answers hold, so they are not looked for again."""
+
+    guided: tuple[Study, ...] = ()
+
+    @cached_property
+    def studies(self) -> tuple[Study, ...]:
+        return self.guided
+
+
+def learn_endpoint(
+    page_url: str,
+    observations: Sequence[Observation],
+    topic: Topic | None = None,
+    *,
+    fields: Sequence[RecipeField] = (_BOX,),
+    secrets: Collection[str] = (),
+) -> tuple[Recipe | None, dict[str, Any]]:
+    """The recipe of the request that carries the results, and the evidence of its check.
+
+    Give an observation for each query, the nonsense one included, and press "load more" in at
+    least one. `topic` is what the records are about. The first of `fields` took the words; of the
+    others, those are kept whose `values` show in the requests. `secrets` are the tab's cookies.
+
+    With no recipe, `evidence["endpoint"]` says why. Cookies and authorization are never kept, so
+    ask `crawling.scripted.stands_alone` whether the endpoint does without them; if not, or with no
+    recipe, use `learn_recipe` with a `BrowserRequest` in the lesson.
+    """
+    why = "no_request_has_results"
+    fruitful = [each for each in observations if each.titles and not each.is_control]
+    try:
+        for heard in _carriers(fruitful):
+            first = heard[0].exchange
+            slots = _slots(heard, fields)
+            places = [slot.at for each in slots.values() for slot in each]
+            if not slots[fields[0].name]:
+                why = "query_not_in_request"
+                continue
+            request = _request(page_url, first, slots, heard)
+            if acts(request.call):
+                why = "not_safe"
+            elif holds_secret(request.call, secrets) or not differ_only_at(
+                [_call(each.exchange) for each in heard], places
+            ):
+                why = "needs_token"
+            else:
+                heard += _controls(observations, first, slots[fields[0].name])
+                return _learn(request, heard, [f for f in fields if f.name in slots], topic)
+    except (LimitError, ValidationError, UnicodeError):
+        why = "inexpressible"
+    return None, {"check": "failed", "endpoint": why}
+
+
+def _carriers(observations: Sequence[Observation]) -> Iterator[list[_Heard]]:
+    """For each endpoint that gave the shown titles to most queries, one answer a query."""
+    by_route: dict[object, list[_Heard]] = {}
+    for seen in observations:
+        best: dict[object, _Heard] = {}
+        calls = [e for e in seen.exchanges if e.method in ("GET", "POST") and e.status == 200]
+        for index, exchange in enumerate(calls):
+            route = _route(exchange, seen.words)
+            if route not in best and (
+                listing := shown_listing(_page(exchange), seen.words, seen.titles)
+            ):
+                later = (e for e in calls[index + 1 :] if _continues(exchange, e))
+                best[route] = _Heard(seen, exchange, listing, next(later, None))
+        for route, heard in best.items():
+            by_route.setdefault(route, []).append(heard)
+    ranked = sorted(by_route.values(), key=lambda all_: (-len(all_), -_richness(all_)))
+    return (heard for heard in ranked if 2 * len(heard) >= len(observations))
+
+
+def _richness(heard: Sequence[_Heard]) -> int:
+    """Suggestions may have the same titles as results, but say less."""
+    return sum(len(record.text) for each in heard for record in each.listing.records)
+
+
+def _route(exchange: Exchange, words: str) -> object:
+    call = _call(exchange)
+    places = frozenset(slot.at for slot in slots_for([(call, words)]))
+    path = [v for at, v in call.values().items() if at[0] == "path" and at not in places]
+    return exchange.method, urlsplit(call.url).netloc, tuple(path), places
+
+
+def _continues(first: Exchange, later: Exchange) -> bool:
+    one, other = (urlsplit(e.url).path.rstrip("/0123456789") for e in (first, later))
+    return (first.method, one) == (later.method, other) and first.text != later.text
+
+
+def _slots(heard: Sequence[_Heard], fields: Sequence[RecipeField]) -> dict[str, tuple[Slot, ...]]:
+    slots = {fields[0].name: slots_for([(_call(h.exchange), h.seen.words) for h in heard])}
+    for name in (each.name for each in fields[1:]):
+        asked = [(_call(h.exchange), v) for h in heard if (v := h.seen.values.get(name))]
+        if asked and len(found := slots_for(asked)) == 1:
+            slots[name] = found
+    return slots
+
+
+def _request(
+    page_url: str, first: Exchange, slots: Mapping[str, tuple[Slot, ...]], heard: Sequence[_Heard]
+) -> EndpointRequest:
+    """With the slots blank, and from the query that set the fewest fields."""
+    plainest = min(heard, key=lambda each: len(each.seen.values))
+    headers = {name.lower(): value for name, value in first.headers.items()}
+    call = _call(plainest.exchange)
+    request = EndpointRequest(
+        page_url=public_url(page_url),
+        method="GET" if first.method == "GET" else "POST",
+        url=call.url,
+        body=call.body,
+        content_type=None if call.body is None else headers.get("content-type", "text/plain"),
+        headers={name: value for name, value in headers.items() if name in HEADERS},
+        slots=dict(slots),
+    )
+    names = [next(iter(slots)), *(name for name in plainest.seen.values if name in slots)]
+    blank = endpoint_submission(request, dict.fromkeys(names, ""))
+    return request.model_copy(update={"url": blank.url, "body": _text(blank.body)})
+
+
+def _controls(seen: Sequence[Observation], like: Exchange, slots: Sequence[Slot]) -> list[_Heard]:
+    return [
+        _Heard(each, exchange)
+        for each in seen
+        for exchange in each.exchanges
+        if each.is_control
+        and exchange.status
+        and exchange.method == like.method
+        and set(slots_for([(_call(exchange), each.words)])).issuperset(slots)
+        and _call(exchange).with_values(blank := {slot.at: "" for slot in slots}).url.split("?")[0]
+        == _call(like).with_values(blank).url.split("?")[0]
+    ][:1]
+
+
+def _learn(
+    request: EndpointRequest,
+    heard: Sequence[_Heard],
+    fields: Sequence[RecipeField],
+    topic: Topic | None,
+) -> tuple[Recipe | None, dict[str, Any]]:
+    paging, slot = _paging(heard)
+    if slot:
+        request = request.model_copy(update={"slots": {**request.slots, PAGE: (slot,)}})
+    studies, probes, queries = [], [], []
+    for each in heard:
+        seen, listing, name = each.seen, each.listing, fields[0].name
+        answer = Answer(_page(each.exchange), seen.words, each.exchange.status)
+        reading = Reading("database", listing.records, listing.total, listing.next_url)
+        if seen.is_control:
+            reading = replace(reading, kind="no_results")
+        studies.append(Study(answer, reading, listing=listing if listing.records else None))
+        probes.append(Probe(answer, reading, seen.is_control))
+        chosen = {key: value for key, value in seen.values.items() if key in request.slots}
+        queries.append(Query({**chosen, name: seen.words}, seen.words, name, seen.is_control))
+    trial = _GuidedTrial(Page(request.page_url, ""), (), probes, (), guided=tuple(studies))
+    lesson = Lesson(None, None, request, trial, queries, topic, fields=tuple(fields), paging=paging)
+    recipe, evidence = learn_recipe(lesson)
+    if recipe is None:
+        return None, {**evidence, "endpoint": "unreadable"}
+    link = learn_link(
+        [record for each in heard for record in each.listing.records],
+        {title: url for each in heard for title, url in each.seen.links.items()},
+    )
+    layouts = tuple(
+        each.model_copy(update={"link": link}) if isinstance(each, JsonLayout) else each
+        for each in recipe.layouts
+    )
+    return recipe.model_copy(update={"layouts": layouts, "record_prefix": None}), evidence
+
+
+def _paging(heard: Sequence[_Heard]) -> tuple[Paging | None, Slot | None]:
+    for each in sorted(heard, key=lambda each: each.following is None):
+        second = _call(each.following) if each.following else None
+        paging, slot = learn_paging(
+            _call(each.exchange), _page(each.exchange), each.listing, second
+        )
+        if paging.by:
+            return paging, slot
+    return None, None
+
+
+def _call(exchange: Exchange) -> Call:
+    body = None if exchange.method == "GET" else _text(exchange.body) or ""
+    return Call(exchange.url, body)
+
+
+def _text(body: str | bytes | None) -> str | None:
+    return body.decode(errors="replace") if isinstance(body, bytes) else body
+
+
+def _page(exchange: Exchange) -> Page:
+    return Page(exchange.url, exchange.text or "")
