@@ -25,13 +25,17 @@ SEEDS = 5
 
 def crawl(web: Web, hosts: list[str], arguments: tuple[str, ...], requests: int) -> str:
     """True sources that the feed has as on topic, then the sites and requests that it took."""
+    for site in web.sites.values():
+        site.pages.clear()  # their links name the last server's port
     with Server(web) as server, TemporaryDirectory() as folder:
         seeds = ",".join(f"http://{host}:{server.port}/" for host in hosts)
         command = [sys.executable, "-m", "formhunter", "crawl", "discover", "-O", "feed.jsonl"]
         for argument in (*arguments, "topic=Book", f"seeds={seeds}", "max_sites=1000"):
             command += ["-a", argument]
         command += ["-a", "browser=never", "-s", f"CLOSESPIDER_PAGECOUNT={requests}"]
-        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        if run.returncode:
+            sys.exit(run.stderr)
         lines = map(json.loads, Path(folder, "feed.jsonl").read_text("utf-8").splitlines())
         found = {line["site"].partition(":")[0] for line in lines if line["on_topic"]}
     sources = sum(web.sites[host].kind == "source" for host in found)

@@ -11,7 +11,10 @@ from formhunter.urls import host_of, site_of
 MAX_MOVES = 3
 
 _SCHEMA = """
-CREATE TABLE sites (name TEXT PRIMARY KEY, moves INTEGER, taken INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE sites (
+    name TEXT PRIMARY KEY, moves INTEGER, is_given INTEGER, may_be_private INTEGER,
+    taken INTEGER NOT NULL DEFAULT 0
+);
 CREATE INDEX waiting ON sites (taken);
 CREATE TABLE seeds (site TEXT, url TEXT, scheme_given INTEGER, UNIQUE (site, url));
 """
@@ -23,42 +26,64 @@ class Site:
     seeds: tuple[Seed, ...]
     moves: int = 0
     """The redirects from site to site that led here from one of the user's seeds."""
+    is_given: bool = True
+    """False for a site that was discovered."""
+    may_be_private: bool = True
+    """Whether the user named its host. A link cannot open a private one."""
 
 
 class SiteList:
     def __init__(self) -> None:
-        self._db = sqlite3.connect("")
-        self._db.executescript(_SCHEMA)
+        self.db = sqlite3.connect("")
+        self.db.executescript(_SCHEMA)
         self.size = 0
         self.all_loopback = True
 
-    def add(self, seeds: Iterable[Seed], moves: int = 0) -> None:
+    def __contains__(self, name: str) -> bool:
+        return bool(self.db.execute("SELECT 1 FROM sites WHERE name = ?", (name,)).fetchone())
+
+    def add(self, seeds: Iterable[Seed]) -> None:
         for seed in seeds:
-            name = site_of(seed.url)
             self.all_loopback &= is_loopback(host_of(seed.url))
-            self.size += self._db.execute(
-                "INSERT OR IGNORE INTO sites (name, moves) VALUES (?, ?)", (name, moves)
-            ).rowcount
-            self._db.execute(
-                "INSERT OR IGNORE INTO seeds VALUES (?, ?, ?)", (name, seed.url, seed.scheme_given)
-            )
+            self._insert(seed, 0, is_given=True, may_be_private=True)
+
+    def add_discovered(self, url: str, *, may_be_private: bool) -> None:
+        self._insert(Seed(url, scheme_given=True), 0, is_given=False, may_be_private=may_be_private)
 
     def add_moved(self, site: Site, url: str) -> None:
         """A seed of `site` redirects to `url`, whose site gets a visit unless it has had one."""
         if site.moves < MAX_MOVES:
-            self.add([Seed(url, scheme_given=True)], site.moves + 1)
+            self._insert(
+                Seed(url, scheme_given=True),
+                site.moves + 1,
+                is_given=site.is_given,
+                may_be_private=site.may_be_private,
+            )
 
     def take(self) -> Site | None:
         """The next site, in the order given."""
-        row = self._db.execute("SELECT name, moves FROM sites WHERE taken = 0 LIMIT 1").fetchone()
+        row = self.db.execute(
+            "SELECT name, moves, is_given, may_be_private FROM sites WHERE taken = 0 LIMIT 1"
+        ).fetchone()
         if row is None:
             return None
-        name, moves = row
-        self._db.execute("UPDATE sites SET taken = 1 WHERE name = ?", (name,))
-        seeds = self._db.execute(
+        name, moves, is_given, may_be_private = row
+        self.db.execute("UPDATE sites SET taken = 1 WHERE name = ?", (name,))
+        rows = self.db.execute(
             "SELECT url, scheme_given FROM seeds WHERE site = ? ORDER BY rowid", (name,)
         )
-        return Site(name, tuple(Seed(url, bool(given)) for url, given in seeds), moves)
+        seeds = tuple(Seed(url, bool(given)) for url, given in rows)
+        return Site(name, seeds, moves, bool(is_given), bool(may_be_private))
+
+    def _insert(self, seed: Seed, moves: int, *, is_given: bool, may_be_private: bool) -> None:
+        name = site_of(seed.url)
+        self.size += self.db.execute(
+            "INSERT OR IGNORE INTO sites VALUES (?, ?, ?, ?, 0)",
+            (name, moves, is_given, may_be_private),
+        ).rowcount
+        self.db.execute(
+            "INSERT OR IGNORE INTO seeds VALUES (?, ?, ?)", (name, seed.url, seed.scheme_given)
+        )
 
     def close(self) -> None:
-        self._db.close()
+        self.db.close()

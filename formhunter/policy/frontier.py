@@ -1,7 +1,7 @@
 """The pages of one site that are still to visit, likeliest first."""
 
 import heapq
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import count
@@ -9,12 +9,14 @@ from itertools import count
 from formhunter.forms import public_url
 from formhunter.page import Page
 from formhunter.policy.links import read_links
-from formhunter.policy.promise import rate
+from formhunter.policy.promise import PROMISING, Rating, rate
 from formhunter.prequery import link_acts
 from formhunter.topics import Topic
 from formhunter.urls import site_of
 
 MAX_LINKS_A_SITE = 10_000
+MAX_VIEWS_A_SHAPE = 2
+MAX_VIEWS_A_SITE = 10
 
 _SEED_SCORE = 100.0
 _DEPTH_COST = 0.5
@@ -27,18 +29,25 @@ class Stop:
     serial: int
     url: str = field(compare=False)
     depth: int = field(compare=False)
-    score: float = field(compare=False)
+    rating: Rating = field(compare=False)
     referer: str | None = field(default=None, compare=False)
-    topical: bool = field(default=False, compare=False)
 
     @property
     def is_seed(self) -> bool:
         return self.referer is None
 
+    @property
+    def score(self) -> float:
+        return self.rating.score
+
+    @property
+    def topical(self) -> bool:
+        return self.rating.topical
+
 
 class Frontier:
     """Breadth-first among equals. Each visit to a template makes its other pages wait longer,
-    so that calendars, facets and long lists cannot use up the budget."""
+    and only a few views are read, so that calendars, facets and lists cannot use up the budget."""
 
     def __init__(self, site: str, topic: Topic | None, max_depth: int) -> None:
         self.site = site
@@ -46,63 +55,104 @@ class Frontier:
         """Every address on the site that a visited page links to."""
         self._topic = topic
         self._max_depth = max_depth
-        self._references: set[str] = set()
-        self._queued: set[str] = set()
+        self._references: defaultdict[int, set[str]] = defaultdict(set)
+        self._depths: dict[str, int] = {}
+        self._waiting: dict[str, Stop] = {}
         self._visited: set[str] = set()
-        self._by_shape: dict[str, list[Stop]] = {}
+        self._by_shape: defaultdict[str, list[Stop]] = defaultdict(list)
+        self._heads: list[tuple[float, int, Stop]] = []
+        """The first stop of each shape by its rank, among entries that are out of date."""
         self._visits: Counter[str] = Counter()
+        self._views: Counter[str] = Counter()
         self._serials = count()
 
     def add_seeds(self, urls: Iterable[str]) -> None:
         for url in urls:
-            if _identity(url) in self._queued:
-                continue
-            self._queued.add(_identity(url))
-            self._by_shape[url] = [Stop(-_SEED_SCORE, next(self._serials), url, 0, _SEED_SCORE)]
+            if _identity(url) not in self._depths:
+                self._depths[_identity(url)] = 0
+                self._push(
+                    Stop(-_SEED_SCORE, next(self._serials), url, 0, Rating(_SEED_SCORE, url))
+                )
 
     def add_links(self, page: Page, depth: int) -> None:
         """Queue the links of a page that lies `depth` links from a seed."""
         self._visited.add(_identity(page.url))
-        if len(self._references) > MAX_LINKS_A_SITE * 2:
-            self._references.clear()
-        # A link too deep to follow here may be in reach from a later, shallower page.
-        known = self._references if depth < self._max_depth else set()
+        # By depth, as a link that is met again higher up reaches further.
+        known = self._references[depth]
+        if len(known) > MAX_LINKS_A_SITE:
+            known.clear()
         for link in read_links(page, known):
             if len(self.linked) >= MAX_LINKS_A_SITE:
                 return
             if site_of(link.url) != self.site:
                 continue
             self.linked.add(link.url)
-            if depth >= self._max_depth or (identity := _identity(link.url)) in self._queued:
+            if depth >= self._max_depth:
                 continue
-            self._queued.add(identity)
-            if (rating := rate(link, self._topic)) and not link_acts(link.url, link.text):
+            identity = _identity(link.url)
+            if self._depths.get(identity, depth + 2) <= depth + 1:
+                continue
+            self._depths[identity] = depth + 1
+            if (rating := rate(link, self._topic, page.url)) and not link_acts(link.url, link.text):
+                if (earlier := self._waiting.get(identity)) and earlier.score > rating.score:
+                    rating = earlier.rating
                 cost = _DEPTH_COST * depth - rating.score
-                stop = Stop(
-                    cost,
-                    next(self._serials),
-                    link.url,
-                    depth + 1,
-                    rating.score,
-                    page.url,
-                    rating.topical,
-                )
-                heapq.heappush(self._by_shape.setdefault(rating.shape, []), stop)
+                self._push(Stop(cost, next(self._serials), link.url, depth + 1, rating, page.url))
 
     def pop(self, wanted: Callable[[Stop], bool] | None = None) -> Stop | None:
-        while True:
-            heads = [
-                (stops[0].cost + _REPEAT_COST * self._visits[shape], stops[0].serial, shape)
-                for shape, stops in self._by_shape.items()
-                if stops and (wanted is None or wanted(stops[0]))
-            ]
-            if not heads:
-                return None
-            shape = min(heads)[2]
-            stop = heapq.heappop(self._by_shape[shape])
-            if _identity(stop.url) not in self._visited:
-                self._visits[shape] += 1
-                return stop
+        """The likeliest stop. Only with `wanted` are all that wait looked at."""
+        if wanted is None:
+            stop = self._likeliest()
+        else:
+            stop = min(
+                filter(self._is_due, filter(wanted, self._waiting.values())),
+                key=self._rank,
+                default=None,
+            )
+        if stop:
+            self._visited.add(_identity(stop.url))
+            self._visits[stop.rating.shape] += 1
+            if stop.rating.is_view:
+                self._views[stop.rating.shape] += 1
+            self._advance(stop.rating.shape)
+        return stop
+
+    def _likeliest(self) -> Stop | None:
+        while self._heads:
+            entry = heapq.heappop(self._heads)
+            stop = entry[-1]
+            stops = self._by_shape[stop.rating.shape]
+            if stops and stops[0] is stop and entry == self._rank(stop):
+                if self._is_due(stop):
+                    return stop
+                self._advance(stop.rating.shape)
+        return None
+
+    def _push(self, stop: Stop) -> None:
+        self._waiting[_identity(stop.url)] = stop
+        stops = self._by_shape[stop.rating.shape]
+        heapq.heappush(stops, stop)
+        if stops[0] is stop:
+            heapq.heappush(self._heads, self._rank(stop))
+
+    def _advance(self, shape: str) -> None:
+        stops = self._by_shape[shape]
+        while stops and not self._is_due(stops[0]):
+            heapq.heappop(stops)
+        if stops:
+            heapq.heappush(self._heads, self._rank(stops[0]))
+
+    def _rank(self, stop: Stop) -> tuple[float, int, Stop]:
+        return stop.cost + _REPEAT_COST * self._visits[stop.rating.shape], stop.serial, stop
+
+    def _is_due(self, stop: Stop) -> bool:
+        identity = _identity(stop.url)
+        if identity in self._visited or self._waiting[identity] is not stop:
+            return False
+        if not stop.rating.is_view or stop.score >= PROMISING:
+            return True
+        views = self._views
+        return views[stop.rating.shape] < MAX_VIEWS_A_SHAPE and views.total() < MAX_VIEWS_A_SITE
 
 
 def _identity(url: str) -> str:

@@ -30,6 +30,10 @@ def read_links(page: Page, known: MutableSet[str]) -> Iterator[Link]:
 
     Menus repeat on every page of a site: `known` remembers them, to spare reading them again.
     """
+    return (link for link, _ in link_elements(page, known))
+
+
+def link_elements(page: Page, known: MutableSet[str]) -> Iterator[tuple[Link, HtmlElement]]:
     base = page.base_url
     origin = "/".join(base.split("/", 3)[:3])
     for element in islice(page.root.iter("a", "area", *_FRAMES), MAX_LINKS):
@@ -42,7 +46,8 @@ def read_links(page: Page, known: MutableSet[str]) -> Iterator[Link]:
                 continue
             known.add(key)
         if url := resolve(base, reference, page.encoding):
-            yield Link(url, _text(element), is_frame, "nofollow" in element.get("rel", ""))
+            nofollow = "nofollow" in element.get("rel", "")
+            yield Link(url, _text(element), is_frame, nofollow), element
 
 
 def _sent_by_script(element: HtmlElement) -> bool:

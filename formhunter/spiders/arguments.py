@@ -44,3 +44,10 @@ class FormArguments(Arguments):
     stop: Annotated[Literal["source", "form", "never"], _AnyCase] = "source"
     probe: bool = True
     browser: Annotated[Literal["auto", "never"], _AnyCase] = "auto"
+
+
+class DiscoverArguments(FormArguments):
+    topic: str
+    max_sites: int = Field(200, ge=1)
+    order: Annotated[Literal["best", "breadth"], _AnyCase] = "best"
+    budget: Annotated[Literal["adaptive", "full"], _AnyCase] = "adaptive"

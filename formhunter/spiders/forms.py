@@ -32,9 +32,11 @@ class FormsSpider(GuardedSpider):
     name = "forms"
     default_topic: ClassVar[str | None] = None
     stores_forms: ClassVar[bool] = True
+    arguments_model: ClassVar[type[FormArguments]] = FormArguments
 
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
-        self.arguments = FormArguments.parse({"topic": self.default_topic, **arguments})
+        preset = {"topic": self.default_topic} if self.default_topic else {}
+        self.arguments = self.arguments_model.parse(preset | arguments)
         self.classifier = chosen_classifier(self.settings)
         self.topic, self.known_topics = self.read_topics()
         self.sightings: dict[str, Sighting] = {}
@@ -50,9 +52,16 @@ class FormsSpider(GuardedSpider):
         """The topic asked for, and all that records may be about."""
         return load_topic(self.arguments.topic) if self.arguments.topic else None, known_topics()
 
+    @property
+    def total_sites(self) -> int:
+        return self.sites.size
+
+    def visit_for(self, site: Site, session: Session) -> Visit:
+        return Visit(self, site, session)
+
     async def work(self) -> None:
         """Each site is a coroutine with one request in flight, so none can hold up another."""
-        self.crawler.stats.set_value("formhunter/sites/total", self.sites.size)
+        self.crawler.stats.set_value("formhunter/sites/total", self.total_sites)
         async with asyncio.TaskGroup() as workers:
             for _ in range(
                 min(self.sites.size, self.settings.getint("FORMHUNTER_CONCURRENT_SITES"))
@@ -83,17 +92,17 @@ class FormsSpider(GuardedSpider):
     async def _visit_sites(self) -> None:
         with suppress(CrawlStoppedError):
             while site := self.sites.take():
-                self._report(await self._visit(site))
+                self._report((await self._visit(site)).report)
 
-    async def _visit(self, site: Site) -> SiteReport:
+    async def _visit(self, site: Site) -> Visit:
         reach = Reach.of_seeds(
-            [host_of(seed.url) for seed in site.seeds],
+            [host_of(seed.url) for seed in site.seeds if site.may_be_private],
             loopback_only=self.sites.all_loopback,
             trusted=self.settings.getlist("FORMHUNTER_PRIVATE_HOSTS"),
         )
         time_limit = self.settings.getfloat("FORMHUNTER_SITE_TIMEOUT")
         with Session(self.crawler, reach, time_limit=time_limit) as session:
-            visit = Visit(self, site, session)
+            visit = self.visit_for(site, session)
             try:
                 await visit.run()
             except CrawlStoppedError:
@@ -103,12 +112,12 @@ class FormsSpider(GuardedSpider):
                 logger.exception("The visit to %s failed", site.name)
                 visit.report.reason, visit.report.detail = "internal_error", repr(error)
             visit.report.requests = session.requests
-        return visit.report
+        return visit
 
     def _report(self, report: SiteReport) -> None:
         stats = self.crawler.stats
         stats.inc_value("formhunter/sites/done")
-        stats.set_value("formhunter/sites/total", self.sites.size)
+        stats.set_value("formhunter/sites/total", self.total_sites)
         stats.inc_value("formhunter/pages", report.pages)
         for verdict, number in report.verdicts.items():
             stats.inc_value(f"formhunter/forms/{verdict}", number)

@@ -1,0 +1,98 @@
+"""What a page says of the topic, and of the other sites that it links to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import islice
+from math import log1p
+from urllib.parse import unquote_plus, urlsplit
+
+from lxml.html import HtmlElement
+
+from formhunter.page import Page
+from formhunter.policy.links import Link, link_elements
+from formhunter.policy.promise import rate
+from formhunter.prequery import link_acts
+from formhunter.text import name_words, words
+from formhunter.topics.relevance import Thesaurus
+from formhunter.urls import site_of
+
+Features = Mapping[str, float]
+
+_MAX_TEXT = 30_000
+_AROUND = 200
+_MAX_WORD_FEATURES = 6
+_SHOWN = "//text()[not(parent::script or parent::style)] | //@placeholder | //@alt"
+_DESCRIPTION = "//meta[@name='description']/@content"
+
+
+@dataclass(frozen=True, slots=True)
+class Lead:
+    """A link to another site."""
+
+    url: str
+    features: Features
+
+
+@dataclass(frozen=True, slots=True)
+class Outlook:
+    relevance: float
+    length: int
+    """In characters, which compare better than words across scripts."""
+    leads: Mapping[str, Lead]
+    """By site."""
+
+
+def survey(page: Page, thesaurus: Thesaurus) -> Outlook:
+    shown = " ".join([*page.root.xpath(_DESCRIPTION), *page.root.xpath(_SHOWN)])
+    found = words(" ".join(shown.split())[:_MAX_TEXT])
+    relevance, here = thesaurus.relevance(found), site_of(page.url)
+    links: dict[str, tuple[str, dict[str, float]]] = {}
+    for link, element in link_elements(page, set()):
+        site = site_of(link.url)
+        if site == here or "@" in urlsplit(link.url).netloc or link_acts(link.url, link.text):
+            continue
+        features = _features(link, element, thesaurus)
+        if features and (site not in links or _plain(features) > _plain(links[site][1])):
+            links[site] = link.url, features
+    shared = {"page": relevance, "crowd": log1p(len(links) / 20)}
+    leads = {site: Lead(url, features | shared) for site, (url, features) in links.items()}
+    return Outlook(relevance, sum(map(len, found)), leads)
+
+
+def _plain(features: Features) -> float:
+    return features["anchor"] + features["address"] + features["promise"]
+
+
+def _features(link: Link, element: HtmlElement, thesaurus: Thesaurus) -> dict[str, float] | None:
+    """None for a link to a file."""
+    if (rating := rate(link, None)) is None:
+        return None
+    parts = urlsplit(link.url)
+    anchor, host = words(link.text), words(parts.hostname or "")
+    # Host names run their words together, as in "citybooks".
+    pieces = [word[cut:] for word in host for cut in range(len(word) - 3)]
+    address = [*host, *name_words(unquote_plus(parts.path)), *pieces]
+    features = {
+        "anchor": thesaurus.nearness(anchor),
+        "address": thesaurus.nearness(address),
+        "around": thesaurus.nearness(words(_around(element))),
+        "promise": rating.score / 8,
+    }
+    return features | {f"anchor:{word}": 1.0 for word in anchor[:_MAX_WORD_FEATURES]}
+
+
+def _around(element: HtmlElement) -> str:
+    """The text of the link's own entry or, among other links, the text that touches it."""
+    parent = element.getparent()
+    if parent is not None and parent.tag in ("td", "dt", "b", "strong", "span", "h2", "h3", "h4"):
+        element, parent = parent, parent.getparent()
+    if parent is None:
+        return ""
+    previous, following = element.getprevious(), element.getnext()
+    before = (parent.text if previous is None else previous.tail) or ""
+    after = element.tail or ""
+    if following is not None and not any(
+        each.tag == "a" for each in islice(following.iter(), _AROUND)
+    ):
+        after += " ".join(islice(following.itertext(), 10))
+    return f"{before[-_AROUND:]} {after[:_AROUND]}"
