@@ -27,7 +27,10 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "formhunter.pipelines.privacy.PrivacyPipeline": 30,
         "formhunter.pipelines.catalog.CatalogPipeline": 40,
     },
-    "EXTENSIONS": {"formhunter.extensions.console.Console": 0},
+    "EXTENSIONS": {
+        "formhunter.extensions.console.Console": 0,
+        "formhunter.extensions.chromium.ChromiumAdvice": 0,
+    },
 }
 
 

@@ -9,6 +9,7 @@ from rich.console import RenderableType
 from scrapy import signals
 from scrapy.crawler import Crawler
 
+from formhunter.browser.locating import ADVICE
 from formhunter.terminal import table
 
 MAX_SOURCES_SHOWN = 50
@@ -40,6 +41,8 @@ class FormsReporter:
         yield f"Forms: {_tally(self._verdicts) or 'none'}"
         if self._reasons:
             yield f"Unverified because: {_tally(self._reasons)}"
+        if advice := self._stats.get_value(ADVICE):
+            yield advice
 
     def _count(self, item: Any) -> None:
         line = ItemAdapter(item)

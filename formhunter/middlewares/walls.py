@@ -9,7 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 
-from formhunter.net.answers import ANSWER, QUERY, RAW, decode
+from formhunter.net.answers import ANSWER, ANY_TYPE, QUERY, RAW, decode
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.results import wall_of
@@ -34,7 +34,7 @@ class WallMiddleware:
         session, meta = Session.of(request), request.meta
         if response.status == 429 and not self._will_retry(request):
             raise session.back_off(request.url, FetchError("rate_limited", "too many requests"))
-        if meta.get(RAW):
+        if meta.get(RAW) or (meta.get(ANY_TYPE) and _is_binary(response)):
             return response
         if response.status < 300 and ("download_stopped" in response.flags or _is_binary(response)):
             raise FetchError("not_a_page", "the answer is a file, not a page")
@@ -52,7 +52,8 @@ class WallMiddleware:
 
     def _skip_download(self, headers: Headers, request: Request) -> None:
         kind = headers.get("Content-Type")
-        if kind and not request.meta.get(RAW) and not _READABLE_TYPE.match(kind):
+        takes_files = request.meta.get(RAW) or request.meta.get(ANY_TYPE)
+        if kind and not takes_files and not _READABLE_TYPE.match(kind):
             raise StopDownload(fail=False)
 
 

@@ -9,6 +9,8 @@ ANSWER = "formhunter_answer"
 QUERY = "formhunter_query"
 RAW = "formhunter_raw"
 """Marks a request for a file that is not a page, such as robots.txt."""
+ANY_TYPE = "formhunter_any_type"
+"""Marks a script's request, whose answer may be a page or a file."""
 
 _SECRET_HEADERS = frozenset({"set-cookie"})
 

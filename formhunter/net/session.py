@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from http.cookiejar import Cookie
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
@@ -105,9 +106,12 @@ class Session:
             raise FetchError("max_requests", f"the {self.max_requests} requests allowed are spent")
         self.requests += 1
 
+    def cookies(self) -> list[Cookie]:
+        middleware = self.crawler.get_downloader_middleware(CookiesMiddleware)
+        return list(middleware.jars.get(self, ())) if middleware else []
+
     def cookie_values(self) -> set[str]:
-        cookies = self.crawler.get_downloader_middleware(CookiesMiddleware)
-        return {cookie.value or "" for cookie in cookies.jars.get(self, ())} if cookies else set()
+        return {cookie.value or "" for cookie in self.cookies()}
 
     def back_off(self, url: str, refusal: FetchError) -> FetchError:
         self.refusals[origin_of(url)] = refusal

@@ -1,0 +1,88 @@
+"""Finding Chromium without starting anything, and saying what to do when there is none."""
+
+import logging
+import os
+import re
+import shutil
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from scrapy.crawler import Crawler
+
+from formhunter.net.failures import FetchError
+
+logger = logging.getLogger(__name__)
+
+ADVICE = "formhunter/browser/advice"
+"""The stat that says why the browser cannot be used, once a page has needed it."""
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome-stable", "google-chrome", "chrome")
+_CACHES = ("~/.cache", "~/Library/Caches")
+_BUILDS = (
+    "chromium-*/chrome-linux*/chrome",
+    "chromium-*/chrome-mac*/*.app/Contents/MacOS/*",
+    "chromium_headless_shell-*/*/*headless?shell",
+)
+
+
+def find_chromium(crawler: Crawler) -> str | None:
+    if named := crawler.settings.get("FORMHUNTER_CHROMIUM"):
+        return shutil.which(Path(named).expanduser())
+    return next(filter(None, map(shutil.which, _NAMES)), None) or _installed_by_playwright()
+
+
+def is_available(crawler: Crawler) -> bool:
+    return not crawler.stats.get_value(ADVICE) and find_chromium(crawler) is not None
+
+
+def require_chromium(crawler: Crawler) -> str:
+    advise_if_missing(crawler)
+    executable = find_chromium(crawler)
+    if executable is None or crawler.stats.get_value(ADVICE):
+        raise FetchError("needs_browser", "it needs Chromium, which is not available")
+    return executable
+
+
+def advise_if_missing(crawler: Crawler) -> None:
+    if find_chromium(crawler):
+        return
+    if named := crawler.settings.get("FORMHUNTER_CHROMIUM"):
+        advise(crawler, f"FORMHUNTER_CHROMIUM names {named}, which is not a program.")
+    else:
+        advise(
+            crawler,
+            "Install it (`apt install chromium` or `playwright install chromium`),"
+            " or name it in FORMHUNTER_CHROMIUM.",
+        )
+
+
+def advise(crawler: Crawler, remedy: str) -> None:
+    if not crawler.stats.get_value(ADVICE):
+        advice = f"Some searches need Chromium. {remedy}"
+        crawler.stats.set_value(ADVICE, advice)
+        # The console prints warnings, and has this in its summary already.
+        has_summary = crawler.settings.getbool("FORMHUNTER_CONSOLE")
+        logger.log(logging.INFO if has_summary else logging.WARNING, "%s", advice)
+
+
+def _installed_by_playwright() -> str | None:
+    chosen = os.environ.get("PLAYWRIGHT_BROWSERS_PATH")
+    if chosen == "0" and (package := find_spec("playwright")) and package.origin:
+        return _newest_build((Path(package.origin).parent / "driver/package/.local-browsers",))
+    if chosen:
+        return _newest_build((Path(chosen),))
+    caches = filter(None, (os.environ.get("XDG_CACHE_HOME"), *_CACHES))
+    return _newest_build(tuple(Path(os.path.expanduser(each), "ms-playwright") for each in caches))  # noqa: PTH111
+
+
+@cache
+def _newest_build(folders: tuple[Path, ...]) -> str | None:
+    builds = [
+        (int(re.sub(r"\D", "", path.relative_to(folder).parts[0]) or 0), str(path))
+        for folder in folders
+        for pattern in _BUILDS
+        for path in folder.glob(pattern)
+        if shutil.which(path)
+    ]
+    return max(builds)[1] if builds else None

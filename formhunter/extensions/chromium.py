@@ -1,0 +1,23 @@
+"""Says what to install when a form is left unverified for want of a browser."""
+
+from typing import Any, Self
+
+from itemadapter import ItemAdapter
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from formhunter.browser.locating import advise_if_missing
+
+
+class ChromiumAdvice:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        crawler.signals.connect(self._note, signals.item_scraped)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def _note(self, item: Any) -> None:
+        if ItemAdapter(item).get("reason") == "needs_browser":
+            advise_if_missing(self._crawler)
