@@ -27,7 +27,7 @@ from formhunter.results import Trial, judge_trial, record_pages_wanted, surface_
 from formhunter.results.model import Finding, Probe
 from formhunter.results.records import find_records, visible_text
 from formhunter.topics import Topic
-from formhunter.urls import origin_of
+from formhunter.urls import origin_of, site_of
 
 logger = logging.getLogger(__name__)
 
@@ -157,7 +157,7 @@ class Prober:
         sighting, site = self._sighting, self._visit.site.name
         if self._session.requests == sighting.requests_before or not self._has_tokens:
             return sighting.form, self._decision
-        answer = await self._session.get(sighting.page.url, stay_on=site)
+        answer = await self._session.get(sighting.page.url, stay_on=site_of(sighting.page.url))
         form = distinct_forms(site, answer.page).get(sighting.page_id)
         decision = form and judge_form(form, self._classifier)
         if not (

@@ -1,6 +1,7 @@
 """A small visit to a site, in search of the forms of sources that must be learned again."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from formhunter.catalog import Source
@@ -14,9 +15,11 @@ from formhunter.crawling.succession import (
     recipe_of,
 )
 from formhunter.crawling.visit import Visit
+from formhunter.errors import LimitError
 from formhunter.net.session import Session
+from formhunter.policy.frontier import Stop
 from formhunter.seeds import Seed
-from formhunter.urls import origin_of
+from formhunter.urls import origin_of, site_of
 
 if TYPE_CHECKING:
     from formhunter.spiders.forms import FormsSpider
@@ -49,6 +52,16 @@ class RepairVisit(Visit):
     async def run(self) -> None:
         await super().run()
         await self._claim(LIKELY)
+
+    async def _read(self, stop: Stop) -> None:
+        if site_of(stop.url) == self.site.name:
+            await super()._read(stop)
+            return
+        # The site showed this page of another in a frame.
+        answer = await self.session.get(stop.url)
+        if answer.status == 200:
+            with suppress(LimitError):
+                await self._emit_forms(answer.page)
 
     async def is_done(self) -> bool:
         await self._claim(CERTAIN)

@@ -1,15 +1,17 @@
 """The site policy: which pages of a site are read, and when to stop."""
 
 import logging
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from formhunter.crawling.declared import PAGES_FIRST, DeclaredSearches
 from formhunter.crawling.distinct import SeenForms
 from formhunter.crawling.report import SiteReport
 from formhunter.crawling.sighting import Sighting
 from formhunter.crawling.site_list import Site
 from formhunter.crawling.surface import SurfaceIndex
 from formhunter.errors import LimitError
-from formhunter.forms import public_action, public_url, target_of
+from formhunter.forms import form_id, public_action, public_url, target_of
 from formhunter.items import FormItem
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
@@ -46,6 +48,7 @@ class Visit:
         self._spider = spider
         self._bare_seeds = {seed.url for seed in site.seeds if not seed.scheme_given}
         self.forms = SeenForms(site.name)
+        self.declared = DeclaredSearches(site.name, session)
         self._has_query_form = False
         self._has_wanted_source = False
         self._pages_after_source = 0
@@ -67,6 +70,7 @@ class Visit:
             if refusal := self._refusal():
                 self._give_up(refusal)
                 return
+        await self._try_declared()
         if first_failure and not self.report.pages:
             self._give_up(first_failure)
 
@@ -108,6 +112,25 @@ class Visit:
         except LimitError as error:
             raise FetchError("past_limit", str(error)) from error
         self.report.pages += 1
+        if not self.report.verdicts["deep_web"]:
+            self.declared.note_page(page)
+        if self.report.pages >= PAGES_FIRST:
+            await self._try_declared()
+
+    async def _try_declared(self) -> None:
+        """Framed and declared searches cost requests, so they wait until no form gave a source."""
+        while not self._has_enough() and (page := await self.declared.next_framed_page()):
+            with suppress(LimitError):
+                await self._emit_forms(page)
+        while not self._has_enough() and (found := await self.declared.next_form()):
+            form, page = found
+            identifier = form_id(self.site.name, form, [("template", form.template)])
+            if identifier not in self.forms.ids:
+                await self._emit(identifier, Sighting(identifier, form, page, self, 0))
+
+    def _has_enough(self) -> bool:
+        has_form = self._spider.arguments.stop == "form" and self._has_query_form
+        return has_form or bool(self.report.verdicts["deep_web"])
 
     async def _open_seed(self, url: str) -> Answer:
         try:
@@ -119,19 +142,27 @@ class Visit:
         return await self.session.get(url.replace("https:", "http:", 1))
 
     async def _emit_forms(self, page: Page) -> None:
-        site, requests_before = self.site.name, self.session.requests
+        requests_before = self.session.requests
         max_forms = self._spider.settings.getint("FORMHUNTER_MAX_FORMS")
         self.home = self.home or page
         for identifier, page_id, form in self.forms.new_on(page):
             if len(self.forms.ids) > max_forms:
                 raise LimitError(f"the site has more than {max_forms} distinct forms")
-            method, action = target_of(form, form.default_button)
-            item = FormItem(identifier, site, public_url(page.url), public_action(action), method)
-            sighting = Sighting(page_id, form, page, self, requests_before)
-            await self._spider.emit_form(item, sighting)
-            self.report.verdicts[item.verdict] += 1
-            self._has_wanted_source |= item.on_topic
-            self._has_query_form |= bool(sighting.decision and sighting.decision.searchable)
+            if not self.declared.repeats(form):
+                await self._emit(identifier, Sighting(page_id, form, page, self, requests_before))
+
+    async def _emit(self, identifier: str, sighting: Sighting) -> None:
+        form, page_url = sighting.form, public_url(sighting.page.url)
+        method, action = target_of(form, form.default_button)
+        item = FormItem(identifier, self.site.name, page_url, public_action(action), method)
+        await self._spider.emit_form(item, sighting)
+        self.report.verdicts[item.verdict] += 1
+        self._has_wanted_source |= item.on_topic
+        if sighting.decision and sighting.decision.searchable:
+            self._has_query_form = True
+            self.declared.note_search(
+                form, is_verified=item.verdict not in ("broken", "unverified")
+            )
 
     def _note_failure(self, stop: Stop, error: FetchError) -> bool:
         """Count the failure, and say whether it ends the visit."""

@@ -8,6 +8,8 @@ TEXT_TYPES = frozenset(
     {"text", "search", "url", "number", "date", "month", "week", "time", "datetime-local"}
 )
 SUBMIT_TYPES = frozenset({"submit", "image"})
+WORDS = "FORMHUNTERTERMS"
+"""Stands for the query in a form's template."""
 
 
 class Option(NamedTuple):
@@ -81,6 +83,8 @@ class Form:
     base_url: str = ""
     """What a button's `formaction` is relative to, if not `page_url`."""
     page_encoding: str = "utf-8"
+    template: str = ""
+    """The whole address of a search that a site declares, with `WORDS` in it."""
 
     @property
     def default_button(self) -> Control | None:

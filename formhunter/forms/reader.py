@@ -2,12 +2,13 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from dataclasses import replace
 from operator import attrgetter
 
 from formhunter.forms.charsets import form_encoding, output_encoding
 from formhunter.forms.labels import StatedLabels, text_of, words_of
 from formhunter.forms.layout import Layout
-from formhunter.forms.limits import MAX_CONTROLS, too_many
+from formhunter.forms.limits import MAX_CONTROLS, MAX_FORMS, too_many
 from formhunter.forms.model import Control, Form
 from formhunter.forms.options import options_of
 from formhunter.forms.scanner import Scanner
@@ -27,7 +28,23 @@ _SERIAL = attrgetter("serial")
 
 
 def read_forms(page: Page) -> list[Form]:
-    """The page's forms in document order. Raises LimitError for a page past a limit."""
+    """The page's forms in document order, then those of its `srcdoc` frames.
+
+    Raises LimitError for a page past a limit.
+    """
+    forms = _own_forms(page)
+    if "srcdoc" in page.text or "SRCDOC" in page.text:
+        for frame in page.root.iter("iframe"):
+            inner = Page(page.base_url, frame.get("srcdoc", ""), page.encoding)
+            # Without an action, such a form is sent to about:srcdoc.
+            for form in (each for each in _own_forms(inner) if each.attributes.get("action")):
+                forms.append(replace(form, index=len(forms), page_url=page.url))
+            if len(forms) > MAX_FORMS:
+                raise too_many(MAX_FORMS, "forms on a page")
+    return forms
+
+
+def _own_forms(page: Page) -> list[Form]:
     scanner = scan(page.text)
     return _Reader(page, scanner).forms() if scanner else []
 

@@ -10,7 +10,7 @@ from urllib.parse import quote, quote_plus
 from ada_url import join_url
 
 from formhunter.forms.charsets import display_name, to_bytes
-from formhunter.forms.model import Control, Form, Submission
+from formhunter.forms.model import WORDS, Control, Form, Submission
 from formhunter.forms.tokens import SPACE
 from formhunter.forms.values import BUTTON_TYPES, LINE_TYPES, TICK_TYPES, typed
 
@@ -33,6 +33,9 @@ def build_submission(
     form: Form, values: Mapping[str, str], submitter: Control | None
 ) -> Submission:
     """`submitter` is one of the form's controls; for Enter, pass `form.default_button`."""
+    if form.template:
+        words = to_bytes(values.get(form.controls[0].name, ""), form.encoding)
+        return Submission("GET", form.template.replace(WORDS, quote(words, "")))
     method, action = target_of(form, submitter)
     pairs = entries(form, values, submitter)
     return encode(method, action, enctype_of(form, submitter), form.encoding, pairs)

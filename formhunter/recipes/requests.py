@@ -13,8 +13,10 @@ from formhunter.forms import (
     public_url,
     target_of,
 )
+from formhunter.forms.model import WORDS
 from formhunter.forms.privacy import CONCEALED
-from formhunter.recipes.parts import FormRequest
+from formhunter.recipes.calls import Call
+from formhunter.recipes.parts import EndpointRequest, FormRequest, Slot
 from formhunter.urls import origin_of
 
 Renewal = Literal["never", "session", "query"]
@@ -26,8 +28,10 @@ def learn_request(
     submitter: Control | None,
     renew: Renewal,
     cookies: Collection[str],
-) -> FormRequest:
+) -> FormRequest | EndpointRequest:
     """`renew` is how often probing had to fetch the form; `cookies` are the session's values."""
+    if form.template:
+        return _declared_request(form, cookies)
     method, action = target_of(form, submitter)
     if method == "GET":
         action = action.partition("?")[0]
@@ -50,6 +54,19 @@ def learn_request(
         entries=tuple(kept),
         renew=renew,
         cookies=bool(cookies),
+    )
+
+
+def _declared_request(form: Form, cookies: Collection[str]) -> EndpointRequest:
+    call = Call(form.template, encoding=form.encoding)
+    texts = {place: str(value).partition(WORDS) for place, value in call.values().items()}
+    slots = [Slot(at=at, before=t[0], after=t[2]) for at, t in texts.items() if t[1]]
+    return EndpointRequest(
+        page_url=_lasting(public_url(form.page_url), cookies),
+        method="GET",
+        url=call.with_values({slot.at: "" for slot in slots}).url,
+        encoding=form.encoding,
+        slots={form.controls[0].name: tuple(slots)},
     )
 
 
