@@ -8,6 +8,7 @@ from formhunter.forms import Form, form_id, is_token, read_forms
 from formhunter.page import Page
 from formhunter.prequery import judge_form
 from formhunter.results.records import find_records
+from formhunter.scripted.boxes import formless_searches
 from formhunter.text import words
 
 
@@ -62,13 +63,14 @@ def _columns_searched(form: Form, page: Page) -> list[str]:
 
 
 def distinct_forms(site: str, page: Page) -> dict[str, Form]:
-    """The page's forms by ID.
+    """The page's forms by ID, and its search boxes that have none.
 
     Hidden values mostly say where the visitor is, so an ID leaves them out. But when two searches
     on one page differ in nothing else, those values choose what is searched.
     """
     forms: dict[str, Form] = {}
-    for form in read_forms(page):
+    own_forms = read_forms(page)
+    for form in (*own_forms, *formless_searches(page, own_forms)):
         first = forms.setdefault(form_id(site, form), form)
         own = first is not form and _hidden(form) - _hidden(first)
         if own and judge_form(form).searchable:

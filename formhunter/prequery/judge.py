@@ -14,6 +14,8 @@ from formhunter.prequery.signs import action_of, arranging_kind, search_signs
 
 CLASSIFIERS = ("rules", "network", "combined")
 DEFAULT_CLASSIFIER = "combined"
+FORMLESS = "data-formhunter-formless"
+"""An attribute of the form that is made up for a box that stands in none."""
 _THRESHOLD = 0.5
 
 
@@ -84,6 +86,8 @@ def rules_on(part: Part) -> dict[str, bool]:
 def _needs_browser(part: Part) -> bool:
     method, action = action_of(part)
     if method == "DIALOG" or action.lower().startswith("javascript:"):
+        return True
+    if FORMLESS in part.form.attributes:
         return True
     # Enter sends a form whose one box is all that it shows, and nothing else in it can act.
     shown = sum(control.type != "hidden" for control in part.form.controls)
