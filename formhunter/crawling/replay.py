@@ -20,6 +20,7 @@ from formhunter.recipes.answers import annotated, read_answer_by, settle_empty
 from formhunter.recipes.asking import Values, complete, constraints
 from formhunter.recipes.pager import Pager, Step
 from formhunter.recipes.reading import Sheet
+from formhunter.recipes.slots import PAGE
 from formhunter.results.failures import failure_of_wording
 from formhunter.results.model import Answer, Record
 from formhunter.results.outline import outline_of
@@ -111,8 +112,16 @@ class Replay:
             listing = self._read(answer, is_first=False).listing
             if pager.expects_more and not (listing.records or listing.says_empty):
                 raise StaleRecipeError("paging_changed")
+            is_repeated = pager.is_at_first and listing.records and not pager.is_new(listing)
+            if is_repeated and self._is_paged_by_slot():
+                raise StaleRecipeError("paging_changed")
             if not listing.records and pager.is_far_from_total:
                 answer, listing = await self._turn_again(pager, step, left, values)
+
+    def _is_paged_by_slot(self) -> bool:
+        """No link vouches for such a next page: an endpoint just ignores an old parameter."""
+        request = self.recipe.request
+        return request.kind == "endpoint" and PAGE in request.slots
 
     async def _turn_again(
         self, pager: Pager, step: Step, page: Page, values: Values

@@ -22,7 +22,7 @@ from formhunter.recipes.slots import PAGE, differ_only_at, holds_secret, learn_p
 from formhunter.results import Trial
 from formhunter.results.model import Answer, Probe, Reading
 from formhunter.results.reading import Study
-from formhunter.results.records import Listing
+from formhunter.results.records import Listing, find_records
 from formhunter.topics import Topic
 
 _BOX = RecipeField(name="q", type="search", meaning=Meaning("keyword"))
@@ -210,6 +210,8 @@ def _learn(
     topic: Topic | None,
 ) -> tuple[Recipe | None, dict[str, Any]]:
     paging, slot = _paging(heard)
+    if paging is None and any(map(_has_loaded_more, heard)):
+        return None, {"check": "failed", "endpoint": "paging_unknown"}
     if slot:
         request = request.model_copy(update={"slots": {**request.slots, PAGE: (slot,)}})
     studies, probes, queries = [], [], []
@@ -248,6 +250,13 @@ def _paging(heard: Sequence[_Heard]) -> tuple[Paging | None, Slot | None]:
         if paging.by:
             return paging, slot
     return None, None
+
+
+def _has_loaded_more(heard: _Heard) -> bool:
+    if heard.following is None:
+        return False
+    known = {record.title for record in heard.listing.records}
+    return any(each.title not in known for each in find_records(_page(heard.following)).records)
 
 
 def _call(exchange: Exchange) -> Call:

@@ -78,7 +78,8 @@ def learn_paging(
     }
     stated = _stated(document_of(page))
     keys = word_lists("paging")["more_keys"]
-    more = next((place for place in stated if plain_key(place[-1]) in keys), None)
+    flags = (place for place, value in stated.items() if type(value) is bool and -1 not in place)
+    more = next((place for place in flags if plain_key(place[-1]) in keys), None)
     if listing.next_url and first.body is None:
         return Paging(by="link", parameter=link_parameter(listing.next_url, size), size=size), None
     for place, value in changed.items():
@@ -94,7 +95,7 @@ def learn_paging(
             parameter = named.model_copy(update={"name": PAGE})
             paging = Paging(by="parameter", parameter=parameter, more=more, size=size)
             return paging, _slot(place, value)
-    return Paging(more=more), None
+    return Paging(), None
 
 
 def _slot(place: Place, value: object) -> Slot:

@@ -194,6 +194,22 @@ def test_a_faulty_endpoint_is_refused(serve, fault):
         Recipe.from_json({**stored, "request": stored["request"] | fault})
 
 
+@ensureDeferred
+async def test_an_endpoint_that_ignores_its_page_has_changed(serve):
+    _, pages, recipe, _ = learned(serve, *STYLES["parameter"])
+    pages["*"] = lambda request: listed(request.query["q"], 0)
+    assert (await ask(recipe, "of")).reason == "paging_changed"
+
+
+def test_paging_that_cannot_be_followed_is_left_to_the_browser(serve):
+    *_, recipe, evidence = learned(
+        serve,
+        lambda request: listed(request.query["q"], SIZE * ("later" in request.query)),
+        lambda q, n: (f"/api?q={q}" + "&later=yes" * n, None),
+    )
+    assert (recipe, evidence["endpoint"]) == (None, "paging_unknown")
+
+
 def test_only_a_get_endpoint_is_exported(serve):
     recipes = {name: learned(serve, *STYLES[name])[2] for name in ("parameter", "nested JSON")}
     export = export_opensearch(
