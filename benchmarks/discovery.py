@@ -24,7 +24,7 @@ SEEDS = 5
 
 
 def crawl(web: Web, hosts: list[str], arguments: tuple[str, ...], requests: int) -> str:
-    """True sources that the feed has as on topic, then the sites and requests that it took."""
+    """True sources that the feed has as on topic, by 1/4, 1/2 and all of the requests."""
     for site in web.sites.values():
         site.pages.clear()  # their links name the last server's port
     with Server(web) as server, TemporaryDirectory() as folder:
@@ -38,9 +38,11 @@ def crawl(web: Web, hosts: list[str], arguments: tuple[str, ...], requests: int)
             sys.exit(run.stderr)
         lines = map(json.loads, Path(folder, "feed.jsonl").read_text("utf-8").splitlines())
         found = {line["site"].partition(":")[0] for line in lines if line["on_topic"]}
-    sources = sum(web.sites[host].kind == "source" for host in found)
-    sites = len({request.headers["Host"] for request in server.requests})
-    return f"{sources:2} ({sites} sites, {len(server.requests)} requests)"
+    asked = [request.headers["Host"].partition(":")[0] for request in server.requests]
+    last_request = {host: number for number, host in enumerate(asked)}
+    costs = [last_request[host] for host in found if web.sites[host].kind == "source"]
+    counts = (sum(cost < requests * share for cost in costs) for share in (1 / 4, 1 / 2, 1))
+    return "/".join(f"{count:2}" for count in counts) + f" ({len(last_request):3} sites)"
 
 
 def main() -> None:

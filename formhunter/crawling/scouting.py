@@ -75,6 +75,12 @@ class ScoutingVisit(Visit):
             if len(self.leads) < MAX_LEADS_A_SITE:
                 self.leads.setdefault(site, lead)
         self._allowance.note(outlook, len(self.leads) - known)
-        is_passed_over = self._is_thrifty and self._allowance.is_off_topic
-        if self.site.is_given or not is_passed_over:
+        if not self._is_passed_over():
             await super()._emit_forms(page)
+
+    async def _try_declared(self) -> None:
+        if not self._is_passed_over():
+            await super()._try_declared()
+
+    def _is_passed_over(self) -> bool:
+        return self._is_thrifty and self._allowance.is_off_topic and not self.site.is_given
