@@ -28,7 +28,7 @@ _BUILDS = (
 
 def find_chromium(crawler: Crawler) -> str | None:
     if named := crawler.settings.get("FORMHUNTER_CHROMIUM"):
-        return shutil.which(Path(named).expanduser())
+        return shutil.which(str(Path(named).expanduser()))
     return next(filter(None, map(shutil.which, _NAMES)), None) or _installed_by_playwright()
 
 
