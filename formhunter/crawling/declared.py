@@ -1,6 +1,7 @@
 """Searches that are not on a site's own pages: those it declares, and those it frames."""
 
 import logging
+from collections.abc import Sequence
 from urllib.parse import urlsplit
 
 from formhunter.errors import LimitError
@@ -51,6 +52,10 @@ class DeclaredSearches:
         self._asked |= _addresses(form)
         if form.template and is_verified:
             self._verified.add(_address(form))
+
+    def note_source(self, action: str, names: Sequence[str]) -> None:
+        """One that is known from an earlier crawl."""
+        self._asked |= _addresses_at(action, names)
 
     def repeats(self, form: Form) -> bool:
         """Whether a form that turns up late is just a box for a search that has its line."""
@@ -121,9 +126,12 @@ def _address(form: Form) -> _Address:
 
 
 def _addresses(form: Form) -> set[_Address]:
+    return _addresses_at(form.action, [c.name for c in form.controls if c.is_text_box])
+
+
+def _addresses_at(action: str, names: Sequence[str]) -> set[_Address]:
     """A front page or script serves many programs, so there the box's name counts too."""
-    parts = urlsplit(form.action)
+    parts = urlsplit(action)
     folder, _, last = parts.path.rstrip("/").rpartition("/")
     path = folder if last.startswith("index.") else parts.path.rstrip("/")
-    names = [c.name for c in form.controls if c.is_text_box] if not path else [""]
-    return {(parts.netloc.removeprefix("www."), path, name) for name in names}
+    return {(parts.netloc.removeprefix("www."), path, name) for name in ([""] if path else names)}

@@ -41,6 +41,8 @@ class RepairVisit(Visit):
         seeds = tuple(Seed(url, scheme_given=True) for url in urls)
         super().__init__(spider, Site(wanted[0].site, seeds), session)
         self.forms.ids.update(map(current_form, others))
+        for source in others:
+            self.declared.note_source(source.action, [field["name"] for field in source.fields])
         recipes = filter(None, map(recipe_of, wanted))
         self.known_words = [sample.words for recipe in recipes for sample in recipe.samples]
         self.wanted = list(wanted)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from scrapy.crawler import Crawler
 
 from formhunter.crawling.asker import Asker, refuse_failure
+from formhunter.crawling.browser_asker import BrowserAsker
 from formhunter.crawling.endpoint_asker import EndpointAsker
 from formhunter.crawling.practice import practice_site_at
 from formhunter.errors import LimitError
@@ -52,12 +53,12 @@ def open_replay(
         yield Replay(session, recipe)
 
 
-def _asker_for(session: Session, recipe: Recipe) -> Asker | EndpointAsker:
+def _asker_for(session: Session, recipe: Recipe) -> Asker | EndpointAsker | BrowserAsker:
     request = recipe.request
     if request.kind == "endpoint":
         return EndpointAsker(session, recipe, request)
     if request.kind == "browser":
-        raise FetchError("needs_browser", "its search runs only in a browser")
+        return BrowserAsker(session, recipe, request)
     return Asker(session, recipe, request)
 
 
@@ -90,6 +91,17 @@ class Replay:
         if not listing.records:
             yield ResultPage((), 0, has_next=False)
             return
+        if not isinstance(self._asker, BrowserAsker):
+            async for page in self._linked_pages(values, answer, listing):
+                yield page
+            return
+        async for records, total, has_more in self._asker.additions(values, answer, listing):
+            await self._confirm_columns(records)
+            yield ResultPage(records, total, has_more)
+
+    async def _linked_pages(
+        self, values: Values, answer: Answer, listing: Listing
+    ) -> AsyncIterator[ResultPage]:
         pager = Pager(self.recipe, answer.page, listing)
         while pager.take(listing):
             step = pager.step(answer.page, listing)
@@ -255,6 +267,7 @@ class Replay:
             await self._asker.visit(values)
 
     async def _turn(self, step: Step, page: Page, values: Values) -> Answer:
+        assert not isinstance(self._asker, BrowserAsker)
         if step.values:
             return await self._asker.ask(values, step.values)
         if step.url is None:

@@ -12,6 +12,7 @@ from formhunter.forms.declared import read_description, search_actions
 from formhunter.page import Page
 from formhunter.recipes import Recipe, StaleRecipeError
 from tests.crawl.test_endpoints import hits
+from tests.crawl.test_recheck import stored
 from tests.crawl.test_recipes import ask
 from tests.running import crawl
 from tests.sites import book_results, catalogue, links, paths, search_form, site
@@ -103,6 +104,28 @@ async def test_a_catalogue_on_another_host(serve, home):
     (line,) = (await crawl(own, browser="never")).lines
     assert own.url.endswith(line["site"])
     assert await replayed(line)
+
+
+@ensureDeferred
+async def test_recheck_follows_a_declared_search_that_has_moved(serve):
+    pages = described("/search?q={searchTerms}") | {"/search": book_results}
+    (line,) = (await crawl(serve(site(pages)), browser="never")).lines
+    assert [each["outcome"] for each in (await crawl(spider="recheck")).lines] == ["unchanged"]
+    pages |= described("/find/{searchTerms}") | {"/search": Response("", 404), "*": in_path}
+    pages["/robots.txt"] = ""
+    assert [each["outcome"] for each in (await crawl(spider="recheck")).lines] == ["repaired"]
+    (source,) = stored()
+    assert source.id == line["id"]
+    assert await replayed({**line, "recipe": source.recipe})
+
+
+@ensureDeferred
+async def test_recheck_finds_a_redesigned_form_in_another_hosts_frame(serve):
+    pages = {"/": search_form(), "/search": book_results}
+    own = serve(site({"/": f'<iframe src="{serve(site(pages)).url}/"></iframe>'}))
+    await crawl(own, browser="never")
+    pages |= {"/": search_form("/find"), "/find": pages.pop("/search")}
+    assert [each["outcome"] for each in (await crawl(spider="recheck")).lines] == ["repaired"]
 
 
 @ensureDeferred
