@@ -91,6 +91,10 @@ class Session:
     async def send(self, request: Request) -> Response:
         """Raises FetchError, with the cause, for anything but a complete answer."""
         ensure_running(self.crawler)
+        if not str(self.crawler.settings["DOWNLOAD_HANDLERS"].get("http")).startswith(
+            "formhunter."
+        ):
+            raise RuntimeError("FormHunter's add-on is off, so its guards are: add it to ADDONS")
         if self._deadline and time.monotonic() > self._deadline:
             raise FetchError("site_timeout", "the site took longer than its time limit")
         request.meta.update({SESSION: self, "cookiejar": self})

@@ -6,6 +6,7 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 
 from formhunter import browser
+from formhunter.addon import Addon
 from formhunter.browser.chromium import launch_options
 from formhunter.browser.locating import ADVICE, find_chromium
 from tests.browser.driving import drive, failure
@@ -66,3 +67,12 @@ def test_a_plain_crawl_does_not_import_playwright(workdir, serve):
     assert "1 deep_web" in done.stderr
     assert "formhunter.browser.locating" in done.stderr
     assert "playwright" not in done.stderr
+
+
+@ensureDeferred
+async def test_nothing_is_sent_without_the_guards(workdir, serve):
+    server = serve(site({"/": "<p>Hello"}))
+    off = {"TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False}
+    with pytest.raises(RuntimeError, match="add-on is off"):
+        await drive(lambda session: session.get(server.url), ADDONS={Addon: None}, **off)
+    assert not server.requests
