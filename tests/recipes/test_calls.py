@@ -1,4 +1,3 @@
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -7,8 +6,7 @@ from formhunter.recipes.calls import Call
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 
 
-@pytest.mark.parametrize(
-    ("call", "place"),
+SLOTS = st.sampled_from(
     [
         (Call("http://a.example/s/x/1?n=1"), ("path", 2)),
         (Call("http://a.example/s?n=1&q=x"), ("query", "q")),
@@ -17,9 +15,12 @@ SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=6
         (Call("http://a.example/s", '[{"p": "q=x&n=1"}]'), ("body", 0, "p", "q")),
     ],
 )
+
+
 @SEEDED
-@given(st.text("é書 \"'\\/&?#%+{}[]\n;"))
-def test_a_query_stays_in_its_place(call, place, text):
+@given(SLOTS, st.text("é書 \"'\\/&?#%+{}[]\n;"))
+def test_a_query_stays_in_its_place(slot, text):
+    call, place = slot
     assert call.with_values({place: f"a{text}"}).values() == call.values() | {place: f"a{text}"}
 
 
