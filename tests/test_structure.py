@@ -20,6 +20,7 @@ STAGES = {
     "prequery",
     "recipes",
     "results",
+    "scripted",
     "topics",
 }
 CORE = BASICS | STAGES

@@ -14,7 +14,6 @@ from formhunter.prequery.judge import DEFAULT_CLASSIFIER
 from formhunter.results.model import Answer
 from formhunter.scripted.answers import (
     STAMP,
-    UNSEEN,
     hits_in,
     more_button,
     shown_answer,
@@ -27,20 +26,20 @@ from formhunter.urls import site_of
 if TYPE_CHECKING:
     from playwright.async_api import Locator
 
-    from formhunter.browser import Tab
+    from formhunter.browser.tab import Tab
 
 MAX_OPENERS = 3
 _ACTION_MS = 3_000
+_SCRIPT_MS = 10_000
 _PATIENCE = 3
 """How often a page that has not changed is waited for again: its script may still be at work."""
 _PAUSE_MS = 250
-_MARK = """([stamp, unseen]) => {
+_MARK = """stamp => {
   const things = 'input, select, textarea, button, a, label, summary, [role=button]';
   let last = 0;
   for (const each of document.querySelectorAll(`[${stamp}]`)) each.removeAttribute(stamp);
   for (const each of document.querySelectorAll(things)) each.setAttribute(stamp, ++last);
-  for (const each of document.querySelectorAll('body *'))
-    each.toggleAttribute(unseen, getComputedStyle(each).display === 'none');
+  return true;
 }"""
 
 Sending = Literal["typing", "submit"]
@@ -66,6 +65,7 @@ class Driver:
         self._home: str = tab.page.url
         self._before: Page | None = None
         self._words = ""
+        self._is_moved = False
         self.chosen: dict[str, str] = {}
         """The last query's values, with the options taken in selects that a parent loaded."""
 
@@ -76,14 +76,12 @@ class Driver:
     async def find(self) -> Handling:
         """Bring the search into view. Raises FetchError (`form_vanished`) if it is not there."""
         with browser_failures():
-            if self._before is not None:
-                # Afresh, so that no result of the last query passes for one of the next.
-                await self._tab.page.goto("about:blank")
-                await self._tab.page.goto(self._home)
-                await self._tab.settle()
-                self._before = None
             if handling := await self._in_view():
                 return handling
+            if self._before is not None:
+                await self._start_again()
+                if handling := await self._in_view():
+                    return handling
             for attempt in range(MAX_OPENERS):
                 if await press_opener(self._tab, attempt) and (handling := await self._in_view()):
                     return handling
@@ -91,30 +89,41 @@ class Driver:
 
     async def ask(self, values: Mapping[str, str], words: str) -> Answer:
         """`values` are by field name; `words` is the one that the records should mention."""
+        if self._before is not None and not self.chosen.keys() <= values.keys():
+            await self._start_again()  # or the last query's other values would stay
         handling = await self.find()
         self._words, self.chosen = words, dict(values)
         with browser_failures(), self._tab.querying(words):
-            self._before = await marked(self._tab)
+            earlier = await marked(self._tab)
+            self._before = self._before or earlier
             handling, box = await self._fill(handling, values)
             can_submit = handling.button or (box and handling.takes_enter)
             typed = None
             if self._send != "submit" or not can_submit:
-                typed = await self._answer(self._before, patient=not can_submit or bool(self._send))
+                typed = await self._answer(earlier, patient=not can_submit or bool(self._send))
                 if self._send == "typing" or not can_submit:
                     return typed
+            is_live = self._is_moved
             await self._submit(box)
-            sent = await self._answer(self._before, patient=True)
-            return sent if typed is None else self._better(typed, sent)
+            sent = await self._answer(earlier, patient=True)
+            return sent if typed is None else self._better(typed, sent, is_live)
 
     async def more(self) -> Answer | None:
         """Press "load more" or "next". The answer may still hold the earlier records."""
-        with browser_failures(), self._tab.querying(self._words):
+        with browser_failures(), self._tab.querying(self._words, follow_up=True):
             page = await marked(self._tab)
             if (stamp := more_button(page)) is None:
                 return None
             await _at(self._tab, stamp).click(timeout=_ACTION_MS)
             answer = await self._answer(page, patient=True)
-            return answer if shown_text(await marked(self._tab)) != shown_text(page) else None
+            return answer if self._is_moved else None
+
+    async def _start_again(self) -> None:
+        with browser_failures():
+            await self._tab.page.goto("about:blank")  # a change of fragment alone loads nothing
+            await self._tab.page.goto(self._home)
+            await self._tab.settle()
+        self._before = None
 
     async def _in_view(self) -> Handling | None:
         page = await marked(self._tab)
@@ -141,7 +150,7 @@ class Driver:
         box = None
         for name in sorted(values, key=lambda name: values[name] == self._words):
             control = handling.control(name)
-            if control and control.is_text_box and values[name] != control.value:
+            if control and control.is_text_box and (values[name] or control.value):
                 await self._type(control, values[name])
                 box = name
         return handling, box
@@ -163,8 +172,7 @@ class Driver:
             return False
         if value not in offered:
             raise FetchError("form_vanished", "the search no longer offers that choice")
-        # A form may be reset to the option that its markup marks, so that is where it stands.
-        if any(option.selected and option.value == value for option in control.options):
+        if await self._locate(control).input_value(timeout=_ACTION_MS) == value:
             return False
         await self._locate(control).select_option(value, force=True, timeout=_ACTION_MS)
         return True
@@ -197,26 +205,25 @@ class Driver:
             await self._tab.page.wait_for_timeout(_PAUSE_MS)
             await self._tab.settle()
             page = await marked(self._tab)
+        self._is_moved = shown_text(page) != old
         return Answer(shown_answer(self._before or earlier, page), self._words)
 
-    def _better(self, typed: Answer, sent: Answer) -> Answer:
+    def _better(self, typed: Answer, sent: Answer, is_live: bool) -> Answer:
         """Typing may show mere suggestions; Enter may reload the page, or open the first hit."""
         early, late = (hits_in(answer.page, self._words) for answer in (typed, sent))
         if early or late:
             is_same = shown_text(typed.page) == shown_text(sent.page)
             self._send = "typing" if early > late or is_same else "submit"
             return typed if self._send == "typing" else sent
-        assert self._before is not None
-        is_unmoved = shown_text(typed.page) == shown_text(self._before)
-        return sent if is_unmoved or shown_text(sent.page).count(self._words) else typed
+        return typed if is_live and self._words not in shown_text(sent.page) else sent
 
     def _locate(self, control: Control) -> "Locator":
         return _at(self._tab, control.attributes.get(STAMP, "0"))
 
 
 async def marked(tab: "Tab") -> Page:
-    """The page as it stands, with its controls numbered and what is not displayed marked."""
-    await tab.page.evaluate(_MARK, [STAMP, UNSEEN])
+    """The page as it stands, with its controls numbered."""
+    await tab.page.wait_for_function(_MARK, arg=STAMP, timeout=_SCRIPT_MS)
     return await tab.snapshot()
 
 

@@ -26,6 +26,7 @@ from formhunter.recipes.requests import Renewal, learn_request
 from formhunter.results import Trial, judge_trial, record_pages_wanted, surface_sample
 from formhunter.results.model import Finding, Probe
 from formhunter.results.records import find_records, visible_text
+from formhunter.scripted.signs import may_be_scripted
 from formhunter.topics import Topic
 from formhunter.urls import origin_of, site_of
 
@@ -49,6 +50,8 @@ class Prober:
         self._sighting = sighting
         self._visit = sighting.visit
         self._session = sighting.visit.session
+        self._form = sighting.form
+        self._shown = sighting.page
         self._decision = decision
         self._topics = topics
         self._classifier = classifier
@@ -102,6 +105,15 @@ class Prober:
             logger.debug("No recipe can hold the form %s: %s", sighting.page_id, error)
             return None, {"check": "failed"}
 
+    def is_left_to_script(self) -> bool:
+        """Whether the server only sent the form's page again, which a script may then act on."""
+        page = self._sighting.page
+        return (
+            bool(self._probes)
+            and may_be_scripted(self._form, page)
+            and all(probe.answer.page.text == page.text for probe in self._probes)
+        )
+
     async def _send_check(self, trial: Trial) -> bool:
         """Only one query found records, so ask for another word of theirs to check on."""
         (study,) = trial.fruitful
@@ -121,7 +133,7 @@ class Prober:
         return True
 
     async def _send_queries(self) -> None:
-        form, topic = self._sighting.form, self._topics[0]
+        form, topic = self._form, self._topics[0]
         words = self._site_words()
         while query := next_query(form, self._decision, topic, self._tried, words):
             probe = await self._send(query)
@@ -135,7 +147,7 @@ class Prober:
 
     def _site_words(self) -> list[str]:
         """For a source where the topic's words find nothing. Listed titles are surest to."""
-        pages = dict.fromkeys(filter(None, (self._sighting.page, self._visit.home)))
+        pages = dict.fromkeys(filter(None, (self._shown, self._visit.home)))
         titles = [record.title for page in pages for record in find_records(page).records]
         texts = [visible_text(page) for page in pages]
         known = self._visit.known_words
@@ -169,9 +181,9 @@ class Prober:
         return form, decision
 
     async def _judge(self) -> Finding:
-        form = self._sighting.form
+        form = self._form
         labels = [c.label for c in form.controls if c.label and c.name in self._decision.usable]
-        trial = Trial(self._sighting.page, labels, tuple(self._probes), self._topics)
+        trial = Trial(self._shown, labels, tuple(self._probes), self._topics)
         pages = [page for url in record_pages_wanted(trial) if (page := await self._open(url))]
         trial = replace(trial, record_pages=pages)
         surface = await self._visit.surface.among(surface_sample(trial))
@@ -193,6 +205,8 @@ class Prober:
 
     def _is_pointless_to_go_on(self) -> bool:
         kinds = [probe.reading.kind for probe in self._probes]
+        if len(kinds) > 1 and self.is_left_to_script():
+            return True
         return kinds[-1] == "login_wall" or kinds[-_MAX_ERRORS:] == ["error"] * _MAX_ERRORS
 
     def _targets_own_server(self) -> bool:

@@ -24,6 +24,9 @@ class Sighting:
     visit: "Visit"
     requests_before: int
     """The session's count when the page came: any later request may have spent its tokens."""
+    is_rendered: bool = False
+    """It is on the page only once scripts have run."""
+    used_browser: bool = False
     decision: Decision | None = None
     trial: Trial | None = None
     """Its probes and their answers, once it has been judged by them."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from formhunter.crawling.declared import PAGES_FIRST, DeclaredSearches
 from formhunter.crawling.distinct import SeenForms
+from formhunter.crawling.rendering import Rendering
 from formhunter.crawling.report import SiteReport
 from formhunter.crawling.sighting import Sighting
 from formhunter.crawling.site_list import Site
@@ -49,6 +50,7 @@ class Visit:
         self._bare_seeds = {seed.url for seed in site.seeds if not seed.scheme_given}
         self.forms = SeenForms(site.name)
         self.declared = DeclaredSearches(site.name, session)
+        self.rendering = Rendering(spider, self)
         self._has_query_form = False
         self._has_wanted_source = False
         self._pages_after_source = 0
@@ -56,6 +58,13 @@ class Visit:
         self.frontier.add_seeds(seed.url for seed in site.seeds[: spider.arguments.limit])
 
     async def run(self) -> None:
+        await self._read_pages()
+        await self._emit_put_off(is_last=True)
+        async for page in self.rendering.suspects():
+            with suppress(LimitError):
+                await self._emit_forms(page, is_rendered=True)
+
+    async def _read_pages(self) -> None:
         first_failure = None
         for _ in range(self._spider.arguments.limit):
             if await self.is_done() or (stop := self._next_stop()) is None:
@@ -109,9 +118,13 @@ class Visit:
         try:
             self.frontier.add_links(page, stop.depth)
             await self._emit_forms(page)
+            if drawn := await self.rendering.drawn(page):
+                self.frontier.add_links(drawn, stop.depth)
+                await self._emit_forms(drawn, is_rendered=True)
         except LimitError as error:
             raise FetchError("past_limit", str(error)) from error
         self.report.pages += 1
+        await self._emit_put_off(is_last=False)
         if not self.report.verdicts["deep_web"]:
             self.declared.note_page(page)
         if self.report.pages >= PAGES_FIRST:
@@ -141,15 +154,20 @@ class Visit:
                 raise
         return await self.session.get(url.replace("https:", "http:", 1))
 
-    async def _emit_forms(self, page: Page) -> None:
+    async def _emit_forms(self, page: Page, *, is_rendered: bool = False) -> None:
         requests_before = self.session.requests
         max_forms = self._spider.settings.getint("FORMHUNTER_MAX_FORMS")
         self.home = self.home or page
         for identifier, page_id, form in self.forms.new_on(page):
             if len(self.forms.ids) > max_forms:
                 raise LimitError(f"the site has more than {max_forms} distinct forms")
-            if not self.declared.repeats(form):
-                await self._emit(identifier, Sighting(page_id, form, page, self, requests_before))
+            sighting = Sighting(page_id, form, page, self, requests_before, is_rendered)
+            if not (self.declared.repeats(form) or self.rendering.puts_off(identifier, sighting)):
+                await self._emit(identifier, sighting)
+
+    async def _emit_put_off(self, *, is_last: bool) -> None:
+        for identifier, sighting in self.rendering.due(is_last=is_last):
+            await self._emit(identifier, sighting)
 
     async def _emit(self, identifier: str, sighting: Sighting) -> None:
         form, page_url = sighting.form, public_url(sighting.page.url)
@@ -158,6 +176,8 @@ class Visit:
         await self._spider.emit_form(item, sighting)
         self.report.verdicts[item.verdict] += 1
         self._has_wanted_source |= item.on_topic
+        if item.verdict == "deep_web":
+            self.rendering.note_source(sighting)
         if sighting.decision and sighting.decision.searchable:
             self._has_query_form = True
             self.declared.note_search(

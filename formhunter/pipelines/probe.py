@@ -1,29 +1,45 @@
 """The second stage: what does this search form answer?"""
 
+from dataclasses import replace
+
 from itemadapter import ItemAdapter
 from scrapy.exceptions import DropItem
 
+from formhunter.crawling.browser_probing import BrowserProber
 from formhunter.crawling.probing import Prober
 from formhunter.crawling.sighting import Sighting
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.pipelines.base import FormPipeline
+from formhunter.prequery import Decision
+from formhunter.results.model import Finding
+from formhunter.results.unproven import unverified
+from formhunter.scripted.handling import handling_of
+from formhunter.scripted.signs import may_be_scripted
+
+_A_SCRIPT_MAY_EXPLAIN = frozenset(
+    {"ignores_query", "no_results", "unrelated_results", "query_rejected"}
+)
 
 
 class ProbePipeline(FormPipeline):
     async def process_form(self, item: ItemAdapter, sighting: Sighting) -> None:
         spider, decision = self.spider, sighting.decision
-        if not (decision and decision.searchable and spider.arguments.probe):
+        if not (decision and decision.kind == "search" and spider.arguments.probe):
+            return
+        is_plain = decision.searchable and not sighting.is_rendered
+        if not is_plain and not self._browser_prober(sighting):
+            item["reason"] = "needs_browser" if decision.searchable else decision.reason
             return
         if sighting.visit.probed_forms >= spider.settings.getint("FORMHUNTER_MAX_PROBED_FORMS"):
             item["reason"] = "probe_budget"
             return
         sighting.visit.probed_forms += 1
-        topics = spider.topics_for(sighting)
-        prober = Prober(sighting, decision, topics, spider.classifier)
         try:
-            finding = await prober.run()
+            prober, finding = await self._probe(sighting, decision if is_plain else None)
             evidence = {**item["evidence"], **finding.evidence}
-            if finding.verdict == "deep_web":
+            if sighting.used_browser:
+                evidence["browser"] = True
+            if prober and finding.verdict == "deep_web":
                 recipe, evidence["recipe"] = await prober.learn(finding)
                 item["recipe"] = recipe.to_json() if recipe else None
         except CrawlStoppedError:
@@ -37,3 +53,33 @@ class ProbePipeline(FormPipeline):
             on_topic=finding.topic is not None and (wanted is None or finding.topic == wanted.name),
             evidence=evidence,
         )
+
+    async def _probe(
+        self, sighting: Sighting, plain: Decision | None
+    ) -> tuple[Prober | None, Finding]:
+        """Plain requests first, if the form can be sent so; then a browser, if they show a need."""
+        finding = unverified("needs_browser")
+        topics, classifier = self.spider.topics_for(sighting), self.spider.classifier
+        prober = Prober(sighting, plain, topics, classifier) if plain else None
+        if prober:
+            finding = await prober.run()
+            if prober.is_left_to_script():
+                finding = replace(unverified("needs_browser"), evidence=finding.evidence)
+            is_doubtful = finding.reason in _A_SCRIPT_MAY_EXPLAIN and may_be_scripted(
+                sighting.form, sighting.page
+            )
+            if finding.reason != "needs_browser" and not is_doubtful:
+                return prober, finding
+        if in_browser := self._browser_prober(sighting):
+            second = await in_browser.run()
+            if finding.reason == "needs_browser" or second.verdict != "unverified":
+                sighting.used_browser = True
+                return in_browser, second
+        return prober, finding
+
+    def _browser_prober(self, sighting: Sighting) -> BrowserProber | None:
+        spider = self.spider
+        handling = handling_of(sighting.form, spider.classifier)
+        if handling is None or not sighting.visit.rendering.is_allowed:
+            return None
+        return BrowserProber(sighting, handling, spider.topics_for(sighting), spider.classifier)

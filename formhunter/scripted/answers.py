@@ -13,7 +13,6 @@ from formhunter.text import name_words, words
 
 STAMP = "data-formhunter"
 """Numbers the things that can be pressed or filled in, so that the browser finds them again."""
-UNSEEN = "data-formhunter-unseen"
 
 _PANEL_TAGS = frozenset({"dialog", "header", "nav", "aside", "form"})
 _PANEL_NAMES = frozenset({"dialog", "search", "modal", "dropdown", "overlay", "popup", "sidebar"})
@@ -68,7 +67,7 @@ def _submits(element: HtmlElement) -> bool:
 
 def _displayed(page: Page) -> HtmlElement:
     root = deepcopy(page.root)
-    for element in root.xpath(f"//body//*[@{UNSEEN}] | //noscript | //script | //style"):
+    for element in root.xpath("//body//*[@hidden] | //noscript | //script | //style"):
         element.drop_tree()
     return root
 

@@ -1,0 +1,108 @@
+"""Probing a search that only a script can run, and learning how to do without the script."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+
+from pydantic import ValidationError
+
+from formhunter.browser import open_tab
+from formhunter.crawling.driving import Driver
+from formhunter.crawling.probing import Prober
+from formhunter.crawling.scripted import stands_alone
+from formhunter.crawling.sighting import Sighting
+from formhunter.errors import LimitError
+from formhunter.filling.query import Query
+from formhunter.forms import public_url
+from formhunter.net.failures import FetchError
+from formhunter.prequery import Classifier
+from formhunter.recipes import Recipe
+from formhunter.recipes.endpoints import Observation, learn_endpoint
+from formhunter.recipes.learning import Lesson, learn_recipe
+from formhunter.recipes.parts import BrowserRequest
+from formhunter.results import read_answer
+from formhunter.results.model import Finding, Probe
+from formhunter.scripted.handling import Handling
+from formhunter.topics import Topic
+
+logger = logging.getLogger(__name__)
+
+
+class BrowserProber(Prober):
+    """The same probe plan and the same classifier, with a tab in place of plain requests."""
+
+    def __init__(
+        self,
+        sighting: Sighting,
+        handling: Handling,
+        topics: Sequence[Topic],
+        classifier: Classifier,
+    ) -> None:
+        super().__init__(sighting, handling.decision, topics, classifier)
+        self._form = handling.form
+        self._observations: list[Observation] = []
+        self._cookies: set[str] = set()
+        self._has_paged = False
+
+    async def learn(self, finding: Finding) -> tuple[Recipe | None, dict[str, object]]:
+        sighting, trial = self._sighting, self._sighting.trial
+        assert trial is not None
+        topic = next((each for each in self._topics if each.name == finding.topic), None)
+        page_url = public_url(sighting.page.url)
+        try:
+            request = BrowserRequest(page_url=page_url, driver=self._driver.plan)
+            queries = [query for query, _ in self._tried]
+            lesson = Lesson(self._form, self._decision, request, trial, queries, topic)
+            rendered, evidence = learn_recipe(lesson)
+        except (LimitError, ValidationError) as error:
+            logger.debug("No recipe can hold the search %s: %s", sighting.page_id, error)
+            return None, {"check": "failed"}
+        # Read against each other, the answers give truer titles than each did alone.
+        observations = [
+            replace(
+                seen,
+                titles=[record.title for record in study.reading.records],
+                links={record.title: record.url for record in study.reading.records if record.url},
+            )
+            for seen, study in zip(self._observations, trial.studies, strict=True)
+        ]
+        secrets = self._cookies | sighting.secrets()
+        if rendered:
+            fields = sorted(rendered.fields, key=lambda field: field.name != rendered.query_field)
+            plain, check = learn_endpoint(
+                page_url, observations, topic, fields=fields, secrets=secrets
+            )
+        else:
+            plain, check = learn_endpoint(page_url, observations, topic, secrets=secrets)
+        if plain and await stands_alone(self._session, plain):
+            return plain, check
+        return rendered, {**evidence, "endpoint": check.get("endpoint", "needs_session")}
+
+    async def _send_queries(self) -> None:
+        async with AsyncExitStack() as stack:
+            self._tab = await stack.enter_async_context(
+                open_tab(self._session, self._sighting.page.url)
+            )
+            self._driver = Driver(self._tab, {"form": self._sighting.page_id}, self._classifier)
+            handling = await self._driver.find()
+            # By now its selects have the options that scripts load.
+            self._form, self._decision = handling.form, handling.decision
+            self._shown = await self._tab.snapshot()
+            await super()._send_queries()
+            self._cookies = {cookie["value"] for cookie in await self._tab.page.context.cookies()}
+
+    async def _send(self, query: Query) -> Probe:
+        start = len(self._tab.exchanges)
+        answer = await self._driver.ask(query.values, query.words)
+        earlier = [probe.answer.page for probe in self._probes]
+        reading = read_answer(answer, earlier, self._topics)
+        if reading.kind == "database" and not self._has_paged:
+            with suppress(FetchError):  # its request shows how the endpoint pages
+                self._has_paged = await self._driver.more() is not None
+        others = {name: v for name, v in self._driver.chosen.items() if name != query.field}
+        exchanges = self._tab.exchanges[start:]
+        self._observations.append(
+            Observation(query.words, (), exchanges, values=others, is_control=query.is_control)
+        )
+        return Probe(answer, reading, query.is_control)
