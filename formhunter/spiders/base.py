@@ -24,6 +24,8 @@ class GuardedSpider(Spider):
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
         settings.setdefault_in_component_priority_dict("ADDONS", Addon, 0)
+        # A runner lays its own settings over those of a crawler that it is handed.
+        settings.set("ADDONS", settings.getdict("ADDONS"), priority="spider")
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:

@@ -1,7 +1,6 @@
 from scrapy.crawler import CrawlerRunner
 
 from formhunter import browser
-from formhunter.addon import Addon
 from formhunter.demo.server import Response
 from formhunter.net.addresses import Reach
 from formhunter.net.failures import FetchError
@@ -27,7 +26,7 @@ async def drive(steps, reach=Reach(loopback_only=True), **settings):  # noqa: B0
             except Exception as error:
                 outcome.append(error)
 
-    runner = CrawlerRunner({"ADDONS": {Addon: 0}, **settings})
+    runner = CrawlerRunner(settings)
     crawler = runner.create_crawler(Driver)
     await runner.crawl(crawler)
     (error,) = outcome
