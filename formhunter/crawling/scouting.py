@@ -68,7 +68,7 @@ class ScoutingVisit(Visit):
         stop = self.frontier.pop(lambda link: link.rating.lists_sites)
         return stop or (self.frontier.pop() if is_short else None)
 
-    async def _emit_forms(self, page: Page) -> None:
+    async def _emit_forms(self, page: Page, *, is_rendered: bool = False) -> None:
         outlook = survey(page, self._discovery.thesaurus)
         known = len(self.leads)
         for site, lead in outlook.leads.items():
@@ -76,7 +76,7 @@ class ScoutingVisit(Visit):
                 self.leads.setdefault(site, lead)
         self._allowance.note(outlook, len(self.leads) - known)
         if not self._is_passed_over():
-            await super()._emit_forms(page)
+            await super()._emit_forms(page, is_rendered=is_rendered)
 
     async def _try_declared(self) -> None:
         if not self._is_passed_over():
