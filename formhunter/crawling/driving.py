@@ -16,6 +16,7 @@ from formhunter.scripted.answers import (
     STAMP,
     hits_in,
     more_button,
+    opens_a_hit,
     shown_answer,
     shown_text,
 )
@@ -210,6 +211,9 @@ class Driver:
 
     def _better(self, typed: Answer, sent: Answer, is_live: bool) -> Answer:
         """Typing may show mere suggestions; Enter may reload the page, or open the first hit."""
+        if opens_a_hit(typed.page, sent.page.url, self._words):
+            self._send = "typing"
+            return typed
         early, late = (hits_in(answer.page, self._words) for answer in (typed, sent))
         if early or late:
             is_same = shown_text(typed.page) == shown_text(sent.page)

@@ -24,7 +24,9 @@ from formhunter.recipes import Recipe
 from formhunter.recipes.learning import Lesson, learn_recipe
 from formhunter.recipes.requests import Renewal, learn_request
 from formhunter.results import Trial, judge_trial, record_pages_wanted, surface_sample
+from formhunter.results.failures import is_script_shell
 from formhunter.results.model import Finding, Probe
+from formhunter.results.outline import outline_of
 from formhunter.results.records import find_records, visible_text
 from formhunter.scripted.signs import may_be_scripted
 from formhunter.topics import Topic
@@ -106,13 +108,15 @@ class Prober:
             return None, {"check": "failed"}
 
     def is_left_to_script(self) -> bool:
-        """Whether the server only sent the form's page again, which a script may then act on."""
-        page = self._sighting.page
-        return (
-            bool(self._probes)
-            and may_be_scripted(self._form, page)
-            and all(probe.answer.page.text == page.text for probe in self._probes)
-        )
+        """Whether the server sent one page whatever the query, which a script may then act on."""
+        if len(self._probes) < 2 or len({probe.answer.page.text for probe in self._probes}) > 1:
+            return False
+        answer, page = self._probes[0].answer, self._sighting.page
+        if answer.page.text == page.text:
+            return may_be_scripted(self._form, page)
+        if answer.status != 200 or any(p.reading.total == 0 for p in self._probes):
+            return False
+        return is_script_shell(answer, outline_of(answer.page))
 
     async def _send_check(self, trial: Trial) -> bool:
         """Only one query found records, so ask for another word of theirs to check on."""
@@ -205,7 +209,7 @@ class Prober:
 
     def _is_pointless_to_go_on(self) -> bool:
         kinds = [probe.reading.kind for probe in self._probes]
-        if len(kinds) > 1 and self.is_left_to_script():
+        if self.is_left_to_script():
             return True
         return kinds[-1] == "login_wall" or kinds[-_MAX_ERRORS:] == ["error"] * _MAX_ERRORS
 

@@ -2,6 +2,7 @@
 
 import re
 from copy import deepcopy
+from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement, tostring
 
@@ -41,6 +42,16 @@ def hits_in(page: Page, query: str) -> float:
     """How many of its records mention the query."""
     records = find_records(page, query).records
     return len(records) * matching_share(records, query)
+
+
+def opens_a_hit(typed: Page, url: str, query: str) -> bool:
+    """Whether `url` is the page of a record that typing showed, and so no list of results."""
+    records = find_records(typed, query).records
+    paths = [urlsplit(record.url).path for record in records if record.url]
+    path = urlsplit(url).path
+    # Suggestions of other queries all lead to the one page of results.
+    is_one_target = len(paths) > 1 and len(set(paths)) == 1
+    return path in paths and path != urlsplit(typed.url).path and not is_one_target
 
 
 def more_button(page: Page) -> str | None:

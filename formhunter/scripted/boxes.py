@@ -39,7 +39,7 @@ def _loose_boxes(page: Page, owned: set[tuple[str, ...]]) -> Iterator[HtmlElemen
         if (
             box.get("type", "text").lower() in ("text", "search")
             and next(box.iterancestors("form", "template", "noscript"), None) is None
-            and not (any(mark := _mark(box.attrib)) and mark in owned)
+            and not (any(mark := _mark(dict(box.items()))) and mark in owned)
         ):
             yield box
 

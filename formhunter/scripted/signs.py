@@ -41,7 +41,7 @@ def may_hide_search(page: Page) -> bool:
     """Whether a script may add a box: behind a button, in a place kept for it, or over a table."""
     if not has_scripts(page):
         return False
-    mounts = (f"{e.get('id', '')} {e.tag}" for e in page.root.iterfind("body//*") if _is_mount(e))
+    mounts = (f"{e.get('id', '')} {e.tag!s}" for e in page.root.iterfind("body//*") if _is_mount(e))
     return (
         next(openers(page), None) is not None
         or any("search" in tags_of(name) or {"app", "root"} & {*split(name)} for name in mounts)
@@ -88,7 +88,8 @@ def _stays_on_page(element: HtmlElement) -> bool:
 
 
 def _is_mount(element: HtmlElement) -> bool:
-    is_named = (element.tag in ("div", "main") and "id" in element.attrib) or "-" in element.tag
+    tag = str(element.tag)
+    is_named = (tag in ("div", "main") and "id" in element.attrib) or "-" in tag
     return is_named and len(element) <= 1 and len(element.text_content().split()) <= 2
 
 

@@ -9,6 +9,7 @@ from pytest_twisted import ensureDeferred
 from formhunter.crawling.distinct import distinct_forms
 from formhunter.demo.server import Response
 from formhunter.page import Page
+from formhunter.scripted.answers import opens_a_hit
 from formhunter.scripted.handling import handling_of
 from formhunter.scripted.signs import is_shell, openers
 from tests.running import crawl
@@ -97,6 +98,14 @@ def test_shells(html, expected):
     assert is_shell(Page("http://a.test/", html)) == expected
 
 
+@pytest.mark.parametrize(("path", "expected"), [("/guide/2?h=tea", True), ("/find?q=tea", False)])
+def test_enter_may_open_a_hit_in_place_of_results(path, expected):
+    hit = '<li><h3><a href="/guide/{0}">{1} tea</a></h3><p>All about tea, in part {0}.</p></li>'
+    hits = "".join(hit.format(*each) for each in enumerate(PARTS))
+    typed = Page("http://a.test/", f"<ul>{hits}</ul>")
+    assert opens_a_hit(typed, f"http://a.test{path}", "tea") == expected
+
+
 @ensureDeferred
 async def test_without_a_browser_a_repeated_box_is_one_unverified_line(serve):
     server = serve(site({"/": LIVE + '<a href="/about">About</a>', "/about": LIVE}))
@@ -144,8 +153,9 @@ async def test_a_select_that_its_parent_loads_is_chosen(serve):
 async def test_records_made_in_the_page_give_a_recipe_that_needs_a_browser(serve):
     page = f"""<form><input id="box" name="q" type="search"><button>Search</button></form>{DRAW}
     <script>document.forms[0].onsubmit = event => {{ event.preventDefault(); const w = box.value;
-    draw((/[aeiou]/.test(w) ? {PARTS} : []).map((part, n) => ({{id: w + n, title: `${{part}} ${{w}}`,
-      author: `Author ${{w}} ${{n}}`, year: 1950 + 7 * n, publisher: 'Press ' + n}}))) }}</script>"""
+    draw((/[aeiou]/.test(w) ? {PARTS} : []).map((part, n) => ({{id: w + n,
+      title: `${{part}} ${{w}}`, author: `Author ${{w}} ${{n}}`,
+      year: 1950 + 7 * n, publisher: 'Press ' + n}}))) }}</script>"""
     line = (await crawl(serve(site({"/": page})))).only()
     assert line["verdict"] == "deep_web"
     assert line["recipe"]["request"]["kind"] == "browser"
