@@ -36,7 +36,10 @@ def test_history_keeps_each_change(catalog):
     assert (catalog.source("ab12").status, catalog.source("ab12").failures) == ("active", 0)
 
 
-@pytest.mark.parametrize(("reason", "status"), [("not_probed", "active"), ("timeout", "failing")])
+@pytest.mark.parametrize(
+    ("reason", "status"),
+    [("not_probed", "active"), ("needs_browser", "active"), ("timeout", "failing")],
+)
 def test_not_finding_out_loses_nothing(catalog, reason, status):
     record_daily(catalog, line(evidence={"probes": [1]}), line("unverified", reason))
     source, form = catalog.source("ab12"), catalog.form("ab12")
