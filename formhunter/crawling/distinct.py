@@ -19,12 +19,23 @@ class SeenForms:
         self.ids: set[str] = set()
         self._site = site
         self._places: set[tuple[str, str]] = set()
+        self._scripted: set[str] = set()
+
+    def note_scripted(self, form: Form) -> None:
+        """A script sends this search, so the address of the page that shows it says nothing."""
+        if "action" not in form.attributes:
+            self._scripted.add(self._id_anywhere(form))
+
+    def _id_anywhere(self, form: Form) -> str:
+        return form_id(self._site, replace(form, attributes={"action": "", **form.attributes}))
 
     def new_on(self, page: Page) -> Iterator[tuple[str, str, Form]]:
         """The forms not seen before: each one's ID on the site, its ID on the page, and itself."""
         path = urlsplit(page.url).path
         for page_id, form in distinct_forms(self._site, page).items():
             if page_id in self.ids or (page_id, path) in self._places:
+                continue
+            if self._scripted and self._id_anywhere(form) in self._scripted:
                 continue
             if self._is_known_by_target(page_id, form):
                 continue

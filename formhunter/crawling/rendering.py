@@ -55,6 +55,7 @@ class Rendering:
             return False
         if judge_form(sighting.form, self._spider.classifier).reason != "needs_browser":
             return False
+        self._visit.forms.note_scripted(sighting.form)
         self._waiting.append((identifier, sighting))
         return True
 

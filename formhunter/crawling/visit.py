@@ -176,6 +176,8 @@ class Visit:
         await self._spider.emit_form(item, sighting)
         self.report.verdicts[item.verdict] += 1
         self._has_wanted_source |= item.on_topic
+        if sighting.used_browser or item.reason == "needs_browser":
+            self.forms.note_scripted(form)
         if item.verdict == "deep_web":
             self.rendering.note_source(sighting)
         if sighting.decision and sighting.decision.searchable:

@@ -108,10 +108,10 @@ def test_enter_may_open_a_hit_in_place_of_results(path, expected):
 
 @ensureDeferred
 async def test_without_a_browser_a_repeated_box_is_one_unverified_line(serve):
-    server = serve(site({"/": LIVE + '<a href="/about">About</a>', "/about": LIVE}))
+    server = serve(site({"/": LIVE + '<a href="/catalogue">All</a>', "/catalogue": LIVE}))
     line = (await crawl(server, browser="never")).only()
     assert (line["verdict"], line["reason"]) == ("unverified", "needs_browser")
-    assert paths(server) == ["/", "/about"]
+    assert paths(server) == ["/", "/catalogue"]
 
 
 @ensureDeferred
