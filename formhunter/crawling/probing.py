@@ -190,7 +190,9 @@ class Prober:
         trial = Trial(self._shown, labels, tuple(self._probes), self._topics)
         pages = [page for url in record_pages_wanted(trial) if (page := await self._open(url))]
         trial = replace(trial, record_pages=pages)
-        surface = await self._visit.surface.among(surface_sample(trial))
+        sample = surface_sample(trial)
+        verdicts = {judge_trial(replace(trial, surface=each)).verdict for each in ((), sample)}
+        surface = await self._visit.surface.among(sample, may_guess=len(verdicts) > 1)
         trial = self._sighting.trial = replace(trial, surface=surface)
         return judge_trial(trial)
 

@@ -27,21 +27,26 @@ class SurfaceIndex:
         endpoint = session.crawler.settings.get("FORMHUNTER_CDX_URL")
         self._cdx = CdxServer(session, endpoint) if endpoint else None
 
-    async def among(self, urls: Sequence[str]) -> set[str]:
-        """Those of `urls` that the crawl saw linked, or that a sitemap or CDX server lists."""
+    async def among(self, urls: Sequence[str], *, may_guess: bool) -> set[str]:
+        """Those of `urls` that the crawl saw linked, or that a sitemap or CDX server lists.
+
+        A sitemap that robots.txt does not name is asked for only if `may_guess`.
+        """
         found = set(map(public_url, self._frontier.linked)).intersection(urls) if urls else set()
         if len(found) * 2 >= len(urls):
             return found
         if self._mapped is None:
-            self._mapped = await self._read_sitemaps(origin_of(urls[0]))
-        found |= {url for url in urls if hash(url) in self._mapped}
+            self._mapped = await self._read_sitemaps(origin_of(urls[0]), may_guess)
+        found |= {url for url in urls if hash(url) in (self._mapped or ())}
         if self._cdx and len(found) * 2 < len(urls):
             found |= await self._cdx.among([url for url in urls if url not in found])
         return found
 
-    async def _read_sitemaps(self, origin: str) -> set[int]:
+    async def _read_sitemaps(self, origin: str, may_guess: bool) -> set[int] | None:
         robots = self._session.robots.get(origin)
         waiting = list((await robots).rules.sitemaps) if robots else []
+        if not waiting and not may_guess:
+            return None
         waiting = waiting or ["/sitemap.xml"]
         mapped: set[int] = set()
         for _ in range(MAX_SITEMAPS):

@@ -13,6 +13,7 @@ from pytest_twisted import ensureDeferred
 
 from formhunter.crawling import cdx
 from formhunter.demo.server import Response
+from formhunter.results import verdict
 from tests.running import crawl, free_port
 from tests.sites import book_results, links, paths, redirect, search_form, site
 
@@ -94,9 +95,12 @@ async def test_linked_records_need_no_sitemap(library):
 
 
 @ensureDeferred
-async def test_a_sitemap_in_the_usual_place(library):
-    server = library({"/sitemap.xml": lambda _: sitemap(address(server, p) for p in BOOKS[:4])})
-    assert await missing(server) == 1
+async def test_a_sitemap_is_guessed_only_if_it_could_change_the_verdict(library, monkeypatch):
+    server = library({"/sitemap.xml": lambda _: sitemap(address(server, p) for p in BOOKS[:1])})
+    assert await missing(server) == 5
+    assert "/sitemap.xml" not in paths(server)
+    monkeypatch.setitem(verdict._SURFACE_WEIGHTS, False, -100)
+    assert await missing(server) == 4
 
 
 @ensureDeferred
@@ -117,7 +121,11 @@ async def test_an_index_of_packed_sitemaps_named_in_robots_txt(library):
 @pytest.mark.parametrize("body", ["", "<html>Hello", b"\x1f\x8b\x08broken"])
 @ensureDeferred
 async def test_a_broken_sitemap_is_missing_evidence(library, body):
-    assert await missing(library({"/sitemap.xml": Response(body)})) == 5
+    server = library(
+        {"/robots.txt": lambda _: f"Sitemap: {address(server, '/map')}", "/map": Response(body)}
+    )
+    assert await missing(server) == 5
+    assert "/map" in paths(server)
 
 
 @ensureDeferred
