@@ -8,14 +8,19 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from formhunter.net.failures import FetchError
 from formhunter.prequery import link_acts
+from formhunter.prequery.vocabulary import split, tags_of
+from formhunter.resources import word_lists
 
 MAX_BODY_BYTES = 1024 * 1024
 
 _Pairs = list[tuple[str, str]]
 
 _READING = ("GET", "HEAD")
+_SEEKING = frozenset({"search", "filters", "keywords"})
 _MUTATION = re.compile(r"(?:^|[}\n])[ \t\r,\ufeff]{0,200}mutation\b[\s\w,]{0,200}[({@#]")
 _PART = re.compile(r'; name="([^"]{0,200})"[^\r]{0,300}\r\n(?:[^\r]{1,300}\r\n){0,5}\r\n([^\r]*)')
+_KEY = re.compile(r'"(\w{1,40})(?:"\s*:|=)')
+_OPTION_ID = re.compile(r"\d{1,6}")
 _FIRST_WORD = re.compile(r"[A-Za-z][a-z]*")
 _OVERRIDES = frozenset({"_method", "x-http-method-override", "x-http-method", "x-method-override"})
 _OPERATIONS = frozenset({"operationname", "operation", "method", "action", "op", "cmd", "command"})
@@ -28,6 +33,7 @@ class Gate:
         self._words: tuple[str, ...] = ()
         self._follow_up = False
         self._queried: set[str] = set()
+        self._is_asked_by_get = False
 
     @property
     def is_querying(self) -> bool:
@@ -53,6 +59,7 @@ class Gate:
         if link_acts(url) or _asks_for_change([*pairs, *headers.items()]):
             raise _unsafe("it names a change")
         if method in _READING:
+            self._is_asked_by_get |= any(self._carries_words(value) for _, value in pairs)
             return
         if not self.is_querying:
             raise _unsafe("it is a POST, and no query is under way")
@@ -61,6 +68,14 @@ class Gate:
             raise _unsafe("it names a change")
         endpoint = f"{parts.scheme}://{parts.netloc}{parts.path}"
         if any(map(self._carries_words, [*segments, *(value for _, value in pairs)])):
+            keys = [name for name, _ in pairs] + _KEY.findall(body[:4000].decode("latin-1"))
+            is_choice = any(
+                value in self._words and _OPTION_ID.fullmatch(value) for _, value in pairs
+            )
+            if not is_choice and not _names_a_search(
+                segments, pairs, [] if self._is_asked_by_get else keys
+            ):
+                raise _unsafe("it is a POST that nothing marks as a search")
             self._queried.add(endpoint)
         elif not (
             self._follow_up
@@ -85,6 +100,24 @@ class Gate:
         return value in self._words or any(
             len(word) > 2 and not word.isdigit() and _has_word(value, word) for word in self._words
         )
+
+
+def _names_a_search(segments: list[str], pairs: _Pairs, keys: list[str]) -> bool:
+    """Adding to a list, or logging a query, carries the typed words too.
+
+    After a GET has carried them, no `keys` are given: only its address can vouch for the POST.
+    """
+    lists = word_lists("scripted")
+    last = set(split(segments[-1])) if segments else set()
+    if not last.isdisjoint(lists["stores"]):
+        return False
+    operations = [value for name, value in pairs if name.lower() in _OPERATIONS]
+    if any(tags_of(name) & _SEEKING for name in (*segments, *operations)):
+        return True
+    return any(
+        tags_of(key) & _SEEKING or not set(split(key)).isdisjoint(lists["query_keys"])
+        for key in keys
+    )
 
 
 def _unsafe(detail: str) -> FetchError:

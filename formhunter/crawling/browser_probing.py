@@ -8,6 +8,7 @@ from dataclasses import replace
 from pydantic import ValidationError
 
 from formhunter.browser import open_tab
+from formhunter.browser.model import Refusal
 from formhunter.crawling.driving import Driver
 from formhunter.crawling.probing import Prober
 from formhunter.crawling.scripted import stands_alone
@@ -44,6 +45,15 @@ class BrowserProber(Prober):
         self._observations: list[Observation] = []
         self._cookies: set[str] = set()
         self._has_paged = False
+        self._refusal: Refusal | None = None
+        """Why a query's requests did not leave, so that its empty answer says nothing."""
+
+    async def run(self) -> Finding:
+        finding = await super().run()
+        if finding.verdict in ("unverified", "not_search") and self._refusal:
+            evidence = {**finding.evidence, "failure": self._refusal.detail}
+            return Finding("unverified", self._refusal.reason, 0.0, None, evidence)
+        return finding
 
     async def learn(self, finding: Finding) -> tuple[Recipe | None, dict[str, object]]:
         sighting, trial = self._sighting, self._sighting.trial
@@ -93,8 +103,10 @@ class BrowserProber(Prober):
             self._cookies = {cookie["value"] for cookie in await self._tab.page.context.cookies()}
 
     async def _send(self, query: Query) -> Probe:
-        start = len(self._tab.exchanges)
+        start, refused = len(self._tab.exchanges), len(self._tab.refused)
         answer = await self._driver.ask(query.values, query.words)
+        if len(self._tab.exchanges) == start and len(self._tab.refused) > refused:
+            self._refusal = self._tab.refused[refused]
         earlier = [probe.answer.page for probe in self._probes]
         reading = read_answer(answer, earlier, self._topics)
         if reading.kind == "database" and not self._has_paged:

@@ -159,3 +159,29 @@ async def test_records_made_in_the_page_give_a_recipe_that_needs_a_browser(serve
     line = (await crawl(serve(site({"/": page})))).only()
     assert line["verdict"] == "deep_web"
     assert line["recipe"]["request"]["kind"] == "browser"
+
+
+def scripted_box(attributes, script):
+    return f"""<h1>Books</h1><div><input id="q" {attributes}></div><ul id="out"></ul><script>
+      const post = (url, data) => fetch(url, {{method: "POST", body: JSON.stringify(data)}});
+      q.onkeydown = event => {{ if (event.key === "Enter") {{ {script} }} }};</script>"""
+
+
+@needs_chromium
+@ensureDeferred
+async def test_a_script_s_post_must_itself_be_a_search_and_a_refusal_is_the_reason(serve):
+    to_read = scripted_box(
+        'placeholder="Book title or author"', 'post("/api/items", {title: q.value})'
+    )
+    script = 'post("/api/history", {term: q.value}); fetch("/api/search?q=" + q.value)'
+    logged = scripted_box('type="search" placeholder="Search"', script)
+    forbidden = scripted_box(
+        'type="search" placeholder="Search"', 'fetch("/api/search?q=" + q.value)'
+    )
+    robots = Response("User-agent: *\nDisallow: /api/", headers={"Content-Type": "text/plain"})
+    servers = [serve(site({"/": page})) for page in (to_read, logged)]
+    servers.append(serve(site({"/": forbidden, "/robots.txt": robots})))
+    result = await crawl(*servers)
+    assert {request.method for server in servers for request in server.requests} == {"GET"}
+    reasons = [result.only(page_url=f"{server.url}/")["reason"] for server in servers]
+    assert (reasons[0], reasons[2]) == ("unsafe_request", "robots_txt")
