@@ -24,6 +24,10 @@ def _months() -> dict[str, int]:
     return {fold(name): month for month, names in months for name in names.split(", ")}
 
 
+def is_month(word: str) -> bool:
+    return fold(word).rstrip(".") in _months()
+
+
 def year(text: str) -> int | None:
     found = re.search(YEAR, text)
     return int(found[0]) if found else None

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from formhunter.results.attributes.dates import is_month
 from formhunter.results.attributes.vocabulary import any_of, entries, phrases, word_set
 from formhunter.text import is_unspaced, squash, words
 
@@ -10,7 +11,7 @@ _LIFE_DATES = re.compile(r",? ?[(\[]?\b\d{4}\?? ?[-–] ?(?:\d{4}|\.{4})?(?!\d)[
 _INVERTED = re.compile(r"[^\W\d][\w'’-]+, [^\W\d](?:[a-zà-ž]|\.)")
 _DETAIL = re.compile(r"(?:[,(/]| - )([^,(/]*)")
 _NAME_BREAK = re.compile(r"[;/&]|\band\b")
-_BYLINE_END = re.compile(r" [|·•~–—-] |\s*\||[ ,(]+(?=[^\W\d]*\.? ?\d)| ; ")
+_BYLINE_END = re.compile(r" [|·•~–—-] |\s*\||(?:[,(] ?[^\W\d]*\.? ?| )(?=\d)| ; ")
 _POSTCODE = re.compile(r"^\d{4,5} [A-ZÄÖÜ][a-zäöüé]|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b|\(\d\d\)$")
 
 
@@ -56,7 +57,11 @@ def byline(text: str) -> str | None:
     before, after, _ = _bylines()
     for part in text.split("|"):
         if start := before.match(part := part.strip()):
-            names = _BYLINE_END.split(part[start.end() :])[0]
+            names, *rest = _BYLINE_END.split(part[start.end() :])
+            first, _, last = names.strip().rpartition(" ")
+            # The word before a number may be its month or its label, or else the surname.
+            if rest and " " in first and (is_month(last) or last.rstrip(":").isupper()):
+                names = first
             return names if names[:1].isupper() or is_unspaced(names[:1]) else None
     end = after.search(text)
     return text[: end.start()] if end and end.start() < 50 else None

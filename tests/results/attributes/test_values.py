@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from formhunter.results.attributes import Column
+from formhunter.results.attributes.names import byline
 from formhunter.results.attributes.values import fields_from
 
 
@@ -105,3 +106,8 @@ def test_any_text_gives_the_type_or_nothing(kind, pattern, text):
         for name, value in read(kind, text, pattern).items()
         if name == "x"
     )
+
+
+@pytest.mark.parametrize("rest", ["", " 1815", " Dec 1815", " (Dec. 1815)", ", 1815", " ISBN 978"])
+def test_a_byline_keeps_the_surname_before_a_number(rest):
+    assert byline(f"by Jane Austen{rest}").strip() == "Jane Austen"
