@@ -20,6 +20,7 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "formhunter.middlewares.politeness.PolitenessMiddleware": 570,
         "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
         "formhunter.middlewares.refresh.RefreshMiddleware": 580,
+        "formhunter.middlewares.memory.MemoryMiddleware": 585,
     },
     "ITEM_PIPELINES": {
         "formhunter.pipelines.prequery.PreQueryPipeline": 10,
@@ -28,6 +29,8 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "formhunter.pipelines.catalog.CatalogPipeline": 40,
     },
     "EXTENSIONS": {
+        "scrapy.extensions.feedexport.FeedExporter": None,
+        "formhunter.extensions.feeds.FeedExporter": 0,
         "formhunter.extensions.console.Console": 0,
         "formhunter.extensions.chromium.ChromiumAdvice": 0,
     },

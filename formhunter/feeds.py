@@ -10,6 +10,7 @@ from scrapy.settings import BaseSettings
 from w3lib.url import file_uri_to_path
 
 from formhunter.errors import InputError
+from formhunter.jobs.store import Job
 
 OUTPUT_FOLDER = Path("output")
 
@@ -21,9 +22,14 @@ def check_feeds(settings: BaseSettings) -> None:
             _check_writable(path)
 
 
-def name_default_feed(settings: BaseSettings, spider_name: str) -> None:
-    if not settings.getpriority("FEEDS"):
-        settings.set("FEEDS", {str(_new_file(spider_name)): {"format": "jsonlines"}}, "spider")
+def name_default_feed(settings: BaseSettings, spider_name: str, job: Job | None) -> None:
+    if settings.getpriority("FEEDS"):
+        return
+    kept = job.get("default_feed") if job else None
+    path = os.path.relpath(kept or _new_file(spider_name))
+    settings.set("FEEDS", {path: {"format": "jsonlines"}}, "spider")
+    if job:
+        job.set("default_feed", str(Path(path).resolve()))
 
 
 def local_path(uri: str) -> Path | None:

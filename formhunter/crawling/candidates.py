@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 
 from formhunter.crawling.site_list import Site, SiteList
+from formhunter.jobs.store import create_tables
 from formhunter.net.addresses import Reach
 from formhunter.policy.leads import Features, Lead
 from formhunter.policy.learning import LinkModel
@@ -15,15 +16,20 @@ MAX_REFERRERS = 8
 _HUB_CREDIT = 0.5
 _RESCORED_A_VISIT = 200
 _SCHEMA = """
-CREATE TABLE candidates (name TEXT PRIMARY KEY, score REAL DEFAULT 0, scored INTEGER DEFAULT 0);
-CREATE INDEX best ON candidates (score DESC);
-CREATE INDEX stalest ON candidates (scored);
-CREATE TABLE leads (
+CREATE TABLE IF NOT EXISTS candidates (
+    name TEXT PRIMARY KEY, score REAL DEFAULT 0, scored INTEGER DEFAULT 0
+);
+CREATE INDEX IF NOT EXISTS best ON candidates (score DESC);
+CREATE INDEX IF NOT EXISTS stalest ON candidates (scored);
+CREATE TABLE IF NOT EXISTS leads (
     site TEXT, referrer TEXT, url TEXT, may_be_private INTEGER, features TEXT,
     UNIQUE (site, referrer)
 );
-CREATE INDEX given_by ON leads (referrer);
-CREATE TABLE hubs (name TEXT PRIMARY KEY, tried INTEGER DEFAULT 0, reward REAL DEFAULT 0);
+CREATE INDEX IF NOT EXISTS given_by ON leads (referrer);
+CREATE TABLE IF NOT EXISTS hubs (
+    name TEXT PRIMARY KEY, tried INTEGER DEFAULT 0, reward REAL DEFAULT 0
+);
+CREATE TABLE IF NOT EXISTS weights (feature TEXT PRIMARY KEY, weight REAL);
 """
 
 
@@ -31,13 +37,16 @@ class Candidates:
     """Unless `is_focused`, all score alike and so leave in the order in which they came."""
 
     def __init__(self, sites: SiteList, *, is_focused: bool) -> None:
-        self.size = 0
         self._sites = sites
         self._db = sites.db
-        self._db.executescript(_SCHEMA)
+        create_tables(self._db, _SCHEMA)
+        self.size: int
+        self.size, self._round = self._db.execute(
+            "SELECT count(*), coalesce(max(scored), 0) FROM candidates"
+        ).fetchone()
         self._is_focused = is_focused
         self._model = LinkModel()
-        self._round = 0
+        self._model.weights.update(self._db.execute("SELECT feature, weight FROM weights"))
 
     def offer(self, referrer: str, reach: Reach, leads: Mapping[str, Lead]) -> None:
         """Queue the leads that `reach`, the referrer's, allows."""
@@ -78,7 +87,7 @@ class Candidates:
     def credit(self, name: str, reward: float) -> None:
         """Learn from a visit. A good find also speaks for the links that led to its referrers."""
         self._round += 1
-        leads = self._leads_to(name)
+        leads, before = self._leads_to(name), dict(self._model.weights)
         for referrer, features in leads.items():
             self._model.learn(features, reward, 1 / len(leads))
             self._db.execute(
@@ -89,6 +98,8 @@ class Candidates:
             for each in earlier.values():
                 if self._model.predict(each) < reward * _HUB_CREDIT:
                     self._model.learn(each, reward * _HUB_CREDIT, 1 / len(leads) / len(earlier))
+        learned = (each for each in self._model.weights.items() if before.get(each[0]) != each[1])
+        self._db.executemany("INSERT OR REPLACE INTO weights VALUES (?, ?)", learned)
         siblings = "SELECT site FROM leads JOIN candidates ON site = name WHERE referrer = ?"
         stale = {each for referrer in leads for each in self._names(siblings, referrer)}
         for order in ("scored", "score DESC"):

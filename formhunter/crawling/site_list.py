@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from formhunter.jobs.store import create_tables
 from formhunter.net.addresses import is_loopback
 from formhunter.seeds import Seed
 from formhunter.urls import host_of, site_of
@@ -11,12 +12,12 @@ from formhunter.urls import host_of, site_of
 MAX_MOVES = 3
 
 _SCHEMA = """
-CREATE TABLE sites (
+CREATE TABLE IF NOT EXISTS sites (
     name TEXT PRIMARY KEY, moves INTEGER, is_given INTEGER, may_be_private INTEGER,
-    taken INTEGER NOT NULL DEFAULT 0
+    taken INTEGER NOT NULL DEFAULT 0  -- 1 during its visit, 2 after it
 );
-CREATE INDEX waiting ON sites (taken);
-CREATE TABLE seeds (site TEXT, url TEXT, scheme_given INTEGER, UNIQUE (site, url));
+CREATE INDEX IF NOT EXISTS waiting ON sites (taken);
+CREATE TABLE IF NOT EXISTS seeds (site TEXT, url TEXT, scheme_given INTEGER, UNIQUE (site, url));
 """
 
 
@@ -33,11 +34,16 @@ class Site:
 
 
 class SiteList:
-    def __init__(self) -> None:
-        self.db = sqlite3.connect("")
-        self.db.executescript(_SCHEMA)
-        self.size = 0
-        self.all_loopback = True
+    def __init__(self, db: sqlite3.Connection | None = None) -> None:
+        """In a job's `db`, the sites whose visits were cut off wait again."""
+        self.db = db or sqlite3.connect("")
+        create_tables(self.db, _SCHEMA)
+        self.db.execute("UPDATE sites SET taken = 0 WHERE taken = 1")
+        self.size: int = self.db.execute("SELECT count(*) FROM sites").fetchone()[0]
+        given = self.db.execute(
+            "SELECT url FROM seeds JOIN sites ON site = name WHERE is_given AND moves = 0"
+        )
+        self.all_loopback = all(is_loopback(host_of(url)) for (url,) in given)
 
     def __contains__(self, name: str) -> bool:
         return bool(self.db.execute("SELECT 1 FROM sites WHERE name = ?", (name,)).fetchone())
@@ -74,6 +80,12 @@ class SiteList:
         )
         seeds = tuple(Seed(url, bool(given)) for url, given in rows)
         return Site(name, seeds, moves, bool(is_given), bool(may_be_private))
+
+    def finish(self, name: str) -> None:
+        self.db.execute("UPDATE sites SET taken = 2 WHERE name = ?", (name,))
+
+    def count_finished(self) -> int:
+        return int(self.db.execute("SELECT count(*) FROM sites WHERE taken = 2").fetchone()[0])
 
     def _insert(self, seed: Seed, moves: int, *, is_given: bool, may_be_private: bool) -> None:
         name = site_of(seed.url)

@@ -6,10 +6,10 @@ from typing import Any
 
 from itemadapter import ItemAdapter
 from rich.console import RenderableType
-from scrapy import signals
 from scrapy.crawler import Crawler
 
 from formhunter.browser.locating import ADVICE
+from formhunter.jobs.items import item_settled
 from formhunter.terminal import table
 
 MAX_SOURCES_SHOWN = 50
@@ -21,12 +21,13 @@ class FormsReporter:
         self._verdicts: Counter[str] = Counter()
         self._reasons: Counter[str] = Counter()
         self._sources: list[tuple[object, ...]] = []
-        crawler.signals.connect(self._count, signals.item_scraped)
+        crawler.signals.connect(self._count, item_settled)
 
     def progress(self) -> str:
         done = self._stats.get_value("formhunter/sites/done", 0)
         total = self._stats.get_value("formhunter/sites/total", 0)
         requests = self._stats.get_value("downloader/request_count", 0)
+        requests += self._stats.get_value("formhunter/job/earlier_requests", 0)
         sources = self._verdicts["deep_web"]
         return f"Sites done: {done}/{total}   Sources found: {sources}   Requests: {requests}"
 

@@ -1,7 +1,9 @@
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+import sqlite3
+from collections.abc import AsyncIterator, Mapping
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import Any, Self
 
 from scrapy import Spider, signals
@@ -9,7 +11,10 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from formhunter.addon import Addon
+from formhunter.errors import InputError
 from formhunter.feeds import check_feeds, name_default_feed
+from formhunter.jobs.items import ItemJournal, item_settled
+from formhunter.jobs.store import Job
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.net.session import ensure_running
 from formhunter.options import check_settings
@@ -32,14 +37,27 @@ class GuardedSpider(Spider):
         spider = super().from_crawler(crawler, *args)
         check_settings(crawler.settings)
         check_feeds(crawler.settings)
+        spider._job_folder = crawler.settings["JOBDIR"]
+        # Scrapy would keep an empty queue there, and unpickle whatever it finds.
+        crawler.settings.set("JOBDIR", None, crawler.settings.maxpriority())
         with ExitStack() as resources:
-            spider.prepare(kwargs, resources)
-            name_default_feed(crawler.settings, spider.name)
+            try:
+                spider.prepare(kwargs, resources)
+                name_default_feed(crawler.settings, spider.name, spider.job)
+                if spider.job:
+                    spider.job.db.commit()
+            except sqlite3.Error as error:
+                raise InputError(spider._storage_fault(error)) from error
             spider._resources = resources.pop_all()
+        crawler.signals.connect(spider._pass_on, signals.item_scraped)
         crawler.signals.connect(spider._release, signals.engine_stopped)
         return spider
 
     _resources: ExitStack
+    _job_folder: str | None
+    job: Job | None = None
+    journal: ItemJournal
+    """Only with a job."""
     failure: str | None = None
     """Why the crawl was aborted."""
 
@@ -51,14 +69,27 @@ class GuardedSpider(Spider):
         """The whole crawl. It hands its items to `emit`."""
         raise NotImplementedError
 
+    def open_job(self, arguments: Mapping[str, Any], resources: ExitStack) -> None:
+        """Begin or resume the job in JOBDIR, if that is set. `arguments` may never change."""
+        if self._job_folder:
+            self.job = Job(Path(self._job_folder).expanduser())
+            resources.callback(self.job.close)
+            self.job.bind({"spider": self.name, **arguments})
+            self.journal = ItemJournal(self.job, self.crawler.signals)
+
     async def start(self) -> AsyncIterator[Any]:
-        with suppress(CrawlStoppedError):
-            await self.work()
+        try:
+            if self.job:
+                self.journal.replay()
+            with suppress(CrawlStoppedError):
+                await self.work()
+        except* sqlite3.Error as errors:
+            self.abort("job_failed", self._storage_fault(errors.exceptions[0]))
         return
         yield  # Scrapy wants a generator
 
     async def emit(self, item: object) -> None:
-        """Pass an item through the pipelines to the feed, and wait until it is there."""
+        """Pass an item through the pipelines to the feed or, in a job, to the journal."""
         ensure_running(self.crawler)
         scraper = self.crawler.engine.scraper
         try:
@@ -74,6 +105,15 @@ class GuardedSpider(Spider):
             logger.error("%s", message)
             closing = self.crawler.engine.close_spider_async(reason=reason)
             self._closing = asyncio.ensure_future(closing)
+
+    def _pass_on(self, item: object) -> None:
+        if self.job:
+            self.journal.hold(item)
+        else:
+            self.crawler.signals.send_catch_log(item_settled, item=item)
+
+    def _storage_fault(self, error: Exception) -> str:
+        return str(self.job.error(error)) if self.job else f"cannot write a temporary file: {error}"
 
     def _release(self) -> None:
         self._resources.close()

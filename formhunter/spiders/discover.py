@@ -26,7 +26,7 @@ class DiscoverSpider(FormsSpider):
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
         super().prepare(arguments, resources)
         assert self.topic
-        if self.sites.size > self.arguments.max_sites:
+        if self.sites.size > self.arguments.max_sites and not (self.job and self.job.is_resumed):
             raise InputError(
                 f"the seeds name {self.sites.size} sites, which is more than"
                 f" max_sites={self.arguments.max_sites}: raise it"
@@ -40,8 +40,12 @@ class DiscoverSpider(FormsSpider):
 
     async def work(self) -> None:
         """Few sites at once at first: each is chosen by what the visits before it have shown."""
+        self._resume()
         self.crawler.stats.set_value("formhunter/sites/total", self.total_sites)
-        most, started = self.settings.getint("FORMHUNTER_CONCURRENT_SITES"), 0
+        most, started = (
+            self.settings.getint("FORMHUNTER_CONCURRENT_SITES"),
+            self.sites.count_finished(),
+        )
         running: set[asyncio.Task[bool]] = set()
         async with asyncio.TaskGroup() as visits:
             while True:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sqlite3
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from typing import Any, ClassVar
@@ -15,9 +16,10 @@ from formhunter.crawling.site_list import Site, SiteList
 from formhunter.crawling.visit import Visit
 from formhunter.errors import InputError
 from formhunter.items import FormItem
+from formhunter.jobs.sites import identity_of, restore_counts, store_counts
 from formhunter.net.addresses import Reach
 from formhunter.net.failures import CrawlStoppedError
-from formhunter.net.session import Session
+from formhunter.net.session import Session, ensure_running
 from formhunter.options import chosen_classifier
 from formhunter.spiders.arguments import FormArguments
 from formhunter.spiders.base import GuardedSpider
@@ -40,7 +42,9 @@ class FormsSpider(GuardedSpider):
         self.classifier = chosen_classifier(self.settings)
         self.topic, self.known_topics = self.read_topics()
         self.sightings: dict[str, Sighting] = {}
-        self.sites = SiteList()
+        if self.stores_forms and not getattr(self.arguments, "queue", None):
+            self.open_job(identity_of(self.arguments), resources)
+        self.sites = SiteList(self.job.db if self.job else None)
         resources.callback(self.sites.close)
         self.sites.add(Seeding(self.topic, resources).seeds(self.arguments.seeds))
         if not self.sites.size:
@@ -61,6 +65,7 @@ class FormsSpider(GuardedSpider):
 
     async def work(self) -> None:
         """Each site is a coroutine with one request in flight, so none can hold up another."""
+        self._resume()
         self.crawler.stats.set_value("formhunter/sites/total", self.total_sites)
         async with asyncio.TaskGroup() as workers:
             for _ in range(
@@ -94,7 +99,13 @@ class FormsSpider(GuardedSpider):
             while site := self.sites.take():
                 self._report((await self._visit(site)).report)
 
+    def _resume(self) -> None:
+        if self.job and self.job.is_resumed:
+            restore_counts(self.job, self.crawler.stats, self.total_sites)
+
     async def _visit(self, site: Site) -> Visit:
+        if self.job:
+            self.journal.begin()
         reach = Reach.of_seeds(
             [host_of(seed.url) for seed in site.seeds if site.may_be_private],
             loopback_only=self.sites.all_loopback,
@@ -105,13 +116,15 @@ class FormsSpider(GuardedSpider):
             visit = self.visit_for(site, session)
             try:
                 await visit.run()
-            except CrawlStoppedError:
+            except (CrawlStoppedError, sqlite3.Error):
                 raise
             except Exception as error:
                 # One odd site must not end a crawl of thousands.
                 logger.exception("The visit to %s failed", site.name)
                 visit.report.reason, visit.report.detail = "internal_error", repr(error)
             visit.report.requests = session.requests
+        if self.job:
+            ensure_running(self.crawler)  # or the visit may have lost a form
         return visit
 
     def _report(self, report: SiteReport) -> None:
@@ -137,6 +150,10 @@ class FormsSpider(GuardedSpider):
             report.verdicts.total(),
             report.verdicts["deep_web"],
         )
+        if self.job:
+            self.sites.finish(report.site)
+            store_counts(self.job, stats, report.requests)
+            self.journal.commit()
         self.crawler.signals.send_catch_log(signals.site_finished, report=report)
 
 

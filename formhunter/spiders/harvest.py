@@ -10,10 +10,12 @@ from pydantic import Field
 from formhunter.catalog.opening import open_catalog
 from formhunter.crawling.harvester import Harvester
 from formhunter.crawling.replay import open_replay
+from formhunter.crawling.seeding import NOTICE
 from formhunter.errors import InputError
-from formhunter.forms import conceal, public_url
+from formhunter.forms import public_url
 from formhunter.harvesting.asking import scope_of
 from formhunter.items import RecordItem
+from formhunter.jobs.store import FINISHED
 from formhunter.net.failures import FetchError
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.results.model import Record
@@ -50,15 +52,16 @@ class HarvestSpider(GuardedSpider):
         recipe = Recipe.from_json(self.source.recipe)
         if self.arguments.query:
             recipe.values_for(self.arguments.query)  # a form of selects refuses other words
+        self.open_job({"source": self.source.id, "query": self.arguments.query}, resources)
         replay = resources.enter_context(open_replay(self.crawler, recipe))
-        self._session = replay.session
-        self._session.max_requests = self.arguments.max_requests
         scope = scope_of(recipe, self.arguments.query, self._topic_words())
-        self._harvester = Harvester(replay, scope)
-        self._records = 0
+        self._harvester = Harvester(replay, scope, self.arguments.max_requests, self.job)
+        self._records: int = self.job.get("records", 0) if self.job else 0
+        self._unsent = self._harvester.restore()[self._records :]
         self._end = "interrupted"
 
     async def work(self) -> None:
+        self._announce()
         try:
             await self._harvest()
         finally:
@@ -67,7 +70,7 @@ class HarvestSpider(GuardedSpider):
     def progress(self) -> str:
         return (
             f"Records: {self._records}   Queries: {self._harvester.planner.queries}   "
-            f"Requests: {self._session.requests}/{self.arguments.max_requests}"
+            f"Requests: {self._harvester.requests}/{self.arguments.max_requests}"
         )
 
     def findings(self) -> list[str]:
@@ -87,11 +90,31 @@ class HarvestSpider(GuardedSpider):
         if self._end == "max_requests":
             yield "The requests are spent: raise -a max_requests to get more"
 
+    def _announce(self) -> None:
+        if not (self.job and self.job.is_resumed):
+            return
+        if self._unsent or (self._harvester.planner.step and not self._harvester.is_spent):
+            logger.info("Resuming the job after %d records", self._records, extra=NOTICE)
+        else:
+            logger.info(FINISHED, self.job.folder, extra=NOTICE)
+
+    async def _send(self, record: Record) -> None:
+        if self.job:
+            self.journal.begin()
+        await self.emit(
+            RecordItem(record.title, _public(record.url), dict(record.fields), self.source.id)
+        )
+        self._records += 1
+        if self.job:
+            self.job.set("records", self._records)
+            self.journal.commit()
+
     async def _harvest(self) -> None:
         try:
+            for record in self._unsent:
+                await self._send(record)
             async for record in self._harvester.records():
-                await self.emit(self._item(record))
-                self._records += 1
+                await self._send(record)
         except StaleRecipeError as error:
             self._fail("stale_recipe", f"{error}; crawl {self.source.site} again")
         except FetchError as error:
@@ -116,10 +139,6 @@ class HarvestSpider(GuardedSpider):
         where = f"The harvest of {self.source.site} stopped after {self._records} records"
         self.abort(reason, f"{where}: {detail} ({reason})")
 
-    def _item(self, record: Record) -> RecordItem:
-        shown = {"title": record.title, "url": _public(record.url), "fields": record.fields}
-        return RecordItem(**conceal(shown, self._session.cookie_values()), source=self.source.id)
-
     def _topic_words(self) -> list[str]:
         topics = [topic for topic in known_topics() if topic.name == self.source.topic]
         return [word for topic in topics for words in topic.query_words.values() for word in words]
@@ -132,7 +151,7 @@ class HarvestSpider(GuardedSpider):
         coverage = self._harvester.planner.coverage()
         figures = {
             "records": self._records,
-            "requests": self._session.requests,
+            "requests": self._harvester.requests,
             "queries": self._harvester.planner.queries,
             "failed_queries": self._harvester.failures,
             "estimated_total": coverage.estimated_total,

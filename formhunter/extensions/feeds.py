@@ -1,0 +1,104 @@
+"""Scrapy's feed exports, made to survive a crash and to stop the crawl when they fail."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any, Self
+
+from scrapy import Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.extensions import feedexport
+from scrapy.extensions.feedexport import FeedSlot, FeedStorageProtocol, FileFeedStorage
+
+from formhunter.jobs.feed_files import JobFeed, LineFile
+from formhunter.jobs.items import item_settled
+from formhunter.spiders.base import GuardedSpider
+from formhunter.urls import without_password
+
+_LINE_FORMATS = ("jsonlines", "jsonl", "jl")
+
+
+class FeedExporter(feedexport.FeedExporter):
+    def __init__(self, crawler: Crawler) -> None:
+        assert isinstance(crawler.spider, GuardedSpider)
+        self._spider = crawler.spider
+        super().__init__(crawler)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        exporter = super().from_crawler(crawler)
+        crawler.signals.disconnect(exporter.item_scraped, signals.item_scraped)
+        crawler.signals.connect(exporter._export, item_settled)
+        return exporter
+
+    def _export(self, item: Any) -> None:
+        for slot in list(self.slots):
+            # One at a time, to know which feed failed and to spare the others.
+            others = [each for each in self.slots if each is not slot]
+            self.slots = [slot]
+            with _stopping_on_failure(self._spider, slot.uri):
+                self.item_scraped(item, self._spider)
+                if slot.file and _has_lines(slot.feed_options):
+                    slot.file.flush()
+            self.slots = others + self.slots
+
+    async def _close_slot(self, slot: FeedSlot, spider: Spider) -> None:
+        failures = f"feedexport/failed_count/{type(slot.storage).__name__}"
+        with _stopping_on_failure(self._spider, slot.uri):
+            await super()._close_slot(slot, spider)
+            if self.crawler.stats.get_value(failures):
+                raise OSError("storing it failed")
+
+    def _get_storage(self, uri: str, feed_options: dict[str, Any]) -> FeedStorageProtocol:
+        storage = super()._get_storage(uri, feed_options)
+        if type(storage) is FileFeedStorage:
+            return LocalFeedStorage(uri, self._spider, feed_options)
+        return storage
+
+
+class LocalFeedStorage(FileFeedStorage):
+    def __init__(self, uri: str, spider: GuardedSpider, feed_options: dict[str, Any]) -> None:
+        super().__init__(uri, feed_options=feed_options)
+        self._spider = spider
+        self._options = feed_options
+        self._drafted: JobFeed | None = None
+
+    def open(self, spider: Spider) -> IO[bytes]:
+        path, job = Path(self.path), self._spider.job
+        path.parent.mkdir(parents=True, exist_ok=True)
+        is_device = path.exists() and not path.is_file()
+        if job and not is_device:
+            feed = JobFeed(job, path, overwrite=self.write_mode == "wb")
+            if _has_lines(self._options):
+                return feed.open_lines()
+            self._drafted = feed
+            return feed.open_document()
+        if not _has_lines(self._options):
+            return super().open(spider)
+        with super().open(spider):
+            return LineFile(path)
+
+    def store(self, file: IO[bytes]) -> None:
+        with _stopping_on_failure(self._spider, self.path):
+            file.close()
+            if self._drafted:
+                self._drafted.publish_document()
+
+
+@contextmanager
+def _stopping_on_failure(spider: GuardedSpider, uri: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error) as error:
+        cause = getattr(error, "strerror", None) or error
+        spider.abort("feed_failed", f"cannot write the feed {without_password(uri)}: {cause}")
+
+
+def _has_lines(options: dict[str, Any]) -> bool:
+    """Whether the file is JSON lines, each ending in the byte for a line feed."""
+    if options["format"] not in _LINE_FORMATS or "postprocessing" in options:
+        return False
+    with suppress(LookupError):
+        return "\n".encode(options["encoding"] or "ascii") == b"\n"
+    return False

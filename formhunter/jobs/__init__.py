@@ -1,0 +1,1 @@
+"""What lets a crawl resume from its JOBDIR. docs/resuming.md describes it."""
