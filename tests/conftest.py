@@ -5,6 +5,11 @@ import pytest
 
 from formhunter.demo import practice_sites
 from formhunter.demo.server import Server
+from tests import servers
+
+# No test may touch the real catalogue or queue of whoever runs it.
+os.environ.pop("FORMHUNTER_CATALOG", None)
+os.environ.pop("FORMHUNTER_QUEUE", None)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -32,5 +37,17 @@ def serve():
 
 @pytest.fixture
 def practice():
-    with practice_sites(any_port=True) as servers:
-        yield servers
+    with practice_sites(any_port=True) as running:
+        yield running
+
+
+@pytest.fixture
+def redis_server(tmp_path):
+    with servers.Redis(tmp_path) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with servers.postgresql() as server:
+        yield server

@@ -1,5 +1,6 @@
 """Opening the catalogue's database, and turning its failures into messages."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,10 +9,18 @@ import sqlalchemy as sa
 
 from formhunter.catalog import migrations
 from formhunter.errors import InputError
-from formhunter.urls import without_password
 
 _LOCK_SECONDS = 60
 _ADVISORY_LOCK = 0x666F726D
+_SCHEMA = "formhunter"
+_SECRET = re.compile(r"(?<=://).*(?=@)|(?<=password=).*", re.IGNORECASE | re.DOTALL)
+_MISTYPED_URL = re.compile(
+    r"postgres(ql)?(\+\w+)?:|[^/\\]*:[^/\\]*@|.*\bpassword\s*=", re.IGNORECASE
+)
+_MALFORMED = (
+    "the catalogue's URL is malformed: write postgresql://USER:PASSWORD@HOST[:PORT]/DATABASE, "
+    "with signs in the password percent-encoded"
+)
 
 
 class CatalogError(InputError):
@@ -20,8 +29,10 @@ class CatalogError(InputError):
 
 class Database:
     def __init__(self, location: str, *, create: bool) -> None:
-        self.name = without_password(location)
-        self._url = self._parse(location)
+        self.name = _SECRET.sub("***", location)
+        url = self._parse(location)
+        self._schema = url.normalized_query.get("schema", (_SCHEMA,))[-1]
+        self._url = url.difference_update_query(["schema"])
         try:
             self._prepare_file(create=create)
             self._engine = self._connect()
@@ -37,6 +48,8 @@ class Database:
     def reading(self) -> Iterator[sa.Connection]:
         try:
             with self._engine.connect() as connection:
+                if not self._is_sqlite:
+                    self._enter_schema(connection)
                 yield connection
         except sa.exc.DBAPIError as error:
             raise self._error(str(error.orig).strip().partition("\n")[0]) from None
@@ -59,13 +72,23 @@ class Database:
     def _is_sqlite(self) -> bool:
         return self._url.get_backend_name() == "sqlite"
 
+    def _enter_schema(self, connection: sa.Connection) -> None:
+        """Other programs' tables stay out of sight, and a frozen job cannot keep the lock."""
+        schema = connection.dialect.identifier_preparer.quote_identifier(self._schema)
+        local = {"search_path": schema, "idle_in_transaction_session_timeout": f"{_LOCK_SECONDS}s"}
+        connection.execute(sa.select(*(sa.func.set_config(*each, True) for each in local.items())))
+
     def _parse(self, location: str) -> sa.URL:
         if "://" not in location:
+            if _MISTYPED_URL.match(location):  # its password would become a file's name
+                raise CatalogError(_MALFORMED)
             return sa.URL.create("sqlite", database=str(Path(location).expanduser()))
         try:
-            url = sa.make_url(location)
+            url = sa.make_url(location.strip())
         except (sa.exc.ArgumentError, ValueError):
-            raise self._error("the URL is malformed") from None
+            raise CatalogError(_MALFORMED) from None
+        if url.drivername != "sqlite" and "@" in f"{url.host}{url.database}{[*url.query]}":
+            raise CatalogError(_MALFORMED)  # the driver would name the password's end as a host
         if url.drivername in ("postgres", "postgresql"):
             return url.set(drivername="postgresql+psycopg")
         if url.get_backend_name() != "postgresql" and not (
@@ -86,7 +109,9 @@ class Database:
             return sa.create_engine(self._url, connect_args={"timeout": _LOCK_SECONDS})
         try:
             return sa.create_engine(
-                self._url, pool_pre_ping=True, connect_args={"connect_timeout": 10}
+                self._url,
+                pool_pre_ping=True,
+                connect_args={"connect_timeout": 10, "client_encoding": "utf8"},
             )
         except (ImportError, sa.exc.NoSuchModuleError):
             raise self._error('PostgreSQL needs the extra: pip install ".[postgresql]"') from None
@@ -97,6 +122,8 @@ class Database:
                 return
         with self.writing() as connection:
             if not self._is_current(connection, create=create):  # another job may have done it
+                if not self._is_sqlite and not sa.inspect(connection).has_schema(self._schema):
+                    connection.execute(sa.schema.CreateSchema(self._schema))
                 migrations.upgrade(connection)
 
     def _is_current(self, connection: sa.Connection, *, create: bool) -> bool:
@@ -110,9 +137,10 @@ class Database:
             revision = connection.scalar(sa.text("SELECT version_num FROM alembic_version")) or ""
         if revision in migrations.REVISIONS:
             return revision == migrations.REVISIONS[-1]
-        if "forms" in tables and revision:
+        if {"forms", "verdicts"} <= set(tables) and revision:
             raise self._error("a newer FormHunter wrote it; upgrade FormHunter. It is unchanged")
-        raise self._error("it is another program's database. It is unchanged")
+        what = "database" if self._is_sqlite else "schema; name a new one with ?schema=NAME"
+        raise self._error(f"it is another program's {what}. It is unchanged")
 
     def _missing(self) -> CatalogError:
         return CatalogError(

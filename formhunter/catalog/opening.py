@@ -1,9 +1,10 @@
 """The catalogue that the settings name, and its sources as the core takes them."""
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 
-from scrapy.settings import BaseSettings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from formhunter import defaults
 from formhunter.catalog.database import CatalogError
@@ -18,6 +19,9 @@ from formhunter.topics import Topic, known_topics, load_topic
 
 def open_catalog(settings: BaseSettings, *, create: bool = False) -> Catalog:
     location = settings.get("FORMHUNTER_CATALOG", defaults.FORMHUNTER_CATALOG)
+    # Scrapyd logs and lists a job's settings, so a password is better kept in the environment.
+    if (settings.getpriority("FORMHUNTER_CATALOG") or 0) < SETTINGS_PRIORITIES["cmdline"]:
+        location = os.environ.get("FORMHUNTER_CATALOG", "").strip() or location
     if not location:
         raise CatalogError("FORMHUNTER_CATALOG is empty: give a path or a database URL")
     return Catalog(str(location), create=create)

@@ -113,7 +113,7 @@ class Catalog:
         """How many sources each topic has, the largest first. None stands for no known topic."""
         count = sa.func.count().label("n")
         query = sa.select(sources.c.topic, count).group_by(sources.c.topic)
-        rows = self._rows(query.order_by(count.desc(), sources.c.topic))
+        rows = self._rows(query.order_by(count.desc(), sources.c.topic.nulls_first()))
         return {row["topic"]: row["n"] for row in rows}
 
     def sources_stamp(self) -> tuple[object, ...]:

@@ -1,8 +1,21 @@
 """The catalogue as the newest migration leaves it. A change here needs a new migration."""
 
+import re
 from datetime import UTC, datetime
 
 import sqlalchemy as sa
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+class Text(sa.TypeDecorator[str]):
+    """PostgreSQL's text holds no NUL, and no database's holds half a surrogate pair."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
+        return value and _UNSTORABLE.sub("\ufffd", value)
 
 
 class Time(sa.TypeDecorator[datetime]):
@@ -23,15 +36,15 @@ metadata = sa.MetaData()
 forms = sa.Table(
     "forms",
     metadata,
-    sa.Column("id", sa.Text, primary_key=True),
-    sa.Column("site", sa.Text, nullable=False, index=True),
-    sa.Column("page_url", sa.Text, nullable=False),
-    sa.Column("action", sa.Text, nullable=False),
-    sa.Column("method", sa.Text, nullable=False),
-    sa.Column("verdict", sa.Text, nullable=False),
-    sa.Column("reason", sa.Text, nullable=False),
+    sa.Column("id", Text, primary_key=True),
+    sa.Column("site", Text, nullable=False, index=True),
+    sa.Column("page_url", Text, nullable=False),
+    sa.Column("action", Text, nullable=False),
+    sa.Column("method", Text, nullable=False),
+    sa.Column("verdict", Text, nullable=False),
+    sa.Column("reason", Text, nullable=False),
     sa.Column("confidence", sa.Float, nullable=False),
-    sa.Column("topic", sa.Text),
+    sa.Column("topic", Text),
     sa.Column("fields", sa.JSON, nullable=False),
     sa.Column("evidence", sa.JSON, nullable=False),
     sa.Column("first_seen", Time, nullable=False),
@@ -41,15 +54,15 @@ forms = sa.Table(
 sources = sa.Table(
     "sources",
     metadata,
-    sa.Column("id", sa.Text, sa.ForeignKey("forms.id"), primary_key=True),
-    sa.Column("topic", sa.Text),
+    sa.Column("id", Text, sa.ForeignKey("forms.id"), primary_key=True),
+    sa.Column("topic", Text),
     sa.Column("confidence", sa.Float, nullable=False),
-    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("status", Text, nullable=False),
     sa.Column("failures", sa.Integer, nullable=False),
     sa.Column("failing_since", Time),
     sa.Column("verified_at", Time, nullable=False),
     sa.Column("suspended_until", Time),
-    sa.Column("form_id", sa.Text),
+    sa.Column("form_id", Text),
     sa.Column("is_new", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("rechecked_at", Time, index=True),
 )
@@ -57,7 +70,7 @@ sources = sa.Table(
 recipes = sa.Table(
     "recipes",
     metadata,
-    sa.Column("source_id", sa.Text, sa.ForeignKey("sources.id"), primary_key=True),
+    sa.Column("source_id", Text, sa.ForeignKey("sources.id"), primary_key=True),
     sa.Column("recipe", sa.JSON, nullable=False),
     sa.Column("learned_at", Time, nullable=False),
 )
@@ -66,10 +79,10 @@ verdicts = sa.Table(
     "verdicts",
     metadata,
     sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
-    sa.Column("form_id", sa.Text, sa.ForeignKey("forms.id"), nullable=False, index=True),
+    sa.Column("form_id", Text, sa.ForeignKey("forms.id"), nullable=False, index=True),
     sa.Column("time", Time, nullable=False),
-    sa.Column("verdict", sa.Text, nullable=False),
-    sa.Column("reason", sa.Text, nullable=False),
+    sa.Column("verdict", Text, nullable=False),
+    sa.Column("reason", Text, nullable=False),
     sa.Column("confidence", sa.Float, nullable=False),
-    sa.Column("topic", sa.Text),
+    sa.Column("topic", Text),
 )

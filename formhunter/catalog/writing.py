@@ -55,7 +55,7 @@ def _store_forms(connection: sa.Connection, lines: list[Line], now: datetime) ->
     if kept:
         connection.execute(forms.update().where(forms.c.id.in_(kept)).values(last_seen=now))
     rows = [
-        {**{key: _storable(line[key]) for key in _FORM_KEYS}, "first_seen": now, "last_seen": now}
+        {**{key: line[key] for key in _FORM_KEYS}, "first_seen": now, "last_seen": now}
         for line in lines
         if line["id"] not in kept
     ]
@@ -109,8 +109,3 @@ def _upsert(
         set_={name: insert.excluded[name] for name in changed},
     )
     connection.execute(upsert, rows)
-
-
-def _storable(value: Any) -> Any:
-    """PostgreSQL's text holds no NUL."""
-    return value.replace("\0", "\ufffd") if isinstance(value, str) else value

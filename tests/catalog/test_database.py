@@ -7,6 +7,7 @@ from alembic.migration import MigrationContext
 
 from formhunter.catalog import Catalog, CatalogError, migrations, tables
 from formhunter.catalog.database import Database
+from tests.servers import PASSWORD
 
 
 def test_the_migrations_give_the_declared_tables(location):
@@ -49,8 +50,48 @@ def test_reading_creates_nothing(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("url", ["mysql://me:hunter2@db/x", "postgresql://me:hunter2@db:port/x"])
-def test_a_bad_url_is_refused_without_its_password(url):
+@pytest.mark.parametrize(
+    "url",
+    [
+        "mysql://me:hunter2@127.0.0.1/x",
+        "mysql://me:hunter2 hunter2@127.0.0.1/x",
+        "postgresql://me:hunter2@127.0.0.1:port/x",
+        "postgresql://me:a@hunter2@127.0.0.1/x",
+        "postgresql:/me:hunter2@127.0.0.1/x",
+        "me:hunter2@127.0.0.1/x",
+        "host=127.0.0.1 password=hunter2",
+    ],
+)
+def test_a_bad_url_is_refused_without_its_password(workdir, url):
     with pytest.raises(CatalogError) as refusal:
-        Catalog(url)
+        Catalog(url, create=True)
     assert "hunter2" not in str(refusal.value)
+    assert not list(workdir.iterdir())
+
+
+def test_a_wrong_password_is_not_repeated(postgresql):
+    with pytest.raises(CatalogError, match="authentication failed") as refusal:
+        Catalog(postgresql.new_database().replace(PASSWORD, "mistyped"))
+    assert "mistyped" not in str(refusal.value)
+
+
+def test_a_shared_database_keeps_other_programs_tables(postgresql):
+    url = postgresql.new_database()
+    postgresql.execute(url, "CREATE TABLE forms AS SELECT 'theirs' AS name")
+    postgresql.execute(url, "CREATE TABLE alembic_version AS SELECT 'abc' AS version_num")
+    with pytest.raises(CatalogError, match="crawl first"):
+        Catalog(url)
+    for location in (url, f"{url}?schema=Second%20one"):
+        with Catalog(location, create=True) as catalog:
+            assert catalog.forms() == []
+    assert postgresql.execute(url, "SELECT * FROM forms, alembic_version") == [("theirs", "abc")]
+    assert postgresql.execute(url, 'SELECT * FROM "Second one".forms') == []
+    with pytest.raises(CatalogError, match="another program's schema"):
+        Catalog(f"{url}?schema=public", create=True)
+
+
+def test_a_newer_postgresql_catalogue_is_refused(postgresql):
+    Catalog(url := postgresql.new_database(), create=True).close()
+    postgresql.execute(url, "UPDATE formhunter.alembic_version SET version_num = '9999'")
+    with pytest.raises(CatalogError, match="a newer FormHunter"):
+        Catalog(url, create=True)
