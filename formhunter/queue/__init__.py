@@ -1,0 +1,1 @@
+"""Sites shared between workers through Redis Streams."""
