@@ -57,6 +57,7 @@ class ResumedLineFile(LineFile):
     def write(self, line: Any) -> int:
         match = "UPDATE lines SET copies = copies - 1 WHERE digest = ? AND copies > 0"
         if self._present.execute(match, (_digest(line),)).rowcount:
+            super().write(b"")  # the line may lack its end
             return len(line)
         return super().write(line)
 
