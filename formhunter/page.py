@@ -7,6 +7,7 @@ from typing import Self
 import lxml.html
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
 
+from formhunter.bulk import check_bulk
 from formhunter.errors import LimitError
 from formhunter.urls import resolve
 
@@ -30,8 +31,9 @@ class Page:
     def root(self) -> lxml.html.HtmlElement:
         """The tree. Readers share it, so none may change it.
 
-        Raises LimitError where libxml2 would silently drop the rest of the page.
+        Raises LimitError where libxml2 would be slow, or silently drop the rest of the page.
         """
+        check_bulk(self.text)
         parser = lxml.html.HTMLParser(
             encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
         )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from urllib.parse import urlsplit
 
+from formhunter.errors import LimitError
 from formhunter.forms import Form, form_id, is_token, read_forms
 from formhunter.page import Page
 from formhunter.prequery import judge_form
@@ -66,7 +67,10 @@ def _columns_searched(form: Form, page: Page) -> list[str]:
     """
     if urlsplit(form.action).path != urlsplit(page.url).path or not judge_form(form).searchable:
         return []
-    listing = find_records(page)
+    try:
+        listing = find_records(page)
+    except LimitError:
+        return []
     keys = listing.records[0].fields if listing.source == "json" and listing.records else ()
     # A sorted column's heading may show an arrow or its rank.
     names = (" ".join(filter(str.isalpha, words(name))) for name in listing.headings or keys)

@@ -3,7 +3,9 @@
 import logging
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from pydantic import ValidationError
 
@@ -16,6 +18,7 @@ from formhunter.forms import build_submission, is_token
 from formhunter.forms.model import Form
 from formhunter.middlewares.postquery import PROBE, PROBING, Probing
 from formhunter.net.answers import QUERY
+from formhunter.net.aside import aside_if_large
 from formhunter.net.failures import FetchError
 from formhunter.page import Page
 from formhunter.prequery import Classifier, judge_form, link_acts
@@ -62,6 +65,12 @@ class Prober:
         self._probes: list[Probe] = []
 
     async def run(self) -> Finding:
+        try:
+            return await self._find()
+        except LimitError as error:
+            return Finding("unverified", "past_limit", 0.0, None, {"failure": str(error)})
+
+    async def _find(self) -> Finding:
         failure = None
         try:
             await self._send_queries()
@@ -102,7 +111,7 @@ class Prober:
             topic = next((each for each in self._topics if each.name == finding.topic), None)
             lesson = Lesson(sighting.form, self._decision, request, trial, queries, topic)
             sighting.lesson = lesson
-            return learn_recipe(lesson)
+            return await aside_if_large(self._answers(), partial(learn_recipe, lesson))
         except (LimitError, ValidationError) as error:
             logger.debug("No recipe can hold the form %s: %s", sighting.page_id, error)
             return None, {"check": "failed"}
@@ -138,8 +147,10 @@ class Prober:
 
     async def _send_queries(self) -> None:
         form, topic = self._form, self._topics[0]
-        words = self._site_words()
-        while query := next_query(form, self._decision, topic, self._tried, words):
+        pages = [*dict.fromkeys(filter(None, (self._shown, self._visit.home)))]
+        words = await aside_if_large(pages, partial(self._site_words, pages))
+        plan = partial(next_query, form, self._decision, topic, self._tried)
+        while query := await aside_if_large([self._shown], partial(plan, words)):
             probe = await self._send(query)
             self._probes.append(probe)
             self._tried.append((query, len(probe.reading.records)))
@@ -149,10 +160,12 @@ class Prober:
                 found = site_words([record.title for record in probe.reading.records])
                 words = list(dict.fromkeys([*found[:5], *words]))
 
-    def _site_words(self) -> list[str]:
+    def _site_words(self, pages: Sequence[Page]) -> list[str]:
         """For a source where the topic's words find nothing. Listed titles are surest to."""
-        pages = dict.fromkeys(filter(None, (self._shown, self._visit.home)))
-        titles = [record.title for page in pages for record in find_records(page).records]
+        titles: list[str] = []
+        for page in pages:
+            with suppress(LimitError):
+                titles += [record.title for record in find_records(page).records]
         texts = [visible_text(page) for page in pages]
         known = self._visit.known_words
         return list(dict.fromkeys([*known, *site_words(titles)[:5], *site_words(texts)]))
@@ -188,13 +201,19 @@ class Prober:
         form = self._form
         labels = [c.label for c in form.controls if c.label and c.name in self._decision.usable]
         trial = Trial(self._shown, labels, tuple(self._probes), self._topics)
-        pages = [page for url in record_pages_wanted(trial) if (page := await self._open(url))]
+        wanted = await aside_if_large(self._answers(), partial(record_pages_wanted, trial))
+        pages = [page for url in wanted if (page := await self._open(url))]
+        read = [*self._answers(), *pages]
         trial = replace(trial, record_pages=pages)
-        sample = surface_sample(trial)
-        verdicts = {judge_trial(replace(trial, surface=each)).verdict for each in ((), sample)}
+        sample = await aside_if_large(read, partial(surface_sample, trial))
+        extremes = [replace(trial, surface=each) for each in ((), sample)]
+        verdicts = await aside_if_large(read, lambda: {judge_trial(t).verdict for t in extremes})
         surface = await self._visit.surface.among(sample, may_guess=len(verdicts) > 1)
         trial = self._sighting.trial = replace(trial, surface=surface)
-        return judge_trial(trial)
+        return await aside_if_large(read, partial(judge_trial, trial))
+
+    def _answers(self) -> list[Page]:
+        return [probe.answer.page for probe in self._probes]
 
     async def _open(self, url: str) -> Page | None:
         if link_acts(url):

@@ -189,6 +189,8 @@ class Visit:
     def _note_failure(self, stop: Stop, error: FetchError) -> bool:
         """Count the failure, and say whether it ends the visit."""
         self.report.problems[error.reason] += 1
+        if stop.is_seed:
+            self.report.seed_problem = f"{error.detail} ({error.reason})"
         level = logging.INFO if stop.is_seed or error.reason == "past_limit" else logging.DEBUG
         logger.log(level, "Could not read %s: %s (%s)", public_url(stop.url), error, error.reason)
         self._failures_in_a_row += error.reason in _SITE_IS_DOWN

@@ -13,6 +13,10 @@ from formhunter.jobs.items import item_settled
 from formhunter.terminal import table
 
 MAX_SOURCES_SHOWN = 50
+_TROUBLES = {
+    "Sites not crawled, or left early": "formhunter/sites/failed/",
+    "Pages not read": "formhunter/unread_pages/",
+}
 
 
 class FormsReporter:
@@ -42,6 +46,10 @@ class FormsReporter:
         yield f"Forms: {_tally(self._verdicts) or 'none'}"
         if self._reasons:
             yield f"Unverified because: {_tally(self._reasons)}"
+        for title, prefix in _TROUBLES.items():
+            stats = self._stats.get_stats().items()
+            if causes := {k.removeprefix(prefix): n for k, n in stats if k.startswith(prefix)}:
+                yield f"{title}: {_tally(Counter(causes))}"
         if advice := self._stats.get_value(ADVICE):
             yield advice
 

@@ -5,6 +5,7 @@ from formhunter.errors import LimitError
 MAX_FORMS = 1_000
 MAX_CONTROLS = 5_000
 MAX_OPTIONS = 20_000
+MAX_PAGE_OPTIONS = 50_000
 MAX_ELEMENTS = 200_000
 
 

@@ -8,7 +8,7 @@ from operator import attrgetter
 from formhunter.forms.charsets import form_encoding, output_encoding
 from formhunter.forms.labels import StatedLabels, text_of, words_of
 from formhunter.forms.layout import Layout
-from formhunter.forms.limits import MAX_CONTROLS, MAX_FORMS, too_many
+from formhunter.forms.limits import MAX_CONTROLS, MAX_FORMS, MAX_PAGE_OPTIONS, too_many
 from formhunter.forms.model import Control, Form
 from formhunter.forms.options import options_of
 from formhunter.forms.scanner import Scanner
@@ -41,6 +41,8 @@ def read_forms(page: Page) -> list[Form]:
                 forms.append(replace(form, index=len(forms), page_url=page.url))
             if len(forms) > MAX_FORMS:
                 raise too_many(MAX_FORMS, "forms on a page")
+    if sum(len(each.options) for form in forms for each in form.controls) > MAX_PAGE_OPTIONS:
+        raise too_many(MAX_PAGE_OPTIONS, "options on a page")
     return forms
 
 

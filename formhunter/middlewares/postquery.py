@@ -7,6 +7,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from formhunter.net.answers import ANSWER
+from formhunter.net.aside import aside_if_large
 from formhunter.page import Page
 from formhunter.results import read_answer
 from formhunter.results.model import Probe
@@ -28,9 +29,11 @@ class Probing:
 class PostQueryMiddleware:
     """Stands above retries and redirects, so it sees final answers only."""
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    async def process_response(self, request: Request, response: Response) -> Response:
         if probing := request.meta.get(PROBING):
             answer = request.meta[ANSWER]
-            reading = read_answer(answer, probing.earlier, probing.topics)
+            reading = await aside_if_large(
+                [answer.page], lambda: read_answer(answer, probing.earlier, probing.topics)
+            )
             request.meta[PROBE] = Probe(answer, reading, probing.is_control)
         return response

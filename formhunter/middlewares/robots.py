@@ -19,6 +19,7 @@ from formhunter.urls import origin_of
 CRAWL_DELAY = "formhunter_crawl_delay"
 MAX_BYTES = 512 * 1024
 _NO_SUCH_FILE = ("redirect_loop", "unsafe_redirect")
+_PAST_LIMITS = ("too_large", "past_limit")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +59,8 @@ async def _fetch(session: Session, origin: str) -> Robots:
     try:
         response = await session.send(Request(f"{origin}/robots.txt", NO_CALLBACK, meta=meta))
     except FetchError as error:
+        if error.reason in _PAST_LIMITS:
+            return Robots(no_rules, FetchError(error.reason, f"robots.txt: {error.detail}"))
         return Robots(no_rules, None if error.reason in _NO_SUCH_FILE else error)
     if response.status >= 500:
         return Robots(no_rules, FetchError("robots_txt", f"robots.txt answers {response.status}"))

@@ -15,6 +15,7 @@ from formhunter.net.session import Session
 from formhunter.results import wall_of
 
 _READABLE_TYPE = re.compile(rb"\s*(text/|[^;]*(html|xml|json|javascript))", re.IGNORECASE)
+_NOT_IN_TEXT = bytes(set(range(32)) - set(b"\t\n\f\r\x1b"))
 
 
 class WallMiddleware:
@@ -58,5 +59,9 @@ class WallMiddleware:
 
 
 def _is_binary(response: Response) -> bool:
-    body = response.body
-    return body.count(b"\0", 0, 1024) > 4 and not body.startswith((b"\xff\xfe", b"\xfe\xff"))
+    start = response.body[:1024]
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return False
+    # A tenth of compressed data is control characters, though little of it is NUL.
+    controls = len(start) - len(start.translate(None, _NOT_IN_TEXT))
+    return start.count(b"\0") > 4 or controls > max(4, len(start) // 20)

@@ -23,6 +23,7 @@ from twisted.web.client import HTTPConnectionPool
 from formhunter import signals
 from formhunter.net.addresses import Address
 from formhunter.net.failures import CrawlStoppedError, FetchError
+from formhunter.net.heads import BoundedHeadFactory
 from formhunter.net.session import Session
 from formhunter.urls import host_of, parse_address
 
@@ -106,7 +107,7 @@ class GuardedDownloadHandler(HTTP11DownloadHandler):
         pool = _PinningPool(
             reactor, self._contextFactory, (bind, 0) if isinstance(bind, str) else bind
         )
-        pool._factory = self._pool._factory
+        pool._factory = BoundedHeadFactory
         self._pool = pool
         self._dns_timeout = crawler.settings.getfloat("DNS_TIMEOUT")
         crawler.signals.connect(pool.release, signals.session_closed)

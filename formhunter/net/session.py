@@ -5,6 +5,7 @@ import time
 from http.cookiejar import Cookie
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
+from weakref import WeakKeyDictionary
 
 from scrapy import FormRequest, Request
 from scrapy.crawler import Crawler
@@ -17,6 +18,7 @@ from formhunter.forms.model import Submission
 from formhunter.net.addresses import Address, Reach
 from formhunter.net.answers import answer_of
 from formhunter.net.failures import CrawlStoppedError, FetchError, explain
+from formhunter.net.room import MAY_WAIT, NoRoomError, Room
 from formhunter.results.model import Answer
 from formhunter.urls import origin_of
 
@@ -25,6 +27,9 @@ if TYPE_CHECKING:
 
 SESSION = "formhunter_session"
 STAY_ON = "formhunter_stay_on"
+MAX_COOKIES = 180
+
+_ROOMS: WeakKeyDictionary[Crawler, Room] = WeakKeyDictionary()
 
 
 class Session:
@@ -43,6 +48,8 @@ class Session:
         self.transfers: set[asyncio.Task[Response]] = set()
         """Those under way, which end with the session."""
         self.is_closed = False
+        # Only visits share the room: a session without a time limit might never give it back.
+        self.room = _ROOMS.setdefault(crawler, Room()) if time_limit else Room()
         self._deadline = time.monotonic() + time_limit if time_limit else None
 
     @staticmethod
@@ -59,6 +66,7 @@ class Session:
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
         self.is_closed = True
+        self.room.release(self)
         for transfer in self.transfers:
             transfer.cancel()
         if cookies := self.crawler.get_downloader_middleware(CookiesMiddleware):
@@ -97,13 +105,35 @@ class Session:
             raise RuntimeError("FormHunter's add-on is off, so its guards are: add it to ADDONS")
         if self._deadline and time.monotonic() > self._deadline:
             raise FetchError("site_timeout", "the site took longer than its time limit")
-        request.meta.update({SESSION: self, "cookiejar": self})
-        try:
-            return await self.crawler.engine.download_async(request)
-        except CrawlStoppedError:
-            raise
-        except Exception as error:
-            raise explain(error) from error
+        request.meta.update({SESSION: self, "cookiejar": self, MAY_WAIT: request.method == "GET"})
+        while True:
+            try:
+                return await self.crawler.engine.download_async(request)
+            except NoRoomError as error:
+                weight = error.weight
+            except CrawlStoppedError:
+                raise
+            except Exception as error:
+                raise explain(error) from error
+            finally:
+                self._drop_surplus_cookies()
+            await self._wait_for_room(weight)
+
+    async def _wait_for_room(self, weight: int) -> None:
+        """The wait is not the site's fault, so it does not count against its time."""
+        weight = max(weight, self.crawler.settings.getint("DOWNLOAD_MAXSIZE"))
+        self.room.release(self)  # or all might wait for each other
+        start = time.monotonic()
+        while not (self.is_closed or self.room.claim(self, weight)):
+            await asyncio.sleep(0.2)
+            ensure_running(self.crawler)
+        if self._deadline:
+            self._deadline += time.monotonic() - start
+
+    def _drop_surplus_cookies(self) -> None:
+        if middleware := self.crawler.get_downloader_middleware(CookiesMiddleware):
+            for cookie in self.cookies()[MAX_COOKIES:]:
+                middleware.jars[self].clear(cookie.domain, cookie.path, cookie.name)
 
     def count_request(self) -> None:
         if self.max_requests is not None and self.requests >= self.max_requests:

@@ -142,6 +142,11 @@ class FormsSpider(GuardedSpider):
             stats.inc_value(f"formhunter/sites/failed/{report.reason}")
             what = "Left %s early" if report.pages else "Could not crawl %s"
             logger.warning(what + ": %s (%s)", report.site, report.detail, report.reason)
+        elif report.seed_problem:
+            logger.warning("Could not read a seed of %s: %s", report.site, report.seed_problem)
+        if report.pages and report.problems:
+            causes = ", ".join(f"{n} {reason}" for reason, n in report.problems.most_common())
+            logger.info("Pages not read on %s: %s", report.site, causes)
         logger.info(
             "Finished %s: %d pages, %d requests, %d forms, %d sources",
             report.site,

@@ -74,7 +74,7 @@ def _read_topic(file: Traversable, folder: Traversable) -> Topic:
     text = _read_text(file)
     try:
         return topic_from(tomllib.loads(text), folder)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(
             squash(f"{file} is not valid TOML: {error}{_key_at(error, text)}")
         ) from None

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from formhunter.errors import LimitError
 from formhunter.resources import word_lists
 from formhunter.results.records.json_records import plain_key
 from formhunter.results.records.vocabulary import heading_rank
@@ -13,8 +14,10 @@ _WRAPPING = re.compile(
     r"(?:/\*\*/\s*)?(?:typeof [\w$.]+ ?===? ?.function. ?&& ?)?[\w$.]{1,100}\s?\(\s*(?=[\[{])"
     r"|\)\]\}',?\s*|(?:for ?\(;;\)|while ?\(1\));\s*"
 )
+_STRING = re.compile(r'"[^"\\]*+(?:(?>\\.[^"\\]*+))*+"?', re.DOTALL)
 _MARKUP = re.compile(r"<(?:a|li|tr|div|p|article|h\d)[\s>]", re.IGNORECASE)
 _MAX_DEPTH = 4
+MAX_VALUES = 200_000
 
 
 def parse_json(text: str) -> Any:
@@ -24,11 +27,17 @@ def parse_json(text: str) -> Any:
         text = text[wrapping.end() :].rstrip("); \r\n")
     if not text.startswith(("{", "[")):
         return None
+    if len(text) > MAX_VALUES and _count_values(text) > MAX_VALUES:
+        raise LimitError(f"the answer is past the limit of {MAX_VALUES:,} JSON values")
     try:
         document = json.loads(text, strict=False, parse_constant=lambda _: None)
     except (ValueError, RecursionError):
         return None
     return _with_lists(document, "", 0)
+
+
+def _count_values(text: str) -> int:
+    return sum(map(_STRING.sub("", text).count, ",[{"))
 
 
 def is_results_key(key: str | int) -> bool:

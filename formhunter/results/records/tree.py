@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 
 from lxml.html import HtmlElement
 
+from formhunter.errors import LimitError
 from formhunter.results.records.visible import BLOCKS, is_hidden
 from formhunter.results.records.vocabulary import markup_hints
 
 MAX_DEPTH = 256
+MAX_NODES = 60_000
 _NO_HINTS: frozenset[str] = frozenset()
 _WITHOUT_DIGITS = str.maketrans("", "", "0123456789")
 _FURNITURE_TAGS = frozenset({"nav", "footer", "aside"})
@@ -83,6 +85,8 @@ class Tree:
                 self._write(tail)
 
     def _open(self, element: HtmlElement, parent: Node) -> Node:
+        if len(self.nodes) == MAX_NODES:
+            raise LimitError(f"the answer is past the limit of {MAX_NODES:,} shown elements")
         tag, named = str(element.tag), dict(element.items())
         if tag in BLOCKS:
             self._break_line()

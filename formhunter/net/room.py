@@ -1,0 +1,37 @@
+"""The memory that the visits of one crawl share for their large pages."""
+
+from collections.abc import Hashable
+
+from scrapy.exceptions import IgnoreRequest
+
+MAY_WAIT = "formhunter_may_wait"
+"""Marks a request that can be sent again once there is room for its answer."""
+
+SMALL = 1024 * 1024
+CAPACITY = 128 * 1024 * 1024
+MAX_SHARE = CAPACITY // 4
+
+
+class NoRoomError(IgnoreRequest):
+    def __init__(self, weight: int) -> None:
+        super().__init__("other sites' large pages fill the memory")
+        self.weight = weight
+
+
+class Room:
+    """A visit keeps a few pages for as long as it lasts, so its share is its heaviest one."""
+
+    def __init__(self) -> None:
+        self._shares: dict[Hashable, int] = {}
+
+    def claim(self, holder: Hashable, weight: int) -> bool:
+        weight, held = min(weight, MAX_SHARE), self._shares.get(holder, 0)
+        if weight <= max(held, SMALL):
+            return True
+        if sum(self._shares.values()) - held + weight > CAPACITY:
+            return False
+        self._shares[holder] = weight
+        return True
+
+    def release(self, holder: Hashable) -> None:
+        self._shares.pop(holder, None)
