@@ -1,0 +1,96 @@
+"""Each parser, driven as far as a crawl drives it. Only LimitError may come out."""
+
+import json
+from contextlib import suppress
+
+from pydantic import ValidationError
+
+from formhunter.crawling.distinct import distinct_forms
+from formhunter.filling import next_query, site_words
+from formhunter.filling.query import Query
+from formhunter.forms import build_submission, read_forms
+from formhunter.forms.declared import description_links, read_description, search_actions
+from formhunter.page import Page
+from formhunter.policy.frontier import Frontier
+from formhunter.prequery import judge_form
+from formhunter.recipes import Recipe, StaleRecipeError
+from formhunter.recipes.answers import read_answer_by
+from formhunter.recipes.learning import Lesson, learn_recipe
+from formhunter.recipes.requests import learn_request
+from formhunter.results import Trial, judge_trial, read_answer, wall_of
+from formhunter.results.attributes import annotate
+from formhunter.results.model import Answer, Probe
+from formhunter.results.records import find_records, markup_page, visible_text
+from formhunter.topics import bundled_topics
+from tests.sites import search_form
+
+SITE = "books.example"
+URL = f"https://{SITE}/search?q=history"
+TOPICS = bundled_topics()
+BOOK = next(topic for topic in TOPICS if topic.name == "Book")
+
+
+def forms(text):
+    page = Page(URL, text)
+    description_links(page)
+    for form in (*distinct_forms(SITE, page).values(), *search_actions(page)):
+        _fill(form)
+
+
+def description(text):
+    for form in read_description(Page(URL, text), URL).forms:
+        _fill(form)
+
+
+def _fill(form):
+    decision, tried = judge_form(form), []
+    while decision.searchable and (query := next_query(form, decision, BOOK, tried, ["garden"])):
+        build_submission(form, query.values, decision.submitter)
+        tried.append((query, len(tried)))
+
+
+def links(text):
+    Frontier(SITE, BOOK, 3).add_links(Page(URL, text), 0)
+
+
+def records(text):
+    answer = Answer(Page(URL, text), "history")
+    wall_of(answer)
+    site_words([visible_text(answer.page)])
+    read_answer(answer, (), TOPICS)
+
+
+def attributes(text):
+    page = Page(URL, text)
+    annotated = annotate(markup_page(page), find_records(page, "history"), TOPICS)
+    json.dumps([dict(record.fields) for record in annotated], allow_nan=False)
+
+
+def recipe(text):
+    """Judge a form by this answer and a variant of it, learn its recipe and read by that."""
+    home = Page(f"https://{SITE}/", search_form())
+    (form,) = read_forms(home)
+    decision = judge_form(form)
+    texts = {"history": text, "garden": text.replace("history", "garden").replace("e ", "es ")}
+    answers = [Answer(Page(URL.replace("history", q), each), q) for q, each in texts.items()]
+    trial = Trial(
+        home, [], [Probe(each, read_answer(each, (), TOPICS)) for each in answers], TOPICS
+    )
+    judge_trial(trial)
+    if not trial.fruitful:
+        return None
+    request = learn_request("0123456789ab", form, decision.submitter, "never", ())
+    queries = [Query({"q": words}, words, "q") for words in texts]
+    with suppress(ValidationError):  # a crawl takes it for a failed check
+        learned, _ = learn_recipe(Lesson(form, decision, request, trial, queries, BOOK))
+        if learned:
+            replay(Recipe.from_json(learned.to_json()), text)
+        return learned
+
+
+def replay(learned, text):
+    with suppress(StaleRecipeError):
+        read_answer_by(learned, Answer(Page(URL, text), "history"))
+
+
+PAGE_READERS = (forms, links, records, attributes, recipe)
