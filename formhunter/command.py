@@ -1,6 +1,7 @@
 """What FormHunter's commands share."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -63,6 +64,7 @@ class Command(ScrapyCommand):
         check_logging(self.settings)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        gc.freeze()  # or every full collection, and the one at exit, walks all that is imported
         try:
             if unknown := [each for each in args if each.startswith("--")]:
                 raise InputError(f"unknown option {unknown[0]}")

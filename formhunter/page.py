@@ -12,6 +12,8 @@ from formhunter.errors import LimitError
 from formhunter.urls import resolve
 
 MAX_DEPTH = 2_048  # libxml2's
+# lxml.html would choose each element's class in Python, whenever a reader meets it.
+_ONE_CLASS = lxml.etree.ElementDefaultClassLookup(element=lxml.html.HtmlElement)
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Page:
         parser = lxml.html.HTMLParser(
             encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
         )
+        parser.set_element_class_lookup(_ONE_CLASS)
         root = lxml.etree.fromstring(self.text.encode("utf-8", "replace"), parser)
         if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
             raise LimitError(f"the page is past the limit of {MAX_DEPTH:,} levels of nesting")
@@ -48,6 +51,10 @@ class Page:
             (root if body is None else body).extend(strays)
             lxml.etree.strip_tags(root, "html")
         return root
+
+    def drop_tree(self) -> None:
+        """The tree is ten times the size of the text, and is parsed again if it is asked for."""
+        vars(self).pop("root", None)
 
     @cached_property
     def base_url(self) -> str:

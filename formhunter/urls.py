@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
+_AUTHORITY = re.compile("https?://[^/?#]*")
 _PASSWORD = re.compile(r"(?<=://)\S*(?=@)|(?<=password=)[^&\s]+", re.IGNORECASE)
 
 
@@ -48,6 +49,12 @@ def without_password(url: str) -> str:
 
 def site_of(url: str) -> str:
     """The registrable domain; for an address or a local name, the host and port."""
+    authority = _AUTHORITY.match(url)
+    return _site_at(authority[0] if authority else url)
+
+
+@lru_cache(maxsize=4096)
+def _site_at(url: str) -> str:
     parts = urlsplit(url)
     host = (parts.hostname or "").rstrip(".")
     if domain := registrable_domain(host):
@@ -63,6 +70,7 @@ def registrable_domain(host: str) -> str | None:
     return _suffix_list()(host).top_domain_under_public_suffix or None
 
 
+@lru_cache(maxsize=4096)
 def parse_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     try:
         return ipaddress.ip_address(host)

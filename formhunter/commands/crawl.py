@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import logging
 from difflib import get_close_matches
 
@@ -51,6 +52,7 @@ class Command(crawl.Command):
             self._refuse(InputError(f"unknown spider {args[0]}; try {choices}"))
             return
         crawler = self._create_crawler(args[0])
+        crawler.signals.connect(self._freeze, signals.spider_opened)
         crawler.signals.connect(self._note_close, signals.spider_closed)
         running = process.crawl(crawler, **opts.spargs)
         done = Deferred.fromFuture(running) if isinstance(running, asyncio.Future) else running
@@ -59,6 +61,9 @@ class Command(crawl.Command):
         process.start()
         if getattr(crawler.spider, "failure", None):
             self.exitcode = 1
+
+    def _freeze(self) -> None:
+        gc.freeze()  # or each full collection walks every module
 
     def _note_close(self, reason: str) -> None:
         if reason == "shutdown":

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING
+from weakref import proxy
 
 from formhunter.browser import is_available, open_tab
 from formhunter.crawling.distinct import distinct_forms
@@ -31,7 +32,7 @@ PLAIN_PAGES_FIRST = 10
 class Rendering:
     def __init__(self, spider: "FormsSpider", visit: "Visit") -> None:
         self._spider = spider
-        self._visit = visit
+        self._visit: Visit = proxy(visit)  # with no cycle, a finished visit is freed at once
         self._waiting: list[tuple[str, Sighting]] = []
         self._suspects: list[Page] = []
         self._renders = 0

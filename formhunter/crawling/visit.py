@@ -127,6 +127,7 @@ class Visit:
         await self._emit_put_off(is_last=False)
         if not self.report.verdicts["deep_web"]:
             self.declared.note_page(page)
+        page.drop_tree()  # the visit may keep the page to its end
         if self.report.pages >= PAGES_FIRST:
             await self._try_declared()
 

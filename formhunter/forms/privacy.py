@@ -103,11 +103,14 @@ def _public_url(url: str, nesting: int) -> str:
     found = _URL.match(url)
     assert found is not None
     scheme, host, path, query = found.groups("")
-    path = _COOKIELESS_SEGMENT.sub("", path)
-    path = _PATH_PARAMETER.sub(lambda it: "" if _is_secret_name(it[1]) else it[0], path)
-    query = _PARAMETER.sub(
-        lambda it: "" if _is_secret(it[2], it[3] or "", nesting) else it[0], query
-    ).lstrip("&;")
+    if "(" in path:
+        path = _COOKIELESS_SEGMENT.sub("", path)
+    if "=" in path or "%" in path:
+        path = _PATH_PARAMETER.sub(lambda it: "" if _is_secret_name(it[1]) else it[0], path)
+    if query:
+        query = _PARAMETER.sub(
+            lambda it: "" if _is_secret(it[2], it[3] or "", nesting) else it[0], query
+        ).lstrip("&;")
     return f"{scheme}{host}{path}{'?' if query else ''}{query}"
 
 

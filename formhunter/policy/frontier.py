@@ -3,12 +3,12 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from itertools import count
+from typing import NamedTuple
 
 from formhunter.forms import public_url
 from formhunter.page import Page
-from formhunter.policy.links import read_links
+from formhunter.policy.links import link_of, link_targets
 from formhunter.policy.promise import PROMISING, Rating, rate
 from formhunter.prequery import link_acts
 from formhunter.topics import Topic
@@ -23,14 +23,16 @@ _DEPTH_COST = 0.5
 _REPEAT_COST = 1.5
 
 
-@dataclass(frozen=True, order=True, slots=True)
-class Stop:
+class Stop(NamedTuple):
+    """Ordered by cost, then by its serial, which no other has."""
+
     cost: float
     serial: int
-    url: str = field(compare=False)
-    depth: int = field(compare=False)
-    rating: Rating = field(compare=False)
-    referer: str | None = field(default=None, compare=False)
+    url: str
+    identity: str
+    depth: int
+    rating: Rating
+    referer: str | None = None
 
     @property
     def is_seed(self) -> bool:
@@ -55,7 +57,7 @@ class Frontier:
         """Every address on the site that a visited page links to."""
         self._topic = topic
         self._max_depth = max_depth
-        self._references: defaultdict[int, set[str]] = defaultdict(set)
+        self._references: dict[int, int] = {}
         self._depths: dict[str, int] = {}
         self._waiting: dict[str, Stop] = {}
         self._visited: set[str] = set()
@@ -68,36 +70,38 @@ class Frontier:
 
     def add_seeds(self, urls: Iterable[str]) -> None:
         for url in urls:
-            if _identity(url) not in self._depths:
-                self._depths[_identity(url)] = 0
-                self._push(
-                    Stop(-_SEED_SCORE, next(self._serials), url, 0, Rating(_SEED_SCORE, url))
-                )
+            if (identity := _identity(url)) not in self._depths:
+                self._depths[identity] = 0
+                rating = Rating(_SEED_SCORE, url)
+                self._push(Stop(-_SEED_SCORE, next(self._serials), url, identity, 0, rating))
 
     def add_links(self, page: Page, depth: int) -> None:
         """Queue the links of a page that lies `depth` links from a seed."""
         self._visited.add(_identity(page.url))
-        # By depth, as a link that is met again higher up reaches further.
-        known = self._references[depth]
-        if len(known) > MAX_LINKS_A_SITE:
-            known.clear()
-        for link in read_links(page, known):
+        if len(self.linked) >= MAX_LINKS_A_SITE:
+            return
+        if len(self._references) > MAX_LINKS_A_SITE:
+            self._references.clear()
+        for url, element in link_targets(page, self._references, depth):
             if len(self.linked) >= MAX_LINKS_A_SITE:
                 return
-            if site_of(link.url) != self.site:
+            if site_of(url) != self.site:
                 continue
-            self.linked.add(link.url)
+            self.linked.add(url)
             if depth >= self._max_depth:
                 continue
-            identity = _identity(link.url)
+            identity = _identity(url)
             if self._depths.get(identity, depth + 2) <= depth + 1:
                 continue
             self._depths[identity] = depth + 1
+            link = link_of(url, element)
             if (rating := rate(link, self._topic, page.url)) and not link_acts(link.url, link.text):
                 if (earlier := self._waiting.get(identity)) and earlier.score > rating.score:
                     rating = earlier.rating
                 cost = _DEPTH_COST * depth - rating.score
-                self._push(Stop(cost, next(self._serials), link.url, depth + 1, rating, page.url))
+                self._push(
+                    Stop(cost, next(self._serials), url, identity, depth + 1, rating, page.url)
+                )
 
     def pop(self, wanted: Callable[[Stop], bool] | None = None) -> Stop | None:
         """The likeliest stop. Only with `wanted` are all that wait looked at."""
@@ -110,7 +114,7 @@ class Frontier:
                 default=None,
             )
         if stop:
-            self._visited.add(_identity(stop.url))
+            self._visited.add(stop.identity)
             self._visits[stop.rating.shape] += 1
             if stop.rating.is_view:
                 self._views[stop.rating.shape] += 1
@@ -129,7 +133,7 @@ class Frontier:
         return None
 
     def _push(self, stop: Stop) -> None:
-        self._waiting[_identity(stop.url)] = stop
+        self._waiting[stop.identity] = stop
         stops = self._by_shape[stop.rating.shape]
         heapq.heappush(stops, stop)
         if stops[0] is stop:
@@ -143,10 +147,10 @@ class Frontier:
             heapq.heappush(self._heads, self._rank(stops[0]))
 
     def _rank(self, stop: Stop) -> tuple[float, int, Stop]:
-        return stop.cost + _REPEAT_COST * self._visits[stop.rating.shape], stop.serial, stop
+        return stop.cost + _REPEAT_COST * self._visits.get(stop.rating.shape, 0), stop.serial, stop
 
     def _is_due(self, stop: Stop) -> bool:
-        identity = _identity(stop.url)
+        identity = stop.identity
         if identity in self._visited or self._waiting[identity] is not stop:
             return False
         if not stop.rating.is_view or stop.score >= PROMISING:

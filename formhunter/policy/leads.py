@@ -9,7 +9,7 @@ from urllib.parse import unquote_plus, urlsplit
 from lxml.html import HtmlElement
 
 from formhunter.page import Page
-from formhunter.policy.links import Link, link_elements
+from formhunter.policy.links import Link, link_of, link_targets
 from formhunter.policy.promise import rate
 from formhunter.prequery import link_acts
 from formhunter.text import name_words, words
@@ -47,7 +47,8 @@ def survey(page: Page, thesaurus: Thesaurus) -> Outlook:
     found = words(" ".join(shown.split())[:_MAX_TEXT])
     relevance, here = thesaurus.relevance(found), site_of(page.url)
     links: dict[str, tuple[str, dict[str, float]]] = {}
-    for link, element in link_elements(page, set()):
+    for url, element in link_targets(page, {}):
+        link = link_of(url, element)
         site = site_of(link.url)
         if site == here or "@" in urlsplit(link.url).netloc or link_acts(link.url, link.text):
             continue

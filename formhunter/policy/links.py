@@ -1,8 +1,9 @@
 """The links of a page."""
 
-from collections.abc import Iterator, MutableSet
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
@@ -15,39 +16,46 @@ MAX_URL_LENGTH = 2000
 _MAX_TEXT = 120
 _FRAMES = ("frame", "iframe")
 _ABSOLUTE = ("/", "http://", "https://")
+# One that a browser takes as it stands: nothing to escape, and no segment of dots.
+_PLAIN_PATH = re.compile(r"(?:/[\w-][\w.,+=~-]*+)*+(?:/|(?<=.))(?:\?[\w.,+=&%/-]++)?", re.ASCII)
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(NamedTuple):
     url: str
     text: str = ""
     is_frame: bool = False
     nofollow: bool = False
 
 
-def read_links(page: Page, known: MutableSet[str]) -> Iterator[Link]:
-    """The links that can be opened by a plain GET.
+def link_targets(
+    page: Page, known: dict[int, int], depth: int = 0
+) -> Iterator[tuple[str, HtmlElement]]:
+    """The addresses that can be opened by a plain GET, each with the element that links to it.
 
-    Menus repeat on every page of a site: `known` remembers them, to spare reading them again.
+    Menus repeat on every page of a site. `known` holds, by its hash, the least depth at which each
+    link was met: only one that is met again higher up reaches further.
     """
-    return (link for link, _ in link_elements(page, known))
-
-
-def link_elements(page: Page, known: MutableSet[str]) -> Iterator[tuple[Link, HtmlElement]]:
     base = page.base_url
     origin = "/".join(base.split("/", 3)[:3])
+    home = resolve(base, "/")
     for element in islice(page.root.iter("a", "area", *_FRAMES), MAX_LINKS):
-        is_frame = element.tag in _FRAMES
-        reference = (element.get("src" if is_frame else "href") or "").partition("#")[0].strip()
-        if not reference or len(reference) > MAX_URL_LENGTH or _sent_by_script(element):
+        reference = element.get("src" if element.tag in _FRAMES else "href") or ""
+        reference = reference.partition("#")[0].strip()
+        if not reference or len(reference) > MAX_URL_LENGTH:
             continue
-        if reference.startswith(_ABSOLUTE):
-            if (key := origin + reference) in known:
-                continue
-            known.add(key)
-        if url := resolve(base, reference, page.encoding):
-            nofollow = "nofollow" in element.get("rel", "")
-            yield Link(url, _text(element), is_frame, nofollow), element
+        key = hash(origin + reference) if reference.startswith(_ABSOLUTE) else 0
+        if known.get(key, depth + 1) <= depth or _sent_by_script(element):
+            continue
+        if key:
+            known[key] = depth
+        if home and _PLAIN_PATH.fullmatch(path := reference.removeprefix(home[:-1])):
+            yield home + path[1:], element
+        elif url := resolve(base, reference, page.encoding):
+            yield url, element
+
+
+def link_of(url: str, element: HtmlElement) -> Link:
+    return Link(url, _text(element), element.tag in _FRAMES, "nofollow" in element.get("rel", ""))
 
 
 def _sent_by_script(element: HtmlElement) -> bool:

@@ -1,9 +1,10 @@
 """How likely a link is to lead to a search form."""
 
 import re
-from dataclasses import dataclass
-from functools import cache
-from urllib.parse import SplitResult, unquote_plus, urlsplit
+from functools import cache, lru_cache
+from sys import intern
+from typing import NamedTuple
+from urllib.parse import unquote_plus
 
 from formhunter.policy.links import Link
 from formhunter.resources import word_lists
@@ -15,14 +16,15 @@ PROMISING = 4.0
 """From this score, a link is worth a request even when the site already has a source."""
 
 _LABEL_WORDS = 5
-_NUMBERED_SEGMENT = re.compile(r"[^/]*\d[^/]*")
+_LABEL_LISTS = ("search", "collection", "aside", "other_sites")
+_URL = re.compile(r"(?:[^/?#]*//([^/?#]*))?([^?#]*)\??([^#]*)")
+_NUMBERED_SEGMENT = re.compile(r"(?<![^/])[^/\d]*+\d[^/]*")
 _DATE_PATH = re.compile(r"/(?:19|20)\d\d(?:[/-]\d\d?){1,2}/?$")
 _FRONT_PATH = re.compile(r"^/$|/(?:index|default)\.\w+$|\.(?:php|cgi|aspx?|jsp|pl)$")
 _PARAMETER = re.compile(r"([^&;=]+)=?([^&;]*)")
 
 
-@dataclass(frozen=True, slots=True)
-class Rating:
+class Rating(NamedTuple):
     score: float
     shape: str
     """Shared by the pages of one template: one of them shows what forms all have."""
@@ -42,57 +44,79 @@ def _file_extensions() -> frozenset[str]:
     return frozenset(word_lists("navigation")["extensions"])
 
 
+@lru_cache(maxsize=16384)
+def _lists_opened_by(word: str) -> tuple[str, ...]:
+    return tuple(name for name in _LABEL_LISTS if _phrases(name).may_start_in(word))
+
+
+def _lists_in(found: list[str]) -> set[str]:
+    """The word lists that have an entry among the words. Most words open none."""
+    opened = {name for word in found for name in _lists_opened_by(word)}
+    return opened and {name for name in opened if _phrases(name).find_in_words(found)}
+
+
 def rate(link: Link, topic: Topic | None, page_url: str = "") -> Rating | None:
     """None for a link to a file."""
-    parts = urlsplit(link.url)
-    if parts.path.rpartition(".")[2].lower() in _file_extensions():
+    netloc, path, query = _split(link.url)
+    if path.rpartition(".")[2].lower() in _file_extensions():
         return None
-    parameters = _parameters(parts.query)
-    last_segment = parts.path.rstrip("/").rpartition("/")[2]
+    parameters = _parameters(query) if query else []
+    last_segment = path.rstrip("/").rpartition("/")[2]
     # A long label or slug is a title, whose words say nothing about the kind of page.
     label, slug = _brief(words(link.text)), _brief(name_words(unquote_plus(last_segment)))
     if len(parameters) <= 2:
         slug += [w for _, value in parameters for w in _brief(name_words(unquote_plus(value)))]
 
-    score = _search_score(label, slug, is_query=bool(parameters)) + 3.0 * link.is_frame
     both = [*label, "", *slug]
-    score += 1.5 * bool(_phrases("collection").find_in_words(both))
-    is_view = _is_view(parts, parameters, page_url)
+    said = _lists_in(both)
+    score = _search_score(label, slug, is_query=bool(parameters)) if "search" in said else 0.0
+    score += 3.0 * link.is_frame + 1.5 * ("collection" in said)
+    is_view = _is_view(path, parameters, page_url)
     nearness = thesaurus_of(topic).nearness(both) if topic else 0.0
     score += 2.0 * nearness
     if is_view and not _phrases("search").find_in_words(label):
         score = min(score - 2.0, PROMISING / 2)
-    score -= 3.0 * bool(_phrases("aside").find_in_words(both)) + link.nofollow
-    names = sorted({name for name, _ in parameters})
+    score -= 3.0 * ("aside" in said) + link.nofollow
     return Rating(
         score,
-        _shape(parts.netloc, parts.path, names),
+        intern(_shape(netloc, path, is_query=bool(parameters))),
         topical=nearness >= CORE_WEIGHT and not is_view,
         is_view=is_view,
-        lists_sites=not is_view and bool(_phrases("other_sites").find_in_words(both)),
+        lists_sites=not is_view and "other_sites" in said,
     )
+
+
+def _split(url: str) -> tuple[str, ...]:
+    """Host, path and query, several times quicker than `urlsplit`."""
+    found = _URL.match(url)
+    assert found is not None
+    return found.groups("")
 
 
 def _parameters(query: str) -> list[tuple[str, str]]:
     return [(name, value) for name, value in _PARAMETER.findall(query) if value]
 
 
-def _is_view(parts: SplitResult, parameters: list[tuple[str, str]], page_url: str) -> bool:
+def _is_view(path: str, parameters: list[tuple[str, str]], page_url: str) -> bool:
     if not parameters:
-        return _DATE_PATH.search(parts.path) is not None
-    for name, value in parameters:
-        found = name_words(unquote_plus(name))
-        if found[-1:] == ["id"]:
-            continue  # `page_id` names a page
-        if _phrases("view_parameters").find_in_words(found):
-            return True
-        # `?page=2` is a view, and `?page=catalogue` a page.
-        if value.lstrip("-")[:1].isdigit() and _phrases("counters").find_in_words(found):
-            return True
-    page = urlsplit(page_url)
-    own = set(_parameters(page.query))
+        return _DATE_PATH.search(path) is not None
+    if any(_picks_view(name, value.lstrip("-")[:1].isdigit()) for name, value in parameters):
+        return True
+    _, page_path, page_query = _split(page_url)
+    own = set(_parameters(page_query))
     # A facet adds to the address of its page; so does any link of a site that is one script.
-    return page.path == parts.path and own < set(parameters) and not _FRONT_PATH.search(page.path)
+    return page_path == path and own < set(parameters) and not _FRONT_PATH.search(path)
+
+
+@lru_cache(maxsize=4096)
+def _picks_view(parameter: str, is_number: bool) -> bool:
+    found = name_words(unquote_plus(parameter))
+    if found[-1:] == ["id"]:
+        return False  # `page_id` names a page
+    if _phrases("view_parameters").find_in_words(found):
+        return True
+    # `?page=2` is a view, and `?page=catalogue` a page.
+    return is_number and bool(_phrases("counters").find_in_words(found))
 
 
 def _brief(found: list[str]) -> list[str]:
@@ -109,9 +133,9 @@ def _search_score(label: list[str], slug: list[str], *, is_query: bool) -> float
     return 0.0
 
 
-def _shape(netloc: str, path: str, parameter_names: list[str]) -> str:
+def _shape(netloc: str, path: str, *, is_query: bool) -> str:
     path = _NUMBERED_SEGMENT.sub("#", path)
     folder = path.rstrip("/").rpartition("/")[0]
-    if parameter_names:
+    if is_query:
         return f"{netloc}{path}?"
     return f"{netloc}{folder}/*" if folder else netloc + path

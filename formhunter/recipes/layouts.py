@@ -18,7 +18,7 @@ from formhunter.results.model import Record
 from formhunter.results.records import Listing
 from formhunter.results.records.hit_count import read_statements
 from formhunter.results.records.ranks import has_rank, past_numbers
-from formhunter.results.records.tree import Tree
+from formhunter.results.records.tree import tree_of
 
 GOOD_AGREEMENT = 0.9
 _MAX_ROWS = 100
@@ -79,7 +79,7 @@ def learn_next(examples: Sequence[Example]) -> str | None:
 
 def _stating_total(example: Example) -> list[HtmlElement]:
     """The elements outside the records that state the total: the plainest, then the smallest."""
-    tree, total = Tree(example.page.root), example.listing.total
+    tree, total = tree_of(example.page.root), example.listing.total
     inside = {node for row in example.listing.rows for part in row for node in part.iter()}
     ranked = []
     for node in tree.nodes:

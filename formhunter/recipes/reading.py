@@ -21,7 +21,7 @@ from formhunter.results.records.listing import Row
 from formhunter.results.records.paging import next_page
 from formhunter.results.records.ranks import are_ranked, without_rank
 from formhunter.results.records.rows import Region
-from formhunter.results.records.tree import Tree
+from formhunter.results.records.tree import Tree, tree_of
 from formhunter.results.records.visible import text_of
 from formhunter.text import words
 
@@ -74,7 +74,7 @@ def _data_sheet(page: Page, layout: JsonLayout, total: str | None, query: str) -
 def _markup_sheet(
     page: Page, layouts: Sequence[HtmlLayout], total: str | None, query: str
 ) -> Sheet:
-    tree = Tree(page.root)
+    tree = tree_of(page.root)
     for layout in layouts:
         if found := _titled(page, tree, layout):
             return _html_sheet(page, tree, layout, found, total, query)

@@ -19,6 +19,13 @@ _SOME_SUPPORT = 0.2
 
 
 def topic_of_trial(trial: Trial) -> str | None:
+    grounds = tuple(map(tuple, (trial.probes, trial.topics, trial.record_pages, trial.form_labels)))
+    if not trial.matched or trial.matched[0][0] != grounds:
+        trial.matched[:] = [(grounds, _match_topic(trial))]
+    return trial.matched[0][1]
+
+
+def _match_topic(trial: Trial) -> str | None:
     records = trial.records
     pages = [*(study.answer.page for study in trial.fruitful), *trial.record_pages]
     own_pages = [*trial.record_pages, *_single_hit_pages(trial)]

@@ -29,6 +29,10 @@ class Trial:
         default_factory=list, repr=False, compare=False
     )
     """Shared with the copies that `replace` makes, so that more evidence costs no new reading."""
+    matched: list[tuple[object, str | None]] = field(
+        default_factory=list, repr=False, compare=False
+    )
+    """The topic last found, with its grounds; shared likewise."""
 
     @cached_property
     def studies(self) -> tuple[Study, ...]:

@@ -65,6 +65,9 @@ class Topic:
     """Words of the controls of its sites' other forms."""
     folder: Traversable | None = field(default=None, compare=False)
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # caches are keyed by topics, and all the fields take long to hash
+
     @property
     def title_field(self) -> TopicField | None:
         return next((each for each in self.fields if each.is_title), None)

@@ -16,7 +16,7 @@ from formhunter.results.records.ranks import are_ranked, without_rank
 from formhunter.results.records.reading import read_record
 from formhunter.results.records.scoring import Context
 from formhunter.results.records.tables import cells_of, column_headings
-from formhunter.results.records.tree import Tree
+from formhunter.results.records.tree import tree_of
 from formhunter.results.records.visible import lines_of
 from formhunter.results.records.vocabulary import heading_rank
 from formhunter.text import fold
@@ -62,7 +62,7 @@ def _page_listing(page: Page, query: str, others: Sequence[Page]) -> Listing:
     declared = Listing() if document is None else json_listing(document, page.base_url)
     titles = frozenset(fold(record.title) for record in declared.records)
     other_answers = tuple(shown_lines(other) for other in others if other is not page)
-    context = Context(Tree(page.root), query, other_answers, titles)
+    context = Context(tree_of(page.root), query, other_answers, titles)
     listing = _html_listing(page, context)
     if listing.says_empty or not titles:
         return listing

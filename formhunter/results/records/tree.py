@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from lxml.html import HtmlElement
 
@@ -124,3 +125,9 @@ class Tree:
             self._pieces.append("\n")
             self._length += 1
             self._last = "\n"
+
+
+@lru_cache(maxsize=6)
+def tree_of(root: HtmlElement) -> Tree:
+    """Shared, so not to be changed: a form's few answers are read many times in a row."""
+    return Tree(root)
