@@ -1,0 +1,53 @@
+"""Pages a CPU-second: FormHunter, Scrapy with Formasaurus, and a spider that only follows links.
+
+    python benchmarks/crawl.py FOLDER
+
+FOLDER holds UTF-8 pages as .html or .html.gz; served_pages.py says how they become sites. With
+as many --templates as --pages, few pages of a site have a menu or a form in common. FormHunter
+writes its feed and catalogue, submits nothing and starts no browser.
+"""
+
+import argparse
+from pathlib import Path
+
+from metered import Crawl, measure
+from served_pages import read_templates, served
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--sites", type=int, default=20)
+    parser.add_argument("--pages", type=int, default=100, help="read on each site")
+    parser.add_argument("--templates", type=int, default=5, help="saved pages dealt to each site")
+    parser.add_argument("--profile", type=Path, help="run FormHunter alone, and save its profile")
+    options = parser.parse_args()
+    templates = read_templates(options.folder)
+    with served(templates, each=options.templates, ports=options.sites) as ports:
+        seeds = [f"http://127.0.0.1:{port}/" for port in ports]
+        limit = {"limit": options.pages}
+        policy = {"topic": "Book", "probe": "false", "stop": "never", "browser": "never"}
+        profile = options.profile and options.profile.resolve()
+        ours = _rate("FormHunter", Crawl("forms", seeds, policy | limit, profile=profile))
+        if profile:
+            return
+        links = _rate("links only", Crawl("baselines.LinksOnly", seeds, limit))
+        # It treats every page alike and is slow, so it reads fewer of each site.
+        fewer = {"limit": min(options.pages, 30)}
+        theirs = _rate("Formasaurus", Crawl("baselines.WithFormasaurus", seeds, fewer))
+    print(f"FormHunter: {ours / theirs:.2f} of Formasaurus, {ours / links:.2f} of links only")
+
+
+def _rate(name: str, crawl: Crawl) -> float:
+    cost = measure(crawl)
+    pages: int = cost.stats.get("formhunter/pages") or cost.stats["pages"]
+    print(
+        f"{name:12}{pages / cost.cpu:7.1f} pages a CPU-second  {pages:5} pages of "
+        f"{cost.stats['downloader/response_bytes'] / pages / 1000:.0f} kB  "
+        f"{cost.stats.get('item_scraped_count', 0):5} forms  start-up {cost.start_up:.2f} s"
+    )
+    return pages / cost.cpu
+
+
+if __name__ == "__main__":
+    main()

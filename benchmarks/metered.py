@@ -1,0 +1,90 @@
+"""One crawl in a process of its own, with what it cost."""
+
+import cProfile
+import gc
+import multiprocessing
+import os
+import resource
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass
+class Cost:
+    start_up: float = 0.0
+    """CPU seconds until the spider opened."""
+    cpu: float = 0.0
+    """CPU seconds from then until it closed, in all threads."""
+    peak_megabytes: float = 0.0
+    sent: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+    """When each request to a host was answered, if asked for."""
+    stats: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Crawl:
+    spider: str
+    """FormHunter's by name, or a baseline by its import path."""
+    seeds: list[str]
+    arguments: Mapping[str, Any]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    times_requests: bool = False
+    profile: Path | None = None
+
+
+def measure(crawl: Crawl) -> Cost:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle threads would spin on Formasaurus's bill
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool,
+    ):
+        return pool.submit(_run, crawl, folder).result()
+
+
+def _run(crawl: Crawl, folder: str) -> Cost:
+    from scrapy import Request, signals
+    from scrapy.crawler import AsyncCrawlerProcess
+    from scrapy.settings import Settings
+    from scrapy.utils.misc import load_object
+
+    os.chdir(folder)
+    Path("seeds.txt").write_text("\n".join(crawl.seeds), encoding="utf-8")
+    settings = Settings()
+    is_baseline = "." in crawl.spider
+    if not is_baseline:
+        settings.setmodule("formhunter.settings")
+    feed = {"FEEDS": {"feed.jsonl": {"format": "jsonlines"}}, "LOG_LEVEL": "ERROR"}
+    settings.setdict({**feed, **crawl.settings}, "cmdline")
+    process = AsyncCrawlerProcess(settings)
+    crawler = process.create_crawler(load_object(crawl.spider) if is_baseline else crawl.spider)
+    cost, profiler = Cost(), cProfile.Profile()
+
+    def opened() -> None:
+        gc.freeze()  # as FormHunter's crawl command does; the baselines get it too
+        cost.start_up = time.process_time()
+        if crawl.profile:
+            profiler.enable()
+
+    def answered(request: Request) -> None:
+        cost.sent[request.url.split("/")[2]].append(time.monotonic())
+
+    def closed() -> None:
+        cost.cpu = time.process_time() - cost.start_up
+        if crawl.profile:
+            profiler.dump_stats(crawl.profile)
+
+    crawler.signals.connect(opened, signals.spider_opened)
+    crawler.signals.connect(closed, signals.spider_closed)
+    if crawl.times_requests:
+        crawler.signals.connect(answered, signals.response_downloaded)
+    process.crawl(crawler, seeds=str(Path("seeds.txt").resolve()), **crawl.arguments)
+    process.start()
+    cost.peak_megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    cost.stats = dict(crawler.stats.get_stats())
+    return cost
