@@ -53,7 +53,7 @@ ADD = "return add_from(1)"
 TAKE = """
 local worker, room, lease, taken = ARGV[1], tonumber(ARGV[2]), ARGV[3], {}
 local function keep(stream, entry)
-  taken[#taken + 1] = {stream, entry[1], entry[2][2], entry[2][4]}
+  taken[#taken + 1] = {stream, entry[1], entry[2][2], entry[2][4] or ''}
 end
 local function read(stream, count)
   if count < 1 then return end

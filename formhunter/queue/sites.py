@@ -29,7 +29,7 @@ class QueuedSites(SiteList):
         resources.callback(self.close)
         self._spider = spider
         self._queue = resources.enter_context(SiteQueue(url))
-        self._worker = Worker(self._queue, spider.settings.getint("FORMHUNTER_CONCURRENT_SITES"))
+        self._worker = Worker(self._queue)
         resources.callback(self._worker.leave)
         self._moves: dict[Site, list[str]] = {}
 
@@ -58,7 +58,9 @@ class QueuedSites(SiteList):
 
         logger.info("Taking sites from %s as %s", self._queue.name, self._worker.name, extra=NOTICE)
         try:
-            await self._worker.run(crawl, check)
+            await self._worker.run(
+                crawl, check, spider.settings.getint("FORMHUNTER_CONCURRENT_SITES")
+            )
         except QueueError as error:
             spider.abort("queue_failed", str(error))
         else:

@@ -36,22 +36,22 @@ _T = TypeVar("_T")
 
 
 class Worker:
-    def __init__(self, queue: SiteQueue, most_sites: int) -> None:
+    def __init__(self, queue: SiteQueue) -> None:
         self.name = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
         self.unfinished = 0
         """The sites that were left, with any worker or none, when it last asked."""
-        self._queue, self._most_sites, self._lease = queue, most_sites, queue.rules.lease
+        self._queue, self._lease = queue, queue.rules.lease
         # Its own thread, so that a slow catalogue cannot delay a renewal.
         self._thread = ThreadPoolExecutor(1)
         self._deadlines: dict[asyncio.Timeout, Claim] = {}
         self._failing_since: float | None = None
 
-    async def run(self, crawl: Crawl, ensure_running: Callable[[], None]) -> None:
+    async def run(self, crawl: Crawl, ensure_running: Callable[[], None], most_sites: int) -> None:
         """Until no site is left anywhere. Raises QueueError if Redis stays away."""
         held: dict[asyncio.Task[None], Claim] = {}
         renewing = asyncio.create_task(self._keep_claims())
         try:
-            await self._take_sites(crawl, ensure_running, held)
+            await self._take_sites(crawl, ensure_running, most_sites, held)
         finally:
             for task in (renewing, *held):
                 task.cancel()
@@ -66,6 +66,7 @@ class Worker:
         self,
         crawl: Crawl,
         ensure_running: Callable[[], None],
+        most_sites: int,
         held: dict[asyncio.Task[None], Claim],
     ) -> None:
         is_busy = False
@@ -74,7 +75,7 @@ class Worker:
             for task in [each for each in held if each.done()]:
                 del held[task]
                 task.result()
-            most = min(self._most_sites, _ENOUGH_WHEN_BUSY) if is_busy else self._most_sites
+            most = min(most_sites, _ENOUGH_WHEN_BUSY) if is_busy else most_sites
             pause, asked = _ROUND, _now()
             if (room := min(most - len(held), _AT_A_TIME)) > 0:
                 # One suspect at a time, so that a site that kills workers takes no other with it.
