@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 
 from formhunter.errors import InputError
 
@@ -39,6 +39,7 @@ class Arguments(BaseModel):
 class FormArguments(Arguments):
     topic: str | None = None
     seeds: str | None = None
+    queue: SecretStr | None = None
     depth: int = Field(3, ge=0)
     limit: int = Field(100, ge=1)
     stop: Annotated[Literal["source", "form", "never"], _AnyCase] = "source"

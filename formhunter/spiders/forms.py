@@ -21,6 +21,8 @@ from formhunter.net.addresses import Reach
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.net.session import Session, ensure_running
 from formhunter.options import chosen_classifier
+from formhunter.queue.connection import queue_url
+from formhunter.queue.sites import QueuedSites
 from formhunter.spiders.arguments import FormArguments
 from formhunter.spiders.base import GuardedSpider
 from formhunter.text import fold
@@ -42,15 +44,34 @@ class FormsSpider(GuardedSpider):
         self.classifier = chosen_classifier(self.settings)
         self.topic, self.known_topics = self.read_topics()
         self.sightings: dict[str, Sighting] = {}
-        if self.stores_forms and not getattr(self.arguments, "queue", None):
+        self.sites: SiteList
+        if url := self._queue_url():
+            self.sites = QueuedSites(self, url, resources)
+        else:
+            self._read_seeds(resources)
+        if self.stores_forms:
+            self.catalog = resources.enter_context(open_catalog(self.settings, create=True))
+
+    def _queue_url(self) -> str | None:
+        given = self.arguments.queue
+        if not self.stores_forms or self.arguments_model is not FormArguments:
+            if given:
+                raise InputError(f"{self.name} cannot take its sites from a queue")
+            return None
+        if given and self.arguments.seeds:
+            raise InputError("give seeds or queue, not both: `formhunter enqueue` queues seeds")
+        return (
+            None if self.arguments.seeds else queue_url(given.get_secret_value() if given else None)
+        )
+
+    def _read_seeds(self, resources: ExitStack) -> None:
+        if self.stores_forms:
             self.open_job(identity_of(self.arguments), resources)
         self.sites = SiteList(self.job.db if self.job else None)
         resources.callback(self.sites.close)
         self.sites.add(Seeding(self.topic, resources).seeds(self.arguments.seeds))
         if not self.sites.size:
             raise InputError(f"no site to crawl in {self.arguments.seeds or 'seeds.txt'}")
-        if self.stores_forms:
-            self.catalog = resources.enter_context(open_catalog(self.settings, create=True))
 
     def read_topics(self) -> tuple[Topic | None, Sequence[Topic]]:
         """The topic asked for, and all that records may be about."""
@@ -65,6 +86,9 @@ class FormsSpider(GuardedSpider):
 
     async def work(self) -> None:
         """Each site is a coroutine with one request in flight, so none can hold up another."""
+        if isinstance(self.sites, QueuedSites):
+            await self.sites.work(self._visit, self._report)
+            return
         self._resume()
         self.crawler.stats.set_value("formhunter/sites/total", self.total_sites)
         async with asyncio.TaskGroup() as workers:
@@ -103,12 +127,12 @@ class FormsSpider(GuardedSpider):
         if self.job and self.job.is_resumed:
             restore_counts(self.job, self.crawler.stats, self.total_sites)
 
-    async def _visit(self, site: Site) -> Visit:
+    async def _visit(self, site: Site, loopback_only: bool | None = None) -> Visit:
         if self.job:
             self.journal.begin()
         reach = Reach.of_seeds(
             [host_of(seed.url) for seed in site.seeds if site.may_be_private],
-            loopback_only=self.sites.all_loopback,
+            loopback_only=self.sites.all_loopback if loopback_only is None else loopback_only,
             trusted=self.settings.getlist("FORMHUNTER_PRIVATE_HOSTS"),
         )
         time_limit = self.settings.getfloat("FORMHUNTER_SITE_TIMEOUT")
