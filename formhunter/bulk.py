@@ -15,13 +15,14 @@ _ATTRIBUTE = (
     f"(?>[{_SPACE}/]*+[^{_SPACE}/>][^{_SPACE}/>=]*+"
     f"""(?:[{_SPACE}]*+=[{_SPACE}]*+(?:"[^"]*+"?|'[^']*+'?|[^{_SPACE}>]*+))?)"""
 )
+_COMMENT = "<!--(?:-?>|(?:(?>[^-]++|-(?!-!?>)))*+)"
 _RAW_TEXT = "|".join(
-    rf"<{tag}(?=[{_SPACE}>]){_ATTRIBUTE}{{0,50}}+[{_SPACE}]*+>.*?(?:</{tag}|\Z)"
+    rf"<{tag}(?=[{_SPACE}>]){_ATTRIBUTE}{{0,50}}+[{_SPACE}]*+>(?:(?>[^<]++|<(?!/{tag})))*+"
     for tag in ("script", "style", "textarea", "title")
 )
 # Matches as far as the first crowded tag.
 _ORDINARY = re.compile(
-    rf"(?:(?>[^<]++|</[a-z0-9]++>|<!--(?:-?>|.*?(?:--!?>|\Z))|{_RAW_TEXT}"
+    rf"(?:(?>[^<]++|</[a-z0-9]++>|{_COMMENT}|{_RAW_TEXT}"
     rf"|{_NAME}{_ATTRIBUTE}{{0,{MAX_ATTRIBUTES}}}+[{_SPACE}/]*+(?:>|\Z)|<(?![a-z])))*+",
     re.A | re.I | re.S,
 )

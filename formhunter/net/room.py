@@ -1,5 +1,6 @@
 """The memory that the visits of one crawl share for their large pages."""
 
+import gc
 from collections.abc import Hashable
 
 from scrapy.exceptions import IgnoreRequest
@@ -23,6 +24,7 @@ class Room:
 
     def __init__(self) -> None:
         self._shares: dict[Hashable, int] = {}
+        self._uncollected = 0
 
     def claim(self, holder: Hashable, weight: int) -> bool:
         weight, held = min(weight, MAX_SHARE), self._shares.get(holder, 0)
@@ -34,4 +36,11 @@ class Room:
         return True
 
     def release(self, holder: Hashable) -> None:
-        self._shares.pop(holder, None)
+        self.discard(self._shares.pop(holder, 0))
+
+    def discard(self, weight: int) -> None:
+        """Pages die in reference cycles, and the collector counts objects, not their size."""
+        self._uncollected += weight
+        if self._uncollected > CAPACITY:
+            self._uncollected = 0
+            gc.collect()

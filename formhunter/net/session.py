@@ -121,6 +121,7 @@ class Session:
 
     async def _wait_for_room(self, weight: int) -> None:
         """The wait is not the site's fault, so it does not count against its time."""
+        self.room.discard(weight)
         weight = max(weight, self.crawler.settings.getint("DOWNLOAD_MAXSIZE"))
         self.room.release(self)  # or all might wait for each other
         start = time.monotonic()
