@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -100,12 +101,17 @@ def _count_failures(connection: sa.Connection, ids: list[str], now: datetime) ->
 def _upsert(
     connection: sa.Connection, table: sa.Table, rows: list[dict[str, Any]], keep: Sequence[str] = ()
 ) -> None:
-    if not rows:
-        return
-    insert = (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(table)
+    if rows:
+        connection.execute(_upsert_statement(connection.dialect.name, table, tuple(keep)), rows)
+
+
+@cache
+def _upsert_statement(dialect: str, table: sa.Table, keep: tuple[str, ...]) -> sa.Executable:
+    """Building it takes longer than running it."""
+    insert = (sqlite if dialect == "sqlite" else postgresql).insert(table)
     changed = [c.name for c in table.c if not c.primary_key and c.name not in keep]
-    upsert = insert.on_conflict_do_update(
+    upsert: sa.Executable = insert.on_conflict_do_update(
         index_elements=list(table.primary_key),
         set_={name: insert.excluded[name] for name in changed},
     )
-    connection.execute(upsert, rows)
+    return upsert
