@@ -65,6 +65,21 @@ class Page:
         return self.url
 
 
+def xml_root(text: str) -> lxml.etree._Element | None:
+    """As much as can be read of damaged XML. No entity is expanded, and nothing is fetched."""
+    parser = lxml.etree.XMLParser(
+        encoding="utf-8", recover=True, resolve_entities=False, remove_comments=True
+    )
+    try:
+        root = lxml.etree.fromstring(text.strip().encode("utf-8", "replace"), parser)
+        if root is not None and parser.error_log:
+            # Recovery can leave bytes that are not text, which would raise wherever they are read.
+            lxml.etree.tostring(root, encoding="utf-8").decode()
+    except (lxml.etree.LxmlError, UnicodeError):
+        return None
+    return root
+
+
 def _is_undeclared_html(body: bytes, content_type: str | None) -> bool:
     is_html = content_type is None or content_type.lower().startswith("text/html")
     return is_html and not (

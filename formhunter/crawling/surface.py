@@ -1,6 +1,8 @@
 """The surface index: the pages of a site that a crawler finds without a form."""
 
+import zlib
 from collections.abc import Sequence
+from itertools import islice
 
 from scrapy import Request
 from scrapy.http.request import NO_CALLBACK
@@ -56,7 +58,7 @@ class SurfaceIndex:
             if is_index:
                 waiting += listed
             else:
-                mapped.update(map(hash, listed[:MAX_SITEMAP_URLS]))
+                mapped.update(map(hash, listed))
         return mapped
 
     async def _read_sitemap(self, url: str | None) -> tuple[bool, list[str]]:
@@ -69,6 +71,7 @@ class SurfaceIndex:
             limit = self._session.crawler.settings.getint("DOWNLOAD_MAXSIZE")
             packed = gzip_magic_number(response)
             sitemap = Sitemap(gunzip(response.body, max_size=limit) if packed else response.body)
-            return sitemap.type == "sitemapindex", [entry["loc"] for entry in sitemap]
-        except (FetchError, ValueError, OSError, EOFError, SyntaxError, StopIteration):
+            entries = islice(sitemap, MAX_SITEMAP_URLS)
+            return sitemap.type == "sitemapindex", [entry["loc"] for entry in entries]
+        except (FetchError, ValueError, OSError, EOFError, SyntaxError, StopIteration, zlib.error):
             return False, []  # a missing or broken sitemap is only missing evidence

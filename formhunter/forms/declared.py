@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, quote, urlsplit
 from lxml import etree
 
 from formhunter.forms.model import WORDS, Control, Form
-from formhunter.page import Page
+from formhunter.page import Page, xml_root
 from formhunter.urls import resolve
 
 _MAX_FOUND = 10
@@ -43,12 +43,8 @@ def description_links(page: Page) -> list[str]:
 
 
 def read_description(document: Page, page_url: str) -> Description:
-    """`page_url` is the page that links to it. No entity is expanded, and nothing is fetched."""
-    parser = etree.XMLParser(encoding="utf-8", recover=True, resolve_entities=False)
-    try:
-        root = etree.fromstring(document.text.strip().encode("utf-8", "replace"), parser)
-    except etree.XMLSyntaxError:
-        return Description()
+    """`page_url` is the page that links to it."""
+    root = xml_root(document.text)
     if root is None:
         return Description()
     encodings = [(each.text or "").strip() for each in root.iterfind("{*}InputEncoding")]
@@ -81,6 +77,8 @@ def _filled(url: etree._Element, encoding: str) -> str:
     """The template for a first page. One that needs what we cannot give comes out empty."""
     template = url.get("template", "").strip()
     for parameter in url.iterchildren("{*}Param", "{*}Parameter"):
+        if len(template) > _MAX_TEMPLATE:
+            return ""
         pair = (quote(parameter.get(key, ""), "{}?:") for key in ("name", "value"))
         template += ("&" if "?" in _SLOT.sub("", template) else "?") + "=".join(pair)
     required = {

@@ -105,3 +105,11 @@ async def test_a_site_cannot_pile_up_cookies(serve):
     with raw_site({"/": whole(search_form(f"{server.url}/search").encode(), cookies)}) as url:
         await crawl(url)
     assert len(server.requests[-1].cookies) == MAX_COOKIES
+
+
+@ensureDeferred
+async def test_a_corrupt_sitemap_is_only_missing_evidence(serve):
+    corrupt = gzip.compress(b"<urlset>")[:10] + b"\xff" * 20
+    server = serve(catalogue({"/robots.txt": "Sitemap: /map.gz", "/map.gz": Response(corrupt)}))
+    assert (await crawl(server)).only()["verdict"] == "deep_web"
+    assert "/map.gz" in paths(server)

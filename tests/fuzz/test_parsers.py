@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from formhunter.errors import InputError, LimitError
+from formhunter.page import xml_root
 from formhunter.recipes import Recipe
 from formhunter.recipes.asking import complete, stored_submission, url_template
 from formhunter.resources import data_path
@@ -41,6 +42,9 @@ PAGES = {
     + f"</table>{PAGER}",
     "cards": f"<h1>Books</h1><ul>{''.join(CARD.format(**book) for book in BOOKS)}</ul>{PAGER}",
     "json": json.dumps({"total": 42, "next": "/search?q=history&page=2", "results": BOOKS}),
+    "feed": '<rss version="2.0"><channel><link rel="next" href="/search?page=2"/>'
+    + "".join("<item><title>{title}</title><link>{url}</link></item>".format(**b) for b in BOOKS)
+    + "</channel></rss>",
     "form": '<form action="/find?a=1" accept-charset="utf-8"><label>Title <input name="title" '
     'maxlength="40"></label> Year from <input type="number" name="from" min="1900" step="1"> to '
     '<input type="number" name="to" max="2020"><select name="kind" size="1"><option value="">Any'
@@ -86,6 +90,11 @@ def test_tag_soup(pieces):
 def test_damaged_descriptions():
     for text in mutants(DESCRIPTION):
         readers.description(text)
+
+
+def test_xml_that_recovers_to_bytes_that_are_not_text_is_not_read():
+    assert xml_root('<a b="&#xd800;">&#xd800;</a>') is None
+    assert xml_root("<a>x & y<b></a>").tag == "a"
 
 
 def test_damaged_seeds(tmp_path):

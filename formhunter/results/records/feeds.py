@@ -5,6 +5,10 @@ from typing import Any
 
 from lxml import etree
 
+from formhunter.errors import LimitError
+from formhunter.page import xml_root
+from formhunter.results.records.tree import MAX_NODES
+
 _FEED = re.compile(r"(?:<\?[^>]*>\s*|<!--[^>]*>\s*){0,5}<(?:rss|feed|rdf:RDF)[\s>]")
 _MAX_PROLOG = 2000
 
@@ -12,12 +16,11 @@ _MAX_PROLOG = 2000
 def feed_document(text: str) -> dict[str, Any] | None:
     if not _FEED.match(text, 0, _MAX_PROLOG):
         return None
-    parser = etree.XMLParser(
-        encoding="utf-8", recover=True, resolve_entities=False, remove_comments=True
-    )
-    root = etree.fromstring(text.encode("utf-8", "replace"), parser)
+    root = xml_root(text)
     if root is None:
         return None
+    if sum(1 for _ in root.iter()) > MAX_NODES:
+        raise LimitError(f"the feed is past the limit of {MAX_NODES:,} elements")
     links = (link.get("href") for link in root.iter("{*}link") if link.get("rel") == "next")
     return {
         "totalResults": (root.findtext(".//{*}totalResults") or "").strip(),
