@@ -23,8 +23,6 @@ FAULTS = [
     ("too_large", endless(OK, b"X-Again: and again\r\n" * 500)),
     ("too_large", endless(b"", b"HTTP/1.1 100 Continue\r\n\r\n" * 500)),
     ("too_large", packed(BOMB, "deflate", "gzip")),
-    ("timeout", dripping(OK + b"\r\n")),
-    ("timeout", dripping(OK)),
     ("connection_lost", reset),
     ("past_limit", packed(b"<p>", *["gzip"] * 4)),
     ("past_limit", whole(b"<p>", b"Set-Cookie: a=1\r\n" * 600)),
@@ -69,14 +67,23 @@ async def test_each_broken_site_gets_its_cause_and_healthy_ones_come_out_right(s
             sites[url], forms[url] = None, ("unverified", reason)
         for reason, answer in FAULTS[:2]:
             sites[stack.enter_context(raw_site({"/": HOME, "/robots.txt": answer}))] = reason
-        settings = {"DOWNLOAD_TIMEOUT": 6, "RETRY_TIMES": 0}
-        result = await crawl(*sites, browser="never", settings=settings)
+        result = await crawl(*sites, browser="never", settings={"RETRY_TIMES": 0})
     assert {f"http://{report.site}": report.reason for report in result.reports} == sites
     found = {
         f"http://{line['site']}": (line["verdict"], None if line["recipe"] else line["reason"])
         for line in result.lines
     }
     assert found == forms
+
+
+@ensureDeferred
+async def test_dripping_answers_run_out_of_time():
+    """Apart from the others, which a short time limit would cut off on a busy machine."""
+    drips = [{"/": dripping(OK)}, {"/": dripping(OK + b"\r\n")}, {"/robots.txt": dripping(OK)}]
+    with ExitStack() as stack:
+        urls = [stack.enter_context(raw_site(answers)) for answers in drips]
+        result = await crawl(*urls, settings={"DOWNLOAD_TIMEOUT": 1, "RETRY_TIMES": 0})
+    assert [report.reason for report in result.reports] == ["timeout"] * 3
 
 
 @ensureDeferred
