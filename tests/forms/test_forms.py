@@ -103,6 +103,25 @@ def test_form_id(one, other, same):
 
 
 @pytest.mark.parametrize(
+    ("html", "stored"),
+    [
+        (
+            "<form action=/search><input name=q><input type=hidden name=scope value=books>",
+            "36d4f0f6d5d5",
+        ),
+        (
+            "<form method=post action='/a/17?do=find'><input name=t1><select name=год></select>",
+            "483dc71c4f53",
+        ),
+        ("<form><input name=q placeholder='Search 20 jobs'><button>Go</button>", "57392ddc54d0"),
+    ],
+)
+def test_form_ids_stay_as_catalogues_hold_them(html, stored):
+    """A new value here would part users' stored forms and recipes from their sites' forms."""
+    assert form_id("site.test", read(html)[0]) == stored
+
+
+@pytest.mark.parametrize(
     ("url", "public"),
     [
         ("http://me:pw@h.test/a;jsessionid=1?q=a%20b", "http://h.test/a?q=a%20b"),
