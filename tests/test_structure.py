@@ -11,6 +11,8 @@ from tests.running import ROOT
 
 BASICS = {"bulk", "errors", "page", "resources", "seeds", "text", "urls"}
 STAGES = {
+    "describe",
+    "evaluation",
     "exports",
     "filling",
     "forms",
