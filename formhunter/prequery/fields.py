@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from formhunter.forms.model import Control
 from formhunter.prequery.vocabulary import (
+    READING,
     Tags,
     is_caption,
     is_exactly,
@@ -27,7 +28,6 @@ _NAME_PREFIX = re.compile(r".*[$:](?=\D)")
 _BUTTON_TYPES = frozenset({"submit", "image", "button", "reset"})
 _ADDING_SIGNS = ("+", "＋", "➕")
 _OPTIONS_READ = 3
-_READING = frozenset({"search", "filters", "show"})
 _NOTHING: Tags = frozenset()
 
 
@@ -131,7 +131,7 @@ def read_field(control: Control) -> Field:
         if hint := attribute(key):
             hinted = tags_of(without_examples(hint))
             # A tooltip may warn of a command, but does not excuse the caption's.
-            shown |= hinted - _READING if is_button and "subjects" in shown else hinted
+            shown |= hinted - READING if is_button and "subjects" in shown else hinted
     if is_button and control.tag == "button":
         named |= tags_of(control.value)
     elif takes_text and not attribute("placeholder"):

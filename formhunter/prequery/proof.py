@@ -7,10 +7,9 @@ from urllib.parse import parse_qsl, unquote
 
 from formhunter.prequery.parts import Part
 from formhunter.prequery.signs import action_of
-from formhunter.prequery.vocabulary import is_caption, is_exactly, kind_in, split, tags_of
+from formhunter.prequery.vocabulary import READING, is_caption, is_exactly, kind_in, split, tags_of
 
-_READING = frozenset({"search", "filters", "show"})
-_HARMLESS = _READING | {"keywords", "criteria", "collections", "identifiers", "any"}
+_HARMLESS = READING | {"keywords", "criteria", "collections", "identifiers", "any"}
 _SAID_BY_BUTTON = frozenset({"button", "filter_button"})
 _SAID_BY_BOX = frozenset({"box_label", "box_type"})
 _RECORD_IN_PATH = re.compile(r"/\d+(?:/[a-z_-]*)?$")
@@ -25,7 +24,7 @@ def check_caption(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
         return
     is_get = action_of(part)[0] == "GET"
     said = split(button.label)
-    if button.shown & _READING:
+    if button.shown & READING:
         is_aimed = _ends_in_search(part)
         is_aside = "action" in signs and not is_aimed
         if not _only_reads(said, not is_aside and (is_get or (is_aimed and "box" in signs))):
@@ -44,7 +43,7 @@ def check_caption(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
 
 def _only_reads(said: tuple[str, ...], is_trusted: bool) -> bool:
     """True of "Search recalls", but not of "Search and zap" or "Pin this search"."""
-    verb = next((at for at, word in enumerate(said) if tags_of(word) & _READING), 0)
+    verb = next((at for at, word in enumerate(said) if tags_of(word) & READING), 0)
     before, after = said[:verb], said[verb + 1 :]
     if len(after) > 1 and is_caption(after[0], "conjunctions") and not _is_harmless(after[1]):
         return False
@@ -64,7 +63,7 @@ def check_orders(part: Part, signs: frozenset[str]) -> Iterator[str | None]:
     if "button" in signs and any("search" in tags_of(value) for _, value in fixed):
         return
     for name, value in fixed:
-        if is_exactly(name, "verb_keys") and not tags_of(value) & _READING:
+        if is_exactly(name, "verb_keys") and not tags_of(value) & READING:
             is_known = all(
                 len(word) < _SHORTEST_VERB or _is_harmless(word) for word in split(value)
             )

@@ -10,6 +10,7 @@ from formhunter.text import Phrases, fold, name_words, words
 
 Tags = frozenset[str]
 """The lists that a text has words of: `search`, or `commands` with `commands:delete`."""
+READING: Tags = frozenset({"search", "filters", "show"})
 
 LONGEST_TEXT = 600
 _SHORT_COMMAND = 2
