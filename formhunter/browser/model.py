@@ -16,7 +16,6 @@ class Exchange:
     status: int
     content_type: str
     text: str
-    final_url: str
 
 
 @dataclass(frozen=True, slots=True)

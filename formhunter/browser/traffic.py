@@ -163,7 +163,6 @@ class Traffic:
                 status=reply.status,
                 content_type=content_type,
                 text=Page.from_bytes(reply.url, reply.body, content_type).text,
-                final_url=reply.url,
             )
             self.exchanges.append(exchange)
 
