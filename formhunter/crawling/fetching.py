@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from scrapy.crawler import Crawler
 
 from formhunter.errors import InputError
-from formhunter.net.addresses import Reach, is_loopback
+from formhunter.net.addresses import Reach
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.page import Page
-from formhunter.urls import host_of, resolve, without_password
+from formhunter.urls import resolve, without_password
 
 
 async def fetch_pages(crawler: Crawler, urls: Sequence[str]) -> dict[str, Page | InputError]:
@@ -20,9 +20,7 @@ async def _fetch(crawler: Crawler, url: str) -> Page | InputError:
     cannot = f"cannot fetch {without_password(url)}"
     if resolve(url, "") is None:
         return InputError(f"{cannot}: the address is malformed")
-    host = host_of(url)
-    trusted = crawler.settings.getlist("FORMHUNTER_PRIVATE_HOSTS")
-    reach = Reach.of_seeds([host], loopback_only=is_loopback(host), trusted=trusted)
+    reach = Reach.of_urls([url], trusted=crawler.settings.getlist("FORMHUNTER_PRIVATE_HOSTS"))
     with Session(crawler, reach) as session:
         try:
             answer = await session.get(url)

@@ -12,7 +12,7 @@ from formhunter.crawling.endpoint_asker import EndpointAsker
 from formhunter.crawling.practice import practice_site_at
 from formhunter.errors import LimitError
 from formhunter.forms import Form
-from formhunter.net.addresses import Reach, is_loopback
+from formhunter.net.addresses import Reach
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.page import Page
@@ -26,7 +26,6 @@ from formhunter.results.failures import failure_of_wording
 from formhunter.results.model import Answer, Record
 from formhunter.results.outline import outline_of
 from formhunter.results.records import Listing
-from formhunter.urls import host_of
 
 _SAMPLES_TRIED = 3
 _TRUSTED_REQUESTS = 50
@@ -46,9 +45,7 @@ def open_replay(
     crawler: Crawler, recipe: Recipe, *, time_limit: float | None = None
 ) -> Iterator["Replay"]:
     url = recipe.request.page_url
-    host = host_of(url)
-    trusted = crawler.settings.getlist("FORMHUNTER_PRIVATE_HOSTS")
-    reach = Reach.of_seeds([host], loopback_only=is_loopback(host), trusted=trusted)
+    reach = Reach.of_urls([url], trusted=crawler.settings.getlist("FORMHUNTER_PRIVATE_HOSTS"))
     with practice_site_at(url), Session(crawler, reach, time_limit=time_limit) as session:
         yield Replay(session, recipe)
 

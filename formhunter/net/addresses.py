@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_network
 from typing import Self
 
-from formhunter.urls import parse_address, registrable_domain
+from formhunter.urls import host_of, parse_address, registrable_domain
 
 Address = IPv4Address | IPv6Address
 
@@ -57,6 +57,12 @@ class Reach:
         trusted = {host.lower() for host in trusted}
         private = (host for host in hosts if host in trusted or not looks_public(host))
         return cls(frozenset(private), loopback_only)
+
+    @classmethod
+    def of_urls(cls, urls: Iterable[str], *, trusted: Iterable[str]) -> Self:
+        """For work on these pages alone, which stays on loopback if they all are."""
+        hosts = [host_of(url) for url in urls]
+        return cls.of_seeds(hosts, loopback_only=all(map(is_loopback, hosts)), trusted=trusted)
 
     def allows_name(self, host: str) -> bool:
         if self.loopback_only:

@@ -21,7 +21,7 @@ from formhunter.crawling.upkeep import Upkeep
 from formhunter.errors import InputError
 from formhunter.extensions.recheck import RecheckReporter, told
 from formhunter.items import FormItem, RecheckItem
-from formhunter.net.addresses import Reach, is_loopback
+from formhunter.net.addresses import Reach
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.net.session import Session
 from formhunter.options import chosen_classifier
@@ -29,7 +29,6 @@ from formhunter.spiders.arguments import Arguments, FormArguments
 from formhunter.spiders.forms import FormsSpider
 from formhunter.text import fold
 from formhunter.topics import Topic, known_topics, load_topic
-from formhunter.urls import host_of
 
 logger = logging.getLogger(__name__)
 
@@ -133,12 +132,8 @@ class RecheckSpider(FormsSpider):
 
     async def _recheck(self, site: str, pages: dict[str, str]) -> None:
         """`pages` are those of the sources to recheck, by ID."""
-        hosts = [host_of(url) for url in pages.values()]
-        reach = Reach.of_seeds(
-            hosts,
-            loopback_only=all(map(is_loopback, hosts)),
-            trusted=self.settings.getlist("FORMHUNTER_PRIVATE_HOSTS"),
-        )
+        trusted = self.settings.getlist("FORMHUNTER_PRIVATE_HOSTS")
+        reach = Reach.of_urls(pages.values(), trusted=trusted)
         time_limit = self.settings.getfloat("FORMHUNTER_SITE_TIMEOUT")
         with (
             practice_site_at(next(iter(pages.values()))),
