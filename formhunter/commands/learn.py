@@ -1,5 +1,4 @@
 import argparse
-import logging
 import os
 import shlex
 from collections.abc import Mapping
@@ -70,12 +69,11 @@ class Command(command.Command):
         print_line(f"Find more sources: formhunter crawl forms -a topic={topic} -a seeds=FILE")
 
     def _show_progress(self) -> None:
-        from formhunter.extensions.console import NoticeHandler
+        from formhunter.extensions.console import use_console
 
         settings = self.settings
         if not settings["LOG_FILE"] and (settings.getpriority("LOG_LEVEL") or 0) < 40:
-            settings.setdict({"FORMHUNTER_CONSOLE": True, "LOG_ENABLED": False}, "cmdline")
-            logging.root.addHandler(NoticeHandler(logging.INFO))
+            use_console(settings)
 
 
 def _name(args: list[str]) -> str:

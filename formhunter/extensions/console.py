@@ -13,6 +13,7 @@ from scrapy import signals as scrapy_signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.extensions.feedexport import FeedSlot
+from scrapy.settings import BaseSettings
 
 from formhunter import signals
 from formhunter.extensions.forms import FormsReporter
@@ -56,6 +57,12 @@ class NoticeHandler(logging.Handler):
         text = self.format(record)
         lines = text.splitlines() if record.exc_info else [text]
         open_terminal().print("\n".join(map(printable, lines)), soft_wrap=True)
+
+
+def use_console(settings: BaseSettings) -> None:
+    """Show the console in place of Scrapy's log."""
+    settings.setdict({"FORMHUNTER_CONSOLE": True, "LOG_ENABLED": False}, "cmdline")
+    logging.root.addHandler(NoticeHandler(logging.INFO))
 
 
 class Console:
