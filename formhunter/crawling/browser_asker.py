@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from formhunter.browser import open_tab
-from formhunter.crawling.driving import Driver, marked
+from formhunter.crawling.driving import Driver
+from formhunter.crawling.stamps import marked
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.recipes import Recipe, StaleRecipeError

@@ -1,11 +1,19 @@
 """Working a search in a browser, as a person would."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from itertools import islice
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Literal
 
 from formhunter.crawling.distinct import distinct_forms
+from formhunter.crawling.stamps import (
+    ACTION_MS,
+    MAX_OPENERS,
+    PAUSE_MS,
+    browser_failures,
+    marked,
+    press_opener,
+    stamped,
+)
 from formhunter.forms import Control
 from formhunter.net.failures import FetchError
 from formhunter.page import Page
@@ -21,7 +29,6 @@ from formhunter.scripted.answers import (
     shown_text,
 )
 from formhunter.scripted.handling import Handling, awaits_parent, handling_of
-from formhunter.scripted.signs import openers
 from formhunter.urls import site_of
 
 if TYPE_CHECKING:
@@ -29,20 +36,8 @@ if TYPE_CHECKING:
 
     from formhunter.browser.tab import Tab
 
-MAX_OPENERS = 3
-_ACTION_MS = 3_000
-_SCRIPT_MS = 10_000
 _PATIENCE = 3
 """How often a page that has not changed is waited for again: its script may still be at work."""
-_PAUSE_MS = 250
-_MARK = """stamp => {
-  const things = 'input, select, textarea, button, a, label, summary, [role=button]';
-  let last = 0;
-  for (const each of document.querySelectorAll(`[${stamp}]`)) each.removeAttribute(stamp);
-  for (const each of document.querySelectorAll(things)) each.setAttribute(stamp, ++last);
-  return true;
-}"""
-
 Sending = Literal["typing", "submit"]
 
 
@@ -115,7 +110,7 @@ class Driver:
             page = await marked(self._tab)
             if (stamp := more_button(page)) is None:
                 return None
-            await _at(self._tab, stamp).click(timeout=_ACTION_MS)
+            await stamped(self._tab, stamp).click(timeout=ACTION_MS)
             answer = await self._answer(page, patient=True)
             return answer if self._is_moved else None
 
@@ -162,7 +157,7 @@ class Driver:
         if control.type in ("radio", "checkbox") and value:
             group = (c for c in handling.form.controls if c.name == control.name)
             if tick := next((c for c in group if c.value == value and not c.checked), None):
-                await self._locate(tick).check(timeout=_ACTION_MS)
+                await self._locate(tick).check(timeout=ACTION_MS)
             return tick is not None
         if control.type != "select" or control.disabled:
             return False
@@ -173,29 +168,29 @@ class Driver:
             return False
         if value not in offered:
             raise FetchError("form_vanished", "the search no longer offers that choice")
-        if await self._locate(control).input_value(timeout=_ACTION_MS) == value:
+        if await self._locate(control).input_value(timeout=ACTION_MS) == value:
             return False
-        await self._locate(control).select_option(value, force=True, timeout=_ACTION_MS)
+        await self._locate(control).select_option(value, force=True, timeout=ACTION_MS)
         return True
 
     async def _type(self, control: Control, text: str) -> None:
         """Only the last letter is a keystroke, as each may cost the site a request."""
         box = self._locate(control)
         if control.type not in ("text", "search"):
-            await box.fill(text, timeout=_ACTION_MS)
+            await box.fill(text, timeout=ACTION_MS)
             return
-        await box.fill(text[:-1], timeout=_ACTION_MS)
-        await box.press_sequentially(text[-1:] if text.isprintable() else "", timeout=_ACTION_MS)
+        await box.fill(text[:-1], timeout=ACTION_MS)
+        await box.press_sequentially(text[-1:] if text.isprintable() else "", timeout=ACTION_MS)
 
     async def _submit(self, box: str | None) -> None:
         if (handling := await self._in_view()) is None:
             return  # typing has led to another view
         if handling.button and await self._locate(handling.button).is_visible():
             with suppress(FetchError), browser_failures():  # suggestions may cover it
-                await self._locate(handling.button).click(timeout=_ACTION_MS)
+                await self._locate(handling.button).click(timeout=ACTION_MS)
                 return
         if box and handling.takes_enter and (control := handling.control(box)):
-            await self._locate(control).press("Enter", timeout=_ACTION_MS)
+            await self._locate(control).press("Enter", timeout=ACTION_MS)
 
     async def _answer(self, earlier: Page, *, patient: bool) -> Answer:
         await self._tab.settle()
@@ -203,7 +198,7 @@ class Driver:
         for _ in range(_PATIENCE if patient else 0):
             if shown_text(page) != old:
                 break
-            await self._tab.page.wait_for_timeout(_PAUSE_MS)
+            await self._tab.page.wait_for_timeout(PAUSE_MS)
             await self._tab.settle()
             page = await marked(self._tab)
         self._is_moved = shown_text(page) != old
@@ -222,38 +217,4 @@ class Driver:
         return typed if is_live and self._words not in shown_text(sent.page) else sent
 
     def _locate(self, control: Control) -> "Locator":
-        return _at(self._tab, control.attributes.get(STAMP, "0"))
-
-
-async def marked(tab: "Tab") -> Page:
-    """The page as it stands, with its controls numbered."""
-    await tab.page.wait_for_function(_MARK, arg=STAMP, timeout=_SCRIPT_MS)
-    return await tab.snapshot()
-
-
-async def press_opener(tab: "Tab", attempt: int) -> bool:
-    """Press the page's first, second, ... visible search button, if it has so many."""
-    stamps = [each.get(STAMP) for each in islice(openers(await marked(tab)), 4 * MAX_OPENERS)]
-    shown = [stamp for stamp in stamps if stamp and await _at(tab, stamp).is_visible()]
-    if attempt >= len(shown):
-        return False
-    with suppress(FetchError), browser_failures():
-        await _at(tab, shown[attempt]).click(timeout=_ACTION_MS)
-        await tab.page.wait_for_timeout(_PAUSE_MS)  # a dialog fades in
-        await tab.settle()
-        return True
-    return False
-
-
-@contextmanager
-def browser_failures() -> Iterator[None]:
-    from playwright.async_api import Error  # slow to import, and most crawls need none
-
-    try:
-        yield
-    except Error as error:
-        raise FetchError("browser_failed", error.message.partition("\n")[0]) from error
-
-
-def _at(tab: "Tab", stamp: str) -> "Locator":
-    return tab.page.locator(f'[{STAMP}="{int(stamp) if stamp.isdecimal() else 0}"]').first
+        return stamped(self._tab, control.attributes.get(STAMP, "0"))

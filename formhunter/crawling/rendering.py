@@ -7,8 +7,8 @@ from weakref import proxy
 
 from formhunter.browser import is_available, open_tab
 from formhunter.crawling.distinct import distinct_forms
-from formhunter.crawling.driving import MAX_OPENERS, press_opener
 from formhunter.crawling.sighting import Sighting
+from formhunter.crawling.stamps import MAX_OPENERS, press_opener
 from formhunter.errors import LimitError
 from formhunter.forms import public_url
 from formhunter.net.failures import FetchError
