@@ -1,5 +1,6 @@
 """Telling forms apart, on one page and across a site."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from urllib.parse import urlsplit
@@ -11,6 +12,12 @@ from formhunter.prequery import judge_form
 from formhunter.results.records import find_records
 from formhunter.scripted.boxes import formless_searches
 from formhunter.text import words
+from formhunter.urls import origin_of
+
+_FORM_MARKUP = re.compile(
+    r"<(?:button.{0,300}?</button|(?:/?form|input|select|textarea|button|base|iframe)[^<>]*+)",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 class SeenForms:
@@ -21,6 +28,8 @@ class SeenForms:
         self._site = site
         self._places: set[tuple[str, str]] = set()
         self._scripted: set[str] = set()
+        self._settled: set[int] = set()
+        """Most pages repeat another's controls to the letter, and so need no reading."""
 
     def note_scripted(self, form: Form) -> None:
         """A script sends this search, so the address of the page that shows it says nothing."""
@@ -33,7 +42,13 @@ class SeenForms:
     def new_on(self, page: Page) -> Iterator[tuple[str, str, Form]]:
         """The forms not seen before: each one's ID on the site, its ID on the page, and itself."""
         path = urlsplit(page.url).path
-        for page_id, form in distinct_forms(self._site, page).items():
+        markup = hash(tuple(_FORM_MARKUP.findall(page.text)))
+        in_folder = hash((markup, origin_of(page.url), path.rpartition("/")[0]))
+        anywhere = hash((markup, origin_of(page.url)))
+        if anywhere in self._settled or in_folder in self._settled:
+            return
+        forms = distinct_forms(self._site, page)
+        for page_id, form in forms.items():
             if page_id in self.ids or (page_id, path) in self._places:
                 continue
             if self._scripted and self._id_anywhere(form) in self._scripted:
@@ -48,6 +63,10 @@ class SeenForms:
             if site_id not in self.ids:
                 self.ids.add(site_id)
                 yield site_id, page_id, form
+        if forms.keys() <= self.ids:
+            self._settled.add(
+                in_folder if any(map(_has_relative_action, forms.values())) else anywhere
+            )
 
     def _is_known_by_target(self, page_id: str, form: Form) -> bool:
         """On the page that its action names, a form looks like one sent to "this page"."""
@@ -58,6 +77,11 @@ class SeenForms:
         is_known = place in self._places
         self._places.add(place)
         return is_known
+
+
+def _has_relative_action(form: Form) -> bool:
+    action = form.attributes.get("action", "").strip()
+    return bool(action) and not action.startswith(("/", "#", "?", "http://", "https://"))
 
 
 def _columns_searched(form: Form, page: Page) -> list[str]:

@@ -10,7 +10,6 @@ from scrapy.utils.gz import gunzip, gzip_magic_number
 from scrapy.utils.sitemap import Sitemap
 
 from formhunter.crawling.cdx import CdxServer
-from formhunter.forms import public_url
 from formhunter.net.answers import RAW
 from formhunter.net.failures import FetchError
 from formhunter.net.session import STAY_ON, Session
@@ -34,7 +33,7 @@ class SurfaceIndex:
 
         A sitemap that robots.txt does not name is asked for only if `may_guess`.
         """
-        found = set(map(public_url, self._frontier.linked)).intersection(urls) if urls else set()
+        found = set(filter(self._frontier.has_link_to, urls))
         if len(found) * 2 >= len(urls):
             return found
         if self._mapped is None:

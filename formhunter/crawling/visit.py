@@ -40,7 +40,9 @@ class Visit:
         self.site = site
         self.session = session
         self.report = SiteReport(site.name)
-        self.frontier = Frontier(site.name, spider.topic, spider.arguments.depth)
+        self.frontier = Frontier(
+            site.name, spider.topic, spider.arguments.depth, spider.arguments.limit
+        )
         self.surface = SurfaceIndex(session, self.frontier)
         self.home: Page | None = None
         self.probed_forms = 0

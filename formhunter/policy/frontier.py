@@ -3,12 +3,13 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from itertools import count
+from itertools import count, islice
+from math import inf
 from typing import NamedTuple
 
 from formhunter.forms import public_url
 from formhunter.page import Page
-from formhunter.policy.links import link_of, link_targets
+from formhunter.policy.links import Link, link_of, link_targets
 from formhunter.policy.promise import PROMISING, Rating, rate
 from formhunter.prequery import link_acts
 from formhunter.topics import Topic
@@ -51,14 +52,15 @@ class Frontier:
     """Breadth-first among equals. Each visit to a template makes its other pages wait longer,
     and only a few views are read, so that calendars, facets and lists cannot use up the budget."""
 
-    def __init__(self, site: str, topic: Topic | None, max_depth: int) -> None:
+    def __init__(self, site: str, topic: Topic | None, max_depth: int, limit: int = 100) -> None:
         self.site = site
-        self.linked: set[str] = set()
-        """Every address on the site that a visited page links to."""
+        self._kept = 2 * limit
+        self._worst_kept = inf
         self._topic = topic
         self._max_depth = max_depth
         self._references: dict[int, int] = {}
-        self._depths: dict[str, int] = {}
+        self._depths: dict[int, int] = {}
+        """Of every address on the site that a visited page links to, by its hash."""
         self._waiting: dict[str, Stop] = {}
         self._visited: set[str] = set()
         self._by_shape: defaultdict[str, list[Stop]] = defaultdict(list)
@@ -70,38 +72,58 @@ class Frontier:
 
     def add_seeds(self, urls: Iterable[str]) -> None:
         for url in urls:
-            if (identity := _identity(url)) not in self._depths:
-                self._depths[identity] = 0
+            if hash(identity := _identity(url)) not in self._depths:
+                self._depths[hash(identity)] = 0
                 rating = Rating(_SEED_SCORE, url)
                 self._push(Stop(-_SEED_SCORE, next(self._serials), url, identity, 0, rating))
 
     def add_links(self, page: Page, depth: int) -> None:
         """Queue the links of a page that lies `depth` links from a seed."""
         self._visited.add(_identity(page.url))
-        if len(self.linked) >= MAX_LINKS_A_SITE:
-            return
         if len(self._references) > MAX_LINKS_A_SITE:
             self._references.clear()
         for url, element in link_targets(page, self._references, depth):
-            if len(self.linked) >= MAX_LINKS_A_SITE:
-                return
+            if len(self._depths) >= MAX_LINKS_A_SITE:
+                break
             if site_of(url) != self.site:
                 continue
-            self.linked.add(url)
-            if depth >= self._max_depth:
-                continue
             identity = _identity(url)
-            if self._depths.get(identity, depth + 2) <= depth + 1:
-                continue
-            self._depths[identity] = depth + 1
-            link = link_of(url, element)
-            if (rating := rate(link, self._topic, page.url)) and not link_acts(link.url, link.text):
-                if (earlier := self._waiting.get(identity)) and earlier.score > rating.score:
-                    rating = earlier.rating
-                cost = _DEPTH_COST * depth - rating.score
-                self._push(
-                    Stop(cost, next(self._serials), url, identity, depth + 1, rating, page.url)
-                )
+            if self._depths.get(hash(identity), depth + 2) > depth + 1:
+                self._depths[hash(identity)] = depth + 1
+                if depth < self._max_depth:
+                    self._queue(link_of(url, element), identity, depth, page.url)
+        if len(self._waiting) > 3 * self._kept:
+            self._forget_hopeless()
+
+    def has_link_to(self, url: str) -> bool:
+        return hash(_identity(url)) in self._depths
+
+    def _queue(self, link: Link, identity: str, depth: int, referer: str) -> None:
+        if (rating := rate(link, self._topic, referer)) is None:
+            return
+        if (earlier := self._waiting.get(identity)) and earlier.score > rating.score:
+            rating = earlier.rating
+        cost = _DEPTH_COST * depth - rating.score
+        is_hopeless = cost > self._worst_kept and not _may_be_sought(rating)
+        if not is_hopeless and not link_acts(link.url, link.text):
+            serial = next(self._serials)
+            self._push(Stop(cost, serial, link.url, identity, depth + 1, rating, referer))
+
+    def _forget_hopeless(self) -> None:
+        """A link with twice the page limit ahead of it would only take up memory."""
+        ranked = sorted(
+            (stop.cost + _REPEAT_COST * place, stop)
+            for shape, stops in self._by_shape.items()
+            for place, stop in enumerate(sorted(filter(self._is_due, stops)), self._visits[shape])
+        )
+        pages = [entry for entry in ranked if not entry[1].rating.is_view][: self._kept]
+        if len(pages) == self._kept:
+            self._worst_kept = pages[-1][0]
+        others = (s for _, s in ranked if s.rating.is_view or _may_be_sought(s.rating))
+        kept = {*(stop for _, stop in pages), *islice(others, self._kept)}
+        self._waiting, self._by_shape, self._heads = {}, defaultdict(list), []
+        for stop in sorted(kept):
+            self._push(stop)
 
     def pop(self, wanted: Callable[[Stop], bool] | None = None) -> Stop | None:
         """The likeliest stop. Only with `wanted` are all that wait looked at."""
@@ -157,6 +179,11 @@ class Frontier:
             return True
         views = self._views
         return views[stop.rating.shape] < MAX_VIEWS_A_SHAPE and views.total() < MAX_VIEWS_A_SITE
+
+
+def _may_be_sought(rating: Rating) -> bool:
+    """Whether a visit may ask for such a link out of turn."""
+    return rating.topical or rating.lists_sites or rating.score >= PROMISING
 
 
 def _identity(url: str) -> str:

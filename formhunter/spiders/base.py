@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import logging
 import sqlite3
 from collections.abc import AsyncIterator, Mapping
@@ -20,6 +21,8 @@ from formhunter.net.session import ensure_running
 from formhunter.options import check_settings
 
 logger = logging.getLogger(__name__)
+
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000  # one page makes more than the default, 700
 
 
 class GuardedSpider(Spider):
@@ -48,6 +51,8 @@ class GuardedSpider(Spider):
                     spider.job.db.commit()
             except sqlite3.Error as error:
                 raise InputError(spider._storage_fault(error)) from error
+            resources.callback(gc.set_threshold, *gc.get_threshold())
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
             spider._resources = resources.pop_all()
         crawler.signals.connect(spider._pass_on, signals.item_scraped)
         crawler.signals.connect(spider._release, signals.engine_stopped)

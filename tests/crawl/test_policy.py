@@ -199,3 +199,11 @@ async def test_like_boxes_on_different_tables_are_different_forms(serve):
 async def test_a_form_is_the_same_on_the_page_that_its_action_names(serve, seed):
     server = serve(site({"*": search_form("/items") + links("/", "/items", "/other")}))
     assert len((await crawl(server.url + seed, probe="false")).lines) == 1
+
+
+@ensureDeferred
+async def test_the_same_markup_with_a_relative_action_is_another_form_in_another_folder(serve):
+    server = serve(site({"*": search_form("search") + links("/a/1", "/a/2", "/b/1")}))
+    result = await crawl(server, probe="false")
+    actions = [line["action"].removeprefix(server.url) for line in result.lines]
+    assert actions == ["/search", "/a/search", "/b/search"]

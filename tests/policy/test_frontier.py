@@ -74,3 +74,15 @@ def test_a_wanted_link_is_found_behind_others_of_its_shape():
     frontier = frontier_of(("/x/a", "Search"), ("/x/b", "Books"), "/x/c")
     assert frontier.pop(lambda stop: stop.topical).url == f"{HOME}/x/b"
     assert drain(frontier) == ["/x/a", "/x/c"]
+
+
+def test_forgetting_hopeless_links_does_not_change_the_pages_read():
+    targets = [f"/s{number % 50}/page-{'abcdefghij'[number // 50]}" for number in range(500)]
+    page = Page(f"{HOME}/", links(*targets, ("/late", "Advanced search"), ("/shelf", "Books")))
+    narrow, wide = (Frontier("localhost", load_topic("Book"), 3, limit) for limit in (20, 1000))
+    for frontier in (narrow, wide):
+        frontier.add_links(page, 0)
+    few, many = drain(narrow), drain(wide)
+    assert (few[:20], len(many)) == (many[:20], 502)
+    assert len(few) < 100
+    assert narrow.has_link_to(HOME + targets[-1])
