@@ -67,7 +67,7 @@ class Command(ScrapyCommand):
         gc.freeze()  # or every full collection, and the one at exit, walks all that is imported
         try:
             if unknown := [each for each in args if each.startswith("--")]:
-                raise InputError(f"unknown option {unknown[0]}")
+                raise InputError(f"unknown option {unknown[0].partition('=')[0]}")
             self.execute(args, opts)
             sys.stdout.flush()
         except (InputError, LimitError) as error:
