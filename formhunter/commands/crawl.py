@@ -37,10 +37,9 @@ class Command(crawl.Command):
             settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"] for name in _LOG_SETTINGS
         )
         if not wants_log:
-            from formhunter.extensions.console import NoticeHandler
+            from formhunter.extensions.console import use_console
 
-            settings.setdict({"FORMHUNTER_CONSOLE": True, "LOG_ENABLED": False}, "cmdline")
-            logging.root.addHandler(NoticeHandler(logging.INFO))
+            use_console(settings)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1:
