@@ -34,7 +34,7 @@ class Command(command.Command):
         from formhunter.queue.store import Rules, SiteQueue
         from formhunter.topics import load_topic
 
-        url = required_url(opts.queue)
+        url = required_url(opts.queue, self.settings)
         if not args:
             raise InputError("name a seed file, or comma-separated URLs")
         given = {name: value for name in _RULES if (value := getattr(opts, name)) is not None}

@@ -36,7 +36,7 @@ class Command(command.Command):
 
         if args:
             raise InputError("queue takes no argument; name the queue with --queue URL")
-        with SiteQueue(required_url(opts.queue)) as queue:
+        with SiteQueue(required_url(opts.queue, self.settings)) as queue:
             if opts.clear:
                 queue.clear()
                 _tell({"cleared": queue.name}, f"Deleted {queue.name}", as_json=opts.json)

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
+from scrapy.settings import BaseSettings
+
 from formhunter.errors import InputError
 
 URL_VARIABLE = "FORMHUNTER_QUEUE"
@@ -22,12 +24,13 @@ class QueueError(InputError):
     pass
 
 
-def queue_url(given: str | None) -> str | None:
-    return (os.environ.get(URL_VARIABLE, "") if given is None else given).strip() or None
+def queue_url(given: str | None, settings: BaseSettings) -> str | None:
+    default: str = settings.get(URL_VARIABLE) or os.environ.get(URL_VARIABLE, "")
+    return (default if given is None else given).strip() or None
 
 
-def required_url(given: str | None) -> str:
-    if url := queue_url(given):
+def required_url(given: str | None, settings: BaseSettings) -> str:
+    if url := queue_url(given, settings):
         return url
     raise QueueError(f"name the queue with --queue redis://... or the variable {URL_VARIABLE}")
 

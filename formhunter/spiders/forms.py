@@ -60,9 +60,9 @@ class FormsSpider(GuardedSpider):
             return None
         if given and self.arguments.seeds:
             raise InputError("give seeds or queue, not both: `formhunter enqueue` queues seeds")
-        return (
-            None if self.arguments.seeds else queue_url(given.get_secret_value() if given else None)
-        )
+        if self.arguments.seeds:
+            return None
+        return queue_url(given.get_secret_value() if given else None, self.settings)
 
     def _read_seeds(self, resources: ExitStack) -> None:
         if self.stores_forms:

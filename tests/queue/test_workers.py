@@ -126,3 +126,9 @@ async def test_a_worker_without_redis_leaves_its_site_and_then_fails(queued, ser
 async def test_a_worker_with_nothing_to_take_from_is_refused(redis_server, arguments, refusal):
     with pytest.raises(InputError, match=refusal):
         await crawling(queue=redis_server.url, **arguments)
+
+
+@ensureDeferred
+async def test_the_queue_can_be_named_by_a_setting(redis_server):
+    with pytest.raises(InputError, match="enqueue"):
+        await crawl(settings={"FORMHUNTER_QUEUE": redis_server.url})
