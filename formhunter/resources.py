@@ -6,6 +6,8 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 from typing import Any
 
+from formhunter.text import Phrases
+
 
 def data_path(*parts: str) -> Traversable:
     path = files("spiders_data")
@@ -18,3 +20,12 @@ def data_path(*parts: str) -> Traversable:
 def word_lists(name: str) -> dict[str, Any]:
     """The tables of `spiders_data/words/<name>.toml`. Shared, so not to be changed."""
     return tomllib.loads(data_path("words", f"{name}.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def phrases(name: str, *keys: str) -> Phrases:
+    """The list that `keys` lead to in a word file, ready for matching."""
+    found: Any = word_lists(name)
+    for key in keys:
+        found = found[key]
+    return Phrases(found)

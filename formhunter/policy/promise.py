@@ -7,8 +7,8 @@ from typing import NamedTuple
 from urllib.parse import unquote_plus
 
 from formhunter.policy.links import Link
-from formhunter.resources import word_lists
-from formhunter.text import Phrases, name_words, words
+from formhunter.resources import phrases, word_lists
+from formhunter.text import name_words, words
 from formhunter.topics import Topic
 from formhunter.topics.relevance import CORE_WEIGHT, thesaurus_of
 
@@ -35,24 +35,19 @@ class Rating(NamedTuple):
 
 
 @cache
-def _phrases(name: str) -> Phrases:
-    return Phrases(word_lists("navigation")[name])
-
-
-@cache
 def _file_extensions() -> frozenset[str]:
     return frozenset(word_lists("navigation")["extensions"])
 
 
 @lru_cache(maxsize=16384)
 def _lists_opened_by(word: str) -> tuple[str, ...]:
-    return tuple(name for name in _LABEL_LISTS if _phrases(name).may_start_in(word))
+    return tuple(name for name in _LABEL_LISTS if phrases("navigation", name).may_start_in(word))
 
 
 def _lists_in(found: list[str]) -> set[str]:
     """The word lists that have an entry among the words. Most words open none."""
     opened = {name for word in found for name in _lists_opened_by(word)}
-    return opened and {name for name in opened if _phrases(name).find_in_words(found)}
+    return opened and {name for name in opened if phrases("navigation", name).find_in_words(found)}
 
 
 def rate(link: Link, topic: Topic | None, page_url: str = "") -> Rating | None:
@@ -74,7 +69,7 @@ def rate(link: Link, topic: Topic | None, page_url: str = "") -> Rating | None:
     is_view = _is_view(path, parameters, page_url)
     nearness = thesaurus_of(topic).nearness(both) if topic else 0.0
     score += 2.0 * nearness
-    if is_view and not _phrases("search").find_in_words(label):
+    if is_view and not phrases("navigation", "search").find_in_words(label):
         score = min(score - 2.0, PROMISING / 2)
     score -= 3.0 * ("aside" in said) + link.nofollow
     return Rating(
@@ -113,10 +108,10 @@ def _picks_view(parameter: str, is_number: bool) -> bool:
     found = name_words(unquote_plus(parameter))
     if found[-1:] == ["id"]:
         return False  # `page_id` names a page
-    if _phrases("view_parameters").find_in_words(found):
+    if phrases("navigation", "view_parameters").find_in_words(found):
         return True
     # `?page=2` is a view, and `?page=catalogue` a page.
-    return is_number and bool(_phrases("counters").find_in_words(found))
+    return is_number and bool(phrases("navigation", "counters").find_in_words(found))
 
 
 def _brief(found: list[str]) -> list[str]:
@@ -124,7 +119,7 @@ def _brief(found: list[str]) -> list[str]:
 
 
 def _search_score(label: list[str], slug: list[str], *, is_query: bool) -> float:
-    search = _phrases("search")
+    search = phrases("navigation", "search")
     if search.find_in_words(label):
         return 8.0
     if search.find_in_words(slug):

@@ -2,8 +2,9 @@
 
 import re
 
+from formhunter.resources import phrases
 from formhunter.results.links import local_part
-from formhunter.results.outline import outline_of, phrases
+from formhunter.results.outline import outline_of
 from formhunter.results.reading import Study
 from formhunter.results.walls import without_query
 

@@ -2,8 +2,9 @@
 
 from typing import Literal
 
+from formhunter.resources import phrases
 from formhunter.results.model import Answer
-from formhunter.results.outline import Outline, names_of, phrases
+from formhunter.results.outline import Outline, names_of
 from formhunter.results.walls import MAX_WALL_TEXT, without_query
 from formhunter.text import name_words
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice
 from math import inf
 
@@ -10,9 +10,8 @@ from lxml import etree
 from lxml.html import HtmlElement
 
 from formhunter.page import Page
-from formhunter.resources import word_lists
 from formhunter.results.records.visible import is_hidden, text_of
-from formhunter.text import Phrases, squash
+from formhunter.text import squash
 
 _MAX_HEADINGS = 20
 _MENU_TAGS = frozenset({"nav", "footer", "aside"})
@@ -85,11 +84,6 @@ def text_items(element: HtmlElement) -> list[str]:
 
 def names_of(element: HtmlElement) -> str:
     return f"{element.get('id', '')} {element.get('class', '')}"
-
-
-@cache
-def phrases(file: str, table: str, key: str) -> Phrases:
-    return Phrases(word_lists(file)[table][key])
 
 
 def _walk(root: HtmlElement, *, menus: bool) -> Iterator[HtmlElement | str]:

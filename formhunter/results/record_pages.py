@@ -3,12 +3,12 @@
 from urllib.parse import urlsplit
 
 from formhunter.page import Page
-from formhunter.resources import word_lists
+from formhunter.resources import phrases, word_lists
 from formhunter.results.failures import failure_of_wording
 from formhunter.results.hits import mentions
 from formhunter.results.links import local_part
 from formhunter.results.model import Answer, Record
-from formhunter.results.outline import Outline, outline_of, phrases
+from formhunter.results.outline import Outline, outline_of
 from formhunter.results.records.visible import text_of
 from formhunter.results.signals import ISBN, PRICE, is_publishing_software, is_sentence
 from formhunter.results.structured import schema_leaning

@@ -7,10 +7,10 @@ from functools import cache
 from urllib.parse import unquote
 
 from formhunter.page import Page
-from formhunter.resources import word_lists
+from formhunter.resources import phrases, word_lists
 from formhunter.results.hits import Hit, share
 from formhunter.results.links import local_part, shown_site
-from formhunter.results.outline import names_of, phrases
+from formhunter.results.outline import names_of
 from formhunter.results.rules import Rules
 from formhunter.results.structured import schema_leaning
 from formhunter.text import is_unspaced, name_words, words

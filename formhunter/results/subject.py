@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from formhunter.page import Page
+from formhunter.resources import phrases
 from formhunter.results.links import local_part
 from formhunter.results.model import Record
-from formhunter.results.outline import outline_of, phrases
+from formhunter.results.outline import outline_of
 from formhunter.results.record_pages import attributes_of
 from formhunter.results.records import visible_text
 from formhunter.results.structured import schema_types

@@ -6,9 +6,9 @@ from urllib.parse import unquote, urlsplit
 
 from lxml.html import HtmlElement
 
-from formhunter.resources import word_lists
+from formhunter.resources import phrases, word_lists
 from formhunter.results.model import Answer
-from formhunter.results.outline import Outline, names_of, outline_of, phrases
+from formhunter.results.outline import Outline, names_of, outline_of
 from formhunter.results.records.visible import text_of
 from formhunter.text import fold
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from formhunter.resources import word_lists
-from formhunter.text import Phrases, fold, is_unspaced, squash
+from formhunter.resources import phrases, word_lists
+from formhunter.text import fold, is_unspaced, squash
 
 _LETTERS = {
     "item": "I", "counter": "C", "of": "O", "through": "-", "found": "F", "filler": "",
@@ -119,7 +119,9 @@ def read_statements(text: str, query: str = "", start: int = 0, end: int = 0) ->
 def _is_denial(sentence: str, spelled: str) -> bool:
     if len(sentence) > _MAX_DENIAL or sentence.rstrip().endswith("?"):
         return False
-    return bool(_NOTHING.search(f"|{spelled}") or _empty_phrases().find(sentence))
+    return bool(
+        _NOTHING.search(f"|{spelled}") or phrases("hit_count", "empty", "phrases").find(sentence)
+    )
 
 
 def _lines(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
@@ -152,8 +154,3 @@ def _vocabulary() -> tuple[re.Pattern[str], dict[str, str], dict[str, int]]:
     spaced_word = r"[^\W\d_\u0e00-\u0e7f\u3040-\ud7af]+(?:-[a-z]+|\d\w*)*"
     tokenizer = "|".join([spaced_word, number, r"\.\.|[-–—~〜/:()\[\].©]", *unspaced, r"\w"])
     return re.compile(tokenizer), letters, lists["magnitudes"]
-
-
-@cache
-def _empty_phrases() -> Phrases:
-    return Phrases(word_lists("hit_count")["empty"]["phrases"])

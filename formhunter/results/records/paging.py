@@ -7,7 +7,7 @@ from itertools import islice
 from urllib.parse import urldefrag
 
 from formhunter.page import Page
-from formhunter.resources import word_lists
+from formhunter.resources import phrases, word_lists
 from formhunter.results.records.rows import Region
 from formhunter.results.records.tree import Node, Tree
 from formhunter.text import Phrases, name_words, words
@@ -53,7 +53,7 @@ def _weight(tree: Tree, link: Node, previous: Node | None) -> float:
     parts = tree.nodes_of([link], 4)
     labels = [node.element.get(name) for node in parts for name in ("aria-label", "title", "alt")]
     if any(_says_next(label) for label in (text, *labels) if label):
-        return 0 if _backwards().find(text) else 5
+        return 0 if phrases("paging", "previous").find(text) else 5
     if number := _PAGE_LABEL.fullmatch(text):
         return 3 * _follows_current_page(tree, link, int(number[1]), previous)
     if len(text) > _MAX_LABEL / 2:
@@ -99,9 +99,9 @@ def _is_rel_next(node: Node) -> bool:
 def _says_next(label: str) -> bool:
     if len(label) > _MAX_LABEL:
         return False
-    phrases, beside = _wording()
+    onward, beside = _wording()
     found = [word for word in words(label) if not word.isdecimal()]
-    if not (matches := phrases.find_in_words(found)):
+    if not (matches := onward.find_in_words(found)):
         return False
     own = " ".join(matches).split()
     return all(word in beside or any(part in word for part in own) for word in found)
@@ -133,8 +133,3 @@ def _is_disabled(link: Node) -> bool:
 def _wording() -> tuple[Phrases, frozenset[str]]:
     lists = word_lists("paging")
     return Phrases(lists["next"]), frozenset(words(" ".join(lists["beside"])))
-
-
-@cache
-def _backwards() -> Phrases:
-    return Phrases(word_lists("paging")["previous"])
