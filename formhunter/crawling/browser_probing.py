@@ -58,7 +58,7 @@ class BrowserProber(Prober):
     async def learn(self, finding: Finding) -> tuple[Recipe | None, dict[str, object]]:
         sighting, trial = self._sighting, self._sighting.trial
         assert trial is not None
-        topic = next((each for each in self._topics if each.name == finding.topic), None)
+        topic = self._topic_of(finding)
         page_url = public_url(sighting.page.url)
         try:
             request = BrowserRequest(page_url=page_url, driver=self._driver.plan)

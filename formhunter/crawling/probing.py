@@ -108,7 +108,7 @@ class Prober:
                 self._session.cookie_values(),
             )
             queries = [query for query, _ in self._tried]
-            topic = next((each for each in self._topics if each.name == finding.topic), None)
+            topic = self._topic_of(finding)
             lesson = Lesson(sighting.form, self._decision, request, trial, queries, topic)
             sighting.lesson = lesson
             return await aside_if_large(self._answers(), partial(learn_recipe, lesson))
@@ -138,11 +138,9 @@ class Prober:
             return False
         query = Query({**first.values, first.field: word}, word, first.field)
         try:
-            probe = await self._send(query)
+            await self._ask(query)
         except (FetchError, LimitError):
             return False
-        self._probes.append(probe)
-        self._tried.append((query, len(probe.reading.records)))
         return True
 
     async def _send_queries(self) -> None:
@@ -151,9 +149,7 @@ class Prober:
         words = await aside_if_large(pages, partial(self._site_words, pages))
         plan = partial(next_query, form, self._decision, topic, self._tried)
         while query := await aside_if_large([self._shown], partial(plan, words)):
-            probe = await self._send(query)
-            self._probes.append(probe)
-            self._tried.append((query, len(probe.reading.records)))
+            probe = await self._ask(query)
             if self._is_pointless_to_go_on():
                 return
             if probe.reading.records and not query.is_control:
@@ -169,6 +165,15 @@ class Prober:
         texts = [visible_text(page) for page in pages]
         known = self._visit.known_words
         return list(dict.fromkeys([*known, *site_words(titles)[:5], *site_words(texts)]))
+
+    async def _ask(self, query: Query) -> Probe:
+        probe = await self._send(query)
+        self._probes.append(probe)
+        self._tried.append((query, len(probe.reading.records)))
+        return probe
+
+    def _topic_of(self, finding: Finding) -> Topic | None:
+        return next((each for each in self._topics if each.name == finding.topic), None)
 
     async def _send(self, query: Query) -> Probe:
         form, decision = await self._fresh_form()

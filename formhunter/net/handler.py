@@ -21,7 +21,7 @@ from twisted.internet.endpoints import TCP4ClientEndpoint, TCP6ClientEndpoint, w
 from twisted.web.client import HTTPConnectionPool
 
 from formhunter import signals
-from formhunter.net.addresses import Address
+from formhunter.net.addresses import Address, is_loopback
 from formhunter.net.failures import CrawlStoppedError, FetchError
 from formhunter.net.heads import BoundedHeadFactory
 from formhunter.net.session import Session
@@ -49,7 +49,7 @@ async def vetted_address(session: Session, host: str, timeout: float) -> Address
 async def _look_up(host: str, timeout: float) -> list[Address]:
     if address := parse_address(host):
         return [address]
-    if host == "localhost" or host.endswith(".localhost"):
+    if is_loopback(host):
         return [ip_address("127.0.0.1")]
     lookup = asyncio.get_running_loop().run_in_executor(
         _LOOKUPS, socket.getaddrinfo, host, None, 0, socket.SOCK_STREAM

@@ -9,7 +9,7 @@ from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
 from formhunter.crawling.sighting import Sighting
-from formhunter.forms import is_token, public_url
+from formhunter.forms import public_url
 from formhunter.items import FormItem
 from formhunter.spiders.forms import FormsSpider
 from formhunter.topics import Topic
@@ -63,9 +63,7 @@ class ExamplesSpider(FormsSpider):
         elif decision.kind != "other":
             example = replace(example, rejected=(*example.rejected, form))
         if item.verdict == "deep_web" and sighting.trial:
-            secrets = visit.session.cookie_values()
-            secrets.update(control.value for control in form.controls if is_token(control))
-            source = source_of(form, decision, sighting.trial, item.topic, secrets)
+            source = source_of(form, decision, sighting.trial, item.topic, sighting.secrets())
             example = replace(example, sources=(*example.sources, source))
         self._survey.examples[item.site] = example
         self._survey.seeds[item.site] = [public_url(seed.url) for seed in visit.site.seeds]
