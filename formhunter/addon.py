@@ -7,6 +7,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from formhunter import defaults
+from formhunter.net.cookies import use_bundled_suffix_list
 
 _HANDLER = "formhunter.net.handler.GuardedDownloadHandler"
 
@@ -55,6 +56,7 @@ class Addon:
         guarded = load_object("formhunter.spiders.base.GuardedSpider")
         if not issubclass(self._crawler.spidercls, guarded):
             return
+        use_bundled_suffix_list()
         settings.setmodule(defaults, priority="addon")
         for setting, components in _COMPONENTS.items():
             for path, order in components.items():

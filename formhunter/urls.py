@@ -67,7 +67,7 @@ def _site_at(url: str) -> str:
 def registrable_domain(host: str) -> str | None:
     if parse_address(host):
         return None
-    return _suffix_list()(host).top_domain_under_public_suffix or None
+    return suffix_list()(host).top_domain_under_public_suffix or None
 
 
 @lru_cache(maxsize=4096)
@@ -79,7 +79,8 @@ def parse_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | 
 
 
 @cache
-def _suffix_list() -> "TLDExtract":
+def suffix_list() -> "TLDExtract":
+    """The public suffix list that ships with tldextract. It is never downloaded."""
     from tldextract import TLDExtract  # slow to import
 
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
