@@ -4,7 +4,6 @@ import asyncio
 from dataclasses import dataclass
 from typing import Self
 
-from protego import Protego
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
@@ -13,6 +12,7 @@ from w3lib.encoding import html_to_unicode
 
 from formhunter.net.answers import RAW
 from formhunter.net.failures import FetchError
+from formhunter.net.robots import Rules
 from formhunter.net.session import Session
 from formhunter.urls import origin_of
 
@@ -24,7 +24,7 @@ _PAST_LIMITS = ("too_large", "past_limit")
 
 @dataclass(frozen=True, slots=True)
 class Robots:
-    rules: Protego
+    rules: Rules
     failure: FetchError | None = None
 
 
@@ -44,17 +44,17 @@ class RobotsMiddleware:
             return
         session, origin = Session.of(request), origin_of(request.url)
         if origin not in session.robots:
-            session.robots[origin] = asyncio.ensure_future(_fetch(session, origin))
+            session.robots[origin] = asyncio.ensure_future(_fetch(session, origin, self._agent))
         robots = await session.robots[origin]
         if robots.failure:
             raise FetchError(robots.failure.reason, robots.failure.detail)
-        if not robots.rules.can_fetch(request.url, self._agent):
+        if not robots.rules.allows(request.url):
             raise FetchError("robots_txt", "robots.txt forbids it")
-        request.meta[CRAWL_DELAY] = robots.rules.crawl_delay(self._agent) or 0
+        request.meta[CRAWL_DELAY] = robots.rules.crawl_delay
 
 
-async def _fetch(session: Session, origin: str) -> Robots:
-    no_rules = Protego.parse("")
+async def _fetch(session: Session, origin: str, agent: str) -> Robots:
+    no_rules = Rules.parse("", agent)
     meta = {"dont_obey_robotstxt": True, RAW: True}
     try:
         response = await session.send(Request(f"{origin}/robots.txt", NO_CALLBACK, meta=meta))
@@ -67,4 +67,4 @@ async def _fetch(session: Session, origin: str) -> Robots:
     if response.status >= 300:
         return Robots(no_rules)
     _, text = html_to_unicode("charset=utf-8", response.body[:MAX_BYTES])
-    return Robots(Protego.parse(text))
+    return Robots(Rules.parse(text, agent))
