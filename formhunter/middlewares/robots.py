@@ -1,7 +1,8 @@
 """robots.txt as RFC 9309 has it. Scrapy's own middleware allows all when the file fails."""
 
 import asyncio
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, replace
 from typing import Self
 
 from scrapy import Request
@@ -18,53 +19,77 @@ from formhunter.urls import origin_of
 
 CRAWL_DELAY = "formhunter_crawl_delay"
 MAX_BYTES = 512 * 1024
+_RETRY_AFTER = 600
 _NO_SUCH_FILE = ("redirect_loop", "unsafe_redirect")
 _PAST_LIMITS = ("too_large", "past_limit")
 
 
 @dataclass(frozen=True, slots=True)
 class Robots:
+    """One reading of an origin's robots.txt."""
+
     rules: Rules
+    expires: float
+    """By the wall clock, which also runs while the machine sleeps."""
     failure: FetchError | None = None
+    """Why nothing may be fetched."""
 
 
 class RobotsMiddleware:
-    def __init__(self, agent: str) -> None:
+    """Refuses what robots.txt forbids, and reads the file again when it is old."""
+
+    def __init__(self, agent: str, max_age: float) -> None:
         self._agent = agent
+        self._max_age = max_age
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         settings = crawler.settings
         if not settings.getbool("ROBOTSTXT_OBEY"):
             raise NotConfigured
-        return cls(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"])
+        agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"]
+        return cls(agent, settings.getfloat("FORMHUNTER_ROBOTS_MAX_AGE"))
 
     async def process_request(self, request: Request) -> None:
         if request.meta.get("dont_obey_robotstxt"):
             return
         session, origin = Session.of(request), origin_of(request.url)
-        if origin not in session.robots:
-            session.robots[origin] = asyncio.ensure_future(_fetch(session, origin, self._agent))
-        robots = await session.robots[origin]
+        reading = session.robots.get(origin)
+        last = reading.result() if reading and reading.done() else None
+        if reading is None or (last and last.expires <= time.time()):
+            reading = asyncio.ensure_future(self._read(session, origin, last))
+            session.robots[origin] = reading
+        robots = await reading
         if robots.failure:
             raise FetchError(robots.failure.reason, robots.failure.detail)
         if not robots.rules.allows(request.url):
             raise FetchError("robots_txt", "robots.txt forbids it")
         request.meta[CRAWL_DELAY] = robots.rules.crawl_delay
 
+    async def _read(self, session: Session, origin: str, last: Robots | None) -> Robots:
+        try:
+            text = await _fetch(session, origin)
+        except FetchError as error:
+            soon = time.time() + min(self._max_age, _RETRY_AFTER)
+            if error.reason in _PAST_LIMITS:
+                error = FetchError(error.reason, f"robots.txt: {error.detail}")
+            elif last:  # the last copy holds while the file is unreachable: RFC 9309 §2.4
+                return replace(last, expires=soon)
+            return Robots(Rules.parse("", self._agent), soon, error)
+        return Robots(Rules.parse(text, self._agent), time.time() + self._max_age)
 
-async def _fetch(session: Session, origin: str, agent: str) -> Robots:
-    no_rules = Rules.parse("", agent)
+
+async def _fetch(session: Session, origin: str) -> str:
+    """The text of robots.txt, which is empty if there is none. Raises FetchError."""
     meta = {"dont_obey_robotstxt": True, RAW: True}
     try:
         response = await session.send(Request(f"{origin}/robots.txt", NO_CALLBACK, meta=meta))
     except FetchError as error:
-        if error.reason in _PAST_LIMITS:
-            return Robots(no_rules, FetchError(error.reason, f"robots.txt: {error.detail}"))
-        return Robots(no_rules, None if error.reason in _NO_SUCH_FILE else error)
+        if error.reason in _NO_SUCH_FILE:
+            return ""
+        raise
     if response.status >= 500:
-        return Robots(no_rules, FetchError("robots_txt", f"robots.txt answers {response.status}"))
+        raise FetchError("robots_txt", f"robots.txt answers {response.status}")
     if response.status >= 300:
-        return Robots(no_rules)
-    _, text = html_to_unicode("charset=utf-8", response.body[:MAX_BYTES])
-    return Robots(Rules.parse(text, agent))
+        return ""
+    return html_to_unicode("charset=utf-8", response.body[:MAX_BYTES])[1]

@@ -1,9 +1,20 @@
+import asyncio
+import time
+
 import pytest
 from pytest_twisted import ensureDeferred
 
+from formhunter.demo.server import Response
+from formhunter.net.failures import FetchError
 from formhunter.net.robots import Rules
+from tests.browser.driving import drive
 from tests.running import crawl
-from tests.sites import links, paths, site
+from tests.sites import catalogue, links, paths, site
+
+NO_A = "User-agent: *\nDisallow: /a"
+NO_B = "User-agent: *\nDisallow: /b"
+DOWN = Response("", 503)
+BROKEN_OFF = Response("", 200, {"Content-Length": "9", "Connection": "close"})
 
 
 @pytest.mark.parametrize(
@@ -85,3 +96,66 @@ def test_sitemaps_belong_to_no_group():
 async def test_a_crawl_obeys_its_own_group(serve, text, reason, read):
     server = serve(site({"/robots.txt": text, "/": links("/a"), "/a": "Hello"}))
     assert ((await crawl(server)).report.reason, paths(server)) == (reason, read)
+
+
+async def refusal(session, url):
+    try:
+        await session.get(url)
+    except FetchError as error:
+        return error.reason
+    return None
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "reasons"),
+    [
+        (NO_A, NO_B, [None, "robots_txt"]),
+        (NO_A, Response("", 404), [None, None]),
+        (NO_A, DOWN, ["robots_txt", None]),
+        (NO_A, BROKEN_OFF, ["robots_txt", None]),
+        (NO_A, "#" * 2000, ["too_large", "too_large"]),
+        (NO_A, "User-agent: *\nCrawl-delay: 86400", ["crawl_delay", "crawl_delay"]),
+        (DOWN, DOWN, ["robots_txt", "robots_txt"]),
+        (DOWN, NO_B, [None, "robots_txt"]),
+    ],
+    ids=["changed", "gone", "down", "broken off", "too large", "delay", "still down", "back"],
+)
+@ensureDeferred
+async def test_an_old_robots_txt_is_read_again(serve, first, later, reasons):
+    pages = {"/robots.txt": first, "*": "Hello"}
+    server = serve(site(pages))
+
+    async def steps(session):
+        assert await refusal(session, f"{server.url}/a") == "robots_txt"
+        pages["/robots.txt"] = later
+        assert [await refusal(session, f"{server.url}/{name}") for name in "ab"] == reasons
+
+    await drive(steps, FORMHUNTER_ROBOTS_MAX_AGE=0, DOWNLOAD_MAXSIZE=1000)
+
+
+@pytest.mark.parametrize(("answer", "minutes"), [(NO_A, 24 * 60), (DOWN, 10)])
+@ensureDeferred
+async def test_a_reading_is_shared_and_kept_for_a_day_unless_it_fails(serve, answer, minutes):
+    server = serve(site({"/robots.txt": answer, "*": "Hello"}))
+
+    async def steps(session):
+        start = time.time()
+        for _ in range(2):
+            await asyncio.gather(*(refusal(session, f"{server.url}/{name}") for name in "bc"))
+        assert start <= (await session.robots[server.url]).expires - minutes * 60 <= time.time()
+
+    await drive(steps, RETRY_TIMES=0)
+    assert len(server.requests) - len(paths(server)) == 1
+
+
+@ensureDeferred
+async def test_a_harvest_stops_when_robots_txt_comes_to_forbid_it(serve):
+    def robots(_):
+        return "User-agent: *\nDisallow: /" if len(paths(server)) >= last_allowed else ""
+
+    last_allowed = 1000
+    server = serve(catalogue({"/robots.txt": robots}))
+    source = (await crawl(server)).only()["id"]
+    last_allowed = len(paths(server)) + 2
+    await crawl(spider="harvest", source=source, settings={"FORMHUNTER_ROBOTS_MAX_AGE": 0})
+    assert len(paths(server)) == last_allowed
