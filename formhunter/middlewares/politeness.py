@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import Self
 
@@ -80,6 +81,8 @@ def retry_after(header: bytes | None) -> float | None:
     if text.isdecimal():
         return float(text)
     try:
-        return max(0.0, parsedate_to_datetime(text).timestamp() - time.time())
+        date = parsedate_to_datetime(text)
+        # HTTP's dates are GMT, though the asctime form does not say so.
+        return max(0.0, date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time.time())
     except (ValueError, OverflowError):
         return None

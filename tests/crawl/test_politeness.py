@@ -1,4 +1,5 @@
 import time
+from datetime import UTC, datetime
 from email.utils import formatdate
 from itertools import pairwise
 
@@ -78,6 +79,29 @@ def test_retry_after_header():
     assert 500 < retry_after(formatdate(time.time() + 600, usegmt=True).encode()) <= 600
     assert retry_after(b"Mon, 01 Jan 2001 00:00:00 GMT") == 0
     assert [retry_after(bad) for bad in (None, b"soon", b"-5", b"\xb2")] == [None] * 4
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="needs to set the time zone")
+@pytest.mark.parametrize("zone", ["EAST-9", "WEST8"])
+@pytest.mark.parametrize(
+    "date",
+    [
+        "Sat, 06 Nov 2060 08:49:37 GMT",
+        "Saturday, 06-Nov-60 08:49:37 GMT",
+        "Sat Nov  6 08:49:37 2060",
+        "Sat, 06 Nov 2060 08:49:37 -0000",
+        "Sat, 06 Nov 2060 10:49:37 +0200",
+    ],
+)
+def test_a_retry_after_date_is_not_local_time(monkeypatch, zone, date):
+    due = datetime(2060, 11, 6, 8, 49, 37, tzinfo=UTC).timestamp()
+    try:
+        with monkeypatch.context() as patch:
+            patch.setenv("TZ", zone)
+            time.tzset()
+            assert retry_after(date.encode()) == pytest.approx(due - time.time(), abs=600)
+    finally:
+        time.tzset()
 
 
 @pytest.mark.parametrize("status", [200, 403, 429, 503])
