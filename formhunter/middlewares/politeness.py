@@ -1,4 +1,4 @@
-"""The pause between requests to a host: the default, Crawl-delay and Retry-After."""
+"""The pause between requests to a host: the longest of the user's, Crawl-delay and Retry-After."""
 
 import asyncio
 import time
@@ -16,7 +16,7 @@ from formhunter.middlewares.robots import CRAWL_DELAY
 from formhunter.net.addresses import is_loopback
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session, ensure_running
-from formhunter.urls import host_of
+from formhunter.urls import host_of, origin_of
 
 _SLOT = "download_slot"
 
@@ -30,10 +30,20 @@ class PolitenessMiddleware:
             "addon"
         ]
         self._loopback_delay = self._delay if user_set_delay else 0.0
+        self._slot_delays = {
+            name.lower(): float(options.get("delay", 0))
+            for name, options in settings.getdict("DOWNLOAD_SLOTS").items()
+        }
+        self._is_throttled = settings.getbool("AUTOTHROTTLE_ENABLED")
         self._max_wait = settings.getfloat("FORMHUNTER_MAX_WAIT")
         self._back_off = settings.getfloat("FORMHUNTER_BACK_OFF")
         self._not_before: dict[str, float] = {}
+        self._crawl_delays: dict[str, dict[str, float]] = {}
+        """By slot and origin: a host's origins and sessions all wait in one slot."""
+        crawler.signals.connect(self._note_crawl_delay, signals.request_reached_downloader)
+        # An idle slot is discarded with its delay, and AutoThrottle lowers it after an answer.
         crawler.signals.connect(self._set_delay, signals.request_reached_downloader)
+        crawler.signals.connect(self._set_delay, signals.response_downloaded)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -60,19 +70,36 @@ class PolitenessMiddleware:
             return response
         now = time.monotonic()
         self._not_before = {slot: due for slot, due in self._not_before.items() if due > now}
-        self._not_before[request.meta[_SLOT]] = now + wait
+        slot = request.meta[_SLOT]
+        self._not_before[slot] = max(now + wait, self._not_before.get(slot, 0))
         if wait > self._max_wait:
             refusal = FetchError("rate_limited", f"it asks us to wait {wait:.0f} s")
             raise Session.of(request).back_off(request.url, refusal)
         return response
 
+    def _note_crawl_delay(self, request: Request) -> None:
+        name, delay = request.meta[_SLOT], request.meta.get(CRAWL_DELAY)
+        if delay and name not in self._crawl_delays:
+            # A slot is discarded only after its delay has passed.
+            slots = self._crawler.engine.downloader.slots
+            self._crawl_delays = {k: v for k, v in self._crawl_delays.items() if k in slots}
+            self._crawl_delays[name] = {}
+        if delay is not None and name in self._crawl_delays:
+            self._crawl_delays[name][origin_of(request.url)] = delay
+
     def _set_delay(self, request: Request) -> None:
-        # Set on every request, because an idle slot is discarded with its delay.
-        slot = self._crawler.engine.downloader.slots[request.meta[_SLOT]]
-        least = self._loopback_delay if is_loopback(host_of(request.url)) else self._delay
-        wanted = max(least, request.meta.get(CRAWL_DELAY, 0))
-        throttled = self._crawler.settings.getbool("AUTOTHROTTLE_ENABLED")
-        slot.delay = max(wanted, slot.delay) if throttled else wanted
+        name, host = request.meta[_SLOT], host_of(request.url)
+        slot = self._crawler.engine.downloader.slots[name]
+        crawl_delay = max(self._crawl_delays.get(name, {}).values(), default=0.0)
+        slot.delay = max(
+            self._loopback_delay if is_loopback(host) else self._delay,
+            self._slot_delays.get(host, 0),
+            self._slot_delays.get(name.lower(), 0),
+            crawl_delay,
+            slot.delay if self._is_throttled else 0,
+        )
+        if crawl_delay > max(0, slot.delay * (1 - slot.jitter)):
+            slot.jitter = 0  # it would cut the site's pause short
 
 
 def retry_after(header: bytes | None) -> float | None:

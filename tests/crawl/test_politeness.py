@@ -1,3 +1,4 @@
+import asyncio
 import time
 from datetime import UTC, datetime
 from email.utils import formatdate
@@ -5,9 +6,14 @@ from itertools import pairwise
 
 import pytest
 from pytest_twisted import ensureDeferred
+from scrapy import signals
 
 from formhunter.demo.server import Response
 from formhunter.middlewares.politeness import retry_after
+from formhunter.net.addresses import Reach
+from formhunter.net.failures import FetchError
+from formhunter.net.session import Session
+from tests.browser.driving import drive
 from tests.running import crawl
 from tests.sites import book_results, catalogue, links, paths, search_form, site
 
@@ -47,6 +53,91 @@ async def test_crawl_delay(serve):
     server = serve(catalogue(robots("User-agent: *\nCrawl-delay: 0.3")))
     await crawl(server)
     assert server.requests[-1].time - server.requests[0].time > 0.25 * len(paths(server)) > 1
+
+
+async def pauses(*urls, forget=False, reach=Reach(loopback_only=True), **settings):  # noqa: B008
+    """The least pause in force before and after each request, with a session for each address."""
+    found = []
+
+    async def steps(first):
+        crawler = first.crawler
+        slots = crawler.engine.downloader.slots
+
+        def note(request):
+            slot = slots[request.meta["download_slot"]]
+            found.append(slot.delay * (1 - slot.jitter))
+
+        crawler.signals.connect(note, signals.request_reached_downloader)
+        crawler.signals.connect(note, signals.request_left_downloader)
+        for url in urls:
+            with Session(crawler, reach) as session:
+                await session.get(url)
+            if forget:
+                slots.clear()
+
+    await drive(steps, reach, **settings)
+    return found
+
+
+@pytest.mark.parametrize("forget", [False, True])
+@pytest.mark.parametrize("key", ["127.0.0.1", "127.0.0.1:{port}"])
+@pytest.mark.parametrize(
+    ("general", "own", "asked"), [(0.03, 0.01, 0.02), (0, 0.03, 0.01), (0.01, 0.02, 0.03)]
+)
+@ensureDeferred
+async def test_the_longest_delay_holds(serve, general, own, asked, key, forget):
+    server = serve(site({"/": "Hello", **robots(f"User-agent: *\nCrawl-delay: {asked}")}))
+    settings = {"DOWNLOAD_SLOTS": {key.format(port=server.port): {"delay": own}}}
+    settings |= {"DOWNLOAD_DELAY": general} if general else {}
+    found = await pauses(server.url, server.url, forget=forget, **settings)
+    assert found == [max(general, own)] * 2 + [0.03] * 6
+
+
+@ensureDeferred
+async def test_a_named_host_keeps_its_own_delay(serve, names):
+    names["shelf.test"] = "127.0.0.1"
+    url = f"http://shelf.test:{serve(site({'/': 'Hello'})).port}"
+    settings = {"DOWNLOAD_DELAY": 0.01, "DOWNLOAD_SLOTS": {"Shelf.test": {"delay": 0.03}}}
+    assert await pauses(url, reach=Reach.of_seeds(["shelf.test"]), **settings) == [0.03] * 4
+
+
+@ensureDeferred
+async def test_another_origin_of_the_host_does_not_lift_its_crawl_delay(serve, names):
+    names["shelf.test"] = "127.0.0.1"
+    slow = serve(site({"/": "Hello", **robots("User-agent: *\nCrawl-delay: 0.03")}))
+    urls = [f"http://shelf.test:{each.port}" for each in (slow, serve(site({"/": "Hello"})))]
+    found = await pauses(*urls, reach=Reach.of_seeds(["shelf.test"]), DOWNLOAD_DELAY=0)
+    assert found[2:] == [0.03] * 6
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"AUTOTHROTTLE_ENABLED": True, "AUTOTHROTTLE_START_DELAY": 0, "DOWNLOAD_DELAY": 0},
+        {"DOWNLOAD_DELAY_JITTER": 0.5},
+    ],
+    ids=["AutoThrottle", "jitter"],
+)
+@ensureDeferred
+async def test_nothing_shortens_a_crawl_delay(serve, settings):
+    server = serve(site({"/": "Hello", **robots("User-agent: *\nCrawl-delay: 0.1")}))
+    assert min((await pauses(server.url, **settings))[2:]) >= 0.1
+
+
+@ensureDeferred
+async def test_a_later_retry_after_does_not_shorten_an_earlier_one(serve):
+    waits = iter(["3600", "0"])
+    server = serve(site({"*": lambda _: Response("Busy", 503, {"Retry-After": next(waits)})}))
+
+    async def steps(session):
+        both = (session.get(f"{server.url}/{name}") for name in "ab")
+        await asyncio.gather(*both, return_exceptions=True)
+        refused = pytest.raises(FetchError, match="asks us to wait")
+        with Session(session.crawler, session.reach) as other, refused:
+            await other.get(server.url)
+
+    await drive(steps, ROBOTSTXT_OBEY=False, RETRY_TIMES=0)
+    assert len(server.requests) <= 2
 
 
 @ensureDeferred
