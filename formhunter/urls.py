@@ -65,9 +65,22 @@ def _site_at(url: str) -> str:
 
 @lru_cache(maxsize=4096)
 def registrable_domain(host: str) -> str | None:
+    """The domain that `host` is under, or `host` if it is a public suffix, such as gov.uk.
+
+    None for an address or a local name.
+    """
     if parse_address(host):
         return None
+    if is_public_suffix(host):
+        return host
     return suffix_list()(host).top_domain_under_public_suffix or None
+
+
+@lru_cache(maxsize=4096)
+def is_public_suffix(host: str) -> bool:
+    """Whether `host` is a public name under which others register theirs."""
+    # Resolvers look for a single label, such as "dev", on the local network.
+    return "." in host and host != "home.arpa" and suffix_list()(host).suffix == host
 
 
 @lru_cache(maxsize=4096)

@@ -28,6 +28,13 @@ def test_resolve(reference, expected):
     [
         ("https://WWW.Example.co.uk.:8443/", "www.example.co.uk", "example.co.uk"),
         ("https://one.github.io/", "one.github.io", "one.github.io"),
+        ("https://GOV.uk.:8443/", "gov.uk", "gov.uk"),
+        ("https://www.gov.uk/", "www.gov.uk", "www.gov.uk"),
+        ("https://a.b.nhs.uk/", "a.b.nhs.uk", "b.nhs.uk"),
+        ("https://github.io:8443/", "github.io", "github.io"),
+        ("http://dev:81/", "dev", "dev:81"),
+        ("http://home.arpa:81/", "home.arpa", "home.arpa:81"),
+        ("http://nas.home.arpa:81/", "nas.home.arpa", "nas.home.arpa"),
         ("http://127.0.0.1:8000/", "127.0.0.1", "127.0.0.1:8000"),
         ("http://localhost:80/", "localhost", "localhost"),
         ("http://[::1]:81/", "::1", "[::1]:81"),

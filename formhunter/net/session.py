@@ -11,12 +11,14 @@ from scrapy import FormRequest, Request
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
 from scrapy.http.request import NO_CALLBACK
 
 from formhunter import signals
 from formhunter.forms.model import Submission
 from formhunter.net.addresses import Address, Reach
 from formhunter.net.answers import answer_of
+from formhunter.net.cookies import CookiePolicy
 from formhunter.net.failures import CrawlStoppedError, FetchError, explain
 from formhunter.net.room import MAY_WAIT, NoRoomError, Room
 from formhunter.results.model import Answer
@@ -106,6 +108,7 @@ class Session:
         if self._deadline and time.monotonic() > self._deadline:
             raise FetchError("site_timeout", "the site took longer than its time limit")
         request.meta.update({SESSION: self, "cookiejar": self, MAY_WAIT: request.method == "GET"})
+        self._open_jar()
         while True:
             try:
                 return await self.crawler.engine.download_async(request)
@@ -130,6 +133,11 @@ class Session:
             ensure_running(self.crawler)
         if self._deadline:
             self._deadline += time.monotonic() - start
+
+    def _open_jar(self) -> None:
+        middleware = self.crawler.get_downloader_middleware(CookiesMiddleware)
+        if middleware and self not in middleware.jars:
+            middleware.jars[self] = CookieJar(CookiePolicy())
 
     def _drop_surplus_cookies(self) -> None:
         if middleware := self.crawler.get_downloader_middleware(CookiesMiddleware):

@@ -1,11 +1,19 @@
 import ssl
+from contextlib import closing
 from ipaddress import ip_address
 
 import pytest
 import trustme
 from pytest_twisted import ensureDeferred
+from scrapy import Request
+from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+from scrapy.http import Response
 
+from formhunter.crawling.candidates import Candidates
+from formhunter.crawling.site_list import SiteList
 from formhunter.net.addresses import Reach
+from formhunter.policy.leads import Lead
+from tests.browser.driving import drive
 from tests.running import crawl, formhunter, read_feed
 from tests.sites import book_results, catalogue, links, paths, redirect, search_form, site
 
@@ -33,6 +41,8 @@ def test_a_public_seed_leads_to_no_private_address(address):
         (PUBLIC, "localhost", False),
         (PUBLIC, "printer.local", False),
         (PUBLIC, "router.home.arpa", False),
+        (PUBLIC, "home.arpa", False),
+        (PUBLIC, "dev", False),
         (PUBLIC, "2130706433", False),
         (PUBLIC, "0x7f.1", False),
         (INTRANET, "10.0.0.5", True),
@@ -46,6 +56,55 @@ def test_a_public_seed_leads_to_no_private_address(address):
 )
 def test_reach(reach, host, allowed):
     assert reach.allows_name(host) == allowed
+
+
+# These names are real, so only the decisions about them are tested.
+@pytest.mark.parametrize("host", ["gov.uk", "nhs.uk", "github.io", "any.ck", "xn--55qx5d.cn"])
+def test_a_public_suffix_is_a_public_name(host):
+    reach = Reach.of_seeds([host])
+    assert reach.allows_name(host)
+    assert PUBLIC.allows_name(host)
+    assert not LOOPBACK.allows_name(host)
+    assert reach.allows_address(host, ip_address("93.184.215.14"))
+    assert not any(reach.allows_address(host, ip_address(each)) for each in PRIVATE_ADDRESSES)
+    assert Reach.of_seeds([host], trusted=[host]).allows_address(host, ip_address("10.1.2.3"))
+
+
+def test_a_public_suffix_can_be_discovered():
+    with closing(SiteList()) as sites:
+        candidates = Candidates(sites, is_focused=False)
+        candidates.offer("example.org", PUBLIC, {"gov.uk": Lead("https://gov.uk/", {})})
+        found = candidates.take()
+    assert (found.name, found.may_be_private) == ("gov.uk", False)
+
+
+@pytest.mark.parametrize(
+    ("setter", "attribute", "receivers"),
+    [
+        ("gov.uk", "", ["gov.uk"]),
+        ("gov.uk", "; Domain=gov.uk", ["gov.uk"]),
+        ("a.gov.uk", "; Domain=gov.uk", []),
+        ("a.gov.uk", "; Domain=a.gov.uk", ["a.gov.uk", "www.a.gov.uk"]),
+    ],
+)
+@ensureDeferred
+async def test_a_public_suffix_shares_no_cookies(serve, setter, attribute, receivers):
+    server = serve(site({"/": "Hello"}))
+
+    async def steps(session):
+        await session.get(server.url)
+        middleware = session.crawler.get_downloader_middleware(CookiesMiddleware)
+        unsent = {
+            host: Request(f"https://{host}/", meta={"cookiejar": session})
+            for host in ("gov.uk", "a.gov.uk", "www.a.gov.uk", "b.gov.uk")
+        }
+        answer = Response(unsent[setter].url, headers={"Set-Cookie": f"visit=1{attribute}"})
+        middleware.process_response(unsent[setter], answer)
+        for request in unsent.values():
+            middleware.process_request(request)
+        assert [host for host in unsent if "Cookie" in unsent[host].headers] == receivers
+
+    await drive(steps)
 
 
 @ensureDeferred
