@@ -6,6 +6,8 @@ from typing import Any
 from formhunter.forms import Control, Form, build_submission, public_url, read_forms, target_of
 from formhunter.page import Page
 from formhunter.prequery import Classifier, judge_form
+from formhunter.prequery.parts import FORMLESS
+from formhunter.scripted.boxes import formless_searches
 
 MAX_OPTIONS_SHOWN = 200
 
@@ -14,13 +16,15 @@ def inspect_page(
     page: Page, classifier: Classifier | str, values: Mapping[str, str]
 ) -> list[dict[str, Any]]:
     described = []
-    for form in read_forms(page):
+    forms = read_forms(page)
+    for form in (*forms, *formless_searches(page, forms, classifier)):
         decision = judge_form(form, classifier)
         button = decision.submitter if decision.searchable else form.default_button
         method, action = target_of(form, button)
         described.append(
             {
                 "index": form.index,
+                "formless": FORMLESS in form.attributes,
                 "method": method,
                 "action": action,
                 "searchable": decision.searchable,
@@ -39,8 +43,8 @@ def inspect_page(
 def _request(form: Form, values: Mapping[str, str]) -> dict[str, str | None] | None:
     if not values or not values.keys() <= {control.name for control in form.controls}:
         return None
-    if form.default_button and form.default_button.disabled:
-        return None  # Enter does nothing
+    if FORMLESS in form.attributes or (form.default_button and form.default_button.disabled):
+        return None  # without a script, Enter does nothing
     sent = build_submission(form, values, form.default_button)
     body = None if sent.body is None else sent.body.decode(form.encoding, "replace")
     return {"method": sent.method, "url": sent.url, "content_type": sent.content_type, "body": body}

@@ -9,7 +9,7 @@ import pytest
 from formhunter import commands, defaults
 from tests.running import ROOT
 
-BASICS = {"bulk", "errors", "page", "resources", "seeds", "text", "urls"}
+BASICS = {"bulk", "errors", "links", "page", "resources", "seeds", "text", "urls"}
 STAGES = {
     "describe",
     "evaluation",

@@ -69,9 +69,18 @@ class Command(command.Command):
 
 
 def _show(form: dict[str, Any]) -> None:
-    decision = "would be searched" if form["searchable"] else f"left alone ({form['reason']})"
-    print_line(f"{form['source']}, form {form['index']}: {form['kind']}, {decision}")
-    print_line(f"{form['method']} {form['action']}")
+    if form["searchable"]:
+        decision = "would be searched"
+    elif form["reason"] == "needs_browser":
+        decision = "would be searched in a browser (needs_browser)"
+    else:
+        cause = form["evidence"]["gate"]["cause"]
+        decision = f"left alone ({form['reason']}{f': {cause}' if cause else ''})"
+    place = "box outside any form" if form["formless"] else "form"
+    kind = "" if form["kind"] == "other" else f"{form['kind']}, "
+    print_line(f"{form['source']}, {place} {form['index']}: {kind}{decision}")
+    if not form["formless"]:
+        print_line(f"{form['method']} {form['action']}")
     rows = [
         (each["name"], each["type"], each["label"], "query" * (each["name"] == form["query_field"]))
         for each in form["fields"]

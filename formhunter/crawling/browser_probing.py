@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
+from urllib.parse import unquote_plus
 
 from pydantic import ValidationError
 
@@ -17,13 +18,16 @@ from formhunter.errors import LimitError
 from formhunter.filling.query import Query
 from formhunter.forms import public_url
 from formhunter.net.failures import FetchError
+from formhunter.page import Page
 from formhunter.prequery import Classifier
 from formhunter.recipes import Recipe
-from formhunter.recipes.endpoints import Observation, learn_endpoint
+from formhunter.recipes.endpoints import Exchange, Observation, learn_endpoint
 from formhunter.recipes.learning import Lesson, learn_recipe
 from formhunter.recipes.parts import BrowserRequest
 from formhunter.results import read_answer
+from formhunter.results.hits import mentions
 from formhunter.results.model import Finding, Probe
+from formhunter.results.records import find_records
 from formhunter.scripted.handling import Handling
 from formhunter.topics import Topic
 
@@ -102,6 +106,14 @@ class BrowserProber(Prober):
             await super()._send_queries()
             self._cookies = {cookie["value"] for cookie in await self._tab.page.context.cookies()}
 
+    def is_get(self) -> bool:
+        """Whether the script's requests show, by their own answers, that they only read."""
+        seen = self._observations[0]
+        asking = [each for each in seen.exchanges if mentions(unquote_plus(each.url), seen.words)]
+        posts = [each for each in seen.exchanges if each.method == "POST"]
+        is_answered = not asking or any(_is_listing(each) or not _is_data(each) for each in asking)
+        return is_answered and all(map(_is_listing, posts))
+
     async def _send(self, query: Query) -> Probe:
         start, refused = len(self._tab.exchanges), len(self._tab.refused)
         answer = await self._driver.ask(query.values, query.words)
@@ -118,3 +130,12 @@ class BrowserProber(Prober):
             Observation(query.words, (), exchanges, values=others, is_control=query.is_control)
         )
         return Probe(answer, reading, query.is_control)
+
+
+def _is_data(exchange: Exchange) -> bool:
+    return (exchange.text or "").lstrip().startswith("{")
+
+
+def _is_listing(exchange: Exchange) -> bool:
+    listing = find_records(Page(exchange.url, exchange.text or ""))
+    return bool(listing.records) or listing.says_empty or listing.total == 0

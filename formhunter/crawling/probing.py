@@ -14,20 +14,22 @@ from formhunter.crawling.sighting import Sighting
 from formhunter.errors import LimitError
 from formhunter.filling import next_query, site_words
 from formhunter.filling.query import Query
-from formhunter.forms import build_submission, is_token
+from formhunter.forms import build_submission, is_token, target_of
 from formhunter.forms.model import Form
 from formhunter.middlewares.postquery import PROBE, PROBING, Probing
 from formhunter.net.answers import QUERY
 from formhunter.net.aside import aside_if_large
 from formhunter.net.failures import FetchError
 from formhunter.page import Page
-from formhunter.prequery import Classifier, judge_form, link_acts
+from formhunter.prequery import Classifier, judge_form
 from formhunter.prequery.decision import Decision
+from formhunter.prequery.gate.links import is_refused_on
 from formhunter.recipes import Recipe
 from formhunter.recipes.learning import Lesson, learn_recipe
 from formhunter.recipes.requests import Renewal, learn_request
 from formhunter.results import Trial, judge_trial, record_pages_wanted, surface_sample
 from formhunter.results.failures import is_script_shell
+from formhunter.results.first_probe import FirstProbe
 from formhunter.results.model import Finding, Probe
 from formhunter.results.outline import outline_of
 from formhunter.results.records import find_records, visible_text
@@ -39,6 +41,7 @@ logger = logging.getLogger(__name__)
 
 # The target does not exist, which is more than not being able to find out.
 _DEAD_TARGET = frozenset({"unknown_host", "connection_refused", "redirect_loop"})
+_FAILURES = frozenset({"error", "login_wall", "bot_wall"})
 _MAX_ERRORS = 2
 _CODE = re.compile(r"(?=\D*\d)[\w-]{6,}")
 
@@ -63,6 +66,8 @@ class Prober:
         self._has_tokens = _may_have_tokens(sighting.form)
         self._tried: list[tuple[Query, int]] = []
         self._probes: list[Probe] = []
+        self._objection: Finding | None = None
+        """What its first answer showed, if that forbids sending it again."""
 
     async def run(self) -> Finding:
         try:
@@ -78,6 +83,11 @@ class Prober:
             failure = error
         except LimitError as error:
             failure = FetchError("past_limit", str(error))
+        if self._objection:
+            judged = await self._judge()
+            return replace(
+                self._objection, evidence={**judged.evidence, **self._objection.evidence}
+            )
         if failure is None:
             return await self._judge()
         if not self._probes:
@@ -150,11 +160,26 @@ class Prober:
         plan = partial(next_query, form, self._decision, topic, self._tried)
         while query := await aside_if_large([self._shown], partial(plan, words)):
             probe = await self._ask(query)
+            if len(self._probes) == 1 and not await self._passes_first_test(query, probe):
+                return
             if self._is_pointless_to_go_on():
                 return
             if probe.reading.records and not query.is_control:
                 found = site_words([record.title for record in probe.reading.records])
                 words = list(dict.fromkeys([*found[:5], *words]))
+
+    async def _passes_first_test(self, query: Query, probe: Probe) -> bool:
+        if probe.reading.kind in _FAILURES:
+            # Nothing acts at an address that does not exist, and some searches say so for no hits.
+            answer = probe.answer
+            return answer.status in (404, 410) and answer.request_url in (None, answer.page.url)
+        is_typed = any(c.name == query.field and c.is_text_box for c in self._form.controls)
+        test = FirstProbe(probe, self._shown, self.is_get(), is_typed)
+        self._objection = await aside_if_large([self._shown, probe.answer.page], test.objection)
+        return self._objection is None
+
+    def is_get(self) -> bool:
+        return target_of(self._form, self._decision.submitter)[0] == "GET"
 
     def _site_words(self, pages: Sequence[Page]) -> list[str]:
         """For a source where the topic's words find nothing. Listed titles are surest to."""
@@ -221,7 +246,7 @@ class Prober:
         return [probe.answer.page for probe in self._probes]
 
     async def _open(self, url: str) -> Page | None:
-        if link_acts(url):
+        if any(is_refused_on(page, url) for page in self._answers()):
             return None
         try:
             referer = self._probes[0].answer.page.url

@@ -3,7 +3,7 @@
 from urllib.parse import quote
 
 from formhunter.exports.model import InexpressibleError
-from formhunter.prequery.links import link_acts
+from formhunter.prequery.gate.links import link_acts
 from formhunter.recipes import Recipe
 from formhunter.recipes.asking import stored_submission, url_template
 from formhunter.recipes.parts import EndpointRequest, FormRequest, JsonLayout

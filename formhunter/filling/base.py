@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from rapidfuzz import fuzz
 
 from formhunter.filling.controls import changeable, default_option, takes_several
-from formhunter.filling.limits import fits, plain_numbers
+from formhunter.filling.limits import fits, plain_numbers, takes_only_figures
 from formhunter.filling.meanings import Meaning, field_meanings
 from formhunter.filling.naming import KEYWORD
 from formhunter.filling.wording import (
@@ -165,7 +165,9 @@ def _box_text(box: Control, meaning: Meaning, wanted: Sequence[str], topic: Topi
     if box.type in _WIDEST:
         return next(filter(str.isdigit, wanted), box.attributes.get("min") or _WIDEST[box.type][0])
     broad = (word for found in topic.query_words.values() for word in found)
-    texts = (*wanted, *broad, *plain_numbers(box))
+    texts = [*wanted, *broad, *plain_numbers(box)]
+    if takes_only_figures(box):
+        texts = [text for text in texts if not any(map(str.isalpha, text))]
     return next((text for text in texts if fits(text, box)), texts[0])
 
 

@@ -6,6 +6,7 @@ from math import prod
 import regex
 
 from formhunter.forms.model import Control
+from formhunter.prequery.fields import read_field
 
 _LONGEST_PATTERN = 300
 _MOST_REPEATS = 100_000
@@ -36,7 +37,7 @@ def plain_numbers(box: Control) -> list[str]:
 
 
 def takes_only_figures(box: Control) -> bool:
-    if box.type == "number" or box.attributes.get("inputmode") in {"numeric", "decimal"}:
+    if box.attributes.get("inputmode") in {"numeric", "decimal"} or read_field(box).takes_figures:
         return True
     pattern = box.attributes.get("pattern", "")
     if any(_matches(pattern, word) for word in ("art", "history", "History", "AB")):
@@ -47,10 +48,10 @@ def takes_only_figures(box: Control) -> bool:
 def nonsense(box: Control, *, is_isbn: bool, is_figure: bool) -> str:
     """Text that finds nothing, in a shape that the box takes: a refusal would show nothing."""
     least = min(_limit(box, "minlength") or 0, _LONGEST_PADDING)
-    shapes = [_NONSENSE_NUMBER, _NONSENSE] if is_figure else [_NONSENSE, _NONSENSE_NUMBER]
+    shapes = [_NONSENSE_NUMBER] if is_figure else [_NONSENSE, _NONSENSE_NUMBER]
     sized = [each.ljust(least, each[0])[: _limit(box, "maxlength")] for each in shapes]
     lengths = (*range(9, 14), *range(8, 2, -1))
-    others = [(each * 2)[:length] for each in (*shapes, _NONSENSE.upper()) for length in lengths]
+    others = [(each * 2)[:length] for each in (*shapes, shapes[0].upper()) for length in lengths]
     texts = [*(_NONSENSE_ISBNS if is_isbn else ()), *sized, *others]
     return next((text for text in texts if fits(text, box)), sized[0])
 

@@ -132,8 +132,8 @@ def _candidates(
     if field and field.type == "isbn":
         return [*filter(str.isdecimal, site_words), *field.values]
     if not _takes_words(box, plan):
-        known = field.values if field else ()
-        return list(known) if field and field.type == "date" else [*known, *plain_numbers(box)]
+        known = [text for text in field.values if not any(map(str.isalpha, text))] if field else []
+        return known if field and field.type == "date" else [*known, *plain_numbers(box)]
     site_words = [word for word in site_words if not word.isdecimal()]
     topical = _topic_words(plan, field, site_words)
     earlier = [query for query in plan.asked if query.field == box.name]

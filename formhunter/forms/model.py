@@ -85,6 +85,10 @@ class Form:
     page_encoding: str = "utf-8"
     template: str = ""
     """The whole address of a search that a site declares, with `WORDS` in it."""
+    unlinked_text: str = ""
+    """`text` without the captions of links, which tell of other pages."""
+    intro: str = ""
+    """The sentences that stand right before it, after any heading or link."""
 
     @property
     def default_button(self) -> Control | None:

@@ -14,7 +14,7 @@ from formhunter.forms.options import options_of
 from formhunter.forms.scanner import Scanner
 from formhunter.forms.skimming import scan
 from formhunter.forms.submission import parse_action, parse_enctype, parse_method
-from formhunter.forms.tree import GAP, Node
+from formhunter.forms.tree import GAP, HEADINGS, Node
 from formhunter.forms.values import BUTTON_TYPES, INPUT_TYPES, TICK_TYPES, sanitize
 from formhunter.page import Page
 from formhunter.urls import resolve
@@ -23,6 +23,8 @@ MAX_TEXT = 2_000
 _MAX_ANCESTORS = 128
 _NEARBY = 80
 _ENDS_HEADING = frozenset({"form", "input", "select", "textarea", GAP})
+_ENDS_INTRO = _ENDS_HEADING | HEADINGS | {"a", "button"}
+_SENTENCE_ENDS = tuple(".!?:。！？：")
 _ORDER = attrgetter("order")
 _SERIAL = attrgetter("serial")
 
@@ -99,6 +101,8 @@ class _Reader:
             heading=self._heading(form, shown[0][0] if shown else form),
             base_url=base_url,
             page_encoding=output_encoding(page.encoding),
+            unlinked_text=self._unlinked_text(form),
+            intro=self._intro(form),
         )
 
     def _labels(self, form: Node, shown: Sequence[tuple[Node, str]]) -> dict[Node, str]:
@@ -169,6 +173,26 @@ class _Reader:
             if len(between) == 20 or any(node.tag in _ENDS_HEADING for node in between):
                 return ""
         return text_of(self._scanner, heading)
+
+    def _unlinked_text(self, form: Node) -> str:
+        flow, holders = self._scanner.flow, self._scanner.holders
+        places = range(form.start, min(form.end, form.start + MAX_TEXT, len(flow)))
+        linked = {at for at in places if at in holders and _is_linked(holders[at])}
+        return words_of((flow[at] for at in places if at not in linked), MAX_TEXT)
+
+    def _intro(self, form: Node) -> str:
+        start = form.start
+        for node in reversed(self._scanner.nodes[max(form.serial - 20, 0) : form.serial]):
+            if node.tag in _ENDS_INTRO:
+                start = min(node.end, start) if node.tag != GAP else start
+                break
+            start = node.start
+        text = words_of(self._scanner.flow[start : form.start], MAX_TEXT)
+        return text if text.endswith(_SENTENCE_ENDS) else ""
+
+
+def _is_linked(node: Node) -> bool:
+    return node.tag == "a" or node.inside(frozenset({"a"}), 3) is not None
 
 
 def _silenced(nodes: Sequence[Node]) -> set[Node]:

@@ -12,8 +12,8 @@ from formhunter.forms.markup import ContextMissingError
 from formhunter.forms.scanner import Scanner
 from formhunter.forms.tree import GAP
 
-_LEAD_IN = 240  # characters read before a form, if they may hold its heading or its table
-_CONTEXT = re.compile("</?(?i:h[1-6]|legend|t[abdhr]|svg|math)")
+_LEAD_IN = 600  # characters read before a form, if they may hold its heading, text or table
+_CONTEXT = re.compile("</?(?i:h[1-6]|legend|p>|t[abdhr]|svg|math)|[.!?。]\\s*<")
 _CONTROL_TAG = re.compile("<(?i:input|select|textarea|button)")
 
 

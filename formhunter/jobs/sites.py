@@ -19,7 +19,7 @@ _COUNTS = tuple(f"formhunter/{name}" for name in ("sites/", "pages", "forms/", "
 
 def identity_of(arguments: FormArguments) -> dict[str, Any]:
     """The arguments that a resumed job must repeat, however they are spelled."""
-    identity = arguments.model_dump(exclude={"max_sites"})
+    identity = arguments.model_dump(exclude={"max_sites", "retest"})
     if arguments.seeds and names_a_file(arguments.seeds):
         identity["seeds"] = _absolute(arguments.seeds)
     if topic := arguments.topic:

@@ -1,21 +1,26 @@
 """The second stage: what does this search form answer?"""
 
+import asyncio
 from dataclasses import replace
 
 from itemadapter import ItemAdapter
 from scrapy.exceptions import DropItem
 
+from formhunter.catalog import CatalogError
+from formhunter.catalog.model import VerdictEntry
 from formhunter.crawling.browser_probing import BrowserProber
 from formhunter.crawling.probing import Prober
 from formhunter.crawling.sighting import Sighting
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.pipelines.base import FormPipeline
 from formhunter.prequery import Decision
+from formhunter.results.first_probe import ACKNOWLEDGED, UNEXPECTED
 from formhunter.results.model import Finding
 from formhunter.results.unproven import unverified
 from formhunter.scripted.handling import handling_of
 from formhunter.scripted.signs import may_be_scripted
 
+_SEARCHES = frozenset({"deep_web", "site_search", "search_engine"})
 _A_SCRIPT_MAY_EXPLAIN = frozenset(
     {"ignores_query", "no_results", "unrelated_results", "query_rejected"}
 )
@@ -32,6 +37,11 @@ class ProbePipeline(FormPipeline):
             return
         if sighting.visit.probed_forms >= spider.settings.getint("FORMHUNTER_MAX_PROBED_FORMS"):
             item["reason"] = "probe_budget"
+            return
+        if stop := await self._earlier_stop(item["id"]):
+            evidence = {**item["evidence"], "first_probe": f"sent once, on {stop.time:%Y-%m-%d}"}
+            item.update(verdict=stop.verdict, reason=stop.reason, confidence=stop.confidence)
+            item["evidence"] = evidence
             return
         sighting.visit.probed_forms += 1
         try:
@@ -54,6 +64,29 @@ class ProbePipeline(FormPipeline):
             evidence=evidence,
         )
 
+    async def _earlier_stop(self, form_id: str) -> VerdictEntry | None:
+        """The catalogue's entry for a first answer that forbids sending the form again.
+
+        A form that has proved to be a search is not given up for one odd answer.
+        """
+        spider = self.spider
+        if not spider.stores_forms or spider.arguments.retest:
+            return None
+        try:
+            history = await asyncio.to_thread(spider.catalog.history, form_id)
+        except CatalogError as error:
+            spider.abort("catalog_failed", str(error))
+            raise DropItem("the catalogue cannot be read", log_level="DEBUG") from None
+        stop = None
+        for entry in history:
+            if entry.verdict in _SEARCHES:
+                return None
+            if entry.reason in (ACKNOWLEDGED, UNEXPECTED):
+                stop = entry
+            elif entry.reason in _A_SCRIPT_MAY_EXPLAIN:
+                stop = None  # it has passed the test since
+        return stop
+
     async def _probe(
         self, sighting: Sighting, plain: Decision | None
     ) -> tuple[Prober | None, Finding]:
@@ -68,11 +101,16 @@ class ProbePipeline(FormPipeline):
             is_doubtful = finding.reason in _A_SCRIPT_MAY_EXPLAIN and may_be_scripted(
                 sighting.form, sighting.page
             )
+            is_doubtful &= finding.reason != "query_rejected" or prober.is_get()
             if finding.reason != "needs_browser" and not is_doubtful:
                 return prober, finding
         if in_browser := self._browser_prober(sighting):
             second = await in_browser.run()
-            if finding.reason == "needs_browser" or second.verdict != "unverified":
+            if (
+                finding.reason == "needs_browser"
+                or second.verdict != "unverified"
+                or second.reason == UNEXPECTED
+            ):
                 sighting.used_browser = True
                 return in_browser, second
         return prober, finding

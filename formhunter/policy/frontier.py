@@ -1,19 +1,25 @@
 """The pages of one site that are still to visit, likeliest first."""
 
 import heapq
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from itertools import count, islice
 from math import inf
 from typing import NamedTuple
 
+from lxml.html import HtmlElement
+
 from formhunter.forms import public_url
+from formhunter.links import link_of, link_targets
 from formhunter.page import Page
-from formhunter.policy.links import Link, link_of, link_targets
 from formhunter.policy.promise import PROMISING, Rating, rate
-from formhunter.prequery import link_acts
+from formhunter.prequery.gate.links import LinkEvidence, check_link
+from formhunter.prequery.gate.places import LinkPlaces
 from formhunter.topics import Topic
 from formhunter.urls import site_of
+
+logger = logging.getLogger(__name__)
 
 MAX_LINKS_A_SITE = 10_000
 MAX_VIEWS_A_SHAPE = 2
@@ -82,6 +88,7 @@ class Frontier:
         self._visited.add(_identity(page.url))
         if len(self._references) > MAX_LINKS_A_SITE:
             self._references.clear()
+        places = LinkPlaces(page)
         for url, element in link_targets(page, self._references, depth):
             if len(self._depths) >= MAX_LINKS_A_SITE:
                 break
@@ -91,21 +98,30 @@ class Frontier:
             if self._depths.get(hash(identity), depth + 2) > depth + 1:
                 self._depths[hash(identity)] = depth + 1
                 if depth < self._max_depth:
-                    self._queue(link_of(url, element), identity, depth, page.url)
+                    self._queue(url, element, identity, depth, places)
         if len(self._waiting) > 3 * self._kept:
             self._forget_hopeless()
 
     def has_link_to(self, url: str) -> bool:
         return hash(_identity(url)) in self._depths
 
-    def _queue(self, link: Link, identity: str, depth: int, referer: str) -> None:
+    def _queue(
+        self, url: str, element: HtmlElement, identity: str, depth: int, places: LinkPlaces
+    ) -> None:
+        link, referer = link_of(url, element), places.page.url
         if (rating := rate(link, self._topic, referer)) is None:
             return
         if (earlier := self._waiting.get(identity)) and earlier.score > rating.score:
             rating = earlier.rating
         cost = _DEPTH_COST * depth - rating.score
         is_hopeless = cost > self._worst_kept and not _may_be_sought(rating)
-        if not is_hopeless and not link_acts(link.url, link.text):
+        if is_hopeless:
+            return
+        if objection := check_link(LinkEvidence(url, link.text, element, places)):
+            logger.debug(
+                "Not following %s: %s (%s)", public_url(url), objection.cause, objection.rule
+            )
+        else:
             serial = next(self._serials)
             self._push(Stop(cost, serial, link.url, identity, depth + 1, rating, referer))
 

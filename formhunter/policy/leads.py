@@ -8,10 +8,10 @@ from urllib.parse import unquote_plus, urlsplit
 
 from lxml.html import HtmlElement
 
+from formhunter.links import Link, link_of, link_targets
 from formhunter.page import Page
-from formhunter.policy.links import Link, link_of, link_targets
 from formhunter.policy.promise import rate
-from formhunter.prequery import link_acts
+from formhunter.prequery.gate.links import LinkEvidence, check_link
 from formhunter.text import name_words, words
 from formhunter.topics.relevance import Thesaurus
 from formhunter.urls import site_of
@@ -50,7 +50,9 @@ def survey(page: Page, thesaurus: Thesaurus) -> Outlook:
     for url, element in link_targets(page, {}):
         link = link_of(url, element)
         site = site_of(link.url)
-        if site == here or "@" in urlsplit(link.url).netloc or link_acts(link.url, link.text):
+        if site == here or "@" in urlsplit(link.url).netloc:
+            continue
+        if check_link(LinkEvidence(url, link.text, element)):
             continue
         features = _features(link, element, thesaurus)
         if features and (site not in links or _plain(features) > _plain(links[site][1])):

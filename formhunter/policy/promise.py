@@ -6,7 +6,7 @@ from sys import intern
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
-from formhunter.policy.links import Link
+from formhunter.links import Link
 from formhunter.resources import phrases, word_lists
 from formhunter.text import name_words, words
 from formhunter.topics import Topic

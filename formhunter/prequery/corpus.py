@@ -25,7 +25,9 @@ _CHANGES_STATE = frozenset({
 })  # fmt: skip
 _TYPES = {
     code_of(kind): kind
-    for kind in sorted({"search", "other", "lookup", "settings", "navigation", *_CHANGES_STATE})
+    for kind in sorted(
+        {"search", "other", "lookup", "settings", "navigation", "range", *_CHANGES_STATE}
+    )
 }
 _COLUMNS = {
     "page": ("page", "file", "source"),
@@ -35,6 +37,7 @@ _COLUMNS = {
     "site": ("site",),
     "query_field": ("query_field",),
 }
+_EXAMPLE_URL = "https://site.example/"
 _LAYOUTS = ("truth.jsonl", "labels.csv", "labels.jsonl")
 
 
@@ -109,12 +112,17 @@ def _read_truth(truth: Path) -> list[LabelledForm]:
 
 
 @cache
-def bundled_examples() -> tuple[LabelledForm, ...]:
-    """Model-written, model-labelled forms of kinds that collected pages seldom have."""
-    examples = tomllib.loads(data_path("models", "examples.toml").read_text(encoding="utf-8"))
+def bundled_examples(name: str | None = None) -> tuple[LabelledForm, ...]:
+    """Model-written, model-labelled forms of kinds that collected pages seldom have.
+
+    `name` is that of one of their files.
+    """
+    files = sorted(data_path("models", "examples").iterdir(), key=lambda file: file.name)
     return tuple(
-        LabelledForm(f"{kind}-{number}", kind, read_forms(Page("https://site.example/", html))[0])
-        for kind, pages in examples.items()
+        LabelledForm(f"{file.name} {kind} {number}", kind, read_forms(Page(_EXAMPLE_URL, html))[0])
+        for file in files
+        if file.name == f"{name}.toml" or (name is None and file.name.endswith(".toml"))
+        for kind, pages in tomllib.loads(file.read_text(encoding="utf-8")).items()
         for number, html in enumerate(pages)
     )
 

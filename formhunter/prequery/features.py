@@ -2,11 +2,15 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
+from urllib.parse import unquote
 
+from formhunter.prequery.gate.rules import Objection
 from formhunter.prequery.parts import Part
-from formhunter.prequery.signs import action_of, is_clear_search
+from formhunter.prequery.signs import is_clear_search
 from formhunter.prequery.vocabulary import split, tags_of
+from formhunter.text import is_unspaced
 
 FEATURES = (
     "password", "text", "checkbox", "select", "radio", "option", "file", "textarea",
@@ -14,6 +18,8 @@ FEATURES = (
 )  # fmt: skip
 _FIELDS_READ = 30
 _WORDS_READ = 12
+_STEM = 5
+_SENTENCE = 15
 _DEFAULT_SIZE = 20
 
 
@@ -22,7 +28,7 @@ def structure(part: Part, signs: frozenset[str]) -> list[float]:
     controls = [field.control for field in part.fields]
     types = Counter(control.type for control in controls)
     boxes = [control for control in controls if control.is_text_box]
-    method, action = action_of(part)
+    method, action = part.target
     sizes = [_number(box.attributes.get("size", "")) or _DEFAULT_SIZE for box in boxes]
     lengths = [_number(box.attributes.get("maxlength", "")) for box in boxes]
     return [
@@ -45,28 +51,58 @@ def structure(part: Part, signs: frozenset[str]) -> list[float]:
     ]
 
 
-def tokens(part: Part, signs: frozenset[str], rules: dict[str, bool]) -> set[str]:
-    """The part's words, their meanings in any language, and what the rules made of it."""
-    method, action = action_of(part)
+def tokens(
+    part: Part, signs: frozenset[str], rules: dict[str, bool], doubts: Iterable[Objection]
+) -> set[str]:
+    """The part's words, their meanings in any language, and what the rules made of it.
+
+    A stored model knows its tokens by these names, so a name never changes its meaning.
+    """
+    method, action = part.target
     found = {f"sign:{sign}" for sign in signs}
     found.update(f"rule:{rule}" for rule, rejects in rules.items() if rejects)
+    found.update([f"doubt:{doubt.rule}" for doubt in doubts] or ["doubt:none"])
     found.add(f"signs:{min(len(signs), 4)}")
     found.add(f"{method}:{'clear' if is_clear_search(signs) else 'unclear'}")
     found.add(f"fields:{min(len(part.fields), 4)}")
+    announced = part.heading_intent if part.heading else "none"
+    found.update((f"asks:{part.intent}", f"asks:{part.intent}:{method}", f"announces:{announced}"))
+    explained = "text" if len(part.prose) > _SENTENCE else "bare"
+    found.update(f"asks:{part.intent}:announces:{announced}{end}" for end in ("", f":{explained}"))
     for field in part.fields[:_FIELDS_READ]:
         role = "box" if field.takes_text else field.control.type
         found.add(f"type:{field.control.type}")
-        found.update(_tokens(role, field.name), _tokens(role, field.label))
+        found.update(_tokens(role, field.name), _tokens(role, field.label), stems(field.label))
     if caption := part.caption:
         found.update(_tokens("button", caption.name), _tokens("button", caption.label))
+        found.update(stems(caption.label))
     else:
         found.add("button:none")
     if not part.is_section:
         path = action.partition("//")[2].partition("/")[2].partition("?")[0]
         found.update(_tokens("action", path), _tokens("heading", part.heading))
+        found.update(stems(unquote(path)), stems(part.heading), stems(part.prose))
+        found.update(f"text={tag}" for tag in tags_of(part.prose))
         for key in ("id", "name", "class"):
             found.update(_tokens("form", part.form.attributes.get(key, "")))
     return found
+
+
+def is_meaning(token: str) -> bool:
+    """Whether a token says what the word lists or the gate made of a form, in any language."""
+    return "=" in token or token.startswith(("sign:", "doubt:", "asks:", "announces:"))
+
+
+@lru_cache(maxsize=16384)
+def stems(text: str) -> tuple[str, ...]:
+    """The start of each word, or each pair of characters in a script without spaces."""
+    found: list[str] = []
+    for word in filter(str.isalpha, split(text)):
+        if is_unspaced(word):
+            found += (word[at : at + 2] for at in range(max(len(word) - 1, 1)))
+        else:
+            found.append(word[:_STEM])
+    return tuple(f"stem:{stem}" for stem in found)
 
 
 @lru_cache(maxsize=16384)

@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass
 
 from formhunter.forms.model import Control
+from formhunter.prequery.intent import SOUGHT, Intent, intent_of
 from formhunter.prequery.vocabulary import (
-    READING,
+    NO_TAGS,
     Tags,
-    is_caption,
     is_exactly,
     is_keyword_name,
     kind_in,
+    split,
     tags_of,
     without_examples,
 )
@@ -25,10 +26,13 @@ _PRIVATE_HINTS = {
 }
 _SAMPLE_ADDRESS = re.compile(r"\w@[\w-]+\.\w")
 _NAME_PREFIX = re.compile(r".*[$:](?=\D)")
+_FIGURE = re.compile(r"[$€£¥]?\s?\d[\d.,]{0,8}\s?[$€£¥]?|[$€£¥]|[yY]{4}")
 _BUTTON_TYPES = frozenset({"submit", "image", "button", "reset"})
-_ADDING_SIGNS = ("+", "＋", "➕")
+_WORD_TYPES = frozenset({"text", "search", "url", "textarea"})
 _OPTIONS_READ = 3
-_NOTHING: Tags = frozenset()
+_SHORT_LABEL = 3
+_LONG_TICK = 40
+_ASKS_FOR_WORDS: Tags = frozenset({"search", "keywords", "identifiers"})
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -47,7 +51,11 @@ class Field:
     is_query_box: bool
     """It takes text, and calls itself a search or keyword box."""
     private: str | None
-    """`password`, `email`, `phone` or `user`, if it asks for one."""
+    """`password`, `email`, `phone`, `user` or `birth`, if it asks for one."""
+
+    def __str__(self) -> str:
+        noun = "button" if self.is_button else "field"
+        return f'the {noun} "{(self.label or self.name or self.control.type)[:60]}"'
 
     @property
     def styled(self) -> Tags:
@@ -70,54 +78,80 @@ class Field:
         """The kind of form that it gives away, as a quantity does a basket."""
         if self.is_button or self.control.type in ("checkbox", "radio"):
             return None
-        if "personal" in self.shown and not (self.is_query_box and "," in self.label):
+        lists_criteria = self.is_query_box and "," in self.label
+        if "personal" in self.shown and not lists_criteria:
             return "lookup"
-        if self.is_query_box and ("search" in self.shown or "," in self.label):
-            return kind_in(self.named, "fields")
-        return kind_in(self.tags, "fields")
+        if lists_criteria or (self.is_query_box and "search" in self.shown):
+            return None
+        return kind_in(self.shown if self.shown & SOUGHT else self.tags, "fields")
 
     @property
     def is_fillable(self) -> bool:
         return not self.is_button and self.control.is_editable and not self.is_foreign
 
     @property
+    def takes_words(self) -> bool:
+        return self.takes_text and not self.takes_figures
+
+    @property
+    def takes_figures(self) -> bool:
+        """Whether it is a box for a number, a year, a price or a date."""
+        control = self.control
+        if not self.takes_text or "identifiers" in self.tags:
+            return False
+        if control.type not in _WORD_TYPES:
+            return True
+        if self.shown & _ASKS_FOR_WORDS or "," in self.label:
+            return False
+        if "figures" in self.shown and len(split(self.label)) <= _SHORT_LABEL:
+            return True
+        if self.is_query_box or "criteria" in self.shown:
+            return False
+        samples = (control.value, control.attributes.get("placeholder", ""), self.label)
+        return "figures" in self.named or any(_FIGURE.fullmatch(each) for each in samples)
+
+    @property
     def opts_in(self) -> bool:
         """Whether changing it would add a side effect to a search, as "save this search" does."""
         if self.control.type in ("checkbox", "radio"):
-            return bool(self.tags & {"commands", "promises", "subjects:newsletter"})
+            if self.control.type == "checkbox" and len(self.label.encode()) > _LONG_TICK:
+                return not self.shown & {"scope", "search"} or "promises" in self.shown
+            asks = {
+                "commands",
+                "promises",
+                "plain",
+                "subjects:newsletter",
+                "private:email",
+                "visitor",
+            }
+            return bool((self.shown if self.label else self.tags) & asks)
+        if any(is_exactly(option.label, "schedules") for option in self.control.options[:4]):
+            return not self.shown & {"scope", "criteria"}
         return "promises" in self.shown or "saved_name" in self.tags
 
     @property
-    def is_neutral(self) -> bool:
-        """Whether this button's caption says no more than "send the form"."""
-        return (
-            not any(map(str.isalpha, self.label))
-            or is_exactly(self.label, "plain")
-            or is_caption(self.label, "neutral")
-            or is_caption(self.label, "go")
-        )
+    def intent(self) -> Intent:
+        """What pressing this button asks for. Its names count only if its caption says nothing."""
+        intent = intent_of(self.label)
+        is_icon = intent is Intent.PLAIN and not any(map(str.isalpha, self.label))
+        return Intent.CHANGE if is_icon and self.is_named_for_change else intent
 
     @property
     def command(self) -> str | None:
         """The kind of change that pressing this button asks for."""
-        if self.label in _ADDING_SIGNS:
-            return "edit"
-        if is_exactly(self.label, "plain"):
-            return kind_in(self.named, "commands") if not is_exactly(self.name, "plain") else None
-        if kind := kind_in(self.shown, "commands"):
-            return kind
-        if "personal" in self.shown:
-            return "lookup"
-        if "search" in self.shown:
-            return kind_in(self.named, "commands") if "search" not in self.named else None
-        if self.shown & {"filters", "show"}:
-            return kind_in(self.named, "commands")
-        unspoken = self.named | (_NOTHING if self.says_search else self.styled)
-        return (
-            kind_in(self.shown, "subjects")
-            or (None if is_exactly(self.name, "plain") else kind_in(unspoken, "commands"))
-            or (None if self.says_search else kind_in(self.named, "subjects"))
-        )
+        if self.intent is not Intent.CHANGE:
+            return None
+        said = tags_of(self.label)
+        kinds = (kind_in(said, table) for table in ("commands", "promises", "subjects"))
+        return next(filter(None, kinds), "lookup" if "personal" in said else None) or "other"
+
+    @property
+    def is_named_for_change(self) -> bool:
+        """Whether this button's name, value, style or tooltip has a command."""
+        if self.says_search:
+            return "commands" in self.shown
+        named = NO_TAGS if is_exactly(self.name, "usual_buttons") else self.named
+        return "commands" in self.shown | named | self.styled or "subjects" in named
 
 
 def read_field(control: Control) -> Field:
@@ -129,15 +163,13 @@ def read_field(control: Control) -> Field:
     named, shown = tags_of(name), tags_of(label)
     for key in ("placeholder", "title", "aria-label"):
         if hint := attribute(key):
-            hinted = tags_of(without_examples(hint))
-            # A tooltip may warn of a command, but does not excuse the caption's.
-            shown |= hinted - READING if is_button and "subjects" in shown else hinted
+            shown |= tags_of(without_examples(hint))
     if is_button and control.tag == "button":
         named |= tags_of(control.value)
     elif takes_text and not attribute("placeholder"):
         # Older pages put their prompt in the value. A searched word may stand there too.
         prompt = tags_of(control.value)
-        is_query = is_keyword_name(name) and "private:email" not in prompt
+        is_query = (is_keyword_name(name) or "search" in named) and "private:email" not in prompt
         shown |= prompt & {"search", "keywords"} if is_query else prompt
     for option in control.options[:_OPTIONS_READ]:
         if not option.label.isdigit():
@@ -166,11 +198,16 @@ def _private_meaning(
     ):
         return "email"
     # A page's second search box is often named for the small screens that show it.
-    named = tags_of(name.lower().replace("mobile", "") if is_query_box else name)
-    if kind := kind_in(named, "private"):
-        return kind
+    by_name = kind_in(
+        tags_of(name.lower().replace("mobile", "") if is_query_box else name), "private"
+    )
+    if by_name == "password":
+        return by_name
     if is_query_box and (shown & {"search", "keywords"} or "," in label):
         return None  # the label lists what can be searched
-    if not is_query_box and not shown and not named:
-        shown = tags_of(attribute("id", "").rpartition("_")[2])
-    return kind_in(shown, "private")
+    if not is_query_box and not label and not by_name:
+        by_name = kind_in(tags_of(attribute("id", "").rpartition("_")[2]), "private")
+    by_label = kind_in(shown, "private")
+    if by_label == "password":  # in several languages, also the word for a subject heading
+        return None if shown & SOUGHT else "user"
+    return by_label or (None if shown & SOUGHT else by_name)

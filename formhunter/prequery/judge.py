@@ -5,18 +5,23 @@ from dataclasses import dataclass
 from formhunter.errors import InputError
 from formhunter.forms.model import Form
 from formhunter.prequery.decision import Decision
-from formhunter.prequery.features import structure, tokens
-from formhunter.prequery.gate import find_veto
+from formhunter.prequery.features import stems, structure, tokens
+from formhunter.prequery.gate.doubts import doubts_about
+from formhunter.prequery.gate.evidence import FormEvidence
+from formhunter.prequery.gate.forms import check_form
+from formhunter.prequery.gate.rules import Objection
+from formhunter.prequery.intent import Intent, unknown_words
 from formhunter.prequery.models import Models, bundled_models
-from formhunter.prequery.parts import Part, find_part
+from formhunter.prequery.parts import FORMLESS, Part, find_part
 from formhunter.prequery.rules import apply_rules
-from formhunter.prequery.signs import action_of, arranging_kind, search_signs
+from formhunter.prequery.signs import arranging_kind, search_signs
 
 CLASSIFIERS = ("rules", "network", "combined")
 DEFAULT_CLASSIFIER = "combined"
-FORMLESS = "data-formhunter-formless"
-"""An attribute of the form that is made up for a box that stands in none."""
 _THRESHOLD = 0.5
+_UNLIKELY = 0.3
+_SURE_OF_GET = 0.75
+_SURE_OF_POST = 0.85
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,48 +38,85 @@ class Classifier:
 def judge_form(form: Form, classifier: Classifier | str = DEFAULT_CLASSIFIER) -> Decision:
     """Judge `form` with a classifier, or the bundled one of that name, under the safety gate."""
     chosen = Classifier(classifier) if isinstance(classifier, str) else classifier
-    name, models = chosen.name, chosen.models
     part = find_part(form)
     signs = search_signs(part)
-    rules = rules_on(part)
-    veto = find_veto(part, signs)
+    seen = FormEvidence(part, signs)
+    objection = check_form(seen)
     evidence: dict[str, object] = {
-        "classifier": name,
-        "rules": rules,
-        "gate": {"passed": veto is None, "check": veto.check if veto else None},
+        "classifier": chosen.name,
+        "rules": rules_on(part),
+        "gate": _gate_evidence(objection),
         "signs": sorted(signs),
         "section": part.is_section,
     }
-    if veto:
-        return Decision(False, veto.kind, "safety_gate", 1.0, evidence=evidence)
+    if objection:
+        return Decision(False, objection.kind, "safety_gate", 1.0, evidence=evidence)
     if not signs:
         kind = arranging_kind(part) or "other"
         return Decision(False, kind, "no_sign_of_search", 0.9, evidence=evidence)
 
-    if name == "rules":
-        probability = float(not any(rules.values()))
-    elif name == "network":
-        probability = (models or bundled_models()).network.probability(structure(part, signs))
-    else:
-        model = (models or bundled_models()).combined
-        probability = model.probability(structure(part, signs), tokens(part, signs, rules))
-    evidence["probability"] = probability = round(probability, 3)
-    if probability <= _THRESHOLD:
-        reason = "rules" if name == "rules" else "classifier"
+    doubts = doubts_about(seen)
+    evidence["doubts"] = {doubt.rule: doubt.cause for doubt in doubts}
+    evidence["probability"] = probability = round(_probability(chosen, seen, doubts), 3)
+    if doubts and not _settles(chosen, probability, seen, doubts):
+        evidence["gate"] = _gate_evidence(doubts[0])
+        return Decision(False, "other", "safety_gate", max(1 - probability, 0.5), evidence=evidence)
+    # Where the gate has no doubt, the words have to speak clearly against a search.
+    if probability <= (_UNLIKELY if chosen.name == "combined" else _THRESHOLD):
+        reason = "rules" if chosen.name == "rules" else "classifier"
         return Decision(False, "other", reason, round(1 - probability, 3), evidence=evidence)
-    if _needs_browser(part):
-        return Decision(False, "search", "needs_browser", probability, evidence=evidence)
 
     box, usable = part.query_box, _usable(part)
+    query_field = box.control.name if box and box.control.name in usable else None
+    if _needs_browser(part):
+        return Decision(
+            False, "search", "needs_browser", probability, query_field, evidence=evidence
+        )
     return Decision(
         searchable=True,
         kind="search",
         reason="search_form",
         confidence=probability,
-        query_field=box.control.name if box and box.control.name in usable else None,
+        query_field=query_field,
         usable=usable,
         submitter=part.button.control if part.button else None,
         evidence=evidence,
+    )
+
+
+def _gate_evidence(objection: Objection | None) -> dict[str, object]:
+    rule, cause = objection[:2] if objection else (None, None)
+    return {"passed": objection is None, "check": rule, "cause": cause}
+
+
+def _probability(classifier: Classifier, form: FormEvidence, doubts: list[Objection]) -> float:
+    part, signs = form.part, form.signs
+    if classifier.name == "rules":
+        return float(not any(rules_on(part).values()))
+    models = classifier.models or bundled_models()
+    if classifier.name == "network":
+        return models.network.probability(structure(part, signs))
+    said = tokens(part, signs, rules_on(part), doubts)
+    return models.combined.probability(structure(part, signs), said)
+
+
+def _settles(
+    classifier: Classifier, probability: float, form: FormEvidence, doubts: list[Objection]
+) -> bool:
+    """Only `combined` reads words. A user's model may not know what acts, so ours must agree."""
+    sure = _SURE_OF_GET if form.part.is_get else _SURE_OF_POST
+    if classifier.name != "combined" or probability < sure:
+        return False
+    if classifier.models and _probability(Classifier(), form, doubts) < sure:
+        return False
+    button = form.part.button
+    if button is None or button.intent is not Intent.UNKNOWN:
+        return True
+    # However much the rest looks like a search, an unknown word on the button may be its opposite.
+    weights = bundled_models().combined.token_weights
+    return all(
+        sum(weights.get(stem, 0.0) for stem in stems(word)) > 0
+        for word in unknown_words(button.label)
     )
 
 
@@ -84,7 +126,7 @@ def rules_on(part: Part) -> dict[str, bool]:
 
 
 def _needs_browser(part: Part) -> bool:
-    method, action = action_of(part)
+    method, action = part.target
     if method == "DIALOG" or action.lower().startswith("javascript:"):
         return True
     if FORMLESS in part.form.attributes:

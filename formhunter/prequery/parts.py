@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from operator import eq
 
-from formhunter.forms.model import Form
+from formhunter.forms import Form, target_of
 from formhunter.prequery.fields import Field, read_field
+from formhunter.prequery.intent import Intent, intent_of
 from formhunter.prequery.vocabulary import (
     LONGEST_TEXT,
     is_caption,
@@ -15,13 +17,18 @@ from formhunter.prequery.vocabulary import (
     tags_of,
 )
 
+FORMLESS = "data-formhunter-formless"
+"""An attribute of the form that is made up for a box that stands in none."""
+
 _FEW_FIELDS = 3
 _FEW_WORDS = 6
 _SHORT_TEXT = 250
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Part:
+    """A whole form, or the search section of one that wraps a page."""
+
     form: Form
     fields: tuple[Field, ...]
     """Without buttons."""
@@ -42,6 +49,40 @@ class Part:
     def opening(self) -> str:
         return self.text[:_SHORT_TEXT]
 
+    @cached_property
+    def prose(self) -> str:
+        """What it tells its reader, besides its heading, labels and captions."""
+        text = self.text if self.is_section else self.form.unlinked_text[:LONGEST_TEXT]
+        text = text.replace(self.heading, "", 1)
+        for field in (*self.fields, *filter(None, [self.button]), *self.other_buttons):
+            text = text.replace(field.control.label, "", 1)
+        intro = "" if self.is_section else self.form.intro[-_SHORT_TEXT:]
+        return f"{intro} {text[:_SHORT_TEXT]}".strip(" :：*")
+
+    @cached_property
+    def target(self) -> tuple[str, str]:
+        """The method and address that pressing its button would use."""
+        return target_of(self.form, self.button.control if self.button else None)
+
+    @property
+    def is_get(self) -> bool:
+        """A script may send a formless box in any way, so one that needs explaining is no GET."""
+        is_explained = FORMLESS in self.form.attributes and bool(self.form.intro)
+        return self.target[0] == "GET" and not is_explained
+
+    @cached_property
+    def intent(self) -> Intent:
+        """What its button asks for. Enter asks for no more than to send the form."""
+        if self.button:
+            return self.button.intent
+        return (
+            Intent.SEARCH if self.caption and self.caption.intent is Intent.SEARCH else Intent.PLAIN
+        )
+
+    @property
+    def heading_intent(self) -> Intent:
+        return intent_of(self.heading, is_heading=True)
+
     @property
     def caption(self) -> Field | None:
         """The button that says what the part does, even if a script stands behind it."""
@@ -49,7 +90,7 @@ class Part:
 
     @property
     def query_box(self) -> Field | None:
-        boxes = [field for field in self.fields if field.takes_text and field.is_fillable]
+        boxes = [field for field in self.fields if field.takes_words and field.is_fillable]
         return max(boxes, key=_query_rank, default=None)
 
 
@@ -87,9 +128,11 @@ def find_part(form: Form) -> Part:
 def _own_button(buttons: Sequence[Field]) -> Field | None:
     submits = [button for button in buttons if button.control.is_submit]
     harmless = [button for button in submits if not button.command]
-    for button in harmless:
+    for button in sorted(harmless, key=lambda button: button.intent is not Intent.SEARCH):
         if button.says_search or "filters" in button.tags:
             return button
+    if shown := next((button for button in harmless if button.intent is Intent.SHOW), None):
+        return shown
     if submits and harmless and is_exactly(submits[0].label, "resets"):
         return harmless[0]
     return next(iter(submits), None)
@@ -137,11 +180,11 @@ def _is_search_box(field: Field) -> bool:
 
 def _is_plain_neighbour(run: list[Field], box: Field, button: Field) -> bool:
     """Whether a button such as "Go" is the box's own, and not that of the page's next thing."""
-    if button.command or len(run) - run.index(box) > _FEW_FIELDS:
+    if button.is_named_for_change or len(run) - run.index(box) > _FEW_FIELDS:
         return False
     if any(field.takes_text for field in run[run.index(box) + 1 :]):
         return False
-    if not button.is_neutral or _container(box) != _container(button):
+    if button.intent is not Intent.PLAIN or _container(box) != _container(button):
         return False
     if "search" in tags_of(_container(box)):
         return True  # both are parts of one search component
@@ -181,6 +224,7 @@ def _query_rank(field: Field) -> tuple[bool, ...]:
     control = field.control
     return (
         bool(control.name),
+        not field.opts_in,
         control.type in ("text", "search", "textarea"),
         is_keyword_name(field.name),
         "keywords" in field.tags,

@@ -1,98 +1,80 @@
 """The signs that a form is a search, and those that it only arranges a page."""
 
+from functools import lru_cache
 from urllib.parse import unquote
 
-from formhunter.forms import Form, target_of
 from formhunter.prequery.fields import Field
+from formhunter.prequery.intent import SOUGHT, Intent, is_harmless
 from formhunter.prequery.parts import Part
-from formhunter.prequery.vocabulary import is_caption, is_exactly, split, tags_of
+from formhunter.prequery.vocabulary import is_caption, is_exactly, tags_of
+
+Signs = frozenset[str]
 
 _SEEKING = frozenset({"search", "filters"})
-_SOUGHT = _SEEKING | {"keywords", "criteria", "identifiers", "collections"}
-_IN_NAMES = frozenset({"box", "criteria"})
-_LABEL_WORDS = 2
 
 
-def action_of(part: Part) -> tuple[str, str]:
-    """The method and address that pressing the part's button would use."""
-    return target_of(part.form, part.button.control if part.button else None)
-
-
-def _sent_to_search(form: Form, method: str, action: str) -> bool:
-    if method != "GET" and action == form.page_url:
-        return False  # any form on a search's result page may post back to it
-    address, _, query = action.partition("//")[2].partition("?")
-    values = " ".join(pair.partition("=")[2] for pair in query.split("&"))
-    return bool(tags_of(unquote(f"{address} {values}")) & _SEEKING)
-
-
-def search_signs(part: Part) -> frozenset[str]:
-    """Nothing is submitted without one of these."""
-    if any(field.private == "password" for field in part.fields):
-        return frozenset()  # nothing could make up for it, and logins are the commonest forms
+def search_signs(part: Part) -> Signs:
+    """The names of what makes a part look like a search. Nothing is submitted without one."""
+    if any(field.private == "password" for field in part.fields) or arranging_kind(part):
+        return frozenset()
     form, caption = part.form, part.caption
-    fields = [field for field in part.fields if field.is_fillable]
-    is_sought = caption is not None and "search" in caption.shown
-    criteria = [field for field in fields if not _arranges(field, is_sought)]
+    criteria = [f for f in part.fields if f.is_fillable and not _arranges(f, part.intent)]
     if not any(field.takes_text or field.control.type == "select" for field in criteria) and not (
-        criteria and caption and caption.shown & _SEEKING
+        criteria and part.intent in (Intent.SEARCH, Intent.SHOW)
     ):
         return frozenset()
-    boxes = [field for field in criteria if field.takes_text]
-    method, action = action_of(part)
+    boxes = [field for field in criteria if field.takes_words]
     known = sum("criteria" in field.tags for field in criteria)
     described = " ".join(form.attributes.get(key, "") for key in ("id", "name", "class", "role"))
-    hidden = [control for control in form.controls if control.type == "hidden"]
+    said = caption.shown if caption else frozenset()
     signs = {
-        "button": is_sought,
-        "show_button": method == "GET" and _shows(caption) and len(boxes) + len(criteria) > 1,
-        "button_name": caption is not None and caption.says_search,
-        "filter_button": caption is not None and "filters" in caption.tags,
+        "button": part.intent is Intent.SEARCH and "filters" not in said,
+        "filter_button": part.intent is Intent.SEARCH and "filters" in said,
+        "show_button": part.intent is Intent.SHOW,
+        "button_name": caption is not None and (caption.says_search or "filters" in caption.tags),
         "box": any(field.is_query_box for field in boxes),
         "box_label": any("search" in field.shown for field in boxes),
         "box_type": any(field.control.type == "search" for field in boxes),
         "field_name": any(field.says_search or "filters" in field.tags for field in criteria),
-        "criteria": method == "GET" and known > (0 if boxes else 1),
-        "many_criteria": known > 1 and (method == "GET" or _shows(caption)),
-        "identifier": any("identifiers" in field.tags for field in boxes) and method == "GET",
-        "open_choices": sum("any" in field.shown for field in criteria) > 1,
-        "action": not part.is_section and _sent_to_search(form, method, action),
+        "criteria": known > 0,
+        "many_criteria": known > 1,
+        "identifier": any("identifiers" in field.tags for field in boxes),
+        "open_choices": any("any" in field.shown for field in criteria),
+        "action": not part.is_section and _is_sent_to_search(part),
         "form_name": not part.is_section and bool(tags_of(described) & _SEEKING),
         "heading": bool(tags_of(part.heading) & _SEEKING),
-        "text": bool(tags_of(part.opening) & _SEEKING),
+        "collection": bool(tags_of(part.heading) & {"collections", "show"}),
+        "text": bool(tags_of(f"{part.prose} {part.opening}") & _SEEKING),
+        "help": bool(tags_of(part.prose) & {"results", "show"}),
         "hidden": any(
-            is_exactly(control.name, "keys") and "search" in tags_of(control.value)
-            for control in hidden
+            control.type == "hidden"
+            and is_exactly(control.name, "keys")
+            and "search" in tags_of(control.value)
+            for control in form.controls
         ),
     }
-    found = frozenset(name for name, present in signs.items() if present)
-    if found <= _IN_NAMES and len(criteria) == 1 and boxes and _asks_for_something_else(boxes[0]):
-        return frozenset()
-    # The word "search" may be no more than the subject of a poll's question.
-    is_hearsay = found <= {"field_name", "text"} and (not boxes or "?" in part.text)
-    return frozenset() if is_hearsay and (method != "GET" or "?" in part.text) else found
+    return frozenset(name for name, present in signs.items() if present)
 
 
-def _asks_for_something_else(box: Field) -> bool:
-    """Whether its prompt is a phrase that has nothing to do with searching, whatever its name."""
-    prompt = split(box.label)
-    said = " ".join(word for word in prompt if not is_caption(word, "questions"))
-    return len(prompt) > _LABEL_WORDS and tags_of(said).isdisjoint(_SOUGHT)
-
-
-def is_clear_search(signs: frozenset[str]) -> bool:
-    """Whether what a person reads and presses says "search", not just the code behind it."""
+def is_clear_search(signs: Signs) -> bool:
+    """Whether what a person reads and presses says "search", or several names in the code do."""
     return bool(signs & {"button", "filter_button", "box_label", "box_type"}) or (
         "box" in signs and bool(signs & {"action", "button_name", "form_name"})
     )
 
 
+def is_aimed_at_search(part: Part, signs: Signs) -> bool:
+    """Whether its request names a search, and nothing that is done with one."""
+    return "hidden" in signs or _is_search_address(part.target[1])
+
+
 def arranging_kind(part: Part) -> str | None:
-    """`settings` or `navigation`, if the part has nothing else to fill in."""
+    """`settings`, `navigation` or `range`, if the part has nothing else to fill in."""
     fields = [field for field in part.fields if field.is_fillable]
     choices = [field for field in fields if field.takes_text or field.control.type == "select"]
-    if not choices or not all(_arranges(field, False) for field in choices):
-        return None
+    others = [field for field in choices if not _arranges(field, part.intent)]
+    if others or not choices:
+        return "range" if _is_range(others, part) else None
     moves = any(
         field.takes_text or "display:jump" in field.tags or _lists_addresses(field)
         for field in choices
@@ -100,13 +82,56 @@ def arranging_kind(part: Part) -> str | None:
     return "navigation" if moves else "settings"
 
 
-def _arranges(field: Field, is_sought: bool) -> bool:
+def _is_range(fields: list[Field], part: Part) -> bool:
+    """Whether these are just the two ends of a year or a price."""
+    if len(fields) != 2 or not all(field.takes_text for field in fields):
+        return False
+    if all(field.takes_figures for field in fields):
+        return True
+    about = tags_of(f"{part.heading} {part.opening}") | fields[0].tags | fields[1].tags
+    is_bounded = all("bounds" in field.tags or not field.label for field in fields)
+    is_filter = "figures" in about or (part.caption is not None and "filters" in part.caption.shown)
+    return (
+        is_bounded
+        and is_filter
+        and not any(field.shown & SOUGHT for field in fields if field.takes_words)
+    )
+
+
+def _is_sent_to_search(part: Part) -> bool:
+    method, action = part.target
+    if method != "GET" and action == part.form.page_url:
+        return False  # any form on a search's result page may post back to it
+    address, _, query = action.partition("//")[2].partition("?")
+    values = " ".join(pair.partition("=")[2] for pair in query.split("&"))
+    return bool(tags_of(unquote(f"{address} {values}")) & _SEEKING)
+
+
+@lru_cache(maxsize=1024)
+def _is_search_address(action: str) -> bool:
+    """True of `/search` and `/search/results`, but not of `/search/pin`."""
+    address, _, query = action.partition("//")[2].partition("?")
+    host, *segments = address.split("/")
+    if "search" in tags_of(query) or is_caption(
+        address.rpartition("/")[2].partition(".")[0], "answers"
+    ):
+        return True
+    for segment in (*reversed(segments), host):
+        stem = unquote(segment.partition(";")[0].partition(".")[0])
+        if tags_of(stem) & _SEEKING:
+            return not is_exactly(stem, "stored_searches") and "subjects" not in tags_of(stem)
+        if not is_harmless(stem):
+            return False
+    return False
+
+
+def _arranges(field: Field, intent: Intent) -> bool:
     if _lists_addresses(field) or field.control.value.startswith(("http://", "https://")):
         return not field.is_query_box  # a menu, or a link to be copied
     if "identifiers" in field.tags:
         return False
     arranges = {tag for tag in field.tags if tag.startswith("display:")}
-    if is_sought and arranges and arranges <= {"display:number", "display:locale"}:
+    if intent is Intent.SEARCH and arranges <= {"display:number", "display:locale"}:
         return False  # a patent's number, or the language of a course
     if field.takes_text:
         if field.shown & {"search", "keywords"} or field.control.type == "search":
@@ -123,7 +148,3 @@ def _arranges(field: Field, is_sought: bool) -> bool:
 def _lists_addresses(field: Field) -> bool:
     options = field.control.options
     return bool(options) and options[-1].value.startswith(("/", "http:", "https:", "?"))
-
-
-def _shows(caption: Field | None) -> bool:
-    return caption is not None and "show" in caption.shown

@@ -2,9 +2,11 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from sklearn.feature_extraction import DictVectorizer  # type: ignore[import-untyped]
 from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
@@ -15,7 +17,10 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 from formhunter.errors import InputError
 from formhunter.prequery.corpus import LabelledForm, bundled_examples
 from formhunter.prequery.decision import Decision
-from formhunter.prequery.features import FEATURES, structure, tokens
+from formhunter.prequery.features import FEATURES, is_meaning, structure, tokens
+from formhunter.prequery.gate.doubts import doubts_about
+from formhunter.prequery.gate.evidence import FormEvidence
+from formhunter.prequery.gate.forms import check_form
 from formhunter.prequery.judge import CLASSIFIERS, Classifier, judge_form, rules_on
 from formhunter.prequery.models import FORMAT, Models, Network, WordModel
 from formhunter.prequery.parts import find_part
@@ -24,31 +29,51 @@ from formhunter.prequery.signs import search_signs
 _HIDDEN_UNITS = 6
 _DIGITS = 4
 _SITES_A_TOKEN = 2
+_COLLECTED_WEIGHT = 4.0
+"""Of a form of a real site, beside a written example."""
+_REFUSED_WEIGHT = 0.2
+"""Of a form that the model is never asked about, as the gate refuses it."""
+_WORD_SCALE = 0.6
+"""A word is held to a smaller weight than a meaning, which carries over to other languages."""
+
+
+class _Sample(NamedTuple):
+    site: str
+    structure: list[float]
+    tokens: set[str]
+    is_search: bool
+    weight: float
 
 
 def train(labelled: Sequence[LabelledForm]) -> Models:
     """Fit both models to `labelled` and the bundled examples. Equal input gives equal models."""
     if not any(example.form for example in labelled):
         raise InputError("there are no labelled forms to train on")
-    structures, said, answers = [], [], []
-    sites_by_token: dict[str, set[str]] = {}
-    for example in (*labelled, *bundled_examples()):
-        if example.form is None:
-            continue
-        part = find_part(example.form)
-        signs = search_signs(part)
-        structures.append(structure(part, signs))
-        said.append(tokens(part, signs, rules_on(part)))
-        answers.append(example.is_search)
-        for token in said[-1]:
-            sites_by_token.setdefault(token, set()).add(example.site)
-    shared = {token for token, sites in sites_by_token.items() if len(sites) >= _SITES_A_TOKEN}
+    own = _samples(labelled, _COLLECTED_WEIGHT)
     # Sums are rounded differently when they are split between threads.
     with threadpool_limits(1):
-        return Models(
-            _fit_network(structures, answers),
-            _fit_words(structures, [found & shared for found in said], answers),
-        )
+        # Most examples differ from a search in their words alone, which the network cannot see.
+        network = _fit_network([*own, *_bundled_samples("basic")])
+        return Models(network, _fit_words([*own, *_bundled_samples()]))
+
+
+def _samples(labelled: Iterable[LabelledForm], weight: float) -> list[_Sample]:
+    samples = []
+    for example in labelled:
+        if example.form:
+            part = find_part(example.form)
+            signs = search_signs(part)
+            form = FormEvidence(part, signs)
+            said = tokens(part, signs, rules_on(part), doubts_about(form))
+            share = _REFUSED_WEIGHT if check_form(form) or not signs else 1.0
+            features = structure(part, signs)
+            samples.append(_Sample(example.site, features, said, example.is_search, weight * share))
+    return samples
+
+
+@cache
+def _bundled_samples(name: str | None = None) -> Sequence[_Sample]:
+    return _samples(bundled_examples(name), 1.0)
 
 
 def save_models(models: Models, folder: Path) -> None:
@@ -104,10 +129,10 @@ def measure(judged: Sequence[tuple[LabelledForm, Decision | None]]) -> dict[str,
     }
 
 
-def _fit_network(structures: list[list[float]], answers: list[bool]) -> Network:
+def _fit_network(samples: list[_Sample]) -> Network:
     fitted = MLPClassifier(
         (_HIDDEN_UNITS,), "logistic", solver="lbfgs", alpha=0.1, max_iter=2000, random_state=0
-    ).fit(structures, answers)
+    ).fit([each.structure for each in samples], [each.is_search for each in samples])
     return Network(
         fitted.coefs_[0].T.round(_DIGITS).tolist(),
         fitted.intercepts_[0].round(_DIGITS).tolist(),
@@ -116,20 +141,30 @@ def _fit_network(structures: list[list[float]], answers: list[bool]) -> Network:
     )
 
 
-def _fit_words(
-    structures: list[list[float]], said: list[set[str]], answers: list[bool]
-) -> WordModel:
+def _fit_words(samples: list[_Sample]) -> WordModel:
+    sites_by_token: dict[str, set[str]] = {}
+    for sample in samples:
+        for token in sample.tokens:
+            sites_by_token.setdefault(token, set()).add(sample.site)
+    scales = {
+        token: 1.0 if is_meaning(token) else _WORD_SCALE
+        for token, sites in sites_by_token.items()
+        if len(sites) >= _SITES_A_TOKEN
+    }
     rows = [
-        dict(zip(FEATURES, values, strict=True)) | dict.fromkeys(sorted(found), 1.0)
-        for values, found in zip(structures, said, strict=True)
+        dict(zip(FEATURES, each.structure, strict=True))
+        | {token: scales[token] for token in sorted(each.tokens & scales.keys())}
+        for each in samples
     ]
     vectorizer = DictVectorizer()
-    # The gate has turned away what is unsafe before this model is asked, so it leans to "search".
-    fitted = LogisticRegression(C=1.0, class_weight={True: 3, False: 1}, max_iter=1000)
-    fitted.fit(vectorizer.fit_transform(rows), answers)
-    weights = dict(
-        zip(vectorizer.feature_names_, fitted.coef_[0].round(_DIGITS).tolist(), strict=True)
-    )
+    # It leans to "search", as a form that the gate has doubts about must reach a higher threshold.
+    fitted = LogisticRegression(C=0.5, class_weight={True: 2, False: 1}, max_iter=1000)
+    answers, shares = [each.is_search for each in samples], [each.weight for each in samples]
+    fitted.fit(vectorizer.fit_transform(rows), answers, shares)
+    weights = {
+        name: round(weight * scales.get(name, 1.0), _DIGITS)
+        for name, weight in zip(vectorizer.feature_names_, fitted.coef_[0].tolist(), strict=True)
+    }
     structure_weights = [weights.pop(name) for name in FEATURES]
     return WordModel(structure_weights, weights, round(float(fitted.intercept_[0]), _DIGITS))
 

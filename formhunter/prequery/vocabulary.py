@@ -1,21 +1,46 @@
-"""What the word lists say about a name, label or caption."""
+"""What the word lists and the generated lexicon say about a name, label or caption."""
 
+import json
 import re
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
-from itertools import chain, groupby, product
-from operator import itemgetter
+from itertools import product
+from typing import NamedTuple
 
-from formhunter.resources import word_lists
-from formhunter.text import Phrases, fold, name_words, words
+from formhunter.resources import data_path, word_lists
+from formhunter.text import Phrases, fold, is_unspaced, name_words, words
 
 Tags = frozenset[str]
 """The lists that a text has words of: `search`, or `commands` with `commands:delete`."""
 READING: Tags = frozenset({"search", "filters", "show"})
+NO_TAGS: Tags = frozenset()
 
 LONGEST_TEXT = 600
 _SHORT_COMMAND = 2
-_SEARCH_LISTS = ("filters", "show", "keywords", "criteria", "identifiers", "collections", "any")
+_SHORT_WORD = 4
+_SHORTEST_MODIFIER = 3
+_LONGEST_ENDING = 3
+_LONGEST_COMPOUND = 40
+_SEARCH_LISTS = (
+    "filters", "show", "keywords", "criteria", "identifiers", "collections", "any", "neutral", "go",
+    "harmless", "first_verbs", "last_verbs", "results", "more", "negation", "figures", "bounds",
+    "refresh", "scope",
+)  # fmt: skip
+_ACTION_LISTS = ("plain", "saved_name", "future", "service", "visitor", "done")
 _SAFETY_TABLES = ("commands", "subjects", "private", "fields", "promises")
+_COMPOUND_HEADS = frozenset(
+    {"search", "collections", "criteria", "keywords", "results", "subjects"}
+)
+_INFLECTED = _COMPOUND_HEADS | {"filters", "show"}
+
+
+class _Vocabulary(NamedTuple):
+    tags: Mapping[str, Tags]
+    """By entry."""
+    phrases: Phrases
+    """The entries that are not one whole word."""
+    ambiguous: frozenset[str]
+    """Everyday words of some language, which count only in a short text or as its first word."""
 
 
 @lru_cache(maxsize=16384)
@@ -24,31 +49,39 @@ def split(text: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=16384)
+def entries_in(text: str) -> Mapping[str, Tags]:
+    """The listed words and phrases that `text` has, each with its tags."""
+    found, known = split(text), _vocabulary()
+    entries = {phrase: known.tags[phrase] for phrase in known.phrases.find_in_words(found)}
+    for word in found:
+        if tags := known.tags.get(word) or _tags_of_relative(word):
+            entries[word] = tags | entries.get(word, NO_TAGS)
+    for match in _fragments().finditer(" ".join(found)):
+        if kind := match.lastgroup:
+            tags = frozenset({kind} if kind == "search" else {"private", f"private:{kind}"})
+            entries[match[0]] = tags | entries.get(match[0], NO_TAGS)
+    if len(found) > _SHORT_COMMAND or any("search" in tags for tags in entries.values()):
+        return {
+            entry: tags
+            for entry, tags in entries.items()
+            if entry not in known.ambiguous or (entry == found[0] and "commands" in tags)
+        }
+    return entries
+
+
+@lru_cache(maxsize=16384)
 def tags_of(text: str) -> Tags:
-    found = split(text)
-    if not found:
-        return frozenset()
-    phrases, tags_by_phrase = _lexicon()
-    openers, stems, clue = _clues()
-    joined = " ".join(found)
-    if joined.isascii() and openers.isdisjoint(found) and not stems.search(f" {joined}"):
-        matches = []
-    else:
-        matches = phrases.find_in_words(found)
-    tags: set[str] = set()
-    for phrase in matches:
-        tags |= tags_by_phrase[phrase]
-    if len(found) > _SHORT_COMMAND or "search" in tags:
-        ambiguous = _entries("safety", "actions", "ambiguous")
-        if not ambiguous.isdisjoint(matches):
-            tags = {tag for m in matches if m not in ambiguous for tag in tags_by_phrase[m]}
-    if clue.search(joined):
-        for match in _fragments().finditer(joined):
-            if match.lastgroup == "search":
-                tags.add("search")
-            elif match.lastgroup:
-                tags.update(("private", f"private:{match.lastgroup}"))
-    return frozenset(tags)
+    return NO_TAGS.union(*entries_in(text).values())
+
+
+def entry_in(text: str, tag: str) -> str | None:
+    """The longest word or phrase of `text` that has `tag`."""
+    return max((e for e, tags in entries_in(text).items() if tag in tags), key=len, default=None)
+
+
+def tags_of_entry(entry: str) -> Tags:
+    """Of just this word or phrase, and none that it contains."""
+    return _vocabulary().tags.get(entry, NO_TAGS)
 
 
 def kind_in(tags: Tags, table: str) -> str | None:
@@ -62,13 +95,6 @@ def kind_in(tags: Tags, table: str) -> str | None:
 def is_exactly(text: str, action_list: str) -> bool:
     """Whether all of `text` is an entry of one of safety.toml's `actions` lists."""
     return "".join(split(text)) in _entries("safety", "actions", action_list)
-
-
-@lru_cache(maxsize=4096)
-def joined_command(name: str) -> str | None:
-    """The kind of a command that is run together with its object, as in `deleteall`."""
-    match = _joined_commands().fullmatch("".join(split(name)))
-    return match and kind_in(tags_of(match[1] or match[2]), "commands")
 
 
 def is_caption(text: str, search_list: str) -> bool:
@@ -87,6 +113,21 @@ def without_examples(label: str) -> str:
     return label[: match.start()] if match else label
 
 
+def _tags_of_relative(word: str) -> Tags:
+    """Of the word that this one inflects ("sökningen"), or that ends it ("kirjahaku")."""
+    if len(word) > _LONGEST_COMPOUND or is_unspaced(word) or word.endswith(_false_fragments()):
+        return NO_TAGS
+    stems = (word[:-cut] for cut in range(1, _LONGEST_ENDING + 1))
+    heads = (word[start:] for start in range(_SHORTEST_MODIFIER, len(word) - 2))
+    for parts, inherited in ((stems, _INFLECTED), (heads, _COMPOUND_HEADS)):
+        for part in parts:
+            if len(part) > _SHORT_WORD + 1 or part in _entries("search", "short_heads"):
+                tags = tags_of_entry(part)
+                if kept := frozenset(tag for tag in tags if tag.partition(":")[0] in inherited):
+                    return kept
+    return NO_TAGS
+
+
 @cache
 def _entries(file: str, *keys: str) -> frozenset[str]:
     table = word_lists(file)
@@ -95,49 +136,50 @@ def _entries(file: str, *keys: str) -> frozenset[str]:
     return frozenset("".join(words(entry)) for entry in table)
 
 
-def _lists() -> list[tuple[list[str], set[str]]]:
+def _written_lists() -> Iterator[tuple[str, list[str]]]:
     search, safety = word_lists("search"), word_lists("safety")
-    lists: list[tuple[list[str], set[str]]] = [(search["verbs"], {"search"})]
-    lists += [(search[name], {name}) for name in _SEARCH_LISTS]
-    lists.append((safety["actions"]["saved_name"], {"saved_name"}))
-    lists.append((safety["actions"]["future"], {"future"}))
-    owned = map(" ".join, product(safety["personal"]["owners"], safety["personal"]["things"]))
-    lists.append((list(owned), {"personal"}))
-    lists.append((safety["personal"]["owners"], {"owner"}))
+    yield "search", search["verbs"]
+    yield from ((name, search[name]) for name in _SEARCH_LISTS)
+    yield from ((name, safety["actions"][name]) for name in _ACTION_LISTS)
+    owners, things = safety["personal"]["owners"], safety["personal"]["things"]
+    yield "owner", owners
+    yield "personal", [" ".join(pair) for pair in product(owners, things)]
     tables = {name: safety[name] for name in _SAFETY_TABLES} | {"display": search["display"]}
     for name, table in tables.items():
-        lists += [(entries, {name, f"{name}:{kind}"}) for kind, entries in table.items()]
-    return lists
+        yield from ((f"{name}:{kind}", entries) for kind, entries in table.items())
 
 
 @cache
-def _lexicon() -> tuple[Phrases, dict[str, set[str]]]:
-    """All lists as one, so that a text is read once."""
-    lists = _lists()
-    tags_by_phrase: dict[str, set[str]] = {}
-    for entries, tags in lists:
+def _vocabulary() -> _Vocabulary:
+    """The written lists, and the lexicon wherever it does not contradict them."""
+    tags: dict[str, Tags] = {}
+    phrases = []
+    for name, entries in _written_lists():
         for entry in entries:
-            tags_by_phrase.setdefault(" ".join(words(entry)), set()).update(tags)
-    return Phrases(entry for entries, _ in lists for entry in entries), tags_by_phrase
+            key = " ".join(words(entry))
+            tags[key] = tags.get(key, NO_TAGS) | {name, name.partition(":")[0]}
+            if " " in key or entry.endswith("*") or is_unspaced(key):
+                phrases.append(entry)
+    warns = {entry: not own.isdisjoint(_SAFETY_TABLES) for entry, own in tags.items()}
+    ambiguous = set(_entries("safety", "actions", "ambiguous"))
+    lexicon = json.loads(data_path("words", "lexicon.json").read_bytes())
+    for name, listed in lexicon.items():
+        table = name.partition(":")[0]
+        own = frozenset({name, table})
+        for word in listed.split(","):
+            if word in warns and warns[word] != (table in _SAFETY_TABLES) and name != "refresh":
+                continue
+            tags[word] = tags[word] | own if word in tags else own
+            if " " in word or (not word.isascii() and is_unspaced(word)):
+                phrases.append(word)
+            elif len(word) <= _SHORT_WORD and table in _SAFETY_TABLES and word not in warns:
+                ambiguous.add(word)
+    return _Vocabulary(tags, Phrases(phrases), frozenset(ambiguous))
 
 
 @cache
-def _clues() -> tuple[frozenset[str], re.Pattern[str], re.Pattern[str]]:
-    """Quick tests that spare most texts the full reading: first words, stems and fragments."""
-    openers = frozenset(phrase.partition(" ")[0] for phrase in _lexicon()[1])
-    entries = (entry for listed, _ in _lists() for entry in listed if entry.endswith("*"))
-    stems = sorted({stem for entry in entries if (stem := words(entry)[0]).isascii()})
-    by_initial = (
-        f"{initial}(?:{'|'.join(stem[1:] for stem in group)})"
-        for initial, group in groupby(stems, itemgetter(0))
-    )
-    private = word_lists("safety")["private_fragments"].values()
-    fragments = chain(word_lists("search")["fragments"], *private)
-    return (
-        openers,
-        re.compile(f" (?:{'|'.join(by_initial)})"),
-        re.compile("|".join(re.escape(fold(fragment)) for fragment in fragments)),
-    )
+def _false_fragments() -> tuple[str, ...]:
+    return tuple(map(fold, word_lists("search")["false_fragments"]))
 
 
 @cache
@@ -149,15 +191,6 @@ def _fragments() -> re.Pattern[str]:
     groups = {"search": search["fragments"], **word_lists("safety")["private_fragments"]}
     named = [f"(?P<{name}>{either(entries)})" for name, entries in groups.items()]
     return re.compile("|".join([either(search["false_fragments"]), *named]))
-
-
-@cache
-def _joined_commands() -> re.Pattern[str]:
-    links = word_lists("links")
-    verbs = [*links["acts"], *links["verbs"], *links["commands"]]
-    verb = "|".join(word for word in verbs if " " not in word)
-    thing = "|".join([*links["objects"], *links["fillers"], "search"])
-    return re.compile(f"({verb})(?:{thing}){{1,3}}s?|(?:{thing})({verb})")
 
 
 @cache

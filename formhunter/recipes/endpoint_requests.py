@@ -1,15 +1,12 @@
 """From an endpoint's request and a query to what is sent."""
 
 import json
-import re
 from collections.abc import Mapping
 
 from formhunter.forms import Submission
-from formhunter.prequery import link_acts
+from formhunter.prequery.gate.requests import Request, check_request
 from formhunter.recipes.calls import Call, Place
 from formhunter.recipes.parts import EndpointRequest, Slot
-
-_MUTATION = re.compile(r"(?:^|\})\s*(?:mutation|subscription)\b\s*\w*\s*[({@]", re.MULTILINE)
 
 
 def endpoint_submission(request: EndpointRequest, values: Mapping[str, str]) -> Submission:
@@ -25,13 +22,11 @@ def endpoint_submission(request: EndpointRequest, values: Mapping[str, str]) -> 
 
 
 def acts(call: Call) -> bool:
-    """Whether the request looks as if it changes something."""
-    named = {str(p[-1]): value for p, value in call.values().items() if isinstance(value, str)}
-    return (
-        link_acts(call.url)
-        or any(_MUTATION.search(value) for value in named.values())
-        or any(link_acts(f"/?{name}={value}") for name, value in named.items())
-    )
+    """Whether the safety gate objects to a request that is to carry a query."""
+    values = call.values().items()
+    pairs = tuple((str(p[-1]), str(value)) for p, value in values if p[0] != "path")
+    method = "GET" if call.body is None else "POST"
+    return check_request(Request(method, call.url, pairs, is_submission=True)) is not None
 
 
 def _spelled(slot: Slot, value: str) -> object:

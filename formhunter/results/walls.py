@@ -131,6 +131,9 @@ def _demands_login(answer: Answer, outline: Outline) -> bool:
     demands = phrases("walls", "login", "demands")
     # "You must be logged in to comment" closes many an article.
     stands_alone = (bare or only_login) and not outline.count("article")
+    if stands_alone and answer.query:  # a lone hit beside "log in to reserve"
+        captions = (fold(text_of(element)) for element in outline.elements if element.tag == "a")
+        stands_alone = not any(fold(answer.query) in caption for caption in captions)
     text = outline.text if stands_alone or answer.status == 403 else ""
     return bool(demands.find(f"{headings} | {without_query(text, answer.query)}"))
 

@@ -9,8 +9,9 @@ from lxml.html import HtmlElement, tostring
 
 from formhunter.forms import Form, read_forms
 from formhunter.page import Page
-from formhunter.prequery import judge_form
-from formhunter.prequery.judge import FORMLESS
+from formhunter.prequery import DEFAULT_CLASSIFIER, Classifier, judge_form
+from formhunter.prequery.parts import FORMLESS
+from formhunter.results.records.visible import HEADINGS
 
 MAX_BOXES = 12
 _MAX_LEVELS = 3
@@ -19,7 +20,9 @@ _MAX_TEXT = 300
 _TOO_WIDE = ("body", "html", "main", "table", "tbody", "article")
 
 
-def formless_searches(page: Page, forms: Sequence[Form]) -> list[Form]:
+def formless_searches(
+    page: Page, forms: Sequence[Form], classifier: Classifier | str = DEFAULT_CLASSIFIER
+) -> list[Form]:
     """`forms` are the page's own. A box that is no search is not worth a line, so is left out."""
     owned = {_mark(control.attributes) for form in forms for control in form.controls}
     searches: list[Form] = []
@@ -29,7 +32,7 @@ def formless_searches(page: Page, forms: Sequence[Form]) -> list[Form]:
         if parts[0] not in seen:
             seen.add(parts[0])
             form = _as_form(page, parts)
-            if form and judge_form(form).kind == "search":
+            if form and judge_form(form, classifier).kind == "search":
                 searches.append(replace(form, index=len(forms) + len(searches)))
     return searches
 
@@ -77,6 +80,18 @@ def _with_neighbours(element: HtmlElement) -> list[HtmlElement]:
     return [*reversed(before), element, *run(element.itersiblings())]
 
 
+def _introduction(first: HtmlElement) -> list[HtmlElement]:
+    """The heading and paragraphs right before it, which say what the box is for."""
+    found: list[HtmlElement] = []
+    for sibling in islice(first.itersiblings(preceding=True), _MAX_LEVELS):
+        if sibling.tag not in ("p", *HEADINGS) or not _is_small(sibling):
+            break
+        found.insert(0, sibling)
+        if sibling.tag != "p":
+            break
+    return found
+
+
 def _is_small(element: HtmlElement) -> bool:
     inner = (each for each in element.iter() if each.tag != "option")
     parts = list(islice(inner, _MAX_ELEMENTS))
@@ -93,5 +108,9 @@ def _as_form(page: Page, parts: Sequence[HtmlElement]) -> Form | None:
         wrapper.attrib.update({k: v for k in ("id", "class", "role") if (v := parts[0].get(k))})
     wrapper.extend(map(deepcopy, parts))
     wrapper[-1].tail = None
-    forms = read_forms(Page(page.url, tostring(wrapper, encoding="unicode"), page.encoding))
+    markup = "".join(
+        tostring(each, encoding="unicode", with_tail=False)
+        for each in (*_introduction(parts[0]), wrapper)
+    )
+    forms = read_forms(Page(page.url, markup, page.encoding))
     return forms[0] if forms else None

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from formhunter.forms import Control, Form
 from formhunter.prequery import Classifier, Decision, judge_form
 from formhunter.prequery.fields import Field
-from formhunter.prequery.judge import FORMLESS
-from formhunter.prequery.parts import Part, find_part
+from formhunter.prequery.intent import Intent
+from formhunter.prequery.parts import FORMLESS, Part, find_part
 from formhunter.prequery.vocabulary import is_exactly, split
 
 
@@ -71,7 +71,7 @@ def _sends(button: Field) -> bool:
     if button.shown & {"search", "filters", "show"}:
         return True
     is_worded = any(map(str.isalpha, button.label))
-    return button.is_neutral and (is_worded or button.says_search)
+    return button.intent is Intent.PLAIN and (is_worded or button.says_search)
 
 
 def _takes_enter(part: Part) -> bool:

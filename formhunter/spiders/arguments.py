@@ -44,6 +44,7 @@ class FormArguments(Arguments):
     limit: int = Field(100, ge=1)
     stop: Annotated[Literal["source", "form", "never"], _AnyCase] = "source"
     probe: bool = True
+    retest: bool = False
     browser: Annotated[Literal["auto", "never"], _AnyCase] = "auto"
 
 

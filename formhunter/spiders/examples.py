@@ -60,7 +60,7 @@ class ExamplesSpider(FormsSpider):
         example = self._survey.examples.get(item.site, Example(item.site))
         if decision.kind == "search":
             example = replace(example, searches=(*example.searches, form))
-        elif decision.kind != "other":
+        elif decision.reason == "safety_gate" or decision.kind != "other":
             example = replace(example, rejected=(*example.rejected, form))
         if item.verdict == "deep_web" and sighting.trial:
             source = source_of(form, decision, sighting.trial, item.topic, sighting.secrets())

@@ -61,3 +61,11 @@ def test_bad_input(workdir, arguments, message):
     (line,) = done.stderr.splitlines()
     assert message in line
     assert done.returncode == 2
+
+
+def test_it_shows_a_search_box_that_stands_in_no_form(tmp_path):
+    page = tmp_path / "app.html"
+    page.write_text('<div><input type="search" placeholder="Search books"></div><input name="x">')
+    (line,) = json_lines(formhunter("inspect", page, "--json").stdout)
+    assert (line["formless"], line["kind"], line["reason"]) == (True, "search", "needs_browser")
+    assert "box outside any form 0: search" in formhunter("inspect", page).stdout

@@ -61,7 +61,7 @@ CASES = {
         *("unverified", "no_results", None),
     ),
     "ignores its query": (document(BESTSELLERS), "not_search", "ignores_query", None),
-    "server error": (Response("Oops", 500), "broken", "server_error", None),
+    "server error": (Response("Oops", 500), "unverified", "query_failed", None),
     "error page": (document("<h1>Page not found</h1>"), "broken", "error_page", None),
     "login wall": (redirect("/login"), "unverified", "login_required", None),
     "bot wall": (document("<div class=g-recaptcha></div>"), "unverified", "blocked", None),

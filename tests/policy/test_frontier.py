@@ -1,8 +1,8 @@
 import pytest
 
+from formhunter.links import Link
 from formhunter.page import Page
 from formhunter.policy.frontier import MAX_VIEWS_A_SITE, Frontier
-from formhunter.policy.links import Link
 from formhunter.policy.promise import rate
 from formhunter.topics import load_topic
 from tests.sites import links

@@ -3,8 +3,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from formhunter.links import link_targets
 from formhunter.page import Page
-from formhunter.policy.links import link_targets
 from formhunter.text import Phrases, words
 from formhunter.urls import resolve
 

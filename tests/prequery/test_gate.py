@@ -31,8 +31,8 @@ GO = button("Go")
         ("删除", "delete"),
         ("カートに入れる", "basket"),
         ("구독하기", "newsletter"),
-        ("Post", "comment"),
-        ("Update", "edit"),
+        ("Post", "other"),
+        ("Update", "other"),
         ("PUT", "edit"),
     ],
 )
@@ -47,68 +47,74 @@ def test_a_search_box_does_not_excuse_its_button(caption, kind):
     [
         (form(SEARCH + '<input type="password" name="p">'), "password"),
         (form(SEARCH + '<input type="file" name="f">'), "file"),
-        (form(QUERY + button("Erase all") + button("Search")), "button"),
-        (form(QUERY + '<button name="do" value="delete">Go</button>'), "button"),
+        (form(QUERY + button("Erase all") + button("Search")), "other_button"),
+        (form(QUERY + '<button name="do" value="delete">Go</button>'), "order"),
         (form(QUERY + '<input type="image" src="/i/add_to_cart.png">'), "button"),
-        (form(SEARCH, "/items/remove"), "action"),
-        (form(SEARCH, "/bulkDelete.php"), "action"),
-        (form(SEARCH, "/deleteall"), "action"),
-        (form(SEARCH, "/tags/update"), "action"),
-        (form(SEARCH, "/alerts/new", "post"), "action"),
-        (form(SEARCH, "/cart/add"), "action"),
-        (form(SEARCH, "/i.php?action=purge", "post"), "action"),
-        (form(SEARCH, "mailto:desk@site.example"), "action"),
-        (form(QUERY + '<button formaction="/search/save">Search</button>'), "action"),
-        (form(SEARCH + hidden("_method", "DELETE"), method="post"), "hidden"),
-        (form(SEARCH + hidden("_method", "patch"), method="post"), "hidden"),
-        (form(SEARCH + hidden("a", "delete")), "hidden"),
-        (form(SEARCH + hidden("remove", "all")), "hidden"),
-        (form(QUERY + '<button onclick="return confirm(1)">Go</button>'), "button"),
+        (form(SEARCH, "/items/remove"), "address"),
+        (form(SEARCH, "/bulkDelete.php"), "address"),
+        (form(SEARCH, "/deleteall"), "address"),
+        (form(SEARCH, "/tags/update"), "address"),
+        (form(SEARCH, "/alerts/new", "post"), "address"),
+        (form(SEARCH, "/cart/add"), "address"),
+        (form(SEARCH, "/i.php?action=purge", "post"), "order"),
+        (form(SEARCH, "mailto:desk@site.example"), "scheme"),
+        (form(QUERY + '<button formaction="/search/save">Search</button>'), "address"),
+        (form(SEARCH + hidden("_method", "DELETE"), method="post"), "method"),
+        (form(SEARCH + hidden("_method", "patch"), method="post"), "method"),
+        (form(SEARCH + hidden("a", "delete")), "switch"),
+        (form(SEARCH + hidden("remove", "all")), "switch"),
+        (form(QUERY + '<button onclick="return confirm(1)">Go</button>'), "confirmation"),
         (form(box("Surname") + button("Find my booking")), "button"),
         (form(QUERY + button("Hide these")), "unknown_button"),
         (form('<input name="q">' + button("Jiandikishe")), "unknown_button"),
-        (form(box("Keywords", "q") + select("f", "Daily", "Weekly") + GO), "fields"),
+        (form(box("Keywords", "q") + select("f", "Daily", "Weekly") + GO), "opt_in"),
         (form(box("Add a keyword", "keyword") + button("+")), "button"),
-        (form(box("Your query", "query") + button("Send"), method="post"), "button"),
+        (form(box("Your query", "query") + button("Send"), method="post"), "weak_post"),
         (form("<h2>Name the mascot</h2>" + box("Title") + GO), "unknown_purpose"),
-        (form(box("Keywords", "q") + box("Your e-mail") + button("Search")), "fields"),
-        (form("<h2>Email these results</h2>" + box("To") + GO, "/search/mail"), "words"),
-        (form(SEARCH + hidden("op", "subscribe")), "hidden"),
-        (form(SEARCH + hidden("cmd", "_cart")), "hidden"),
-        (form(SEARCH + hidden("save_search", "1")), "hidden"),
-        (form(QUERY + select("action", "Archive", "Delete") + GO), "hidden"),
-        (form(box("E-Mail-Adresse") + button("Suchen"), "/suche"), "fields"),
-        (form(box("手機號碼") + button("查詢")), "fields"),
-        (form('<input name="q" placeholder="you@site.example">' + GO), "fields"),
-        (form(box("Booking reference") + box("Surname", "b") + button("Find")), "fields"),
-        (form(box("Keywords") + '<input type="email" name="e">' + GO, "/search"), "fields"),
-        (form(box("Find") + box("Replace with", "b") + GO), "fields"),
-        (form('<input name="title" value="Dune"><input name="year" value="1965">' + GO), "record"),
-        (form("<h2>Konto finden</h2>" + box("Name") + button("Suchen")), "words"),
-        (form(box("Search for notes to delete", "q") + button("Search")), "words"),
-        (form("<p>Matching rows will be deleted.</p>" + SEARCH, "/search"), "words"),
-        (form("<h2>Add a book</h2>" + box("Title") + box("Author", "b") + GO), "words"),
-        (form("<h2>Job alert</h2>" + box("Keywords", "q") + button("OK")), "words"),
-        (form("<h2>Report a missing book</h2>" + box("ISBN") + button("Submit")), "words"),
+        (form(box("Keywords", "q") + box("Your e-mail") + button("Search")), "private_field"),
+        (form("<h2>Email these results</h2>" + box("To") + GO, "/search/mail"), "heading"),
+        (form(SEARCH + hidden("op", "subscribe")), "order"),
+        (form(box("Item", "q") + GO + hidden("cmd", "_cart")), "order"),
+        (form(SEARCH + hidden("save_search", "1")), "switch"),
+        (form(QUERY + select("action", "Archive", "Delete") + GO), "order"),
+        (form(box("E-Mail-Adresse") + button("Suchen"), "/suche"), "private_field"),
+        (form(box("手機號碼") + button("查詢")), "private_field"),
+        (form('<input name="q" placeholder="you@site.example">' + GO), "private_field"),
+        (form(box("Booking reference") + box("Surname", "b") + button("Find")), "telling_field"),
+        (form(box("Keywords") + '<input type="email" name="e">' + GO, "/search"), "private_field"),
+        (form(box("Find") + box("Replace with", "b") + GO), "telling_field"),
+        (form('<input name="title" value="Dune"><input name="genre" value="SF">' + GO), "record"),
+        (form("<h2>Konto finden</h2>" + box("Name") + button("Suchen")), "promise"),
+        (form(box("Search for notes to delete", "q") + button("Search")), "promise"),
+        (form("<p>Matching rows will be deleted.</p>" + SEARCH, "/search"), "promise"),
+        (form("<h2>Add a book</h2>" + box("Title") + box("Author", "b") + GO), "heading"),
+        (form("<h2>Job alert</h2>" + box("Keywords", "q") + button("OK")), "heading"),
+        (form("<h2>Report a missing book</h2>" + box("ISBN") + button("Submit")), "heading"),
     ],
 )
 def test_check_that_objects(html, check):
     for classifier in CLASSIFIERS:
         decision = judge(html, classifier)
         assert not decision.searchable
-        assert decision.evidence["gate"] == {"passed": False, "check": check}
+        assert decision.evidence["gate"]["check"] == check
 
 
 @pytest.mark.parametrize(
     ("inside", "kind"),
     [
         (box("User", "u") + '<input type="password" name="p">' + GO, "login"),
-        ('<input type="password" name="p"><input type="password" name="r">' + GO, "registration"),
-        ("<h2>Forgot your password?</h2>" + box("E-mail") + button("Send"), "password_reset"),
-        (box("E-mail") + GO, "newsletter"),
-        (box("E-mail") + '<textarea name="m"></textarea>' + button("Send"), "contact"),
-        ('<h3>Comments</h3><textarea name="m"></textarea>' + GO, "comment"),
-        (box("Quantity") + GO, "basket"),
+        ('<input type="password" name="p"><input type="password" name="r">' + GO, "other"),
+        (box("E-mail") + button("Subscribe"), "newsletter"),
+        (box("E-mail") + GO, "other"),
+        (box("Performer", "user") + GO, "other"),
+        (box("Quantity") + GO, "other"),
+        (box("Year from", "from") + box("to", "to") + button("Filter"), "range"),
+        (box("From", "from") + box("To", "to") + button("Filter"), "range"),
+        ('<h3>Price</h3><input name="from"><input name="to">' + button("Search"), "range"),
+        (
+            '<input type="number" name="a"><input type="number" name="b">' + button("Search"),
+            "range",
+        ),
         (hidden("q", "tea") + select("sort", "Price", "Title") + GO, "settings"),
         (select("per_page", "10", "50") + select("order", "Up", "Down") + GO, "settings"),
         (select("language", "English", "Deutsch") + GO, "settings"),
@@ -118,7 +124,7 @@ def test_check_that_objects(html, check):
         (box("Anything") + GO, "other"),
     ],
 )
-def test_kind_of_a_rejected_form(inside, kind):
+def test_a_kind_is_stated_only_if_the_form_shows_it(inside, kind):
     decision = judge(form(inside))
     assert (decision.searchable, decision.kind) == (False, kind)
 
@@ -141,3 +147,82 @@ def test_a_word_that_may_be_a_command_is_one_as_a_hidden_order():
 def test_a_box_s_name_does_not_outweigh_its_prompt(prompt, caption, searchable):
     html = form(f'<input name="q" placeholder="{prompt}">' + button(caption))
     assert judge(html).searchable == searchable
+
+
+@pytest.mark.parametrize(
+    "caption",
+    [
+        "Request search",
+        "Memorizza ricerca",
+        "Bevaka sökning",
+        "Suchauftrag erteilen",
+        "Salvează căutarea",
+        "Never show their jobs",
+        "追蹤這項搜尋",
+    ],
+)
+def test_the_noun_search_does_not_make_a_button_safe(caption):
+    assert not judge(form(QUERY + button(caption), "/list")).searchable
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        form(box("Title") + '<input type="submit" name="save" value="Search">', method="post"),
+        form(box("Search for a book", "search") + GO, "/cart.php?m=search", "post"),
+        form(box("Word or phrase", "REQUEST") + button("Search"), method="post"),
+        form(box("Title") + box("Creator", "b") + box("Added by", "user") + button("Search")),
+        form(
+            "<p>The results will open below.</p>" + box("Role") + button("Show jobs"), method="post"
+        ),
+        form(box("Performer", "user") + box("Target", "page") + box("Tag", "t") + button("Show")),
+        form(
+            box("Keywords") + select("team", "All", "Sales") + button("Update results"),
+            method="post",
+        ),
+    ],
+)
+def test_what_a_visitor_sees_outweighs_internal_names(html):
+    assert judge(html).searchable
+
+
+@pytest.mark.parametrize(
+    ("label", "searchable"),
+    [
+        ("Put my CV in front of the top five matches", False),
+        ("Et me prévenir chaque semaine des nouveautés", False),
+        ("Include titles that are out of print", True),
+        ("Large print", True),
+    ],
+)
+def test_a_ticked_box_must_be_known_to_narrow_the_search(label, searchable):
+    tick = f'<label><input type="checkbox" name="t" checked> {label}</label>'
+    assert judge(form(SEARCH + tick)).searchable == searchable
+
+
+def test_a_post_needs_more_evidence_than_a_get():
+    inside = box("Title") + box("Author", "b") + GO
+    assert judge(form(inside), "rules").searchable
+    assert judge(form(inside, method="post"), "rules").evidence["gate"]["check"] == "weak_post"
+
+
+def test_only_the_combined_classifier_settles_a_doubt():
+    inside = (
+        "<p>Matching titles will be listed below.</p>" + box("Keywords", "q") + button("Submit")
+    )
+    html = "<h2>Search the catalogue</h2>" + form(inside, "/catalogue", "post")
+    decisions = {name: judge(html, name) for name in CLASSIFIERS}
+    assert [name for name, each in decisions.items() if each.searchable] == ["combined"]
+    assert list(decisions["combined"].evidence["doubts"]) == ["unexplained_text"]
+
+
+@pytest.mark.parametrize(
+    ("html", "cause"),
+    [
+        (form(QUERY + button("Save search")), 'the button "Save search" asks for a change'),
+        (form(SEARCH + box("Quantity")), 'no search has the field "Quantity"'),
+        (form(SEARCH, "/notes/delete"), '"delete" in its address'),
+    ],
+)
+def test_the_evidence_names_what_fired(html, cause):
+    assert judge(html).evidence["gate"]["cause"] == cause

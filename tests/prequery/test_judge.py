@@ -147,5 +147,5 @@ def test_any_form_keeps_secrets_and_private_fields(controls, hidden_name):
     assert not decision.usable & {
         c.name for c in controls if c.type in ("password", "email", "tel")
     }
-    assert decision.query_field is None or decision.query_field in decision.usable
+    assert not decision.searchable or decision.query_field in {None, *decision.usable}
     assert decision.submitter is None or decision.submitter.label != "Delete"

@@ -1,5 +1,7 @@
 import pytest
 
+from formhunter.page import Page
+from formhunter.policy.frontier import Frontier
 from formhunter.prequery import link_acts
 
 SITE = "https://site.example"
@@ -59,3 +61,48 @@ def test_text_that_acts(text):
 )
 def test_link_that_only_reads(path, text):
     assert not link_acts(SITE + path, text)
+
+
+def followed(html, path="/"):
+    frontier = Frontier("site.example", None, max_depth=3)
+    frontier.add_links(Page(SITE + path, html), 0)
+    return sorted(stop.url.removeprefix(SITE) for stop in iter(frontier.pop, None))
+
+
+def rows(row):
+    return "".join(row.format(id=41 + n, title=title) for n, title in enumerate(["Emma", "Dune"]))
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        '<a href="/x?n={id}">Qwzx</a>',
+        '<a href="/b/{id}/x"><svg></svg></a>',
+        '<a href="/x/{id}">Qwzx <span class="sr-only">{title}</span></a>',
+        '<a href="/x/{title}">Qwzx</a>',
+        '<a href="/x/{id}">{id} qwzx</a>',
+    ],
+)
+def test_of_a_row_only_the_title_link_is_followed_in_any_language(extra):
+    assert followed(rows('<div><a href="/b/{id}">{title}</a> ' + extra + "</div>")) == [
+        "/b/41",
+        "/b/42",
+    ]
+
+
+@pytest.mark.parametrize("caption", ["Search this collection", "Details", "Scopri di più"])
+def test_a_repeated_link_that_is_known_to_read_is_followed(caption):
+    html = rows('<div><h3>{title}</h3><a href="/c/{id}">' + caption + "</a></div>")
+    assert followed(html) == ["/c/41", "/c/42"]
+
+
+def test_a_record_s_page_leads_only_to_menus_searches_and_other_records():
+    html = """<nav><a href="/page?id=3">Qwzx</a></nav><h1>Emma</h1><p>Author: Austen</p>
+        <p>Year: 1815</p><a href="/x?b=4101">Yes</a> <a href="/poll?p=7&a=2">Zzz</a>
+        <a href="/b/4102">Dune</a> <a href="/opac?v=2">Advanced search</a>"""
+    assert followed(html, "/b/4101") == ["/b/4102", "/opac?v=2", "/page?id=3"]
+
+
+def test_a_menu_s_pages_are_followed_whatever_they_are_called():
+    html = '<a href="/node/3">Borrow and renew</a> <a href="/node/4">Join us</a>'
+    assert followed(html) == ["/node/3", "/node/4"]

@@ -15,6 +15,7 @@ MAX_LINKS = 2000
 MAX_URL_LENGTH = 2000
 _MAX_TEXT = 120
 _FRAMES = ("frame", "iframe")
+_ICON_NAMES = ("aria-label", "title", "alt")
 _ABSOLUTE = ("/", "http://", "https://")
 # One that a browser takes as it stands: nothing to escape, and no segment of dots.
 _PLAIN_PATH = re.compile(r"(?:/[\w-][\w.,+=~-]*+)*+(?:/|(?<=.))(?:\?[\w.,+=&%/-]++)?", re.ASCII)
@@ -44,7 +45,7 @@ def link_targets(
         if not reference or len(reference) > MAX_URL_LENGTH:
             continue
         key = hash(origin + reference) if reference.startswith(_ABSOLUTE) else 0
-        if known.get(key, depth + 1) <= depth or _sent_by_script(element):
+        if known.get(key, depth + 1) <= depth:
             continue
         if key:
             known[key] = depth
@@ -55,23 +56,15 @@ def link_targets(
 
 
 def link_of(url: str, element: HtmlElement) -> Link:
-    return Link(url, _text(element), element.tag in _FRAMES, "nofollow" in element.get("rel", ""))
+    return Link(
+        url, caption_of(element), element.tag in _FRAMES, "nofollow" in element.get("rel", "")
+    )
 
 
-def _sent_by_script(element: HtmlElement) -> bool:
-    """Frameworks mark the links that a script sends as a POST, or asks about first."""
-    for name, value in element.items():
-        if name.endswith("-confirm") or (name.endswith("-method") and value.lower() != "get"):
-            return True
-        if name == "onclick" and "confirm(" in value:
-            return True
-    return False
-
-
-def _text(element: HtmlElement) -> str:
+def caption_of(element: HtmlElement) -> str:
+    """What a visitor reads of a link, or is told of its icon."""
     text = "".join(islice(element.itertext(), 20)) if len(element) else element.text or ""
-    if not text.strip():
-        image = element.find("img")
-        text = element.get("aria-label") or element.get("title") or element.get("alt") or ""
-        text = text or ("" if image is None else image.get("alt", ""))
+    if not any(map(str.isalnum, text)):
+        names = (each.get(key) for each in islice(element.iter(), 4) for key in _ICON_NAMES)
+        text = next(filter(None, names), text)
     return squash(text[: _MAX_TEXT * 4])[:_MAX_TEXT]

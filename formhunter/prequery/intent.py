@@ -1,0 +1,179 @@
+"""What a caption or a heading asks for.
+
+No list has every command in every language. So a text asks for a search only if no unknown word
+stands where a verb could: "Search recalls" and "Stellen finden" do, "Memorizza ricerca" does not.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from formhunter.prequery.vocabulary import (
+    NO_TAGS,
+    READING,
+    Tags,
+    entries_in,
+    is_caption,
+    split,
+    tags_of,
+    tags_of_entry,
+)
+from formhunter.text import is_unspaced
+
+SOUGHT: Tags = frozenset({"keywords", "criteria", "collections", "identifiers", "results"})
+"""The words for what is searched, and by what."""
+_SENDING: Tags = frozenset({"plain", "neutral", "go"})
+_HARMLESS: Tags = READING | SOUGHT | {"neutral", "go", "harmless", "any", "more"}
+_CHANGE_SIGNS = frozenset("+＋➕✚♥♡❤★☆⭐🛒🔔🔖👍👎🗑💾✉⚑")
+_SEARCH_SIGNS = frozenset("🔍🔎⌕")
+_PARTICLE = 2
+_LONGEST_ENDING = 3
+_ASIDE = re.compile(r"(?<=.)[(（][^()（）]*[)）]$")
+_HIRAGANA = re.compile("[\u3040-\u309f]+")
+_KOREAN_ENDING = re.compile("하기|하세요|해보기|해보세요|으로|에서")
+
+
+class Intent(StrEnum):
+    SEARCH = "search"
+    """To search or filter: "Find books"."""
+    SHOW = "show"
+    """To see something: "Show vacancies"."""
+    PLAIN = "plain"
+    """No more than to send the form: "OK", an arrow, or no text."""
+    MENTION = "mention"
+    """Something unknown that has to do with a search: "Pin this search"."""
+    CHANGE = "change"
+    UNKNOWN = "unknown"
+
+
+class _Term(NamedTuple):
+    text: str
+    tags: Tags
+
+    @property
+    def is_harmless(self) -> bool:
+        if self.tags & (_HARMLESS | {"commands", "subjects"}):
+            return bool(self.tags & _HARMLESS)
+        if not is_unspaced(self.text):
+            return len(self.text) <= _PARTICLE
+        return len(_KOREAN_ENDING.sub("", _HIRAGANA.sub("", self.text))) < _PARTICLE
+
+
+@lru_cache(maxsize=8192)
+def intent_of(text: str, *, is_heading: bool = False) -> Intent:
+    """A heading names a thing, so any word may stand before its "search": "Tender search"."""
+    terms = list(_terms(_ASIDE.sub("", text) if is_heading else text))
+    if not terms:
+        if not _CHANGE_SIGNS.isdisjoint(text):
+            return Intent.CHANGE
+        return Intent.PLAIN if _SEARCH_SIGNS.isdisjoint(text) else Intent.SEARCH
+    tags = NO_TAGS.union(*(term.tags for term in terms))
+    if tags & {"commands", "promises", "personal"}:
+        return Intent.CHANGE
+    if {"refresh", "results"} <= tags and all(t.is_harmless or "refresh" in t.tags for t in terms):
+        return Intent.SHOW
+    if "subjects" not in tags and _only_sends(terms, tags):
+        return Intent.PLAIN
+    if tags & READING and "plain" not in tags and _only_reads(terms, is_heading):
+        return Intent.SEARCH if tags & {"search", "filters"} else Intent.SHOW
+    if len(terms) == 2 and "subjects:contact" in tags and tags & _SENDING:
+        return Intent.UNKNOWN  # "Anfrage senden" is also how browsers translate "Submit query"
+    if any(_names_a_change(term, is_heading) for term in terms):
+        return Intent.CHANGE
+    return Intent.MENTION if "search" in tags_of(text) else Intent.UNKNOWN
+
+
+def is_harmless(text: str) -> bool:
+    """Whether each word is known, and none asks for a change: "All our books"."""
+    return all(term.is_harmless for term in _terms(text))
+
+
+def unknown_words(text: str) -> list[str]:
+    return [t.text for t in _terms(text) if not t.is_harmless and "plain" not in t.tags]
+
+
+def _names_a_change(term: _Term, is_heading: bool) -> bool:
+    """In a heading, "book" and "new" are seldom verbs."""
+    is_everyday = bool(term.tags & SOUGHT) or "subjects:edit" in term.tags
+    return "subjects" in term.tags and not (is_heading and is_everyday)
+
+
+def _only_sends(terms: Sequence[_Term], tags: Tags) -> bool:
+    """True of "Submit" and "Send search", but not of "Send results" or "Go shopping"."""
+    if "plain" not in tags:
+        is_known = bool(tags & _SENDING) or all(term.tags for term in terms)
+        return (
+            is_known
+            and not tags & READING
+            and all(t.is_harmless or "owner" in t.tags for t in terms)
+        )
+    return not tags & {"results", "collections"} and all(
+        term.is_harmless or "plain" in term.tags for term in terms
+    )
+
+
+def _only_reads(terms: Sequence[_Term], is_heading: bool) -> bool:
+    if any("service" in term.tags for term in terms):
+        return False
+    for at, term in enumerate(terms):
+        if not term.tags & READING:
+            continue
+        before, after = terms[:at], terms[at + 1 :]
+        is_first, is_last = (all(t.is_harmless for t in side) for side in (before, after))
+        if is_first and (
+            is_last or (_may_lead(term, after, is_heading) and not _has_second_verb(after))
+        ):
+            return True
+        if is_last and _may_close(term, before, is_heading):
+            return True
+    return False
+
+
+def _may_lead(term: _Term, after: Sequence[_Term], is_heading: bool) -> bool:
+    if "first_verbs" in term.tags:
+        return True
+    return is_heading and not any(_names_a_change(each, is_heading) for each in after)
+
+
+def _may_close(term: _Term, before: Sequence[_Term], is_heading: bool) -> bool:
+    if "last_verbs" in term.tags:
+        return not any(is_caption(each.text, "conjunctions") for each in before)
+    # An article makes "search" the object of what comes before: "Déposer une recherche".
+    is_named = not any(_names_a_change(t, is_heading) or "owner" in t.tags for t in before)
+    return is_heading and is_named and not is_caption(before[-1].text, "determiners")
+
+
+def _has_second_verb(after: Sequence[_Term]) -> bool:
+    is_joined = len(after) > 1 and is_caption(after[0].text, "conjunctions")
+    return is_joined and not after[1].is_harmless
+
+
+def _terms(text: str) -> Iterator[_Term]:
+    """The text cut into its listed phrases and the words between them."""
+    entries = entries_in(text)
+    phrases = sorted((e for e in entries if " " in e or is_unspaced(e)), key=len, reverse=True)
+    rest = " ".join(word for word in split(text) if not word.isdigit())
+    while rest:
+        word = rest.partition(" ")[0]
+        if phrase := next((each for each in phrases if rest.startswith(each)), None):
+            end = len(phrase) if is_unspaced(phrase) else f"{rest} ".index(" ", len(phrase))
+            tags = entries[phrase]
+            yield _Term(phrase, tags if tags & _HARMLESS else tags | tags_of(phrase))
+        elif is_unspaced(word):
+            end = min((word.index(each) for each in phrases if each in word), default=len(word))
+            yield _Term(word[:end], NO_TAGS)
+        else:
+            end = len(word)
+            yield _Term(word, _tags_of_word(word) & tags_of(text))
+        rest = rest[end:].lstrip()
+
+
+def _tags_of_word(word: str) -> Tags:
+    """A compound that only starts with "search" is some other thing: "Suchauftrag"."""
+    tags = tags_of(word)
+    if "search" not in tags or tags_of_entry(word):
+        return tags
+    ends = (word.rfind(e) + len(e) for e, own in entries_in(word).items() if "search" in own)
+    return tags if len(word) - max(ends) <= _LONGEST_ENDING else tags - READING - {"first_verbs"}

@@ -1,0 +1,140 @@
+"""The test of a form's first answer: is it results, or "nothing found"?
+
+Any other answer may mean that the form has changed something, so nothing more is sent.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from formhunter.page import Page
+from formhunter.prequery.vocabulary import entry_in, tags_of
+from formhunter.results.hits import matching_share, mentions
+from formhunter.results.model import Finding, Probe
+from formhunter.results.outline import outline_of
+from formhunter.results.records.finder import shown_lines
+from formhunter.results.records.visible import text_of
+from formhunter.results.walls import without_query
+from formhunter.text import fold
+
+ACKNOWLEDGED = "acknowledged"
+UNEXPECTED = "unexpected_answer"
+
+_LONGEST_NOTICE = 300
+_LINES_READ = 40
+_SENTENCE_ENDS = tuple(".!。！")
+_NOTICES = (
+    "//*[@role='status' or @role='alert']"
+    " | //*[contains(@class, 'success') or contains(@class, 'flash')]"
+)
+
+
+@dataclass(frozen=True)
+class FirstProbe:
+    probe: Probe
+    form_page: Page
+    is_get: bool
+    is_typed: bool
+    """Its query is text, which records should mention, and not the choice of an option."""
+
+    def objection(self) -> Finding | None:
+        """The verdict on a form that must not be sent again, or None if probing may go on."""
+        reading = self.probe.reading
+        if reading.total == 0:
+            return None
+        if word := self._acknowledgement():
+            evidence = {"first_probe": f'the answer says "{word}"'}
+            return Finding("not_search", ACKNOWLEDGED, 0.8, None, evidence)
+        if self._lists_results() if reading.records else self._found_nothing():
+            return None
+        evidence = {"first_probe": 'the answer is neither results nor "nothing found"'}
+        return Finding("unverified", UNEXPECTED, 0.0, None, evidence)
+
+    @property
+    def _query(self) -> str:
+        return self.probe.answer.query or ""
+
+    @cached_property
+    def _lines(self) -> tuple[frozenset[str], frozenset[str]]:
+        return shown_lines(self.form_page), shown_lines(self.probe.answer.page)
+
+    @cached_property
+    def _news(self) -> list[str]:
+        """What the answer says that the form's page did not, apart from records and the query."""
+        before, after = self._lines
+        listed = "\n".join(record.text for record in self.probe.reading.records[:_LINES_READ])
+        fresh = (line for line in sorted(after - before) if len(line) <= _LONGEST_NOTICE)
+        # A footer's "all rights reserved" tells of nothing done.
+        main = "".join(outline_of(self.probe.answer.page).text.split())
+        shown = (line for line in fresh if "©" not in line and "".join(line.split()) in main)
+        outside = (line for line in shown if line not in listed)
+        return [without_query(line, self._query) for line in islice(outside, _LINES_READ)]
+
+    @property
+    def _is_redirected(self) -> bool:
+        """Whether the site has sent the visitor on to an address that forgets the query."""
+        answer = self.probe.answer
+        is_moved = answer.request_url not in (None, answer.page.url)
+        return is_moved and not mentions(answer.page.url, self._query)
+
+    @cached_property
+    def _fresh_titles(self) -> list[str]:
+        before = "\n".join(self._lines[0])
+        return [each.title for each in self.probe.reading.records if each.title not in before]
+
+    @property
+    def _was_put_on_list(self) -> bool:
+        """Whether the form's page is shown again, with the query itself as one more entry."""
+        before, after = self._lines
+        return (
+            before <= after
+            and [*map(fold, self._fresh_titles)] == [fold(self._query)]
+            and len(self.probe.reading.records) > 1
+        )
+
+    @cached_property
+    def _answers_query(self) -> bool:
+        """Whether the records are counted or mention the query, and are not those shown before."""
+        reading, (before, after) = self.probe.reading, self._lines
+        if self._was_put_on_list or (not self._fresh_titles and before <= after):
+            return False
+        return bool(reading.total or matching_share(reading.records, self._query))
+
+    def _acknowledgement(self) -> str | None:
+        lines = self._news
+        if self.probe.reading.records:
+            # Beside records, "recently added" is a heading, and no news of ours.
+            notices = {text_of(each) for each in self.probe.answer.page.root.xpath(_NOTICES)[:10]}
+            sentences = [line for line in lines if line.endswith(_SENTENCE_ENDS)]
+            lines = [without_query(each, self._query) for each in notices - self._lines[0]]
+            lines += () if self._answers_query or not self.is_typed else sentences
+        plain = (line for line in lines if not tags_of(line) & {"results", "negation"})
+        return next(filter(None, (entry_in(line, "done") for line in plain)), None)
+
+    def _lists_results(self) -> bool:
+        before, after = self._lines
+        if self._answers_query:
+            return True
+        if before <= after:  # the list that was there before
+            is_ignored = not self._is_redirected and (self.is_get or not self._news)
+            return is_ignored and not self._was_put_on_list
+        return not (self._is_redirected and self.is_typed)
+
+    def _found_nothing(self) -> bool:
+        said = [tags_of(line) for line in self._news]
+        if any(tags & {"future", "promises"} for tags in said):
+            return False
+        if any("results" in tags or {"negation", "collections"} <= tags for tags in said):
+            return True
+        if self._is_redirected:
+            return False
+        before, after = self._lines
+        if self._keeps_query() or (not self._news and after and (self.is_get or before - after)):
+            return True
+        is_shell = self.probe.reading.evidence.get("cause") == "script_shell"
+        return self.is_get and (is_shell or any(tags & {"search", "negation"} for tags in said))
+
+    def _keeps_query(self) -> bool:
+        """A search shows its form again with the query in it; what acts empties its form."""
+        values = self.probe.answer.page.root.xpath("//input[not(@type='hidden')]/@value")
+        return self.is_typed and self._query in values
