@@ -37,6 +37,8 @@ logger = logging.getLogger(__name__)
 class BrowserProber(Prober):
     """The same probe plan and the same classifier, with a tab in place of plain requests."""
 
+    is_scripted = True
+
     def __init__(
         self,
         sighting: Sighting,

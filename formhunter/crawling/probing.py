@@ -47,6 +47,8 @@ _CODE = re.compile(r"(?=\D*\d)[\w-]{6,}")
 
 
 class Prober:
+    is_scripted = False
+
     def __init__(
         self,
         sighting: Sighting,
@@ -174,7 +176,7 @@ class Prober:
             answer = probe.answer
             return answer.status in (404, 410) and answer.request_url in (None, answer.page.url)
         is_typed = any(c.name == query.field and c.is_text_box for c in self._form.controls)
-        test = FirstProbe(probe, self._shown, self.is_get(), is_typed)
+        test = FirstProbe(probe, self._shown, self.is_get(), is_typed, self.is_scripted)
         self._objection = await aside_if_large([self._shown, probe.answer.page], test.objection)
         return self._objection is None
 

@@ -61,8 +61,7 @@ def judge_form(form: Form, classifier: Classifier | str = DEFAULT_CLASSIFIER) ->
     if doubts and not _settles(chosen, probability, seen, doubts):
         evidence["gate"] = _gate_evidence(doubts[0])
         return Decision(False, "other", "safety_gate", max(1 - probability, 0.5), evidence=evidence)
-    # Where the gate has no doubt, the words have to speak clearly against a search.
-    if probability <= (_UNLIKELY if chosen.name == "combined" else _THRESHOLD):
+    if _is_refused(chosen, probability, seen):
         reason = "rules" if chosen.name == "rules" else "classifier"
         return Decision(False, "other", reason, round(1 - probability, 3), evidence=evidence)
 
@@ -98,6 +97,13 @@ def _probability(classifier: Classifier, form: FormEvidence, doubts: list[Object
         return models.network.probability(structure(part, signs))
     said = tokens(part, signs, rules_on(part), doubts)
     return models.combined.probability(structure(part, signs), said)
+
+
+def _is_refused(classifier: Classifier, probability: float, form: FormEvidence) -> bool:
+    if classifier.name != "combined":
+        return probability <= _THRESHOLD
+    # The gate has no doubt here, and a visitor who sees a query box and "Search" has none either.
+    return probability <= _UNLIKELY and not {"button", "box_label"} <= form.signs
 
 
 def _settles(
@@ -141,7 +147,9 @@ def _needs_browser(part: Part) -> bool:
 
 def _usable(part: Part) -> frozenset[str]:
     """A name is left out if any control that has it may not be changed."""
-    ours = {id(field.control) for field in part.fields if field.is_fillable and not field.opts_in}
+    fillable = [field for field in part.fields if field.is_fillable]
+    is_lone_box = len(fillable) == 1 and fillable[0].takes_text and not fillable[0].label
+    ours = {id(field.control) for field in fillable if is_lone_box or not field.opts_in}
     names = {control.name for control in part.form.controls if id(control) in ours}
     others = {
         control.name

@@ -88,7 +88,7 @@ def _is_range(fields: list[Field], part: Part) -> bool:
         return False
     if all(field.takes_figures for field in fields):
         return True
-    about = tags_of(f"{part.heading} {part.opening}") | fields[0].tags | fields[1].tags
+    about = tags_of(f"{part.heading} {part.prose}") | fields[0].tags | fields[1].tags
     is_bounded = all("bounds" in field.tags or not field.label for field in fields)
     is_filter = "figures" in about or (part.caption is not None and "filters" in part.caption.shown)
     return (

@@ -6,12 +6,14 @@ Any other answer may mean that the form has changed something, so nothing more i
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from urllib.parse import urlsplit
 
 from formhunter.page import Page
-from formhunter.prequery.vocabulary import entry_in, tags_of
+from formhunter.prequery.vocabulary import entries_in, entry_in, tags_of
 from formhunter.results.hits import matching_share, mentions
 from formhunter.results.model import Finding, Probe
 from formhunter.results.outline import outline_of
+from formhunter.results.record_pages import attributes_of
 from formhunter.results.records.finder import shown_lines
 from formhunter.results.records.visible import text_of
 from formhunter.results.walls import without_query
@@ -36,16 +38,17 @@ class FirstProbe:
     is_get: bool
     is_typed: bool
     """Its query is text, which records should mention, and not the choice of an option."""
+    is_scripted: bool = False
 
     def objection(self) -> Finding | None:
         """The verdict on a form that must not be sent again, or None if probing may go on."""
         reading = self.probe.reading
-        if reading.total == 0:
-            return None
         if word := self._acknowledgement():
             evidence = {"first_probe": f'the answer says "{word}"'}
             return Finding("not_search", ACKNOWLEDGED, 0.8, None, evidence)
-        if self._lists_results() if reading.records else self._found_nothing():
+        if reading.total == 0 or (
+            self._lists_results() if reading.records else self._found_nothing()
+        ):
             return None
         evidence = {"first_probe": 'the answer is neither results nor "nothing found"'}
         return Finding("unverified", UNEXPECTED, 0.0, None, evidence)
@@ -108,8 +111,17 @@ class FirstProbe:
             sentences = [line for line in lines if line.endswith(_SENTENCE_ENDS)]
             lines = [without_query(each, self._query) for each in notices - self._lines[0]]
             lines += () if self._answers_query or not self.is_typed else sentences
-        plain = (line for line in lines if not tags_of(line) & {"results", "negation"})
-        return next(filter(None, (entry_in(line, "done") for line in plain)), None)
+        said = [
+            entry for line in lines for entry, tags in entries_in(line).items() if "done" in tags
+        ]
+        if len(set(said)) > 1 and not self.is_get:
+            return said[0]  # "Thank you. Your request has been sent."
+        if self.probe.reading.total == 0:
+            return None
+        # One such word may be a search's own: "Search completed successfully", "as they are added".
+        plain = (line for line in lines if not tags_of(line) & {"results", "negation", "future"})
+        words = ((line, entry_in(line, "done")) for line in plain)
+        return next((w for line, w in words if w and not _tells_of_search(line, w)), None)
 
     def _lists_results(self) -> bool:
         before, after = self._lines
@@ -122,19 +134,49 @@ class FirstProbe:
 
     def _found_nothing(self) -> bool:
         said = [tags_of(line) for line in self._news]
+        if any(
+            {"negation", "collections"} <= tags or {"negation", "results"} <= tags for tags in said
+        ):
+            return True
         if any(tags & {"future", "promises"} for tags in said):
             return False
-        if any("results" in tags or {"negation", "collections"} <= tags for tags in said):
+        if any("results" in tags and "done" not in tags for tags in said):
             return True
         if self._is_redirected:
-            return False
+            return self._has_reached_results()
         before, after = self._lines
         if self._keeps_query() or (not self._news and after and (self.is_get or before - after)):
             return True
+        # "Wait between searches", but not "Your search is on our list".
+        if any("search" in tags and not tags & {"owner", "commands", "subjects"} for tags in said):
+            return True
         is_shell = self.probe.reading.evidence.get("cause") == "script_shell"
-        return self.is_get and (is_shell or any(tags & {"search", "negation"} for tags in said))
+        return self.is_get and (is_shell or any("negation" in tags for tags in said))
+
+    def _has_reached_results(self) -> bool:
+        """Whether a redirect has led to a page for results, or from a GET to the only hit."""
+        path = urlsplit(self.probe.answer.page.url).path
+        named = tags_of(path)
+        if path in ("/", urlsplit(self.form_page.url).path) or named & {
+            "subjects",
+            "commands",
+            "done",
+        }:
+            return False
+        is_hit = (
+            self.is_get
+            and any(map(str.isdigit, path))
+            and bool(attributes_of(outline_of(self.probe.answer.page)))
+        )
+        return is_hit or bool(tags_of(path.rpartition("/")[2]) & {"results", "search"})
 
     def _keeps_query(self) -> bool:
         """A search shows its form again with the query in it; what acts empties its form."""
+        if self.is_scripted:  # no new page comes, so the box keeps what was typed
+            return False
         values = self.probe.answer.page.root.xpath("//input[not(@type='hidden')]/@value")
         return self.is_typed and self._query in values
+
+
+def _tells_of_search(line: str, word: str) -> bool:
+    return word.startswith("success") and "search" in tags_of(line)

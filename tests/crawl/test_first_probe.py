@@ -25,6 +25,8 @@ def put_on_list(request):
         ("<p>Thank you. We have noted that.</p>", "not_search", "acknowledged"),
         ("<p>Köszönjük, elmentve.</p><script></script>", "not_search", "acknowledged"),
         (f"<p>Your search has been saved.</p>{HOME}", "not_search", "acknowledged"),
+        ("<p>Thank you! Alert created for new results.</p>", "not_search", "acknowledged"),
+        ("<p>No results. Your request was sent, thank you.</p>", "not_search", "acknowledged"),
         ("<p>Imehifadhiwa.</p>", "unverified", "unexpected_answer"),
         ("<p>We will e-mail you the results.</p>", "unverified", "unexpected_answer"),
         (redirect("/", 303), "unverified", "unexpected_answer"),
@@ -69,6 +71,9 @@ async def test_a_source_is_not_given_up_for_one_odd_answer(serve, outage):
 @pytest.mark.parametrize(
     "empty",
     [
+        lambda word: "<p>Search completed successfully.</p>",
+        lambda word: "<p>No products yet.</p><p>More will be shown as they are added.</p>",
+        lambda word: redirect("/results", 303),
         lambda word: "<p>Ez da emaitzarik aurkitu.</p>",
         lambda word: f'<form><input name="q" value="{word}"></form><p>Hakuna kitu.</p>',
         lambda word: f"{search_form(method='post')}<ul></ul>",
@@ -80,7 +85,7 @@ async def test_nothing_found_is_known_without_its_usual_words(serve, empty):
         word = request.form["q"]
         return empty(word) if paths(server).count("/search") <= 2 else book_results(request)
 
-    server = serve(site({"/": HOME, "/search": search}))
+    server = serve(site({"/": HOME, "/search": search, "/results": "<ul></ul>"}))
     assert (await crawl(server)).only()["verdict"] == "deep_web"
 
 

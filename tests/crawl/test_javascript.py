@@ -124,6 +124,16 @@ async def test_a_site_with_a_plain_source_is_not_rendered(serve):
 
 @needs_chromium
 @ensureDeferred
+async def test_a_script_that_gets_no_listing_is_run_once(serve):
+    page = f"{BOX}<script>box.onchange = () => fetch('/api?term=' + box.value)</script>"
+    server = serve(site({"/": page, "/api": Response('{"ok": true}')}))
+    line = (await crawl(server)).only()
+    assert (line["verdict"], line["reason"]) == ("unverified", "unexpected_answer")
+    assert sum(path.startswith("/api") for path in paths(server)) == 1
+
+
+@needs_chromium
+@ensureDeferred
 async def test_a_box_that_a_button_adds_gives_a_plain_recipe(serve):
     page = f"""<button id="opener">Search</button><div id="place"></div>{DRAW}<script>
     opener_ = document.getElementById('opener');

@@ -106,3 +106,36 @@ def test_a_record_s_page_leads_only_to_menus_searches_and_other_records():
 def test_a_menu_s_pages_are_followed_whatever_they_are_called():
     html = '<a href="/node/3">Borrow and renew</a> <a href="/node/4">Join us</a>'
     assert followed(html) == ["/node/3", "/node/4"]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<div class="unavailable"><a href="/b/12/hold">Hold</a></div>',
+        'Author: Eco, Year: 1980<div class="dropdown-menu"><a href="/x?id=12">Zzz</a></div>',
+        '<div class="has-sidenav"><h1>Emma</h1><a href="/want/12">I want this book</a></div>',
+        '<a href="/borrow/emma">Borrow</a>',
+        '<a href="/r.php?id=12&v=5">5 stars</a>',
+    ],
+)
+def test_a_link_about_the_page_s_own_record_is_not_followed(html):
+    assert followed(html, "/b/12") == []
+
+
+def test_five_stars_in_each_row_are_no_pager():
+    stars = "".join(f'<a href="/r?b={{id}}&s={n}">{n}</a>' for n in range(1, 6))
+    html = rows('<div><a href="/b/{id}">{title}</a><span>' + stars + "</span></div>")
+    assert followed(html) == ["/b/41", "/b/42"]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        '<div><h3>{title}</h3><a href="/db/{title}">Qwzx</a></div>',
+        '<div><h3>{title}</h3><a href="/db/{id}">Access database</a></div>',
+        '<div><a href="/index.php?id={id}"><img alt=""></a></div>',
+        '<a href="/archive/{id}">Vol. {id}</a>',
+    ],
+)
+def test_a_row_s_only_link_may_be_its_title_link(row):
+    assert len(followed(rows(row))) == 2

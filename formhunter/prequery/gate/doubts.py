@@ -115,6 +115,8 @@ def _odd_prompt(form: FormEvidence) -> Iterator[Cause]:
     """A prompt that has nothing to do with searching outweighs the box's name."""
     if len(form.boxes) != 1 or form.reads_as_search or form.signs & SAID_BY_CODE:
         return
+    if form.part.is_section and form.boxes[0].says_search:  # any text of the page may precede it
+        return
     prompt = split(form.boxes[0].label)
     said = " ".join(word for word in prompt if not is_caption(word, "questions"))
     if len(prompt) > _LABEL_WORDS and tags_of(said).isdisjoint(SOUGHT | READING):

@@ -156,11 +156,11 @@ def _only_narrows(tick: Field) -> bool:
     if said & {"promises", "commands:newsletter", "commands:delete", "commands:edit", "plain"}:
         return False
     is_short = len(split(tick.label)) <= _TICK_WORDS and len(tick.label.encode()) <= _TICK_BYTES
-    if tick.control.type == "radio" and is_short:
-        return True
+    if tick.control.type == "radio":
+        return is_short or "subjects:newsletter" not in said
     if said & {"subjects:newsletter", "private:email", "future"}:
         return intent_of(tick.label) is Intent.SEARCH
-    if "scope" in said:
+    if said & {"scope", "filters"}:
         return True
     reads = intent_of(tick.label) in ASKING or is_harmless(tick.label)
     return "visitor" not in said and (is_short or reads)
@@ -173,6 +173,8 @@ def _promise(form: FormEvidence) -> Iterator[Cause]:
     if not form.signs & SAID_BY_BOX and not (form.presses_search and is_plain_get):
         prompts.append(part.heading)
     wanted = [(text, tag) for text in prompts for tag in ("promises", "personal")]
+    if not part.is_get and not form.presses_search:
+        wanted.append((part.heading, "promises:contact"))
     # A search's text may well tell of other things that the site offers.
     has_criteria = bool(form.signs & {"box", "many_criteria"})
     if not (has_criteria and (form.presses_search or part.is_section or is_plain_get)):
@@ -189,10 +191,13 @@ def _command_label(form: FormEvidence) -> Iterator[Cause]:
     if len(form.boxes) != 1 or form.presses_search or form.is_aimed:
         return
     (box,) = form.boxes
+    if "saved_name" in box.shown:
+        yield Cause(f"{box} names a search that is to be kept")
     start = split(box.label)[:2]
     if "search" in box.shown or "," in box.label or is_harmless(box.label):
         return
-    if "commands" in tags_of(" ".join(start)) or is_exactly(start[0], "writes"):
+    asks_someone = not form.part.is_get and "subjects:contact" in tags_of(start[0])
+    if "commands" in tags_of(" ".join(start)) or is_exactly(start[0], "writes") or asks_someone:
         yield Cause(f"{box} asks for a change")
 
 

@@ -14,14 +14,15 @@ from formhunter.links import caption_of, link_targets
 from formhunter.page import Page
 from formhunter.prequery.gate.addresses import is_act, squeeze
 from formhunter.prequery.gate.forms import asks_to_confirm
-from formhunter.prequery.gate.places import LinkPlaces, template_of
+from formhunter.prequery.gate.places import LinkPlaces, ids_in, template_of
 from formhunter.prequery.gate.requests import Request, check_request
 from formhunter.prequery.gate.rules import Cause, Objection, Rule, first_objection
 from formhunter.prequery.intent import Intent, intent_of, is_harmless
 from formhunter.prequery.vocabulary import entry_in, is_caption, split, tags_of
 
 _FORGERY_TOKEN = re.compile(r"csrf|xsrf|nonce|sesskey|authenticity|^_?token$|form_?key", re.I)
-_LONG_ID = re.compile(r"\d{3,}")
+_LAST_ID = re.compile(r"[/=](\d{2,})(?:[-_/][^/?&=\d]*)?(?:\.\w+)?/?(?:&[^\d]*)?$")
+_NUMBERS = re.compile(r"(?<![^/=])\d+(?![^-_/&?.])")
 _COMMAND_WORDS = 7
 _TITLE_WORDS = 3
 _NOUNS_THAT_ACT = frozenset({"subjects:basket", "subjects:poll", "subjects:edit"})
@@ -42,14 +43,17 @@ class LinkEvidence:
     @cached_property
     def names_something(self) -> bool:
         """Whether its address could tell the server which record to act on."""
-        return bool(self.request.pairs) or any(map(str.isdigit, "".join(self.request.segments)))
+        *folders, _ = segments = self.request.segments or [""]
+        is_under_verb = bool(folders) and squeeze(folders[-1]) == squeeze(self.caption)
+        return bool(self.request.pairs) or is_under_verb or any(map(str.isdigit, "".join(segments)))
 
     @cached_property
     def only_reads(self) -> bool:
         """Whether its caption is known to: "Search this collection", "Details", "All books"."""
         said = tags_of(self.caption)
-        if intent_of(self.caption) is Intent.SEARCH:
-            return "subjects" not in said
+        intent = intent_of(self.caption)
+        if intent in (Intent.SEARCH, Intent.CHANGE):
+            return intent is Intent.SEARCH and "subjects" not in said
         return bool(said & {"show", "more", "collections"}) and is_harmless(self.caption)
 
     @property
@@ -98,31 +102,55 @@ def _caption(link: LinkEvidence) -> Iterator[Cause]:
 
 def _in_each_row(link: LinkEvidence) -> Iterator[Cause]:
     places, element = link.places, link.element
-    if places is None or element is None:
+    if places is None or element is None or link.only_reads or not places.is_repeated(element):
         return
-    if places.is_in_each_row(element) and not link.only_reads:
+    if places.has_title_link(element) or not _may_stand_for_title(link, element):
         yield Cause(f'each record has a link "{link.caption}"')
+
+
+def _may_stand_for_title(link: LinkEvidence, element: HtmlElement) -> bool:
+    """Whether a row's only link may just open it, as a card's "Enter" or a pager's "3" does."""
+    named = tags_of(" ".join(link.request.segments[-2:]))
+    if intent_of(link.caption) is Intent.CHANGE or "commands" in named:
+        return False
+    ids = ids_in(link.url.split("/", 3)[-1])
+    if not ids:
+        return "subjects" not in named
+    if len(ids) == 1 and ids[0] in split(link.caption):
+        return True
+    return is_harmless(link.caption) if link.caption else element.find(".//img") is not None
 
 
 def _on_record_page(link: LinkEvidence) -> Iterator[Cause]:
     places, element = link.places, link.element
     if places is None or element is None or element.tag != "a":
         return
-    page = Request.of_address(places.page.url)
-    has_its_name = any(each in link.request.segments for each in page.segments[-1:])
-    may_act = link.names_something or has_its_name or intent_of(link.caption) is Intent.CHANGE
-    if not may_act or link.only_reads or template_of(link.url) == template_of(page.url):
+    page_url = places.page.url
+    is_about_it = _names_the_same(link.url, page_url)
+    may_act = is_about_it or link.names_something or intent_of(link.caption) is Intent.CHANGE
+    if not may_act or link.only_reads:
         return
-    if _long_ids(link.url) & _long_ids(page.url):
-        is_about_record = len(places.labels) > 1
+    if (
+        template_of(link.url) == template_of(page_url)
+        and len(ids_in(link.url.split("/", 3)[-1])) == 1
+    ):
+        return  # another page of this kind
+    if is_about_it:
+        is_part_of_site = link.is_navigation or tags_of(link.caption) & {
+            "collections",
+            "visitor",
+        } == {"collections"}
+        is_refused = not is_part_of_site or places.is_record_page
     else:
-        is_about_record = not places.is_in_menu(element) and places.is_record_page
-    if is_about_record:
+        is_refused = not link.is_navigation and places.is_record_page
+    if is_refused:
         yield Cause(f'"{link.caption}" stands on a record\'s page')
 
 
-def _long_ids(url: str) -> set[str]:
-    return set(_LONG_ID.findall(url.split("/", 3)[-1]))
+def _names_the_same(url: str, page_url: str) -> bool:
+    """Whether an address carries the ID that ends the page's own."""
+    own = _LAST_ID.search(page_url.split("/", 3)[-1])
+    return own is not None and own[1] in _NUMBERS.findall(url.split("/", 3)[-1])
 
 
 def _token(link: LinkEvidence) -> Iterator[Cause]:

@@ -13,15 +13,16 @@ from formhunter.page import Page
 from formhunter.prequery.vocabulary import entries_in
 
 _NUMBER = re.compile(r"\d+")
-_ID = re.compile(r"[^/?&=;.]*\d[^/?&=;.]*")
-_VALUE = re.compile(r"=[^&;]*")
+_PIECE = re.compile(r"[^/?&=;.]+")
 _LABEL = re.compile(r"(\w[^\n:：·|,;]{0,24})[:：]")
 _RECORD_TYPE = re.compile(
     r"""(?:schema\.org/|"@type"\s*:\s*"|og:type["']\s+content=["'])(?:book|product|jobposting)\b""",
     re.IGNORECASE,
 )
 _MENU_TAGS = frozenset({"nav", "header", "footer", "menu"})
-_MENU_NAME = re.compile(r"nav|menu|banner|contentinfo|breadcrumb", re.IGNORECASE)
+_MENU_NAME = re.compile(
+    r"(?<![a-z])(?:main|top|sub|side)?(?:nav|navbar|navigation|menu|banner|contentinfo)(?![a-z])"
+)
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _ROW_LEVELS = 6
 _ROW_LINKS = 30
@@ -44,40 +45,44 @@ class LinkPlaces:
         self.page = page
         self._repeats: dict[str, bool] = {}
 
-    def is_in_each_row(self, element: HtmlElement) -> bool:
-        """Whether such a link comes with each record of a list, and is not its title link."""
+    def is_repeated(self, element: HtmlElement) -> bool:
+        """Whether each row of a list has such a link, under a caption that names no record."""
         link = self._links.get(element)
-        if link is None or self._has_own_name(link.reference):
+        if link is None or link.reference in self._title_references:
             return False
         if self._is_named(link):
-            return self._is_repeated_template(link.template)
+            return self._is_repeated_template(link.template) or self._extends_title(element)
         twins = self._references_by_caption[link.caption]
         is_one_of_many = len(self._by_template[link.template]) > 1
         return is_one_of_many or _differ_in_one_place(link.reference, twins)
 
+    def has_title_link(self, element: HtmlElement) -> bool:
+        """Whether another link of its row names the row's record."""
+        link = self._links[element]
+        return any(o.template != link.template and self._is_named(o) for o in self._row(element))
+
     def is_in_menu(self, element: HtmlElement) -> bool:
-        """Whether it is part of the site's navigation, or names one of several like pages."""
+        """Whether it is part of the site's navigation."""
         for outer in islice(element.iterancestors(), 2 * _ROW_LEVELS):
-            if outer.tag in ("article", "main", "body"):
-                break
-            if outer.tag in _MENU_TAGS and outer.getparent().tag != "article":  # type: ignore[union-attr]
-                return True
-            if _MENU_NAME.search(f"{outer.get('role')} {outer.get('id')} {outer.get('class')}"):
-                return True
+            if outer.tag in ("article", "main", "body") or outer in self._around_main_heading:
+                return outer.tag == "header" and next(outer.iterancestors("article"), None) is None
+            names = f"{outer.get('role')} {outer.get('id')} {outer.get('class')}".lower()
+            if outer.tag in _MENU_TAGS or _MENU_NAME.search(names):
+                return next(outer.iterancestors("article"), None) is None
         return False
 
     def has_named_siblings(self, element: HtmlElement) -> bool:
         """Whether it is one of several pages that differ in one number, each with its own name."""
         link = self._links.get(element)
-        if link is None or len(_ID.findall(link.reference)) != 1:
+        if link is None or len(ids_in(link.reference)) != 1:
             return False
-        siblings = {self._links[each] for each in self._by_template[link.template].values()}
-        return sum(map(self._is_named, siblings)) > 1
+        return self._named_by_template[link.template] > 1
 
     @cached_property
     def is_record_page(self) -> bool:
         """Whether the page describes one book, job or product."""
-        if self.page.url.count("/") == 3 and self.page.url.endswith("/"):
+        address = self.page.url.split("/", 3)[-1]
+        if not address or (address.startswith(("index.", "default.")) and "?" not in address):
             return False  # a home page may feature one
         if len(_RECORD_TYPE.findall(self.page.text)) in (1, 2):
             return True
@@ -86,7 +91,7 @@ class LinkPlaces:
             entry
             for label in self.labels
             for entry, tags in entries_in(label).items()
-            if tags & {"criteria", "identifiers", "figures"}
+            if tags & {"criteria", "identifiers"}
         )
         return sum(count <= 2 for count in counts.values()) >= _RECORD_LABELS
 
@@ -98,6 +103,12 @@ class LinkPlaces:
         labels = _LABEL.findall("\n".join(shown)[:_TEXT_READ])[:_LABELS_READ]
         cells = islice(root.xpath("//dt | //tr[td]/th"), _LABELS_READ)
         return [*labels, *(cell.text_content()[:40] for cell in cells)]
+
+    @cached_property
+    def _around_main_heading(self) -> set[HtmlElement]:
+        """These wrap the page, whatever their names say of a menu."""
+        heading = self.page.root.find(".//h1")
+        return set() if heading is None else set(heading.iterancestors())
 
     @cached_property
     def _links(self) -> dict[HtmlElement, _Link]:
@@ -124,6 +135,11 @@ class LinkPlaces:
         return elements
 
     @cached_property
+    def _named_by_template(self) -> Counter[str]:
+        named = {link for link in self._links.values() if self._is_named(link)}
+        return Counter(link.template for link in named)
+
+    @cached_property
     def _title_references(self) -> set[str]:
         """The addresses that have a link in a heading, or both a cover and a name."""
         covers, names, titles = set(), set(), set()
@@ -136,9 +152,6 @@ class LinkPlaces:
                 covers.add(link.reference)
         return titles | (covers & names)
 
-    def _has_own_name(self, reference: str) -> bool:
-        return reference in self._title_references
-
     def _is_named(self, link: _Link) -> bool:
         """Whether its caption is its own. Two vacancies may share a title, but most do not."""
         twins = len(self._references_by_caption[link.caption])
@@ -149,35 +162,44 @@ class LinkPlaces:
         """True where a caption varies with its row: "Saved", or "Reserve The Hobbit"."""
         if template not in self._repeats:
             elements = list(islice(self._by_template[template].values(), _ROW_LINKS))
-            repeats = sum(map(self._only_adds_to_title, elements))
-            self._repeats[template] = len(elements) > 1 and 2 * repeats > len(elements)
+            repeats = sum(map(self._only_adds_to_title, elements)) if len(elements) > 1 else 0
+            self._repeats[template] = 2 * repeats > len(elements)
         return self._repeats[template]
 
     def _only_adds_to_title(self, element: HtmlElement) -> bool:
         link = self._links[element]
-        ids = set(_ID.findall(link.reference))
+        ids = set(ids_in(link.reference))
         for other in self._row(element):
             if other.template == link.template or not self._is_named(other):
                 continue
             if not self._is_named(link) or other.caption in link.caption != other.caption:
                 return True
-            if (
-                ids
-                and ids <= set(_ID.findall(other.reference))
-                and self._has_own_name(other.reference)
-            ):
+            is_title = other.reference in self._title_references
+            if is_title and ids and ids <= set(ids_in(other.reference)):
                 return True
         return False
 
+    def _extends_title(self, element: HtmlElement) -> bool:
+        """True of `/book/12/report` beside `/book/12`, even in a list of one."""
+        folder, _, name = self._links[element].reference.partition("?")[0].rpartition("/")
+        if not name.replace("-", "").isalpha() or not folder.rpartition("/")[2].isdigit():
+            return False
+        is_beside = any(other.reference.rstrip("/") == folder for other in self._row(element))
+        return is_beside and not self.is_in_menu(element)
+
     def _row(self, element: HtmlElement) -> list[_Link]:
-        """The links of the largest element around this one that holds no other like it."""
+        """The links of the largest element around this one that holds no other row's like it."""
         link, row = self._links[element], []
+        first_id = ids_in(link.reference)[:1]
         for outer in islice(element.iterancestors(), _ROW_LEVELS):
-            inner = [
-                self._links[a] for a in islice(outer.iter("a"), _ROW_LINKS) if a in self._links
-            ]
+            elements = islice(outer.iter("a"), _ROW_LINKS)
+            inner = [self._links[each] for each in elements if each in self._links]
+            # The five stars of one row differ only in a later number.
             is_shared = any(
-                other.reference != link.reference and other[1:] == link[1:] for other in inner
+                other.reference != link.reference
+                and other[1:] == link[1:]
+                and (not first_id or ids_in(other.reference)[:1] != first_id)
+                for other in inner
             )
             if is_shared or len(inner) >= _ROW_LINKS or outer.tag == "body":
                 break
@@ -187,11 +209,14 @@ class LinkPlaces:
         return row
 
 
+def ids_in(address: str) -> list[str]:
+    """The segments and values of an address that have a figure."""
+    return [piece for piece in _PIECE.findall(address) if _NUMBER.search(piece)]
+
+
 def template_of(address: str) -> str:
-    """An address without its IDs and its parameters' values."""
-    path, mark, query = address.partition("?")
-    named = _VALUE.sub(lambda value: "=" if _ID.search(value[0]) else value[0], query)
-    return f"{_ID.sub('#', path)}{mark}{named}"
+    """An address without its IDs."""
+    return _PIECE.sub(lambda piece: "#" if _NUMBER.search(piece[0]) else piece[0], address)
 
 
 def _has_letters(link: _Link) -> bool:
@@ -201,18 +226,15 @@ def _has_letters(link: _Link) -> bool:
 def _is_heading(element: HtmlElement) -> bool:
     """Whether a link is all that a heading says, and not an icon beside it."""
     heading = next(chain(element.iterancestors(*_HEADINGS), element.iter(*_HEADINGS)), None)
-    return heading is not None and 2 * len(element.text_content().strip()) > len(
-        heading.text_content().strip()
-    )
+    own = len(element.text_content().strip())
+    return heading is not None and 2 * own > len(heading.text_content().strip())
 
 
 def _differ_in_one_place(reference: str, others: set[str]) -> bool:
     """True of `/hold/emma` and `/hold/dune`, but not of `/stock` and `/events`."""
-    own = re.split("[/?&=]", reference)
+    own = _PIECE.findall(reference)
     for other in islice(others, _ROW_LINKS):
-        pieces = re.split("[/?&=]", other)
-        if len(pieces) == len(own):
-            same = [mine for mine, theirs in zip(own, pieces, strict=True) if mine == theirs]
-            if len(same) == len(own) - 1 and any(same):
-                return True
+        pieces = _PIECE.findall(other)
+        if 1 < len(pieces) == len(own) and sum(map(str.__ne__, own, pieces)) == 1:
+            return True
     return False
