@@ -58,7 +58,8 @@ class _Term(NamedTuple):
             return bool(self.tags & _HARMLESS)
         if not is_unspaced(self.text):
             return len(self.text) <= _PARTICLE
-        return len(_KOREAN_ENDING.sub("", _HIRAGANA.sub("", self.text))) < _PARTICLE
+        stem, endings = _KOREAN_ENDING.subn("", _HIRAGANA.sub("", self.text))
+        return len(stem) < (1 if endings else _PARTICLE)  # one syllable before an ending is a verb
 
 
 @lru_cache(maxsize=8192)
@@ -122,9 +123,8 @@ def _only_reads(terms: Sequence[_Term], is_heading: bool) -> bool:
             continue
         before, after = terms[:at], terms[at + 1 :]
         is_first, is_last = (all(t.is_harmless for t in side) for side in (before, after))
-        if is_first and (
-            is_last or (_may_lead(term, after, is_heading) and not _has_second_verb(after))
-        ):
+        is_alone = is_heading or not _has_second_verb(after)
+        if is_first and (is_last or (_may_lead(term, after, is_heading) and is_alone)):
             return True
         if is_last and _may_close(term, before, is_heading):
             return True

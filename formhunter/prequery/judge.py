@@ -113,6 +113,8 @@ def _settles(
     sure = _SURE_OF_GET if form.part.is_get else _SURE_OF_POST
     if classifier.name != "combined" or probability < sure:
         return False
+    if form.is_sent_to_record and not form.part.is_get:
+        return False
     if classifier.models and _probability(Classifier(), form, doubts) < sure:
         return False
     button = form.part.button

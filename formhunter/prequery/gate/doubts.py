@@ -4,7 +4,6 @@ No list knows every word that acts, so a form must show that it searches, and a 
 more than a GET. A doubt stops a form unless the `combined` classifier is sure of it.
 """
 
-import re
 from collections.abc import Iterator
 
 from formhunter.prequery.gate.evidence import ASKING, SAID_BY_BOX, SAID_BY_CODE, FormEvidence
@@ -12,7 +11,6 @@ from formhunter.prequery.gate.rules import Cause, Objection, Rule, first_objecti
 from formhunter.prequery.intent import SOUGHT, Intent, is_harmless
 from formhunter.prequery.vocabulary import READING, is_caption, is_exactly, kind_in, split, tags_of
 
-_RECORD_ADDRESS = re.compile(r"/\d+(?:/[a-z_-]*)?$")
 _SENTENCE_BYTES = 18
 _SENTENCE_WORDS = 5
 _LABEL_WORDS = 2
@@ -67,7 +65,7 @@ def _record(form: FormEvidence) -> Iterator[Cause]:
     if part.is_get and form.reads_as_search:
         return
     hidden = (control for control in part.form.controls if control.type == "hidden")
-    names_record = _RECORD_ADDRESS.search(part.target[1].partition("?")[0]) or any(
+    names_record = form.is_sent_to_record or any(
         control.value.isdigit() and is_exactly(control.name, "record_keys") for control in hidden
     )
     filled = [box for box in form.boxes if box.control.value and not box.is_query_box]
@@ -99,14 +97,20 @@ def _unexplained_text(form: FormEvidence) -> Iterator[Cause]:
     if part.is_section or len(part.prose.encode()) <= _SENTENCE_BYTES:
         return
     is_quiet = not said & {"future", "subjects", "service"}
-    if part.is_get and (form.asks_for_results or (form.is_site_box and is_quiet)):
+    # "List" and "Show" are also what is done with an offer that is about to be published.
+    asks = form.presses_search or form.is_aimed or "future" not in said
+    if part.is_get and ((form.asks_for_results and asks) or (form.is_site_box and is_quiet)):
         return
-    is_help = bool(said & (READING | {"results", "keywords"})) and "service" not in said
+    is_scanned = "identifier" in form.signs and not part.is_get and not form.asks_for_results
+    helping = READING if is_scanned else READING | {"results", "keywords"}
+    is_help = bool(said & helping) and "service" not in said
+    is_filter = part.is_get and form.reads_as_search
     if form.presses_search:
         is_brief = len(split(part.prose)) < _SENTENCE_WORDS and part.prose.isascii()
         is_known = is_help or (is_quiet and (is_brief or "criteria" in said))
     else:
-        is_known = "future" not in said and (is_help or (part.is_get and form.reads_as_search))
+        is_told = "future" not in said or (part.is_get and form.asks_for_results)
+        is_known = (is_help and is_told) or (is_filter and "future" not in said)
     if not is_known:
         yield Cause(f'it says "{part.prose[:60]}"')
 
@@ -133,7 +137,7 @@ def _posted_to_store(form: FormEvidence) -> Iterator[Cause]:
 
 def _weak_post(form: FormEvidence) -> Iterator[Cause]:
     part = form.part
-    if part.is_get or part.is_section or form.asks_for_results:
+    if part.is_get or part.is_section or form.asks_for_results or form.is_titled_search:
         return
     for box in form.boxes if len(form.boxes) > 1 else ():
         if not (box.is_query_box or box.says_search or box.tags & SOUGHT or box.takes_figures):

@@ -1,15 +1,17 @@
 """What the gate's rules know about a form."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
 from formhunter.prequery.fields import Field
 from formhunter.prequery.gate.requests import Request, is_order_key
-from formhunter.prequery.intent import Intent, intent_of
+from formhunter.prequery.intent import Intent, intent_of, is_harmless
 from formhunter.prequery.parts import Part
 from formhunter.prequery.signs import Signs, is_aimed_at_search, is_clear_search
 from formhunter.prequery.vocabulary import is_caption, split, tags_of
 
+_RECORD_ADDRESS = re.compile(r"/\d+(?:/[a-z_-]*)?$")
 _TITLE = 50
 ASKING = (Intent.SEARCH, Intent.SHOW)
 SAID_BY_BOX = frozenset({"box_label", "box_type"})
@@ -49,10 +51,29 @@ class FormEvidence:
         return "".join(self.request.segments[-1:])
 
     @property
+    def is_sent_to_record(self) -> bool:
+        """Whether it is sent to an address such as `/jobs/17` or `/jobs/17/apply`."""
+        return bool(_RECORD_ADDRESS.search(self.part.target[1].partition("?")[0]))
+
+    @property
     def is_site_box(self) -> bool:
         """Whether it is the one keyword box that a site has on each page, among other things."""
         is_lone = "box" in self.signs and len(self.boxes) == 1 and bool(self.signs & SAID_BY_CODE)
         return is_lone and (self.part.is_get or "box_label" in self.signs)
+
+    @cached_property
+    def is_titled_search(self) -> bool:
+        """Whether its heading starts with "search", and nothing else in it needs explaining."""
+        part = self.part
+        said = tags_of("".join(split(part.heading)[:1]))
+        is_clean = not tags_of(part.heading) & {"subjects", "visitor", "owner", "service"}
+        return (
+            part.heading_intent is Intent.SEARCH
+            and {"search", "first_verbs"} <= said
+            and is_clean
+            and not part.prose
+            and (self.is_aimed or is_harmless(part.heading))
+        )
 
     @cached_property
     def reads_as_search(self) -> bool:
@@ -93,6 +114,8 @@ class FormEvidence:
         part, signs, said = self.part, self.signs, split(button.label)
         if any(is_caption(word, "determiners") for word in said):
             return False
+        if self.is_titled_search and button.shown & {"plain", "neutral"}:  # "Send query"
+            return True
         if part.intent is Intent.MENTION:  # "Acme Search"
             return part.is_get and self.is_aimed and "search" in tags_of(said[-1])
         if "search" in button.named | button.styled and "box" in signs:

@@ -136,10 +136,9 @@ def _on_record_page(link: LinkEvidence) -> Iterator[Cause]:
     ):
         return  # another page of this kind
     if is_about_it:
-        is_part_of_site = link.is_navigation or tags_of(link.caption) & {
-            "collections",
-            "visitor",
-        } == {"collections"}
+        said = tags_of(link.caption)
+        shows = "collections" in said or intent_of(link.caption) is Intent.SHOW
+        is_part_of_site = link.is_navigation or (shows and "visitor" not in said)
         is_refused = not is_part_of_site or places.is_record_page
     else:
         is_refused = not link.is_navigation and places.is_record_page

@@ -24,6 +24,7 @@ _MENU_NAME = re.compile(
     r"(?<![a-z])(?:main|top|sub|side)?(?:nav|navbar|navigation|menu|banner|contentinfo)(?![a-z])"
 )
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_SHORTEST_ID = 3
 _ROW_LEVELS = 6
 _ROW_LINKS = 30
 _RECORD_LABELS = 2
@@ -59,7 +60,10 @@ class LinkPlaces:
     def has_title_link(self, element: HtmlElement) -> bool:
         """Whether another link of its row names the row's record."""
         link = self._links[element]
-        return any(o.template != link.template and self._is_named(o) for o in self._row(element))
+        # A row may have no element of its own, as in a list of terms and their definitions.
+        ids = ids_in(link.reference)
+        others = [*self._row(element), *(self._by_id[ids[0]] if len(ids) == 1 else ())]
+        return any(o.template != link.template and self._is_named(o) for o in others)
 
     def is_in_menu(self, element: HtmlElement) -> bool:
         """Whether it is part of the site's navigation."""
@@ -133,6 +137,15 @@ class LinkPlaces:
             if link.caption or link.reference not in elements[link.template]:
                 elements[link.template][link.reference] = element
         return elements
+
+    @cached_property
+    def _by_id(self) -> dict[str, list[_Link]]:
+        links: dict[str, list[_Link]] = defaultdict(list)
+        for link in self._links.values():
+            for each in ids_in(link.reference):
+                if len(each) >= _SHORTEST_ID and len(links[each]) < _ROW_LINKS:
+                    links[each].append(link)
+        return links
 
     @cached_property
     def _named_by_template(self) -> Counter[str]:
