@@ -2,8 +2,10 @@
 
 import heapq
 import logging
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from itertools import count, islice
 from math import inf
 from typing import NamedTuple
@@ -11,7 +13,7 @@ from typing import NamedTuple
 from lxml.html import HtmlElement
 
 from formhunter.forms import public_url
-from formhunter.links import link_of, link_targets
+from formhunter.links import Link, caption_of, link_of, link_targets
 from formhunter.page import Page
 from formhunter.policy.promise import PROMISING, Rating, rate
 from formhunter.prequery.gate.links import LinkEvidence, check_link
@@ -25,6 +27,8 @@ MAX_LINKS_A_SITE = 10_000
 MAX_VIEWS_A_SHAPE = 2
 MAX_VIEWS_A_SITE = 10
 
+_LARGEST_KEPT_PAGE = 500_000
+_KEPT_BYTES = 1_000_000
 _SEED_SCORE = 100.0
 _DEPTH_COST = 0.5
 _REPEAT_COST = 1.5
@@ -54,6 +58,19 @@ class Stop(NamedTuple):
         return self.rating.topical
 
 
+@dataclass(frozen=True, eq=False)
+class _Unjudged:
+    """A compressed page, with those of its links that wait and that the gate has not seen."""
+
+    url: str
+    text: bytes
+    encoding: str
+    stops: dict[str, Stop]
+
+    def page(self) -> Page:
+        return Page(self.url, zlib.decompress(self.text).decode(), self.encoding)
+
+
 class Frontier:
     """Breadth-first among equals. Each visit to a template makes its other pages wait longer,
     and only a few views are read, so that calendars, facets and lists cannot use up the budget."""
@@ -75,6 +92,8 @@ class Frontier:
         self._visits: Counter[str] = Counter()
         self._views: Counter[str] = Counter()
         self._serials = count()
+        self._unjudged: dict[int, _Unjudged] = {}
+        """By the serial of each stop that the gate has not seen."""
 
     def add_seeds(self, urls: Iterable[str]) -> None:
         for url in urls:
@@ -88,7 +107,7 @@ class Frontier:
         self._visited.add(_identity(page.url))
         if len(self._references) > MAX_LINKS_A_SITE:
             self._references.clear()
-        places = LinkPlaces(page)
+        stops = {}
         for url, element in link_targets(page, self._references, depth):
             if len(self._depths) >= MAX_LINKS_A_SITE:
                 break
@@ -97,33 +116,47 @@ class Frontier:
             identity = _identity(url)
             if self._depths.get(hash(identity), depth + 2) > depth + 1:
                 self._depths[hash(identity)] = depth + 1
-                if depth < self._max_depth:
-                    self._queue(url, element, identity, depth, places)
+                if depth < self._max_depth and (
+                    stop := self._stop_for(link_of(url, element), identity, depth, page.url)
+                ):
+                    stops[url] = stop
+                    self._push(stop)
+        if stops:
+            self._defer_gate(page, stops)
         if len(self._waiting) > 3 * self._kept:
             self._forget_hopeless()
+
+    def _defer_gate(self, page: Page, stops: dict[str, Stop]) -> None:
+        """Keep the page until one of its links is due. Judging all would halve a crawl's speed."""
+        is_large = len(page.text) > _LARGEST_KEPT_PAGE
+        text = b"" if is_large else zlib.compress(page.text.encode(errors="replace"), 1)
+        unjudged = _Unjudged(page.url, text, page.encoding, stops)
+        self._unjudged |= {stop.serial: unjudged for stop in stops.values()}
+        if is_large or sum(len(each.text) for each in {*self._unjudged.values()}) > _KEPT_BYTES:
+            self._judge(unjudged, page)
 
     def has_link_to(self, url: str) -> bool:
         return hash(_identity(url)) in self._depths
 
-    def _queue(
-        self, url: str, element: HtmlElement, identity: str, depth: int, places: LinkPlaces
-    ) -> None:
-        link, referer = link_of(url, element), places.page.url
+    def _stop_for(self, link: Link, identity: str, depth: int, referer: str) -> Stop | None:
         if (rating := rate(link, self._topic, referer)) is None:
-            return
+            return None
         if (earlier := self._waiting.get(identity)) and earlier.score > rating.score:
             rating = earlier.rating
         cost = _DEPTH_COST * depth - rating.score
-        is_hopeless = cost > self._worst_kept and not _may_be_sought(rating)
-        if is_hopeless:
-            return
-        if objection := check_link(LinkEvidence(url, link.text, element, places)):
-            logger.debug(
-                "Not following %s: %s (%s)", public_url(url), objection.cause, objection.rule
-            )
-        else:
+        if cost <= self._worst_kept or _may_be_sought(rating):
             serial = next(self._serials)
-            self._push(Stop(cost, serial, link.url, identity, depth + 1, rating, referer))
+            return Stop(cost, serial, link.url, identity, depth + 1, rating, referer)
+        return None
+
+    def _judge(self, unjudged: _Unjudged, page: Page) -> None:
+        """Put the links of a page that still wait before the gate, and drop those it refuses."""
+        places, elements = LinkPlaces(page), dict(reversed([*link_targets(page, {})]))
+        for url, stop in unjudged.stops.items():
+            del self._unjudged[stop.serial]
+            if self._waiting.get(stop.identity) is stop and not _passes(url, elements, places):
+                del self._waiting[stop.identity]
+                self._advance(stop.rating.shape)
 
     def _forget_hopeless(self) -> None:
         """A link with twice the page limit ahead of it would only take up memory."""
@@ -138,19 +171,15 @@ class Frontier:
         others = (s for _, s in ranked if s.rating.is_view or _may_be_sought(s.rating))
         kept = {*(stop for _, stop in pages), *islice(others, self._kept)}
         self._waiting, self._by_shape, self._heads = {}, defaultdict(list), []
+        needed = {self._unjudged.get(stop.serial) for stop in kept}
+        self._unjudged = {key: each for key, each in self._unjudged.items() if each in needed}
         for stop in sorted(kept):
             self._push(stop)
 
     def pop(self, wanted: Callable[[Stop], bool] | None = None) -> Stop | None:
         """The likeliest stop. Only with `wanted` are all that wait looked at."""
-        if wanted is None:
-            stop = self._likeliest()
-        else:
-            stop = min(
-                filter(self._is_due, filter(wanted, self._waiting.values())),
-                key=self._rank,
-                default=None,
-            )
+        while (stop := self._likeliest(wanted)) and (unjudged := self._unjudged.get(stop.serial)):
+            self._judge(unjudged, unjudged.page())
         if stop:
             self._visited.add(stop.identity)
             self._visits[stop.rating.shape] += 1
@@ -159,14 +188,19 @@ class Frontier:
             self._advance(stop.rating.shape)
         return stop
 
-    def _likeliest(self) -> Stop | None:
+    def _likeliest(self, wanted: Callable[[Stop], bool] | None) -> Stop | None:
+        if wanted is not None:
+            due = filter(self._is_due, filter(wanted, self._waiting.values()))
+            return min(due, key=self._rank, default=None)
         while self._heads:
-            entry = heapq.heappop(self._heads)
+            entry = self._heads[0]
             stop = entry[-1]
             stops = self._by_shape[stop.rating.shape]
-            if stops and stops[0] is stop and entry == self._rank(stop):
-                if self._is_due(stop):
-                    return stop
+            is_current = bool(stops) and stops[0] is stop and entry == self._rank(stop)
+            if is_current and self._is_due(stop):
+                return stop
+            heapq.heappop(self._heads)
+            if is_current:
                 self._advance(stop.rating.shape)
         return None
 
@@ -189,12 +223,20 @@ class Frontier:
 
     def _is_due(self, stop: Stop) -> bool:
         identity = stop.identity
-        if identity in self._visited or self._waiting[identity] is not stop:
+        if identity in self._visited or self._waiting.get(identity) is not stop:
             return False
         if not stop.rating.is_view or stop.score >= PROMISING:
             return True
         views = self._views
         return views[stop.rating.shape] < MAX_VIEWS_A_SHAPE and views.total() < MAX_VIEWS_A_SITE
+
+
+def _passes(url: str, elements: dict[str, HtmlElement], places: LinkPlaces) -> bool:
+    if (element := elements.get(url)) is None:
+        return False
+    if objection := check_link(LinkEvidence(url, caption_of(element), element, places)):
+        logger.debug("Not following %s: %s (%s)", public_url(url), objection.cause, objection.rule)
+    return objection is None
 
 
 def _may_be_sought(rating: Rating) -> bool:
