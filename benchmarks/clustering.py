@@ -18,12 +18,19 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from formhunter.catalog.opening import interfaces
+from formhunter.catalog.opening import searchable_sources
 from formhunter.catalog.store import Catalog
 from formhunter.forms import read_forms
-from formhunter.integration.clustering import cluster, term_counts
-from formhunter.integration.similarity import FORM_WEIGHT, THRESHOLD, Bag, groups, vectors
 from formhunter.page import Page
+from formhunter.search.clustering import (
+    FORM_WEIGHT,
+    THRESHOLD,
+    Bag,
+    cluster,
+    groups,
+    term_counts,
+    vectors,
+)
 
 SHUFFLES = 200
 
@@ -67,7 +74,7 @@ def score_pages(folder: Path, labels: Path) -> None:
 
 def score_catalog(location: str) -> None:
     with Catalog(location) as catalog:
-        sources = interfaces(catalog.sources())
+        sources = searchable_sources(catalog.sources())
     places = {each.id: at for at, each in enumerate(sources)}
     found = cluster([replace(each, topic=None) for each in sources], ())
     members = [[places[member.id] for member in each.members] for each in found]

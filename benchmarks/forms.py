@@ -16,9 +16,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import formasaurus  # type: ignore[import-untyped]
-from formasaurus.html import get_forms, load_html  # type: ignore[import-untyped]
+from formasaurus.html import (
+    get_forms,
+    load_html,  # type: ignore[import-untyped]
+)
 
-from formhunter.errors import LimitError
+from formhunter.common.errors import LimitError
 from formhunter.forms import read_forms
 from formhunter.page import Page
 from formhunter.prequery import DEFAULT_CLASSIFIER, judge_form

@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from formhunter.errors import LimitError
+from formhunter.common.errors import LimitError
 from tests.fuzz.readers import PAGE_READERS
 
 WORST_RATIO = 25

@@ -9,9 +9,9 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from formhunter.harvesting import Planner, Scope
+from formhunter.harvest import Planner, Scope
 from formhunter.results.model import Record
-from tests.harvesting.sources import Habits, Source
+from tests.harvest.sources import Habits, Source
 
 STOP_WORDS = ("a", "and", "in", "of", "the", "to")
 HABITS = {

@@ -10,12 +10,11 @@ from typing import Any, Self, TypeVar
 from scrapy.settings import Settings
 
 from formhunter.catalog.opening import open_catalog
-from formhunter.crawling.federation import Federation
-from formhunter.crawling.searching import search_to_end
-from formhunter.errors import InputError, LimitError
-from formhunter.integration.model import Hit, Origin, Outcome, SearchResult
-from formhunter.integration.schema import Schema
-from formhunter.spiders.background import background_engine
+from formhunter.common.errors import InputError, LimitError
+from formhunter.search.model import Hit, Origin, Outcome, SearchResult
+from formhunter.search.run import Searcher, search_to_end
+from formhunter.search.schema import Schema
+from formhunter.spiders.engine import background_engine
 
 __all__ = ["Client", "Hit", "InputError", "LimitError", "Origin", "Outcome", "SearchResult"]
 
@@ -40,7 +39,7 @@ class Client:
         with ExitStack() as stack:
             opened = stack.enter_context(open_catalog(merged))
             self._loop, self._federation = stack.enter_context(
-                background_engine(merged, lambda crawler: Federation(crawler, opened))
+                background_engine(merged, lambda crawler: Searcher(crawler, opened))
             )
             self._resources: ExitStack | None = stack.pop_all()
 

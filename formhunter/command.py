@@ -11,8 +11,8 @@ from typing import ClassVar, NoReturn
 from scrapy.commands import ScrapyCommand
 from scrapy.settings import Settings
 
-from formhunter.errors import InputError, LimitError
-from formhunter.terminal import printable
+from formhunter.common.errors import InputError, LimitError
+from formhunter.common.terminal import printable
 
 BAD_INPUT = 2
 INTERRUPTED = 130

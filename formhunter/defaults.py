@@ -25,7 +25,6 @@ FORMHUNTER_CDX_URL: str | None = None
 USER_AGENT = f"FormHunter/{__version__} (finds and tests search forms; obeys robots.txt)"
 ROBOTSTXT_USER_AGENT = "FormHunter"
 ROBOTSTXT_OBEY = True
-
 # Each site has one request in flight, so the number of sites is the only limit needed.
 CONCURRENT_REQUESTS = 0
 CONCURRENT_REQUESTS_PER_DOMAIN = 1

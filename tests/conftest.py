@@ -1,4 +1,5 @@
 import os
+import socket
 from contextlib import ExitStack
 
 import pytest
@@ -21,7 +22,7 @@ def pytest_runtest_makereport():
     return report
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
 def workdir(tmp_path, monkeypatch):
     """An empty current folder, where a crawl may leave its output."""
     monkeypatch.chdir(tmp_path)
@@ -51,3 +52,29 @@ def redis_server(tmp_path):
 def postgresql():
     with servers.postgresql() as server:
         yield server
+
+
+class Names(dict):
+    """A name server: host names and their addresses, and the names that it was asked for."""
+
+    def __init__(self):
+        self.asked = []
+
+    def getaddrinfo(self, host, port, *_):
+        self.asked.append(host)
+        if host not in self:
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (self[host], port))]
+
+
+@pytest.fixture
+def names(monkeypatch):
+    table = Names()
+    real = socket.getaddrinfo
+
+    def getaddrinfo(host, *rest):
+        return (real if host == "127.0.0.1" else table.getaddrinfo)(host, *rest)
+
+    monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
+    monkeypatch.setenv("no_proxy", "*")
+    return table

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from graphlib import TopologicalSorter
 from pkgutil import iter_modules
 
 import pytest
@@ -9,23 +10,11 @@ import pytest
 from formhunter import commands, defaults
 from tests.running import ROOT
 
-BASICS = {"bulk", "errors", "links", "page", "resources", "seeds", "text", "urls"}
-STAGES = {
-    "describe",
-    "evaluation",
-    "exports",
-    "filling",
-    "forms",
-    "harvesting",
-    "integration",
-    "policy",
-    "prequery",
-    "recipes",
-    "results",
-    "scripted",
-    "topics",
-}
-CORE = BASICS | STAGES
+DECIDING = ["common", "page", "topics", "forms", "prequery", "filling", "results", "recipes"]
+FETCHING = ["net", "catalog", "sources", "crawl", "search", "harvest", "recheck", "learn"]
+# A package may import only those before it. What is not listed is an entrance, and comes last.
+ORDER = ["__version__", "defaults", "items", "signals", *DECIDING, *FETCHING]
+STILL_IMPORTED = {"demo", "middlewares", "spiders"}
 OUTSIDE_WORLD = {"scrapy", "twisted", "sqlalchemy", "sqlite3", "socket", "redis", "playwright"}
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
@@ -39,21 +28,44 @@ def imports(path):
             yield from ([*node.module.split("."), alias.name] for alias in node.names)
 
 
-def test_the_core_imports_neither_the_shell_nor_the_outside_world():
-    package = ROOT / "formhunter"
-    core = [
-        path
-        for path in package.rglob("*.py")
-        if path.relative_to(package).parts[0].removesuffix(".py") in CORE
-    ]
-    assert len(core) > 50
-    strays = [
-        (path.name, name)
-        for path in core
+def sources_of(package):
+    return sorted((ROOT / "formhunter" / package).rglob("*.py"))
+
+
+@pytest.mark.parametrize("package", [*DECIDING, *FETCHING])
+def test_a_package_imports_only_those_before_it(package):
+    allowed = ORDER[: ORDER.index(package) + 1]
+    strays = {
+        (path.name, name[1])
+        for path in sources_of(package)
         for name in imports(path)
-        if name[0] in OUTSIDE_WORLD or (name[0] == "formhunter" and name[1] not in CORE)
-    ]
-    assert not strays
+        if name[0] == "formhunter" and name[1] not in allowed
+    }
+    assert sources_of(package)
+    assert not {stray for stray in strays if stray[1] not in STILL_IMPORTED}
+
+
+@pytest.mark.parametrize("package", DECIDING)
+def test_deciding_is_kept_apart_from_fetching(package):
+    used = {name[0] for path in sources_of(package) for name in imports(path)}
+    assert not used & OUTSIDE_WORLD
+
+
+@pytest.mark.xfail(strict=True, reason="the visit still imports its spider")
+def test_no_module_imports_itself_through_others():
+    paths = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in sources_of("")
+    }
+    graph = {
+        module: {
+            next(each for each in (".".join(name), ".".join(name[:-1])) if each in paths)
+            for name in imports(path)
+            if name[0] == "formhunter"
+        }
+        for module, path in paths.items()
+    }
+    assert len(list(TopologicalSorter(graph).static_order())) == len(paths)
 
 
 @pytest.mark.parametrize("name", [module.name for module in iter_modules(commands.__path__)])

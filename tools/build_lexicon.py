@@ -21,7 +21,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, product
 from pathlib import Path, PurePosixPath
 
-from formhunter.text import is_unspaced, words
+from formhunter.common.text import is_unspaced, words
 
 HERE = Path(__file__).parent
 PLAN = tomllib.loads((HERE / "lexicon.toml").read_text(encoding="utf-8"))

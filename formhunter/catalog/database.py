@@ -8,7 +8,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from formhunter.catalog import migrations
-from formhunter.errors import InputError
+from formhunter.common.errors import InputError
 
 _LOCK_SECONDS = 60
 _ADVISORY_LOCK = 0x666F726D

@@ -1,6 +1,10 @@
+"""What the catalogue gives its readers."""
+
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
+
+from formhunter.recipes import Recipe
 
 Status = Literal["active", "failing", "dead"]
 
@@ -55,3 +59,11 @@ class VerdictEntry:
     reason: str
     confidence: float
     topic: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class SearchableSource:
+    id: str
+    site: str
+    topic: str | None
+    recipe: Recipe

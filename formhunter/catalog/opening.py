@@ -8,12 +8,11 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from formhunter import defaults
 from formhunter.catalog.database import CatalogError
-from formhunter.catalog.model import Source
+from formhunter.catalog.model import SearchableSource, Source
 from formhunter.catalog.store import Catalog
-from formhunter.errors import InputError
-from formhunter.integration.interfaces import Interface
+from formhunter.common.errors import InputError
+from formhunter.common.text import fold
 from formhunter.recipes import Recipe
-from formhunter.text import fold
 from formhunter.topics import Topic, known_topics, load_topic
 
 
@@ -43,12 +42,12 @@ def topic_pack(name: str | None) -> Topic | None:
     return known
 
 
-def interfaces(sources: Iterable[Source]) -> list[Interface]:
+def searchable_sources(sources: Iterable[Source]) -> list[SearchableSource]:
     """The sources that can be asked: not dead, and with a recipe that this version reads."""
     found = []
     for source in sources:
         if source.status != "dead" and source.recipe:
             with suppress(InputError):
                 recipe = Recipe.from_json(source.recipe)
-                found.append(Interface(source.id, source.site, source.topic, recipe))
+                found.append(SearchableSource(source.id, source.site, source.topic, recipe))
     return found

@@ -14,7 +14,7 @@ from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
 from formhunter.command import BAD_INPUT, INTERRUPTED, check_logging, report_error
-from formhunter.errors import InputError
+from formhunter.common.errors import InputError
 
 logger = logging.getLogger(__name__)
 

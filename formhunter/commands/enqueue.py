@@ -3,9 +3,9 @@ from contextlib import ExitStack, closing
 from dataclasses import asdict
 
 from formhunter import command
-from formhunter.errors import InputError
-from formhunter.queue.connection import URL_VARIABLE, required_url
-from formhunter.terminal import print_line
+from formhunter.common.errors import InputError
+from formhunter.common.terminal import print_line
+from formhunter.crawl.queue.connection import URL_VARIABLE, required_url
 
 _RULES = {
     "lease": (float, 1, "seconds of silence after which a worker counts as dead (60)"),
@@ -28,10 +28,9 @@ class Command(command.Command):
             parser.add_argument(_option(name), type=kind, metavar="N", help=meaning)
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from formhunter.crawling.seeding import Seeding
-        from formhunter.crawling.site_list import SiteList
-        from formhunter.queue.messages import Message
-        from formhunter.queue.store import Rules, SiteQueue
+        from formhunter.crawl.queue.store import Message, RedisQueue, Rules
+        from formhunter.crawl.seeding import Seeding
+        from formhunter.crawl.site_list import SiteList
         from formhunter.topics import load_topic
 
         url = required_url(opts.queue, self.settings)
@@ -49,7 +48,7 @@ class Command(command.Command):
                     sites.add(seeding.seeds(seeds))
             if not sites.size:
                 raise InputError("the seeds name no site to crawl")
-            with SiteQueue(url, create=Rules(**given)) as queue:
+            with RedisQueue(url, create=Rules(**given)) as queue:
                 for name, value in asdict(queue.rules).items():
                     if given.get(name, value) != value:
                         raise InputError(f"{queue.name} was made with {_option(name)} {value:g}")

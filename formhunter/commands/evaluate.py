@@ -2,8 +2,8 @@ import argparse
 from pathlib import Path
 
 from formhunter import command
-from formhunter.errors import InputError
-from formhunter.terminal import print_json, print_line, print_table
+from formhunter.common.errors import InputError
+from formhunter.common.terminal import print_json, print_line, print_table
 
 _STAGES = ("prequery", "deep_web")
 
@@ -18,7 +18,7 @@ class Command(command.Command):
         parser.add_argument("--json", action="store_true", help="print one JSON object")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from formhunter.evaluation import counting_notes, evaluate
+        from formhunter.crawl.evaluation import counting_notes, evaluate
 
         if len(args) != 2:
             raise InputError("name a feed and a file of labels")

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from formhunter import command
-from formhunter.errors import InputError
-from formhunter.exports.seal import is_sealed, sealed
-from formhunter.terminal import print_line, print_table
+from formhunter.common.errors import InputError
+from formhunter.common.terminal import print_line, print_table
+from formhunter.recipes.exports.model import has_checksum_footer, with_checksum_footer
 
 FORMATS = ("opensearch", "searxng")
 
@@ -26,9 +26,9 @@ class Command(command.Command):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from formhunter.catalog.opening import open_catalog, topic_name
-        from formhunter.exports.model import Candidate
-        from formhunter.exports.opensearch import export_opensearch
-        from formhunter.exports.searxng import export_searxng
+        from formhunter.recipes.exports.model import Candidate
+        from formhunter.recipes.exports.opensearch import export_opensearch
+        from formhunter.recipes.exports.searxng import export_searxng
 
         if args:
             raise InputError(f"export takes no argument; for one topic, use --topic {args[0]}")
@@ -82,7 +82,7 @@ def _replace(folders: Mapping[Path, Mapping[str, str]]) -> None:
     for path, text in wanted.items():
         draft = path.with_name(f".{path.name}.{os.getpid()}")
         try:
-            draft.write_bytes(sealed(path.name, text))
+            draft.write_bytes(with_checksum_footer(path.name, text))
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
@@ -91,4 +91,8 @@ def _replace(folders: Mapping[Path, Mapping[str, str]]) -> None:
 
 
 def _is_ours(path: Path) -> bool:
-    return path.is_file() and not path.is_symlink() and is_sealed(path.name, path.read_bytes())
+    return (
+        path.is_file()
+        and not path.is_symlink()
+        and has_checksum_footer(path.name, path.read_bytes())
+    )

@@ -1,8 +1,8 @@
 import argparse
 
 from formhunter import command
-from formhunter.errors import InputError
-from formhunter.terminal import print_json, print_line, print_table
+from formhunter.common.errors import InputError
+from formhunter.common.terminal import print_json, print_line, print_table
 
 
 class Command(command.Command):
@@ -19,7 +19,7 @@ class Command(command.Command):
         parser.add_argument("--json", action="store_true", help="print one JSON object")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from formhunter.files import read_page
+        from formhunter.page.files import read_page
         from formhunter.results.attributes import annotate, annotate_as
         from formhunter.results.model import Answer
         from formhunter.results.reading import study_answer

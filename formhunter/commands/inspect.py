@@ -3,11 +3,12 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from formhunter import command
-from formhunter.errors import InputError, LimitError
-from formhunter.terminal import print_json, print_line, print_table
+from formhunter.common.errors import InputError, LimitError
+from formhunter.common.terminal import print_json, print_line, print_table
 
 if TYPE_CHECKING:
     from formhunter.page import Page
+
 
 _URL = re.compile("https?://", re.IGNORECASE)
 
@@ -33,9 +34,9 @@ class Command(command.Command):
         parser.add_argument("--json", action="store_true", help="print a JSON line a form")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from formhunter.describe import inspect_page
-        from formhunter.files import read_page
-        from formhunter.options import chosen_classifier
+        from formhunter.net.options import chosen_classifier
+        from formhunter.page.files import read_page
+        from formhunter.prequery.describe import inspect_page
 
         if not args:
             raise InputError("name a file or a URL to inspect")
@@ -62,10 +63,10 @@ class Command(command.Command):
     def _fetch(self, urls: list[str]) -> "dict[str, Page | InputError]":
         if not urls:
             return {}
-        from formhunter.crawling.fetching import fetch_pages
-        from formhunter.spiders.errand import run_errand
+        from formhunter.net.fetching import fetch_pages
+        from formhunter.spiders.engine import run_with_engine
 
-        return run_errand(self.settings, lambda crawler: fetch_pages(crawler, urls))
+        return run_with_engine(self.settings, lambda crawler: fetch_pages(crawler, urls))
 
 
 def _show(form: dict[str, Any]) -> None:

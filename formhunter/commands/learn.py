@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from formhunter import command
-from formhunter.errors import InputError
-from formhunter.terminal import print_line, print_table
-from formhunter.text import squash, words
+from formhunter.common.errors import InputError
+from formhunter.common.terminal import print_line, print_table
+from formhunter.common.text import squash, words
 
 if TYPE_CHECKING:
-    from formhunter.topics.learning import Lesson, WordNet
+    from formhunter.learn import LearnedTopic, WordNet
+
 
 _DEBIAN_WORDNET = Path("/usr/share/wordnet")
 _PACK_FILES = ("topic.toml", "seeds.txt")
@@ -36,9 +37,9 @@ class Command(command.Command):
         add("--force", action="store_true", help="replace the pack if there is one")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from formhunter.learn import learn_topic, topic_text
         from formhunter.spiders.examples import Survey, run_survey
         from formhunter.topics import Topic, known_topics
-        from formhunter.topics.learning import learn_topic, topic_text
         from formhunter.topics.packs import OWN_TOPICS
 
         name, theta = _name(args), _theta(opts.theta)
@@ -93,7 +94,7 @@ def _theta(text: str) -> float:
 
 
 def _wordnet(option: str | None) -> "WordNet":
-    from formhunter.topics.learning import WordNet
+    from formhunter.learn import WordNet
 
     if option == "none":
         return WordNet()
@@ -126,7 +127,7 @@ def _write(folder: Path, texts: Mapping[str, str]) -> None:
         raise InputError(f"cannot write in {folder}: {error.strerror}") from None
 
 
-def _report(lesson: "Lesson", unused: list[str]) -> None:
+def _report(lesson: "LearnedTopic", unused: list[str]) -> None:
     topic, count = lesson.topic, len(lesson.sites)
     print_table(
         ("field", "type", "common", "values"),

@@ -4,12 +4,12 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from formhunter import command
-from formhunter.errors import InputError
-from formhunter.queue.connection import URL_VARIABLE, required_url
-from formhunter.terminal import print_json, print_line, print_table
+from formhunter.common.errors import InputError
+from formhunter.common.terminal import print_json, print_line, print_table
+from formhunter.crawl.queue.connection import URL_VARIABLE, required_url
 
 if TYPE_CHECKING:
-    from formhunter.queue.store import SiteQueue
+    from formhunter.crawl.queue.store import RedisQueue
 
 
 class Command(command.Command):
@@ -32,11 +32,11 @@ class Command(command.Command):
         action.add_argument("--clear", action="store_true", help="delete the queue")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from formhunter.queue.store import SiteQueue
+        from formhunter.crawl.queue.store import RedisQueue
 
         if args:
             raise InputError("queue takes no argument; name the queue with --queue URL")
-        with SiteQueue(required_url(opts.queue, self.settings)) as queue:
+        with RedisQueue(required_url(opts.queue, self.settings)) as queue:
             if opts.clear:
                 queue.clear()
                 _tell({"cleared": queue.name}, f"Deleted {queue.name}", as_json=opts.json)
@@ -60,12 +60,12 @@ def _tell(value: object, text: str, *, as_json: bool) -> None:
         print_line(text)
 
 
-def _put_back(queue: "SiteQueue", wanted: set[str]) -> int:
+def _put_back(queue: "RedisQueue", wanted: set[str]) -> int:
     chosen = (x for x in queue.set_aside() if not wanted or wanted & {x["site"], x["reason"]})
     return queue.put_back([entry["site"] for entry in chosen])
 
 
-def _print_progress(queue: "SiteQueue", *, as_json: bool) -> None:
+def _print_progress(queue: "RedisQueue", *, as_json: bool) -> None:
     progress = queue.progress()
     causes = dict(Counter(entry["reason"] for entry in queue.set_aside()).most_common())
     if as_json:

@@ -3,11 +3,12 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from formhunter import command
-from formhunter.errors import InputError
-from formhunter.terminal import print_json, print_line, print_table
+from formhunter.common.errors import InputError
+from formhunter.common.terminal import print_json, print_line, print_table
 
 if TYPE_CHECKING:
-    from formhunter.integration.schema import Attribute, Schema
+    from formhunter.search.schema import Attribute, Schema
+
 
 _SHOWN_OPTIONS = 4
 
@@ -23,14 +24,19 @@ class Command(command.Command):
         parser.add_argument("--json", action="store_true", help="print a JSON line an attribute")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from formhunter.catalog.opening import interfaces, open_catalog, topic_name, topic_pack
-        from formhunter.integration.schema import global_schema
+        from formhunter.catalog.opening import (
+            open_catalog,
+            searchable_sources,
+            topic_name,
+            topic_pack,
+        )
+        from formhunter.search.schema import global_schema
 
         if args or not opts.topic:
             raise InputError(f"schema takes its topic as --topic {args[0] if args else 'NAME'}")
         with open_catalog(self.settings) as catalog:
             topic = topic_name(catalog, opts.topic)
-            sources = interfaces(catalog.sources(topic))
+            sources = searchable_sources(catalog.sources(topic))
         schema = global_schema(sources, topic_pack(opts.topic))
         if opts.json:
             for attribute in schema.attributes:

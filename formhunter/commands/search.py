@@ -8,13 +8,14 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from formhunter import command
-from formhunter.errors import InputError
-from formhunter.terminal import print_json, print_table, printable
+from formhunter.common.errors import InputError
+from formhunter.common.terminal import print_json, print_table, printable
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
-    from formhunter.integration.model import Hit, SearchResult
+    from formhunter.search.model import Hit, SearchResult
+
 
 NO_ANSWER = 1
 _TABLE_FIELDS = 4
@@ -44,9 +45,8 @@ class Command(command.Command):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from formhunter.catalog.opening import open_catalog
-        from formhunter.crawling.federation import Federation
-        from formhunter.crawling.searching import search_to_end
-        from formhunter.spiders.errand import run_errand
+        from formhunter.search.run import Searcher, search_to_end
+        from formhunter.spiders.engine import run_with_engine
 
         if opts.json and opts.csv:
             raise InputError("give --json or --csv, not both")
@@ -60,7 +60,7 @@ class Command(command.Command):
             raise InputError("--limit takes a whole number, and --deadline seconds") from None
 
         async def search(crawler: "Crawler") -> "SearchResult":
-            with Federation(crawler, catalog) as federation:
+            with Searcher(crawler, catalog) as federation:
                 return await search_to_end(
                     federation,
                     " ".join(args),
@@ -72,7 +72,7 @@ class Command(command.Command):
                 )
 
         with open_catalog(self.settings) as catalog:
-            result = run_errand(self.settings, search)
+            result = run_with_engine(self.settings, search)
         if opts.json:
             for hit in result.hits:
                 print_json(asdict(hit))

@@ -2,7 +2,7 @@ import argparse
 from ipaddress import ip_address
 
 from formhunter import command
-from formhunter.errors import InputError
+from formhunter.common.errors import InputError
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 
@@ -25,7 +25,7 @@ class Command(command.Command):
         )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from formhunter.spiders.errand import run_errand
+        from formhunter.spiders.engine import run_with_engine
         from formhunter.web.server import listen, serve
 
         if args:
@@ -49,7 +49,7 @@ class Command(command.Command):
             def ready() -> None:
                 print(f"Serving on {url} (Ctrl-C to stop)", flush=True)
 
-            run_errand(self.settings, lambda crawler: serve(crawler, listener, hosts, ready))
+            run_with_engine(self.settings, lambda crawler: serve(crawler, listener, hosts, ready))
 
 
 def _name(given: str, option: str) -> str:

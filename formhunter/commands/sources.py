@@ -4,11 +4,11 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from formhunter import command
-from formhunter.errors import InputError
-from formhunter.terminal import print_json, print_line, print_table
+from formhunter.common.errors import InputError
+from formhunter.common.terminal import print_json, print_line, print_table
 
 if TYPE_CHECKING:
-    from formhunter.integration.clustering import Cluster
+    from formhunter.search.clustering import Cluster
 
 
 class Command(command.Command):
@@ -23,8 +23,13 @@ class Command(command.Command):
         parser.add_argument("--json", action="store_true", help="print JSON lines")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from formhunter.catalog.opening import interfaces, open_catalog, topic_name, topic_pack
-        from formhunter.integration.clustering import cluster
+        from formhunter.catalog.opening import (
+            open_catalog,
+            searchable_sources,
+            topic_name,
+            topic_pack,
+        )
+        from formhunter.search.clustering import cluster
 
         if args:
             raise InputError(f"sources takes no argument; for one topic, use --topic {args[0]}")
@@ -32,7 +37,9 @@ class Command(command.Command):
             sources = catalog.sources(opts.topic and topic_name(catalog, opts.topic))
         if opts.groups and sources:
             packs = map(topic_pack, {opts.topic or each.topic for each in sources})
-            _print_groups(cluster(interfaces(sources), filter(None, packs)), as_json=opts.json)
+            _print_groups(
+                cluster(searchable_sources(sources), filter(None, packs)), as_json=opts.json
+            )
         elif opts.json:
             for source in sources:
                 line = asdict(source)

@@ -3,8 +3,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from formhunter import command
-from formhunter.errors import InputError
-from formhunter.terminal import print_json, print_line, print_table
+from formhunter.common.errors import InputError
+from formhunter.common.terminal import print_json, print_line, print_table
 
 
 class Command(command.Command):

@@ -4,14 +4,17 @@ import errno
 import os
 import socket
 import threading
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPException, HTTPResponse
 
 from formhunter import __version__
+from formhunter.common.errors import InputError
+from formhunter.common.urls import host_of, origin_of
 from formhunter.demo.server import Server
 from formhunter.demo.sites import SITES
-from formhunter.errors import InputError
+from formhunter.net.addresses import is_loopback
 
 HOST = "127.0.0.1"
 FIRST_PORT = 23710
@@ -122,3 +125,29 @@ class _SharedServer(Server):
                     return None
             connection.settimeout(None)
             return connection.dup()
+
+
+_users: Counter[str] = Counter()
+_running: dict[str, ExitStack] = {}
+
+
+@contextmanager
+def practice_site_at(url: str) -> Iterator[None]:
+    """Keep up the practice site that `url` is on, if any. All who ask for it share one server."""
+    if not is_loopback(host_of(url)):
+        yield
+        return
+    names = [name for name, origin in practice_urls().items() if origin == origin_of(url)]
+    origin = origin_of(url)
+    if not _users[origin]:
+        stack = ExitStack()
+        stack.enter_context(practice_sites(names))
+        _running[origin] = stack
+    _users[origin] += 1
+    try:
+        yield
+    finally:
+        _users[origin] -= 1
+        if not _users[origin]:
+            del _users[origin]
+            _running.pop(origin).close()

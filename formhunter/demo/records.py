@@ -1,14 +1,17 @@
-"""The records that the practice sites hold."""
+"""The records that the practice sites hold, and how a form's fields select them."""
 
 import random
+import re
 import tomllib
 import zlib
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
-from formhunter.resources import data_path
+from formhunter.common.resources import data_path
+from formhunter.common.text import fold, words
 
 Record = Mapping[str, str]
 
@@ -77,3 +80,41 @@ def without_every(records: Sequence[Record], step: int, start: int = 0) -> tuple
 
 def values_of(records: Sequence[Record], key: str) -> tuple[str, ...]:
     return tuple(sorted({record[key] for record in records}))
+
+
+@dataclass(frozen=True)
+class Field:
+    """A parameter that is compared with the records' `keys`. With `options` it is a select."""
+
+    name: str
+    label: str
+    keys: tuple[str, ...]
+    match: Literal["words", "equal", "at_least", "at_most"] = "words"
+    options: tuple[str, ...] = ()
+    any_label: str | None = "Any"
+
+    def accepts(self, record: Record, value: str) -> bool:
+        held = " ".join(record[key] for key in self.keys)
+        if self.match == "equal":
+            return held == value
+        if self.match == "words":
+            wanted, held = words(value), fold(held)
+            return bool(wanted) and all(word in held for word in wanted)
+        if (bound := _number(value)) is None or (number := _number(held)) is None:
+            return False
+        return number >= bound if self.match == "at_least" else number <= bound
+
+
+def find(
+    records: Sequence[Record], fields: Sequence[Field], parameters: Mapping[str, str]
+) -> list[Record]:
+    """The records that meet every filled field. None, if no field is filled."""
+    filled = [(f, value) for f in fields if (value := parameters.get(f.name, "").strip())]
+    if not filled:
+        return []
+    return [r for r in records if all(field.accepts(r, value) for field, value in filled)]
+
+
+def _number(text: str) -> int | None:
+    found = re.search(r"\d{1,9}", text.replace(",", ""))
+    return int(found[0]) if found else None

@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from formhunter.demo import layouts
-from formhunter.demo.markup import Html, address, form, html, join, link, link_list
-from formhunter.demo.records import Record, values_of
-from formhunter.demo.search import Field, find
+from formhunter.demo.layouts import Html, address, form, html, join, link, link_list
+from formhunter.demo.records import Field, Record, find, values_of
 from formhunter.demo.server import Request, Response
 from formhunter.demo.site import Look, Site
 

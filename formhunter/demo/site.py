@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from formhunter.demo import layouts
-from formhunter.demo.markup import LOGIN_FORM, NEWSLETTER_FORM, Html, html, join, link_list
+from formhunter.demo.layouts import LOGIN_FORM, NEWSLETTER_FORM, Html, html, join, link_list
 from formhunter.demo.server import App, Request, Response
 
 _DOCUMENT = """<!DOCTYPE html>

@@ -6,7 +6,7 @@ from itemadapter import ItemAdapter
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from formhunter.browser.locating import advise_if_missing
+from formhunter.net.browser.locating import advise_if_missing
 
 
 class ChromiumAdvice:

@@ -16,9 +16,9 @@ from scrapy.extensions.feedexport import FeedSlot
 from scrapy.settings import BaseSettings
 
 from formhunter import signals
-from formhunter.extensions.forms import FormsReporter
-from formhunter.terminal import printable
-from formhunter.urls import without_password
+from formhunter.common.terminal import printable
+from formhunter.common.urls import without_password
+from formhunter.extensions.reporters import FormsReporter
 
 _PLAIN_INTERVAL = 10.0
 

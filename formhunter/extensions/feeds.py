@@ -11,10 +11,9 @@ from scrapy.crawler import Crawler
 from scrapy.extensions import feedexport
 from scrapy.extensions.feedexport import FeedSlot, FeedStorageProtocol, FileFeedStorage
 
-from formhunter.jobs.feed_files import JobFeed, LineFile
-from formhunter.jobs.items import item_settled
+from formhunter.common.urls import without_password
+from formhunter.crawl.jobs.feeds import JobFeed, LineFile, item_settled
 from formhunter.spiders.base import GuardedSpider
-from formhunter.urls import without_password
 
 _LINE_FORMATS = ("jsonlines", "jsonl", "jl")
 

@@ -1,35 +1,36 @@
-"""What each control of a search form asks for."""
+"""What each control of a search form asks for: a topic's field, or one end of its range."""
 
 import dataclasses
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
+from unicodedata import category
 
-from formhunter.filling.controls import questions, sent_name
-from formhunter.filling.naming import (
-    LONGEST_PICKER,
-    field_of_options,
-    field_of_prompt,
-    is_general,
-    named_field,
-    picker_choices,
-)
-from formhunter.filling.ranges import Bound, range_bounds
-from formhunter.filling.wording import (
+from formhunter.common.resources import word_lists
+from formhunter.common.text import Phrases, name_words, words
+from formhunter.filling.controls import (
+    amount,
     captions,
     holds_hint,
     identifiers,
     is_personal,
+    is_prompt,
+    open_option,
     phrases,
+    questions,
+    real_options,
     says,
+    sent_name,
+    without_asides,
 )
 from formhunter.forms.model import Control, Form
-from formhunter.prequery.decision import Decision
-from formhunter.resources import word_lists
-from formhunter.text import name_words, words
-from formhunter.topics import Topic
+from formhunter.prequery.judge import Decision
+from formhunter.topics import Topic, TopicField
 
 Kind = Literal["keyword", "field", "range", "picker", "sort", "page_size", "operator", "none"]
+Bound = Literal["start", "end"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -176,3 +177,193 @@ def _is_open_box(box: Control, meaning: Meaning, topic: Topic) -> bool:
         # The label of a radio or an option beside it may have been taken for its own.
         return named_field(box, identifiers(box), topic) is None
     return meaning.kind in {"keyword", "none"} and not is_personal(box)
+
+
+KEYWORD = "keyword"
+
+_SEPARATOR = re.compile(r"[,/|;，、／或]")
+LONGEST_PICKER = 60
+
+
+def is_general(caption: str, topic: Topic) -> bool:
+    """As are "Keywords", "Title or author" and "Job search", but not "Title keywords"."""
+    if says("keyword", caption) and not topic.field_for(caption):
+        return True
+    rest = [word for word in words(caption) if len(word) > 2 and not says("search", word)]
+    if says("search", caption) and rest == words(topic.name):
+        return True
+    parts = [
+        part
+        for piece in _SEPARATOR.split(caption)
+        for part in " ".join(
+            "," if says("alternatives", word) else word for word in words(piece)
+        ).split(",")
+    ]
+    fields = {topic.field_for(part, loosely=True) for part in parts} - {None}
+    if fields and all(each and each.type == "place" for each in fields):
+        return False
+    return len(fields) > 1 or (len(parts) > 1 and says("keyword", caption))
+
+
+def named_field(
+    control: Control, texts: Sequence[str], topic: Topic, *, loosely: bool = False
+) -> TopicField | None:
+    for text in texts:
+        field = topic.field_for(without_asides(text))
+        if field is None and loosely:
+            field = topic.field_for(text, loosely=True)
+            # "Salary period" and "Posted by" mention a quantity without asking for one.
+            field = field if field and field.type not in ORDERED_TYPES else None
+        if field and not _is_another_kind(control, text, field, topic):
+            return field
+    return None
+
+
+def _is_another_kind(control: Control, text: str, field: TopicField, topic: Topic) -> bool:
+    """Anything has a type. "Engine type" is not the topic's, unless the options say so."""
+    parts = name_words(text)
+    vague = [word for word in parts if says("vague", word)]
+    if not any(topic.field_for(word) is field for word in vague):
+        return False
+    rest = " ".join(word for word in parts if word not in vague)
+    spelt_out = {"".join(words(each)) for each in field.synonyms} - set(vague)
+    if any(each in "".join(parts) for each in spelt_out):
+        return False
+    if not field.values or control.is_text_box:
+        return bool(rest)
+    telling = Phrases((*field.values, *topic.core_terms, *topic.related_terms))
+    return not any(telling.find(option.label) for option in control.options[:LONGEST_PICKER])
+
+
+def field_of_prompt(control: Control, topic: Topic) -> TopicField | None:
+    """A select with no label names itself in its first option: "All regions", "Choose a city"."""
+    first = control.options[0] if control.options else None
+    if first is None or not (first is open_option(control) or is_prompt(first) or not first.value):
+        return None
+    singular = (" ".join(w.removesuffix(end) for w in words(first.label)) for end in ("s", "n"))
+    field = named_field(control, (first.label, *singular), topic, loosely=True)
+    return None if field is None or field.is_title else field
+
+
+def picker_choices(control: Control, topic: Topic) -> dict[str, str]:
+    if len(control.options) > LONGEST_PICKER:
+        return {}
+    choices: dict[str, str] = {}
+    for option in control.options:
+        if is_general(option.label, topic):
+            choices.setdefault(KEYWORD, option.value)
+        elif named := topic.field_for(option.label or option.value):
+            choices.setdefault(named.name, option.value)
+    # One option called "Books" or "Contract" among many is a category, not a field to search.
+    if len(choices) < 2 and len(control.options) > 3:
+        return {}
+    if (unrestricted := open_option(control)) and choices.keys() & _worded_fields(topic):
+        choices.setdefault(KEYWORD, unrestricted.value)
+    return choices
+
+
+def _worded_fields(topic: Topic) -> set[str]:
+    return {each.name for each in topic.fields if each.is_title or each.type == "person"}
+
+
+def field_of_options(control: Control, topic: Topic) -> TopicField | None:
+    """The field that has the most of its values, and at least two, among the options."""
+    labels = {tuple(words(option.label)) for option in real_options(control)}
+    shared = {
+        each: sum(tuple(words(value)) in labels for value in each.values)
+        for each in topic.fields
+        if not each.is_title
+    }
+    best = max(shared, key=lambda each: (shared[each], -len(each.values)), default=None)
+    return best if best and shared[best] > 1 else None
+
+
+ORDERED_TYPES = frozenset({"year", "date", "number", "price", "salary"})
+_ORDERED_INPUTS = frozenset({"number", "date", "month", "week", "time", "datetime-local"})
+_GLUED: Mapping[Bound, tuple[str, ...]] = {
+    "start": ("from", "min", "start"),
+    "end": ("to", "max", "end"),
+}
+
+
+def range_bounds(
+    controls: Sequence[Control], fields: Mapping[str, TopicField | None]
+) -> dict[str, tuple[Bound, str | None]]:
+    """By name, which end a control is, and the name of the other end if there is one."""
+    marks = {control.name: _marked_bound(control) for control in controls}
+    ordered = {each.name for each in controls if _is_ordered(each, fields[each.name])}
+    bounds: dict[str, tuple[Bound, str | None]] = {}
+    for first, second in pairwise(controls):
+        if first.name in bounds or first.type != second.type:
+            continue
+        one, other = fields[first.name], fields[second.name]
+        ends = marks[first.name], marks[second.name]
+        if (one and other and one != other) or not {first.name, second.name} & ordered:
+            continue
+        is_pair = ends == ("start", "end") or _are_alike(first, second, ends[1])
+        if ends == ("end", "start") and _stem(first) == _stem(second):
+            first, second = second, first
+        elif ends[0] == "end" or ends[1] == "start" or not is_pair:
+            continue
+        bounds[first.name] = "start", second.name
+        bounds[second.name] = "end", first.name
+    for name, mark in marks.items():
+        if mark and name in ordered:
+            bounds.setdefault(name, (mark, None))
+    return bounds
+
+
+def _marked_bound(control: Control) -> Bound | None:
+    names = (name for name in identifiers(control) if len(name) > 1)
+    for text in (*names, *captions(control)):
+        found = [bound for bound in _GLUED if says(f"range_{bound}", text)]
+        # "De" and "to" are also plain prepositions, which stand inside a phrase.
+        parts = name_words(without_asides(text))
+        if len(found) == 1 and says(f"range_{found[0]}", *parts[:1], *parts[-1:]):
+            return found[0]
+    name = control.name.lower()
+    glued = (b for b, ends in _GLUED.items() if name.startswith(ends[1:]) or name.endswith(ends))
+    return next(glued, None)
+
+
+def _is_ordered(control: Control, field: TopicField | None) -> bool:
+    if field:
+        return field.type in ORDERED_TYPES
+    if control.type in _ORDERED_INPUTS:
+        return True
+    texts = (*captions(control), *identifiers(control))
+    if says("quantities", *texts) or says("money", *texts):
+        return True
+    if any(category(sign) == "Sc" for caption in captions(control) for sign in caption):
+        return True
+    if control.is_text_box:
+        return control.value.isdecimal()
+    options = real_options(control)
+    return len(options) > 1 and all(any(map(str.isdigit, each.label)) for each in options)
+
+
+def _are_alike(first: Control, second: Control, second_mark: Bound | None) -> bool:
+    if not second_mark and _ask_different_things(first, second):
+        return False
+    if _stem(first) == _stem(second) or (second_mark and len(name_words(second.label)) == 1):
+        return True
+    one, other = ({amount(each) for each in real_options(c)} - {None} for c in (first, second))
+    return len(one) > 1 and 2 * len(one & other) >= len(one | other)
+
+
+def _ask_different_things(first: Control, second: Control) -> bool:
+    """Adults and children are counted with the same figures, but each has a name of its own."""
+    labels = [{w for w in name_words(each.label) if not w.isdigit()} for each in (first, second)]
+    if all(labels) and not says("joining", second.label):
+        return labels[0] != labels[1]
+    one, other = ({word for word in _stem(each) if len(word) > 2} for each in (first, second))
+    return bool(one - other and other - one) and not says("joining", second.label)
+
+
+def _stem(control: Control) -> list[str]:
+    """Its name without what tells the two ends apart: `year1` and `year2` are both `year`."""
+    return [
+        word
+        for word in name_words(control.name)
+        if not (word.isdigit() or says("range_start", word) or says("range_end", word))
+    ]

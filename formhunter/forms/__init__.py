@@ -1,8 +1,7 @@
 """From a page to its forms, their labels and the request that a browser would send."""
 
-from formhunter.forms.identity import form_id
+from formhunter.forms.identity import form_id, is_token
 from formhunter.forms.model import Control, Form, Option, Submission
-from formhunter.forms.privacy import conceal, is_token, public_action, public_url
 from formhunter.forms.reader import read_forms
 from formhunter.forms.submission import build_submission, encode, enctype_of, entries, target_of
 
@@ -12,14 +11,11 @@ __all__ = [
     "Option",
     "Submission",
     "build_submission",
-    "conceal",
     "encode",
     "enctype_of",
     "entries",
     "form_id",
     "is_token",
-    "public_action",
-    "public_url",
     "read_forms",
     "target_of",
 ]

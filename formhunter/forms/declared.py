@@ -11,9 +11,9 @@ from urllib.parse import parse_qsl, quote, urlsplit
 
 from lxml import etree
 
+from formhunter.common.urls import resolve
 from formhunter.forms.model import WORDS, Control, Form
 from formhunter.page import Page, xml_root
-from formhunter.urls import resolve
 
 _MAX_FOUND = 10
 _MAX_TEMPLATE = 2000

@@ -5,11 +5,42 @@ import re
 from collections.abc import Sequence
 from urllib.parse import parse_qsl, urlsplit
 
+from formhunter.common.redaction import (
+    MAX_NESTING,
+    holds_secret_address,
+    is_secret_name,
+    looks_random,
+    public_url,
+)
+from formhunter.common.text import name_words, names
 from formhunter.forms.model import Control, Form
-from formhunter.forms.privacy import is_token, looks_random, public_url
-from formhunter.forms.tokens import names
 from formhunter.forms.values import BUTTON_TYPES
-from formhunter.text import name_words
+
+_SHORT_LIVED = frozenset({"timestamp", "ts", "time", "rand", "random", "rnd", "hash", "creation"})
+# Long values under such names pick what is searched, and are the same for every visitor.
+_LASTING = names(
+    "cx cat category catalog collection scope site portal tab page group list lang client "
+    "folder type view index db database"
+)
+
+
+def is_token(control: Control) -> bool:
+    """Whether this is a hidden control whose value, or even name, is made anew for a session."""
+    if control.type != "hidden":
+        return False
+    name, value = control.name, control.value
+    if is_secret_name(name) or _is_random_name(name) or holds_secret_address(value, MAX_NESTING):
+        return True
+    parts = name_words(name)
+    if _SHORT_LIVED.intersection(parts) and len(value) >= 8 and any(map(str.isdigit, value)):
+        return True
+    return looks_random(value) and not _LASTING.intersection(parts)
+
+
+def _is_random_name(name: str) -> bool:
+    # The likes of ctl00$g_1f3a$To are generated, but once and for all.
+    return "$" not in name and "/" not in name and looks_random(name)
+
 
 # Parameters that choose a program or a collection. Others may just tell where the visitor was.
 _ROUTING = names(

@@ -1,16 +1,14 @@
 """Labels that only the layout shows. The last resort is Jou et al.'s: the nearest text before."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
-from formhunter.forms.labels import tidy
-from formhunter.forms.lines import Line, Lines
-from formhunter.forms.options import prompt_of
+from formhunter.forms.labels import tidy, words_of
 from formhunter.forms.scanner import Scanner
-from formhunter.forms.tables import headers_of
-from formhunter.forms.tree import BREAK, CELLS, Node
-from formhunter.forms.values import BUTTON_TYPES, TICK_TYPES
+from formhunter.forms.tree import BREAK, CELLS, HEADINGS, Node
+from formhunter.forms.values import BUTTON_TYPES, TICK_TYPES, prompt_of, whole_number
 
 _REACH = 40  # pieces of text looked at on each side of a control
 _SHORT = 50
@@ -19,6 +17,20 @@ _SEPARATORS = " |»›·•"
 _SENTENCE_ENDS = (".", "!", "。", "！")
 _EARLIER_HINT = re.compile(r"^\([^()]*\) (?=\w)")
 _UNIT = re.compile(r"[A-Z]{3}|[A-Z]{1,2}\$|\+\d+|https?://|www\.")
+
+
+class Line(NamedTuple):
+    text: str
+    first: int
+    """Where its words start in the flow."""
+    adjoins: bool
+    """Whether it is on the control's own line."""
+    is_aside: bool
+    """A heading, link or hint."""
+    is_marked: bool
+    """Whether a colon, `label` or `dt` marks it as a label."""
+    is_element: bool
+    """Whether it is a `label` or `dt`."""
 
 
 class Layout:
@@ -251,3 +263,105 @@ def _nearest(before: Sequence[Line]) -> Line | None:
         if _UNIT.fullmatch(text) if lines[0].adjoins else text.endswith(_SENTENCE_ENDS):
             return lines[1]
     return lines[0] if lines else None
+
+
+_ASIDE_TAGS = HEADINGS | {"legend", "small", "a"}
+_ASIDE_STYLE = re.compile(r"hint|help|error|display:\s*none|\shidden(?:[\s=]|$)")
+_BRACKETED = re.compile(r"[(\[（][^()]*[)\]）]")
+
+
+class Lines:
+    def __init__(self, scanner: Scanner, used: set[Node]) -> None:
+        self._scanner = scanner
+        self._used = used
+        self.taken: set[int] = set()
+        """The starts of the lines that already label a control."""
+
+    def between(self, start: int, end: int) -> list[Line]:
+        flow, holders = self._scanner.flow, self._scanner.holders
+        lines: list[Line] = []
+        worded: list[int] = []
+        for at in range(start, end + 1):
+            if at in holders and at < end:
+                if not self._is_used(holders[at]):
+                    worded.append(at)
+            elif worded and (at == end or flow[at] == BREAK):
+                line = self._line(worded)
+                if line.first not in self.taken and any(map(str.isalnum, line.text)):
+                    lines.append(line)
+                worded = []
+        return lines
+
+    def _line(self, worded: list[int]) -> Line:
+        flow, holders = self._scanner.flow, self._scanner.holders
+        main = [at for at in worded if not _is_aside(holders[at])]
+        kept = main if any(any(map(str.isalnum, flow[at])) for at in main) else worded
+        labelled = [at for at in kept if holders[at].tag in ("label", "dt")]
+        span = range(kept[0], kept[-1] + 1)
+        text = words_of([flow[at] for at in span if at in kept or at not in holders])
+        marked = bool(labelled) or text.rstrip(" *").endswith((":", "："))
+        aside = (kept is worded and not marked) or bool(_BRACKETED.fullmatch(text))
+        return Line(text, kept[0], False, aside, marked, bool(labelled))
+
+    def _is_used(self, node: Node) -> bool:
+        parent = node.parent
+        used = self._used
+        return node in used or (parent is not None and (parent in used or parent.parent in used))
+
+
+def _is_aside(node: Node) -> bool:
+    if node.tag in _ASIDE_TAGS or (node.parent is not None and node.parent.tag in _ASIDE_TAGS):
+        return True
+    return node.tag != "form" and _ASIDE_STYLE.search(node.source, 0, 200) is not None
+
+
+_WIDEST = 40
+
+
+def headers_of(nodes: Iterable[Node], filled: Container[Node | None]) -> dict[Node, Node]:
+    """For each `filled` cell, the nearest other cell above it or reaching down beside it."""
+    headers: dict[Node, Node] = {}
+    grids: dict[tuple[int, ...], _Grid] = {}
+    for cell in nodes:
+        if cell.tag in CELLS:
+            grid = grids.get(cell.order) or grids.setdefault(cell.order, _Grid())
+            if header := grid.place(cell, is_filled=cell in filled):
+                headers[cell] = header
+    return headers
+
+
+class _Grid:
+    def __init__(self) -> None:
+        self._row: Node | None = None
+        self._row_number = self._column = 0
+        self._above: dict[int, tuple[Node, int]] = {}
+        """By column: the latest cell with no control, and its width."""
+        self._reaching: dict[int, tuple[Node, int]] = {}
+        """By column: a cell of several rows, and the last of them."""
+        self._titles: set[Node] = set()
+        """Cells that have a row to themselves."""
+
+    def place(self, cell: Node, *, is_filled: bool) -> Node | None:
+        if cell.parent is not self._row:
+            self._row, self._row_number, self._column = cell.parent, self._row_number + 1, 0
+            self._titles.add(cell)
+        elif (first := self._above.get(0)) and first[0].parent is cell.parent:
+            self._titles.discard(first[0])
+        beside = None
+        while (tall := self._reaching.get(self._column)) and tall[1] >= self._row_number:
+            beside, self._column = tall[0], self._column + 1
+        if self._column > _WIDEST:
+            return None
+        width = min(whole_number(cell.attributes.get("colspan")) or 1, _WIDEST)
+        height = whole_number(cell.attributes.get("rowspan")) or 1
+        header, header_width = self._above.get(self._column, (None, 0))
+        for column in range(self._column, self._column + width):
+            if height > 1:
+                self._reaching[column] = cell, self._row_number + height - 1
+            if not is_filled:
+                self._above[column] = cell, width
+        self._column += width
+        if not is_filled:
+            return None
+        fits = header_width == width or (header_width > width and header not in self._titles)
+        return header if fits else beside

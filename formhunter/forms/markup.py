@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+from formhunter.common.text import names
 from formhunter.forms import tokens
 from formhunter.forms.tree import (
     BLOCKS,
@@ -16,7 +17,7 @@ from formhunter.forms.tree import (
     Tree,
 )
 
-_LEAVE_FOREIGN = tokens.names(
+_LEAVE_FOREIGN = names(
     "b big blockquote body br center code dd div dl dt em embed h1 h2 h3 h4 h5 h6 head hr i img "
     "li listing menu meta nobr ol p pre ruby s small span strike strong sub sup table tt u ul "
     "var"

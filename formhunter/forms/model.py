@@ -1,8 +1,10 @@
-"""What a form is, apart from the page that it came from."""
+"""What a form is, apart from the page that it came from, and how large it may be."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from formhunter.common.errors import LimitError
 
 TEXT_TYPES = frozenset(
     {"text", "search", "url", "number", "date", "month", "week", "time", "datetime-local"}
@@ -104,3 +106,14 @@ class Submission:
     url: str
     content_type: str | None = None
     body: bytes | None = None
+
+
+MAX_FORMS = 1_000
+MAX_CONTROLS = 5_000
+MAX_OPTIONS = 20_000
+MAX_PAGE_OPTIONS = 50_000
+MAX_ELEMENTS = 200_000
+
+
+def too_many(limit: int, what: str) -> LimitError:
+    return LimitError(f"the page is past the limit of {limit:,} {what}")

@@ -5,19 +5,29 @@ from collections.abc import Sequence
 from dataclasses import replace
 from operator import attrgetter
 
-from formhunter.forms.charsets import form_encoding, output_encoding
+from formhunter.common.urls import resolve
 from formhunter.forms.labels import StatedLabels, text_of, words_of
 from formhunter.forms.layout import Layout
-from formhunter.forms.limits import MAX_CONTROLS, MAX_FORMS, MAX_PAGE_OPTIONS, too_many
-from formhunter.forms.model import Control, Form
-from formhunter.forms.options import options_of
+from formhunter.forms.model import (
+    MAX_CONTROLS,
+    MAX_FORMS,
+    MAX_PAGE_OPTIONS,
+    Control,
+    Form,
+    too_many,
+)
 from formhunter.forms.scanner import Scanner
 from formhunter.forms.skimming import scan
-from formhunter.forms.submission import parse_action, parse_enctype, parse_method
+from formhunter.forms.submission import (
+    form_encoding,
+    output_encoding,
+    parse_action,
+    parse_enctype,
+    parse_method,
+)
 from formhunter.forms.tree import GAP, HEADINGS, Node
-from formhunter.forms.values import BUTTON_TYPES, INPUT_TYPES, TICK_TYPES, sanitize
+from formhunter.forms.values import BUTTON_TYPES, INPUT_TYPES, TICK_TYPES, options_of, sanitize
 from formhunter.page import Page
-from formhunter.urls import resolve
 
 MAX_TEXT = 2_000
 _MAX_ANCESTORS = 128

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 from formhunter.forms import tokens
-from formhunter.forms.limits import MAX_CONTROLS, MAX_FORMS, MAX_OPTIONS, too_many
 from formhunter.forms.markup import ContextMissingError, Markup
-from formhunter.forms.options import plain_options
+from formhunter.forms.model import MAX_CONTROLS, MAX_FORMS, MAX_OPTIONS, too_many
 from formhunter.forms.tree import IMPLIED_END, Node
+from formhunter.forms.values import plain_options
 
 
 class Scanner(Markup):

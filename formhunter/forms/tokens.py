@@ -10,10 +10,6 @@ RAW_TEXT = frozenset(
 )
 
 
-def names(spaced: str) -> frozenset[str]:
-    return frozenset(spaced.split())
-
-
 def _run(*choices: str) -> str:
     # The inner atomic group keeps possessive repeats right before Python 3.11.5.
     return f"(?:(?>{'|'.join(choices)}))*+"
@@ -24,7 +20,6 @@ _ATTRIBUTES = _run(
     "[^>=]++", '="[^"]*+"', f"""=[{SPACE}]*+(?:"[^"]*+"|'[^']*+'|(?!["'])[^{SPACE}>]*+)"""
 )
 _COMMENT = "<!--(?:-?>|.*?--!?>)"
-
 # Inside "<!-- <script>", a script's end tag does not end it.
 _TWICE_ESCAPED = _run("[^<-]++", "-(?!->)", f"<(?!/(?i:script){_NAME_END})")
 _ESCAPED = _run(
@@ -38,7 +33,6 @@ _RAW_BODIES = {tag: _run("[^<]++", f"<(?!/(?i:{tag}){_NAME_END})") for tag in RA
     "plaintext": ".*",
 }
 RAW_BODY = {tag: re.compile(body, re.A | re.S) for tag, body in _RAW_BODIES.items()}
-
 # Groups: the text before the token; a tag's slash, name and attributes.
 TOKEN = re.compile(
     f"([^<]*+{_run('<(?![a-zA-Z!?/])[^<]*+')})"

@@ -6,16 +6,15 @@ lxml's tree will not do: it forgets where `</form>` stood, and repairs bad nesti
 from collections import defaultdict
 from functools import cached_property
 
-from formhunter.forms.limits import MAX_ELEMENTS, too_many
-from formhunter.forms.model import Option
-from formhunter.forms.tokens import names, parse_attributes
-from formhunter.page import MAX_DEPTH
+from formhunter.common.text import names
+from formhunter.forms.model import MAX_ELEMENTS, Option, too_many
+from formhunter.forms.tokens import parse_attributes
+from formhunter.page.document import MAX_DEPTH
 
 BREAK = "\0"
 """Stands in the flow of text wherever a new line starts."""
 GAP = "#gap"
 """The tag of a node that stands for markup that was passed over."""
-
 
 HEADINGS = names("h1 h2 h3 h4 h5 h6")
 CELLS = names("td th")

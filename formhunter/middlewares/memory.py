@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Response
 
-from formhunter.net.room import MAY_WAIT, NoRoomError
+from formhunter.net.memory import MAY_WAIT, OverBudgetError
 from formhunter.net.session import Session
 
 _RECEIVED = "formhunter_received"
@@ -29,12 +29,12 @@ class MemoryMiddleware:
     def process_response(self, request: Request, response: Response) -> Response:
         weight = len(response.body) + _BYTES_A_TAG * response.body.count(b"<")
         if not _has_room(request, weight):
-            raise NoRoomError(weight)
+            raise OverBudgetError(weight)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         if isinstance(exception, StopDownload):
-            raise NoRoomError(request.meta[_RECEIVED])
+            raise OverBudgetError(request.meta[_RECEIVED])
 
     def _weigh_part(self, data: bytes, request: Request) -> None:
         request.meta[_RECEIVED] += len(data)

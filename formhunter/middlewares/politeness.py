@@ -12,11 +12,11 @@ from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES
 from scrapy.utils.httpobj import urlparse_cached
 
+from formhunter.common.urls import host_of, origin_of
 from formhunter.middlewares.robots import CRAWL_DELAY
 from formhunter.net.addresses import is_loopback
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session, ensure_running
-from formhunter.urls import host_of, origin_of
 
 _SLOT = "download_slot"
 

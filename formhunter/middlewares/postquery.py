@@ -7,7 +7,7 @@ from scrapy import Request
 from scrapy.http import Response
 
 from formhunter.net.answers import ANSWER
-from formhunter.net.aside import aside_if_large
+from formhunter.net.memory import run_in_thread_if_large
 from formhunter.page import Page
 from formhunter.results import read_answer
 from formhunter.results.model import Probe
@@ -32,7 +32,7 @@ class PostQueryMiddleware:
     async def process_response(self, request: Request, response: Response) -> Response:
         if probing := request.meta.get(PROBING):
             answer = request.meta[ANSWER]
-            reading = await aside_if_large(
+            reading = await run_in_thread_if_large(
                 [answer.page], lambda: read_answer(answer, probing.earlier, probing.topics)
             )
             request.meta[PROBE] = Probe(answer, reading, probing.is_control)

@@ -7,8 +7,8 @@ from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.response import get_meta_refresh
 
+from formhunter.common.urls import resolve
 from formhunter.net.answers import QUERY, RAW
-from formhunter.urls import resolve
 
 _PATIENCE = 10
 """The seconds that a "please wait" page may stand before the results of a query."""

@@ -11,11 +11,11 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http.request import NO_CALLBACK
 from w3lib.encoding import html_to_unicode
 
+from formhunter.common.urls import origin_of
 from formhunter.net.answers import RAW
 from formhunter.net.failures import FetchError
 from formhunter.net.robots import Rules
 from formhunter.net.session import Session
-from formhunter.urls import origin_of
 
 CRAWL_DELAY = "formhunter_crawl_delay"
 MAX_BYTES = 512 * 1024

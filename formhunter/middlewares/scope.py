@@ -3,11 +3,11 @@
 from scrapy import Request
 from scrapy.utils.httpobj import urlparse_cached
 
+from formhunter.common.urls import host_of, origin_of, resolve, site_of
 from formhunter.net.addresses import looks_public
 from formhunter.net.failures import FetchError
 from formhunter.net.session import STAY_ON, Session
 from formhunter.prequery import link_acts
-from formhunter.urls import host_of, origin_of, resolve, site_of
 
 _MAX_POST_REDIRECTS = 2
 

@@ -1,0 +1,1 @@
+"""The session that sends every request, and its guards."""

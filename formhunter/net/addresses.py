@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_network
 from typing import Self
 
-from formhunter.urls import host_of, parse_address, registrable_domain
+from formhunter.common.urls import host_of, parse_address, registrable_domain
 
 Address = IPv4Address | IPv6Address
 
@@ -42,7 +42,7 @@ def _unwrapped(address: Address) -> Address:
 
 
 @dataclass(frozen=True, slots=True)
-class Reach:
+class AllowedHosts:
     """Where requests made for one site may go."""
 
     private_hosts: frozenset[str] = frozenset()

@@ -5,7 +5,7 @@ from urllib.request import Request
 
 from scrapy.downloadermiddlewares import cookies
 
-from formhunter.urls import host_of, is_public_suffix, suffix_list
+from formhunter.common.urls import host_of, is_public_suffix, suffix_list
 
 
 class CookiePolicy(DefaultCookiePolicy):

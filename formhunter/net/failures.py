@@ -5,7 +5,7 @@ from scrapy import exceptions
 from service_identity import VerificationError
 from twisted.python.failure import Failure
 
-from formhunter.errors import LimitError
+from formhunter.common.errors import LimitError
 
 
 class FetchError(exceptions.IgnoreRequest):

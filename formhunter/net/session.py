@@ -15,29 +15,32 @@ from scrapy.http.cookies import CookieJar
 from scrapy.http.request import NO_CALLBACK
 
 from formhunter import signals
+from formhunter.common.urls import origin_of
 from formhunter.forms.model import Submission
-from formhunter.net.addresses import Address, Reach
+from formhunter.net.addresses import Address, AllowedHosts
 from formhunter.net.answers import answer_of
 from formhunter.net.cookies import CookiePolicy
 from formhunter.net.failures import CrawlStoppedError, FetchError, explain
-from formhunter.net.room import MAY_WAIT, NoRoomError, Room
+from formhunter.net.memory import MAY_WAIT, MemoryBudget, OverBudgetError
 from formhunter.results.model import Answer
-from formhunter.urls import origin_of
 
 if TYPE_CHECKING:
     from formhunter.middlewares.robots import Robots
+
 
 SESSION = "formhunter_session"
 STAY_ON = "formhunter_stay_on"
 MAX_COOKIES = 180
 
-_ROOMS: WeakKeyDictionary[Crawler, Room] = WeakKeyDictionary()
+_ROOMS: WeakKeyDictionary[Crawler, MemoryBudget] = WeakKeyDictionary()
 
 
 class Session:
     """One visit to a site: its cookies, its robots.txt, its budget and where it may lead."""
 
-    def __init__(self, crawler: Crawler, reach: Reach, *, time_limit: float | None = None) -> None:
+    def __init__(
+        self, crawler: Crawler, reach: AllowedHosts, *, time_limit: float | None = None
+    ) -> None:
         self.crawler = crawler
         self.reach = reach
         self.requests = 0
@@ -51,7 +54,7 @@ class Session:
         """Those under way, which end with the session."""
         self.is_closed = False
         # Only visits share the room: a session without a time limit might never give it back.
-        self.room = _ROOMS.setdefault(crawler, Room()) if time_limit else Room()
+        self.room = _ROOMS.setdefault(crawler, MemoryBudget()) if time_limit else MemoryBudget()
         self._deadline = time.monotonic() + time_limit if time_limit else None
 
     @staticmethod
@@ -112,7 +115,7 @@ class Session:
         while True:
             try:
                 return await self.crawler.engine.download_async(request)
-            except NoRoomError as error:
+            except OverBudgetError as error:
                 weight = error.weight
             except CrawlStoppedError:
                 raise

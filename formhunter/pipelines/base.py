@@ -4,7 +4,7 @@ from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from formhunter.crawling.sighting import Sighting
+from formhunter.crawl.form_context import FormContext
 from formhunter.spiders.forms import FormsSpider
 
 
@@ -22,9 +22,9 @@ class FormPipeline:
 
     async def process_item(self, item: Any) -> Any:
         adapter = ItemAdapter(item)
-        if sighting := self.spider.sightings.get(adapter["id"]):
-            await self.process_form(adapter, sighting)
+        if context := self.spider.contexts.get(adapter["id"]):
+            await self.process_form(adapter, context)
         return item
 
-    async def process_form(self, item: ItemAdapter, sighting: Sighting) -> None:
+    async def process_form(self, item: ItemAdapter, context: FormContext) -> None:
         raise NotImplementedError

@@ -7,17 +7,17 @@ from itemadapter import ItemAdapter
 from scrapy.exceptions import DropItem, NotConfigured
 
 from formhunter.catalog import CatalogError
-from formhunter.catalog.writer import Writer
-from formhunter.crawling.sighting import Sighting
-from formhunter.crawling.succession import (
+from formhunter.catalog.store import Writer
+from formhunter.crawl.form_context import FormContext
+from formhunter.net.failures import CrawlStoppedError
+from formhunter.pipelines.base import FormPipeline
+from formhunter.recheck.match_redesigned import (
     LIKELY,
     Candidate,
     current_form,
     has_lost_its_form,
     pair_up,
 )
-from formhunter.net.failures import CrawlStoppedError
-from formhunter.pipelines.base import FormPipeline
 from formhunter.spiders.forms import FormsSpider
 
 
@@ -28,11 +28,11 @@ class CatalogPipeline(FormPipeline):
         super().__init__(spider)
         self._writer = Writer(spider.catalog)
 
-    async def process_form(self, item: ItemAdapter, sighting: Sighting) -> None:
+    async def process_form(self, item: ItemAdapter, context: FormContext) -> None:
         line = dict(item)
         try:
-            if sighting.decision and sighting.decision.kind == "search":
-                line = await self._as_source(line, sighting)
+            if context.decision and context.decision.kind == "search":
+                line = await self._as_source(line, context)
                 item.update({key: line[key] for key in item})
             await self._writer.store(line)
         except CrawlStoppedError:
@@ -40,11 +40,11 @@ class CatalogPipeline(FormPipeline):
         except CatalogError as error:
             self.spider.abort("catalog_failed", str(error))
 
-    async def _as_source(self, line: dict[str, Any], sighting: Sighting) -> dict[str, Any]:
+    async def _as_source(self, line: dict[str, Any], context: FormContext) -> dict[str, Any]:
         """The line under the ID of the source that its form stands for, if there is one."""
-        visit, spider = sighting.visit, self.spider
+        visit, spider = context.visit, self.spider
         sources = await asyncio.to_thread(spider.catalog.sources_at, visit.site.name)
-        found = Candidate(line, sighting)
+        found = Candidate(line, context)
         source = next((each for each in sources if current_form(each) == line["id"]), None)
         if source is None and line["verdict"] == "deep_web":
             unseen = [each for each in sources if current_form(each) not in visit.forms.ids]
@@ -52,7 +52,7 @@ class CatalogPipeline(FormPipeline):
             source = next((old for old, _ in await pair_up(lost, [found], LIKELY)), None)
         if source is None:
             return found.on_its_own(sources)
-        line = found.as_source(source, spider.topics_for(sighting))
+        line = found.as_source(source, spider.topics_for(context))
         if spider.topic:
             line["on_topic"] = line["topic"] == spider.topic.name
         return line

@@ -2,24 +2,25 @@
 
 from itemadapter import ItemAdapter
 
-from formhunter.crawling.sighting import Sighting
-from formhunter.describe import describe_fields
+from formhunter.common.redaction import public_action
+from formhunter.crawl.form_context import FormContext
 from formhunter.filling import field_meanings
-from formhunter.forms import public_action, target_of
+from formhunter.filling.advice import advised
+from formhunter.forms import target_of
 from formhunter.pipelines.base import FormPipeline
 from formhunter.prequery import judge_form
-from formhunter.topics.advice import advised
+from formhunter.prequery.describe import describe_fields
 
 
 class PreQueryPipeline(FormPipeline):
-    async def process_form(self, item: ItemAdapter, sighting: Sighting) -> None:
-        form = sighting.form
+    async def process_form(self, item: ItemAdapter, context: FormContext) -> None:
+        form = context.form
         decision = judge_form(form, self.spider.classifier)
         if self.spider.topic:
             decision = advised(form, decision, self.spider.topic)
-        sighting.decision = decision
+        context.decision = decision
         is_search = decision.kind == "search"
-        topic = self.spider.topics_for(sighting)[0] if is_search else None
+        topic = self.spider.topics_for(context)[0] if is_search else None
         meanings = field_meanings(form, decision, topic) if topic else {}
         item["fields"] = describe_fields(form, meanings)
         item["evidence"] = {"prequery": {"kind": decision.kind, **decision.evidence}}

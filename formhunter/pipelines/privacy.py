@@ -2,14 +2,14 @@
 
 from itemadapter import ItemAdapter
 
-from formhunter.crawling.sighting import Sighting
-from formhunter.forms import conceal
+from formhunter.common.redaction import conceal
+from formhunter.crawl.form_context import FormContext
 from formhunter.pipelines.base import FormPipeline
 
 _KEYS_WITH_SITE_TEXT = ("page_url", "action", "fields", "evidence", "recipe")
 
 
 class PrivacyPipeline(FormPipeline):
-    async def process_form(self, item: ItemAdapter, sighting: Sighting) -> None:
-        secrets = sighting.secrets()
+    async def process_form(self, item: ItemAdapter, context: FormContext) -> None:
+        secrets = context.secrets()
         item.update(conceal({key: item[key] for key in _KEYS_WITH_SITE_TEXT}, secrets))

@@ -8,17 +8,16 @@ from scrapy.exceptions import DropItem
 
 from formhunter.catalog import CatalogError
 from formhunter.catalog.model import VerdictEntry
-from formhunter.crawling.browser_probing import BrowserProber
-from formhunter.crawling.probing import Prober
-from formhunter.crawling.sighting import Sighting
+from formhunter.crawl.browser_prober import BrowserProber
+from formhunter.crawl.form_context import FormContext
+from formhunter.crawl.prober import Prober
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.pipelines.base import FormPipeline
 from formhunter.prequery import Decision
+from formhunter.prequery.scripted import handling_of, may_be_scripted
 from formhunter.results.first_probe import ACKNOWLEDGED, UNEXPECTED
 from formhunter.results.model import Finding
-from formhunter.results.unproven import unverified
-from formhunter.scripted.handling import handling_of
-from formhunter.scripted.signs import may_be_scripted
+from formhunter.results.verdict import unverified
 
 _SEARCHES = frozenset({"deep_web", "site_search", "search_engine"})
 _A_SCRIPT_MAY_EXPLAIN = frozenset(
@@ -27,15 +26,15 @@ _A_SCRIPT_MAY_EXPLAIN = frozenset(
 
 
 class ProbePipeline(FormPipeline):
-    async def process_form(self, item: ItemAdapter, sighting: Sighting) -> None:
-        spider, decision = self.spider, sighting.decision
+    async def process_form(self, item: ItemAdapter, context: FormContext) -> None:
+        spider, decision = self.spider, context.decision
         if not (decision and decision.kind == "search" and spider.arguments.probe):
             return
-        is_plain = decision.searchable and not sighting.is_rendered
-        if not is_plain and not self._browser_prober(sighting):
+        is_plain = decision.searchable and not context.is_rendered
+        if not is_plain and not self._browser_prober(context):
             item["reason"] = "needs_browser" if decision.searchable else decision.reason
             return
-        if sighting.visit.probed_forms >= spider.settings.getint("FORMHUNTER_MAX_PROBED_FORMS"):
+        if context.visit.probed_forms >= spider.settings.getint("FORMHUNTER_MAX_PROBED_FORMS"):
             item["reason"] = "probe_budget"
             return
         if stop := await self._earlier_stop(item["id"]):
@@ -43,11 +42,11 @@ class ProbePipeline(FormPipeline):
             item.update(verdict=stop.verdict, reason=stop.reason, confidence=stop.confidence)
             item["evidence"] = evidence
             return
-        sighting.visit.probed_forms += 1
+        context.visit.probed_forms += 1
         try:
-            prober, finding = await self._probe(sighting, decision if is_plain else None)
+            prober, finding = await self._probe(context, decision if is_plain else None)
             evidence = {**item["evidence"], **finding.evidence}
-            if sighting.used_browser:
+            if context.used_browser:
                 evidence["browser"] = True
             if prober and finding.verdict == "deep_web":
                 recipe, evidence["recipe"] = await prober.learn(finding)
@@ -88,36 +87,36 @@ class ProbePipeline(FormPipeline):
         return stop
 
     async def _probe(
-        self, sighting: Sighting, plain: Decision | None
+        self, context: FormContext, plain: Decision | None
     ) -> tuple[Prober | None, Finding]:
         """Plain requests first, if the form can be sent so; then a browser, if they show a need."""
         finding = unverified("needs_browser")
-        topics, classifier = self.spider.topics_for(sighting), self.spider.classifier
-        prober = Prober(sighting, plain, topics, classifier) if plain else None
+        topics, classifier = self.spider.topics_for(context), self.spider.classifier
+        prober = Prober(context, plain, topics, classifier) if plain else None
         if prober:
             finding = await prober.run()
             if prober.is_left_to_script():
                 finding = replace(unverified("needs_browser"), evidence=finding.evidence)
             is_doubtful = finding.reason in _A_SCRIPT_MAY_EXPLAIN and may_be_scripted(
-                sighting.form, sighting.page
+                context.form, context.page
             )
             is_doubtful &= finding.reason != "query_rejected" or prober.is_get()
             if finding.reason != "needs_browser" and not is_doubtful:
                 return prober, finding
-        if in_browser := self._browser_prober(sighting):
+        if in_browser := self._browser_prober(context):
             second = await in_browser.run()
             if (
                 finding.reason == "needs_browser"
                 or second.verdict != "unverified"
                 or second.reason == UNEXPECTED
             ):
-                sighting.used_browser = True
+                context.used_browser = True
                 return in_browser, second
         return prober, finding
 
-    def _browser_prober(self, sighting: Sighting) -> BrowserProber | None:
+    def _browser_prober(self, context: FormContext) -> BrowserProber | None:
         spider = self.spider
-        handling = handling_of(sighting.form, spider.classifier)
-        if handling is None or not sighting.visit.rendering.is_allowed:
+        handling = handling_of(context.form, spider.classifier)
+        if handling is None or not context.visit.rendering.is_allowed:
             return None
-        return BrowserProber(sighting, handling, spider.topics_for(sighting), spider.classifier)
+        return BrowserProber(context, handling, spider.topics_for(context), spider.classifier)

@@ -10,13 +10,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from formhunter.errors import InputError, LimitError
+from formhunter.common.errors import InputError, LimitError
+from formhunter.common.resources import data_path
+from formhunter.common.tables import Row, code_of, read_rows, read_text, yes_or_no
+from formhunter.common.urls import resolve, site_of
 from formhunter.forms import read_forms
 from formhunter.forms.model import Form
 from formhunter.page import Page
-from formhunter.prequery.labels import Row, code_of, read_rows, read_text, yes_or_no
-from formhunter.resources import data_path
-from formhunter.urls import resolve, site_of
 
 _CHANGES_STATE = frozenset({
     "login", "registration", "password/login recovery", "contact/comment", "join mailing list",

@@ -10,6 +10,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+from formhunter.common.text import is_unspaced
 from formhunter.prequery.vocabulary import (
     NO_TAGS,
     READING,
@@ -20,7 +21,6 @@ from formhunter.prequery.vocabulary import (
     tags_of,
     tags_of_entry,
 )
-from formhunter.text import is_unspaced
 
 SOUGHT: Tags = frozenset({"keywords", "criteria", "collections", "identifiers", "results"})
 """The words for what is searched, and by what."""

@@ -1,17 +1,16 @@
 """Deciding whether a form may be submitted as a search."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
-from formhunter.errors import InputError
-from formhunter.forms.model import Form
-from formhunter.prequery.decision import Decision
-from formhunter.prequery.features import stems, structure, tokens
+from formhunter.common.errors import InputError
+from formhunter.forms.model import Control, Form
 from formhunter.prequery.gate.doubts import doubts_about
 from formhunter.prequery.gate.evidence import FormEvidence
 from formhunter.prequery.gate.forms import check_form
 from formhunter.prequery.gate.rules import Objection
 from formhunter.prequery.intent import Intent, unknown_words
-from formhunter.prequery.models import Models, bundled_models
+from formhunter.prequery.models import Models, bundled_models, stems, structure, tokens
 from formhunter.prequery.parts import FORMLESS, Part, find_part
 from formhunter.prequery.rules import apply_rules
 from formhunter.prequery.signs import arranging_kind, search_signs
@@ -33,6 +32,24 @@ class Classifier:
     def __post_init__(self) -> None:
         if self.name not in CLASSIFIERS:
             raise InputError(f"unknown classifier {self.name}; use {', '.join(CLASSIFIERS)}")
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """Whether a form may be submitted, and which parts of it may be used."""
+
+    searchable: bool
+    kind: str
+    """`search`, or what it is instead: `login`, `newsletter`, `basket`, …, `other`."""
+    reason: str
+    """A stable code. `needs_browser` marks a search that only a script can send."""
+    confidence: float
+    query_field: str | None = None
+    usable: frozenset[str] = frozenset()
+    """The names of the controls that may be changed. The others keep their defaults."""
+    submitter: Control | None = None
+    """The button to press, or None if the form has none."""
+    evidence: Mapping[str, object] = field(default_factory=dict)
 
 
 def judge_form(form: Form, classifier: Classifier | str = DEFAULT_CLASSIFIER) -> Decision:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
+from formhunter.common.resources import word_lists
+from formhunter.common.text import fold
 from formhunter.forms.model import Control
-from formhunter.resources import word_lists
-from formhunter.text import fold
 
 _SHORTEST_PART = 3
 

@@ -8,21 +8,28 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from sklearn.feature_extraction import DictVectorizer  # type: ignore[import-untyped]
-from sklearn.linear_model import LogisticRegression  # type: ignore[import-untyped]
-from sklearn.model_selection import GroupKFold  # type: ignore[import-untyped]
-from sklearn.neural_network import MLPClassifier  # type: ignore[import-untyped]
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold
+from sklearn.neural_network import MLPClassifier
+from threadpoolctl import threadpool_limits
 
-from formhunter.errors import InputError
+from formhunter.common.errors import InputError
 from formhunter.prequery.corpus import LabelledForm, bundled_examples
-from formhunter.prequery.decision import Decision
-from formhunter.prequery.features import FEATURES, is_meaning, structure, tokens
 from formhunter.prequery.gate.doubts import doubts_about
 from formhunter.prequery.gate.evidence import FormEvidence
 from formhunter.prequery.gate.forms import check_form
-from formhunter.prequery.judge import CLASSIFIERS, Classifier, judge_form, rules_on
-from formhunter.prequery.models import FORMAT, Models, Network, WordModel
+from formhunter.prequery.judge import CLASSIFIERS, Classifier, Decision, judge_form, rules_on
+from formhunter.prequery.models import (
+    FEATURES,
+    FORMAT,
+    Models,
+    Network,
+    WordModel,
+    is_meaning,
+    structure,
+    tokens,
+)
 from formhunter.prequery.parts import find_part
 from formhunter.prequery.signs import search_signs
 

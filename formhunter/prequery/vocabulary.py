@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from formhunter.resources import data_path, word_lists
-from formhunter.text import Phrases, fold, is_unspaced, name_words, words
+from formhunter.common.resources import data_path, word_lists
+from formhunter.common.text import Phrases, fold, is_unspaced, name_words, words
 
 Tags = frozenset[str]
 """The lists that a text has words of: `search`, or `commands` with `commands:delete`."""

@@ -1,6 +1,5 @@
 """Recipes: plain data that says how to ask one source, and how to read its answers."""
 
-from formhunter.recipes.errors import StaleRecipeError
-from formhunter.recipes.model import RECIPE_VERSION, Recipe, RecipeField, Sample
+from formhunter.recipes.model import RECIPE_VERSION, Recipe, RecipeField, Sample, StaleRecipeError
 
 __all__ = ["RECIPE_VERSION", "Recipe", "RecipeField", "Sample", "StaleRecipeError"]

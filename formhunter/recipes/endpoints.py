@@ -1,28 +1,41 @@
 """From the requests that a page's script made to a recipe that needs no browser."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from pydantic import ValidationError
 
-from formhunter.errors import LimitError
+from formhunter.common.errors import LimitError
+from formhunter.common.redaction import public_url
+from formhunter.common.text import words
 from formhunter.filling import Meaning, Query
-from formhunter.forms import public_url
 from formhunter.page import Page
-from formhunter.recipes.calls import Call
-from formhunter.recipes.endpoint_requests import acts, endpoint_submission
-from formhunter.recipes.learning import Lesson, learn_recipe
-from formhunter.recipes.model import Recipe, RecipeField
-from formhunter.recipes.parts import HEADERS, EndpointRequest, JsonLayout, Paging, Slot
-from formhunter.recipes.shown import learn_link, shown_listing
-from formhunter.recipes.slots import PAGE, differ_only_at, holds_secret, learn_paging, slots_for
-from formhunter.results import Trial
-from formhunter.results.model import Answer, Probe, Reading
+from formhunter.recipes.calls import MAX_DEPTH, Call, Place
+from formhunter.recipes.learning import RecipeInput, learn_recipe
+from formhunter.recipes.model import (
+    HEADERS,
+    PAGE,
+    EndpointRequest,
+    JsonLayout,
+    LinkTemplate,
+    Paging,
+    Recipe,
+    RecipeField,
+    Slot,
+    StaleRecipeError,
+)
+from formhunter.recipes.reading import read_sheet
+from formhunter.recipes.requests import acts, endpoint_submission
+from formhunter.recipes.slots import differ_only_at, holds_secret, learn_paging, slots_for
+from formhunter.results import ProbeSet
+from formhunter.results.model import Answer, Probe, Reading, Record
 from formhunter.results.reading import Study
 from formhunter.results.records import Listing, find_records
+from formhunter.results.records.documents import bare_json, json_fields
 from formhunter.topics import Topic
 
 _BOX = RecipeField(name="q", type="search", meaning=Meaning("keyword"))
@@ -70,7 +83,7 @@ class _Heard:
 
 
 @dataclass(frozen=True)
-class _GuidedTrial(Trial):
+class _GuidedTrial(ProbeSet):
     """The page has shown which records the answers hold, so they are not looked for again."""
 
     guided: tuple[Study, ...] = ()
@@ -225,9 +238,11 @@ def _learn(
         probes.append(Probe(answer, reading, seen.is_control))
         chosen = {key: value for key, value in seen.values.items() if key in request.slots}
         queries.append(Query({**chosen, name: seen.words}, seen.words, name, seen.is_control))
-    trial = _GuidedTrial(Page(request.page_url, ""), (), probes, (), guided=tuple(studies))
-    lesson = Lesson(None, None, request, trial, queries, topic, fields=tuple(fields), paging=paging)
-    recipe, evidence = learn_recipe(lesson)
+    probe_set = _GuidedTrial(Page(request.page_url, ""), (), probes, (), guided=tuple(studies))
+    recipe_input = RecipeInput(
+        None, None, request, probe_set, queries, topic, fields=tuple(fields), paging=paging
+    )
+    recipe, evidence = learn_recipe(recipe_input)
     if recipe is None:
         return None, {**evidence, "endpoint": "unreadable"}
     link = learn_link(
@@ -270,3 +285,70 @@ def _text(body: str | bytes | None) -> str | None:
 
 def _page(exchange: Exchange) -> Page:
     return Page(exchange.url, exchange.text or "")
+
+
+_ENOUGH = 0.7
+_MAX_ROWS = 200
+
+
+def shown_listing(page: Page, query: str, titles: Sequence[str]) -> Listing | None:
+    """The answer's list that has most of these titles. A page may show only the start of it."""
+    shown = Counter(map(_plain, titles))
+    own = find_records(page, query)
+    best, score = own, _share([record.title for record in own.records], shown)
+    for path, rows in _lists(bare_json(page)) if score < 1 else ():
+        for key in dict.fromkeys(key for row in rows[:5] for key in row):
+            if (share := _share([str(row.get(key, "")) for row in rows], shown)) > score:
+                try:
+                    listing = read_sheet(page, [JsonLayout(path=path, title_key=key)]).listing
+                except StaleRecipeError:
+                    continue
+                best, score = replace(listing, json_path=path, title_key=key), share
+    return best if score >= _ENOUGH else None
+
+
+def learn_link(records: Sequence[Record], links: Mapping[str, str]) -> LinkTemplate | None:
+    """How the links that the page showed, by title, are made from the records' values."""
+    urls = {_plain(title): url for title, url in links.items()}
+    uses = Counter(_plain(title) for title, _ in {(each.title, each.text) for each in records})
+    pairs = [(r, urls[t]) for r in records if (t := _plain(r.title)) in urls and uses[t] == 1]
+    if len({url for _, url in pairs}) < 2 or all(record.url == url for record, url in pairs):
+        return None
+    record, url = pairs[0]
+    spelled = {key: quote(str(value)) for key, value in record.fields.items()}
+    varying = [k for k in spelled if len({each.fields.get(k) for each, _ in pairs}) > 1]
+    keys = sorted((k for k in varying if spelled[k] in url), key=lambda k: -len(spelled[k]))[:6]
+    for chosen in [*([key] for key in keys), *([a, b] for a in keys for b in keys if a != b)]:
+        rest, texts = url, []
+        for key in chosen:
+            rest, _, text = rest.rpartition(spelled[key])
+            texts.append(text)
+        try:
+            link = LinkTemplate(texts=(rest, *reversed(texts)), keys=tuple(reversed(chosen)))
+        except ValidationError:
+            continue
+        if all(link.fill(each.fields) == target for each, target in pairs):
+            return link
+    return None
+
+
+def _share(titles: Sequence[str], shown: Counter[str]) -> float:
+    """A title may be shown with more words after it, such as its year: that counts for less."""
+    found = Counter(map(_plain, titles[:_MAX_ROWS]))
+    starts = tuple(f"{title} " for title in found if title)
+    near = sum(count for title, count in (shown - found).items() if title.startswith(starts))
+    return ((found & shown).total() + 0.9 * near) / max(min(shown.total(), _MAX_ROWS), 1)
+
+
+def _lists(document: Any) -> Iterator[tuple[Place, list[dict[str, Any]]]]:
+    members: list[tuple[Place, Any]] = [((), document)]
+    for place, value in members:
+        if isinstance(value, dict) and len(place) < MAX_DEPTH:
+            members += (((*place, key), inner) for key, inner in value.items())
+        elif isinstance(value, list) and len(place) < MAX_DEPTH:
+            yield place, [json_fields(v) for v in value[:_MAX_ROWS] if isinstance(v, dict)]
+            members += (((*place, index), inner) for index, inner in enumerate(value[:3]))
+
+
+def _plain(text: str) -> str:
+    return " ".join(words(text))

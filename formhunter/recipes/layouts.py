@@ -9,15 +9,14 @@ from typing import Literal
 from lxml.html import HtmlElement
 
 from formhunter.page import Page
-from formhunter.recipes.errors import StaleRecipeError
+from formhunter.recipes.model import HtmlLayout, JsonLayout, Layout, StaleRecipeError
 from formhunter.recipes.paging import link_paths, selected_link
-from formhunter.recipes.parts import HtmlLayout, JsonLayout, Layout
 from formhunter.recipes.reading import MAX_COUNT_TEXT, document_of, read_sheet, stated_total
 from formhunter.recipes.xpaths import page_paths, record_paths, select
 from formhunter.results.model import Record
 from formhunter.results.records import Listing
 from formhunter.results.records.hit_count import read_statements
-from formhunter.results.records.ranks import has_rank, past_numbers
+from formhunter.results.records.reading import has_rank, past_numbers
 from formhunter.results.records.tree import tree_of
 
 GOOD_AGREEMENT = 0.9

@@ -5,20 +5,20 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from formhunter.common.text import words
 from formhunter.filling import Meaning, Query, field_meanings
 from formhunter.filling.controls import changeable
 from formhunter.forms import Form, read_forms
-from formhunter.prequery.decision import Decision
-from formhunter.recipes.answers import annotated
-from formhunter.recipes.asking import is_same_form, path_of
-from formhunter.recipes.errors import StaleRecipeError
-from formhunter.recipes.fit import (
+from formhunter.prequery.judge import Decision
+from formhunter.recipes.freshness import (
+    TITLES_KEPT,
     declared_error,
     echo_lines,
     headings_of,
     masked,
     own_page_record,
     titles_of,
+    with_records,
 )
 from formhunter.recipes.layouts import (
     GOOD_AGREEMENT,
@@ -28,29 +28,38 @@ from formhunter.recipes.layouts import (
     learn_next,
     learn_total,
 )
-from formhunter.recipes.model import MAX_OPTIONS, Choice, Recipe, RecipeField, Sample
-from formhunter.recipes.pager import Pager
-from formhunter.recipes.paging import link_parameter, page_parameter
-from formhunter.recipes.parts import EmptyAnswer, FormRequest, Layout, Paging, Request
-from formhunter.recipes.reading import read_sheet
-from formhunter.recipes.samples import TITLES_KEPT, with_records
-from formhunter.results import Trial
+from formhunter.recipes.model import (
+    MAX_OPTIONS,
+    Choice,
+    EmptyAnswer,
+    FormRequest,
+    Layout,
+    Paging,
+    Recipe,
+    RecipeField,
+    Request,
+    Sample,
+    StaleRecipeError,
+)
+from formhunter.recipes.paging import Pager, link_parameter, page_parameter
+from formhunter.recipes.reading import annotated, read_sheet
+from formhunter.recipes.requests import is_same_form, path_of
+from formhunter.results import ProbeSet
 from formhunter.results.attributes import Column, learn_columns
 from formhunter.results.hits import matching_share
 from formhunter.results.reading import Study
 from formhunter.results.records.hit_count import read_statements
-from formhunter.text import words
 from formhunter.topics import Topic
 
 _MAX_SAMPLES = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson:
+class RecipeInput:
     form: Form | None
     decision: Decision | None
     request: Request
-    trial: Trial
+    probe_set: ProbeSet
     queries: Sequence[Query]
     """One for each of the trial's probes."""
     topic: Topic | None
@@ -63,16 +72,16 @@ class Lesson:
     """If the answers alone do not show it."""
 
 
-def learn_recipe(lesson: Lesson) -> tuple[Recipe | None, dict[str, Any]]:
+def learn_recipe(recipe_input: RecipeInput) -> tuple[Recipe | None, dict[str, Any]]:
     """The recipe, unless it fails its check, and the evidence of that check."""
-    fruitful = lesson.trial.fruitful
+    fruitful = recipe_input.probe_set.fruitful
     if not fruitful:
         return None, {"check": "failed"}
     evidence: dict[str, Any] = {}
     # The fullest answers teach the most. One with a layout of its own cannot be spared either.
     for held in sorted(fruitful, key=lambda s: (s.listing is None, len(s.reading.records))):
         taught = [study for study in fruitful if study.answer.query != held.answer.query]
-        recipe = _recipe(lesson, taught or fruitful)
+        recipe = _recipe(recipe_input, taught or fruitful)
         score = _score(recipe, held)
         passed = score >= GOOD_AGREEMENT
         evidence = {
@@ -96,48 +105,53 @@ def _score(recipe: Recipe, study: Study) -> float:
     return agreement(sheet.listing.records, study.reading.records)
 
 
-def _recipe(lesson: Lesson, taught: Sequence[Study]) -> Recipe:
-    trial = lesson.trial
-    asked = {id(study): query for study, query in zip(trial.studies, lesson.queries, strict=True)}
+def _recipe(recipe_input: RecipeInput, taught: Sequence[Study]) -> Recipe:
+    probe_set = recipe_input.probe_set
+    asked = {
+        id(study): query
+        for study, query in zip(probe_set.studies, recipe_input.queries, strict=True)
+    }
     examples = [
         Example(s.answer.page, s.answer.query or "", s.listing) for s in taught if s.listing
     ]
-    controls = [study for study in trial.controls if study.reading.kind != "error"]
+    controls = [study for study in probe_set.controls if study.reading.kind != "error"]
     layouts = learn_layouts(examples, [study.answer.page for study in controls])
-    main = asked[id(trial.fruitful[0])]
-    request = lesson.request
+    main = asked[id(probe_set.fruitful[0])]
+    request = recipe_input.request
     if isinstance(request, FormRequest):
         in_answers = bool(examples) and all(
             any(is_same_form(request, form, [main.field]) for form in read_forms(example.page))
             for example in examples
         )
         request = request.model_copy(update={"in_answers": in_answers})
-    samples = [_sample(asked[id(study)], study) for study in trial.fruitful]
-    fields = _fields(lesson)
+    samples = [_sample(asked[id(study)], study) for study in probe_set.fruitful]
+    fields = _fields(recipe_input)
     recipe = Recipe(
         request=request,
         fields=fields,
         query_field=main.field,
         base_values={name: value for name, value in main.values.items() if name != main.field},
         layouts=layouts,
-        columns=lesson.columns
-        or learn_columns([(e.page, e.listing) for e in examples], lesson.topic),
+        columns=recipe_input.columns
+        or learn_columns([(e.page, e.listing) for e in examples], recipe_input.topic),
         total=learn_total(examples),
         record_prefix=_record_prefix(taught),
         page_headings=_page_headings([*controls, *(s for s in taught if s.listing)]),
-        paging=lesson.paging or _paging(examples, lesson.request),
+        paging=recipe_input.paging or _paging(examples, recipe_input.request),
         empty=_empty(controls[0], layouts, examples) if controls else EmptyAnswer(),
         empty_error=declared_error(controls[0].answer) if controls else None,
         samples=tuple(samples[:1]),
     )
-    samples = [_as_read(recipe, *pair) for pair in zip(samples, trial.fruitful, strict=True)]
+    samples = [_as_read(recipe, *pair) for pair in zip(samples, probe_set.fruitful, strict=True)]
     return recipe.model_copy(update={"samples": _kept(samples)})
 
 
-def _fields(lesson: Lesson) -> tuple[RecipeField, ...]:
-    if lesson.form is None or lesson.decision is None:
-        return lesson.fields
-    meanings = field_meanings(lesson.form, lesson.decision, lesson.trial.topics[0])
+def _fields(recipe_input: RecipeInput) -> tuple[RecipeField, ...]:
+    if recipe_input.form is None or recipe_input.decision is None:
+        return recipe_input.fields
+    meanings = field_meanings(
+        recipe_input.form, recipe_input.decision, recipe_input.probe_set.topics[0]
+    )
     return tuple(
         RecipeField(
             name=control.name,
@@ -149,7 +163,7 @@ def _fields(lesson: Lesson) -> tuple[RecipeField, ...]:
             ),
             meaning=meanings.get(control.name, Meaning()),
         )
-        for control in changeable(lesson.form, lesson.decision)
+        for control in changeable(recipe_input.form, recipe_input.decision)
     )
 
 

@@ -4,18 +4,16 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from formhunter.forms import Control, conceal, is_token
+from formhunter.common.redaction import conceal
+from formhunter.common.resources import word_lists
+from formhunter.forms import Control, is_token
 from formhunter.page import Page
 from formhunter.recipes.calls import MAX_DEPTH, Call, Place
+from formhunter.recipes.model import PAGE, PageParameter, Paging, Slot
 from formhunter.recipes.paging import link_parameter, named_parameter
-from formhunter.recipes.parts import PageParameter, Paging, Slot
 from formhunter.recipes.reading import document_of
-from formhunter.resources import word_lists
 from formhunter.results.records import Listing
-from formhunter.results.records.json_records import plain_key
-
-PAGE = "#page"
-"""The name of the slot for a page, an offset or a cursor. No field is named so."""
+from formhunter.results.records.documents import plain_key
 
 _TIMESTAMP = re.compile(r"\d{10,}|0\.\d+")
 

@@ -13,8 +13,8 @@ from itertools import islice
 from lxml import etree
 from lxml.html import HtmlElement
 
-from formhunter.forms.privacy import looks_random
-from formhunter.text import name_words
+from formhunter.common.redaction import looks_random
+from formhunter.common.text import name_words
 
 MAX_STEPS = 12
 _MAX_CLASSES = 2

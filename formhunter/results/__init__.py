@@ -1,13 +1,13 @@
 """The post-query classifier: what a form's answers say, and what they prove."""
 
+from formhunter.results.failures import wall_of
+from formhunter.results.probe_set import ProbeSet
 from formhunter.results.reading import read_answer
-from formhunter.results.trial import Trial
-from formhunter.results.verdict import judge_trial, record_pages_wanted, surface_sample
-from formhunter.results.walls import wall_of
+from formhunter.results.verdict import judge_probes, record_pages_wanted, surface_sample
 
 __all__ = [
-    "Trial",
-    "judge_trial",
+    "ProbeSet",
+    "judge_probes",
     "read_answer",
     "record_pages_wanted",
     "surface_sample",

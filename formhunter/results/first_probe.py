@@ -8,16 +8,16 @@ from functools import cached_property
 from itertools import islice
 from urllib.parse import urlsplit
 
+from formhunter.common.text import fold
 from formhunter.page import Page
+from formhunter.page.visible import text_of
 from formhunter.prequery.vocabulary import entries_in, entry_in, tags_of
+from formhunter.results.failures import without_query
 from formhunter.results.hits import matching_share, mentions
 from formhunter.results.model import Finding, Probe
 from formhunter.results.outline import outline_of
 from formhunter.results.record_pages import attributes_of
 from formhunter.results.records.finder import shown_lines
-from formhunter.results.records.visible import text_of
-from formhunter.results.walls import without_query
-from formhunter.text import fold
 
 ACKNOWLEDGED = "acknowledged"
 UNEXPECTED = "unexpected_answer"

@@ -9,9 +9,9 @@ from math import inf
 from lxml import etree
 from lxml.html import HtmlElement
 
+from formhunter.common.text import squash
 from formhunter.page import Page
-from formhunter.results.records.visible import is_hidden, text_of
-from formhunter.text import squash
+from formhunter.page.visible import is_hidden, text_of
 
 _MAX_HEADINGS = 20
 _MENU_TAGS = frozenset({"nav", "footer", "aside"})

@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from formhunter.page import Page
-from formhunter.results.failures import failure_of_status, failure_of_wording, is_script_shell
-from formhunter.results.hits import Hit, hits_of, matching_share, share, spread
-from formhunter.results.links import shown_site
+from formhunter.results.failures import (
+    failure_of_status,
+    failure_of_wording,
+    is_script_shell,
+    wall_of,
+)
+from formhunter.results.hits import Hit, hits_of, matching_share, share, shown_site, spread
 from formhunter.results.model import Answer, Kind, Reading
 from formhunter.results.outline import Outline, outline_of
 from formhunter.results.record_pages import single_hit, weigh_record_page
 from formhunter.results.records import Listing, find_records
 from formhunter.results.rules import MAX_DOMAINS, Rules, apply_rules
 from formhunter.results.signals import weigh
-from formhunter.results.walls import wall_of
 from formhunter.topics import Topic
 
 _ATTRIBUTE_SIGNALS = ("typed_attributes", "named_attributes", "offers", "labels")

@@ -2,17 +2,20 @@
 
 from urllib.parse import urlsplit
 
+from formhunter.common.resources import phrases, word_lists
 from formhunter.page import Page
-from formhunter.resources import phrases, word_lists
-from formhunter.results.failures import failure_of_wording
-from formhunter.results.hits import mentions
-from formhunter.results.links import local_part
+from formhunter.page.visible import text_of
+from formhunter.results.failures import failure_of_wording, wall_of
+from formhunter.results.hits import local_part, mentions
 from formhunter.results.model import Answer, Record
 from formhunter.results.outline import Outline, outline_of
-from formhunter.results.records.visible import text_of
-from formhunter.results.signals import ISBN, PRICE, is_publishing_software, is_sentence
-from formhunter.results.structured import schema_leaning
-from formhunter.results.walls import wall_of
+from formhunter.results.signals import (
+    ISBN,
+    PRICE,
+    is_publishing_software,
+    is_sentence,
+    schema_leaning,
+)
 
 _LONG_PROSE = 1200
 _SHEET_LABELS = 6

@@ -6,8 +6,7 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from formhunter.results.hits import Hit, share, spread
-from formhunter.results.links import destination_site
+from formhunter.results.hits import Hit, destination_site, share, spread
 
 MAX_DOMAINS = 5
 _SHORT_CELL = 60

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 
-from formhunter.errors import InputError
+from formhunter.common.errors import InputError
 
 _AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 

@@ -12,13 +12,13 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from formhunter.addon import Addon
-from formhunter.errors import InputError
-from formhunter.feeds import check_feeds, name_default_feed
-from formhunter.jobs.items import ItemJournal, item_settled
-from formhunter.jobs.store import Job
+from formhunter.common.errors import InputError
+from formhunter.crawl.feeds import check_feeds, name_default_feed
+from formhunter.crawl.jobs.feeds import ItemJournal, item_settled
+from formhunter.crawl.jobs.store import Job
 from formhunter.net.failures import CrawlStoppedError
+from formhunter.net.options import check_settings
 from formhunter.net.session import ensure_running
-from formhunter.options import check_settings
 
 logger = logging.getLogger(__name__)
 

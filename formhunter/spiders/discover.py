@@ -4,10 +4,10 @@ import asyncio
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from formhunter.crawling.candidates import Candidates
-from formhunter.crawling.scouting import ScoutingVisit
-from formhunter.crawling.site_list import Site
-from formhunter.errors import InputError
+from formhunter.common.errors import InputError
+from formhunter.crawl.discovery.candidates import Candidates
+from formhunter.crawl.discovery.visit import DiscoveryVisit
+from formhunter.crawl.site_list import Site
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.net.session import Session
 from formhunter.spiders.arguments import DiscoverArguments
@@ -61,14 +61,14 @@ class DiscoverSpider(FormsSpider):
                 if not all(task.result() for task in done):
                     return
 
-    def visit_for(self, site: Site, session: Session) -> ScoutingVisit:
-        return ScoutingVisit(self, site, session)
+    def visit_for(self, site: Site, session: Session) -> DiscoveryVisit:
+        return DiscoveryVisit(self, site, session)
 
     async def _scout(self, site: Site) -> bool:
         """False if the crawl has been stopped."""
         with suppress(CrawlStoppedError):
             visit = await self._visit(site)
-            assert isinstance(visit, ScoutingVisit)
+            assert isinstance(visit, DiscoveryVisit)
             if visit.report.reason != "moved":
                 self.candidates.credit(site.name, visit.reward)
             self.candidates.offer(site.name, visit.session.reach, visit.leads)

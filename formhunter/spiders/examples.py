@@ -8,12 +8,12 @@ from typing import Any, ClassVar
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.settings import Settings
 
-from formhunter.crawling.sighting import Sighting
-from formhunter.forms import public_url
+from formhunter.common.redaction import public_url
+from formhunter.crawl.form_context import FormContext
 from formhunter.items import FormItem
+from formhunter.learn import Example, source_of
 from formhunter.spiders.forms import FormsSpider
 from formhunter.topics import Topic
-from formhunter.topics.learning import Example, source_of
 
 
 @dataclass
@@ -44,17 +44,17 @@ class ExamplesSpider(FormsSpider):
     def read_topics(self) -> tuple[Topic, Sequence[Topic]]:
         return self._survey.topic, self._survey.known
 
-    def topics_for(self, sighting: Sighting) -> list[Topic]:
+    def topics_for(self, context: FormContext) -> list[Topic]:
         """Another topic's words would draw out just the records that resemble it."""
-        return sorted(super().topics_for(sighting), key=lambda topic: topic is not self.topic)
+        return sorted(super().topics_for(context), key=lambda topic: topic is not self.topic)
 
     async def work(self) -> None:
         await super().work()
         self._survey.is_complete = self.crawler.crawling
 
-    async def emit_form(self, item: FormItem, sighting: Sighting) -> None:
-        await super().emit_form(item, sighting)
-        form, decision, visit = sighting.form, sighting.decision, sighting.visit
+    async def emit_form(self, item: FormItem, context: FormContext) -> None:
+        await super().emit_form(item, context)
+        form, decision, visit = context.form, context.decision, context.visit
         if decision is None:
             return
         example = self._survey.examples.get(item.site, Example(item.site))
@@ -62,8 +62,8 @@ class ExamplesSpider(FormsSpider):
             example = replace(example, searches=(*example.searches, form))
         elif decision.reason == "safety_gate" or decision.kind != "other":
             example = replace(example, rejected=(*example.rejected, form))
-        if item.verdict == "deep_web" and sighting.trial:
-            source = source_of(form, decision, sighting.trial, item.topic, sighting.secrets())
+        if item.verdict == "deep_web" and context.probe_set:
+            source = source_of(form, decision, context.probe_set, item.topic, context.secrets())
             example = replace(example, sources=(*example.sources, source))
         self._survey.examples[item.site] = example
         self._survey.seeds[item.site] = [public_url(seed.url) for seed in visit.site.seeds]

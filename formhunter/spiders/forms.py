@@ -9,25 +9,24 @@ from typing import Any, ClassVar
 
 from formhunter import signals
 from formhunter.catalog.opening import open_catalog
-from formhunter.crawling.report import SiteReport
-from formhunter.crawling.seeding import Seeding
-from formhunter.crawling.sighting import Sighting
-from formhunter.crawling.site_list import Site, SiteList
-from formhunter.crawling.visit import Visit
-from formhunter.errors import InputError
+from formhunter.common.errors import InputError
+from formhunter.common.text import fold
+from formhunter.common.urls import host_of
+from formhunter.crawl.form_context import FormContext
+from formhunter.crawl.jobs.sites import identity_of, restore_counts, store_counts
+from formhunter.crawl.queue.connection import queue_url
+from formhunter.crawl.queue.worker import QueuedSites
+from formhunter.crawl.seeding import Seeding
+from formhunter.crawl.site_list import Site, SiteList, SiteReport
+from formhunter.crawl.visit import Visit
 from formhunter.items import FormItem
-from formhunter.jobs.sites import identity_of, restore_counts, store_counts
-from formhunter.net.addresses import Reach
+from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import CrawlStoppedError
+from formhunter.net.options import chosen_classifier
 from formhunter.net.session import Session, ensure_running
-from formhunter.options import chosen_classifier
-from formhunter.queue.connection import queue_url
-from formhunter.queue.sites import QueuedSites
 from formhunter.spiders.arguments import FormArguments
 from formhunter.spiders.base import GuardedSpider
-from formhunter.text import fold
 from formhunter.topics import Topic, known_topics, load_topic
-from formhunter.urls import host_of
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +42,7 @@ class FormsSpider(GuardedSpider):
         self.arguments = self.arguments_model.parse(preset | arguments)
         self.classifier = chosen_classifier(self.settings)
         self.topic, self.known_topics = self.read_topics()
-        self.sightings: dict[str, Sighting] = {}
+        self.contexts: dict[str, FormContext] = {}
         self.sites: SiteList
         if url := self._queue_url():
             self.sites = QueuedSites(self, url, resources)
@@ -97,23 +96,23 @@ class FormsSpider(GuardedSpider):
             ):
                 workers.create_task(self._visit_sites())
 
-    async def emit_form(self, item: FormItem, sighting: Sighting) -> None:
+    async def emit_form(self, item: FormItem, context: FormContext) -> None:
         form_id = item.id  # the item leaves with its source's ID
-        self.sightings[form_id] = sighting
+        self.contexts[form_id] = context
         try:
             await self.process_form(item)
         finally:
-            del self.sightings[form_id]
+            del self.contexts[form_id]
 
     async def process_form(self, item: FormItem) -> None:
         await self.emit(item)
 
-    def topics_for(self, sighting: Sighting) -> list[Topic]:
+    def topics_for(self, context: FormContext) -> list[Topic]:
         """Every topic that the records may be about. The first supplies the queries."""
         asked = [self.topic] if self.topic else []
         names = {fold(topic.name) for topic in asked}
         topics = asked + [topic for topic in self.known_topics if fold(topic.name) not in names]
-        labels = [control.label or control.name for control in sighting.form.controls]
+        labels = [control.label or control.name for control in context.form.controls]
         return sorted(
             topics, key=lambda topic: -len({topic.field_for(each) for each in labels} - {None})
         )
@@ -130,7 +129,7 @@ class FormsSpider(GuardedSpider):
     async def _visit(self, site: Site, loopback_only: bool | None = None) -> Visit:
         if self.job:
             self.journal.begin()
-        reach = Reach.of_seeds(
+        reach = AllowedHosts.of_seeds(
             [host_of(seed.url) for seed in site.seeds if site.may_be_private],
             loopback_only=self.sites.all_loopback if loopback_only is None else loopback_only,
             trusted=self.settings.getlist("FORMHUNTER_PRIVATE_HOSTS"),

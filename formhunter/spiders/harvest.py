@@ -8,17 +8,17 @@ from typing import Any
 from pydantic import Field
 
 from formhunter.catalog.opening import open_catalog
-from formhunter.crawling.harvester import Harvester
-from formhunter.crawling.replay import open_replay
-from formhunter.crawling.seeding import NOTICE
-from formhunter.errors import InputError
-from formhunter.forms import public_url
-from formhunter.harvesting.asking import scope_of
+from formhunter.common.errors import InputError
+from formhunter.common.redaction import public_url
+from formhunter.crawl.jobs.store import FINISHED
+from formhunter.crawl.seeding import NOTICE
+from formhunter.harvest.model import scope_of
+from formhunter.harvest.run import Harvester
 from formhunter.items import RecordItem
-from formhunter.jobs.store import FINISHED
 from formhunter.net.failures import FetchError
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.results.model import Record
+from formhunter.sources.client import open_replay
 from formhunter.spiders.arguments import Arguments
 from formhunter.spiders.base import GuardedSpider
 from formhunter.topics import known_topics

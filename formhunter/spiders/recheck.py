@@ -12,22 +12,21 @@ from scrapy.exceptions import DropItem
 
 from formhunter.catalog import CatalogError, Source
 from formhunter.catalog.opening import open_catalog, topic_name
-from formhunter.crawling.practice import practice_site_at
-from formhunter.crawling.repair import RepairVisit
-from formhunter.crawling.sighting import Sighting
-from formhunter.crawling.site_list import SiteList
-from formhunter.crawling.succession import Candidate
-from formhunter.crawling.upkeep import Upkeep
-from formhunter.errors import InputError
-from formhunter.extensions.recheck import RecheckReporter, told
+from formhunter.common.errors import InputError
+from formhunter.common.text import fold
+from formhunter.crawl.form_context import FormContext
+from formhunter.crawl.site_list import SiteList
+from formhunter.demo.hosting import practice_site_at
+from formhunter.extensions.reporters import RecheckReporter, told
 from formhunter.items import FormItem, RecheckItem
-from formhunter.net.addresses import Reach
+from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import CrawlStoppedError
+from formhunter.net.options import chosen_classifier
 from formhunter.net.session import Session
-from formhunter.options import chosen_classifier
+from formhunter.recheck.match_redesigned import Candidate
+from formhunter.recheck.run import RepairVisit, SiteRecheck
 from formhunter.spiders.arguments import Arguments, FormArguments
 from formhunter.spiders.forms import FormsSpider
-from formhunter.text import fold
 from formhunter.topics import Topic, known_topics, load_topic
 
 logger = logging.getLogger(__name__)
@@ -50,7 +49,7 @@ class RecheckSpider(FormsSpider):
         self.classifier = chosen_classifier(self.settings)
         self.catalog = resources.enter_context(open_catalog(self.settings))
         self.topic, self.known_topics = self._pack(asked.topic), known_topics()
-        self.sightings = {}
+        self.contexts = {}
         self.sites = SiteList()
         resources.callback(self.sites.close)
         self._reporter = RecheckReporter()
@@ -65,10 +64,10 @@ class RecheckSpider(FormsSpider):
                 workers.create_task(self._recheck_sites())
         logger.info("%s", ". ".join(self.summary()))
 
-    async def emit_form(self, item: FormItem, sighting: Sighting) -> None:
-        await super().emit_form(item, sighting)
-        if item.verdict == "deep_web" and isinstance(sighting.visit, RepairVisit):
-            sighting.visit.unclaimed.append(Candidate(asdict(item), sighting))
+    async def emit_form(self, item: FormItem, context: FormContext) -> None:
+        await super().emit_form(item, context)
+        if item.verdict == "deep_web" and isinstance(context.visit, RepairVisit):
+            context.visit.unclaimed.append(Candidate(asdict(item), context))
 
     async def process_form(self, item: FormItem) -> None:
         """Through the pipelines, but not to the feed, whose lines are sources."""
@@ -133,13 +132,13 @@ class RecheckSpider(FormsSpider):
     async def _recheck(self, site: str, pages: dict[str, str]) -> None:
         """`pages` are those of the sources to recheck, by ID."""
         trusted = self.settings.getlist("FORMHUNTER_PRIVATE_HOSTS")
-        reach = Reach.of_urls(pages.values(), trusted=trusted)
+        reach = AllowedHosts.of_urls(pages.values(), trusted=trusted)
         time_limit = self.settings.getfloat("FORMHUNTER_SITE_TIMEOUT")
         with (
             practice_site_at(next(iter(pages.values()))),
             Session(self.crawler, reach, time_limit=time_limit) as session,
         ):
-            async for item in Upkeep(self, session).run(site, list(pages)):
+            async for item in SiteRecheck(self, session).run(site, list(pages)):
                 await self._tell(item)
 
     async def _tell(self, item: RecheckItem) -> None:

@@ -8,8 +8,8 @@ from functools import cache, lru_cache
 
 from stdnum import isbn
 
-from formhunter.resources import word_lists
-from formhunter.text import Phrases, is_unspaced, name_words, words
+from formhunter.common.resources import word_lists
+from formhunter.common.text import Phrases, is_unspaced, name_words, words
 from formhunter.topics.model import Topic
 
 _ENOUGH = 1.0

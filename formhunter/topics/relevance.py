@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from math import exp, sqrt
 
-from formhunter.text import Phrases, words
+from formhunter.common.text import Phrases, words
 from formhunter.topics.model import Topic
 
 CORE_WEIGHT = 1.0

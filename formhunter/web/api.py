@@ -11,8 +11,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
-from formhunter.errors import InputError, LimitError
-from formhunter.integration.model import SearchResult
+from formhunter.common.errors import InputError, LimitError
+from formhunter.search.model import SearchResult
 from formhunter.web.backend import Backend
 from formhunter.web.guard import may_search
 from formhunter.web.parameters import Paging, parameters, question_of, search_parameters

@@ -10,13 +10,13 @@ from scrapy.crawler import Crawler
 from starlette.exceptions import HTTPException
 
 from formhunter.catalog import Catalog, Source
-from formhunter.catalog.opening import interfaces, open_catalog
-from formhunter.crawling.federation import Federation
-from formhunter.errors import InputError
-from formhunter.integration.clustering import cluster
-from formhunter.integration.model import Question, SearchResult
-from formhunter.integration.schema import Schema
-from formhunter.text import fold
+from formhunter.catalog.opening import open_catalog, searchable_sources
+from formhunter.common.errors import InputError
+from formhunter.common.text import fold
+from formhunter.search.clustering import cluster
+from formhunter.search.model import Question, SearchResult
+from formhunter.search.run import Searcher
+from formhunter.search.schema import Schema
 from formhunter.topics import known_topics
 
 
@@ -41,7 +41,7 @@ class Backend:
         self._crawler = crawler
         self._resources = AsyncExitStack()
         self._opening, self._grouping = asyncio.Lock(), asyncio.Lock()
-        self._opened: tuple[Catalog, Federation] | None = None
+        self._opened: tuple[Catalog, Searcher] | None = None
         self._members: dict[str | None, tuple[object, list[Member]]] = {}
         self._stopping: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
 
@@ -103,12 +103,12 @@ class Backend:
         """The `form`, its `history`, and its `source` if it is one."""
         return await asyncio.to_thread(_dossier, await self.catalog(), form_id)
 
-    async def _open(self) -> tuple[Catalog, Federation]:
+    async def _open(self) -> tuple[Catalog, Searcher]:
         async with self._opening:
             if self._opened is None:
                 catalog = await asyncio.to_thread(open_catalog, self._crawler.settings)
                 self._resources.enter_context(catalog)
-                federation = self._resources.enter_context(Federation(self._crawler, catalog))
+                federation = self._resources.enter_context(Searcher(self._crawler, catalog))
                 self._opened = catalog, federation
         return self._opened
 
@@ -116,7 +116,7 @@ class Backend:
 def _grouped(catalog: Catalog, topic: str | None) -> list[Member]:
     left = {each.id: each for each in catalog.sources(topic) if each.topic == topic}
     members = []
-    for found in cluster(interfaces(left.values()), known_topics()):
+    for found in cluster(searchable_sources(left.values()), known_topics()):
         group = Group(found.name, found.place, len(found.members))
         members += [(group, left.pop(each.id)) for each in found.members]
     rest = Group("Cannot be searched", (), len(left))

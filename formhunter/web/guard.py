@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from formhunter.urls import host_of, origin_of, resolve
+from formhunter.common.urls import host_of, origin_of, resolve
 
 HEADERS = {
     "Content-Security-Policy": (

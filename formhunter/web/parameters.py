@@ -6,10 +6,10 @@ from typing import Self
 
 from starlette.requests import Request
 
-from formhunter.errors import InputError
-from formhunter.integration.model import Question
-from formhunter.integration.questions import parse_question
-from formhunter.integration.schema import Schema
+from formhunter.common.errors import InputError
+from formhunter.search.model import Question
+from formhunter.search.questions import parse_question
+from formhunter.search.schema import Schema
 
 MAX_LIMIT = 1000
 MAX_LENGTH = 500

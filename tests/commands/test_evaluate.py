@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from formhunter.errors import InputError
-from formhunter.evaluation import evaluate
+from formhunter.common.errors import InputError
+from formhunter.crawl.evaluation import evaluate
 from tests.running import formhunter
 
 FOUND = {"a": "deep_web", "b": "deep_web", "c": "unverified", "d": "not_search", "e": "broken"}

@@ -3,9 +3,9 @@ from pytest_twisted import ensureDeferred
 
 from formhunter.demo.server import Response
 from formhunter.topics import load_topic, seeds_text
+from tests.learn.sites import lookalikes, other_wine_sites, wine_examples
 from tests.running import crawl, formhunter
 from tests.sites import LOGIN_FORM, catalogue, paths, search_form, site
-from tests.topics.sites import lookalikes, other_wine_sites, wine_examples
 
 
 @ensureDeferred

@@ -11,10 +11,10 @@ from scrapy.crawler import CrawlerRunner
 from scrapy.settings import Settings
 
 from formhunter.catalog import Catalog
-from formhunter.crawling.federation import Federation
 from formhunter.demo.server import Response
-from formhunter.integration.model import Question
-from formhunter.spiders.errand import ErrandSpider
+from formhunter.search.model import Question
+from formhunter.search.run import Searcher
+from formhunter.spiders.engine import CommandSpider
 from tests.recipes.stored import version_1
 from tests.running import formhunter, json_lines
 from tests.sites import book_results, catalogue, paths, redirect
@@ -70,12 +70,12 @@ async def federated(work):
     results = []
 
     async def errand(crawler):
-        with Catalog("output/catalog.db") as catalog, Federation(crawler, catalog) as federation:
+        with Catalog("output/catalog.db") as catalog, Searcher(crawler, catalog) as federation:
             results.extend(await asyncio.gather(work(federation), return_exceptions=True))
 
     settings = Settings()
     settings.setmodule("formhunter.settings")
-    await CrawlerRunner(settings).crawl(ErrandSpider, errand=errand)
+    await CrawlerRunner(settings).crawl(CommandSpider, errand=errand)
     if isinstance(results[0], BaseException):
         raise results[0]
 

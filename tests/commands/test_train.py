@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from formhunter.errors import InputError
+from formhunter.common.errors import InputError
 from formhunter.prequery.corpus import read_labelled
 from tests.prequery.helpers import box, button, form
 from tests.running import formhunter, json_lines

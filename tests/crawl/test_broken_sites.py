@@ -9,7 +9,7 @@ from random import Random
 from pytest_twisted import ensureDeferred
 
 from formhunter.demo.server import Response
-from formhunter.net import room
+from formhunter.net import memory
 from formhunter.net.session import MAX_COOKIES
 from tests.crawl.broken import OK, dripping, endless, packed, raw_site, reset, whole
 from tests.running import crawl
@@ -97,7 +97,7 @@ async def test_a_home_page_past_a_limit_is_named_though_other_pages_are_read(ser
 
 @ensureDeferred
 async def test_large_pages_wait_for_room_and_none_is_lost(serve, monkeypatch):
-    monkeypatch.setattr(room, "CAPACITY", room.MAX_SHARE // 4)
+    monkeypatch.setattr(memory, "CAPACITY", memory.MAX_SHARE // 4)
     home = search_form() + f"<!--{' ' * 5_000_000}-->"
     servers = [serve(catalogue({"/": home})) for _ in range(3)]
     result = await crawl(*servers)

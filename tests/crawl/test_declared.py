@@ -11,11 +11,11 @@ from formhunter.forms import build_submission
 from formhunter.forms.declared import read_description, search_actions
 from formhunter.page import Page
 from formhunter.recipes import Recipe, StaleRecipeError
-from tests.crawl.test_endpoints import hits
-from tests.crawl.test_recheck import stored
-from tests.crawl.test_recipes import ask
+from tests.recheck.test_run import stored
 from tests.running import crawl
 from tests.sites import book_results, catalogue, links, paths, search_form, site
+from tests.sources.test_client import ask
+from tests.sources.test_endpoints import hits
 
 LINK = '<link rel="search" type="application/opensearchdescription+xml" href="/os.xml">'
 WELCOME = "<h1>Town library</h1><p>Welcome to the library.</p>"

@@ -6,12 +6,11 @@ import shutil
 import pytest
 from pytest_twisted import ensureDeferred
 
-from formhunter.crawling.distinct import distinct_forms
 from formhunter.demo.server import Response
 from formhunter.page import Page
-from formhunter.scripted.answers import opens_a_hit
-from formhunter.scripted.handling import handling_of
-from formhunter.scripted.signs import is_shell, openers
+from formhunter.prequery.page_forms import distinct_forms
+from formhunter.prequery.scripted import handling_of, is_shell, openers
+from formhunter.results.rendered import opens_a_hit
 from tests.running import crawl
 from tests.sites import book_results, catalogue, paths, search_form, site
 

@@ -5,13 +5,13 @@ import json
 import pytest
 from pytest_twisted import ensureDeferred
 
-from formhunter.demo.search import Field, find
+from formhunter.demo.records import Field, find
 from formhunter.demo.server import Response
 from formhunter.demo.sites import spa
 from formhunter.recipes import Recipe
-from tests.browser.conftest import chromium  # noqa: F401
-from tests.crawl.test_recipes import ask
+from tests.net.browser.conftest import chromium  # noqa: F401
 from tests.running import crawl
+from tests.sources.test_client import ask
 
 pytestmark = pytest.mark.usefixtures("chromium")
 NO_CHROMIUM = {"FORMHUNTER_CHROMIUM": "missing-chromium"}

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from pytest_twisted import ensureDeferred
 
-from formhunter.crawling import cdx
+from formhunter.crawl import surface
 from formhunter.demo.server import Response
 from formhunter.results import verdict
 from tests.running import crawl, free_port
@@ -136,7 +136,7 @@ async def test_a_real_cdx_server(library, archive, monkeypatch):
     assert await missing(archived, endpoint) == 1
     assert await missing(hidden, endpoint) == 5
     assert await missing(library(), endpoint) == 5
-    monkeypatch.setattr(cdx, "MAX_CAPTURES", 3)
+    monkeypatch.setattr(surface, "MAX_CAPTURES", 3)
     assert await missing(archived, endpoint) == 0
     assert await missing(hidden, endpoint) == 5
 

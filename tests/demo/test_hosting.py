@@ -4,9 +4,9 @@ from http.client import HTTPConnection
 
 import pytest
 
+from formhunter.common.errors import InputError
 from formhunter.demo import practice_sites, practice_urls
 from formhunter.demo.server import Response, Server
-from formhunter.errors import InputError
 
 
 @pytest.fixture

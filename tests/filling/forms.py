@@ -1,6 +1,6 @@
 from formhunter.forms import read_forms
 from formhunter.page import Page
-from formhunter.prequery.decision import Decision
+from formhunter.prequery.judge import Decision
 from formhunter.topics import load_topic
 
 

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from formhunter.errors import LimitError
-from formhunter.forms import Control, build_submission, form_id, is_token, public_url, read_forms
+from formhunter.common.errors import LimitError
+from formhunter.common.redaction import public_url
+from formhunter.forms import Control, build_submission, form_id, is_token, read_forms
 from formhunter.page import Page
 from tests.forms.generate import NOISE
 

@@ -5,22 +5,23 @@ from contextlib import suppress
 
 from pydantic import ValidationError
 
-from formhunter.crawling.distinct import distinct_forms
+from formhunter.crawl.frontier import Frontier
 from formhunter.filling import next_query, site_words
-from formhunter.filling.query import Query
+from formhunter.filling.probes import Query
 from formhunter.forms import build_submission, read_forms
 from formhunter.forms.declared import description_links, read_description, search_actions
 from formhunter.page import Page
-from formhunter.policy.frontier import Frontier
+from formhunter.page.visible import visible_text
 from formhunter.prequery import judge_form
+from formhunter.prequery.page_forms import distinct_forms
 from formhunter.recipes import Recipe, StaleRecipeError
-from formhunter.recipes.answers import read_answer_by
-from formhunter.recipes.learning import Lesson, learn_recipe
+from formhunter.recipes.learning import RecipeInput, learn_recipe
+from formhunter.recipes.reading import read_answer_by
 from formhunter.recipes.requests import learn_request
-from formhunter.results import Trial, judge_trial, read_answer, wall_of
+from formhunter.results import ProbeSet, judge_probes, read_answer, wall_of
 from formhunter.results.attributes import annotate
 from formhunter.results.model import Answer, Probe
-from formhunter.results.records import find_records, markup_page, visible_text
+from formhunter.results.records import find_records, markup_page
 from formhunter.topics import bundled_topics
 from tests.sites import search_form
 
@@ -73,16 +74,16 @@ def recipe(text):
     decision = judge_form(form)
     texts = {"history": text, "garden": text.replace("history", "garden").replace("e ", "es ")}
     answers = [Answer(Page(URL.replace("history", q), each), q) for q, each in texts.items()]
-    trial = Trial(
+    probe_set = ProbeSet(
         home, [], [Probe(each, read_answer(each, (), TOPICS)) for each in answers], TOPICS
     )
-    judge_trial(trial)
-    if not trial.fruitful:
+    judge_probes(probe_set)
+    if not probe_set.fruitful:
         return None
     request = learn_request("0123456789ab", form, decision.submitter, "never", ())
     queries = [Query({"q": words}, words, "q") for words in texts]
     with suppress(ValidationError):  # a crawl takes it for a failed check
-        learned, _ = learn_recipe(Lesson(form, decision, request, trial, queries, BOOK))
+        learned, _ = learn_recipe(RecipeInput(form, decision, request, probe_set, queries, BOOK))
         if learned:
             replay(Recipe.from_json(learned.to_json()), text)
         return learned

@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from formhunter.errors import InputError, LimitError
+from formhunter.common.errors import InputError, LimitError
+from formhunter.common.resources import data_path
+from formhunter.crawl.seed_files import read_seeds, seed_file_lines, seeds_from_argument
 from formhunter.page import xml_root
 from formhunter.recipes import Recipe
-from formhunter.recipes.asking import complete, stored_submission, url_template
-from formhunter.resources import data_path
-from formhunter.seeds import read_seeds, seed_file_lines, seeds_from_argument
+from formhunter.recipes.requests import complete, stored_submission, url_template
 from formhunter.topics import load_topic
 from tests.fuzz import readers
 from tests.fuzz.mutation import ODD_MARKUP, ODD_VALUES, mutated, with_odd_member

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from formhunter.errors import InputError
+from formhunter.common.errors import InputError
 from formhunter.forms.model import Control, Form
 from formhunter.prequery import CLASSIFIERS, judge_form
 from formhunter.prequery.rules import matches_non_query_word

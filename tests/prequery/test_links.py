@@ -1,7 +1,7 @@
 import pytest
 
+from formhunter.crawl.frontier import Frontier
 from formhunter.page import Page
-from formhunter.policy.frontier import Frontier
 from formhunter.prequery import link_acts
 
 SITE = "https://site.example"

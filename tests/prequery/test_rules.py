@@ -2,16 +2,16 @@
 
 import pytest
 
-from formhunter.links import caption_of, link_targets
 from formhunter.page import Page
+from formhunter.page.links import caption_of, link_targets
 from formhunter.prequery.gate.doubts import DOUBTS
 from formhunter.prequery.gate.forms import CONTROL_RULES, WORDING_RULES
 from formhunter.prequery.gate.links import LINK_RULES, LinkEvidence, check_link
 from formhunter.prequery.gate.places import LinkPlaces
-from formhunter.prequery.gate.requests import REQUEST_RULES, Request, check_request
+from formhunter.prequery.gate.requests import REQUEST_RULES, RequestEvidence, check_request
 from formhunter.prequery.gate.scripts import SCRIPT_RULES, ScriptEvidence, check_script
 from formhunter.recipes.calls import Call
-from formhunter.recipes.endpoint_requests import acts
+from formhunter.recipes.requests import acts
 from tests.prequery.helpers import button, form, judge
 from tests.running import ROOT
 
@@ -25,7 +25,7 @@ def each(rules):
 
 def request_of(example):
     method, target = example.split(" ", 1)
-    return Request.sent(method, SITE + target, {}, b"")
+    return RequestEvidence.sent(method, SITE + target, {}, b"")
 
 
 @each(FORM_RULES)

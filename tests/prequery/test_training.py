@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from formhunter.errors import InputError
+from formhunter.common.errors import InputError
 from formhunter.prequery import CLASSIFIERS
 from formhunter.prequery.corpus import read_labelled
 from formhunter.prequery.models import bundled_models, load_models

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from formhunter.errors import InputError
+from formhunter.common.errors import InputError
 from formhunter.recipes import Recipe
-from formhunter.recipes.asking import complete, url_template
+from formhunter.recipes.requests import complete, url_template
 from tests.recipes.stored import version_1
 
 

@@ -1,11 +1,10 @@
 import pytest
 
-from formhunter.harvesting.identity import Register
+from formhunter.harvest.deduplication import RecordDeduplicator
 from formhunter.page import Page
-from formhunter.recipes.answers import read_answer_by
 from formhunter.recipes.layouts import Example, learn_layouts
 from formhunter.recipes.model import Recipe
-from formhunter.recipes.reading import read_sheet
+from formhunter.recipes.reading import read_answer_by, read_sheet
 from formhunter.results.model import Answer, Record
 from formhunter.results.records import find_records
 from tests.recipes.stored import version_1
@@ -63,7 +62,7 @@ def test_an_own_page_fills_the_columns(details):
 @pytest.mark.parametrize("order", [1, -1])
 def test_an_own_page_and_its_row_are_one_record(order):
     rows = [Record("Zed…", "http://h/7", {"year": 1949}), Record("B", "http://h/8")]
-    register = Register()
+    register = RecordDeduplicator()
     for page in [rows, [Record("Zed: a life", "http://h/7", {"author": "Lee"})]][::order] * 2:
         register.enter(page, "zed")
     assert len(register) == 2
@@ -80,7 +79,7 @@ def test_an_own_page_and_its_row_are_one_record(order):
     ],
 )
 def test_a_rank_or_score_does_not_make_a_new_record(record):
-    register = Register()
+    register = RecordDeduplicator()
     for titles in ("ABC", "CAB"):
         register.enter([record(title, 99 - n) for n, title in enumerate(titles)], titles)
     assert len(register) == 3

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from formhunter.page import Page
-from formhunter.results import Trial, read_answer
+from formhunter.results import ProbeSet, read_answer
 from formhunter.results.model import Answer, Probe
 from formhunter.topics import bundled_topics
 
@@ -79,4 +79,4 @@ def trial_of(site, queries=QUERIES, control=True, labels=("Search",), form_page=
     answers = [answer_to(site, query) for query in (*queries, *[NONSENSE] * control)]
     probes = [Probe(answer, read_answer(answer), answer.query == NONSENSE) for answer in answers]
     page = Page(HOME, form_page or document("<form><input name=q></form>", "Example"))
-    return Trial(page, labels, probes, bundled_topics(), **options)
+    return ProbeSet(page, labels, probes, bundled_topics(), **options)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from formhunter.page import Page
 from formhunter.results import read_answer
-from formhunter.results.links import destination_site, largest_link_group
+from formhunter.results.hits import destination_site, largest_link_group
 from formhunter.results.model import Answer, Record
 from tests.results.sites import HOME, answer_to, listing, table
 

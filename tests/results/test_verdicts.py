@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from formhunter.page import Page
-from formhunter.results import judge_trial, record_pages_wanted, surface_sample
+from formhunter.results import judge_probes, record_pages_wanted, surface_sample
 from tests.results.sites import HOME, NONSENSE, document, listing, rows, table, trial_of
 
 CARD = (
@@ -143,19 +143,19 @@ ENGINES = {
 @pytest.mark.parametrize("name", DATABASES)
 def test_database(name):
     site, topic = DATABASES[name]
-    finding = judge_trial(trial_of(site))
+    finding = judge_probes(trial_of(site))
     assert (finding.verdict, finding.topic) == ("deep_web", topic), finding.evidence["signals"]
 
 
 @pytest.mark.parametrize("name", SITE_SEARCHES)
 def test_site_search(name):
-    finding = judge_trial(trial_of(SITE_SEARCHES[name]))
+    finding = judge_probes(trial_of(SITE_SEARCHES[name]))
     assert (finding.verdict, finding.topic) == ("site_search", None), finding.evidence["signals"]
 
 
 @pytest.mark.parametrize("name", ENGINES)
 def test_search_engine(name):
-    assert judge_trial(trial_of(ENGINES[name])).verdict == "search_engine"
+    assert judge_probes(trial_of(ENGINES[name])).verdict == "search_engine"
 
 
 def always(html, status=200, path=None):
@@ -185,42 +185,42 @@ UNPROVEN = [
 
 @pytest.mark.parametrize(("site", "verdict", "reason"), UNPROVEN)
 def test_no_search_results(site, verdict, reason):
-    trial = trial_of(site)
-    finding = judge_trial(trial)
+    probe_set = trial_of(site)
+    finding = judge_probes(probe_set)
     assert (finding.verdict, finding.reason) == (verdict, reason)
-    assert record_pages_wanted(trial) == []
+    assert record_pages_wanted(probe_set) == []
 
 
 def test_one_server_error_is_not_a_dead_form():
-    trial = trial_of(always("Oops", 500), ["river"], control=False)
-    assert judge_trial(trial).verdict == "unverified"
+    probe_set = trial_of(always("Oops", 500), ["river"], control=False)
+    assert judge_probes(probe_set).verdict == "unverified"
 
 
 def test_one_failed_probe_does_not_undo_the_others():
-    trial = trial_of(lambda q: ("Oops", 500, None) if q == "garden" else SHOP(q))
-    assert judge_trial(trial).verdict == "deep_web"
+    probe_set = trial_of(lambda q: ("Oops", 500, None) if q == "garden" else SHOP(q))
+    assert judge_probes(probe_set).verdict == "deep_web"
 
 
 def test_recommendations_in_place_of_hits_are_not_results():
-    trial = trial_of(lambda q: SHOP(q) if q == "river" else document(BESTSELLERS))
-    assert [study.answer.query for study in trial.fruitful] == ["river"]
-    assert judge_trial(trial).verdict == "deep_web"
+    probe_set = trial_of(lambda q: SHOP(q) if q == "river" else document(BESTSELLERS))
+    assert [study.answer.query for study in probe_set.fruitful] == ["river"]
+    assert judge_probes(probe_set).verdict == "deep_web"
 
 
 @pytest.mark.parametrize("queries", [("river", "ocean"), ("ocean", "song", "keeper")])
 def test_a_fixed_list_is_no_search_for_having_the_query_s_word(queries):
-    assert judge_trial(trial_of(always(document(BESTSELLERS)), queries)).verdict == "not_search"
+    assert judge_probes(trial_of(always(document(BESTSELLERS)), queries)).verdict == "not_search"
 
 
 def test_a_list_that_rotates_proves_nothing():
     shown = {"river": "ocean", "garden": "desert", "winter": "island", NONSENSE: "forest"}
-    finding = judge_trial(trial_of(lambda q: document(f"<div>{rows(CARD, shown[q])}</div>")))
+    finding = judge_probes(trial_of(lambda q: document(f"<div>{rows(CARD, shown[q])}</div>")))
     assert finding.verdict == "unverified"
 
 
 def test_a_stop_word_may_match_everything():
-    trial = trial_of(lambda q: SHOP("ocean" if q == "of" else q), ["of", "river"])
-    assert judge_trial(trial).verdict == "deep_web"
+    probe_set = trial_of(lambda q: SHOP("ocean" if q == "of" else q), ["of", "river"])
+    assert judge_probes(probe_set).verdict == "deep_web"
 
 
 @pytest.mark.parametrize(
@@ -228,8 +228,8 @@ def test_a_stop_word_may_match_everything():
 )
 def test_selects_only(shown, verdict):
     by_option = dict(zip(["Fiction", "Poetry"], shown, strict=True))
-    trial = trial_of(lambda q: SHOP(by_option[q]), list(by_option), control=False)
-    assert judge_trial(trial).verdict == verdict
+    probe_set = trial_of(lambda q: SHOP(by_option[q]), list(by_option), control=False)
+    assert judge_probes(probe_set).verdict == verdict
 
 
 SHEET = (
@@ -250,28 +250,28 @@ def test_single_hits_that_redirect(template, verdict):
             return SHOP(query)
         return document(rows(template, query, 1), "Example"), 200, f"/x/{ord(query[0])}"
 
-    assert judge_trial(trial_of(site)).verdict == verdict
+    assert judge_probes(trial_of(site)).verdict == verdict
 
 
 @pytest.mark.parametrize(("template", "verdict"), OWN_PAGES)
 def test_own_pages_settle_bare_links(template, verdict):
-    trial = trial_of(BARE_LIST)
-    wanted = record_pages_wanted(trial)
+    probe_set = trial_of(BARE_LIST)
+    wanted = record_pages_wanted(probe_set)
     assert len(wanted) == 2
     assert all(url.startswith(f"{HOME}/x/") for url in wanted)
     pages = [Page(url, document(rows(template, "river", 1))) for url in wanted]
-    assert judge_trial(replace(trial, record_pages=pages)).verdict == verdict
+    assert judge_probes(replace(probe_set, record_pages=pages)).verdict == verdict
 
 
 def test_more_evidence_costs_no_new_reading_but_other_probes_do():
-    trial = trial_of(SHOP)
-    assert replace(trial, surface=set()).studies is trial.studies
-    assert len(replace(trial, probes=trial.probes[:2]).studies) == 2
+    probe_set = trial_of(SHOP)
+    assert replace(probe_set, surface=set()).studies is probe_set.studies
+    assert len(replace(probe_set, probes=probe_set.probes[:2]).studies) == 2
 
 
 def test_a_wall_in_place_of_a_record_page_counts_for_nothing():
     wall = Page(HOME, document(f"{LOGIN}{rows('<p>{prose}</p>', 'river', 2)}"))
-    finding = judge_trial(trial_of(BARE_LIST, record_pages=[wall]))
+    finding = judge_probes(trial_of(BARE_LIST, record_pages=[wall]))
     assert "record_pages" not in finding.evidence["signals"]
 
 
@@ -281,9 +281,9 @@ def test_a_settled_verdict_costs_no_more_requests(site):
 
 
 def test_the_surface_index_is_evidence_but_does_not_overrule_prices():
-    trial = trial_of(SHOP)
-    for surface, holds in [(None, None), (set(), True), (set(surface_sample(trial)), False)]:
-        finding = judge_trial(replace(trial, surface=surface))
+    probe_set = trial_of(SHOP)
+    for surface, holds in [(None, None), (set(), True), (set(surface_sample(probe_set)), False)]:
+        finding = judge_probes(replace(probe_set, surface=surface))
         assert finding.evidence["rules"]["5_not_in_surface_index"]["holds"] is holds
         assert finding.verdict == "deep_web"
 
@@ -291,10 +291,10 @@ def test_the_surface_index_is_evidence_but_does_not_overrule_prices():
 def test_evidence_is_json_without_session_tokens():
     token = "0123456789abcdef0123456789abcdef"
     link = f"{{slug}};jsessionid={token}"
-    trial = trial_of(listing(CARD.replace("{slug}", link).replace("{title}", f"{HOME}/{link}")))
-    evidence = judge_trial(trial).evidence
+    probe_set = trial_of(listing(CARD.replace("{slug}", link).replace("{title}", f"{HOME}/{link}")))
+    evidence = judge_probes(probe_set).evidence
     assert json.loads(json.dumps(evidence)) == evidence
-    assert token not in json.dumps([evidence, surface_sample(trial)])
+    assert token not in json.dumps([evidence, surface_sample(probe_set)])
     assert len(evidence["rules"]) == 5
     assert [(probe["kind"], len(probe["titles"])) for probe in evidence["probes"]] == [
         *[("database", 3)] * 3,

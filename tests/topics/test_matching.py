@@ -1,7 +1,7 @@
 import pytest
 
 from formhunter.topics import bundled_topics, topic_of
-from formhunter.topics.file_format import topic_from
+from formhunter.topics.packs import topic_from
 
 NAMES = ["Amber Road", "Night Harbour", "The Long Field", "Winter Salt", "Glass River"]
 ISBNS = ["9780141439518", "9780451524935", "9780743273565", "9780061120084", "9780547928227"]

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from formhunter.errors import InputError
-from formhunter.resources import data_path
+from formhunter.common.errors import InputError
+from formhunter.common.resources import data_path
 from formhunter.topics import bundled_topics, load_topic, seeds_text
-from formhunter.topics.file_format import topic_from
+from formhunter.topics.packs import topic_from
 
 WINE = """\
 format = 1

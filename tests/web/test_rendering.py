@@ -6,8 +6,8 @@ import sys
 import pytest
 from parsel import Selector
 
-from formhunter.integration.model import Hit, Origin, Outcome, SearchResult
-from formhunter.web.rendering import render
+from formhunter.search.model import Hit, Origin, Outcome, SearchResult
+from formhunter.web.pages import render
 from tests.running import ROOT
 
 

@@ -3,14 +3,13 @@
 import random
 from collections.abc import Sequence
 
+from formhunter.common.text import words
 from formhunter.demo import layouts
-from formhunter.demo.markup import Html, form, hidden, html, labelled, link_list
-from formhunter.demo.records import Record, books, demo_data
-from formhunter.demo.search import Field
+from formhunter.demo.layouts import Html, form, hidden, html, labelled, link_list
+from formhunter.demo.records import Field, Record, books, demo_data
 from formhunter.demo.searchable import Design, SearchableSite, Wording
 from formhunter.demo.server import Request, Response
 from formhunter.demo.site import Look
-from formhunter.text import words
 
 LOOK = Look(
     name="The Dog-Eared Page",

@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from formhunter.demo import layouts
-from formhunter.demo.markup import Html, form, hidden, html
-from formhunter.demo.records import Record, books, without_every
-from formhunter.demo.search import Field
+from formhunter.demo.layouts import Html, form, hidden, html
+from formhunter.demo.records import Field, Record, books, without_every
 from formhunter.demo.searchable import Design, SearchableSite, Wording
 from formhunter.demo.server import Request, Response
 from formhunter.demo.site import Look

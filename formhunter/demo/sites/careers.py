@@ -1,8 +1,7 @@
 """A second job database, which shares many vacancies with the job board."""
 
 from formhunter.demo import layouts
-from formhunter.demo.records import vacancies, values_of, without_every
-from formhunter.demo.search import Field
+from formhunter.demo.records import Field, vacancies, values_of, without_every
 from formhunter.demo.searchable import Design, SearchableSite, Wording
 from formhunter.demo.site import Look
 

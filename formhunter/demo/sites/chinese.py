@@ -1,8 +1,7 @@
 """An old Chinese catalogue, whose pages and queries are in Big5."""
 
 from formhunter.demo import layouts
-from formhunter.demo.records import books
-from formhunter.demo.search import Field
+from formhunter.demo.records import Field, books
 from formhunter.demo.searchable import Design, SearchableSite, Wording
 from formhunter.demo.site import Look
 

@@ -1,7 +1,7 @@
 """A neglected site, whose search form leads to a script that is gone."""
 
 from formhunter.demo import layouts
-from formhunter.demo.markup import Html, form, labelled
+from formhunter.demo.layouts import Html, form, labelled
 from formhunter.demo.server import Request
 from formhunter.demo.site import Look, Site
 

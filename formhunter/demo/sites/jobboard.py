@@ -1,8 +1,7 @@
 """A job board with a salary range, and a state that must lie in the chosen country."""
 
 from formhunter.demo import layouts
-from formhunter.demo.records import vacancies, values_of, without_every
-from formhunter.demo.search import Field
+from formhunter.demo.records import Field, vacancies, values_of, without_every
 from formhunter.demo.searchable import Design, SearchableSite, Wording
 from formhunter.demo.site import Look
 

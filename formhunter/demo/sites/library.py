@@ -1,8 +1,7 @@
 """A library catalogue: GET, a table of results, and an advanced search."""
 
 from formhunter.demo import layouts
-from formhunter.demo.records import books, values_of, without_every
-from formhunter.demo.search import Field
+from formhunter.demo.records import Field, books, values_of, without_every
 from formhunter.demo.searchable import Design, SearchableSite
 from formhunter.demo.site import Look
 

@@ -2,11 +2,10 @@
 
 import json
 
-from formhunter.demo.records import books, values_of
-from formhunter.demo.search import Field, find
+from formhunter.common.resources import data_path
+from formhunter.demo.records import Field, books, find, values_of
 from formhunter.demo.server import Request, Response
 from formhunter.demo.site import Look, Site
-from formhunter.resources import data_path
 
 PAGE_SIZE = 8
 _SCRIPTS = ("app.js", "preact-htm.js")

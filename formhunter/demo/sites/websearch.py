@@ -2,12 +2,11 @@
 
 from itertools import cycle
 
+from formhunter.common.text import words
 from formhunter.demo import layouts
-from formhunter.demo.records import Record, books, demo_data, vacancies
-from formhunter.demo.search import Field
+from formhunter.demo.records import Field, Record, books, demo_data, vacancies
 from formhunter.demo.searchable import Design, SearchableSite, Wording
 from formhunter.demo.site import Look
-from formhunter.text import words
 
 LOOK = Look(
     name="Seekwright",

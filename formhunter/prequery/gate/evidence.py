@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from formhunter.prequery.fields import Field
-from formhunter.prequery.gate.requests import Request, is_order_key
+from formhunter.prequery.gate.requests import RequestEvidence, is_order_key
 from formhunter.prequery.intent import Intent, intent_of, is_harmless
 from formhunter.prequery.parts import Part
 from formhunter.prequery.signs import Signs, is_aimed_at_search, is_clear_search
@@ -91,11 +91,11 @@ class FormEvidence:
         )
 
     @cached_property
-    def request(self) -> Request:
+    def request(self) -> RequestEvidence:
         form, button = self.part.form, self.part.button
         method, action = self.part.target
         sent = [c for c in form.controls if not c.disabled and (c.type == "hidden" or c.checked)]
-        pairs = [*Request.of_address(action).pairs, *((c.name, c.value) for c in sent)]
+        pairs = [*RequestEvidence.of_address(action).pairs, *((c.name, c.value) for c in sent)]
         if button and button.control.tag == "button" and is_order_key(button.name):
             pairs.append((button.name, button.control.value))
         for field in self.part.fields:
@@ -107,7 +107,9 @@ class FormEvidence:
         pairs += [("_method", verb) for verb in verbs if verb]
         says_search = is_clear_search(self.signs) or self.reads_as_search
         method = "GET" if method == "DIALOG" else method
-        return Request(method, action, tuple(pairs), is_submission=True, says_search=says_search)
+        return RequestEvidence(
+            method, action, tuple(pairs), is_submission=True, says_search=says_search
+        )
 
     def vouches_for(self, button: Field) -> bool:
         """Whether its code shows that an unknown caption is "search" in a language that we lack."""

@@ -10,12 +10,11 @@ from functools import cached_property
 
 from lxml.html import HtmlElement
 
-from formhunter.links import caption_of, link_targets
 from formhunter.page import Page
-from formhunter.prequery.gate.addresses import is_act, squeeze
+from formhunter.page.links import caption_of, link_targets
 from formhunter.prequery.gate.forms import asks_to_confirm
 from formhunter.prequery.gate.places import LinkPlaces, ids_in, template_of
-from formhunter.prequery.gate.requests import Request, check_request
+from formhunter.prequery.gate.requests import RequestEvidence, check_request, is_act, squeeze
 from formhunter.prequery.gate.rules import Cause, Objection, Rule, first_objection
 from formhunter.prequery.intent import Intent, intent_of, is_harmless
 from formhunter.prequery.vocabulary import entry_in, is_caption, split, tags_of
@@ -37,8 +36,8 @@ class LinkEvidence:
     """Of the page that `element` is on."""
 
     @cached_property
-    def request(self) -> Request:
-        return Request.of_address(self.url)
+    def request(self) -> RequestEvidence:
+        return RequestEvidence.of_address(self.url)
 
     @cached_property
     def names_something(self) -> bool:

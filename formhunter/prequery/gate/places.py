@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
-from formhunter.links import MAX_LINKS, caption_of
 from formhunter.page import Page
+from formhunter.page.links import MAX_LINKS, caption_of
 from formhunter.prequery.vocabulary import entries_in
 
 _NUMBER = re.compile(r"\d+")

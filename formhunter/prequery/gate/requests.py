@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Self
-from urllib.parse import parse_qsl
+from functools import cache, lru_cache
+from typing import NamedTuple, Self
+from urllib.parse import parse_qsl, unquote_plus
 
-from formhunter.errors import LimitError
-from formhunter.prequery.gate.addresses import command_in_path, is_act, is_verb, squeeze, stem_of
+from formhunter.common.errors import LimitError
+from formhunter.common.resources import word_lists
+from formhunter.common.text import fold, words
 from formhunter.prequery.gate.rules import Cause, Objection, Rule, first_objection
 from formhunter.prequery.intent import is_harmless
 from formhunter.prequery.vocabulary import (
@@ -41,7 +43,7 @@ _AREAS = frozenset({"login", "registration"})
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class RequestEvidence:
     """A request as the gate sees it."""
 
     method: str
@@ -79,7 +81,7 @@ class Request:
         return [stem_of(segment) for segment in self.path.split("/") if segment]
 
 
-def check_request(request: Request) -> Objection | None:
+def check_request(request: RequestEvidence) -> Objection | None:
     return first_objection(REQUEST_RULES, request)
 
 
@@ -88,14 +90,14 @@ def is_order_key(name: str) -> bool:
     return is_exactly(name, "keys") or not _ORDER_ENDINGS.isdisjoint(split(name)[-1:])
 
 
-def _method(request: Request) -> Iterator[Cause]:
+def _method(request: RequestEvidence) -> Iterator[Cause]:
     overrides = [v for name, v in (*request.pairs, *request.headers) if name.lower() in _OVERRIDES]
     for method in map(str.upper, (request.method, *overrides)):
         if method not in _SAFE_METHODS:
             yield Cause(f"the method {method[:10]}")
 
 
-def _mutation(request: Request) -> Iterator[Cause]:
+def _mutation(request: RequestEvidence) -> Iterator[Cause]:
     for name, value in request.pairs:
         if found := _GRAPHQL_CHANGE.search(value):
             yield Cause(f"a GraphQL {found[1]}")
@@ -103,7 +105,7 @@ def _mutation(request: Request) -> Iterator[Cause]:
             yield Cause("a GraphQL mutation")
 
 
-def _address(request: Request) -> Iterator[Cause]:
+def _address(request: RequestEvidence) -> Iterator[Cause]:
     word = command_in_path(request.path)
     is_list = request.says_search and bool(word and is_harmless(word))  # as in `/reserve/list`
     if word and not is_list and not _is_outweighed(word, request):
@@ -121,7 +123,7 @@ def _address(request: Request) -> Iterator[Cause]:
         yield Cause(f'"{word}" in its address')
 
 
-def _order(request: Request) -> Iterator[Cause]:
+def _order(request: RequestEvidence) -> Iterator[Cause]:
     for name, value in request.pairs:
         if len(value) > _LONGEST_VALUE or not is_order_key(name):
             continue
@@ -135,7 +137,7 @@ def _order(request: Request) -> Iterator[Cause]:
             yield Cause(f'"{word}" as the value of "{name[:60]}"')
 
 
-def _switch(request: Request) -> Iterator[Cause]:
+def _switch(request: RequestEvidence) -> Iterator[Cause]:
     for name, value in request.pairs:
         key, is_on = squeeze(name[:_LONGEST_VALUE]), value.lower() not in _OFF
         is_bare = not value and not request.is_submission
@@ -157,7 +159,7 @@ def _page_command(key: str, value: str) -> str | None:
     return command_in_path(value) if key in _PAGE_KEYS else None
 
 
-def _is_switched_on(name: str, value: str, request: Request) -> bool:
+def _is_switched_on(name: str, value: str, request: RequestEvidence) -> bool:
     """True of `save_search=1`, and of `a=delete`."""
     said = split(name)
     if value.lower() in _ON and 0 < len(said) <= 2 and not is_exactly(said[0], "resets"):
@@ -168,7 +170,7 @@ def _is_switched_on(name: str, value: str, request: Request) -> bool:
     return is_act(value) and bool(tags_of(value) & {"commands:delete", "commands:newsletter"})
 
 
-def _command(text: str, request: Request) -> str | None:
+def _command(text: str, request: RequestEvidence) -> str | None:
     if len(split(text)) > _LONGEST_COMMAND and ("-" in text or " " in text):
         return None  # a title
     if (
@@ -181,12 +183,12 @@ def _command(text: str, request: Request) -> str | None:
     return None if not word or _is_outweighed(word, request) else word
 
 
-def _weak_command(text: str, request: Request) -> str | None:
+def _weak_command(text: str, request: RequestEvidence) -> str | None:
     is_noun = is_exactly(text, "written_nouns")
     return text if is_exactly(text, "writes") or (is_noun and not request.says_search) else None
 
 
-def _is_outweighed(word: str, request: Request) -> bool:
+def _is_outweighed(word: str, request: RequestEvidence) -> bool:
     if not request.says_search:
         return False
     is_exit = is_act(word) and not is_exactly(word, "written_nouns")
@@ -234,10 +236,95 @@ def _json(text: str) -> object:
         raise LimitError("its body is nested too deeply to be read") from None
 
 
-REQUEST_RULES: tuple[Rule[Request], ...] = (
+REQUEST_RULES: tuple[Rule[RequestEvidence], ...] = (
     Rule("method", _method, "POST /search?_method=DELETE"),
     Rule("mutation", _mutation, "GET /graphql?query=mutation{keep}"),
     Rule("address", _address, "GET /cart/add/12"),
     Rule("order", _order, "POST /api?op=saveSearch"),
     Rule("switch", _switch, "GET /shop?add-to-cart=12"),
 )
+_LONGEST_PHRASE = 48
+_PUNCTUATION = re.compile(r"[\W_]+")
+_SCRIPT_SUFFIX = re.compile(r"\.(?:php\d?|aspx?|ashx|jspa?|do|action|cgi|pl|cfm|html?|json)$", re.I)
+
+
+class _Grammar(NamedTuple):
+    act: re.Pattern[str]
+    verbs: frozenset[str]
+    commands: frozenset[str]
+    objects: frozenset[str]
+    lookups: frozenset[str]
+
+
+@lru_cache(maxsize=4096)
+def command_in_path(path: str) -> str | None:
+    """The segment that acts. Whole segments are compared, so a title's words do not count."""
+    previous, follows_object = "", False
+    for segment in path.split("/"):
+        role = _role(segment)
+        if previous == "lookup":
+            # What follows is a title or query, unless it names a wiki's special page.
+            role = _role(segment.rpartition(":")[2]) if ":" in segment else ""
+            role = role or ("number" if segment.isdigit() else "")
+        if (
+            role == "act"
+            or (role == "verb" and (follows_object or previous == "number"))
+            or (role == "object" and previous == "verb")
+        ):
+            return stem_of(segment)
+        previous, follows_object = role, role == "object"
+    return None
+
+
+def is_act(text: str) -> bool:
+    """Whether all of `text` is a command that needs no object, or one with its object."""
+    return len(text) <= 4 * _LONGEST_PHRASE and _role(text) == "act"
+
+
+def is_verb(text: str) -> bool:
+    """Whether all of `text` is a verb that acts as the value of a parameter such as `action`."""
+    return squeeze(text) in _grammar().commands
+
+
+def stem_of(segment: str) -> str:
+    """A path segment without its escapes, parameters and file type."""
+    return _SCRIPT_SUFFIX.sub("", unquote_plus(segment.partition(";")[0]))
+
+
+def squeeze(piece: str) -> str:
+    return _PUNCTUATION.sub("", fold(stem_of(piece)))
+
+
+@lru_cache(maxsize=16384)
+def _role(piece: str) -> str:
+    if piece.isdigit():
+        return "number"
+    word, grammar = squeeze(piece), _grammar()
+    if len(word) > _LONGEST_PHRASE:
+        return ""
+    if grammar.act.fullmatch(word):
+        return "act"
+    if word in grammar.verbs:
+        return "verb"
+    return "object" if word in grammar.objects else "lookup" if word in grammar.lookups else ""
+
+
+@cache
+def _grammar() -> _Grammar:
+    lists = {
+        name: frozenset("".join(words(entry)) for entry in entries)
+        for name, entries in word_lists("links").items()
+    }
+    act, verb, thing, filler = (
+        f"(?:{'|'.join(sorted(lists[name]))})" for name in ("acts", "verbs", "objects", "fillers")
+    )
+    # "Search" is a thing that can be saved, but `/search/new` only opens a form.
+    things = f"(?:{filler}{{0,3}}(?:{thing}|search)s?){{1,2}}"
+    pattern = f"(?:do|ajax|{thing})?{act}(?:{things})?|(?:do|ajax)?{verb}{things}|{thing}{verb}"
+    return _Grammar(
+        re.compile(pattern),
+        lists["verbs"],
+        lists["verbs"] | lists["commands"],
+        lists["objects"],
+        lists["lookups"],
+    )

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import unquote
 
-from formhunter.prequery.gate.requests import Request, check_request, is_order_key
+from formhunter.common.resources import word_lists
+from formhunter.prequery.gate.requests import RequestEvidence, check_request, is_order_key
 from formhunter.prequery.gate.rules import Cause, Objection, Rule, first_objection
 from formhunter.prequery.vocabulary import split, tags_of
-from formhunter.resources import word_lists
 
 _SEEKING = frozenset({"search", "filters", "keywords"})
 _OPTION_ID = re.compile(r"\d{1,6}")
@@ -21,7 +21,7 @@ _PAGING = re.compile(r"page|offset|cursor|start|after|from|skip|next|scroll|cont
 class ScriptEvidence:
     """A request of a page's script, with what has been done in that page."""
 
-    request: Request
+    request: RequestEvidence
     typed: tuple[str, ...] = ()
     """The query's words and chosen values, in `plain` form."""
     asks_for_more: bool = False

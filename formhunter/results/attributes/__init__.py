@@ -8,7 +8,7 @@ from formhunter.results.attributes.cells import Cells, cells_of
 from formhunter.results.attributes.columns import Column
 from formhunter.results.attributes.learning import columns_for
 from formhunter.results.attributes.reading import read_cells
-from formhunter.results.attributes.subject import likeliest_topic
+from formhunter.results.attributes.topic import likeliest_topic
 from formhunter.results.model import Record
 from formhunter.results.records.listing import Listing, Row
 from formhunter.topics import Topic

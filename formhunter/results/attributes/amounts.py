@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from formhunter.resources import word_lists
+from formhunter.common.resources import word_lists
 from formhunter.results.attributes.vocabulary import any_of, entries, phrases
 from formhunter.results.model import Value
 

@@ -4,8 +4,8 @@ import re
 from datetime import date
 from functools import cache
 
-from formhunter.resources import word_lists
-from formhunter.text import fold
+from formhunter.common.resources import word_lists
+from formhunter.common.text import fold
 
 YEAR = r"(?<![\d$£€¥￥#])(?:1[4-9]\d\d|20[0-4]\d)(?!\d|[.,]\d\d(?![\d./]))"
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)(?!\d)")

@@ -3,9 +3,9 @@
 import re
 from functools import cache
 
+from formhunter.common.text import is_unspaced, squash, words
 from formhunter.results.attributes.dates import is_month
 from formhunter.results.attributes.vocabulary import any_of, entries, phrases, word_set
-from formhunter.text import is_unspaced, squash, words
 
 _LIFE_DATES = re.compile(r",? ?[(\[]?\b\d{4}\?? ?[-–] ?(?:\d{4}|\.{4})?(?!\d)[)\]]?\.?")
 _INVERTED = re.compile(r"[^\W\d][\w'’-]+, [^\W\d](?:[a-zà-ž]|\.)")

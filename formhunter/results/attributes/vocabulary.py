@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
-from formhunter.resources import word_lists
-from formhunter.text import Phrases, fold
+from formhunter.common.resources import word_lists
+from formhunter.common.text import Phrases, fold
 
 
 @cache

@@ -4,13 +4,5 @@ from formhunter.results.records.finder import find_records, markup_page
 from formhunter.results.records.listing import Listing
 from formhunter.results.records.reading import read_record
 from formhunter.results.records.tables import column_headings
-from formhunter.results.records.visible import visible_text
 
-__all__ = [
-    "Listing",
-    "column_headings",
-    "find_records",
-    "markup_page",
-    "read_record",
-    "visible_text",
-]
+__all__ = ["Listing", "column_headings", "find_records", "markup_page", "read_record"]

@@ -1,25 +1,30 @@
-"""From an answer to its listing."""
+"""Finding the records of a response, whether it shows them or declares them."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from lxml.html import HtmlElement
+
+from formhunter.common.text import fold
 from formhunter.page import Page
+from formhunter.page.visible import lines_of, text_of
 from formhunter.results.records.choice import choose_region
-from formhunter.results.records.declared import declared_list
-from formhunter.results.records.json_answers import bare_json, json_listing, shown_json
-from formhunter.results.records.json_documents import markup_in
+from formhunter.results.records.documents import (
+    bare_json,
+    json_listing,
+    markup_in,
+    parse_json,
+    shown_json,
+)
 from formhunter.results.records.listing import Listing
 from formhunter.results.records.paging import next_page
-from formhunter.results.records.ranks import are_ranked, without_rank
-from formhunter.results.records.reading import read_record
+from formhunter.results.records.reading import are_ranked, read_record, without_rank
 from formhunter.results.records.scoring import Context
 from formhunter.results.records.tables import cells_of, column_headings
-from formhunter.results.records.tree import tree_of
-from formhunter.results.records.visible import lines_of
-from formhunter.results.records.vocabulary import heading_rank
-from formhunter.text import fold
+from formhunter.results.records.tree import heading_rank, tree_of
 
 _LINES: WeakKeyDictionary[Page, frozenset[str]] = WeakKeyDictionary()
 
@@ -112,3 +117,75 @@ def _html_listing(page: Page, context: Context) -> Listing:
         next_url=next_page(page, context.tree, region),
         confidence=choice.confidence,
     )
+
+
+_LIST_TYPES = ("ItemList", "OfferCatalog")
+_MAX_TEXT = 2000
+
+
+def declared_list(page: Page) -> dict[str, Any] | None:
+    """The longest list, as a JSON answer with `items` and `numberOfItems`."""
+    if not any(name in page.text for name in _LIST_TYPES):
+        return None
+    lists = [*_json_ld_lists(page), *_microdata_lists(page)]
+    return max(lists, key=lambda each: len(each["items"]), default=None)
+
+
+def _json_ld_lists(page: Page) -> Iterator[dict[str, Any]]:
+    scripts = page.root.iterfind(".//script[@type='application/ld+json']")
+    pending = deque(parse_json(script.text or "") for script in scripts)
+    while pending:
+        value = pending.popleft()
+        if isinstance(value, list):
+            pending += value
+        elif isinstance(value, dict) and not _is_list_type(str(value.get("@type"))):
+            pending += value.values()
+        elif isinstance(value, dict):
+            members = value.get("itemListElement")
+            members = members if isinstance(members, list) else [members]
+            items = [_json_ld_item(each) for each in members if isinstance(each, dict)]
+            yield {"items": items, "numberOfItems": value.get("numberOfItems")}
+
+
+def _json_ld_item(member: dict[str, Any]) -> dict[str, Any]:
+    inner = member.get("item")
+    item = {**member, **(inner if isinstance(inner, dict) else {"url": inner} if inner else {})}
+    item.setdefault("url", item.get("@id"))
+    return {
+        key: value.get("name", value) if isinstance(value, dict) else value
+        for key, value in item.items()
+        if key not in ("item", "position") and not key.startswith("@")
+    }
+
+
+def _microdata_lists(page: Page) -> Iterator[dict[str, Any]]:
+    for scope in page.root.iterfind(".//*[@itemtype]"):
+        if _is_list_type(scope.get("itemtype", "")):
+            members = scope.iterfind(".//*[@itemprop='itemListElement']")
+            count = scope.find(".//*[@itemprop='numberOfItems']")
+            yield {
+                "items": list(map(_microdata_item, members)),
+                "numberOfItems": None if count is None else _value(count),
+            }
+            return
+
+
+def _microdata_item(member: HtmlElement) -> dict[str, str]:
+    item: dict[str, str] = {}
+    for element in member.iterfind(".//*[@itemprop]"):
+        name = element.get("itemprop", "")
+        scope = next((e for e in element.iterancestors() if "itemscope" in e.attrib), member)
+        if name == "name" and scope is not member and scope.get("itemprop") != "item":
+            name = scope.get("itemprop", name)  # the name of its author, say
+        if "itemscope" not in element.attrib and name != "position":
+            item.setdefault("url" if name == "item" else name, _value(element))
+    return item
+
+
+def _value(element: HtmlElement) -> str:
+    address = element.get("href") if element.get("itemprop") in ("url", "item") else None
+    return element.get("content") or address or text_of(element)[:_MAX_TEXT]
+
+
+def _is_list_type(declared: str) -> bool:
+    return any(name in declared for name in _LIST_TYPES)

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from formhunter.resources import phrases, word_lists
-from formhunter.text import fold, is_unspaced, squash
+from formhunter.common.resources import phrases, word_lists
+from formhunter.common.text import fold, is_unspaced, squash
 
 _LETTERS = {
     "item": "I", "counter": "C", "of": "O", "through": "-", "found": "F", "filler": "",

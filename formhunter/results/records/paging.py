@@ -6,12 +6,12 @@ from functools import cache
 from itertools import islice
 from urllib.parse import urldefrag
 
+from formhunter.common.resources import phrases, word_lists
+from formhunter.common.text import Phrases, name_words, words
+from formhunter.common.urls import resolve
 from formhunter.page import Page
-from formhunter.resources import phrases, word_lists
-from formhunter.results.records.rows import Region
+from formhunter.results.records.regions import Region
 from formhunter.results.records.tree import Node, Tree
-from formhunter.text import Phrases, name_words, words
-from formhunter.urls import resolve
 
 _MAX_LABEL = 50
 _NUMBER_BEFORE = re.compile(r"(?<![\d,.])(\d{1,5})\W{0,6}$")

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from dataclasses import replace
+from itertools import chain, islice, pairwise
 
 from lxml.html import HtmlElement
 
+from formhunter.common.text import squash
+from formhunter.common.urls import resolve
+from formhunter.page.visible import BLOCKS, HEADINGS, is_hidden, lines_of, text_of
 from formhunter.results.model import Record, Value
 from formhunter.results.records.listing import Row
 from formhunter.results.records.tables import cells_of
-from formhunter.results.records.visible import BLOCKS, HEADINGS, is_hidden, lines_of, text_of
-from formhunter.results.records.vocabulary import markup_hints
-from formhunter.text import squash
-from formhunter.urls import resolve
+from formhunter.results.records.tree import markup_hints
 
 _ELLIPSIS = re.compile(r"\s*(?:\.\.\.?|…)$")
 _LABEL = re.compile(r"([^\W\d][^:：,;|.!?]{0,29}?)\s*(?::(?:\s+|$)|：\s*)")
@@ -132,3 +133,48 @@ def _defined(row: Row, title: HtmlElement) -> Iterator[tuple[str, str]]:
             label = text_of(term).rstrip(" :：")
             if label and title not in term.iter() and (text := text_of(value)):
                 yield label, text
+
+
+_RANK = re.compile(r"(\d{1,3}(?:,\d{3})+|\d{1,7}) ?[.)．）]\s*(?=\S)")
+_YEARS = range(1000, 2100)
+
+
+def has_rank(title: str) -> bool:
+    return _RANK.match(title) is not None
+
+
+def are_ranked(records: Sequence[Record]) -> bool:
+    """Whether the titles begin with numbers that count up. One title cannot show that."""
+    marks = [mark for record in records if (mark := _RANK.match(record.title))]
+    if len(marks) < max(2, len(records)):
+        return False
+    if all(re.match(r"\d+\.\d", record.title) for record in records):
+        return False  # versions or sections
+    numbers = [int(mark[1].replace(",", "")) for mark in marks]
+    if (len(numbers) == 2 or numbers[0] in _YEARS) and numbers[0] % 5 != 1:
+        return False  # no page begins there
+    # A row that was dropped, such as an advertisement, leaves a gap.
+    steps = [second - first for first, second in pairwise(numbers)]
+    return min(steps) > 0 and steps.count(1) >= 0.7 * len(steps)
+
+
+def without_rank(record: Record) -> Record:
+    if not (mark := _RANK.match(record.title)):
+        return record
+    title = record.title[mark.end() :]
+    fields = {
+        name: value[mark.end() :]
+        if isinstance(value, str) and value.startswith(record.title)
+        else value
+        for name, value in record.fields.items()
+    }
+    text = record.text.replace(record.title, title, 1)
+    return replace(record, title=title, fields=fields, text=text)
+
+
+def past_numbers(title: str) -> str:
+    """The same for a title with its rank and without, even one that has a number of its own."""
+    start = 0
+    while mark := _RANK.match(title, start):
+        start = mark.end()
+    return title[start:]

@@ -1,17 +1,32 @@
-"""Every way to read a part of the page as a list: a title position that repeats."""
+"""Every way to read a part of a page as records, and where each record begins and ends."""
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
-from itertools import groupby, islice, pairwise
+from dataclasses import dataclass
+from itertools import groupby, islice, pairwise, takewhile
 
-from formhunter.results.records.rows import Region, rows_of
+from formhunter.page.visible import HEADINGS
+from formhunter.results.records.tables import heading_row
 from formhunter.results.records.tree import Node, Tree
-from formhunter.results.records.visible import HEADINGS
 
 TITLE_TAGS = HEADINGS | {"a", "b", "strong", "dt", "td", "th"}
 _TEXT_TAGS = frozenset({"div", "p", "span", "li", "i", "em", "cite", "font"})
 MAX_TITLE = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    titles: list[Node]
+    rows: list[list[Node]]
+
+    @property
+    def start(self) -> int:
+        return self.rows[0][0].start
+
+    @property
+    def end(self) -> int:
+        return row_end(self.rows[-1])
 
 
 def repeated_regions(tree: Tree) -> Iterator[Region]:
@@ -135,3 +150,108 @@ def _order(pair: tuple[Node, Node]) -> int:
 
 def _has_image(tree: Tree, node: Node) -> bool:
     return any(inner.tag == "img" for inner in tree.nodes_of([node], 20))
+
+
+_RECORD_TAGS = frozenset({"li", "tr", "article", "dt"})
+_SOME_DETAILS = 20
+
+
+def lone_regions(tree: Tree) -> Iterator[Region]:
+    """Regions of one record, which no repetition can vouch for."""
+    for node in tree.nodes:
+        stands_out = node.link or node.tag in TITLE_TAGS
+        if stands_out and may_be_title(node) and (head := _lone_head(node)):
+            rest = followers(head, None) if head.tag in ("dt", "tr") else []
+            yield Region([node], [[head, *rest]])
+
+
+def _lone_head(title: Node) -> Node | None:
+    """The title's nearest item-like ancestor, provided that it has no siblings of its kind."""
+    head = None
+    for node in title.lineage():
+        parent = node.parent
+        if parent is None or parent.tag == "html" or title.depth - node.depth > 6:
+            break
+        if node.tag in _RECORD_TAGS:
+            return node if _is_alone(node, parent.children) else None
+        if node is not title and node.tag in ("div", "p", "section"):
+            if node.end - node.start > 2 * MAX_TITLE or (head and node.start < head.start):
+                break
+            if head is None or node.end > head.end:
+                head = node
+            if node.end - node.start > title.end - title.start + _SOME_DETAILS:
+                break
+    return head
+
+
+def _is_alone(item: Node, siblings: list[Node]) -> bool:
+    """Rows of a table may have a heading above them and a row of details below."""
+    if len(siblings) > 4:
+        return False
+    others = [node for node in siblings if node.tag == item.tag and node is not item]
+    if item.tag != "tr":
+        return not others
+    header = heading_row(item.element)
+    rows = [row for row in others if row.element is not header and not is_group_heading(row)]
+    return item.element is not header and all(
+        row.position > item.position and row.element.find(".//a") is None for row in rows
+    )
+
+
+_MAX_SIBLINGS = 40
+
+
+def row_end(row: list[Node]) -> int:
+    """Where a row's text ends, with what follows its last element."""
+    last = row[-1]
+    if last.parent is None:
+        return last.end
+    siblings = last.parent.children
+    return last.parent.end if last is siblings[-1] else siblings[last.position + 1].start
+
+
+def rows_of(heads: list[Node]) -> list[list[Node]]:
+    """Give each title's element the siblings that belong to the same record."""
+    gaps = [followers(head, after) for head, after in zip(heads, [*heads[1:], None], strict=True)]
+    inner = gaps[:-1]
+    counts = Counter(tag for gap in inner for tag in {node.tag for node in gap})
+    usual = {tag for tag, count in counts.items() if 2 * count > len(inner)}
+    if not usual:
+        return [[head] for head in heads]
+    gaps[-1] = gaps[-1][: max(map(len, inner))]
+    lead = _lead(heads, gaps)
+    rows = []
+    for head, gap in zip(heads, gaps, strict=True):
+        assert head.parent
+        before = head.parent.children[max(head.position - lead, 0) : head.position]
+        own = gap if head is heads[-1] else gap[: max(len(gap) - lead, 0)]
+        kept = takewhile(lambda node: node.tag in counts and not is_group_heading(node), own)
+        rows.append([*before, head, *kept])
+    return rows
+
+
+def followers(head: Node, after: Node | None) -> list[Node]:
+    """The siblings after `head`, up to the one that is or holds `after`."""
+    assert head.parent
+    siblings = head.parent.children[head.position + 1 : head.position + _MAX_SIBLINGS]
+    return list(takewhile(lambda node: after is None or node.stop <= after.index, siblings))
+
+
+def _lead(heads: list[Node], gaps: list[list[Node]]) -> int:
+    """How many siblings stand before the title: the last record lacks them at its end."""
+    first, usual = heads[0], gaps[0]
+    assert first.parent
+    if any(len(gap) != len(usual) for gap in gaps[:-1]):
+        return 0
+    alike = sum(1 for _ in takewhile(bool, map(_same_kind, usual, gaps[-1])))
+    lead = len(usual) - alike
+    before = first.parent.children[max(first.position - lead, 0) : first.position]
+    return lead if len(before) == lead and all(map(_same_kind, before, usual[alike:])) else 0
+
+
+def _same_kind(one: Node, other: Node) -> bool:
+    return (one.tag, one.style) == (other.tag, other.style)
+
+
+def is_group_heading(node: Node) -> bool:
+    return node.tag == "tr" and bool(node.children) and all(n.tag == "th" for n in node.children)

@@ -4,8 +4,8 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from formhunter.results.records.visible import is_hidden, text_of
-from formhunter.results.records.vocabulary import heading_rank
+from formhunter.page.visible import is_hidden, text_of
+from formhunter.results.records.tree import heading_rank
 
 _ROWS_ABOVE_DATA = 4
 _MAX_HEADING = 60

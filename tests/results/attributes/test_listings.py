@@ -3,7 +3,7 @@ import json
 import pytest
 
 from formhunter.demo import layouts
-from formhunter.demo.markup import Html
+from formhunter.demo.layouts import Html
 from formhunter.page import Page
 from formhunter.results.attributes import Column, annotate, learn_columns, read_columns
 from formhunter.results.records import find_records

@@ -5,7 +5,7 @@ from pydantic import ValidationError
 
 from formhunter.results.attributes import Column
 from formhunter.results.attributes.names import byline
-from formhunter.results.attributes.values import fields_from
+from formhunter.results.attributes.reading import fields_from
 
 
 def read(kind, text, pattern="whole"):

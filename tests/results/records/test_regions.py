@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from formhunter.page import Page
-from formhunter.results.records import find_records, read_record, visible_text
+from formhunter.page.visible import visible_text
+from formhunter.results.records import find_records, read_record
 from tests.results.records.pages import BOOKS, LAYOUTS, PICKS, QUERY, URL, answer, records, results
 
 TITLES = [title for title, *_ in BOOKS]

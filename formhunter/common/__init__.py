@@ -1,0 +1,1 @@
+"""What every part needs: text, addresses, word lists, value types, redaction and tables."""

@@ -1,0 +1,49 @@
+"""Showing sites' text in a terminal, where it must stay text."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rich.table import Table
+
+
+# Control characters start escape sequences; the rest reorder or break the line around them.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(value: object) -> str:
+    return _UNPRINTABLE.sub(" ", "" if value is None else str(value))
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> "Table":
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    result = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in headings:
+        result.add_column(Text(printable(heading)), overflow="fold", no_wrap=heading == "id")
+    for row in rows:
+        result.add_row(*(Text(printable(cell)) for cell in row))
+    return result
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.console import Console
+
+    Console(width=None if sys.stdout.isatty() else 200).print(table(headings, rows))
+
+
+def print_line(text: object = "") -> None:
+    print(printable(text))
+
+
+def print_json(value: Any) -> None:
+    """One line of UTF-8, whatever the locale."""
+    line = json.dumps(value, ensure_ascii=False)
+    escaped = _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
+    sys.stdout.flush()
+    sys.stdout.buffer.write(f"{escaped}\n".encode())

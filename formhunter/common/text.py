@@ -1,0 +1,110 @@
+"""Comparing words across scripts, letter case and naming conventions."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cached_property
+
+# Scripts written without spaces between words: Thai, kana, Han, and Hangul with its suffixes.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
+# Indic scripts write their vowels as combining marks, which are not word characters to `re`.
+_INDIC = "\u0900-\u0963\u0971-\u0dff"
+_WORD = re.compile(rf"[{_UNSPACED}]+|[{_INDIC}]+|[^\W\d_{_UNSPACED}{_INDIC}]+|\d+")
+_ASCII_WORD = re.compile("[a-z]+|[0-9]+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+# Latin and Greek accents, Hebrew and Arabic vowel signs, and the soft hyphen.
+_OPTIONAL_MARK = re.compile(
+    "(?<=[a-z\u03b1-\u03c9])[\u0300-\u036f]+|[\u05b0-\u05bd\u05c1\u05c2\u064b-\u0652\u0640\u00ad]+"
+)
+
+
+def squash(text: str) -> str:
+    return " ".join(text.split())
+
+
+def fold(text: str) -> str:
+    """Drop the differences of case, width and optional accents."""
+    if text.isascii():
+        return text.lower()
+    bare = _OPTIONAL_MARK.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", bare)
+
+
+def words(text: str) -> list[str]:
+    """Folded words and numbers. A run of an unspaced script is one word."""
+    return _ASCII_WORD.findall(text.lower()) if text.isascii() else _WORD.findall(fold(text))
+
+
+def name_words(identifier: str) -> list[str]:
+    """The words of a name such as `ctl00$txtBookTitle`."""
+    return words(identifier if identifier.islower() else _CAMEL_HUMP.sub(" ", identifier))
+
+
+def is_unspaced(text: str) -> bool:
+    return _UNSPACED_CHARACTER.search(text) is not None
+
+
+class Phrases:
+    """A word list. Entries match whole words, or anywhere in an unspaced script.
+
+    An entry that ends in `*` matches any word that starts with it.
+    """
+
+    def __init__(self, entries: Iterable[str]) -> None:
+        self._by_start: dict[str, list[str]] = {}
+        self._unspaced: list[str] = []
+        self._short_stems: list[str] = []
+        for entry in dict.fromkeys(entries):
+            if not (phrase := " ".join(words(entry))):
+                continue
+            if is_unspaced(phrase):
+                self._unspaced.append(phrase)
+                continue
+            needle = f" {phrase}" if entry.endswith("*") else f" {phrase} "
+            start = needle[1:].partition(" ")[0][:3]
+            if needle == f" {start}" and len(start) < 3:
+                self._short_stems.append(needle)
+            else:
+                self._by_start.setdefault(start, []).append(needle)
+
+    def find(self, text: str) -> list[str]:
+        """The entries that occur in `text`, folded, each once."""
+        return self.find_in_words(words(text))
+
+    def find_in_words(self, found: Iterable[str]) -> list[str]:
+        if not (self._by_start or self._short_stems or self._unspaced):
+            return []
+        found = list(found)
+        padded = f" {' '.join(found)} "
+        by_start = self._by_start
+        needles: list[str] = []
+        for start in {word[:3]: None for word in found}:
+            if start in by_start:
+                needles += by_start[start]
+        needles += self._short_stems
+        if not padded.isascii():
+            needles += self._unspaced
+        return list({needle.strip(): None for needle in needles if needle in padded})
+
+    def may_start_in(self, word: str) -> bool:
+        """If this is false for each of some words, no entry is among them."""
+        padded = f" {word} "
+        for needle in (*self._by_start.get(word[:3], ()), *self._short_stems):
+            if needle.startswith(padded) or padded.startswith(needle):
+                return True
+        if word.isascii():
+            return word.endswith(self._ascii_openings)
+        return any(opening in word for opening in self._unspaced_openings)
+
+    @cached_property
+    def _unspaced_openings(self) -> set[str]:
+        return {phrase.partition(" ")[0] for phrase in self._unspaced}
+
+    @cached_property
+    def _ascii_openings(self) -> tuple[str, ...]:
+        return tuple(filter(str.isascii, self._unspaced_openings))
+
+
+def names(spaced: str) -> frozenset[str]:
+    return frozenset(spaced.split())

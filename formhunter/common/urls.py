@@ -1,0 +1,100 @@
+"""Resolving addresses, and telling which site they belong to."""
+
+import ipaddress
+import re
+from functools import cache, lru_cache
+from string import punctuation
+from typing import TYPE_CHECKING
+from urllib.parse import quote, urlsplit
+
+from ada_url import join_url
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
+
+
+DEFAULT_PORTS = {"http": 80, "https": 443}
+
+_AUTHORITY = re.compile("https?://[^/?#]*")
+_PASSWORD = re.compile(r"(?<=://)\S*(?=@)|(?<=password=)[^&\s]+", re.IGNORECASE)
+
+
+def resolve(base: str, reference: str, encoding: str = "utf-8") -> str | None:
+    """The http(s) URL that a browser makes of `reference`, or None if it names none.
+
+    Browsers send a link's query in the `encoding` of its page.
+    """
+    if not reference.isascii() and not encoding.lower().startswith("utf"):
+        path, mark, query = reference.partition("?")
+        reference = path + mark + quote(query, punctuation, encoding, "xmlcharrefreplace")
+    try:
+        url: str = join_url(base, reference)
+    except ValueError:
+        return None
+    return url if url.startswith(("http://", "https://")) else None
+
+
+def host_of(url: str) -> str:
+    return (urlsplit(url).hostname or "").rstrip(".")
+
+
+def origin_of(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
+
+
+def without_password(url: str) -> str:
+    """A connection URL as it may be shown."""
+    return _PASSWORD.sub("***", url)
+
+
+def site_of(url: str) -> str:
+    """The registrable domain; for an address or a local name, the host and port."""
+    authority = _AUTHORITY.match(url)
+    return _site_at(authority[0] if authority else url)
+
+
+@lru_cache(maxsize=4096)
+def _site_at(url: str) -> str:
+    parts = urlsplit(url)
+    host = (parts.hostname or "").rstrip(".")
+    if domain := registrable_domain(host):
+        return domain
+    name = f"[{host}]" if ":" in host else host
+    return name if parts.port in (None, DEFAULT_PORTS.get(parts.scheme)) else f"{name}:{parts.port}"
+
+
+@lru_cache(maxsize=4096)
+def registrable_domain(host: str) -> str | None:
+    """The domain that `host` is under, or `host` if it is a public suffix, such as gov.uk.
+
+    None for an address or a local name.
+    """
+    if parse_address(host):
+        return None
+    if is_public_suffix(host):
+        return host
+    return suffix_list()(host).top_domain_under_public_suffix or None
+
+
+@lru_cache(maxsize=4096)
+def is_public_suffix(host: str) -> bool:
+    """Whether `host` is a public name under which others register theirs."""
+    # Resolvers look for a single label, such as "dev", on the local network.
+    return "." in host and host != "home.arpa" and suffix_list()(host).suffix == host
+
+
+@lru_cache(maxsize=4096)
+def parse_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None
+
+
+@cache
+def suffix_list() -> "TLDExtract":
+    """The public suffix list that ships with tldextract. It is never downloaded."""
+    from tldextract import TLDExtract  # slow to import
+
+    return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)

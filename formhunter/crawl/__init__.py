@@ -1,0 +1,1 @@
+"""Crawling sites for sources: seeds, site queues, the visit, probing, discovery and resuming."""

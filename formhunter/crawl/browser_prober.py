@@ -1,0 +1,162 @@
+"""Probing a search that only a script can run, and learning how to do without the script."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+from urllib.parse import unquote_plus
+
+from pydantic import ValidationError
+
+from formhunter.common.errors import LimitError
+from formhunter.common.redaction import public_url
+from formhunter.crawl.form_context import FormContext
+from formhunter.crawl.prober import Prober
+from formhunter.filling.probes import Query
+from formhunter.net.browser import open_tab
+from formhunter.net.browser.driver import Driver
+from formhunter.net.browser.model import Refusal
+from formhunter.net.failures import FetchError
+from formhunter.net.session import Session
+from formhunter.page import Page
+from formhunter.prequery import Classifier
+from formhunter.prequery.scripted import Handling
+from formhunter.recipes import Recipe, StaleRecipeError
+from formhunter.recipes.endpoints import Exchange, Observation, learn_endpoint
+from formhunter.recipes.learning import RecipeInput, learn_recipe
+from formhunter.recipes.model import BrowserRequest
+from formhunter.results import read_answer
+from formhunter.results.hits import mentions
+from formhunter.results.model import Finding, Probe
+from formhunter.results.records import find_records
+from formhunter.sources.client import SourceClient
+from formhunter.topics import Topic
+
+logger = logging.getLogger(__name__)
+
+
+class BrowserProber(Prober):
+    """The same probe plan and the same classifier, with a tab in place of plain requests."""
+
+    is_scripted = True
+
+    def __init__(
+        self,
+        context: FormContext,
+        handling: Handling,
+        topics: Sequence[Topic],
+        classifier: Classifier,
+    ) -> None:
+        super().__init__(context, handling.decision, topics, classifier)
+        self._form = handling.form
+        self._observations: list[Observation] = []
+        self._cookies: set[str] = set()
+        self._has_paged = False
+        self._refusal: Refusal | None = None
+        """Why a query's requests did not leave, so that its empty answer says nothing."""
+
+    async def run(self) -> Finding:
+        finding = await super().run()
+        if finding.verdict in ("unverified", "not_search") and self._refusal:
+            evidence = {**finding.evidence, "failure": self._refusal.detail}
+            return Finding("unverified", self._refusal.reason, 0.0, None, evidence)
+        return finding
+
+    async def learn(self, finding: Finding) -> tuple[Recipe | None, dict[str, object]]:
+        context, probe_set = self._context, self._context.probe_set
+        assert probe_set is not None
+        topic = self._topic_of(finding)
+        page_url = public_url(context.page.url)
+        try:
+            request = BrowserRequest(page_url=page_url, driver=self._driver.plan)
+            queries = [query for query, _ in self._tried]
+            recipe_input = RecipeInput(
+                self._form, self._decision, request, probe_set, queries, topic
+            )
+            rendered, evidence = learn_recipe(recipe_input)
+        except (LimitError, ValidationError) as error:
+            logger.debug("No recipe can hold the search %s: %s", context.page_id, error)
+            return None, {"check": "failed"}
+        # Read against each other, the answers give truer titles than each did alone.
+        observations = [
+            replace(
+                seen,
+                titles=[record.title for record in study.reading.records],
+                links={record.title: record.url for record in study.reading.records if record.url},
+            )
+            for seen, study in zip(self._observations, probe_set.studies, strict=True)
+        ]
+        secrets = self._cookies | context.secrets()
+        if rendered:
+            fields = sorted(rendered.fields, key=lambda field: field.name != rendered.query_field)
+            plain, check = learn_endpoint(
+                page_url, observations, topic, fields=fields, secrets=secrets
+            )
+        else:
+            plain, check = learn_endpoint(page_url, observations, topic, secrets=secrets)
+        if plain and await stands_alone(self._session, plain):
+            return plain, check
+        return rendered, {**evidence, "endpoint": check.get("endpoint", "needs_session")}
+
+    async def _send_queries(self) -> None:
+        async with AsyncExitStack() as stack:
+            self._tab = await stack.enter_async_context(
+                open_tab(self._session, self._context.page.url)
+            )
+            self._driver = Driver(self._tab, {"form": self._context.page_id}, self._classifier)
+            handling = await self._driver.find()
+            # By now its selects have the options that scripts load.
+            self._form, self._decision = handling.form, handling.decision
+            self._shown = await self._tab.snapshot()
+            await super()._send_queries()
+            self._cookies = {cookie["value"] for cookie in await self._tab.page.context.cookies()}
+
+    def is_get(self) -> bool:
+        """Whether the script's requests show, by their own answers, that they only read."""
+        seen = self._observations[0]
+        asking = [each for each in seen.exchanges if mentions(unquote_plus(each.url), seen.words)]
+        posts = [each for each in seen.exchanges if each.method == "POST"]
+        is_answered = not asking or any(_is_listing(each) or not _is_data(each) for each in asking)
+        return is_answered and all(map(_is_listing, posts))
+
+    async def _send(self, query: Query) -> Probe:
+        start, refused = len(self._tab.exchanges), len(self._tab.refused)
+        answer = await self._driver.ask(query.values, query.words)
+        if len(self._tab.exchanges) == start and len(self._tab.refused) > refused:
+            self._refusal = self._tab.refused[refused]
+        earlier = [probe.answer.page for probe in self._probes]
+        reading = read_answer(answer, earlier, self._topics)
+        if reading.kind == "database" and not self._has_paged:
+            with suppress(FetchError):  # its request shows how the endpoint pages
+                self._has_paged = await self._driver.more() is not None
+        others = {name: v for name, v in self._driver.chosen.items() if name != query.field}
+        exchanges = self._tab.exchanges[start:]
+        self._observations.append(
+            Observation(query.words, (), exchanges, values=others, is_control=query.is_control)
+        )
+        return Probe(answer, reading, query.is_control)
+
+
+def _is_data(exchange: Exchange) -> bool:
+    return (exchange.text or "").lstrip().startswith("{")
+
+
+def _is_listing(exchange: Exchange) -> bool:
+    listing = find_records(Page(exchange.url, exchange.text or ""))
+    return bool(listing.records) or listing.says_empty or listing.total == 0
+
+
+async def stands_alone(session: Session, recipe: Recipe) -> bool:
+    """Ask a sample again, with none of the tab's cookies or headers. It costs one request."""
+    sample = recipe.samples[0]
+    with Session(session.crawler, session.reach) as bare:
+        bare.robots, bare.refusals = session.robots, session.refusals
+        bare.max_requests = session.max_requests
+        bare.requests = session.requests
+        try:
+            page = await anext(SourceClient(bare, recipe, is_trusted=True).pages(sample.values))
+        except (FetchError, StaleRecipeError):
+            return False
+        finally:
+            session.requests = bare.requests
+    return not {record.title for record in page.records}.isdisjoint(sample.titles)

@@ -1,0 +1,249 @@
+"""The pages of one site that are still to visit, likeliest first."""
+
+import heapq
+import logging
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import count, islice
+from math import inf
+from typing import NamedTuple
+
+from lxml.html import HtmlElement
+
+from formhunter.common.redaction import public_url
+from formhunter.common.urls import site_of
+from formhunter.crawl.link_rating import PROMISING, Rating, rate
+from formhunter.page import Page
+from formhunter.page.links import Link, caption_of, link_of, link_targets
+from formhunter.prequery.gate.links import LinkEvidence, check_link
+from formhunter.prequery.gate.places import LinkPlaces
+from formhunter.topics import Topic
+
+logger = logging.getLogger(__name__)
+
+MAX_LINKS_A_SITE = 10_000
+MAX_VIEWS_A_SHAPE = 2
+MAX_VIEWS_A_SITE = 10
+
+_LARGEST_KEPT_PAGE = 500_000
+_KEPT_BYTES = 1_000_000
+_SEED_SCORE = 100.0
+_DEPTH_COST = 0.5
+_REPEAT_COST = 1.5
+
+
+class QueuedLink(NamedTuple):
+    """Ordered by cost, then by its serial, which no other has."""
+
+    cost: float
+    serial: int
+    url: str
+    identity: str
+    depth: int
+    rating: Rating
+    referer: str | None = None
+
+    @property
+    def is_seed(self) -> bool:
+        return self.referer is None
+
+    @property
+    def score(self) -> float:
+        return self.rating.score
+
+    @property
+    def topical(self) -> bool:
+        return self.rating.topical
+
+
+@dataclass(frozen=True, eq=False)
+class _Unjudged:
+    """A compressed page, with those of its links that wait and that the gate has not seen."""
+
+    url: str
+    text: bytes
+    encoding: str
+    stops: dict[str, QueuedLink]
+
+    def page(self) -> Page:
+        return Page(self.url, zlib.decompress(self.text).decode(), self.encoding)
+
+
+class Frontier:
+    """Breadth-first among equals. Each visit to a template makes its other pages wait longer,
+    and only a few views are read, so that calendars, facets and lists cannot use up the budget."""
+
+    def __init__(self, site: str, topic: Topic | None, max_depth: int, limit: int = 100) -> None:
+        self.site = site
+        self._kept = 2 * limit
+        self._worst_kept = inf
+        self._topic = topic
+        self._max_depth = max_depth
+        self._references: dict[int, int] = {}
+        self._depths: dict[int, int] = {}
+        """Of every address on the site that a visited page links to, by its hash."""
+        self._waiting: dict[str, QueuedLink] = {}
+        self._visited: set[str] = set()
+        self._by_shape: defaultdict[str, list[QueuedLink]] = defaultdict(list)
+        self._heads: list[tuple[float, int, QueuedLink]] = []
+        """The first stop of each shape by its rank, among entries that are out of date."""
+        self._visits: Counter[str] = Counter()
+        self._views: Counter[str] = Counter()
+        self._serials = count()
+        self._unjudged: dict[int, _Unjudged] = {}
+        """By the serial of each stop that the gate has not seen."""
+
+    def add_seeds(self, urls: Iterable[str]) -> None:
+        for url in urls:
+            if hash(identity := _identity(url)) not in self._depths:
+                self._depths[hash(identity)] = 0
+                rating = Rating(_SEED_SCORE, url)
+                self._push(QueuedLink(-_SEED_SCORE, next(self._serials), url, identity, 0, rating))
+
+    def add_links(self, page: Page, depth: int) -> None:
+        """Queue the links of a page that lies `depth` links from a seed."""
+        self._visited.add(_identity(page.url))
+        if len(self._references) > MAX_LINKS_A_SITE:
+            self._references.clear()
+        stops = {}
+        for url, element in link_targets(page, self._references, depth):
+            if len(self._depths) >= MAX_LINKS_A_SITE:
+                break
+            if site_of(url) != self.site:
+                continue
+            identity = _identity(url)
+            if self._depths.get(hash(identity), depth + 2) > depth + 1:
+                self._depths[hash(identity)] = depth + 1
+                if depth < self._max_depth and (
+                    stop := self._stop_for(link_of(url, element), identity, depth, page.url)
+                ):
+                    stops[url] = stop
+                    self._push(stop)
+        if stops:
+            self._defer_gate(page, stops)
+        if len(self._waiting) > 3 * self._kept:
+            self._forget_hopeless()
+
+    def _defer_gate(self, page: Page, stops: dict[str, QueuedLink]) -> None:
+        """Keep the page until one of its links is due. Judging all would halve a crawl's speed."""
+        is_large = len(page.text) > _LARGEST_KEPT_PAGE
+        text = b"" if is_large else zlib.compress(page.text.encode(errors="replace"), 1)
+        unjudged = _Unjudged(page.url, text, page.encoding, stops)
+        self._unjudged |= {stop.serial: unjudged for stop in stops.values()}
+        if is_large or sum(len(each.text) for each in {*self._unjudged.values()}) > _KEPT_BYTES:
+            self._judge(unjudged, page)
+
+    def has_link_to(self, url: str) -> bool:
+        return hash(_identity(url)) in self._depths
+
+    def _stop_for(self, link: Link, identity: str, depth: int, referer: str) -> QueuedLink | None:
+        if (rating := rate(link, self._topic, referer)) is None:
+            return None
+        if (earlier := self._waiting.get(identity)) and earlier.score > rating.score:
+            rating = earlier.rating
+        cost = _DEPTH_COST * depth - rating.score
+        if cost <= self._worst_kept or _may_be_sought(rating):
+            serial = next(self._serials)
+            return QueuedLink(cost, serial, link.url, identity, depth + 1, rating, referer)
+        return None
+
+    def _judge(self, unjudged: _Unjudged, page: Page) -> None:
+        """Put the links of a page that still wait before the gate, and drop those it refuses."""
+        places, elements = LinkPlaces(page), dict(reversed([*link_targets(page, {})]))
+        for url, stop in unjudged.stops.items():
+            del self._unjudged[stop.serial]
+            if self._waiting.get(stop.identity) is stop and not _passes(url, elements, places):
+                del self._waiting[stop.identity]
+                self._advance(stop.rating.shape)
+
+    def _forget_hopeless(self) -> None:
+        """A link with twice the page limit ahead of it would only take up memory."""
+        ranked = sorted(
+            (stop.cost + _REPEAT_COST * place, stop)
+            for shape, stops in self._by_shape.items()
+            for place, stop in enumerate(sorted(filter(self._is_due, stops)), self._visits[shape])
+        )
+        pages = [entry for entry in ranked if not entry[1].rating.is_view][: self._kept]
+        if len(pages) == self._kept:
+            self._worst_kept = pages[-1][0]
+        others = (s for _, s in ranked if s.rating.is_view or _may_be_sought(s.rating))
+        kept = {*(stop for _, stop in pages), *islice(others, self._kept)}
+        self._waiting, self._by_shape, self._heads = {}, defaultdict(list), []
+        needed = {self._unjudged.get(stop.serial) for stop in kept}
+        self._unjudged = {key: each for key, each in self._unjudged.items() if each in needed}
+        for stop in sorted(kept):
+            self._push(stop)
+
+    def pop(self, wanted: Callable[[QueuedLink], bool] | None = None) -> QueuedLink | None:
+        """The likeliest stop. Only with `wanted` are all that wait looked at."""
+        while (stop := self._likeliest(wanted)) and (unjudged := self._unjudged.get(stop.serial)):
+            self._judge(unjudged, unjudged.page())
+        if stop:
+            self._visited.add(stop.identity)
+            self._visits[stop.rating.shape] += 1
+            if stop.rating.is_view:
+                self._views[stop.rating.shape] += 1
+            self._advance(stop.rating.shape)
+        return stop
+
+    def _likeliest(self, wanted: Callable[[QueuedLink], bool] | None) -> QueuedLink | None:
+        if wanted is not None:
+            due = filter(self._is_due, filter(wanted, self._waiting.values()))
+            return min(due, key=self._rank, default=None)
+        while self._heads:
+            entry = self._heads[0]
+            stop = entry[-1]
+            stops = self._by_shape[stop.rating.shape]
+            is_current = bool(stops) and stops[0] is stop and entry == self._rank(stop)
+            if is_current and self._is_due(stop):
+                return stop
+            heapq.heappop(self._heads)
+            if is_current:
+                self._advance(stop.rating.shape)
+        return None
+
+    def _push(self, stop: QueuedLink) -> None:
+        self._waiting[stop.identity] = stop
+        stops = self._by_shape[stop.rating.shape]
+        heapq.heappush(stops, stop)
+        if stops[0] is stop:
+            heapq.heappush(self._heads, self._rank(stop))
+
+    def _advance(self, shape: str) -> None:
+        stops = self._by_shape[shape]
+        while stops and not self._is_due(stops[0]):
+            heapq.heappop(stops)
+        if stops:
+            heapq.heappush(self._heads, self._rank(stops[0]))
+
+    def _rank(self, stop: QueuedLink) -> tuple[float, int, QueuedLink]:
+        return stop.cost + _REPEAT_COST * self._visits.get(stop.rating.shape, 0), stop.serial, stop
+
+    def _is_due(self, stop: QueuedLink) -> bool:
+        identity = stop.identity
+        if identity in self._visited or self._waiting.get(identity) is not stop:
+            return False
+        if not stop.rating.is_view or stop.score >= PROMISING:
+            return True
+        views = self._views
+        return views[stop.rating.shape] < MAX_VIEWS_A_SHAPE and views.total() < MAX_VIEWS_A_SITE
+
+
+def _passes(url: str, elements: dict[str, HtmlElement], places: LinkPlaces) -> bool:
+    if (element := elements.get(url)) is None:
+        return False
+    if objection := check_link(LinkEvidence(url, caption_of(element), element, places)):
+        logger.debug("Not following %s: %s (%s)", public_url(url), objection.cause, objection.rule)
+    return objection is None
+
+
+def _may_be_sought(rating: Rating) -> bool:
+    """Whether a visit may ask for such a link out of turn."""
+    return rating.topical or rating.lists_sites or rating.score >= PROMISING
+
+
+def _identity(url: str) -> str:
+    address = public_url(url) if "?" in url or ";" in url else url
+    return address.partition("://")[2].removeprefix("www.").rstrip("/")

@@ -1,0 +1,1 @@
+"""What lets a crawl or a harvest resume from its JOBDIR."""

@@ -1,0 +1,207 @@
+"""Feeds that a crash cannot tear. Items reach them only through the job's journal."""
+
+import hashlib
+import json
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import fields
+from io import BufferedWriter, FileIO
+from pathlib import Path
+from typing import IO, Any
+
+from itemadapter import ItemAdapter
+from scrapy.signalmanager import SignalManager
+from scrapy.utils.serialize import ScrapyJSONEncoder
+
+from formhunter.crawl.jobs.store import Job
+from formhunter.items import FormItem, RecordItem
+
+
+class LineFile(FileIO):
+    """Each `write` is one line, which reaches the file whole or not at all."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, "a")
+        self._lead = b"\n" if _lacks_line_end(path) else b""
+
+    def write(self, line: Any) -> int:
+        data, written = self._lead + line, 0
+        try:
+            while written < len(data):
+                written += super().write(data[written:])
+        except OSError:
+            with suppress(OSError):  # a pipe cannot take anything back
+                if written:
+                    self.truncate(self.tell() - written)
+            raise
+        self._lead = b""
+        return len(line)
+
+
+class ResumedLineFile(LineFile):
+    """Skips the lines that the file has had since `start`. Others' lines stay where they are."""
+
+    def __init__(self, path: Path, start: int) -> None:
+        self._present = sqlite3.connect("")  # on disk, as a feed may be large
+        self._present.execute("CREATE TABLE lines (digest BLOB PRIMARY KEY, copies INTEGER)")
+        with path.open("r+b") as file:
+            file.seek(start)
+            for line in file:
+                if _is_torn(line):
+                    file.truncate(file.tell() - len(line))
+                    break
+                self._present.execute(
+                    "INSERT INTO lines VALUES (?, 1)"
+                    " ON CONFLICT (digest) DO UPDATE SET copies = copies + 1",
+                    (_digest(line),),
+                )
+        super().__init__(path)
+
+    def write(self, line: Any) -> int:
+        match = "UPDATE lines SET copies = copies - 1 WHERE digest = ? AND copies > 0"
+        if self._present.execute(match, (_digest(line),)).rowcount:
+            super().write(b"")  # the line may lack its end
+            return len(line)
+        return super().write(line)
+
+    def close(self) -> None:
+        self._present.close()
+        super().close()
+
+
+class JobFeed:
+    """A job's share of one file."""
+
+    def __init__(self, job: Job, path: Path, *, overwrite: bool) -> None:
+        self._job, self._path = job, path.resolve()
+        self._key = f"feed {self._path}"
+        name = hashlib.sha256(os.fsencode(self._path)).hexdigest()[:16]
+        self._draft = job.folder / f"{name}.draft"
+        self._copy = job.folder / f"{name}.written"
+        """The document as it was last added to the file."""
+        self._start: int | None = job.get(self._key)
+        self._is_new = self._start is None
+        path.open("wb" if overwrite and self._is_new else "ab").close()
+
+    def open_lines(self) -> LineFile:
+        size = self._path.stat().st_size
+        if self._start is None:
+            self._start_at(size)
+            return LineFile(self._path)
+        if size < self._start:  # the file has been replaced
+            self._start_at(0)
+        return ResumedLineFile(self._path, self._start)
+
+    def open_document(self) -> BufferedWriter:
+        """Other formats cannot be continued, so each run drafts the whole of its document."""
+        if self._is_new:
+            self._copy.unlink(missing_ok=True)
+            self._start_at(self._path.stat().st_size)
+        return self._draft.open("wb")
+
+    def publish_document(self) -> None:
+        self._withdraw()
+        self._start_at(self._path.stat().st_size)
+        self._draft.replace(self._copy)
+        with self._copy.open("rb") as document, self._path.open("ab") as file:
+            shutil.copyfileobj(document, file)
+
+    def _withdraw(self) -> None:
+        """Cut out as much of an earlier run's document as reached the file."""
+        if self._start is None or not self._copy.exists():
+            return
+        with self._copy.open("rb") as document, self._path.open("r+b") as file:
+            end = file.seek(self._start)
+            for line in document:
+                if not line.startswith(found := file.read(len(line))):
+                    break
+                end += len(found)
+            if self._start < end == file.seek(0, os.SEEK_END):
+                file.truncate(self._start)
+            elif self._start < end:
+                with _replacing(self._path) as new:
+                    new.truncate(new.seek(self._start))
+                    file.seek(end)
+                    shutil.copyfileobj(file, new)
+        self._copy.unlink()
+
+    def _start_at(self, offset: int) -> None:
+        self._start = offset
+        self._job.set(self._key, offset)
+        self._job.db.commit()
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A copy of the file, which then takes its place in one step."""
+    copy = path.with_name(f".{path.name}.new")
+    try:
+        shutil.copy(path, copy)
+        with copy.open("r+b") as file:
+            yield file
+        copy.replace(path)
+    finally:
+        copy.unlink(missing_ok=True)
+
+
+def _lacks_line_end(path: Path) -> bool:
+    if not (path.is_file() and path.stat().st_size):
+        return False
+    with path.open("rb") as file:
+        file.seek(-1, os.SEEK_END)
+        return file.read() != b"\n"
+
+
+def _is_torn(line: bytes) -> bool:
+    if line.endswith(b"\n") or not line.startswith(b"{"):
+        return False
+    try:
+        json.loads(line)
+    except ValueError:
+        return True
+    return False
+
+
+def _digest(line: bytes) -> bytes:
+    return hashlib.blake2b(line.rstrip(), digest_size=16).digest()
+
+
+item_settled = object()
+"""A signal with an `item` that is final: just scraped or, in a job, journalled by any run."""
+
+_CLASSES = {frozenset(each.name for each in fields(kind)): kind for kind in (FormItem, RecordItem)}
+_held: ContextVar[list[str]] = ContextVar("held")
+
+
+class ItemJournal:
+    def __init__(self, job: Job, signals: SignalManager) -> None:
+        self._db = job.db
+        self._signals = signals
+
+    def begin(self) -> None:
+        """Start a piece of work in this task. Its items wait for `commit`."""
+        _held.set([])
+
+    def hold(self, item: Any) -> None:
+        _held.get().append(json.dumps(ItemAdapter(item).asdict(), cls=ScrapyJSONEncoder))
+
+    def commit(self) -> None:
+        """Store this task's items, in one transaction with the job's other changes."""
+        lines = _held.get()
+        self._db.executemany("INSERT INTO items VALUES (?)", zip(lines))
+        self._db.commit()
+        for line in lines:
+            self._settle(line)
+
+    def replay(self) -> None:
+        for (line,) in self._db.execute("SELECT line FROM items ORDER BY rowid"):
+            self._settle(line)
+
+    def _settle(self, line: str) -> None:
+        values = json.loads(line)
+        kind = _CLASSES.get(frozenset(values), dict)  # feeds may choose items by class
+        self._signals.send_catch_log(item_settled, item=kind(**values))

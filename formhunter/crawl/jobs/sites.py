@@ -1,0 +1,48 @@
+"""What a crawl of sites keeps in its job, beside the list of sites."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from scrapy.statscollectors import StatsCollector
+
+from formhunter.common.text import fold
+from formhunter.crawl.jobs.store import FINISHED, Job
+from formhunter.crawl.seed_files import names_a_file
+from formhunter.crawl.seeding import NOTICE
+from formhunter.spiders.arguments import FormArguments
+
+logger = logging.getLogger(__name__)
+
+_COUNTS = tuple(f"formhunter/{name}" for name in ("sites/", "pages", "forms/", "unread_pages/"))
+
+
+def identity_of(arguments: FormArguments) -> dict[str, Any]:
+    """The arguments that a resumed job must repeat, however they are spelled."""
+    identity = arguments.model_dump(exclude={"max_sites", "retest"})
+    if arguments.seeds and names_a_file(arguments.seeds):
+        identity["seeds"] = _absolute(arguments.seeds)
+    if topic := arguments.topic:
+        identity["topic"] = _absolute(topic) if Path(topic).suffix or "/" in topic else fold(topic)
+    return identity
+
+
+def store_counts(job: Job, stats: StatsCollector, requests: int) -> None:
+    """`requests` are those of the site that has just been finished."""
+    counts = {name: value for name, value in stats.get_stats().items() if name.startswith(_COUNTS)}
+    job.set("counts", counts)
+    job.set("requests", job.get("requests", 0) + requests)
+
+
+def restore_counts(job: Job, stats: StatsCollector, total_sites: int) -> None:
+    for name, value in job.get("counts", {}).items():
+        stats.set_value(name, value)
+    stats.set_value("formhunter/job/earlier_requests", job.get("requests", 0))
+    if (done := stats.get_value("formhunter/sites/done", 0)) >= total_sites:
+        logger.info(FINISHED, job.folder, extra=NOTICE)
+    else:
+        logger.info("Resuming the job: %d of %d sites are done", done, total_sites, extra=NOTICE)
+
+
+def _absolute(path: str) -> str:
+    return str(Path(path).expanduser().resolve())

@@ -1,0 +1,136 @@
+"""How likely a link is to lead to a search form."""
+
+import re
+from functools import cache, lru_cache
+from sys import intern
+from typing import NamedTuple
+from urllib.parse import unquote_plus
+
+from formhunter.common.resources import phrases, word_lists
+from formhunter.common.text import name_words, words
+from formhunter.page.links import Link
+from formhunter.topics import Topic
+from formhunter.topics.relevance import CORE_WEIGHT, thesaurus_of
+
+PROMISING = 4.0
+"""From this score, a link is worth a request even when the site already has a source."""
+
+_LABEL_WORDS = 5
+_LABEL_LISTS = ("search", "collection", "aside", "other_sites")
+_URL = re.compile(r"(?:[^/?#]*//([^/?#]*))?([^?#]*)\??([^#]*)")
+_NUMBERED_SEGMENT = re.compile(r"(?<![^/])[^/\d]*+\d[^/]*")
+_DATE_PATH = re.compile(r"/(?:19|20)\d\d(?:[/-]\d\d?){1,2}/?$")
+_FRONT_PATH = re.compile(r"^/$|/(?:index|default)\.\w+$|\.(?:php|cgi|aspx?|jsp|pl)$")
+_PARAMETER = re.compile(r"([^&;=]+)=?([^&;]*)")
+
+
+class Rating(NamedTuple):
+    score: float
+    shape: str
+    """Shared by the pages of one template: one of them shows what forms all have."""
+    topical: bool = False
+    is_view: bool = False
+    """Another order, part, date or version of a page."""
+    lists_sites: bool = False
+
+
+@cache
+def _file_extensions() -> frozenset[str]:
+    return frozenset(word_lists("navigation")["extensions"])
+
+
+@lru_cache(maxsize=16384)
+def _lists_opened_by(word: str) -> tuple[str, ...]:
+    return tuple(name for name in _LABEL_LISTS if phrases("navigation", name).may_start_in(word))
+
+
+def _lists_in(found: list[str]) -> set[str]:
+    """The word lists that have an entry among the words. Most words open none."""
+    opened = {name for word in found for name in _lists_opened_by(word)}
+    return opened and {name for name in opened if phrases("navigation", name).find_in_words(found)}
+
+
+def rate(link: Link, topic: Topic | None, page_url: str = "") -> Rating | None:
+    """None for a link to a file."""
+    netloc, path, query = _split(link.url)
+    if path.rpartition(".")[2].lower() in _file_extensions():
+        return None
+    parameters = _parameters(query) if query else []
+    last_segment = path.rstrip("/").rpartition("/")[2]
+    # A long label or slug is a title, whose words say nothing about the kind of page.
+    label, slug = _brief(words(link.text)), _brief(name_words(unquote_plus(last_segment)))
+    if len(parameters) <= 2:
+        slug += [w for _, value in parameters for w in _brief(name_words(unquote_plus(value)))]
+
+    both = [*label, "", *slug]
+    said = _lists_in(both)
+    score = _search_score(label, slug, is_query=bool(parameters)) if "search" in said else 0.0
+    score += 3.0 * link.is_frame + 1.5 * ("collection" in said)
+    is_view = _is_view(path, parameters, page_url)
+    nearness = thesaurus_of(topic).nearness(both) if topic else 0.0
+    score += 2.0 * nearness
+    if is_view and not phrases("navigation", "search").find_in_words(label):
+        score = min(score - 2.0, PROMISING / 2)
+    score -= 3.0 * ("aside" in said) + link.nofollow
+    return Rating(
+        score,
+        intern(_shape(netloc, path, is_query=bool(parameters))),
+        topical=nearness >= CORE_WEIGHT and not is_view,
+        is_view=is_view,
+        lists_sites=not is_view and "other_sites" in said,
+    )
+
+
+def _split(url: str) -> tuple[str, ...]:
+    """Host, path and query, several times quicker than `urlsplit`."""
+    found = _URL.match(url)
+    assert found is not None
+    return found.groups("")
+
+
+def _parameters(query: str) -> list[tuple[str, str]]:
+    return [(name, value) for name, value in _PARAMETER.findall(query) if value]
+
+
+def _is_view(path: str, parameters: list[tuple[str, str]], page_url: str) -> bool:
+    if not parameters:
+        return _DATE_PATH.search(path) is not None
+    if any(_picks_view(name, value.lstrip("-")[:1].isdigit()) for name, value in parameters):
+        return True
+    _, page_path, page_query = _split(page_url)
+    own = set(_parameters(page_query))
+    # A facet adds to the address of its page; so does any link of a site that is one script.
+    return page_path == path and own < set(parameters) and not _FRONT_PATH.search(path)
+
+
+@lru_cache(maxsize=4096)
+def _picks_view(parameter: str, is_number: bool) -> bool:
+    found = name_words(unquote_plus(parameter))
+    if found[-1:] == ["id"]:
+        return False  # `page_id` names a page
+    if phrases("navigation", "view_parameters").find_in_words(found):
+        return True
+    # `?page=2` is a view, and `?page=catalogue` a page.
+    return is_number and bool(phrases("navigation", "counters").find_in_words(found))
+
+
+def _brief(found: list[str]) -> list[str]:
+    return found if len(found) <= _LABEL_WORDS else []
+
+
+def _search_score(label: list[str], slug: list[str], *, is_query: bool) -> float:
+    search = phrases("navigation", "search")
+    if search.find_in_words(label):
+        return 8.0
+    if search.find_in_words(slug):
+        # `/search?tag=poetry` under another label is a canned query, not a new form.
+        return 2.0 if is_query and label else 6.0
+    return 0.0
+
+
+def _shape(netloc: str, path: str, *, is_query: bool) -> str:
+    path = _NUMBERED_SEGMENT.sub("#", path)
+    folder = path.rstrip("/").rpartition("/")[0]
+    if is_query:
+        return f"{netloc}{path}?"
+    return f"{netloc}{folder}/*" if folder else netloc + path

@@ -1,0 +1,294 @@
+"""Submitting a search form with a few queries, and judging it by the answers."""
+
+import logging
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from pydantic import ValidationError
+
+from formhunter.common.errors import LimitError
+from formhunter.common.urls import origin_of, site_of
+from formhunter.crawl.form_context import FormContext
+from formhunter.filling import next_query, site_words
+from formhunter.filling.probes import Query
+from formhunter.forms import build_submission, is_token, target_of
+from formhunter.forms.model import Form
+from formhunter.middlewares.postquery import PROBE, PROBING, Probing
+from formhunter.net.answers import QUERY
+from formhunter.net.failures import FetchError
+from formhunter.net.memory import run_in_thread_if_large
+from formhunter.page import Page
+from formhunter.page.visible import visible_text
+from formhunter.prequery import Classifier, judge_form
+from formhunter.prequery.gate.links import is_refused_on
+from formhunter.prequery.judge import Decision
+from formhunter.prequery.page_forms import distinct_forms
+from formhunter.prequery.scripted import may_be_scripted
+from formhunter.recipes import Recipe
+from formhunter.recipes.learning import RecipeInput, learn_recipe
+from formhunter.recipes.requests import Renewal, learn_request
+from formhunter.results import ProbeSet, judge_probes, record_pages_wanted, surface_sample
+from formhunter.results.failures import is_script_shell
+from formhunter.results.first_probe import FirstProbe
+from formhunter.results.model import Finding, Probe
+from formhunter.results.outline import outline_of
+from formhunter.results.records import find_records
+from formhunter.topics import Topic
+
+logger = logging.getLogger(__name__)
+
+# The target does not exist, which is more than not being able to find out.
+_DEAD_TARGET = frozenset({"unknown_host", "connection_refused", "redirect_loop"})
+_FAILURES = frozenset({"error", "login_wall", "bot_wall"})
+_MAX_ERRORS = 2
+_CODE = re.compile(r"(?=\D*\d)[\w-]{6,}")
+
+
+class Prober:
+    is_scripted = False
+
+    def __init__(
+        self,
+        context: FormContext,
+        decision: Decision,
+        topics: Sequence[Topic],
+        classifier: Classifier,
+    ) -> None:
+        """The first of `topics` supplies the queries; the records may be about any."""
+        self._context = context
+        self._visit = context.visit
+        self._session = context.visit.session
+        self._form = context.form
+        self._shown = context.page
+        self._decision = decision
+        self._topics = topics
+        self._classifier = classifier
+        self._has_tokens = _may_have_tokens(context.form)
+        self._tried: list[tuple[Query, int]] = []
+        self._probes: list[Probe] = []
+        self._objection: Finding | None = None
+        """What its first answer showed, if that forbids sending it again."""
+
+    async def run(self) -> Finding:
+        try:
+            return await self._find()
+        except LimitError as error:
+            return Finding("unverified", "past_limit", 0.0, None, {"failure": str(error)})
+
+    async def _find(self) -> Finding:
+        failure = None
+        try:
+            await self._send_queries()
+        except FetchError as error:
+            failure = error
+        except LimitError as error:
+            failure = FetchError("past_limit", str(error))
+        if self._objection:
+            judged = await self._judge()
+            return replace(
+                self._objection, evidence={**judged.evidence, **self._objection.evidence}
+            )
+        if failure is None:
+            return await self._judge()
+        if not self._probes:
+            dead = failure.reason in _DEAD_TARGET and not self._targets_own_server()
+            evidence: dict[str, object] = {"failure": failure.detail}
+            return Finding(
+                "broken" if dead else "unverified", failure.reason, 0.8 * dead, None, evidence
+            )
+        finding = await self._judge()
+        evidence = {**finding.evidence, "failure": failure.detail}
+        if finding.verdict == "deep_web" or self._answered() >= 2:
+            return replace(finding, evidence=evidence)
+        return Finding("unverified", failure.reason, 0.0, None, evidence)
+
+    async def learn(self, finding: Finding) -> tuple[Recipe | None, dict[str, object]]:
+        """The recipe of a form that `run` has found to be a source, and how its check went."""
+        context, probe_set = self._context, self._context.probe_set
+        assert probe_set is not None
+        if len(probe_set.fruitful) == 1 and await self._send_check(probe_set):
+            probe_set = replace(probe_set, probes=self._probes)
+        renew: Renewal = "session" if _may_have_tokens(context.form) else "never"
+        try:
+            request = learn_request(
+                context.page_id,
+                context.form,
+                self._decision.submitter,
+                "query" if self._has_tokens else renew,
+                self._session.cookie_values(),
+            )
+            queries = [query for query, _ in self._tried]
+            topic = self._topic_of(finding)
+            recipe_input = RecipeInput(
+                context.form, self._decision, request, probe_set, queries, topic
+            )
+            context.recipe_input = recipe_input
+            return await run_in_thread_if_large(
+                self._answers(), partial(learn_recipe, recipe_input)
+            )
+        except (LimitError, ValidationError) as error:
+            logger.debug("No recipe can hold the form %s: %s", context.page_id, error)
+            return None, {"check": "failed"}
+
+    def is_left_to_script(self) -> bool:
+        """Whether the server sent one page whatever the query, which a script may then act on."""
+        if len(self._probes) < 2 or len({probe.answer.page.text for probe in self._probes}) > 1:
+            return False
+        answer, page = self._probes[0].answer, self._context.page
+        if answer.page.text == page.text:
+            return may_be_scripted(self._form, page)
+        if answer.status != 200 or any(p.reading.total == 0 for p in self._probes):
+            return False
+        return is_script_shell(answer, outline_of(answer.page))
+
+    async def _send_check(self, probe_set: ProbeSet) -> bool:
+        """Only one query found records, so ask for another word of theirs to check on."""
+        (study,) = probe_set.fruitful
+        first = next(query for query, _ in self._tried if query.words == study.answer.query)
+        asked = {query.words for query, _ in self._tried}
+        found = site_words([record.title for record in study.reading.records])
+        word = next((word for word in found if word not in asked), None)
+        if word is None or first.values[first.field] != first.words:
+            return False
+        query = Query({**first.values, first.field: word}, word, first.field)
+        try:
+            await self._ask(query)
+        except (FetchError, LimitError):
+            return False
+        return True
+
+    async def _send_queries(self) -> None:
+        form, topic = self._form, self._topics[0]
+        pages = [*dict.fromkeys(filter(None, (self._shown, self._visit.home)))]
+        words = await run_in_thread_if_large(pages, partial(self._site_words, pages))
+        plan = partial(next_query, form, self._decision, topic, self._tried)
+        while query := await run_in_thread_if_large([self._shown], partial(plan, words)):
+            probe = await self._ask(query)
+            if len(self._probes) == 1 and not await self._passes_first_test(query, probe):
+                return
+            if self._is_pointless_to_go_on():
+                return
+            if probe.reading.records and not query.is_control:
+                found = site_words([record.title for record in probe.reading.records])
+                words = list(dict.fromkeys([*found[:5], *words]))
+
+    async def _passes_first_test(self, query: Query, probe: Probe) -> bool:
+        if probe.reading.kind in _FAILURES:
+            # Nothing acts at an address that does not exist, and some searches say so for no hits.
+            answer = probe.answer
+            return answer.status in (404, 410) and answer.request_url in (None, answer.page.url)
+        is_typed = any(c.name == query.field and c.is_text_box for c in self._form.controls)
+        test = FirstProbe(probe, self._shown, self.is_get(), is_typed, self.is_scripted)
+        self._objection = await run_in_thread_if_large(
+            [self._shown, probe.answer.page], test.objection
+        )
+        return self._objection is None
+
+    def is_get(self) -> bool:
+        return target_of(self._form, self._decision.submitter)[0] == "GET"
+
+    def _site_words(self, pages: Sequence[Page]) -> list[str]:
+        """For a source where the topic's words find nothing. Listed titles are surest to."""
+        titles: list[str] = []
+        for page in pages:
+            with suppress(LimitError):
+                titles += [record.title for record in find_records(page).records]
+        texts = [visible_text(page) for page in pages]
+        known = self._visit.known_words
+        return list(dict.fromkeys([*known, *site_words(titles)[:5], *site_words(texts)]))
+
+    async def _ask(self, query: Query) -> Probe:
+        probe = await self._send(query)
+        self._probes.append(probe)
+        self._tried.append((query, len(probe.reading.records)))
+        return probe
+
+    def _topic_of(self, finding: Finding) -> Topic | None:
+        return next((each for each in self._topics if each.name == finding.topic), None)
+
+    async def _send(self, query: Query) -> Probe:
+        form, decision = await self._fresh_form()
+        earlier = [probe.answer.page for probe in self._probes]
+        response = await self._session.submit(
+            build_submission(form, query.values, decision.submitter),
+            referer=form.page_url,
+            meta={QUERY: query.words, PROBING: Probing(query.is_control, earlier, self._topics)},
+        )
+        probe: Probe = response.meta[PROBE]
+        return probe
+
+    async def _fresh_form(self) -> tuple[Form, Decision]:
+        """The form with tokens that no request has spent, passed by the gate again."""
+        context, site = self._context, self._visit.site.name
+        if self._session.requests == context.requests_before or not self._has_tokens:
+            return context.form, self._decision
+        answer = await self._session.get(context.page.url, stay_on=site_of(context.page.url))
+        form = distinct_forms(site, answer.page).get(context.page_id)
+        decision = form and judge_form(form, self._classifier)
+        if not (
+            form and decision and decision.searchable and decision.usable >= self._decision.usable
+        ):
+            raise FetchError("form_vanished", "the form is no longer on its page")
+        if self._probes and _state(form) == _state(context.form):
+            self._has_tokens = False  # a query has not spent them, so they last for the session
+        return form, decision
+
+    async def _judge(self) -> Finding:
+        form = self._form
+        labels = [c.label for c in form.controls if c.label and c.name in self._decision.usable]
+        probe_set = ProbeSet(self._shown, labels, tuple(self._probes), self._topics)
+        wanted = await run_in_thread_if_large(
+            self._answers(), partial(record_pages_wanted, probe_set)
+        )
+        pages = [page for url in wanted if (page := await self._open(url))]
+        read = [*self._answers(), *pages]
+        probe_set = replace(probe_set, record_pages=pages)
+        sample = await run_in_thread_if_large(read, partial(surface_sample, probe_set))
+        extremes = [replace(probe_set, surface=each) for each in ((), sample)]
+        verdicts = await run_in_thread_if_large(
+            read, lambda: {judge_probes(t).verdict for t in extremes}
+        )
+        surface = await self._visit.surface.among(sample, may_guess=len(verdicts) > 1)
+        probe_set = self._context.probe_set = replace(probe_set, surface=surface)
+        return await run_in_thread_if_large(read, partial(judge_probes, probe_set))
+
+    def _answers(self) -> list[Page]:
+        return [probe.answer.page for probe in self._probes]
+
+    async def _open(self, url: str) -> Page | None:
+        if any(is_refused_on(page, url) for page in self._answers()):
+            return None
+        try:
+            referer = self._probes[0].answer.page.url
+            answer = await self._session.get(url, referer=referer)
+        except FetchError:
+            return None
+        return answer.page if answer.status == 200 else None
+
+    def _answered(self) -> int:
+        return sum(bool(probe.reading.records) for probe in self._probes if not probe.is_control)
+
+    def _is_pointless_to_go_on(self) -> bool:
+        kinds = [probe.reading.kind for probe in self._probes]
+        if self.is_left_to_script():
+            return True
+        return kinds[-1] == "login_wall" or kinds[-_MAX_ERRORS:] == ["error"] * _MAX_ERRORS
+
+    def _targets_own_server(self) -> bool:
+        """A server that showed the form and then refuses connections has an outage."""
+        form = self._context.form
+        return origin_of(form.action) == origin_of(form.page_url)
+
+
+def _may_have_tokens(form: Form) -> bool:
+    hidden = [control for control in form.controls if control.type == "hidden" and control.value]
+    if form.method == "POST":
+        return bool(hidden) or "?" in form.action
+    return any(is_token(control) or _CODE.fullmatch(control.value) for control in hidden)
+
+
+def _state(form: Form) -> tuple[object, ...]:
+    return form.action, *((c.name, c.value) for c in form.controls if c.type == "hidden")

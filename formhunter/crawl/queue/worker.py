@@ -1,0 +1,193 @@
+"""One process's share of the queue: taking sites, keeping them, and letting them go."""
+
+import asyncio
+import logging
+import os
+import secrets
+import socket
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from formhunter.crawl.queue.connection import QueueError
+from formhunter.crawl.queue.scripts import KEYS
+from formhunter.crawl.queue.store import Claim, Message, RedisQueue
+from formhunter.crawl.seeding import NOTICE
+from formhunter.crawl.site_list import Site, SiteList, SiteReport
+from formhunter.crawl.visit import Visit
+from formhunter.demo.hosting import practice_site_at
+from formhunter.net.failures import CrawlStoppedError
+from formhunter.net.session import ensure_running
+
+if TYPE_CHECKING:
+    from formhunter.spiders.forms import FormsSpider
+
+
+logger = logging.getLogger(__name__)
+
+Crawl = Callable[[Message], Awaitable[tuple[SiteReport, list[Message]]]]
+"""Returns, once the site's results are stored, its report and the sites that it has moved to."""
+
+_AT_A_TIME = 4
+_ROUND = 0.05
+_IDLE_ROUND = 0.5
+_ENOUGH_WHEN_BUSY = 8
+# In leases:
+_RENEWAL = 0.15
+_TRUSTED = 0.75
+_PATIENCE = 5
+
+_T = TypeVar("_T")
+
+
+class Worker:
+    def __init__(self, queue: RedisQueue) -> None:
+        self.name = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
+        self.unfinished = 0
+        """The sites that were left, with any worker or none, when it last asked."""
+        self._queue, self._lease = queue, queue.rules.lease
+        # Its own thread, so that a slow catalogue cannot delay a renewal.
+        self._thread = ThreadPoolExecutor(1)
+        self._deadlines: dict[asyncio.Timeout, Claim] = {}
+        self._failing_since: float | None = None
+
+    async def run(self, crawl: Crawl, ensure_running: Callable[[], None], most_sites: int) -> None:
+        """Until no site is left anywhere. Raises QueueError if Redis stays away."""
+        held: dict[asyncio.Task[None], Claim] = {}
+        renewing = asyncio.create_task(self._keep_claims())
+        try:
+            await self._take_sites(crawl, ensure_running, most_sites, held)
+        finally:
+            for task in (renewing, *held):
+                task.cancel()
+            await asyncio.gather(renewing, *held, return_exceptions=True)
+
+    def leave(self) -> None:
+        self._thread.shutdown(cancel_futures=True)
+        with suppress(QueueError):  # the claims will run out instead
+            self._queue.leave(self.name)
+
+    async def _take_sites(
+        self,
+        crawl: Crawl,
+        ensure_running: Callable[[], None],
+        most_sites: int,
+        held: dict[asyncio.Task[None], Claim],
+    ) -> None:
+        is_busy = False
+        while True:
+            ensure_running()
+            for task in [each for each in held if each.done()]:
+                del held[task]
+                task.result()
+            most = min(most_sites, _ENOUGH_WHEN_BUSY) if is_busy else most_sites
+            pause, asked = _ROUND, _now()
+            if (room := min(most - len(held), _AT_A_TIME)) > 0:
+                # One suspect at a time, so that a site that kills workers takes no other with it.
+                suspect = all(claim.stream != KEYS["suspects"] for claim in held.values())
+                answer = await self._ask(
+                    partial(self._queue.take, self.name, room, suspect=suspect)
+                )
+                claims, self.unfinished = answer or ([], self.unfinished)
+                if answer and not self.unfinished and not held:
+                    return
+                for claim in claims:
+                    held[asyncio.create_task(self._work_on(claim, crawl, asked))] = claim
+                pause = _ROUND if claims else _IDLE_ROUND
+            # A late wake-up shows that the processor is the limit: another worker would do better.
+            due = _now() + pause
+            await asyncio.sleep(pause)
+            is_busy = _now() - due > _ROUND
+
+    async def _work_on(self, claim: Claim, crawl: Crawl, claimed_at: float) -> None:
+        """The visit is cut off before the claim can run out, whether Redis answers or not."""
+        try:
+            async with asyncio.timeout_at(claimed_at + self._lease * _TRUSTED) as deadline:
+                self._deadlines[deadline] = claim
+                try:
+                    report, moved = await crawl(claim.message)
+                finally:
+                    del self._deadlines[deadline]
+        except TimeoutError:
+            logger.warning("Left %s to another worker: the claim is lost", claim.message.name)
+        except CrawlStoppedError:
+            pass
+        else:
+            finish = partial(self._queue.finish, self.name, claim, report, moved)
+            while await self._ask(finish) is None:
+                await asyncio.sleep(_IDLE_ROUND)
+
+    async def _keep_claims(self) -> None:
+        while True:
+            await asyncio.sleep(self._lease * _RENEWAL)
+            claims, asked = dict(self._deadlines), _now()
+            with suppress(QueueError):  # `_take_sites` is the one to give up
+                kept = await self._ask(partial(self._queue.renew, self.name, [*claims.values()]))
+                for deadline, is_kept in zip(claims, kept or (), strict=False):
+                    if deadline in self._deadlines and not deadline.expired():
+                        deadline.reschedule(asked + self._lease * _TRUSTED * is_kept)
+
+    async def _ask(self, question: Callable[[], _T]) -> _T | None:
+        """None while Redis is away."""
+        try:
+            answer = await asyncio.get_running_loop().run_in_executor(self._thread, question)
+        except QueueError as error:
+            if self._failing_since is None:
+                self._failing_since = _now()
+                logger.warning("%s. Trying again", error)
+            if _now() - self._failing_since > self._lease * _PATIENCE:
+                raise
+            return None
+        self._failing_since = None
+        return answer
+
+
+def _now() -> float:
+    return asyncio.get_running_loop().time()
+
+
+class QueuedSites(SiteList):
+    def __init__(self, spider: "FormsSpider", url: str, resources: ExitStack) -> None:
+        super().__init__()
+        resources.callback(self.close)
+        self._spider = spider
+        self._queue = resources.enter_context(RedisQueue(url))
+        self._worker = Worker(self._queue)
+        resources.callback(self._worker.leave)
+        self._moves: dict[Site, list[str]] = {}
+
+    def add_moved(self, site: Site, url: str) -> None:
+        self._moves.setdefault(site, []).append(url)
+
+    async def work(
+        self, visit: Callable[[Site, bool], Awaitable[Visit]], tell: Callable[[SiteReport], None]
+    ) -> None:
+        """`visit` is given a site, and whether it may reach loopback only."""
+        spider = self._spider
+        check = partial(ensure_running, spider.crawler)
+
+        async def crawl(message: Message) -> tuple[SiteReport, list[Message]]:
+            site = message.site
+            try:
+                with practice_site_at(site.seeds[0].url):
+                    report = (await visit(site, message.loopback_only)).report
+            finally:
+                moves = self._moves.pop(site, [])
+            check()  # a crawl that is stopping may have dropped a form, or failed to store it
+            done = spider.crawler.stats.get_value("formhunter/sites/done", 0)
+            self.size = done + max(self._worker.unfinished, 1)
+            tell(report)
+            return report, message.moved_to(moves)
+
+        logger.info("Taking sites from %s as %s", self._queue.name, self._worker.name, extra=NOTICE)
+        try:
+            await self._worker.run(
+                crawl, check, spider.settings.getint("FORMHUNTER_CONCURRENT_SITES")
+            )
+        except QueueError as error:
+            spider.abort("queue_failed", str(error))
+        else:
+            done = spider.crawler.stats.get_value("formhunter/sites/done", 0)
+            spider.crawler.stats.set_value("formhunter/sites/total", done)

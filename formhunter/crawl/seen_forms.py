@@ -1,0 +1,101 @@
+"""The forms that a visit has met, so that each is judged once."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from formhunter.common.errors import LimitError
+from formhunter.common.text import words
+from formhunter.common.urls import origin_of
+from formhunter.forms import Form, form_id
+from formhunter.page import Page
+from formhunter.prequery import judge_form
+from formhunter.prequery.page_forms import distinct_forms
+from formhunter.results.records import find_records
+
+_FORM_MARKUP = re.compile(
+    r"<(?:button.{0,300}?</button|(?:/?form|input|select|textarea|button|base|iframe)[^<>]*+)",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+class SeenForms:
+    """The distinct forms of one site."""
+
+    def __init__(self, site: str) -> None:
+        self.ids: set[str] = set()
+        self._site = site
+        self._places: set[tuple[str, str]] = set()
+        self._scripted: set[str] = set()
+        self._settled: set[int] = set()
+        """Most pages repeat another's controls to the letter, and so need no reading."""
+
+    def note_scripted(self, form: Form) -> None:
+        """A script sends this search, so the address of the page that shows it says nothing."""
+        if "action" not in form.attributes:
+            self._scripted.add(self._id_anywhere(form))
+
+    def _id_anywhere(self, form: Form) -> str:
+        return form_id(self._site, replace(form, attributes={"action": "", **form.attributes}))
+
+    def new_on(self, page: Page) -> Iterator[tuple[str, str, Form]]:
+        """The forms not seen before: each one's ID on the site, its ID on the page, and itself."""
+        path = urlsplit(page.url).path
+        markup = hash(tuple(_FORM_MARKUP.findall(page.text)))
+        in_folder = hash((markup, origin_of(page.url), path.rpartition("/")[0]))
+        anywhere = hash((markup, origin_of(page.url)))
+        if anywhere in self._settled or in_folder in self._settled:
+            return
+        forms = distinct_forms(self._site, page)
+        for page_id, form in forms.items():
+            if page_id in self.ids or (page_id, path) in self._places:
+                continue
+            if self._scripted and self._id_anywhere(form) in self._scripted:
+                continue
+            if self._is_known_by_target(page_id, form):
+                continue
+            columns = _columns_searched(form, page) if path != "/" else []
+            site_id = (
+                form_id(self._site, form, [(page_id, c) for c in columns]) if columns else page_id
+            )
+            self._places.add((page_id, path))
+            if site_id not in self.ids:
+                self.ids.add(site_id)
+                yield site_id, page_id, form
+        if forms.keys() <= self.ids:
+            self._settled.add(
+                in_folder if any(map(_has_relative_action, forms.values())) else anywhere
+            )
+
+    def _is_known_by_target(self, page_id: str, form: Form) -> bool:
+        """On the page that its action names, a form looks like one sent to "this page"."""
+        if page_id != form_id(self._site, form):
+            return False  # a twin of another form on its page
+        at_target = form_id(self._site, replace(form, page_url=form.action))
+        place = at_target, urlsplit(form.action).path
+        is_known = place in self._places
+        self._places.add(place)
+        return is_known
+
+
+def _has_relative_action(form: Form) -> bool:
+    action = form.attributes.get("action", "").strip()
+    return bool(action) and not action.startswith(("/", "#", "?", "http://", "https://"))
+
+
+def _columns_searched(form: Form, page: Page) -> list[str]:
+    """Each table of an application may have the same box, sent to its own page.
+
+    Such boxes are one form if the tables have the same columns, as the shelves of a shop do.
+    """
+    if urlsplit(form.action).path != urlsplit(page.url).path or not judge_form(form).searchable:
+        return []
+    try:
+        listing = find_records(page)
+    except LimitError:
+        return []
+    keys = listing.records[0].fields if listing.source == "json" and listing.records else ()
+    # A sorted column's heading may show an arrow or its rank.
+    names = (" ".join(filter(str.isalpha, words(name))) for name in listing.headings or keys)
+    return sorted(set(names) - {""})

@@ -1,0 +1,208 @@
+"""Telling whether two results show one record."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from urllib.parse import parse_qsl, urlsplit
+
+from formhunter.common.redaction import public_url
+from formhunter.common.resources import word_lists
+from formhunter.common.text import fold, squash, words
+from formhunter.results.model import Record
+
+_MIN_ROWS = 3
+_MAX_LEARNED = 30
+"""Each lesson costs a pass over the records."""
+_PROSE_LENGTH = 120
+_ELLIPSIS = re.compile(r"…|\.\.\.")
+_ROW_NUMBER = re.compile(r"^\W*\d+\W")
+_SCORE = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:\.\d{1,20})?(?= ?%)|\d{1,3}\.\d{4,20}|0\.\d{3})")
+_FIGURE = r"(?<![\d.,])\d{1,9}(?:[.,]\d{1,20})? ?%?"
+
+_Part = tuple[str, str]
+"""A link's "parameter" or a record's "field", with its name."""
+_TEXT_SCORE: _Part = "text", "score"
+
+
+class RecordDeduplicator:
+    """Numbers the distinct records, learning which parts of a result only describe the search."""
+
+    def __init__(self) -> None:
+        self._records: list[Record] = []
+        self._aliases: list[tuple[Record, int]] = []
+        self._links: dict[object, list[int]] = {}
+        self._alone: set[int] = set()
+        """The records met only as a single hit, which may have been their own page."""
+        self._numbers: dict[object, int] = {}
+        self._incidental: set[_Part] = set()
+        self._prose: set[_Part] = set()
+        self._counters: set[_Part] = set()
+        self._titles: dict[tuple[_Part, str], str] = {}
+        self._shared: set[_Part] = set()
+        self._constants: dict[_Part, str] = {}
+        lists = word_lists("harvest")["incidental"]
+        self._listed = {"parameter": set(lists["parameters"]), "field": set(lists["fields"])}
+        names = "|".join(map(re.escape, lists["fields"]))
+        self._named_score = re.compile(rf"\b(?:{names})\W{{1,3}}{_FIGURE}|{_FIGURE} ?(?:{names})\b")
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def enter(self, page: Sequence[Record], query: str) -> list[int]:
+        """Each result's number. New records get the next free ones."""
+        parts = [_parts(record) for record in page]
+        if len(self._incidental) + len(self._prose) < _MAX_LEARNED:
+            self._learn(page, parts, query)
+        numbers = []
+        for record, held in zip(page, parts, strict=True):
+            key = self._key(record, held)
+            if key not in self._numbers:
+                self._numbers[key] = self._admit(record, held, is_alone=len(page) == 1)
+            if len(page) > 1:
+                self._alone.discard(self._numbers[key])
+            numbers.append(self._numbers[key])
+        return numbers
+
+    def _admit(self, record: Record, parts: Mapping[_Part, str], *, is_alone: bool) -> int:
+        """A record's own page shows other fields than its row, so its link has to match them."""
+        link = self._link(record, parts)
+        linked = self._links.setdefault(link, []) if link else []
+        if len(linked) == 1 and is_alone != (linked[0] in self._alone):
+            one, other = (_title_stem(each) for each in (record, self._records[linked[0]]))
+            if one in other or other in one:
+                self._aliases.append((record, linked[0]))
+                return linked[0]
+        number = len(self)
+        self._records.append(record)
+        linked.append(number)
+        if is_alone:
+            self._alone.add(number)
+        return number
+
+    def _learn(
+        self, page: Sequence[Record], parts: Sequence[Mapping[_Part, str]], query: str
+    ) -> None:
+        before = len(self._incidental), len(self._prose)
+        columns: dict[_Part, list[str]] = defaultdict(list)
+        for record, held in zip(page, parts, strict=True):
+            for part, value in held.items():
+                columns[part].append(value)
+                if self._titles.setdefault((part, value), record.title) != record.title:
+                    self._shared.add(part)
+        for part, values in columns.items():
+            if part[0] == "field":
+                self._learn_field(part, values)
+            elif len(values) == len(page) and self._follows_search(part, values, query):
+                self._incidental.add(part)
+            if len(values) == len(page) >= _MIN_ROWS:
+                (self._counters.add if _counts_up(values) else self._counters.discard)(part)
+        if _are_scores([record.text for record in page]):
+            self._incidental.add(_TEXT_SCORE)
+        # Identifiers may count up too, but one of them never stands for two titles.
+        self._incidental |= self._counters & self._shared
+        if before != (len(self._incidental), len(self._prose)):
+            self._index()
+
+    def _learn_field(self, part: _Part, values: Sequence[str]) -> None:
+        if any(len(each) > _PROSE_LENGTH or _ELLIPSIS.search(each) for each in values):
+            self._prose.add(part)
+        if all(len(each) < 25 for each in values) and _are_scores(values):
+            self._incidental.add(part)
+
+    def _index(self) -> None:
+        self._numbers = {self._key(each, _parts(each)): number for each, number in self._aliases}
+        self._links = {}
+        for number, record in enumerate(self._records):
+            parts = _parts(record)
+            self._numbers[self._key(record, parts)] = number
+            if link := self._link(record, parts):
+                self._links.setdefault(link, []).append(number)
+
+    def _follows_search(self, part: _Part, values: Sequence[str], query: str) -> bool:
+        """Whether it is the same all down a page, and either is the query or has changed."""
+        if len(set(values)) > 1:
+            return False
+        if query and not query.isdecimal() and fold(values[0]) == fold(query):
+            return True
+        if len(values) < _MIN_ROWS or part not in self._shared:
+            return False
+        return self._constants.setdefault(part, values[0]) != values[0]
+
+    def _telling(self, record: Record, parts: Mapping[_Part, str]) -> frozenset[tuple[_Part, str]]:
+        return frozenset(
+            (part, value)
+            for part, value in parts.items()
+            if part not in self._incidental
+            and not self._is_listed(part)
+            # A snippet changes with the query, so it counts only where there is no link.
+            and not (record.url and part in self._prose)
+        )
+
+    def _is_listed(self, part: _Part) -> bool:
+        kind, name = part
+        listed, said = self._listed[kind], words(name)
+        is_phrase = kind == "field" and bool(said) and listed.issuperset(said)  # "Relevance score"
+        return is_phrase or "".join(said) in listed
+
+    def _link(self, record: Record, parts: Mapping[_Part, str]) -> object:
+        if not record.url:
+            return None
+        parameters = {part: value for part, value in parts.items() if part[0] == "parameter"}
+        return _place(record.url), self._telling(record, parameters)
+
+    def _key(self, record: Record, parts: Mapping[_Part, str]) -> object:
+        if record.url:
+            place = _place(record.url)
+        else:
+            place = "", "" if record.fields else self._steady_text(record)
+        return _plain(record.title), place, self._telling(record, parts)
+
+    def _steady_text(self, record: Record) -> str:
+        """Without the rank and the score."""
+        text = _plain(record.text)
+        if _TEXT_SCORE in self._incidental:
+            text = _SCORE.sub("0", text, count=1)
+        if not text.startswith(_plain(record.title)):
+            text = _ROW_NUMBER.sub("", text)
+        return squash(self._named_score.sub("", text))
+
+
+def _place(url: str) -> tuple[str, str]:
+    link = urlsplit(public_url(url))
+    return link.netloc + link.path.rstrip("/"), urlsplit(url).fragment.partition(":~:")[0]
+
+
+def _title_stem(record: Record) -> str:
+    return " ".join(words(record.title))
+
+
+def _are_scores(texts: Sequence[str]) -> bool:
+    """Whether each has a percentage or a long fraction, and those fall down the page."""
+    scores = [float(found[0]) for text in texts if (found := _SCORE.search(text))]
+    is_falling = all(first >= second for first, second in pairwise(scores))
+    return len(scores) == len(texts) >= _MIN_ROWS and is_falling and scores[0] > scores[-1]
+
+
+def _parts(record: Record) -> dict[_Part, str]:
+    parts = {("field", name): _plain(str(value)) for name, value in record.fields.items()}
+    for name, value in _parameters(record.url):
+        part = "parameter", name
+        parts[part] = f"{parts[part]}&{value}" if part in parts else value
+    return parts
+
+
+def _parameters(url: str | None) -> Iterable[tuple[str, str]]:
+    query = urlsplit(public_url(url)).query if url else ""
+    return parse_qsl(query, keep_blank_values=True, errors="backslashreplace")
+
+
+def _plain(text: str) -> str:
+    return fold(squash(text))
+
+
+def _counts_up(values: Sequence[str]) -> bool:
+    digits = [value.strip("#.()[] ") for value in values]
+    return all(each.isdecimal() and len(each) < 10 for each in digits) and all(
+        int(second) == int(first) + 1 for first, second in pairwise(digits)
+    )

@@ -1,0 +1,137 @@
+"""The words of the records seen so far, ranked by the new records that each should bring."""
+
+import heapq
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from formhunter.common.text import is_unspaced, words
+from formhunter.results.model import Record
+
+TITLE = "title"
+FIELD = "field "
+_FRAGMENT = "fragment"
+_PREFIX = "prefix"
+_MAX_FAMILIES = 20
+_MAX_WORDS = 60
+_SAMPLE = 60
+_REGROWTH = 1.2
+_KINSHIP = 0.7
+"""At 1, the records that show a term in one context would count as one."""
+
+
+@dataclass(slots=True)
+class _Term:
+    holders: list[int] = field(default_factory=list)
+    contexts: list[int] = field(default_factory=list)
+    """For each holder, a number for the words on either side."""
+    ranked_at: int = 0
+
+
+class Terms:
+    """Terms come in families: the words of each field, parts of words, and wildcard prefixes."""
+
+    def __init__(self) -> None:
+        self.page_size = 1
+        self.cap: int | None = None
+        """How many hits of one query the source lets us reach."""
+        self._families: dict[str, dict[str, _Term]] = {}
+        self._queues: dict[str, list[tuple[float, str]]] = defaultdict(list)
+        self._grown: set[tuple[str, str]] = set()
+        self._asked: set[str] = set()
+        self._contexts: dict[str, int] = {}
+        self._captures: list[int] = []
+
+    def add(self, record: Record) -> None:
+        number = len(self._captures)
+        self._captures.append(1)
+        for family, text, context in _terms(record):
+            if family not in self._families and len(self._families) >= _MAX_FAMILIES:
+                continue
+            term = self._families.setdefault(family, defaultdict(_Term))[text]
+            if term.holders[-1:] != [number]:
+                term.holders.append(number)
+                term.contexts.append(self._contexts.setdefault(context, len(self._contexts)))
+                if len(term.holders) >= _REGROWTH * term.ranked_at and text not in self._asked:
+                    self._grown.add((family, text))
+
+    def recapture(self, number: int) -> None:
+        self._captures[number] += 1
+
+    def strike(self, text: str) -> None:
+        self._asked.add(text)
+
+    def holders(self, text: str, asked_as: str) -> frozenset[int]:
+        """The records that show the text as a word or, if it is asked as one, a fragment."""
+        return frozenset(
+            number
+            for family, terms in self._families.items()
+            if text in terms and (family != _FRAGMENT or asked_as == _FRAGMENT)
+            for number in terms[text].holders
+        )
+
+    def best(self) -> dict[str, str]:
+        """Each family's most promising term."""
+        for family, text in self._grown:
+            term = self._families[family][text]
+            term.ranked_at = len(term.holders)
+            heapq.heappush(self._queues[family], (-self._promise(term), text))
+        self._grown.clear()
+        return {family: top for family in self._families if (top := self._top(family))}
+
+    def _top(self, family: str) -> str | None:
+        """Promise mostly falls between rankings, so only the head needs a second look."""
+        queue = self._queues[family]
+        while queue:
+            rank, text = queue[0]
+            if text in self._asked:
+                heapq.heappop(queue)
+            elif (now := -self._promise(self._families[family][text])) > rank:
+                heapq.heapreplace(queue, (now, text))
+            else:
+                return text
+        return None
+
+    def _promise(self, term: _Term) -> float:
+        """New records a request, up to a common factor.
+
+        After Good and Turing, records seldom caught stand for those never caught. A term that
+        always has the same neighbours, as a surname does, came in with them and counts less.
+        """
+        stride = math.ceil(len(term.holders) / _SAMPLE)
+        sample = list(zip(term.holders[::stride], term.contexts[::stride], strict=True))
+        sizes = Counter(context for _, context in sample)
+        unseen = stride * sum(
+            1 / (self._captures[number] * sizes[context] ** _KINSHIP) for number, context in sample
+        )
+        hits = len(term.holders) + unseen / 2
+        reachable = min(1.0, self.cap / hits) if self.cap else 1.0
+        return float(unseen * reachable / math.ceil(hits / self.page_size))
+
+
+def _terms(record: Record) -> Iterator[tuple[str, str, str]]:
+    """Each term's family, text and context."""
+    texts = {TITLE: record.title} | {FIELD + k: str(v) for k, v in record.fields.items()}
+    if not record.fields:
+        texts["text"] = record.text
+    for family, text in texts.items():
+        found = words(text)[:_MAX_WORDS]
+        for place, word in enumerate(found):
+            context = " ".join(found[max(0, place - 1) : place + 2])
+            start = word[:_MAX_WORDS]
+            if is_unspaced(word):
+                for at, character in enumerate(start):
+                    yield _FRAGMENT, character, start[max(0, at - 1) : at + 2]
+                    if at < max(1, len(start) - 1):
+                        yield family, start[at : at + 2], start[max(0, at - 1) : at + 3]
+            elif word.isdecimal():
+                if len(word) <= 4:
+                    yield family, word, record.title
+            else:
+                yield family, word, context
+                if family == TITLE:
+                    yield _PREFIX, f"{word[:2]}*", word
+                    yield from (
+                        (_FRAGMENT, start[at : at + 3], word) for at in range(len(start) - 2)
+                    )

@@ -1,0 +1,7 @@
+"""From example sites to a topic pack."""
+
+from formhunter.learn.examples import Example, Source, source_of
+from formhunter.learn.topic import LearnedTopic, learn_topic, topic_text
+from formhunter.learn.wordnet import WordNet
+
+__all__ = ["Example", "LearnedTopic", "Source", "WordNet", "learn_topic", "source_of", "topic_text"]

@@ -1,0 +1,87 @@
+"""What is kept of a visit to an example site."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from formhunter.common.redaction import conceal
+from formhunter.filling import field_meanings
+from formhunter.filling.controls import changeable, real_options, says
+from formhunter.forms import Form
+from formhunter.page.visible import visible_text
+from formhunter.prequery.judge import Decision
+from formhunter.results import ProbeSet
+from formhunter.results.outline import outline_of
+from formhunter.results.record_pages import attributes_of
+from formhunter.results.signals import schema_types
+from formhunter.topics.model import Topic
+
+_MOST_OPTIONS = 300
+_MOST_CHARACTERS = 20_000
+_NO_FIELD = frozenset({"sort", "page_size", "operator"})
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    name: str
+    label: str
+    options: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    title: str
+    cells: Mapping[str, str]
+    text: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A form that proved to front a database."""
+
+    questions: tuple[Question, ...]
+    rows: tuple[Row, ...]
+    sheets: tuple[Mapping[str, str], ...] = ()
+    """The labelled values of records' own pages."""
+    texts: tuple[str, ...] = ()
+    schema_types: tuple[str, ...] = ()
+    topic: str | None = None
+    """The known topic that its records were found to be about."""
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    site: str
+    sources: tuple[Source, ...] = ()
+    searches: tuple[Form, ...] = ()
+    rejected: tuple[Form, ...] = ()
+
+
+def source_of(
+    form: Form, decision: Decision, probe_set: ProbeSet, topic: str | None, secrets: Collection[str]
+) -> Source:
+    meanings = field_meanings(form, decision, Topic(""))
+    questions = []
+    for control in changeable(form, decision):
+        if meanings[control.name].kind in _NO_FIELD or control.type == "checkbox":
+            continue
+        if says("excluding", control.label, control.name):
+            continue
+        label = "" if control.type == "radio" else control.label
+        options = [option.label for option in real_options(control)[:_MOST_OPTIONS]]
+        name, label, options = conceal([control.name, label, options], secrets)
+        questions.append(Question(name, label, tuple(options)))
+    rows = [
+        [record.title, {key: str(value) for key, value in record.fields.items()}, record.text]
+        for record in {record.text: record for record in probe_set.records}.values()
+    ]
+    pages = [*(study.answer.page for study in probe_set.fruitful), *probe_set.record_pages]
+    sheets = [attributes_of(outline_of(page)) for page in probe_set.record_pages]
+    texts = [visible_text(page, _MOST_CHARACTERS) for page in (probe_set.form_page, *pages)]
+    return Source(
+        questions=tuple(questions),
+        rows=tuple(Row(*row) for row in conceal(rows, secrets)),
+        sheets=tuple(conceal(sheets, secrets)),
+        texts=tuple(conceal(texts, secrets)),
+        schema_types=tuple(name for page in pages for name in schema_types(page)),
+        topic=topic,
+    )

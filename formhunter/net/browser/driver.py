@@ -1,0 +1,266 @@
+"""Working a search in a browser, as a person would."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from itertools import islice
+from typing import TYPE_CHECKING, Any, Literal
+
+from formhunter.common.urls import site_of
+from formhunter.forms import Control
+from formhunter.net.failures import FetchError
+from formhunter.page import Page
+from formhunter.prequery import Classifier
+from formhunter.prequery.judge import DEFAULT_CLASSIFIER
+from formhunter.prequery.page_forms import distinct_forms
+from formhunter.prequery.scripted import Handling, awaits_parent, handling_of, openers
+from formhunter.results.model import Answer
+from formhunter.results.rendered import (
+    STAMP,
+    hits_in,
+    more_button,
+    opens_a_hit,
+    shown_answer,
+    shown_text,
+)
+
+if TYPE_CHECKING:
+    from playwright.async_api import Locator
+
+    from formhunter.net.browser.tab import Tab
+
+
+if TYPE_CHECKING:
+    from playwright.async_api import Locator
+
+    from formhunter.net.browser.tab import Tab
+
+
+_PATIENCE = 3
+"""How often a page that has not changed is waited for again: its script may still be at work."""
+Sending = Literal["typing", "submit"]
+
+
+class Driver:
+    """Asks one search of a page. It finds the search, and passes it by the gate, for each query.
+
+    `plan` is plain data, which a recipe can hold: `form`, the search's ID on its page, and `send`,
+    once it is known whether `typing` shows the results or it takes a `submit`.
+    """
+
+    def __init__(
+        self,
+        tab: "Tab",
+        plan: Mapping[str, Any],
+        classifier: Classifier | str = DEFAULT_CLASSIFIER,
+    ) -> None:
+        self._tab = tab
+        self._form_id = str(plan.get("form"))
+        self._send: Sending | None = plan.get("send")
+        self._classifier = classifier
+        self._home: str = tab.page.url
+        self._before: Page | None = None
+        self._words = ""
+        self._is_moved = False
+        self.chosen: dict[str, str] = {}
+        """The last query's values, with the options taken in selects that a parent loaded."""
+
+    @property
+    def plan(self) -> dict[str, Any]:
+        return {"form": self._form_id, "send": self._send}
+
+    async def find(self) -> Handling:
+        """Bring the search into view. Raises FetchError (`form_vanished`) if it is not there."""
+        with browser_failures():
+            if handling := await self._in_view():
+                return handling
+            if self._before is not None:
+                await self._start_again()
+                if handling := await self._in_view():
+                    return handling
+            for attempt in range(MAX_OPENERS):
+                if await press_opener(self._tab, attempt) and (handling := await self._in_view()):
+                    return handling
+        raise FetchError("form_vanished", "the search is not to be seen on its page")
+
+    async def ask(self, values: Mapping[str, str], words: str) -> Answer:
+        """`values` are by field name; `words` is the one that the records should mention."""
+        if self._before is not None and not self.chosen.keys() <= values.keys():
+            await self._start_again()  # or the last query's other values would stay
+        handling = await self.find()
+        self._words, self.chosen = words, dict(values)
+        with browser_failures(), self._tab.querying(words):
+            earlier = await marked(self._tab)
+            self._before = self._before or earlier
+            handling, box = await self._fill(handling, values)
+            can_submit = handling.button or (box and handling.takes_enter)
+            typed = None
+            if self._send != "submit" or not can_submit:
+                typed = await self._answer(earlier, patient=not can_submit or bool(self._send))
+                if self._send == "typing" or not can_submit:
+                    return typed
+            is_live = self._is_moved
+            await self._submit(box)
+            sent = await self._answer(earlier, patient=True)
+            return sent if typed is None else self._better(typed, sent, is_live)
+
+    async def more(self) -> Answer | None:
+        """Press "load more" or "next". The answer may still hold the earlier records."""
+        with browser_failures(), self._tab.querying(self._words, follow_up=True):
+            page = await marked(self._tab)
+            if (stamp := more_button(page)) is None:
+                return None
+            await stamped(self._tab, stamp).click(timeout=ACTION_MS)
+            answer = await self._answer(page, patient=True)
+            return answer if self._is_moved else None
+
+    async def _start_again(self) -> None:
+        with browser_failures():
+            await self._tab.page.goto("about:blank")  # a change of fragment alone loads nothing
+            await self._tab.page.goto(self._home)
+            await self._tab.settle()
+        self._before = None
+
+    async def _in_view(self) -> Handling | None:
+        page = await marked(self._tab)
+        form = distinct_forms(site_of(self._home), page).get(self._form_id)
+        if form is None or (handling := handling_of(form, self._classifier)) is None:
+            return None
+        decision = handling.decision
+        first = handling.control(decision.query_field or min(decision.usable))
+        return handling if first and await self._locate(first).is_visible() else None
+
+    async def _fill(
+        self, handling: Handling, values: Mapping[str, str]
+    ) -> tuple[Handling, str | None]:
+        """Choices first, in the page's order, as each may load the next one's options."""
+        names = list(dict.fromkeys(c.name for c in handling.form.controls if c.name))
+        if not handling.decision.usable.issuperset(values):
+            raise FetchError("form_vanished", "the search no longer has the same fields")
+        waiting = {control.name for control in handling.form.controls if awaits_parent(control)}
+        for name in names:
+            control = handling.control(name)
+            if control and await self._choose(handling, control, values.get(name), name in waiting):
+                await self._tab.settle()
+                handling = await self._in_view() or handling
+        box = None
+        for name in sorted(values, key=lambda name: values[name] == self._words):
+            control = handling.control(name)
+            if control and control.is_text_box and (values[name] or control.value):
+                await self._type(control, values[name])
+                box = name
+        return handling, box
+
+    async def _choose(
+        self, handling: Handling, control: Control, value: str | None, was_empty: bool
+    ) -> bool:
+        if control.type in ("radio", "checkbox") and value:
+            group = (c for c in handling.form.controls if c.name == control.name)
+            if tick := next((c for c in group if c.value == value and not c.checked), None):
+                await self._locate(tick).check(timeout=ACTION_MS)
+            return tick is not None
+        if control.type != "select" or control.disabled:
+            return False
+        offered = [option.value for option in control.options if not option.disabled]
+        if not value and was_empty and control.is_required:
+            value = self.chosen[control.name] = next(filter(None, offered), "")
+        if value is None or (not value and value not in offered):
+            return False
+        if value not in offered:
+            raise FetchError("form_vanished", "the search no longer offers that choice")
+        if await self._locate(control).input_value(timeout=ACTION_MS) == value:
+            return False
+        await self._locate(control).select_option(value, force=True, timeout=ACTION_MS)
+        return True
+
+    async def _type(self, control: Control, text: str) -> None:
+        """Only the last letter is a keystroke, as each may cost the site a request."""
+        box = self._locate(control)
+        if control.type not in ("text", "search"):
+            await box.fill(text, timeout=ACTION_MS)
+            return
+        await box.fill(text[:-1], timeout=ACTION_MS)
+        await box.press_sequentially(text[-1:] if text.isprintable() else "", timeout=ACTION_MS)
+
+    async def _submit(self, box: str | None) -> None:
+        if (handling := await self._in_view()) is None:
+            return  # typing has led to another view
+        if handling.button and await self._locate(handling.button).is_visible():
+            with suppress(FetchError), browser_failures():  # suggestions may cover it
+                await self._locate(handling.button).click(timeout=ACTION_MS)
+                return
+        if box and handling.takes_enter and (control := handling.control(box)):
+            await self._locate(control).press("Enter", timeout=ACTION_MS)
+
+    async def _answer(self, earlier: Page, *, patient: bool) -> Answer:
+        await self._tab.settle()
+        page, old = await marked(self._tab), shown_text(earlier)
+        for _ in range(_PATIENCE if patient else 0):
+            if shown_text(page) != old:
+                break
+            await self._tab.page.wait_for_timeout(PAUSE_MS)
+            await self._tab.settle()
+            page = await marked(self._tab)
+        self._is_moved = shown_text(page) != old
+        return Answer(shown_answer(self._before or earlier, page), self._words)
+
+    def _better(self, typed: Answer, sent: Answer, is_live: bool) -> Answer:
+        """Typing may show mere suggestions; Enter may reload the page, or open the first hit."""
+        if opens_a_hit(typed.page, sent.page.url, self._words):
+            self._send = "typing"
+            return typed
+        early, late = (hits_in(answer.page, self._words) for answer in (typed, sent))
+        if early or late:
+            is_same = shown_text(typed.page) == shown_text(sent.page)
+            self._send = "typing" if early > late or is_same else "submit"
+            return typed if self._send == "typing" else sent
+        return typed if is_live and self._words not in shown_text(sent.page) else sent
+
+    def _locate(self, control: Control) -> "Locator":
+        return stamped(self._tab, control.attributes.get(STAMP, "0"))
+
+
+MAX_OPENERS = 3
+ACTION_MS = 3_000
+PAUSE_MS = 250
+_SCRIPT_MS = 10_000
+_MARK = """stamp => {
+  const things = 'input, select, textarea, button, a, label, summary, [role=button]';
+  let last = 0;
+  for (const each of document.querySelectorAll(`[${stamp}]`)) each.removeAttribute(stamp);
+  for (const each of document.querySelectorAll(things)) each.setAttribute(stamp, ++last);
+  return true;
+}"""
+
+
+async def marked(tab: "Tab") -> Page:
+    """The page as it stands, with its controls numbered."""
+    await tab.page.wait_for_function(_MARK, arg=STAMP, timeout=_SCRIPT_MS)
+    return await tab.snapshot()
+
+
+async def press_opener(tab: "Tab", attempt: int) -> bool:
+    """Press the page's first, second, ... visible search button, if it has so many."""
+    stamps = [each.get(STAMP) for each in islice(openers(await marked(tab)), 4 * MAX_OPENERS)]
+    shown = [stamp for stamp in stamps if stamp and await stamped(tab, stamp).is_visible()]
+    if attempt >= len(shown):
+        return False
+    with suppress(FetchError), browser_failures():
+        await stamped(tab, shown[attempt]).click(timeout=ACTION_MS)
+        await tab.page.wait_for_timeout(PAUSE_MS)  # a dialog fades in
+        await tab.settle()
+        return True
+    return False
+
+
+@contextmanager
+def browser_failures() -> Iterator[None]:
+    from playwright.async_api import Error  # slow to import, and most crawls need none
+
+    try:
+        yield
+    except Error as error:
+        raise FetchError("browser_failed", error.message.partition("\n")[0]) from error
+
+
+def stamped(tab: "Tab", stamp: str) -> "Locator":
+    return tab.page.locator(f'[{STAMP}="{int(stamp) if stamp.isdecimal() else 0}"]').first

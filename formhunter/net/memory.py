@@ -1,0 +1,65 @@
+"""Keeping large pages from filling the memory or holding up other sites."""
+
+import asyncio
+import gc
+from collections.abc import Callable, Hashable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from scrapy.exceptions import IgnoreRequest
+
+from formhunter.page import Page
+
+MAY_WAIT = "formhunter_may_wait"
+"""Marks a request that can be sent again once there is room for its answer."""
+
+SMALL = 1024 * 1024
+CAPACITY = 128 * 1024 * 1024
+MAX_SHARE = CAPACITY // 4
+
+
+class OverBudgetError(IgnoreRequest):
+    def __init__(self, weight: int) -> None:
+        super().__init__("other sites' large pages fill the memory")
+        self.weight = weight
+
+
+class MemoryBudget:
+    """A visit keeps a few pages for as long as it lasts, so its share is its heaviest one."""
+
+    def __init__(self) -> None:
+        self._shares: dict[Hashable, int] = {}
+        self._uncollected = 0
+
+    def claim(self, holder: Hashable, weight: int) -> bool:
+        weight, held = min(weight, MAX_SHARE), self._shares.get(holder, 0)
+        if weight <= max(held, SMALL):
+            return True
+        if sum(self._shares.values()) - held + weight > CAPACITY:
+            return False
+        self._shares[holder] = weight
+        return True
+
+    def release(self, holder: Hashable) -> None:
+        self.discard(self._shares.pop(holder, 0))
+
+    def discard(self, weight: int) -> None:
+        """Pages die in reference cycles, and the collector counts objects, not their size."""
+        self._uncollected += weight
+        if self._uncollected > CAPACITY:
+            self._uncollected = 0
+            gc.collect()
+
+
+_LARGE = 250_000  # characters
+_MANY_TAGS = 5_000
+_WORKER = ThreadPoolExecutor(1, thread_name_prefix="large-pages")
+
+Result = TypeVar("Result")
+
+
+async def run_in_thread_if_large(pages: Iterable[Page], work: Callable[[], Result]) -> Result:
+    """`work` reads `pages`, and must not touch the engine."""
+    if any(len(page.text) > _LARGE or page.text.count("<") > _MANY_TAGS for page in pages):
+        return await asyncio.get_running_loop().run_in_executor(_WORKER, work)
+    return work()

@@ -1,0 +1,70 @@
+"""The links of a page."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from lxml.html import HtmlElement
+
+from formhunter.common.text import squash
+from formhunter.common.urls import resolve
+from formhunter.page.document import Page
+
+MAX_LINKS = 2000
+MAX_URL_LENGTH = 2000
+_MAX_TEXT = 120
+_FRAMES = ("frame", "iframe")
+_ICON_NAMES = ("aria-label", "title", "alt")
+_ABSOLUTE = ("/", "http://", "https://")
+# One that a browser takes as it stands: nothing to escape, and no segment of dots.
+_PLAIN_PATH = re.compile(r"(?:/[\w-][\w.,+=~-]*+)*+(?:/|(?<=.))(?:\?[\w.,+=&%/-]++)?", re.ASCII)
+
+
+class Link(NamedTuple):
+    url: str
+    text: str = ""
+    is_frame: bool = False
+    nofollow: bool = False
+
+
+def link_targets(
+    page: Page, known: dict[int, int], depth: int = 0
+) -> Iterator[tuple[str, HtmlElement]]:
+    """The addresses that can be opened by a plain GET, each with the element that links to it.
+
+    Menus repeat on every page of a site. `known` holds, by its hash, the least depth at which each
+    link was met: only one that is met again higher up reaches further.
+    """
+    base = page.base_url
+    origin = "/".join(base.split("/", 3)[:3])
+    home = resolve(base, "/")
+    for element in islice(page.root.iter("a", "area", *_FRAMES), MAX_LINKS):
+        reference = element.get("src" if element.tag in _FRAMES else "href") or ""
+        reference = reference.partition("#")[0].strip()
+        if not reference or len(reference) > MAX_URL_LENGTH:
+            continue
+        key = hash(origin + reference) if reference.startswith(_ABSOLUTE) else 0
+        if known.get(key, depth + 1) <= depth:
+            continue
+        if key:
+            known[key] = depth
+        if home and _PLAIN_PATH.fullmatch(path := reference.removeprefix(home[:-1])):
+            yield home + path[1:], element
+        elif url := resolve(base, reference, page.encoding):
+            yield url, element
+
+
+def link_of(url: str, element: HtmlElement) -> Link:
+    return Link(
+        url, caption_of(element), element.tag in _FRAMES, "nofollow" in element.get("rel", "")
+    )
+
+
+def caption_of(element: HtmlElement) -> str:
+    """What a visitor reads of a link, or is told of its icon."""
+    text = "".join(islice(element.itertext(), 20)) if len(element) else element.text or ""
+    if not any(map(str.isalnum, text)):
+        names = (each.get(key) for each in islice(element.iter(), 4) for key in _ICON_NAMES)
+        text = next(filter(None, names), text)
+    return squash(text[: _MAX_TEXT * 4])[:_MAX_TEXT]

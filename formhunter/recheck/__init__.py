@@ -1,0 +1,1 @@
+"""Verifying the catalogue's sources again, and repairing their recipes."""

@@ -1,0 +1,260 @@
+"""Whether a result page can be taken at its word, or the source may have changed."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import islice
+
+from formhunter.common.text import words
+from formhunter.forms import Form, read_forms
+from formhunter.page import Page
+from formhunter.page.visible import is_hidden, text_of
+from formhunter.recipes.model import Recipe, Sample
+from formhunter.recipes.reading import Sheet
+from formhunter.recipes.requests import Values, constraints, is_same_form, path_of
+from formhunter.results.hits import matching_share, mentions
+from formhunter.results.model import Answer, Record, Value
+from formhunter.results.outline import outline_of
+from formhunter.results.record_pages import single_hit
+from formhunter.results.records import Listing
+from formhunter.results.records.documents import bare_json
+from formhunter.results.records.hit_count import read_statements
+
+_NEARLY_ALL = 0.8
+_MAX_HEADINGS = 30
+_ECHOES = 200
+"""How much longer than another an empty answer may be, in characters."""
+
+
+def typed_words(recipe: Recipe, values: Values) -> list[str]:
+    """What the records may be expected to mention."""
+    fields = ((recipe.field_named(n), value) for n, value in constraints(recipe, values).items())
+    return [value for field, value in fields if field.is_text_box and not field.meaning.bound]
+
+
+def shown_form(recipe: Recipe, values: Values, page: Page) -> Form | None:
+    """The recipe's form in an answer, if it still has the fields that were sent."""
+    names = list(constraints(recipe, values))
+    return next((f for f in read_forms(page) if is_same_form(recipe.request, f, names)), None)
+
+
+def echoes(form: Form | None, typed: Sequence[str]) -> bool:
+    """Whether the site filled the query in again, which shows that it read it."""
+    boxes = {control.value for control in form.controls if control.is_text_box} if form else set()
+    return bool(typed) and boxes.issuperset(typed)
+
+
+def echo_lines(sheet: Sheet, query: str) -> list[str]:
+    """The lines that repeat the query, without it."""
+    asked = set(words(query))
+    lines = sheet.frame.split("\n") if asked else []
+    return [masked(line, query) for line in lines if asked.issubset(words(line))]
+
+
+def has_empty_notice(recipe: Recipe, sheet: Sheet) -> bool:
+    if sheet.listing.source == "json":
+        return sheet.listing.says_empty
+    notice = recipe.empty.says
+    is_said = notice and f" {notice} " in f" {' '.join(words(sheet.frame))} "
+    return bool(is_said) and not sheet.listing.total
+
+
+def are_recommendations(recipe: Recipe, sheet: Sheet, typed: Sequence[str]) -> bool:
+    """Whether the records only stand in for results, in an answer that found none."""
+    listing, known = sheet.listing, set(recipe.empty.titles)
+    if has_empty_notice(recipe, sheet):
+        return True
+    if not typed or any(matching_share(listing.records, text) > 0.5 for text in typed):
+        return False
+    is_denied = listing.total == 0 or (listing.says_empty and not recipe.empty.says)
+    if is_denied or (known and known == set(titles_of(listing)[: len(known)])):
+        return True
+    always_match = all(sample.matching >= _NEARLY_ALL for sample in recipe.samples)
+    lacks_count = listing.total is None and all(sample.total for sample in recipe.samples)
+    is_unrelated = not any(matching_share(listing.records, text) for text in typed)
+    return bool(known) and (lacks_count or (always_match and is_unrelated))
+
+
+def is_convincing(recipe: Recipe, sheet: Sheet, typed: Sequence[str], form: Form | None) -> bool:
+    """Whether the answer shows by itself that the query was understood, and is read right."""
+    records = sheet.listing.records
+    if recipe.request.in_answers and form is None:
+        return False
+    if not records:
+        is_understood = echoes(form, typed) or recipe.empty.echo in echo_lines(
+            sheet, " ".join(typed)
+        )
+        return form is not None and is_understood and has_empty_notice(recipe, sheet)
+    like_before = sum(_looks_like_a_record(recipe, record) for record in records)
+    if 2 * like_before <= len(records):
+        return False
+    return echoes(form, typed) or all(matching_share(records, t) >= _NEARLY_ALL for t in typed)
+
+
+def sample_fault(sample: Sample, found: Listing, doubted: Listing) -> str | None:
+    """Why the records that a sample query finds today show that the recipe is stale."""
+    titles = titles_of(found)
+    is_as_before = titles[: len(sample.titles)] == list(sample.titles)
+    if is_as_before and found.total == sample.total:
+        return None
+    if titles == titles_of(doubted) and found.total == doubted.total:
+        return "query_ignored"
+    matching = matching_share(found.records, sample.words)
+    if matching < sample.matching / 2:
+        return "query_ignored"
+    # The source's records come and go, so other titles will do if they suit the query as well.
+    was_in_titles = any(mentions(title, sample.words) for title in sample.titles)
+    is_in_titles = any(mentions(title, sample.words) for title in titles)
+    if set(titles) & set(sample.titles) or is_in_titles or (matching and not was_in_titles):
+        return None
+    return "layout_changed"
+
+
+def filled_shares(records: Sequence[Record]) -> dict[str, float]:
+    counts = Counter(name for record in records for name in record.fields)
+    return {name: count / len(records) for name, count in counts.items()}
+
+
+def lost_fields(recipe: Recipe, records: Sequence[Record]) -> set[str]:
+    """The fields that every record of the samples had, and none of these has."""
+    known = [sample.filled for sample in recipe.samples if sample.filled]
+    always = {name for shares in known for name in shares if all(s.get(name) == 1 for s in known)}
+    return always - filled_shares(records).keys()
+
+
+def declared_error(answer: Answer) -> str | None:
+    """The failure that a JSON answer owns up to, without the words of the query."""
+    document, query = bare_json(answer.page), answer.query or ""
+    if not isinstance(document, dict):
+        return None
+    said = {"".join(words(key)).replace("_", ""): value for key, value in document.items()}
+    error = next(filter(None, map(said.get, ("error", "errors", "errormessage"))), None)
+    has_failed = said.get("success") is False or said.get("ok") is False
+    if not (error or has_failed or str(said.get("status")).lower() in ("error", "fail", "failed")):
+        return None
+    message = f"{error or ''} {said.get('message') or ''}"[:1000]
+    return None if read_statements(message, query).denials else masked(message, query) or "error"
+
+
+def is_record_address(recipe: Recipe, url: str) -> bool:
+    prefix, path = recipe.record_prefix, path_of(url)
+    return bool(prefix and path.startswith(prefix)) and path != path_of(recipe.request.action)
+
+
+def own_page_record(recipe: Recipe, answer: Answer, sheet: Sheet) -> Record | None:
+    """The single hit, if the answer is its page rather than a list."""
+    page, query = answer.page, answer.query or ""
+    moved = path_of(page.url) != path_of(answer.request_url or page.url)
+    is_at_record = moved and is_record_address(recipe, page.url)
+    redirected = single_hit(answer, outline_of(page))
+    is_shown = (
+        not sheet.listing.says_empty
+        and sheet.listing.total in (None, 1)
+        and (sheet.listing.total == 1 or is_fuller_than_empty(recipe, sheet))
+        and mentions(sheet.frame, query)
+    )
+    if not (is_at_record or redirected or (is_shown and not moved)):
+        return None
+    for heading in headings_of(page):
+        is_echo = not moved and words(heading) == words(query)
+        if not is_echo and masked(heading, query) not in recipe.page_headings:
+            return Record(heading, page.url if moved else None, text=sheet.frame[:1000])
+    return redirected
+
+
+def is_fuller_than_empty(recipe: Recipe, sheet: Sheet) -> bool:
+    size = recipe.empty.size
+    return size is not None and len(sheet.frame) > size + (0 if recipe.empty.says else _ECHOES)
+
+
+def headings_of(page: Page) -> list[str]:
+    """The most prominent first."""
+    shown = [h for h in islice(page.root.iter("h1", "h2", "h3"), _MAX_HEADINGS) if not is_hidden(h)]
+    return list(filter(None, map(text_of, sorted(shown, key=lambda heading: str(heading.tag)))))
+
+
+def masked(text: str, query: str) -> str:
+    """The words of `text` that stay the same from query to query."""
+    asked = set(words(query))
+    return " ".join(w for w in words(text) if w not in asked and not w.isdecimal())[:100]
+
+
+def titles_of(listing: Listing) -> list[str]:
+    return [record.title for record in listing.records]
+
+
+def _looks_like_a_record(recipe: Recipe, record: Record) -> bool:
+    if recipe.record_prefix:
+        return is_record_address(recipe, record.url or "")
+    return re.search(r"[^\W\d]", record.title) is not None
+
+
+TITLES_KEPT = 5
+_LONGEST_VALUE = 200
+
+
+def with_records(sample: Sample, records: Sequence[Record]) -> Sample:
+    kept = records[:TITLES_KEPT]
+    return sample.model_copy(
+        update={
+            "titles": tuple(record.title for record in kept),
+            "records": tuple(_comparable(record.fields) for record in kept),
+            "filled": filled_shares(records),
+        }
+    )
+
+
+def look_misplaced(recipe: Recipe, records: Sequence[Record]) -> bool:
+    """Whether a field holds text that the samples showed only in other fields."""
+    homes: dict[Value, set[str]] = {}
+    for fields in (fields for sample in recipe.samples for fields in sample.records):
+        for name, value in fields.items():
+            if isinstance(value, str):
+                homes.setdefault(value, set()).add(name)
+    cells = (cell for record in records for cell in record.fields.items())
+    return any(value in homes and name not in homes[value] for name, value in cells)
+
+
+def have_moved(sample: Sample, records: Sequence[Record]) -> bool:
+    """Whether most of the sample's records now show in one field what they had in another."""
+    pairs = _recognised(sample, records)
+    moved = sum(
+        any(old.get(name) != value and value in old.values() for name, value in new.items())
+        for old, new in pairs
+    )
+    return 2 * moved > len(pairs)
+
+
+def have_other_values(sample: Sample, records: Sequence[Record]) -> bool:
+    """Whether some text field differs in all of the sample's records. Prices and dates may."""
+    pairs = _recognised(sample, records)
+    differing = Counter(
+        name
+        for old, new in pairs
+        for name, value in old.items()
+        if new.get(name) != value and not any(map(str.isdigit, str(value)))
+    )
+    return len(pairs) > 1 and len(pairs) in differing.values()
+
+
+def _recognised(
+    sample: Sample, records: Sequence[Record]
+) -> list[tuple[Mapping[str, Value], Mapping[str, Value]]]:
+    """Fields then and now. Records of one title are paired in their order."""
+    waiting: dict[str, list[Record]] = {}
+    for record in reversed(records):
+        waiting.setdefault(record.title, []).append(record)
+    return [
+        (fields, waiting[title].pop().fields)
+        for title, fields in zip(sample.titles, sample.records, strict=False)
+        if waiting.get(title)
+    ]
+
+
+def _comparable(fields: Mapping[str, Value]) -> dict[str, Value]:
+    """Without long texts, and addresses, which may hold a session's token."""
+    return {
+        name: value
+        for name, value in fields.items()
+        if len(str(value)) <= _LONGEST_VALUE and "=" not in str(value)
+    }

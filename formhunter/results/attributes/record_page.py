@@ -1,0 +1,51 @@
+"""Reading a record's own page into the columns that were learned from listings."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from formhunter.common.text import name_words, squash
+from formhunter.page import Page
+from formhunter.results.attributes.cells import Cells, linked_fields
+from formhunter.results.attributes.columns import Column
+from formhunter.results.attributes.learning import named_columns
+from formhunter.results.attributes.reading import read_cells
+from formhunter.results.model import Record
+from formhunter.results.outline import outline_of
+from formhunter.results.record_pages import attributes_of
+from formhunter.topics import Topic
+
+
+def read_own_page(
+    columns: Sequence[Column],
+    headings: Sequence[str],
+    page: Page,
+    record: Record,
+    topics: Sequence[Topic],
+) -> Record:
+    """`record` with what the page declares or labels. `topics` know the columns' other names."""
+    pairs = {k: squash(v) for k, v in attributes_of(outline_of(page)).items() if v.strip()}
+    cells: Cells = {("linked_data", k): [v] for k, v in linked_fields(page, record).items()}
+    cells |= {("heading", label): [value] for label, value in pairs.items()}
+    found = [
+        Column(name=column.name, type=column.type, source=source, key=key)
+        for source, key in cells
+        for column in columns
+        if name_words(key) == name_words(column.name)
+    ]
+    found += [
+        column.model_copy(update={"source": source, "key": key})
+        for source, key in cells
+        for column in columns
+        if column.source in ("heading", "linked_data") and name_words(key) == name_words(column.key)
+    ]
+    wanted = {(column.name, column.type) for column in columns}
+    for topic in topics:
+        found += (c for c in named_columns(list(cells), topic) if (c.name, c.type) in wanted)
+    typed = {column.key for column in found}
+    plain = {
+        heading: value
+        for label, value in pairs.items()
+        for heading in headings
+        if label not in typed and name_words(label) == name_words(heading)
+    }
+    return read_cells(found, replace(record, fields={**plain, **record.fields}), cells)

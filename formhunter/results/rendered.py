@@ -1,0 +1,100 @@
+"""What a page shows in answer to a query, out of all that its document holds."""
+
+import re
+from copy import deepcopy
+from urllib.parse import urlsplit
+
+from lxml.html import HtmlElement, tostring
+
+from formhunter.common.resources import word_lists
+from formhunter.common.text import name_words, words
+from formhunter.page import Page
+from formhunter.results.hits import matching_share
+from formhunter.results.records import find_records
+
+STAMP = "data-formhunter"
+"""Numbers the things that can be pressed or filled in, so that the browser finds them again."""
+
+_PANEL_TAGS = frozenset({"dialog", "header", "nav", "aside", "form"})
+_PANEL_NAMES = frozenset({"dialog", "search", "modal", "dropdown", "overlay", "popup", "sidebar"})
+_STAMPS = re.compile(rf' {STAMP}="\d+"')
+
+
+def shown_answer(before: Page, after: Page) -> Page:
+    """`after`, less what is not displayed; only the panel, if nothing outside one has changed.
+
+    On a page that a server drew, lists in a dialog or a header are not results. Here they are.
+    """
+    old, new = _displayed(before), _displayed(after)
+    if (panel := _changed_panel(old, new)) is not None:
+        new = new.makeelement("html")
+        new.append(body := new.makeelement("body"))
+        body.extend(panel)
+    text = _STAMPS.sub("", tostring(new, encoding="unicode"))
+    return Page(after.url, text)
+
+
+def shown_text(page: Page) -> str:
+    return " ".join(_displayed(page).text_content().split())
+
+
+def hits_in(page: Page, query: str) -> float:
+    """How many of its records mention the query."""
+    records = find_records(page, query).records
+    return len(records) * matching_share(records, query)
+
+
+def opens_a_hit(typed: Page, url: str, query: str) -> bool:
+    """Whether `url` is the page of a record that typing showed, and so no list of results."""
+    records = find_records(typed, query).records
+    paths = [urlsplit(record.url).path for record in records if record.url]
+    path = urlsplit(url).path
+    # Suggestions of other queries all lead to the one page of results.
+    is_one_target = len(paths) > 1 and len(set(paths)) == 1
+    return path in paths and path != urlsplit(typed.url).path and not is_one_target
+
+
+def more_button(page: Page) -> str | None:
+    """The stamp of the button that shows further results."""
+    lists = word_lists("scripted")
+    more, beside = ({w for entry in lists[k] for w in words(entry)} for k in ("more", "beside"))
+    found = []
+    for element in _displayed(page).iterfind(f".//*[@{STAMP}]"):
+        caption = words(element.get("aria-label") or element.text_content())
+        said = {word for word in caption if not word.isdigit()}
+        is_off = "disabled" in element.attrib or element.get("aria-disabled") == "true"
+        if said & more and said <= more | beside and not is_off and not _submits(element):
+            found.append(element)
+    # A caption that every record has is "more about this one".
+    captions = [element.text_content() for element in found]
+    rare = (e for e, text in zip(found, captions, strict=True) if captions.count(text) <= 2)
+    return next((str(element.get(STAMP)) for element in reversed(list(rare))), None)
+
+
+def _submits(element: HtmlElement) -> bool:
+    in_form = "form" in element.attrib or next(element.iterancestors("form"), None) is not None
+    return in_form and element.tag in ("button", "input") and element.get("type") != "button"
+
+
+def _displayed(page: Page) -> HtmlElement:
+    root = deepcopy(page.root)
+    for element in root.xpath("//body//*[@hidden] | //noscript | //script | //style"):
+        element.drop_tree()
+    return root
+
+
+def _changed_panel(old: HtmlElement, new: HtmlElement) -> HtmlElement | None:
+    panel = None
+    one, other = old.find("body"), new.find("body")
+    while one is not None and other is not None:
+        names = name_words(f"{other.get('role', '')} {other.get('class', '')}")
+        if other.tag != "body" and (other.tag in _PANEL_TAGS or _PANEL_NAMES.intersection(names)):
+            panel = other
+        if len(one) != len(other):
+            break
+        pairs = zip(one, other, strict=True)
+        changed = [(a, b) for a, b in pairs if a.text_content() != b.text_content()]
+        if len(changed) != 1:
+            break
+        one, other = changed[0]
+    return panel

@@ -1,1 +1,0 @@
-"""Searches that a script runs: finding their boxes in a page, and their answers in another."""

@@ -1,0 +1,179 @@
+"""From what a person types to a question, and whether a record meets it."""
+
+import re
+from calendar import monthrange
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from stdnum import isbn
+
+from formhunter.common.errors import InputError, LimitError
+from formhunter.common.text import is_unspaced, squash, words
+from formhunter.results.attributes import amounts, dates
+from formhunter.results.model import Record, Value
+from formhunter.search.likeness import is_same_person, name_of
+from formhunter.search.mentions import TITLE_KEY
+from formhunter.search.model import Question, Range
+from formhunter.search.schema import Attribute, Schema
+from formhunter.topics.model import ValueType
+
+MAX_LIMIT = 10_000
+MAX_TEXT = 1000
+
+_NUMBER = re.compile(r"-?(?:\d{1,15}|[1-9]\d{0,2}(?:,\d{3}){1,4})(?:\.\d{1,6})?")
+_DASHED = re.compile(r"([\d,.]+) ?[-\u2013] ?([\d,.]+)")
+_DATE = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?")
+_UNSENDABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
+_EXAMPLES = {"year": ("1950", "1970"), "date": ("2024-01-31", "2024-06")}
+
+
+def parse_question(
+    topic: str,
+    words: str,
+    fields: Mapping[str, str],
+    limit: int | None,
+    schema: Schema,
+    sources: Sequence[str] = (),
+) -> Question:
+    """Blank fields are left out. Raises InputError, or LimitError for too much."""
+    if limit is not None and not 1 <= limit <= MAX_LIMIT:
+        raise InputError(f"the limit must be from 1 to {MAX_LIMIT}, not {limit}")
+    wanted: dict[str, str | Range] = {}
+    for name, typed in fields.items():
+        attribute = schema.attribute(name)
+        if attribute is None:
+            names = ", ".join(each.name for each in schema.attributes)
+            raise InputError(f"unknown field {name}; use one of: {names}")
+        if attribute.name in wanted:
+            raise InputError(f"the field {attribute.name} is given twice")
+        if (text := _clean(typed)) not in ("", ".."):
+            wanted[attribute.name] = _value(attribute, text, schema)
+    if not (words := _clean(words)) and not wanted:
+        raise InputError("give words to search for, or a field")
+    return Question(topic, words, wanted, limit, tuple(sources))
+
+
+def _clean(text: str) -> str:
+    if len(text) > MAX_TEXT:
+        raise LimitError(f"a query may have {MAX_TEXT} characters at most")
+    return squash(_UNSENDABLE.sub(" ", text))
+
+
+def _value(attribute: Attribute, text: str, schema: Schema) -> str | Range:
+    if attribute.is_range:
+        return _range(attribute, text)
+    if re.fullmatch(r"\d*\.\.\d*", text):
+        names = ", ".join(each.name for each in schema.attributes if each.is_range) or "none"
+        raise InputError(f"{attribute.name} takes no range; the fields that do: {names}")
+    if attribute.type == "isbn" and not isbn.is_valid(text):
+        raise InputError(f"{text} is not an ISBN: its length or its check digit is wrong")
+    return text
+
+
+def _range(attribute: Attribute, text: str) -> Range:
+    ends = [end.strip() for end in text.split("..", 1)]
+    if attribute.type != "date" and (dashed := _DASHED.fullmatch(text)) and len(ends) == 1:
+        ends = list(dashed.groups())
+    try:
+        least = _end(attribute, ends[0], is_last=False)
+        most = _end(attribute, ends[-1], is_last=True)
+    except ValueError:
+        low, high = _EXAMPLES.get(attribute.type, ("20", "50000"))
+        choices = f"{low}, {low}..{high}, {low}.. or ..{high}"
+        raise InputError(f"{attribute.name} takes {choices}, not {text}") from None
+    if least is not None and most is not None and not is_in_order(least, most):
+        raise InputError(f"{attribute.name}={text} runs backwards; use {ends[1]}..{ends[0]}")
+    return Range(least, most)
+
+
+def _end(attribute: Attribute, text: str, *, is_last: bool) -> Value | None:
+    if not text:
+        return None
+    if attribute.type == "date" and (found := _DATE.fullmatch(text)):
+        year, month = int(found[1]), int(found[2] or (12 if is_last else 1))
+        day = int(found[3] or (monthrange(year, month)[1] if is_last else 1))
+        return date(year, month, day).isoformat()
+    if attribute.type == "year" and text.isdecimal() and len(text) <= 4:
+        return int(text)
+    if attribute.type in ("date", "year") or not _NUMBER.fullmatch(text):
+        raise ValueError(text)
+    number = float(text.replace(",", ""))
+    return int(number) if number.is_integer() else number
+
+
+def is_in_order(low: Value, high: Value) -> bool:
+    if isinstance(low, str) or isinstance(high, str):
+        return str(low) <= str(high)
+    return low <= high
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    name: str
+    type: ValueType
+    wanted: str | Range
+    key: str
+    """Where the source's records show it."""
+    is_searched: bool
+    """The source itself was asked for just this."""
+
+
+def unchecked_in(record: Record, conditions: Sequence[Condition]) -> tuple[str, ...] | None:
+    """The fields that nothing vouches for, or None if the record fails a condition."""
+    unchecked = []
+    for condition in conditions:
+        if isinstance(condition.wanted, Range):
+            is_met = _is_within(record, condition, condition.wanted)
+        else:
+            is_met = condition.is_searched or _says(record, condition, condition.wanted)
+        if is_met is False:
+            return None
+        if is_met is None and not condition.is_searched:
+            unchecked.append(condition.name)
+    return tuple(unchecked)
+
+
+def isbn_forms(text: str) -> list[str]:
+    """As it was typed, then the other ways in which sources keep it. Empty if it is no ISBN."""
+    if not isbn.is_valid(text):
+        return []
+    long = isbn.compact(isbn.to_isbn13(isbn.compact(text)))
+    short = [isbn.to_isbn10(long)] if long.startswith("978") else []
+    return list(dict.fromkeys([isbn.compact(text), long, *short, text, isbn.format(long)]))
+
+
+def _says(record: Record, condition: Condition, wanted: str) -> bool | None:
+    shown = record.title if condition.key == TITLE_KEY else record.fields.get(condition.key)
+    if shown is None:
+        return None
+    text = str(shown)
+    if condition.type == "isbn":
+        return text in isbn_forms(wanted)
+    if condition.type == "person" and is_same_person(name_of(wanted), name_of(text)):
+        return True
+    found = f" {' '.join(words(text))}"
+    if all((word if is_unspaced(word) else f" {word}") in found for word in words(wanted)):
+        return True
+    return None if text.endswith(("...", "…")) else False
+
+
+def _is_within(record: Record, condition: Condition, wanted: Range) -> bool | None:
+    """A span, such as a salary's, need only overlap what is wanted."""
+    stem = condition.key.removesuffix("_min").removesuffix("_max")
+    shown = [record.fields.get(key) for key in (f"{stem}_min", f"{stem}_max")]
+    if shown == [None, None]:
+        shown = [record.fields.get(stem)] * 2
+    low, high = (_ordered(value, condition.type) for value in shown)
+    if low is None and high is None:
+        return None
+    pairs = ((wanted.least, high), (low, wanted.most))
+    return all(a is None or b is None or is_in_order(a, b) for a, b in pairs)
+
+
+def _ordered(value: Value | None, kind: ValueType) -> Value | None:
+    if value is None or (kind != "date" and not isinstance(value, str)):
+        return value
+    if kind == "date":
+        return dates.iso_date(str(value))
+    return dates.year(str(value)) if kind == "year" else amounts.number(str(value))

@@ -1,0 +1,211 @@
+"""One search over the catalogue's sources."""
+
+import asyncio
+import logging
+import math
+import time
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Self
+
+from scrapy.crawler import Crawler
+
+from formhunter.catalog import Catalog, CatalogError, Source
+from formhunter.catalog.model import SearchableSource
+from formhunter.catalog.opening import searchable_sources, topic_name, topic_pack
+from formhunter.common.errors import InputError
+from formhunter.net.failures import CrawlStoppedError
+from formhunter.search.likeness import Roles, roles_of
+from formhunter.search.merging import merge, rank, terms_of
+from formhunter.search.model import Outcome, Question, SearchResult
+from formhunter.search.questions import parse_question
+from formhunter.search.schema import Schema, global_schema
+from formhunter.search.source_search import SourceSearch
+from formhunter.search.translation import best_first, databases
+from formhunter.sources.pool import ClientPool
+from formhunter.topics import Topic
+
+logger = logging.getLogger(__name__)
+
+_LULL = 0.04
+_LONGEST_SILENCE = 0.4
+_MAX_SCOPES = 32
+
+
+@dataclass(frozen=True, slots=True)
+class _Scope:
+    """What follows from a set of sources, whatever is asked of them."""
+
+    sources: list[Source]
+    schema: Schema
+    databases: list[list[SearchableSource]]
+    topic: Topic | None
+    roles: Roles
+
+
+class Searcher:
+    """May live as long as its engine does, and serve several searches at once."""
+
+    def __init__(self, crawler: Crawler, catalog: Catalog) -> None:
+        self._settings = crawler.settings
+        self._catalog = catalog
+        self._pool = ClientPool(crawler)
+        self._scopes: dict[tuple[str, ...], _Scope] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.close()
+
+    def schema(self, topic: str, sources: Sequence[str] = ()) -> Schema:
+        """That of a topic's sources, or of those with the given IDs."""
+        return self._scope(topic, sources).schema
+
+    async def search(
+        self, question: Question, deadline: float | None = None
+    ) -> AsyncGenerator[SearchResult]:
+        """A snapshot at once, and others as sources answer. The last is complete."""
+        if deadline is None:
+            deadline = self._settings.getfloat("FORMHUNTER_SEARCH_DEADLINE")
+        if not 0 < deadline < math.inf:
+            raise InputError(f"the deadline must be a number of seconds above 0, not {deadline:g}")
+        due = time.monotonic() + deadline
+        scope = await asyncio.to_thread(self._scope, question.topic, question.sources)
+        inquiries, unasked = _plan(question, scope)
+        wants_more = _make_paging_rule(question.limit, inquiries, scope.roles)
+
+        def snapshot() -> SearchResult:
+            groups = merge((entry for each in inquiries for entry in each.entries), scope.roles)
+            outcomes = (*(each.outcome for each in inquiries), *unasked)
+            return SearchResult(rank(groups, question.limit), outcomes)
+
+        result = snapshot()
+        tasks = [asyncio.create_task(self._run(each, wants_more, due)) for each in inquiries]
+        try:
+            yield result
+            while not result.is_complete:
+                await _news(tasks, inquiries, result.outcomes[: len(tasks)])
+                result = snapshot()
+                yield result
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    async def _run(
+        self, inquiry: SourceSearch, wants_more: Callable[[SourceSearch], bool], due: float
+    ) -> None:
+        try:
+            async with asyncio.timeout(due - time.monotonic()):
+                await inquiry.run(self._pool, wants_more)
+        except TimeoutError:
+            part = "only part of its answer" if inquiry.entries else "no answer"
+            inquiry.end("slow", f"{part} came before the deadline")
+        except (CrawlStoppedError, asyncio.CancelledError):
+            inquiry.end("failed", "the search was stopped")
+        except Exception as error:  # one source must not cost the others' answers
+            logger.exception("Could not search %s", inquiry.outcome.id)
+            inquiry.end("failed", f"internal error: {type(error).__name__}")
+        if inquiry.outcome.status == "blocked":
+            period = timedelta(seconds=self._settings.getfloat("FORMHUNTER_SUSPENSION"))
+            try:
+                await asyncio.to_thread(self._catalog.suspend, inquiry.outcome.id, period)
+            except CatalogError as error:
+                logger.error("Could not suspend %s: %s", inquiry.outcome.id, error)
+
+    def _scope(self, topic: str, ids: Sequence[str]) -> _Scope:
+        """The catalogue is read each time; the rest is worked out again only if it has changed."""
+        if ids:
+            sources = list({s.id: s for s in map(self._catalog.source, ids)}.values())
+            topics = {source.topic for source in sources if source.topic}
+            topic = topic or (topics.pop() if len(topics) == 1 else None) or ""
+        topic = topic and topic_name(self._catalog, topic)
+        if not ids:
+            sources = self._catalog.sources(topic)
+        key = (topic, *ids)
+        scope = self._scopes.get(key)
+        if scope is None or scope.sources != sources:
+            forms, pack = searchable_sources(sources), topic_pack(topic)
+            groups = [[form] for form in forms] if ids else databases(forms)
+            scope = _Scope(sources, global_schema(forms, pack), groups, pack, roles_of(pack))
+            self._scopes = {**dict(list(self._scopes.items())[-_MAX_SCOPES:]), key: scope}
+        return scope
+
+
+async def _news(
+    tasks: Sequence[asyncio.Task[None]], inquiries: Sequence[SourceSearch], shown: Sequence[Outcome]
+) -> None:
+    """Wait for the end, or for answers and then a lull: a snapshot in a burst would delay it."""
+    latest, overdue = list(shown), time.monotonic() + _LONGEST_SILENCE
+    while (await asyncio.wait(tasks, timeout=_LULL))[1]:
+        earlier, latest = latest, [each.outcome for each in inquiries]
+        if all(outcome.status != "waiting" for outcome in latest):
+            continue  # a suspension is being stored
+        if latest == list(shown):
+            overdue = time.monotonic() + _LONGEST_SILENCE
+        elif latest == earlier or time.monotonic() > overdue:
+            return
+
+
+def _plan(question: Question, scope: _Scope) -> tuple[list[SourceSearch], list[Outcome]]:
+    now, terms = datetime.now(UTC), terms_of(question)
+    resting = {s.id: until for s in scope.sources if (until := s.suspended_until) and until > now}
+    inquiries, unasked = [], []
+    for forms in scope.databases:
+        if blocker := next((form for form in forms if form.id in resting), None):
+            detail = f"it blocked a search, and rests until {resting[blocker.id]:%F %R} UTC"
+            unasked.append(Outcome(blocker.id, blocker.site, "suspended", detail=detail))
+        elif able := best_first(question, forms, scope.schema, scope.topic):
+            inquiries.append(SourceSearch(able, scope.schema, scope.roles, terms))
+        else:
+            detail = "its form cannot take this query"
+            unasked.append(Outcome(forms[0].id, forms[0].site, "cannot_answer", detail=detail))
+    usable = {form.id for forms in scope.databases for form in forms}
+    for source in scope.sources:
+        if source.id not in usable and (question.sources or source.status != "dead"):
+            detail = "it is dead" if source.status == "dead" else "it has no usable recipe"
+            unasked.append(Outcome(source.id, source.site, "cannot_answer", detail=detail))
+    return inquiries, unasked
+
+
+def _make_paging_rule(
+    limit: int | None, inquiries: Sequence[SourceSearch], roles: Roles
+) -> Callable[[SourceSearch], bool]:
+    """A source pages on until it has given its share, and all together have filled the limit."""
+    is_filled = False
+
+    def wants_more(inquiry: SourceSearch) -> bool:
+        nonlocal is_filled
+        if limit is None or len(inquiry.entries) >= limit:
+            return False
+        if not is_filled:
+            entries = [entry for each in inquiries for entry in each.entries]
+            is_filled = len(entries) >= limit and len(merge(entries, roles)) >= limit
+        return not is_filled or len(inquiry.entries) < limit / len(inquiries)
+
+    return wants_more
+
+
+async def search_to_end(
+    federation: Searcher,
+    words: str,
+    *,
+    topic: str | None,
+    fields: Mapping[str, str],
+    sources: Sequence[str],
+    limit: int | None,
+    deadline: float | None,
+) -> SearchResult:
+    if not (topic or sources):
+        raise InputError("name a topic or a source to search: see `formhunter sources`")
+    schema = federation.schema(topic or "", sources)
+    if not (schema.attributes or sources):
+        raise InputError(f"the catalogue has no source on {topic} to search: crawl for some first")
+    question = parse_question(topic or "", words, fields, limit, schema, sources)
+    async with aclosing(federation.search(question, deadline)) as snapshots:
+        result = await anext(snapshots)
+        while not result.is_complete:
+            result = await anext(snapshots)
+    return result

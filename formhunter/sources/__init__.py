@@ -1,0 +1,1 @@
+"""Asking one source by its recipe."""

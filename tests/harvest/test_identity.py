@@ -1,0 +1,40 @@
+import pytest
+
+from formhunter.harvest.deduplication import RecordDeduplicator
+from formhunter.results.model import Record
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "count"),
+    [
+        (Record("A", "http://h/1"), Record("A", "http://h/2"), 2),
+        (Record("A", "http://h/?id=1"), Record("A", "http://h/?id=2"), 2),
+        (Record("A", "http://h/#/1"), Record("A", "http://h/#/2"), 2),
+        (Record("A", "http://h/", {"year": 1}), Record("A", "http://h/", {"year": 2}), 2),
+        (Record("A", None, {"place": "Oslo"}), Record("A", None, {"place": "Rome"}), 2),
+        (Record("A", text="A in Oslo"), Record("A", text="A in Rome"), 2),
+        (Record("A", text="1. A in Oslo"), Record("A", text="7. A in Oslo"), 1),
+        (Record("A", None, {"Score": 1}), Record("a", None, {"Score": 2}), 1),
+        (Record("A", "http://h/1;jsessionid=a1"), Record("A", "http://h/1;jsessionid=b2"), 1),
+        (Record("A", "http://h/?id=1&pos=3"), Record("A", "http://h/?pos=9&id=1"), 1),
+        (Record("A", "http://h/1?w=first"), Record("A", "http://h/1?w=second"), 1),
+        (Record("A", "http://h/1", {"x": "… a"}), Record("A", "http://h/1", {"x": "b …"}), 1),
+    ],
+)
+def test_two_results(first, second, count):
+    register = RecordDeduplicator()
+    register.enter([first], "first")
+    register.enter([second], "second")
+    assert len(register) == count
+
+
+def test_unknown_names_for_position_and_search_are_learned():
+    def page(search, *books):
+        return [
+            Record(title, f"http://h/?b={number}&n={row}&z={search}", {"#": row})
+            for row, (number, title) in enumerate(books, 1)
+        ]
+
+    register = RecordDeduplicator()
+    assert register.enter(page("k7", (1, "A"), (2, "B"), (3, "B")), "x") == [0, 1, 2]
+    assert register.enter(page("m9", (3, "B"), (4, "B"), (1, "A")), "y") == [2, 3, 0]

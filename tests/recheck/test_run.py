@@ -1,0 +1,179 @@
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from pytest_twisted import ensureDeferred
+
+from formhunter.catalog import Catalog
+from formhunter.demo.records import books
+from formhunter.demo.server import Response
+from formhunter.net.failures import FetchError
+from formhunter.recipes import Recipe, StaleRecipeError
+from tests.recheck.redesigns import AUTHOR_BOX, OLD, REDESIGNS
+from tests.running import crawl
+from tests.sources.test_client import ask
+
+CATALOG = "output/catalog.db"
+
+
+def stored():
+    with Catalog(CATALOG) as catalog:
+        return catalog.sources()
+
+
+async def recheck(**arguments):
+    done = await crawl(spider="recheck", **arguments)
+    assert "formhunter/recheck/sites_skipped" not in done.stats
+    return done
+
+
+@pytest.fixture
+def shop(serve):
+    """A server whose `design` can be replaced."""
+    server = serve(lambda request: server.design(request))
+    server.design = OLD
+    return server
+
+
+async def check_records(shop, *, may_fail):
+    (source,) = stored()
+    for words in ("the", "war", "ë"):
+        pages = await ask(Recipe.from_json(source.recipe), words)
+        if may_fail and isinstance(pages, StaleRecipeError | FetchError):
+            continue
+        assert isinstance(pages, list), repr(pages)
+        records = [record for page in pages for record in page.records]
+        real = shop.design.hits(words)
+        assert [(r.title, r.url) for r in records] == [
+            (book["title"], shop.url + shop.design.url(book)) for book in real
+        ]
+        for record, book in zip(records, real, strict=True):
+            read = {name.lower(): str(value) for name, value in record.fields.items()}
+            assert {k: book[k] for k in read if k in book}.items() <= read.items()
+            if not may_fail and shop.design.style != "bare":
+                assert {"author", "year"} & set(shop.design.columns) <= read.keys()
+
+
+@pytest.mark.parametrize("name", REDESIGNS)
+@ensureDeferred
+async def test_a_redesign_is_repaired_and_never_misread(shop, name):
+    shop.design, new = REDESIGNS[name]
+    first = (await crawl(shop)).only(verdict="deep_web")
+    shop.design = new
+    await check_records(shop, may_fail=True)
+    (line,) = (await recheck()).lines
+    assert (line["id"], line["topic"], line["status"]) == (first["id"], "Book", "active")
+    await check_records(shop, may_fail=False)
+    before = len(shop.requests)
+    assert (await recheck()).only()["outcome"] == "unchanged"
+    assert len(shop.requests) - before <= 4
+
+
+@pytest.mark.parametrize("is_rechecked", [True, False])
+@ensureDeferred
+async def test_a_crawl_adds_no_twin(shop, is_rechecked):
+    first = (await crawl(shop)).only(verdict="deep_web")
+    shop.design = replace(OLD, box="term")
+    if is_rechecked:
+        line = (await recheck()).only(outcome="repaired")
+        assert line["changes"] == [{"kind": "field_renamed", "before": "q", "after": "term"}]
+    for design in (shop.design, shop.design, OLD):
+        shop.design = design
+        assert (await crawl(shop)).only(verdict="deep_web")["id"] == first["id"]
+        assert [source.recipe["query_field"] for source in stored()] == [design.box]
+
+
+@ensureDeferred
+async def test_another_database_is_not_taken_for_the_source(shop):
+    shop.design = replace(OLD, records=books()[::2])
+    first = (await crawl(shop)).only(verdict="deep_web")
+    shop.design = replace(OLD, records=books()[1::2], action="/annex/search")
+    done = await recheck()
+    assert done.only(outcome="failing")["id"] == first["id"] != done.only(outcome="new")["id"]
+
+
+@ensureDeferred
+async def test_a_gained_field_and_moved_counts_are_reported(shop):
+    shop.design = replace(OLD, records=books()[::3])
+    await crawl(shop)
+    shop.design = replace(OLD, records=(*books()[::3], *books() * 3))
+    assert [c["kind"] for c in (await recheck()).only(outcome="changed")["changes"]] == ["hits"]
+    shop.design = replace(shop.design, extra=AUTHOR_BOX)
+    line = (await recheck()).only(outcome="changed")
+    assert {"kind": "field_added", "before": None, "after": "au"} in line["changes"]
+    assert [field["name"] for field in stored()[0].recipe["fields"]] == ["q", "au"]
+
+
+@ensureDeferred
+async def test_outages_kill_slowly_and_a_success_revives(shop):
+    first = (await crawl(shop)).only(verdict="deep_web")
+    shop.design = lambda r: Response("Down", 500) if r.path == "/search" else OLD(r)
+    before = len(shop.requests)
+    assert (await recheck()).only(outcome="failing")["reason"] == "http_500"
+    assert len(shop.requests) - before == 3
+    with Catalog(CATALOG) as catalog:
+        catalog.record([first])
+        failure = {**first, "verdict": "unverified", "reason": "timeout"}
+        catalog.record([failure], datetime.now(UTC) - timedelta(days=2))
+    assert [(await recheck()).only()["outcome"] for _ in "12"] == ["failing", "dead"]
+    shop.design = OLD
+    assert (await recheck()).only(outcome="changed")["status"] == "active"
+
+
+@ensureDeferred
+async def test_later_sources_are_new_once_and_suspended_ones_are_left_alone(shop, serve):
+    first = (await crawl(shop)).only(verdict="deep_web")
+    await recheck()
+    second = (await crawl(serve(OLD))).only(verdict="deep_web")
+    with Catalog(CATALOG) as catalog:
+        catalog.suspend(first["id"], timedelta(hours=1))
+    before = len(shop.requests)
+    outcomes = {line["id"]: line["outcome"] for line in (await recheck()).lines}
+    assert outcomes == {first["id"]: "suspended", second["id"]: "new"}
+    assert len(shop.requests) == before
+    assert (await recheck(source=second["id"])).only()["outcome"] == "unchanged"
+
+
+@ensureDeferred
+async def test_a_missing_recipe_is_learned_and_a_topic_without_its_pack_is_kept(shop):
+    line = (await crawl(shop, settings={"FORMHUNTER_CATALOG": "a.db"})).only(verdict="deep_web")
+    with Catalog(CATALOG, create=True) as catalog:
+        catalog.record([{**line, "recipe": None, "topic": "Folio"}])
+    assert (await recheck(topic="folio")).only(outcome="repaired")["topic"] == "Folio"
+    await check_records(shop, may_fail=False)
+
+
+@ensureDeferred
+async def test_a_repair_without_the_topics_pack_keeps_what_the_columns_mean(shop):
+    line = (await crawl(shop, settings={"FORMHUNTER_CATALOG": "a.db"})).only(verdict="deep_web")
+    with Catalog(CATALOG, create=True) as catalog:
+        catalog.record([{**line, "topic": "Folio"}])
+    shop.design = replace(OLD, box="term", columns=("year", "author"))
+    assert (await recheck()).only(outcome="repaired")["topic"] == "Folio"
+    (page,) = await ask(Recipe.from_json(stored()[0].recipe), "emma")
+    assert page.records[0].fields == {"author": "Jane Austen", "year": 1815}
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        (Response("<h1>Down for maintenance</h1>"), "error_page"),
+        (Response("Forbidden", 403), "http_403"),
+    ],
+)
+@ensureDeferred
+async def test_an_outage_or_a_block_starts_no_visit(shop, answer, reason):
+    shop.design = replace(OLD, page="/catalogue")
+    first = (await crawl(shop)).only(verdict="deep_web")
+    shop.design, before = lambda _: answer, len(shop.requests)
+    assert (await recheck()).only(outcome="failing")["reason"] == reason
+    assert [request.path for request in shop.requests[before:]] == ["/robots.txt", "/catalogue"]
+    assert stored()[0].recipe == first["recipe"]
+
+
+@ensureDeferred
+async def test_a_source_that_is_gone_from_a_living_site_keeps_its_recipe(shop):
+    first = (await crawl(shop)).only(verdict="deep_web")
+    shop.design = lambda r: Response("<h1>Library</h1>", 200 if r.path == "/" else 404)
+    assert (await recheck()).only(outcome="failing")["reason"] == "action_moved"
+    assert stored()[0].recipe == first["recipe"]

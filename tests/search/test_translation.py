@@ -1,0 +1,163 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from formhunter.catalog.model import SearchableSource
+from formhunter.common.errors import InputError
+from formhunter.recipes import Recipe
+from formhunter.results.model import Record
+from formhunter.search.model import Range
+from formhunter.search.questions import parse_question, unchecked_in
+from formhunter.search.schema import global_schema
+from formhunter.search.translation import databases, translate
+from formhunter.topics import load_topic
+from tests.recipes.stored import version_1
+
+
+def control(name, kind, field=None, options=(), label="", **meaning):
+    return {
+        "name": name,
+        "type": "select" if options else "text",
+        "label": label,
+        "options": [{"value": each.lower(), "label": each} for each in options],
+        "meaning": {"kind": kind, "field": field, **meaning},
+    }
+
+
+def form(*fields, name="a", action="/search", hidden=(), titles=("Emma",)):
+    data = version_1()
+    sent = [[f["name"], f["options"][0]["value"] if f["options"] else ""] for f in fields]
+    data["request"] |= {"entries": [*sent, *hidden], "action": f"http://127.0.0.1:9{action}"}
+    data["samples"][0] |= {"values": {}, "titles": titles}
+    data |= {"fields": fields, "query_field": fields[0]["name"]}
+    return SearchableSource(name, "site", "Book", Recipe.from_json(data))
+
+
+BOX = control("q", "keyword")
+TITLE, AUTHOR = control("ti", "field", "title"), control("au", "field", "author")
+ISBN = control("no", "field", "isbn")
+SUBJECT = control("su", "field", "subject", ["All", "Poetry (12)", "Science fiction"])
+FORCED = control("su", "field", "subject", ["Drama", "Poetry"])
+YEARS = [control(end, "range", "year", bound=end) for end in ("start", "end")]
+DECADES = control("from", "range", "year", ["Any", "1940", "1960"], bound="start")
+DATED = control("from", "range", "year", label="Date from", bound="start")
+PICKED = [
+    control("q", "keyword", partner="in"),
+    control("in", "picker", None, ["Any", "Author"], partner="q", choices={"keyword": "any"}),
+]
+OPERATOR = control("op", "none", None, ["=", "contains"])
+EVERYTHING = form(BOX, TITLE, AUTHOR, ISBN, SUBJECT, *YEARS, name="all")
+
+
+def translated(fields, words, wanted):
+    source = form(*fields)
+    schema = global_schema([source, EVERYTHING], load_topic("Book"))
+    return translate(parse_question("Book", words, wanted, None, schema), source, schema)
+
+
+@pytest.mark.parametrize(
+    ("fields", "words", "wanted", "attempts"),
+    [
+        ([BOX, AUTHOR], "sea", {"Author": "Lee"}, [[{"q": "sea", "au": "Lee"}]]),
+        ([BOX], "sea", {"author": "Lee"}, [[{"q": "sea Lee"}], [{"q": "sea"}]]),
+        ([TITLE, AUTHOR], "lee", {}, [[{"ti": "lee"}, {"au": "lee"}]]),
+        (PICKED, "", {"author": "Lee"}, [[{"q": "Lee", "in": "author"}]]),
+        (PICKED, "sea", {}, [[{"q": "sea", "in": "any"}]]),
+        ([BOX, SUBJECT], "", {"subject": "poetry"}, [[{"su": "poetry (12)"}]]),
+        ([BOX, SUBJECT], "", {"subject": "Sciense-Fiction"}, [[{"su": "science fiction"}]]),
+        ([BOX, SUBJECT], "", {"subject": "Cookery"}, [[{"q": "Cookery"}]]),
+        ([BOX, FORCED], "x", {}, [[{"q": "x", "su": "drama"}, {"q": "x", "su": "poetry"}]]),
+        ([BOX, OPERATOR], "x", {}, [[{"q": "x"}]]),
+        ([BOX, *YEARS], "", {"year": "1950..1970"}, [[{"start": "1950", "end": "1970"}]]),
+        ([BOX, DECADES], "", {"year": "1955.."}, [[{"from": "1940"}]]),
+        ([BOX, DATED], "", {"year": "1955.."}, [[{"from": "1955-01-01"}]]),
+        ([BOX], "", {"year": "1955.."}, None),
+        ([TITLE], "", {"author": "Lee"}, None),
+    ],
+)
+def test_what_is_sent(fields, words, wanted, attempts):
+    found = translated(fields, words, wanted)
+    assert (found and [list(each) for each in found.attempts]) == attempts
+
+
+def test_an_isbn_is_tried_in_its_other_forms():
+    found = translated([BOX, ISBN], "", {"isbn": "0-439-02348-3"})
+    assert [each[0]["no"] for each in found.attempts][:2] == ["0439023483", "9780439023481"]
+
+
+def test_choices_left_unsearched_are_told():
+    many = control("su", "field", "subject", [f"Shelf {n}" for n in range(30)], "Shelf")
+    assert "12 of its 30 choices" in translated([BOX, many], "x", {}).caveat
+
+
+def test_a_dependent_choice_keeps_its_parent_and_says_so():
+    country = control("co", "field", "country", ["Canada", "Chile"])
+    state = control("st", "field", "state", ["Ontario", "Quebec"], "State")
+    source, job = form(BOX, country, state), load_topic("Job")
+    schema = global_schema([source], job)
+    found = translate(parse_question("Job", "x", {}, None, schema), source, schema, job)
+    assert found.attempts == (({"q": "x", "st": "ontario"}, {"q": "x", "st": "quebec"}),)
+    assert "choices of State" in found.caveat
+
+
+@pytest.mark.parametrize(
+    ("shown", "unchecked"),
+    [
+        ({"author": "Lee, A.", "year": 1970}, ()),
+        ({"year": 1950}, ("author",)),
+        ({}, ("author", "year")),
+        ({"author": "Bob Lee"}, None),
+        ({"author": "Ann Lee", "year": 1971}, None),
+    ],
+)
+def test_records_are_filtered_or_marked(shown, unchecked):
+    conditions = translated([BOX], "", {"author": "Ann Lee", "year": "1950..1970"}).conditions
+    assert unchecked_in(Record("Emma", None, shown), conditions) == unchecked
+
+
+def test_forms_are_grouped_by_database():
+    forms = [
+        form(BOX, name="simple", hidden=[["db", "books"]]),
+        form(TITLE, name="advanced", action="/advanced"),
+        form(BOX, name="theses", hidden=[["db", "theses"]]),
+        form(BOX, name="maps", action="/maps", titles=("Atlas",)),
+    ]
+    groups = [[each.id for each in group] for group in databases(forms)]
+    assert groups == [["simple", "advanced"], ["theses"], ["maps"]]
+
+
+SCHEMA = global_schema([EVERYTHING], load_topic("Book"))
+
+
+@pytest.mark.parametrize(
+    ("text", "ends"),
+    [("1950", (1950, 1950)), ("1950-1970", (1950, 1970)), (" .. 1970", (None, 1970))],
+)
+def test_ranges(text, ends):
+    assert parse_question("Book", "", {"YEAR": text}, None, SCHEMA).fields == {"year": Range(*ends)}
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"flavour": "x"}, "use one of: title, "),
+        ({"year": "soon"}, r"1950\.\.1970"),
+        ({"year": "1970..1950"}, "backwards"),
+        ({"author": "1..2"}, "the fields that do: year"),
+        ({"isbn": "123"}, "not an ISBN"),
+        ({"author": " "}, "give words"),
+    ],
+)
+def test_bad_questions(fields, message):
+    with pytest.raises(InputError, match=message):
+        parse_question("Book", "", fields, None, SCHEMA)
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(st.sampled_from(["year", "isbn", "subject"]), st.text("0123456789.,-x ²٣"))
+def test_any_value_is_refused_or_translated(name, text):
+    try:
+        question = parse_question("Book", "sea", {name: text}, None, SCHEMA)
+    except InputError:
+        return
+    assert translate(question, EVERYTHING, SCHEMA).attempts[0][0]["q"].startswith("sea")
