@@ -16,10 +16,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import formasaurus  # type: ignore[import-untyped]
-from formasaurus.html import (
-    get_forms,
-    load_html,  # type: ignore[import-untyped]
-)
+from formasaurus.html import get_forms, load_html
 
 from formhunter.common.errors import LimitError
 from formhunter.forms import read_forms

@@ -36,6 +36,11 @@ def words(text: str) -> list[str]:
     return _ASCII_WORD.findall(text.lower()) if text.isascii() else _WORD.findall(fold(text))
 
 
+def text_key(text: str) -> str:
+    """The same for texts that differ only in case, accents, punctuation or spacing."""
+    return " ".join(words(text))
+
+
 def name_words(identifier: str) -> list[str]:
     """The words of a name such as `ctl00$txtBookTitle`."""
     return words(identifier if identifier.islower() else _CAMEL_HUMP.sub(" ", identifier))
@@ -56,7 +61,7 @@ class Phrases:
         self._unspaced: list[str] = []
         self._short_stems: list[str] = []
         for entry in dict.fromkeys(entries):
-            if not (phrase := " ".join(words(entry))):
+            if not (phrase := text_key(entry)):
                 continue
             if is_unspaced(phrase):
                 self._unspaced.append(phrase)
@@ -108,3 +113,55 @@ class Phrases:
 
 def names(spaced: str) -> frozenset[str]:
     return frozenset(spaced.split())
+
+
+_SHARED_START = 5
+
+
+def mentions(text: str, query: str) -> bool:
+    """Whether `text` has a word of the query, give or take its ending."""
+    folded = fold(text)
+    terms = words(query)
+    for term in [term for term in terms if len(term) > 2 or is_unspaced(term)] or terms:
+        if is_unspaced(term):
+            if any(term[at : at + 2] in folded for at in range(max(len(term) - 1, 1))):
+                return True
+        elif (term if term.isdigit() else term[:_SHARED_START]) in folded:
+            return True
+    return False
+
+
+def any_of(*choices: str) -> str:
+    """A regular expression for the longest of `choices`."""
+    return "(?:" + "|".join(map(re.escape, sorted(choices, key=len, reverse=True))) + ")"
+
+
+_NO_PLURAL = ("ss", "us", "is", "news", "series", "species")
+
+
+def singular(word: str) -> str:
+    """The singular of an English noun in lower case, as far as spelling tells."""
+    if len(word) < 4 or not word.isascii() or word.endswith(_NO_PLURAL):
+        return word
+    if word.endswith(("elves", "alves")):
+        return word[:-3] + "f"
+    if word.endswith("ies") and not word.endswith(("vies", "kies")):
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("sses", "ches", "shes", "xes")) else word.removesuffix("s")
+
+
+def stem(word: str) -> str:
+    """The same for a noun and its plural, but not for "employer" and "employment"."""
+    one = singular(fold(word))
+    return re.sub("ie$", "y", one).removesuffix("e") if len(one) > 3 else one
+
+
+def plural(word: str) -> str:
+    """The plural of an English noun in lower case."""
+    if not word.isascii():
+        return word
+    if word.endswith(("elf", "alf")):
+        return word[:-1] + "ves"
+    if re.search("[^aeiou]y$", word):
+        return word[:-1] + "ies"
+    return word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")

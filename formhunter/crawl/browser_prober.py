@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from formhunter.common.errors import LimitError
 from formhunter.common.redaction import public_url
+from formhunter.common.text import mentions
 from formhunter.crawl.form_context import FormContext
 from formhunter.crawl.prober import Prober
 from formhunter.filling.probes import Query
@@ -26,7 +27,6 @@ from formhunter.recipes.endpoints import Exchange, Observation, learn_endpoint
 from formhunter.recipes.learning import RecipeInput, learn_recipe
 from formhunter.recipes.model import BrowserRequest
 from formhunter.results import read_answer
-from formhunter.results.hits import mentions
 from formhunter.results.model import Finding, Probe
 from formhunter.results.records import find_records
 from formhunter.sources.client import SourceClient

@@ -6,8 +6,8 @@ from sys import intern
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
-from formhunter.common.resources import phrases, word_lists
 from formhunter.common.text import name_words, words
+from formhunter.common.word_lists import phrases, word_lists
 from formhunter.page.links import Link
 from formhunter.topics import Topic
 from formhunter.topics.relevance import CORE_WEIGHT, thesaurus_of

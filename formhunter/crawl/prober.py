@@ -21,7 +21,6 @@ from formhunter.net.answers import QUERY
 from formhunter.net.failures import FetchError
 from formhunter.net.memory import run_in_thread_if_large
 from formhunter.page import Page
-from formhunter.page.visible import visible_text
 from formhunter.prequery import Classifier, judge_form
 from formhunter.prequery.gate.links import is_refused_on
 from formhunter.prequery.judge import Decision
@@ -196,7 +195,7 @@ class Prober:
         for page in pages:
             with suppress(LimitError):
                 titles += [record.title for record in find_records(page).records]
-        texts = [visible_text(page) for page in pages]
+        texts = [page.visible_text for page in pages]
         known = self._visit.known_words
         return list(dict.fromkeys([*known, *site_words(titles)[:5], *site_words(texts)]))
 

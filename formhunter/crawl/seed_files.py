@@ -93,7 +93,7 @@ def _distinct(entries: Iterable[Entry]) -> Iterator[Entry]:
     for entry in entries:
         if not isinstance(entry, BadLine):
             path, _, query = (entry.url if isinstance(entry, Seed) else entry.name).partition("?")
-            key = f"{path.rstrip('/')}?{query}".lower()
+            key = f"{path.rstrip('/')}?{query}"
             digest = blake2b(key.encode(), digest_size=10).digest()
             if digest[2:] in (bucket := buckets[digest[:2]]):
                 continue

@@ -3,13 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
-from functools import cache
 from math import prod
 
 import regex
 
-from formhunter.common.resources import word_lists
-from formhunter.common.text import Phrases, name_words, words
+from formhunter.common.text import name_words, words
+from formhunter.common.word_lists import phrases
 from formhunter.forms.model import Control, Form, Option
 from formhunter.prequery.fields import read_field
 from formhunter.prequery.judge import Decision
@@ -110,19 +109,16 @@ _COUNTED = re.compile(r"\s*[(\[](\d{1,9})[)\]]$")
 _FRACTION = re.compile(r"[.,]\d{1,2}$")
 
 
-@cache
-def phrases(name: str) -> Phrases:
-    return Phrases(entry.strip() for entry in word_lists("filling")[name].split(","))
-
-
 def says(name: str, *texts: str) -> bool:
     """Whether an entry of the list `name` is in any of these labels or identifiers."""
-    return any(phrases(name).find_in_words(name_words(text)) for text in texts if text)
+    return any(phrases("filling", name).find_in_words(name_words(text)) for text in texts if text)
 
 
 def starts_with(name: str, text: str) -> bool:
     found = words(text)
-    return any(" ".join(found).startswith(entry) for entry in phrases(name).find_in_words(found))
+    return any(
+        " ".join(found).startswith(entry) for entry in phrases("filling", name).find_in_words(found)
+    )
 
 
 def captions(control: Control) -> tuple[str, ...]:

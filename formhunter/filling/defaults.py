@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from rapidfuzz import fuzz
 
-from formhunter.common.text import words
+from formhunter.common.text import text_key, words
 from formhunter.filling.controls import (
     amount,
     captions,
@@ -87,7 +87,7 @@ def most_alike(options: Sequence[Option], wanted: Sequence[str]) -> list[Option]
     labels = [" ".join(words(label_and_count(option)[0])) for option in options]
     found = []
     for value in wanted:
-        text = " ".join(words(value))
+        text = text_key(value)
         scores = [(fuzz.token_set_ratio(text, each), fuzz.ratio(text, each)) for each in labels]
         if scores and max(scores)[0] >= _ALIKE:
             found.append(options[scores.index(max(scores))])

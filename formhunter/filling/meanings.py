@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import Literal
 from unicodedata import category
 
-from formhunter.common.resources import word_lists
-from formhunter.common.text import Phrases, name_words, words
+from formhunter.common.text import Phrases, name_words, text_key, words
+from formhunter.common.word_lists import phrases, word_lists
 from formhunter.filling.controls import (
     amount,
     captions,
@@ -18,7 +18,6 @@ from formhunter.filling.controls import (
     is_personal,
     is_prompt,
     open_option,
-    phrases,
     questions,
     real_options,
     says,
@@ -125,8 +124,8 @@ def _choice_meaning(control: Control, topic: Topic) -> Meaning:
 
 
 def _is_operator(label: str) -> bool:
-    text = " ".join(words(label))
-    found = phrases("operators").find(label)
+    text = text_key(label)
+    found = phrases("filling", "operators").find(label)
     return any(text == entry or (len(entry) > 4 and entry in text) for entry in found)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from random import Random
 
+from formhunter.common.text import stem
 from formhunter.filling.controls import (
     captions,
     changeable,
@@ -23,7 +24,7 @@ from formhunter.filling.controls import (
 )
 from formhunter.filling.defaults import is_forced, least_constraining, most_alike
 from formhunter.filling.meanings import ORDERED_TYPES, Meaning, question_meanings
-from formhunter.filling.site_words import language_of, singular
+from formhunter.filling.site_words import language_of
 from formhunter.forms.model import Control, Form, Option
 from formhunter.prequery.judge import Decision
 from formhunter.topics import Topic, TopicField
@@ -150,7 +151,7 @@ def _text_query(plan: Plan, boxes: list[Control], site_words: Sequence[str]) -> 
     elif len(plan.asked) >= _MISSES_A_BOX and not is_last_chance:
         values = {**values, **other_options(plan)}
         boxes = [*worded[1:], *boxes]
-    used = {singular(query.words) for query in plan.asked}
+    used = {stem(query.words) for query in plan.asked}
     for box in boxes:
         candidates = _candidates(plan, box, values, site_words)
         if box in worded:
@@ -158,7 +159,7 @@ def _text_query(plan: Plan, boxes: list[Control], site_words: Sequence[str]) -> 
                 [*_FRAGMENTS, *candidates] if is_last_chance else [*candidates, *_FRAGMENTS]
             )
         for text in candidates:
-            if singular(text) not in used and fits(text, box):
+            if stem(text) not in used and fits(text, box):
                 return Query({**values, box.name: text}, text, box.name)
     return None
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice
 
-from formhunter.common.resources import word_lists
-from formhunter.common.text import fold, is_unspaced, words
+from formhunter.common.text import fold, is_unspaced, singular, words
+from formhunter.common.word_lists import word_lists, word_set
 
 _MOST_WORDS = 50
 _MOST_CHARACTERS = 50_000
@@ -58,12 +58,6 @@ def site_words(texts: Sequence[str]) -> list[str]:
     return [*best, *islice(isbns, _MOST_ISBNS)]
 
 
-def singular(word: str) -> str:
-    """Rough, but enough to tell that "Garden" and "gardens" are one query."""
-    folded = fold(word)
-    return folded.removesuffix("s") if len(folded) > 3 else folded
-
-
 def language_of(text: str) -> str:
     """The likeliest of the languages that have stop words, and `en` if nothing tells."""
     letters = sum(map(str.isalpha, text))
@@ -93,16 +87,15 @@ def _tokens(text: str) -> Iterator[str]:
 def _is_worth_asking(word: str) -> bool:
     if not (2 if is_unspaced(word) else 3) <= len(word) <= 20 or re.search(r"[\d_]", word):
         return False
-    forms = {fold(word), singular(word)}
+    forms = {fold(word), singular(fold(word))}
     return all(forms.isdisjoint(entries) for entries in _stop_words().values())
 
 
 @cache
 def _stop_words() -> dict[str, frozenset[str]]:
-    tables = word_lists("stop_words")
     return {
-        code: frozenset(words(f"{common} {tables['interface'][code]}"))
-        for code, common in tables["common"].items()
+        code: word_set("stop_words", "common", code) | word_set("stop_words", "interface", code)
+        for code in word_lists("stop_words")["common"]
     }
 
 

@@ -7,8 +7,8 @@ from itertools import pairwise
 from urllib.parse import parse_qsl, urlsplit
 
 from formhunter.common.redaction import public_url
-from formhunter.common.resources import word_lists
-from formhunter.common.text import fold, squash, words
+from formhunter.common.text import fold, squash, text_key, words
+from formhunter.common.word_lists import word_lists
 from formhunter.results.model import Record
 
 _MIN_ROWS = 3
@@ -156,14 +156,14 @@ class RecordDeduplicator:
             place = _place(record.url)
         else:
             place = "", "" if record.fields else self._steady_text(record)
-        return _plain(record.title), place, self._telling(record, parts)
+        return _folded(record.title), place, self._telling(record, parts)
 
     def _steady_text(self, record: Record) -> str:
         """Without the rank and the score."""
-        text = _plain(record.text)
+        text = _folded(record.text)
         if _TEXT_SCORE in self._incidental:
             text = _SCORE.sub("0", text, count=1)
-        if not text.startswith(_plain(record.title)):
+        if not text.startswith(_folded(record.title)):
             text = _ROW_NUMBER.sub("", text)
         return squash(self._named_score.sub("", text))
 
@@ -174,7 +174,7 @@ def _place(url: str) -> tuple[str, str]:
 
 
 def _title_stem(record: Record) -> str:
-    return " ".join(words(record.title))
+    return text_key(record.title)
 
 
 def _are_scores(texts: Sequence[str]) -> bool:
@@ -185,7 +185,7 @@ def _are_scores(texts: Sequence[str]) -> bool:
 
 
 def _parts(record: Record) -> dict[_Part, str]:
-    parts = {("field", name): _plain(str(value)) for name, value in record.fields.items()}
+    parts = {("field", name): _folded(str(value)) for name, value in record.fields.items()}
     for name, value in _parameters(record.url):
         part = "parameter", name
         parts[part] = f"{parts[part]}&{value}" if part in parts else value
@@ -197,7 +197,7 @@ def _parameters(url: str | None) -> Iterable[tuple[str, str]]:
     return parse_qsl(query, keep_blank_values=True, errors="backslashreplace")
 
 
-def _plain(text: str) -> str:
+def _folded(text: str) -> str:
     return fold(squash(text))
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from formhunter.common.resources import word_lists
 from formhunter.common.text import fold, is_unspaced
+from formhunter.common.word_lists import word_lists
 from formhunter.harvest.deduplication import RecordDeduplicator
 from formhunter.harvest.model import Entry, Query, Scope, Step
 from formhunter.harvest.terms import FIELD, TITLE, Terms

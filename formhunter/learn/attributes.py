@@ -9,10 +9,10 @@ from typing import Literal, cast
 
 from stdnum import isbn
 
-from formhunter.common.resources import word_lists
-from formhunter.common.text import fold, name_words
+from formhunter.common.text import fold, name_words, singular
+from formhunter.common.word_lists import word_lists, word_set
 from formhunter.learn.examples import Example, Question, Source
-from formhunter.learn.wording import by_support, is_storable, listed, singular
+from formhunter.learn.wording import by_support, is_storable
 from formhunter.learn.wordnet import WordNet
 from formhunter.topics.model import ValueType
 
@@ -97,18 +97,20 @@ def key_of(label: str, topic_words: Collection[str]) -> str:
     parts = [singular(word) for word in name_words(_ASIDE.sub("", label)) if not word.isdigit()]
     if not is_storable(label) or len(parts) > _LONGEST_LABEL + 1 or "or" in parts:
         return ""
-    idle = listed("labels", "fillers") | listed("stop_words", "common") | {"to", "by", "in", "of"}
+    idle = (
+        word_set("labels", "fillers") | word_set("stop_words", "common") | {"to", "by", "in", "of"}
+    )
     rest = [word for word in parts if word not in idle and word not in topic_words]
     key = " ".join(rest)
     if not rest:
-        is_search = not listed("filling", "search").isdisjoint(parts)
+        is_search = not word_set("filling", "search").isdisjoint(parts)
         return (
             TITLE if not is_search and any(w in topic_words or w == "name" for w in parts) else ""
         )
-    if key in listed("records", "headings", "title") - listed("learning", "generic"):
+    if key in word_set("records", "headings", "title") - word_set("learning", "generic"):
         return TITLE
-    asks_anything = any(word in listed("filling", "search") for word in name_words(label))
-    if key in listed("keyword_fields", "names") or (asks_anything and "by" not in parts):
+    asks_anything = any(word in word_set("filling", "search") for word in name_words(label))
+    if key in word_set("keyword_fields", "names") or (asks_anything and "by" not in parts):
         return ""
     return key if len(rest) <= _LONGEST_LABEL and (len(key) > 2 or not key.isascii()) else ""
 
@@ -119,7 +121,7 @@ def type_of(attribute: Attribute, wordnet: WordNet) -> ValueType:
         cast("ValueType", kind)
         for key in keys
         for kind in word_lists("learning")["types"]
-        if key.split()[-1] in listed("learning", "types", kind)
+        if key.split()[-1] in word_set("learning", "types", kind)
     ]
     if TITLE in keys:
         return "text"

@@ -7,7 +7,6 @@ from formhunter.common.redaction import conceal
 from formhunter.filling import field_meanings
 from formhunter.filling.controls import changeable, real_options, says
 from formhunter.forms import Form
-from formhunter.page.visible import visible_text
 from formhunter.prequery.judge import Decision
 from formhunter.results import ProbeSet
 from formhunter.results.outline import outline_of
@@ -76,7 +75,7 @@ def source_of(
     ]
     pages = [*(study.answer.page for study in probe_set.fruitful), *probe_set.record_pages]
     sheets = [attributes_of(outline_of(page)) for page in probe_set.record_pages]
-    texts = [visible_text(page, _MOST_CHARACTERS) for page in (probe_set.form_page, *pages)]
+    texts = [page.visible_text[:_MOST_CHARACTERS] for page in (probe_set.form_page, *pages)]
     return Source(
         questions=tuple(questions),
         rows=tuple(Row(*row) for row in conceal(rows, secrets)),

@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from formhunter.common.text import fold, name_words, words
+from formhunter.common.text import fold, name_words, text_key, words
+from formhunter.common.word_lists import word_set
 from formhunter.filling import site_words
 from formhunter.filling.advice import wording_of
 from formhunter.forms import Form
 from formhunter.learn.attributes import TITLE, Attribute, type_of
 from formhunter.learn.examples import Example
-from formhunter.learn.wording import by_support, is_ordinary, is_storable, listed
+from formhunter.learn.wording import by_support, is_ordinary, is_storable
 from formhunter.learn.wordnet import WordNet
 from formhunter.topics.model import TopicField
 
@@ -37,7 +38,7 @@ def learn_fields(
     taken = {key for each in attributes for key in each.keys}
     fields = {TITLE: TopicField(TITLE)}
     for attribute in (kept := kept[:_MOST_FIELDS]):
-        labels = [" ".join(words(each.label)) for each in attribute.mentions]
+        labels = [text_key(each.label) for each in attribute.mentions]
         kind = type_of(attribute, wordnet)
         worded = () if kind in _MEASURES else attribute.keys
         nouns = [noun for key in worded for noun in wordnet.synonyms(key, topic_words)]
@@ -53,7 +54,7 @@ def learn_fields(
             parent=parent,
             within={value: within[value] for value in values if value in within},
             is_common=is_shared(attribute.sites("form")),
-            identifies=kind == "isbn" or attribute.name in listed("learning", "identifiers"),
+            identifies=kind == "isbn" or attribute.name in word_set("learning", "identifiers"),
         )
     asked = tuple(title_words(examples)[:_MOST_VALUES])
     fields[TITLE] = replace(fields[TITLE], is_title=True, values=asked, parent=None, within={})
@@ -127,7 +128,7 @@ def keyword_field(form: Form) -> str | None:
     size = boxes[0].attributes.get("size", "").strip()[:9]
     is_narrow = size.isdecimal() and 0 < int(size) <= 10  # browsers take any other as 20
     caption = words(buttons[0].label or buttons[0].value)
-    says_search = len(caption) == 1 and caption[0] in listed("filling", "search")
+    says_search = len(caption) == 1 and caption[0] in word_set("filling", "search")
     return boxes[0].name if says_search and not is_narrow and is_storable(boxes[0].name) else None
 
 
@@ -139,13 +140,13 @@ def keyword_fields(examples: Sequence[Example]) -> list[str]:
 def non_query_words(examples: Sequence[Example], topical: Collection[str]) -> list[str]:
     """Words of rejected forms on several sites, which no search has and the topic does not use."""
     searching = set(_words_of(form for example in examples for form in example.searches))
-    searching |= listed("filling", "search") | listed("keyword_fields", "names") | set(topical)
+    searching |= word_set("filling", "search") | word_set("keyword_fields", "names") | set(topical)
     support = by_support(_words_of(example.rejected) for example in examples)
     return [
         word
         for word, sites in support.items()
         if sites >= min(2, len(examples)) and word not in searching
-        if word in listed("non_query", "words") or not is_ordinary(word)
+        if word in word_set("non_query", "words") or not is_ordinary(word)
         if len(word) > 3 or not word.isascii()
     ][:_MOST_WORDS]
 

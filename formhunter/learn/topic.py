@@ -10,14 +10,14 @@ import tomlkit
 from tomlkit.items import Array, Table
 
 from formhunter.common.errors import InputError
-from formhunter.common.resources import word_lists
-from formhunter.common.text import Phrases, fold, words
+from formhunter.common.text import Phrases, fold, text_key, words
+from formhunter.common.word_lists import word_lists, word_set
 from formhunter.filling.site_words import language_of
 from formhunter.learn.attributes import attributes_in
 from formhunter.learn.examples import Example, Source
 from formhunter.learn.fields import keyword_fields, learn_fields, non_query_words, title_words
 from formhunter.learn.vocabulary import learn_vocabulary
-from formhunter.learn.wording import forms_of, listed
+from formhunter.learn.wording import forms_of
 from formhunter.learn.wordnet import WordNet
 from formhunter.topics.matching import TopicMatch, kind_entries, topic_of
 from formhunter.topics.model import Topic, TopicField
@@ -55,7 +55,7 @@ def learn_topic(
         raise InputError(
             f"nothing to learn {name} from: no site has a search form that answered with records"
         )
-    names = forms_of(" ".join(words(name)))
+    names = forms_of(text_key(name))
     scores = _kind_scores(usable)
     own_kinds = [kind for kind, score in scores.items() if _is_the_topic(kind, score, names)]
     overlaps = [kind for kind, score in scores.items() if score >= _CLEAR and kind not in own_kinds]
@@ -138,7 +138,7 @@ def _schema_types(
         each
         for example in examples
         for each in sorted({each for source in example.sources for each in source.schema_types})
-        if fold(each) in listed("verdicts", "records", "schema_types")
+        if fold(each) in word_set("verdicts", "records", "schema_types")
     )
     taken = _GENERAL_TYPES.union(*(topic.schema_types for topic in others))
     shared = [each for each, sites in declared.items() if 2 * sites >= len(examples)]

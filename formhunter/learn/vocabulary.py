@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from formhunter.common.resources import word_lists
-from formhunter.common.text import Phrases, fold, words
+from formhunter.common.text import Phrases, fold, singular, text_key, words
+from formhunter.common.word_lists import word_lists
 from formhunter.filling import site_words
 from formhunter.learn.attributes import Attribute, type_of
 from formhunter.learn.examples import Example
-from formhunter.learn.wording import by_support, forms_of, is_ordinary, is_storable, singular
+from formhunter.learn.wording import by_support, forms_of, is_ordinary, is_storable
 from formhunter.learn.wordnet import WordNet
 from formhunter.topics.matching import kind_entries
 from formhunter.topics.model import Concept, Topic
@@ -113,7 +113,7 @@ def _concepts(terms: Mapping[str, Sequence[str]]) -> tuple[Concept, ...]:
     """The richest. A term is written without punctuation, which could make it a pattern."""
     richest = sorted(terms.items(), key=lambda pair: -len(pair[1]))[:_MOST_CONCEPTS]
     return tuple(
-        Concept(name, tuple(dict.fromkeys(" ".join(words(term)) for term in found[:_MOST_TERMS])))
+        Concept(name, tuple(dict.fromkeys(text_key(term) for term in found[:_MOST_TERMS])))
         for name, found in richest
         if len(found) > 1
     )

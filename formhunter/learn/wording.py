@@ -3,44 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
 
 from formhunter.common.redaction import CONCEALED, looks_random
-from formhunter.common.resources import word_lists
-from formhunter.common.text import is_unspaced, words
+from formhunter.common.text import is_unspaced, plural, singular, words
+from formhunter.common.word_lists import word_set
 
 _LONGEST_VALUE = 60
-_NO_PLURAL = ("ss", "us", "is", "news", "series", "species")
 _PRIVATE = re.compile(rf"\w@\w|://|{CONCEALED}", re.IGNORECASE)
-
-
-@cache
-def listed(file: str, *keys: str) -> frozenset[str]:
-    """The words of a list, or of all the lists in a table."""
-    entry = word_lists(file)
-    for key in keys:
-        entry = entry[key]
-    return frozenset(words(str(list(entry.values()) if isinstance(entry, dict) else entry)))
-
-
-def singular(word: str) -> str:
-    if len(word) < 4 or not word.isascii() or word.endswith(_NO_PLURAL):
-        return word
-    if word.endswith(("elves", "alves")):
-        return word[:-3] + "f"
-    if word.endswith("ies") and not word.endswith(("vies", "kies")):
-        return word[:-3] + "y"
-    return word[:-2] if word.endswith(("sses", "ches", "shes", "xes")) else word.removesuffix("s")
-
-
-def plural(word: str) -> str:
-    if not word.isascii():
-        return word
-    if word.endswith(("elf", "alf")):
-        return word[:-1] + "ves"
-    if re.search("[^aeiou]y$", word):
-        return word[:-1] + "ies"
-    return word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")
 
 
 def forms_of(term: str) -> list[str]:
@@ -50,11 +19,11 @@ def forms_of(term: str) -> list[str]:
 def is_ordinary(word: str) -> bool:
     """Whether it is grammar, a word of any site, or an attribute of many kinds of record."""
     lists = (
-        listed("stop_words", "common"),
-        listed("stop_words", "interface"),
-        listed("labels", "fillers"),
-        listed("learning", "generic"),
-        listed("learning", "ordinary"),
+        word_set("stop_words", "common"),
+        word_set("stop_words", "interface"),
+        word_set("labels", "fillers"),
+        word_set("learning", "generic"),
+        word_set("learning", "ordinary"),
     )
     is_short = len(word) < (2 if is_unspaced(word) else 3)
     spellings = forms_of(word)

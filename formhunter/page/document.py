@@ -3,13 +3,15 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import lxml.html
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
 
 from formhunter.common.errors import LimitError
 from formhunter.common.urls import resolve
+from formhunter.page.structured import json_ld
+from formhunter.page.visible import shown_text
 
 MAX_DEPTH = 2_048  # libxml2's
 # lxml.html would choose each element's class in Python, whenever a reader meets it.
@@ -52,9 +54,20 @@ class Page:
             lxml.etree.strip_tags(root, "html")
         return root
 
+    @cached_property
+    def visible_text(self) -> str:
+        """What the page shows, one line for each block."""
+        return shown_text(self.root)
+
+    @cached_property
+    def structured_data(self) -> list[Any]:
+        """Its JSON-LD documents. Readers share them, so none may change them."""
+        return json_ld(self.root)
+
     def drop_tree(self) -> None:
         """The tree is ten times the size of the text, and is parsed again if it is asked for."""
-        vars(self).pop("root", None)
+        for view in ("root", "visible_text", "structured_data"):
+            vars(self).pop(view, None)
 
     @cached_property
     def base_url(self) -> str:

@@ -7,7 +7,6 @@ from functools import lru_cache
 from lxml.html import HtmlElement
 
 from formhunter.common.text import squash
-from formhunter.page.document import Page
 
 MAX_TEXT = 200_000
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -44,9 +43,9 @@ def _hides(name: str, value: str) -> bool:
     return name == "hidden" or bool(_HIDING_STYLE.search(value))
 
 
-def visible_text(page: Page, limit: int = MAX_TEXT) -> str:
-    """The first `limit` characters that the page shows, one line for each block."""
-    return "\n".join(lines_of([page.root]))[:limit]
+def shown_text(root: HtmlElement) -> str:
+    """The first `MAX_TEXT` characters that a page shows, one line for each block."""
+    return "\n".join(lines_of([root]))[:MAX_TEXT]
 
 
 def text_of(element: HtmlElement) -> str:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from formhunter.common.resources import word_lists
 from formhunter.common.text import fold
+from formhunter.common.word_lists import word_lists
 from formhunter.forms.model import Control
 
 _SHORTEST_PART = 3

@@ -9,7 +9,6 @@ from lxml.html import HtmlElement
 
 from formhunter.forms import Control, Form
 from formhunter.page import Page
-from formhunter.page.visible import visible_text
 from formhunter.prequery.fields import Field
 from formhunter.prequery.gate.links import link_acts
 from formhunter.prequery.intent import Intent
@@ -109,7 +108,7 @@ def is_shell(page: Page) -> bool:
         return False
     if not has_scripts(page) or root.find(".//input") is not None:
         return False
-    return len(visible_text(page)) < _SHELL_TEXT and (
+    return len(page.visible_text) < _SHELL_TEXT and (
         any(_REDIRECT.search(script.text or "") for script in root.iter("script"))
         or any(map(_is_mount, root.iterfind("body//*")))
     )

@@ -7,8 +7,9 @@ from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from formhunter.common.resources import data_path, word_lists
-from formhunter.common.text import Phrases, fold, is_unspaced, name_words, words
+from formhunter.common.resources import data_path
+from formhunter.common.text import Phrases, fold, is_unspaced, name_words, text_key
+from formhunter.common.word_lists import entry_set, word_lists
 
 Tags = frozenset[str]
 """The lists that a text has words of: `search`, or `commands` with `commands:delete`."""
@@ -130,10 +131,7 @@ def _tags_of_relative(word: str) -> Tags:
 
 @cache
 def _entries(file: str, *keys: str) -> frozenset[str]:
-    table = word_lists(file)
-    for key in keys:
-        table = table[key]
-    return frozenset("".join(words(entry)) for entry in table)
+    return frozenset(entry.replace(" ", "") for entry in entry_set(file, *keys))
 
 
 def _written_lists() -> Iterator[tuple[str, list[str]]]:
@@ -156,7 +154,7 @@ def _vocabulary() -> _Vocabulary:
     phrases = []
     for name, entries in _written_lists():
         for entry in entries:
-            key = " ".join(words(entry))
+            key = text_key(entry)
             tags[key] = tags.get(key, NO_TAGS) | {name, name.partition(":")[0]}
             if " " in key or entry.endswith("*") or is_unspaced(key):
                 phrases.append(entry)

@@ -9,7 +9,7 @@ from typing import Any
 from formhunter.catalog import Source
 from formhunter.common.errors import InputError, LimitError
 from formhunter.common.redaction import conceal
-from formhunter.common.text import words
+from formhunter.common.text import text_key
 from formhunter.crawl.form_context import FormContext
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
@@ -61,7 +61,7 @@ class Candidate:
         self.recipe = _readable(line["recipe"])
         self._replay = SourceClient(context.visit.session, self.recipe) if self.recipe else None
         studies = context.probe_set.fruitful if context.probe_set else ()
-        self._titles = {_plain(r.title) for study in studies for r in study.reading.records}
+        self._titles = {text_key(r.title) for study in studies for r in study.reading.records}
         self._asked: set[str] = set()
 
     async def likeness(self, source: Source) -> float:
@@ -115,11 +115,11 @@ class Candidate:
         return conceal(recipe.to_json(), self._context.secrets()) if recipe else self.line["recipe"]
 
     def _share_found(self, old: Recipe) -> float:
-        titles = {_plain(t) for sample in old.samples[:_SAMPLES_ASKED] for t in sample.titles}
+        titles = {text_key(t) for sample in old.samples[:_SAMPLES_ASKED] for t in sample.titles}
         return len(titles & self._titles) / (len(titles) or 1)
 
     def _has_found(self, sample: Sample) -> bool:
-        return self._titles.issuperset(map(_plain, sample.titles))
+        return self._titles.issuperset(map(text_key, sample.titles))
 
     async def _ask(self, old: Recipe, sample: Sample) -> None:
         if self._replay is None:
@@ -131,7 +131,7 @@ class Candidate:
             values = {box.name: sample.words} if box else new.values_for(sample.words)
             pages_read = 0
             async for page in self._replay.pages(values):
-                self._titles.update(_plain(record.title) for record in page.records)
+                self._titles.update(text_key(record.title) for record in page.records)
                 pages_read += 1
                 if pages_read == _PAGES_READ or self._has_found(sample):
                     return
@@ -161,8 +161,4 @@ def _readable(recipe: Mapping[str, Any] | None) -> Recipe | None:
 
 
 def _labels(fields: Sequence[Mapping[str, Any]]) -> set[str]:
-    return {_plain(each["label"] or each["name"]) for each in fields if each["type"] != "hidden"}
-
-
-def _plain(text: str) -> str:
-    return " ".join(words(text))
+    return {text_key(each["label"] or each["name"]) for each in fields if each["type"] != "hidden"}

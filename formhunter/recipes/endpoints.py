@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from formhunter.common.errors import LimitError
 from formhunter.common.redaction import public_url
-from formhunter.common.text import words
+from formhunter.common.text import text_key
 from formhunter.filling import Meaning, Query
 from formhunter.page import Page
 from formhunter.recipes.calls import MAX_DEPTH, Call, Place
@@ -293,7 +293,7 @@ _MAX_ROWS = 200
 
 def shown_listing(page: Page, query: str, titles: Sequence[str]) -> Listing | None:
     """The answer's list that has most of these titles. A page may show only the start of it."""
-    shown = Counter(map(_plain, titles))
+    shown = Counter(map(text_key, titles))
     own = find_records(page, query)
     best, score = own, _share([record.title for record in own.records], shown)
     for path, rows in _lists(bare_json(page)) if score < 1 else ():
@@ -309,9 +309,9 @@ def shown_listing(page: Page, query: str, titles: Sequence[str]) -> Listing | No
 
 def learn_link(records: Sequence[Record], links: Mapping[str, str]) -> LinkTemplate | None:
     """How the links that the page showed, by title, are made from the records' values."""
-    urls = {_plain(title): url for title, url in links.items()}
-    uses = Counter(_plain(title) for title, _ in {(each.title, each.text) for each in records})
-    pairs = [(r, urls[t]) for r in records if (t := _plain(r.title)) in urls and uses[t] == 1]
+    urls = {text_key(title): url for title, url in links.items()}
+    uses = Counter(text_key(title) for title, _ in {(each.title, each.text) for each in records})
+    pairs = [(r, urls[t]) for r in records if (t := text_key(r.title)) in urls and uses[t] == 1]
     if len({url for _, url in pairs}) < 2 or all(record.url == url for record, url in pairs):
         return None
     record, url = pairs[0]
@@ -334,7 +334,7 @@ def learn_link(records: Sequence[Record], links: Mapping[str, str]) -> LinkTempl
 
 def _share(titles: Sequence[str], shown: Counter[str]) -> float:
     """A title may be shown with more words after it, such as its year: that counts for less."""
-    found = Counter(map(_plain, titles[:_MAX_ROWS]))
+    found = Counter(map(text_key, titles[:_MAX_ROWS]))
     starts = tuple(f"{title} " for title in found if title)
     near = sum(count for title, count in (shown - found).items() if title.startswith(starts))
     return ((found & shown).total() + 0.9 * near) / max(min(shown.total(), _MAX_ROWS), 1)
@@ -348,7 +348,3 @@ def _lists(document: Any) -> Iterator[tuple[Place, list[dict[str, Any]]]]:
         elif isinstance(value, list) and len(place) < MAX_DEPTH:
             yield place, [json_fields(v) for v in value[:_MAX_ROWS] if isinstance(v, dict)]
             members += (((*place, index), inner) for index, inner in enumerate(value[:3]))
-
-
-def _plain(text: str) -> str:
-    return " ".join(words(text))

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import islice
 
-from formhunter.common.text import words
+from formhunter.common.text import mentions, words
 from formhunter.forms import Form, read_forms
 from formhunter.page import Page
 from formhunter.page.visible import is_hidden, text_of
 from formhunter.recipes.model import Recipe, Sample
 from formhunter.recipes.reading import Sheet
 from formhunter.recipes.requests import Values, constraints, is_same_form, path_of
-from formhunter.results.hits import matching_share, mentions
+from formhunter.results.hits import matching_share
 from formhunter.results.model import Answer, Record, Value
 from formhunter.results.outline import outline_of
 from formhunter.results.record_pages import single_hit

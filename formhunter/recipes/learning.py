@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from formhunter.common.text import words
+from formhunter.common.text import text_key, words
 from formhunter.filling import Meaning, Query, field_meanings
 from formhunter.filling.controls import changeable
 from formhunter.forms import Form, read_forms
@@ -251,7 +251,7 @@ def _empty(control: Study, layouts: Sequence[Layout], examples: Collection[Examp
     statements = read_statements(sheet.frame, query)
     places = [*statements.denials, *(c.offset for c in statements.counts if not c.value)]
     lines = (" ".join(words(sheet.frame[at:].partition("\n")[0])) for at in places)
-    notices = (max(line.split(" ".join(words(query)) or "|"), key=len).strip() for line in lines)
+    notices = (max(line.split(text_key(query) or "|"), key=len).strip() for line in lines)
     return EmptyAnswer(
         status=control.answer.status,
         says=next((text for text in notices if text and f" {text} " not in f" {frames} "), None),

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 from urllib.parse import parse_qsl, urlsplit
 
-from formhunter.common.resources import word_lists
 from formhunter.common.text import squash
 from formhunter.common.urls import resolve, site_of
+from formhunter.common.word_lists import word_lists
 from formhunter.page import Page
 from formhunter.prequery import link_acts
 from formhunter.recipes.calls import Place

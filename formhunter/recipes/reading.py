@@ -7,7 +7,7 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
-from formhunter.common.text import words
+from formhunter.common.text import mentions, words
 from formhunter.page import Page
 from formhunter.page.visible import text_of
 from formhunter.recipes import freshness
@@ -16,7 +16,6 @@ from formhunter.recipes.requests import path_of
 from formhunter.recipes.xpaths import select
 from formhunter.results.attributes import read_columns
 from formhunter.results.attributes.record_page import read_own_page
-from formhunter.results.hits import mentions
 from formhunter.results.model import Answer, Record
 from formhunter.results.records import Listing, column_headings, read_record
 from formhunter.results.records.documents import (
@@ -127,7 +126,7 @@ def _html_sheet(
 ) -> Sheet:
     heads = list(found)
     headings = column_headings(heads[len(heads) // 2]) if layout.headings else ()
-    if _plain(headings[: len(layout.headings)]) != _plain(layout.headings):
+    if _heading_words(headings[: len(layout.headings)]) != _heading_words(layout.headings):
         raise StaleRecipeError("layout_changed")
     rows = _rows(found, layout)
     records = tuple(
@@ -181,7 +180,7 @@ def _counted(listing: Listing, page: Page, frame: str, path: str | None, query: 
     return Sheet(replace(listing, total=total, says_empty=says_empty), frame)
 
 
-def _plain(headings: Sequence[str]) -> list[list[str]]:
+def _heading_words(headings: Sequence[str]) -> list[list[str]]:
     return [[word for word in words(heading) if not word.isdecimal()] for heading in headings]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from formhunter.common.redaction import conceal
-from formhunter.common.resources import word_lists
+from formhunter.common.word_lists import word_lists
 from formhunter.forms import Control, is_token
 from formhunter.page import Page
 from formhunter.recipes.calls import MAX_DEPTH, Call, Place

@@ -6,8 +6,8 @@ from urllib.parse import unquote, urlsplit
 
 from lxml.html import HtmlElement
 
-from formhunter.common.resources import phrases, word_lists
 from formhunter.common.text import fold, name_words
+from formhunter.common.word_lists import phrases, word_lists
 from formhunter.page.visible import text_of
 from formhunter.results.model import Answer
 from formhunter.results.outline import Outline, names_of, outline_of

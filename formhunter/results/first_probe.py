@@ -8,12 +8,12 @@ from functools import cached_property
 from itertools import islice
 from urllib.parse import urlsplit
 
-from formhunter.common.text import fold
+from formhunter.common.text import fold, mentions
 from formhunter.page import Page
 from formhunter.page.visible import text_of
 from formhunter.prequery.vocabulary import entries_in, entry_in, tags_of
 from formhunter.results.failures import without_query
-from formhunter.results.hits import matching_share, mentions
+from formhunter.results.hits import matching_share
 from formhunter.results.model import Finding, Probe
 from formhunter.results.outline import outline_of
 from formhunter.results.record_pages import attributes_of

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from lxml.html import HtmlElement
 
-from formhunter.common.text import fold, is_unspaced, squash, words
+from formhunter.common.text import mentions, squash, words
 from formhunter.common.urls import host_of, registrable_domain, resolve, site_of
 from formhunter.page.visible import lines_of
 from formhunter.results.model import Record
@@ -20,7 +20,6 @@ from formhunter.results.records import Listing
 MAX_HITS = 50
 """How many records of one answer are weighed."""
 _SAMPLE = 11
-_STEM = 5
 
 
 @dataclass(frozen=True)
@@ -62,19 +61,6 @@ def spread(hits: Sequence[Hit]) -> Sequence[Hit]:
 
 def share(hits: Sequence[Hit], test: Callable[[Hit], object]) -> float:
     return sum(bool(test(hit)) for hit in hits) / len(hits) if hits else 0.0
-
-
-def mentions(text: str, query: str) -> bool:
-    """Whether `text` has a word of the query, give or take its ending."""
-    folded = fold(text)
-    terms = words(query)
-    for term in [term for term in terms if len(term) > 2 or is_unspaced(term)] or terms:
-        if is_unspaced(term):
-            if any(term[at : at + 2] in folded for at in range(max(len(term) - 1, 1))):
-                return True
-        elif (term if term.isdigit() else term[:_STEM]) in folded:
-            return True
-    return False
 
 
 def matching_share(records: Sequence[Record], query: str | None) -> float:

@@ -2,11 +2,12 @@
 
 from urllib.parse import urlsplit
 
-from formhunter.common.resources import phrases, word_lists
+from formhunter.common.text import mentions
+from formhunter.common.word_lists import phrases, word_lists
 from formhunter.page import Page
 from formhunter.page.visible import text_of
 from formhunter.results.failures import failure_of_wording, wall_of
-from formhunter.results.hits import local_part, mentions
+from formhunter.results.hits import local_part
 from formhunter.results.model import Answer, Record
 from formhunter.results.outline import Outline, outline_of
 from formhunter.results.signals import (

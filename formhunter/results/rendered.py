@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement, tostring
 
-from formhunter.common.resources import word_lists
 from formhunter.common.text import name_words, words
+from formhunter.common.word_lists import word_lists
 from formhunter.page import Page
 from formhunter.results.hits import matching_share
 from formhunter.results.records import find_records

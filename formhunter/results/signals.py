@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from urllib.parse import unquote
 
-from formhunter.common.resources import phrases, word_lists
-from formhunter.common.text import is_unspaced, name_words, words
+from formhunter.common.text import is_unspaced, name_words, text_key, words
+from formhunter.common.word_lists import phrases, word_lists
 from formhunter.page import Page
 from formhunter.results.hits import Hit, local_part, share, shown_site
 from formhunter.results.outline import names_of
@@ -156,7 +156,7 @@ def _has_identifier(hit: Hit) -> bool:
 def _has_state(hit: Hit) -> bool:
     """Whether a word such as "open" or "resolved" stands alone, as a badge does."""
     states = phrases("verdicts", "records", "states")
-    return any(len(item) < 20 and " ".join(words(item)) in states.find(item) for item in hit.items)
+    return any(len(item) < 20 and text_key(item) in states.find(item) for item in hit.items)
 
 
 def _says(hit: Hit, table: str, key: str) -> bool:

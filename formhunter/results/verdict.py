@@ -8,11 +8,10 @@ from functools import partial
 from math import exp
 
 from formhunter.common.redaction import public_url
-from formhunter.common.resources import phrases
 from formhunter.common.text import name_words, words
 from formhunter.common.urls import site_of
+from formhunter.common.word_lists import phrases
 from formhunter.page import Page
-from formhunter.page.visible import visible_text
 from formhunter.results.failures import without_query
 from formhunter.results.hits import destination_site, largest_link_group, local_part
 from formhunter.results.model import Finding, Record
@@ -283,7 +282,7 @@ def _match_topic(probe_set: ProbeSet) -> str | None:
         topic_of,
         probe_set.topics,
         record_texts=[record.text for record in records],
-        context_texts=[visible_text(page) for page in pages],
+        context_texts=[page.visible_text for page in pages],
         queries=[study.answer.query for study in probe_set.fruitful if study.answer.query],
     )
     labels = [*probe_set.form_labels, *headings]

@@ -8,9 +8,9 @@ from heapq import nlargest
 from math import hypot, log, sqrt
 
 from formhunter.catalog.model import SearchableSource
-from formhunter.common.resources import word_lists
-from formhunter.common.text import Phrases, fold, is_unspaced, name_words
-from formhunter.search.mentions import asked, listed, singular
+from formhunter.common.text import Phrases, fold, is_unspaced, name_words, singular
+from formhunter.common.word_lists import word_set
+from formhunter.search.mentions import asked
 from formhunter.topics import Topic
 
 _TERMS = 8
@@ -93,9 +93,8 @@ def _terms(text: str) -> tuple[str, ...]:
 
 @cache
 def _idle_words() -> frozenset[str]:
-    grammar = fold(" ".join(word_lists("stop_words")["common"].values())).split()
     lists = ("fillers", "bounds", "form_words", "record_extras")
-    return frozenset(grammar).union(*map(listed, lists))
+    return word_set("stop_words", "common").union(*(word_set("schema", name) for name in lists))
 
 
 def _place(terms: Sequence[str], topic: Topic) -> tuple[str, ...]:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from formhunter.common.resources import word_lists
 from formhunter.common.text import fold, words
+from formhunter.common.word_lists import entries, word_lists, word_set
 from formhunter.results.model import Record, Value
 from formhunter.topics import Topic
 
@@ -88,7 +88,7 @@ def traits_of(record: Record, roles: Roles) -> Traits:
 
 @lru_cache(maxsize=4096)
 def name_of(text: str) -> Name:
-    fillers = _listed("name_fillers")
+    fillers = word_set("merging", "name_fillers")
     return tuple(word for word in words(text) if word not in fillers)
 
 
@@ -150,7 +150,7 @@ def _titles_agree(one: Traits, other: Traits) -> bool:
 
 
 def _series_agree(one: Name, other: Name) -> bool:
-    fillers = _listed("parts") | _listed("articles")
+    fillers = word_set("merging", "parts") | word_set("merging", "articles")
     less, more = sorted((set(one) - fillers, set(other) - fillers), key=len)
     return less <= more and _numbers(one) == _numbers(other)
 
@@ -174,7 +174,7 @@ def _people(text: str) -> tuple[Name, ...]:
                 people.append(surname)
                 surname = part
         people.append(surname)
-    return tuple(name for name in people if not _listed("nobody").issuperset(name))
+    return tuple(name for name in people if not word_set("merging", "nobody").issuperset(name))
 
 
 def _are_two_people(one: Name, other: Name) -> bool:
@@ -192,10 +192,12 @@ def _without_credit(title: str, makers: tuple[Name, ...]) -> str:
 def _without_idle_subtitle(title: str) -> str:
     """Drop ": a novel" and ": or, The Other Title", which tell no two works apart."""
     rest, _, subtitle = title.rpartition(":")
-    if rest and (_listed("genres") | _listed("articles")).issuperset(words(subtitle)):
+    if rest and (word_set("merging", "genres") | word_set("merging", "articles")).issuperset(
+        words(subtitle)
+    ):
         title = rest
     other = _OTHER_TITLE.search(title)
-    if other and _listed("parts").isdisjoint(words(other[0])):
+    if other and word_set("merging", "parts").isdisjoint(words(other[0])):
         return title[: other.start()]
     return title
 
@@ -227,13 +229,13 @@ def _title(text: str, is_work: bool) -> tuple[Name, Name, bool]:
     series: Name = ()
     if is_work and (aside := _ASIDE.search(text)):
         rest, note = text[: aside.start()], words(aside[1])
-        if _listed("bindings").issuperset(note):
+        if word_set("merging", "bindings").issuperset(note):
             text = rest
         elif _is_series_note(note, words(rest)):
             text, series = rest, tuple(note)
     if is_work and not is_cut:
         text = _without_idle_subtitle(text)
-    found, articles = words(text), _listed("articles")
+    found, articles = words(text), word_set("merging", "articles")
     if len(found) > 1 and found[0] in articles:
         del found[0]
     elif len(found) > 1 and text.rpartition(",")[2].strip().lower() in articles - {"a"}:
@@ -243,7 +245,7 @@ def _title(text: str, is_work: bool) -> tuple[Name, Name, bool]:
 
 def _is_series_note(note: list[str], title: list[str]) -> bool:
     """Such as "(Discworld, #4)". Not "(Volume 2)", nor a later part under the series' own name."""
-    name = {word for word in note if not word.isdecimal()} - _listed("parts")
+    name = {word for word in note if not word.isdecimal()} - word_set("merging", "parts")
     numbers = _numbers(tuple(note))
     return bool(name and numbers) and (numbers[0] == "1" or not name.issuperset(title))
 
@@ -255,11 +257,6 @@ def _day(fields: Mapping[str, Value], roles: Roles) -> int | None:
         return None
 
 
-@cache
-def _listed(name: str) -> frozenset[str]:
-    return frozenset(words(word_lists("merging")[name]))
-
-
 _SEPARATOR = re.compile(r"[,，()]| [-–] ")
 
 
@@ -267,7 +264,7 @@ def place_of(text: str) -> Place | None:
     parts = _parts(text)
     if not parts:
         return None
-    modes = _parts(word_lists("merging")["ways_of_working"])
+    modes = _parts(",".join(entries("merging", "ways_of_working")))
     name, *wider = [part for part in parts if part not in modes] or parts
     return Place(name, frozenset(a for part in wider for a in _countries().get(part, (part,))))
 
@@ -289,8 +286,8 @@ def _countries() -> dict[str, tuple[str, ...]]:
     """By any of its names: a country's first name, and that of the state it is part of."""
     lists = word_lists("merging")
     known: dict[str, tuple[str, ...]] = {}
-    for names in map(_parts, lists["countries"]):
+    for names in (_parts(",".join(row)) for row in lists["countries"]):
         known.update(dict.fromkeys(names, (names[0],)))
-    for whole, *members in map(_parts, lists["unions"]):
+    for whole, *members in (_parts(",".join(row)) for row in lists["unions"]):
         known.update({member: (member, whole) for member in members})
     return known

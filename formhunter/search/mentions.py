@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain
 
-from formhunter.common.resources import word_lists
-from formhunter.common.text import fold, name_words, squash, words
-from formhunter.filling.controls import phrases, says, starts_with, without_asides
+from formhunter.common.text import name_words, squash, stem, text_key
+from formhunter.common.word_lists import entry_set, phrases
+from formhunter.filling.controls import says, starts_with, without_asides
 from formhunter.filling.meanings import Bound
 from formhunter.recipes import Recipe, RecipeField
 from formhunter.recipes.model import Choice
@@ -66,15 +66,19 @@ def shown(recipe: Recipe, topic: Topic | None) -> list[Mention]:
     types = {column.name: column.type for column in recipe.columns}
     keys = dict.fromkeys(key for sample in recipe.samples for key in sample.filled)
     for key in {**keys, **types}:
-        stem = key.removesuffix("_min").removesuffix("_max")
+        root = key.removesuffix("_min").removesuffix("_max")
         is_rest = key.endswith("_text") and key.removesuffix("_text").lower() in types
-        if is_rest or key.lower() in listed("record_extras") or not (name := slug(stem)):
+        if (
+            is_rest
+            or key.lower() in entry_set("schema", "record_extras")
+            or not (name := slug(root))
+        ):
             continue
-        known = _known(topic, stem)
-        if known != stem and known in types:
+        known = _known(topic, root)
+        if known != root and known in types:
             known = None  # another column holds that attribute
-        kind = types.get(key) or types.get(stem, "text")
-        found.append(Mention(known or name, stem, bool(known), kind, record_key=key))
+        kind = types.get(key) or types.get(root, "text")
+        found.append(Mention(known or name, root, bool(known), kind, record_key=key))
     return found
 
 
@@ -144,7 +148,7 @@ def _known(topic: Topic | None, name: str | None) -> str | None:
 
 @lru_cache(maxsize=20_000)
 def _asks_nothing(name: str, *texts: str) -> bool:
-    is_layout = set(name.split("_")) <= listed("layout")
+    is_layout = set(name.split("_")) <= entry_set("schema", "layout")
     return is_layout or says("excluding", *texts) or says("personal", *texts)
 
 
@@ -160,7 +164,7 @@ def _is_open(option: Choice, field: RecipeField) -> bool:
 @lru_cache(maxsize=20_000)
 def _restricts_nothing(label: str, is_first: bool) -> bool:
     """Further down a list, "All Souls" and "Select Committee" are real choices."""
-    if not (text := " ".join(words(label))) or text in phrases("any").find(text):
+    if not (text := text_key(label)) or text in phrases("filling", "any").find(text):
         return True
     return is_first and (starts_with("prompts", label) or starts_with("any", label))
 
@@ -168,16 +172,15 @@ def _restricts_nothing(label: str, is_first: bool) -> bool:
 _LONGEST_LABEL = 120
 
 
-@cache
-def listed(name: str) -> frozenset[str]:
-    return frozenset(fold(word_lists("schema")[name]).split())
-
-
 @lru_cache(maxsize=20_000)
 def slug(text: str, *, is_bound: bool = False) -> str:
     """ "Select a department:" and `ddlDepartment` are both `department`."""
     found = name_words(without_asides(text[:_LONGEST_LABEL]))
-    idle = listed("fillers") | listed("bounds") if is_bound else listed("fillers")
+    idle = (
+        entry_set("schema", "fillers") | entry_set("schema", "bounds")
+        if is_bound
+        else entry_set("schema", "fillers")
+    )
     kept = [word for word in found if word not in idle and word.strip("0")]
     return "" if all(word.isdigit() for word in kept) else "_".join(kept)
 
@@ -185,15 +188,7 @@ def slug(text: str, *, is_bound: bool = False) -> str:
 @lru_cache(maxsize=20_000)
 def match_key(text: str) -> str:
     """The same for `job_types`, "Job type" and `jobtype`."""
-    return singular("".join(name_words(text)))
-
-
-def singular(word: str) -> str:
-    if len(word) < 4 or word.endswith(("ss", "us", "is")):
-        return word
-    if word.endswith("ies"):
-        return f"{word[:-3]}y"
-    return word[:-2] if word.endswith(("sses", "uses", "ches", "xes")) else word.removesuffix("s")
+    return stem("".join(name_words(text)))
 
 
 def abbreviates(short: str, long: str) -> bool:

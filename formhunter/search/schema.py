@@ -8,6 +8,7 @@ from statistics import fmean
 
 from formhunter.catalog.model import SearchableSource
 from formhunter.common.text import fold
+from formhunter.common.word_lists import entry_set
 from formhunter.filling.meanings import ORDERED_TYPES
 from formhunter.results.model import Value
 from formhunter.search.mentions import (
@@ -16,7 +17,6 @@ from formhunter.search.mentions import (
     Mention,
     abbreviates,
     asked,
-    listed,
     match_key,
     shown,
 )
@@ -221,13 +221,13 @@ def match(places: Iterable[Sequence[Mention]], topic: Topic | None) -> dict[str,
 def _is_telling_identifier(name: str) -> bool:
     """Not `q`, `type` or `field_2`."""
     is_numbered = any(part.isdigit() for part in name.split("_"))
-    return len(name) > 2 and not is_numbered and name not in listed("vague_names")
+    return len(name) > 2 and not is_numbered and name not in entry_set("schema", "vague_names")
 
 
 def _telling(options: Iterable[str]) -> set[str]:
     """Figures, yes and no are the options of all sorts of fields."""
     keys = (match_key(option) for option in options if not option[:1].isdigit())
-    return {key for key in keys if len(key) > 1 and key not in listed("vague_options")}
+    return {key for key in keys if len(key) > 1 and key not in entry_set("schema", "vague_options")}
 
 
 def _sharing(features: Iterable[tuple[str, Iterable[str]]]) -> Counter[Pair]:

@@ -8,8 +8,8 @@ from functools import cache, lru_cache
 
 from stdnum import isbn
 
-from formhunter.common.resources import word_lists
 from formhunter.common.text import Phrases, is_unspaced, name_words, words
+from formhunter.common.word_lists import word_lists
 from formhunter.topics.model import Topic
 
 _ENOUGH = 1.0
@@ -205,5 +205,4 @@ def _covers(topic: Topic, kind: str) -> bool:
 
 
 def kind_entries(kind: str, key: str) -> list[str]:
-    text: str = word_lists("other_topics")[kind].get(key, "")
-    return [entry.strip() for entry in text.split(",") if entry.strip()]
+    return list(word_lists("other_topics")[kind].get(key, ()))

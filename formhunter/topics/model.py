@@ -6,8 +6,8 @@ from functools import cached_property
 from importlib.resources.abc import Traversable
 from typing import Literal
 
-from formhunter.common.resources import word_lists
 from formhunter.common.text import fold, is_unspaced, name_words, words
+from formhunter.common.word_lists import entries
 
 ValueType = Literal[
     "text", "person", "organisation", "place", "year", "date", "number", "price", "salary", "isbn"
@@ -52,7 +52,7 @@ class LabelIndex:
                 self._names.setdefault("".join(words(label)), name)
         self._names.pop("", None)
         self._unspaced = sorted(filter(is_unspaced, self._names), key=len, reverse=True)
-        fillers = word_lists("labels")["fillers"].split()
+        fillers = entries("labels", "fillers")
         self._fillers = {"".join(words(entry)) for entry in (*fillers, *qualifiers)}
 
     def name_for(self, label: str, *, loosely: bool) -> str | None:

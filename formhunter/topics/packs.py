@@ -13,8 +13,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints, 
 from w3lib.encoding import read_bom
 
 from formhunter.common.errors import InputError
-from formhunter.common.resources import data_path, word_lists
+from formhunter.common.resources import data_path
 from formhunter.common.text import fold, squash
+from formhunter.common.word_lists import word_lists
 from formhunter.topics.model import Concept, Topic, TopicField, ValueType
 
 TOPIC_FILE = "topic.toml"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from math import exp, sqrt
 
-from formhunter.common.text import Phrases, words
+from formhunter.common.text import Phrases, text_key
 from formhunter.topics.model import Topic
 
 CORE_WEIGHT = 1.0
@@ -29,7 +29,7 @@ class Thesaurus:
         self._may_start_in = lru_cache(maxsize=16384)(self._phrases.may_start_in)
         # A term in several groups means the one nearest the core.
         self._meanings = {
-            " ".join(words(term)): (name, weight)
+            text_key(term): (name, weight)
             for name, weight, terms in sorted(groups, key=lambda group: group[1])
             for term in terms
         }

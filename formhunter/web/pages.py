@@ -161,7 +161,7 @@ def address(path: str, **parameters: object) -> str:
     return f"{path}?{query}" if query else path
 
 
-def _plain(code: object, table: str) -> str:
+def _in_words(code: object, table: str) -> str:
     """A code in plain words. One that has none yet is shown as it is."""
     wording = _wording()[table]
     return wording.get(str(code), str(code).replace("_", " "))
@@ -214,7 +214,7 @@ def _environment() -> Environment:
     environment.globals["address"] = address
     environment.filters.update(
         web_url=_web_url,
-        plain=_plain,
+        plain=_in_words,
         label=_label,
         sentence=_sentence,
         readable=_readable,

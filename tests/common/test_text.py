@@ -1,6 +1,6 @@
 import pytest
 
-from formhunter.common.text import Phrases, fold, is_unspaced, name_words, squash, words
+from formhunter.common.text import Phrases, fold, is_unspaced, name_words, squash, stem, words
 
 
 @pytest.mark.parametrize(
@@ -35,3 +35,16 @@ def test_functions(function, text, expected):
 )
 def test_phrases(entries, text, expected):
     assert Phrases(entries).find(text) == expected
+
+
+@pytest.mark.parametrize(
+    "pair",
+    ["House Houses", "Movie Movies", "library libraries", "status statuses", "shelf shelves"],
+)
+def test_a_noun_and_its_plural_have_one_stem(pair):
+    assert len(set(map(stem, pair.split()))) == 1
+
+
+@pytest.mark.parametrize("pair", ["employer employment", "publisher published", "new news"])
+def test_other_endings_keep_words_apart(pair):
+    assert len(set(map(stem, pair.split()))) == 2

@@ -210,3 +210,10 @@ def test_a_written_table_reads_back(rows, delimiter, quoting):
         [("URL", "Note"), *rows.items()]
     )
     assert brief(read(file.getvalue())) == list(rows)
+
+
+def test_seeds_that_differ_in_the_case_of_path_or_query_are_both_kept():
+    lines = ["example.org/a?q=x", "example.org/A?q=x", "example.org/a?q=X", "EXAMPLE.org/a?q=x"]
+    assert [seed.url for seed in read_seeds(lines, "seeds")] == [
+        f"https://{line}" for line in lines[:3]
+    ]

@@ -11,7 +11,6 @@ from formhunter.filling.probes import Query
 from formhunter.forms import build_submission, read_forms
 from formhunter.forms.declared import description_links, read_description, search_actions
 from formhunter.page import Page
-from formhunter.page.visible import visible_text
 from formhunter.prequery import judge_form
 from formhunter.prequery.page_forms import distinct_forms
 from formhunter.recipes import Recipe, StaleRecipeError
@@ -57,7 +56,7 @@ def links(text):
 def records(text):
     answer = Answer(Page(URL, text), "history")
     wall_of(answer)
-    site_words([visible_text(answer.page)])
+    site_words([answer.page.visible_text])
     read_answer(answer, (), TOPICS)
 
 

@@ -19,6 +19,8 @@ def names(schema):
     ("one", "other", "is_merged"),
     [
         (box("a", "Department"), box("b", "Select departments:"), True),
+        (box("a", "House"), box("b", "Houses"), True),
+        (box("a", "Movie"), box("b", "Movies"), True),
         (box("a", "Dept"), box("b", "Department"), True),
         (box("a", "Department"), box("txtDepartment"), True),
         (box("faculty", "School"), box("faculty", "Fakultät"), True),

@@ -55,14 +55,16 @@ def survey(page: Page, thesaurus: Thesaurus) -> Outlook:
         if check_link(LinkEvidence(url, link.text, element)):
             continue
         features = _features(link, element, thesaurus)
-        if features and (site not in links or _plain(features) > _plain(links[site][1])):
+        if features and (
+            site not in links or _unlearned_score(features) > _unlearned_score(links[site][1])
+        ):
             links[site] = link.url, features
     shared = {"page": relevance, "crowd": log1p(len(links) / 20)}
     leads = {site: Lead(url, features | shared) for site, (url, features) in links.items()}
     return Outlook(relevance, sum(map(len, found)), leads)
 
 
-def _plain(features: Features) -> float:
+def _unlearned_score(features: Features) -> float:
     return features["anchor"] + features["address"] + features["promise"]
 
 

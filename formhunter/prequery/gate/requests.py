@@ -9,8 +9,8 @@ from typing import NamedTuple, Self
 from urllib.parse import parse_qsl, unquote_plus
 
 from formhunter.common.errors import LimitError
-from formhunter.common.resources import word_lists
 from formhunter.common.text import fold, words
+from formhunter.common.word_lists import word_lists
 from formhunter.prequery.gate.rules import Cause, Objection, Rule, first_objection
 from formhunter.prequery.intent import is_harmless
 from formhunter.prequery.vocabulary import (

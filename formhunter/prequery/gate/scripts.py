@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import unquote
 
-from formhunter.common.resources import word_lists
+from formhunter.common.word_lists import word_lists
 from formhunter.prequery.gate.requests import RequestEvidence, check_request, is_order_key
 from formhunter.prequery.gate.rules import Cause, Objection, Rule, first_objection
 from formhunter.prequery.vocabulary import split, tags_of

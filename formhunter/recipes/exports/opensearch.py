@@ -61,7 +61,7 @@ def _search(recipe: Recipe) -> _Search:
 
 def _document(source: Candidate, name: str, search: _Search) -> str:
     root = etree.Element("OpenSearchDescription", xmlns=NAMESPACE)
-    topic = _plain(source.topic or "")
+    topic = _xml_text(source.topic or "")
     description = f"Search {source.host}" + (f" ({topic})" if topic else "")
     etree.SubElement(root, "ShortName").text = name
     etree.SubElement(root, "Description").text = description[:_DESCRIPTION]
@@ -69,10 +69,10 @@ def _document(source: Candidate, name: str, search: _Search) -> str:
         etree.SubElement(root, "Tags").text = topic[:_TAGS]
     etree.SubElement(root, "InputEncoding").text = search.encoding
     etree.SubElement(root, "Url", type=search.media_type, template=search.template)
-    etree.SubElement(root, "Query", role="example", searchTerms=_plain(search.example))
+    etree.SubElement(root, "Query", role="example", searchTerms=_xml_text(search.example))
     body = etree.tostring(root, encoding="unicode", pretty_print=True)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}'
 
 
-def _plain(text: str) -> str:
+def _xml_text(text: str) -> str:
     return squash(_NOT_TEXT.sub(" ", text))

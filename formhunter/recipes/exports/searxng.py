@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import yaml
 
-from formhunter.common.resources import word_lists
+from formhunter.common.word_lists import word_lists
 from formhunter.recipes.exports.model import (
     Candidate,
     Export,

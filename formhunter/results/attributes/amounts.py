@@ -3,8 +3,8 @@
 import re
 from functools import cache
 
-from formhunter.common.resources import word_lists
-from formhunter.results.attributes.vocabulary import any_of, entries, phrases
+from formhunter.common.text import any_of
+from formhunter.common.word_lists import entries, phrases, word_lists
 from formhunter.results.model import Value
 
 _NUMBER = (
@@ -16,7 +16,9 @@ _LABEL_REACH = 20
 
 @cache
 def _sign() -> re.Pattern[str]:
-    signs = any_of(*word_lists("attributes")["currencies"], *entries("money", "shared_signs"))
+    signs = any_of(
+        *word_lists("attributes")["currencies"], *entries("attributes", "money", "shared_signs")
+    )
     return re.compile(rf"(?<![A-Za-z]){signs}(?![A-Za-z])")
 
 
@@ -56,11 +58,15 @@ def current_price(text: str) -> str | None:
         label = text[max(end, match.start() - _LABEL_REACH) : match.start()].rpartition("\n")[2]
         end = match.end()
         after = re.match(r" ?[^\W\d]+(?=\n|$|\))", text[end : end + _LABEL_REACH])
-        if phrases("labels", "other_amount").find(f"{label} {after[0] if after else ''}"):
+        if phrases("attributes", "labels", "other_amount").find(
+            f"{label} {after[0] if after else ''}"
+        ):
             continue
-        if phrases("labels", "former_price").find(label) or not re.search("[1-9]", match[0]):
+        if phrases("attributes", "labels", "former_price").find(label) or not re.search(
+            "[1-9]", match[0]
+        ):
             former = former or match[0]
-        elif phrases("labels", "current_price").find(label):
+        elif phrases("attributes", "labels", "current_price").find(label):
             return match[0]
         elif plain is None or _is_reduction(plain, match):
             plain = match
@@ -87,7 +93,7 @@ def is_pay(text: str) -> bool:
     if len(text) > 70 or not (sums := _money().findall(text)):
         return False
     is_short = len(text) < 25 + len(sums[0])
-    return bool(phrases("labels", "pay_period").find(text)) or is_short
+    return bool(phrases("attributes", "labels", "pay_period").find(text)) or is_short
 
 
 def salary(name: str, text: str) -> dict[str, Value]:
@@ -107,9 +113,9 @@ def salary(name: str, text: str) -> dict[str, Value]:
         is_range = _RANGE_SIGN.search(text[first.end() : last.start()]) and 0 < low <= high
         return fields | bounds if is_range else fields
     before, after = text[: first.start()], text[first.end() :]
-    if phrases("markup", "upper").find(before):
+    if phrases("attributes", "markup", "upper").find(before):
         del bounds[f"{name}_min"]
-    elif phrases("markup", "lower").find(before) or after.startswith(("+", "以上")):
+    elif phrases("attributes", "markup", "lower").find(before) or after.startswith(("+", "以上")):
         del bounds[f"{name}_max"]
     elif any(map(str.isalpha, _sign().sub("", before))):
         return fields  # "Grade 7"

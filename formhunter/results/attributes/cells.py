@@ -12,10 +12,10 @@ from lxml.html import HtmlElement
 
 from formhunter.common.text import fold, name_words, squash
 from formhunter.common.urls import resolve
+from formhunter.common.word_lists import entry_set
 from formhunter.page import Page
 from formhunter.page.visible import BLOCKS, is_hidden
 from formhunter.results.attributes.columns import Source
-from formhunter.results.attributes.vocabulary import word_set
 from formhunter.results.model import Record
 from formhunter.results.records.documents import json_fields
 from formhunter.results.records.listing import Row
@@ -108,7 +108,7 @@ def _is_cents(element: HtmlElement) -> bool:
 
 @lru_cache(maxsize=4096)
 def _is_former(classes: str) -> bool:
-    return not word_set("markup", "former").isdisjoint(name_words(classes))
+    return not entry_set("attributes", "markup", "former").isdisjoint(name_words(classes))
 
 
 class _Walk:

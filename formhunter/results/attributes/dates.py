@@ -4,8 +4,8 @@ import re
 from datetime import date
 from functools import cache
 
-from formhunter.common.resources import word_lists
 from formhunter.common.text import fold
+from formhunter.common.word_lists import word_lists
 
 YEAR = r"(?<![\d$£€¥￥#])(?:1[4-9]\d\d|20[0-4]\d)(?!\d|[.,]\d\d(?![\d./]))"
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)(?!\d)")
@@ -21,7 +21,7 @@ _SPELLED = [
 @cache
 def _months() -> dict[str, int]:
     months = enumerate(word_lists("attributes")["dates"]["months"], 1)
-    return {fold(name): month for month, names in months for name in names.split(", ")}
+    return {fold(name): month for month, names in months for name in names}
 
 
 def is_month(word: str) -> bool:

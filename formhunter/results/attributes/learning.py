@@ -6,12 +6,12 @@ from itertools import islice
 from statistics import fmean
 
 from formhunter.common.text import name_words
+from formhunter.common.word_lists import entry_set, phrases
 from formhunter.results.attributes import names
 from formhunter.results.attributes.cells import Cells, Place
 from formhunter.results.attributes.columns import Column, Pattern, Source
 from formhunter.results.attributes.dates import shows_day_first
 from formhunter.results.attributes.reading import fields_from
-from formhunter.results.attributes.vocabulary import phrases, word_set
 from formhunter.topics import Topic, TopicField
 from formhunter.topics.model import ValueType
 
@@ -76,12 +76,16 @@ def _fits(column: Column, samples: Samples, records: Sequence[Cells]) -> bool:
         return False
     # "More by this author" links to an author too.
     is_link = column.key.startswith(("href=", "icon=", "title=", "aria-label="))
-    is_wording = is_link and all(phrases("labels", "not_a_name").find(each[0]) for each in texts)
+    is_wording = is_link and all(
+        phrases("attributes", "labels", "not_a_name").find(each[0]) for each in texts
+    )
     return not is_wording and fmean(len(each[0]) for each in texts) < 100
 
 
 def _is_list_price(column: Column) -> bool:
-    return column.type == "price" and bool(phrases("labels", "former_price").find(column.key))
+    return column.type == "price" and bool(
+        phrases("attributes", "labels", "former_price").find(column.key)
+    )
 
 
 def _rank(column: Column, samples: Samples, count: int) -> tuple[float, ...]:
@@ -90,7 +94,8 @@ def _rank(column: Column, samples: Samples, count: int) -> tuple[float, ...]:
     return (
         _is_list_price(column),
         _SOURCES.index(column.source),
-        column.type == "price" and not phrases("labels", "current_price").find(column.key),
+        column.type == "price"
+        and not phrases("attributes", "labels", "current_price").find(column.key),
         column.key.startswith(("href=", "icon=", "attribute=")),
         2 * len(texts) < count,
         # A wrapper says more than the value, but a price's inner parts say less.
@@ -165,7 +170,7 @@ class _Namer:
             return self._mentioned(key) if source == "heading" and not field else None
         if field.type == "salary":
             for side, suffix in (("lower", "min"), ("upper", "max")):
-                if word_set("markup", side).intersection(name_words(key)):
+                if entry_set("attributes", "markup", side).intersection(name_words(key)):
                     name = f"{field.name}_{suffix}"
                     return Column(name=name, type="number", source=source, key=key)
         return Column(name=field.name, type=field.type, source=source, key=key)
@@ -173,7 +178,9 @@ class _Namer:
     def _mentioned(self, key: str) -> Column | None:
         """A heading such as "Main author, editor, etc." counts if its values have the shape."""
         field = self._topic.field_for(key, loosely=True)
-        if not field or word_set("markup", "unrelated").intersection(name_words(key)):
+        if not field or entry_set("attributes", "markup", "unrelated").intersection(
+            name_words(key)
+        ):
             return None
         pattern = _SHAPE_OF.get(field.type)
         return pattern and Column(name=field.name, type=field.type, key=key, pattern=pattern)
@@ -182,7 +189,10 @@ class _Namer:
         parts = name_words(key)
         if field := self._field_for(key):
             return field
-        if word_set("markup", "unrelated").intersection(parts) or "type" in parts[-1:]:
+        if (
+            entry_set("attributes", "markup", "unrelated").intersection(parts)
+            or "type" in parts[-1:]
+        ):
             return None
         outer, _, inner = key.rpartition(".")
         field = self._field_for(outer.partition(".")[0])
@@ -192,14 +202,14 @@ class _Namer:
         if field and field.type == "place" and self._by_last_word(name_words(inner)) is field:
             return field
         field = self._by_last_word(parts) if len(parts) < 4 else None
-        is_other = phrases("labels", "other_amount").find(key)
+        is_other = phrases("attributes", "labels", "other_amount").find(key)
         is_loose = field and (field.type not in ("price", "isbn", "salary")) and len(parts) > 1
         return None if is_other or (is_loose and not outer) else field
 
     def _by_mark(self, key: str) -> TopicField | None:
         kind, _, name = key.partition("=")
         parts = name_words(name)
-        unrelated = word_set("markup", "unrelated").intersection(parts) - {"search"}
+        unrelated = entry_set("attributes", "markup", "unrelated").intersection(parts) - {"search"}
         if unrelated or len(parts) > 8 or not (field := self._by_last_word(parts)):
             return None
         if kind in ("href", "icon") and field.type not in ("person", "organisation", "place"):
@@ -212,13 +222,13 @@ class _Namer:
 
     def _by_last_word(self, parts: list[str]) -> TopicField | None:
         """A name's last word says what it is: a `companyLocation` is a location."""
-        fillers = word_set("markup", "fillers")
+        fillers = entry_set("attributes", "markup", "fillers")
         telling = [part for part in parts if part not in fillers and not part.isdigit()]
         if not telling or len(telling[-1]) < 3:
             return self._field_for(" ".join(telling[-2:])) if len(telling) > 1 else None
         field = self._field_for(" ".join(telling[-2:])) or self._field_for(telling[-1])
         return field or next(
-            (f for f in self._main if telling[-1] in word_set("marks", f.type)), None
+            (f for f in self._main if telling[-1] in entry_set("attributes", "marks", f.type)), None
         )
 
 

@@ -3,9 +3,9 @@
 import re
 from functools import cache
 
-from formhunter.common.text import is_unspaced, squash, words
+from formhunter.common.text import any_of, is_unspaced, squash, words
+from formhunter.common.word_lists import entries, entry_set, phrases
 from formhunter.results.attributes.dates import is_month
-from formhunter.results.attributes.vocabulary import any_of, entries, phrases, word_set
 
 _LIFE_DATES = re.compile(r",? ?[(\[]?\b\d{4}\?? ?[-–] ?(?:\d{4}|\.{4})?(?!\d)[)\]]?\.?")
 _INVERTED = re.compile(r"[^\W\d][\w'’-]+, [^\W\d](?:[a-zà-ž]|\.)")
@@ -18,7 +18,7 @@ _POSTCODE = re.compile(r"^\d{4,5} [A-ZÄÖÜ][a-zäöüé]|\b[A-Z]{1,2}\d\w? \d[
 @cache
 def _bylines() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
     before, lower, after, roles = (
-        any_of(*entries("bylines", name))
+        any_of(*entries("attributes", "bylines", name))
         for name in ("before", "before_in_lower_case", "after", "roles")
     )
     return (
@@ -33,7 +33,7 @@ def bare_person(text: str) -> str:
     before, after, role = _bylines()
     # "Von Arnim, Elizabeth" and "de Beauvoir, Simone" start with their surnames.
     if (start := before.match(text)) and not (
-        start[0].strip().lower() in word_set("bylines", "particles")
+        start[0].strip().lower() in entry_set("attributes", "bylines", "particles")
         and re.fullmatch(r"\S+(?:, .*)?", text[start.end() :])
     ):
         text = text[start.end() :]
@@ -46,7 +46,7 @@ def _before_other_details(text: str) -> str:
     """The "Ann Lee" of "Ann Lee, Paperback, 2004"."""
     for part in _DETAIL.finditer(text):
         detail = part[1].strip()
-        is_wording = phrases("labels", "not_a_name").find(detail.partition(" ")[0])
+        is_wording = phrases("attributes", "labels", "not_a_name").find(detail.partition(" ")[0])
         if part.start() and (is_wording or any(map(str.isdigit, detail))):
             return text[: part.start()]
     return text
@@ -75,7 +75,7 @@ def is_name(text: str) -> bool:
         and not text[0].islower()
         and sum(map(str.isdigit, text)) < min(3, len(text) / 2)
         and not re.search(r"[:：!?…。$£€\[\]]|\.\.\.|^\d+\W", text)
-        and not phrases("labels", "not_a_name").find(text)
+        and not phrases("attributes", "labels", "not_a_name").find(text)
     )
 
 
@@ -83,7 +83,7 @@ def is_person(text: str) -> bool:
     text = bare_person(text)
     first = _NAME_BREAK.split(text)[0].strip()
     parts = first.replace(",", " ").split()
-    particles = word_set("bylines", "particles")
+    particles = entry_set("attributes", "bylines", "particles")
     return (
         1 < len(parts) <= 4 + 2 * first.count(",")
         and all(part[0].isupper() or part.strip(".") in particles for part in parts)
@@ -99,7 +99,7 @@ def is_inverted_name(text: str) -> bool:
 
 
 def is_organisation(text: str) -> bool:
-    return len(text) <= 70 and bool(phrases("organisations", "suffixes").find(text))
+    return len(text) <= 70 and bool(phrases("attributes", "organisations", "suffixes").find(text))
 
 
 def is_place(text: str) -> bool:
@@ -107,9 +107,9 @@ def is_place(text: str) -> bool:
         return False
     codes = re.findall(r"(?:^|[ ,(-])([A-Z]{2,3})(?=$|[,)-]| \d)", text)
     return (
-        any(code in entries("places", "region_codes") for code in codes)
+        any(code in entries("attributes", "places", "region_codes") for code in codes)
         or bool(_POSTCODE.search(text))
-        or bool(phrases("places", "names").find(text))
+        or bool(phrases("attributes", "places", "names").find(text))
     )
 
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from stdnum import isbn
 
 from formhunter.common.text import fold, words
+from formhunter.common.word_lists import entry_set
 from formhunter.results.attributes import amounts, dates, names
 from formhunter.results.attributes.cells import Cells
 from formhunter.results.attributes.columns import Column, Pattern
-from formhunter.results.attributes.vocabulary import word_set
 from formhunter.results.model import Record, Value
 
 
@@ -170,7 +170,7 @@ def _name(column: Column, text: str) -> str | None:
     elif column.type == "place":
         text = re.sub(r"^in | ?\+ ?\d+ \w+$", "", text)  # "+2 locations"
     found = words(text)
-    is_absent = not found or " ".join(found) in word_set("labels", "absent")
+    is_absent = not found or " ".join(found) in entry_set("attributes", "labels", "absent")
     is_figure = column.type in ("person", "organisation") and all(map(str.isdigit, found))
     is_other = len(text) > _LONGEST_NAME or text.startswith(("http:", "https:"))
     return None if is_absent or is_figure or is_other or text.endswith((":", "：")) else text

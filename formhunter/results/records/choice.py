@@ -10,8 +10,8 @@ from statistics import median
 
 from lxml.html import HtmlElement
 
-from formhunter.common.resources import word_lists
 from formhunter.common.text import fold
+from formhunter.common.word_lists import word_lists
 from formhunter.results.records.hit_count import STRONG, Count, Statements, read_statements
 from formhunter.results.records.regions import Region, lone_regions, repeated_regions, row_end
 from formhunter.results.records.scoring import (

@@ -12,11 +12,10 @@ from typing import Any
 from lxml import etree
 
 from formhunter.common.errors import LimitError
-from formhunter.common.resources import word_lists
 from formhunter.common.text import squash
 from formhunter.common.urls import resolve
+from formhunter.common.word_lists import word_lists
 from formhunter.page import Page, xml_root
-from formhunter.page.visible import visible_text
 from formhunter.results.model import Record, Value
 from formhunter.results.records.listing import Listing
 from formhunter.results.records.tree import MAX_NODES, heading_rank
@@ -46,7 +45,7 @@ def shown_json(page: Page) -> Any:
         is_response = (
             text.lstrip().startswith("HTTP") or _total(list(_members(document)), 0) is not None
         )
-        if is_response or 2 * len(squash(text)) > len(visible_text(page)):
+        if is_response or 2 * len(squash(text)) > len(page.visible_text):
             return document
     return None
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from formhunter.common.resources import phrases, word_lists
 from formhunter.common.text import fold, is_unspaced, squash
+from formhunter.common.word_lists import phrases, word_lists
 
 _LETTERS = {
     "item": "I", "counter": "C", "of": "O", "through": "-", "found": "F", "filler": "",
@@ -148,7 +148,7 @@ def _vocabulary() -> tuple[re.Pattern[str], dict[str, str], dict[str, int]]:
     lists = word_lists("hit_count")
     letters = dict(_PUNCTUATION)
     for role, letter in _LETTERS.items():
-        letters.update(dict.fromkeys(fold(lists["roles"][role]).split(), letter))
+        letters.update(dict.fromkeys(map(fold, lists["roles"][role]), letter))
     unspaced = sorted(filter(is_unspaced, letters), key=len, reverse=True)
     number = rf"(?:{_NUMBER})(?: ?(?:{'|'.join(lists['magnitudes'])})(?![a-zа-я]))?"
     spaced_word = r"[^\W\d_\u0e00-\u0e7f\u3040-\ud7af]+(?:-[a-z]+|\d\w*)*"

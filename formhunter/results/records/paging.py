@@ -6,9 +6,9 @@ from functools import cache
 from itertools import islice
 from urllib.parse import urldefrag
 
-from formhunter.common.resources import phrases, word_lists
 from formhunter.common.text import Phrases, name_words, words
 from formhunter.common.urls import resolve
+from formhunter.common.word_lists import phrases, word_lists
 from formhunter.page import Page
 from formhunter.results.records.regions import Region
 from formhunter.results.records.tree import Node, Tree

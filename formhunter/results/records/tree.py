@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 from lxml.html import HtmlElement
 
 from formhunter.common.errors import LimitError
-from formhunter.common.resources import word_lists
 from formhunter.common.text import Phrases, name_words
+from formhunter.common.word_lists import word_lists
 from formhunter.page.visible import BLOCKS, is_hidden
 
 MAX_DEPTH = 256

@@ -3,7 +3,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from formhunter.page import Page
-from formhunter.page.visible import visible_text
 from formhunter.results.records import find_records, read_record
 from tests.results.records.pages import BOOKS, LAYOUTS, PICKS, QUERY, URL, answer, records, results
 
@@ -174,8 +173,7 @@ def test_wording_that_does_not_empty_an_answer(aside):
 
 def test_visible_text():
     page = Page(URL, "<title>T</title><p>a <b>b</b>c<script>x</script></p>d<p hidden>e</p><li>fg")
-    assert visible_text(page) == "a bc\nd\nfg"
-    assert visible_text(page, 4) == "a bc"
+    assert page.visible_text == "a bc\nd\nfg"
 
 
 _PIECES = [
