@@ -9,8 +9,8 @@ import pytest
 
 from formhunter.recipes import Recipe
 from tests.golden.comparing import GOLDEN, run
+from tests.learn.sites import other_wine_sites
 from tests.running import json_lines, read_feed
-from tests.topics.sites import other_wine_sites
 
 V1 = GOLDEN / "stored/v1"
 FORMS = read_feed(V1 / "forms.jsonl")
