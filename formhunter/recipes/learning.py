@@ -10,6 +10,7 @@ from formhunter.filling import Meaning, Query, field_meanings
 from formhunter.filling.controls import changeable
 from formhunter.forms import Form, read_forms
 from formhunter.prequery.judge import Decision
+from formhunter.recipes.answers import annotated
 from formhunter.recipes.freshness import (
     TITLES_KEPT,
     declared_error,
@@ -42,7 +43,7 @@ from formhunter.recipes.model import (
     StaleRecipeError,
 )
 from formhunter.recipes.paging import Pager, link_parameter, page_parameter
-from formhunter.recipes.reading import annotated, read_sheet
+from formhunter.recipes.reading import read_sheet
 from formhunter.recipes.requests import is_same_form, path_of
 from formhunter.results import ProbeSet
 from formhunter.results.attributes import Column, learn_columns

@@ -1,4 +1,4 @@
-"""Reading a response by a recipe: a list, one record's own page, or nothing."""
+"""Reading a response by a recipe's selectors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,16 +7,11 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
-from formhunter.common.text import mentions, words
+from formhunter.common.text import words
 from formhunter.page import Page
 from formhunter.page.visible import text_of
-from formhunter.recipes import freshness
-from formhunter.recipes.model import HtmlLayout, JsonLayout, Layout, Recipe, StaleRecipeError
-from formhunter.recipes.requests import path_of
+from formhunter.recipes.model import HtmlLayout, JsonLayout, Layout, StaleRecipeError
 from formhunter.recipes.xpaths import select
-from formhunter.results.attributes import read_columns
-from formhunter.results.attributes.record_page import read_own_page
-from formhunter.results.model import Answer, Record
 from formhunter.results.records import Listing, column_headings, read_record
 from formhunter.results.records.documents import (
     bare_json,
@@ -32,7 +27,6 @@ from formhunter.results.records.paging import next_page
 from formhunter.results.records.reading import are_ranked, without_rank
 from formhunter.results.records.regions import Region
 from formhunter.results.records.tree import Tree, tree_of
-from formhunter.topics import bundled_topics
 
 MAX_COUNT_TEXT = 300
 
@@ -209,54 +203,3 @@ def _json_listing(document: Any, layout: JsonLayout, base_url: str) -> Listing:
     if 2 * len(records) < len(rows) or (items is None and stated.records):
         raise StaleRecipeError("layout_changed")
     return replace(stated, records=records, says_empty=items == [] or stated.total == 0)
-
-
-def read_answer_by(recipe: Recipe, answer: Answer, *, may_be_own_page: bool = True) -> Sheet:
-    page, query = answer.page, answer.query or ""
-    if answer.status >= 300:
-        return read_sheet(page, (), recipe.total, query)
-    # A record's page may list related records in the markup of results.
-    is_at_record = may_be_own_page and _was_sent_to_record(recipe, answer)
-    sheet = read_sheet(page, () if is_at_record else recipe.layouts, recipe.total, query)
-    if sheet.listing.records or sheet.listing.source == "json" or not may_be_own_page:
-        return sheet
-    if freshness.has_empty_notice(recipe, sheet):
-        return sheet
-    if record := freshness.own_page_record(recipe, answer, sheet):
-        headings = [
-            h for each in recipe.layouts if isinstance(each, HtmlLayout) for h in each.headings
-        ]
-        record = read_own_page(recipe.columns, headings, page, record, bundled_topics())
-        return Sheet(Listing((record,), total=1), sheet.frame, is_own_page=True)
-    return sheet
-
-
-def annotated(recipe: Recipe, page: Page, listing: Listing) -> tuple[Record, ...]:
-    if not (listing.rows or listing.source == "json"):
-        return listing.records
-    rows = listing.rows or [()] * len(listing.records)
-    return tuple(
-        read_columns(recipe.columns, page, record, row)
-        for record, row in zip(listing.records, rows, strict=True)
-    )
-
-
-def settle_empty(recipe: Recipe, answer: Answer, sheet: Sheet) -> None:
-    """Raise unless an answer in which the recipe reads no records really has none."""
-    if sheet.listing.says_empty or freshness.has_empty_notice(recipe, sheet):
-        return
-    if sheet.listing.total or recipe.empty.says:
-        raise StaleRecipeError("layout_changed")
-    query = answer.query or ""
-    links = (text_of(link) for link in answer.page.root.iter("a"))
-    if freshness.is_fuller_than_empty(recipe, sheet) and any(
-        mentions(text, query) for text in links
-    ):
-        raise StaleRecipeError("layout_changed")
-
-
-def _was_sent_to_record(recipe: Recipe, answer: Answer) -> bool:
-    url = answer.page.url
-    return path_of(url) != path_of(answer.request_url or url) and freshness.is_record_address(
-        recipe, url
-    )

@@ -14,9 +14,10 @@ from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.page import Page
 from formhunter.recipes import Recipe, StaleRecipeError, freshness
+from formhunter.recipes.answers import annotated, read_answer_by, settle_empty
 from formhunter.recipes.model import PAGE
 from formhunter.recipes.paging import Pager, Step
-from formhunter.recipes.reading import Sheet, annotated, read_answer_by, settle_empty
+from formhunter.recipes.reading import Sheet
 from formhunter.recipes.requests import Values, complete, constraints
 from formhunter.results.failures import failure_of_wording
 from formhunter.results.model import Answer, Record

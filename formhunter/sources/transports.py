@@ -20,9 +20,9 @@ from formhunter.page import Page
 from formhunter.prequery import Decision, judge_form, link_acts
 from formhunter.prequery.page_forms import distinct_forms
 from formhunter.recipes import Recipe, StaleRecipeError
+from formhunter.recipes.answers import annotated, read_answer_by
 from formhunter.recipes.freshness import typed_words
 from formhunter.recipes.model import BrowserRequest, EndpointRequest, FormRequest
-from formhunter.recipes.reading import annotated, read_answer_by
 from formhunter.recipes.requests import (
     Values,
     acts,

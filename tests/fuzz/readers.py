@@ -14,8 +14,8 @@ from formhunter.page import Page
 from formhunter.prequery import judge_form
 from formhunter.prequery.page_forms import distinct_forms
 from formhunter.recipes import Recipe, StaleRecipeError
+from formhunter.recipes.answers import read_answer_by
 from formhunter.recipes.learning import RecipeInput, learn_recipe
-from formhunter.recipes.reading import read_answer_by
 from formhunter.recipes.requests import learn_request
 from formhunter.results import ProbeSet, judge_probes, read_answer, wall_of
 from formhunter.results.attributes import annotate

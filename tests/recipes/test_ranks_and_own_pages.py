@@ -2,9 +2,10 @@ import pytest
 
 from formhunter.harvest.deduplication import RecordDeduplicator
 from formhunter.page import Page
+from formhunter.recipes.answers import read_answer_by
 from formhunter.recipes.layouts import Example, learn_layouts
 from formhunter.recipes.model import Recipe
-from formhunter.recipes.reading import read_answer_by, read_sheet
+from formhunter.recipes.reading import read_sheet
 from formhunter.results.model import Answer, Record
 from formhunter.results.records import find_records
 from tests.recipes.stored import version_1
