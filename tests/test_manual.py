@@ -12,6 +12,9 @@ import pytest
 from tests.golden.comparing import GOLDEN, USUAL_PORTS, crawl_practice_sites
 from tests.running import ROOT
 
+# These share the practice sites' fixed ports, and a server that stops takes its sessions along.
+pytestmark = pytest.mark.xdist_group("fixed ports")
+
 BLOCK = re.compile(r"^ *```python\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 NEEDS_A_CRAWLER = re.compile(r"\b(open_replay|Federation)\b")
 SAMPLES = {

@@ -69,7 +69,8 @@ class DeclaredSearches:
         for url, parent in self._frames.items():
             if page := await self._fetch(url, parent):
                 try:
-                    has_search = any(judge_form(form).searchable for form in read_forms(page))
+                    judged = (judge_form(f, self._session.classifier) for f in read_forms(page))
+                    has_search = any(decision.searchable for decision in judged)
                 except LimitError:
                     continue
                 if has_search:

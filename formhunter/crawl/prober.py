@@ -225,7 +225,7 @@ class Prober:
         if self._session.requests == context.requests_before or not self._has_tokens:
             return context.form, self._decision
         answer = await self._session.get(context.page.url, stay_on=site_of(context.page.url))
-        form = distinct_forms(site, answer.page).get(context.page_id)
+        form = distinct_forms(site, answer.page, self._classifier).get(context.page_id)
         decision = form and judge_form(form, self._classifier)
         if not (
             form and decision and decision.searchable and decision.usable >= self._decision.usable

@@ -109,5 +109,5 @@ class Rendering:
         return drawn if site_of(drawn.url) == visit.site.name else None
 
     def _shows_search(self, page: Page) -> bool:
-        forms = distinct_forms(self._visit.site.name, page).values()
+        forms = distinct_forms(self._visit.site.name, page, self._spider.classifier).values()
         return any(judge_form(form, self._spider.classifier).kind == "search" for form in forms)

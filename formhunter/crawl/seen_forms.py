@@ -10,7 +10,7 @@ from formhunter.common.text import words
 from formhunter.common.urls import origin_of
 from formhunter.forms import Form, form_id
 from formhunter.page import Page
-from formhunter.prequery import judge_form
+from formhunter.prequery import Classifier, judge_form
 from formhunter.prequery.page_forms import distinct_forms
 from formhunter.results.records import find_records
 
@@ -23,7 +23,8 @@ _FORM_MARKUP = re.compile(
 class SeenForms:
     """The distinct forms of one site."""
 
-    def __init__(self, site: str) -> None:
+    def __init__(self, site: str, classifier: Classifier) -> None:
+        self._classifier = classifier
         self.ids: set[str] = set()
         self._site = site
         self._places: set[tuple[str, str]] = set()
@@ -47,7 +48,7 @@ class SeenForms:
         anywhere = hash((markup, origin_of(page.url)))
         if anywhere in self._settled or in_folder in self._settled:
             return
-        forms = distinct_forms(self._site, page)
+        forms = distinct_forms(self._site, page, self._classifier)
         for page_id, form in forms.items():
             if page_id in self.ids or (page_id, path) in self._places:
                 continue
@@ -55,7 +56,7 @@ class SeenForms:
                 continue
             if self._is_known_by_target(page_id, form):
                 continue
-            columns = _columns_searched(form, page) if path != "/" else []
+            columns = _columns_searched(form, page, self._classifier) if path != "/" else []
             site_id = (
                 form_id(self._site, form, [(page_id, c) for c in columns]) if columns else page_id
             )
@@ -84,12 +85,13 @@ def _has_relative_action(form: Form) -> bool:
     return bool(action) and not action.startswith(("/", "#", "?", "http://", "https://"))
 
 
-def _columns_searched(form: Form, page: Page) -> list[str]:
+def _columns_searched(form: Form, page: Page, classifier: Classifier) -> list[str]:
     """Each table of an application may have the same box, sent to its own page.
 
     Such boxes are one form if the tables have the same columns, as the shelves of a shop do.
     """
-    if urlsplit(form.action).path != urlsplit(page.url).path or not judge_form(form).searchable:
+    is_own_page = urlsplit(form.action).path == urlsplit(page.url).path
+    if not is_own_page or not judge_form(form, classifier).searchable:
         return []
     try:
         listing = find_records(page)

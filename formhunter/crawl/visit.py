@@ -51,7 +51,7 @@ class Visit:
         """Queries that have found records on this site before."""
         self._spider = spider
         self._bare_seeds = {seed.url for seed in site.seeds if not seed.scheme_given}
-        self.forms = SeenForms(site.name)
+        self.forms = SeenForms(site.name, session.classifier)
         self.declared = DeclaredSearches(site.name, session)
         self.rendering = Rendering(spider, self)
         self._has_query_form = False

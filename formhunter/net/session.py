@@ -22,6 +22,8 @@ from formhunter.net.answers import answer_of
 from formhunter.net.cookies import CookiePolicy
 from formhunter.net.failures import CrawlStoppedError, FetchError, explain
 from formhunter.net.memory import MAY_WAIT, MemoryBudget, OverBudgetError
+from formhunter.net.options import classifier_of
+from formhunter.prequery import Classifier
 from formhunter.results.model import Answer
 
 if TYPE_CHECKING:
@@ -56,6 +58,11 @@ class Session:
         # Only visits share the room: a session without a time limit might never give it back.
         self.room = _ROOMS.setdefault(crawler, MemoryBudget()) if time_limit else MemoryBudget()
         self._deadline = time.monotonic() + time_limit if time_limit else None
+
+    @property
+    def classifier(self) -> Classifier:
+        """The one that the crawler's settings name. It judges each form that is to be sent."""
+        return classifier_of(self.crawler)
 
     @staticmethod
     def of(request: Request) -> "Session":

@@ -10,11 +10,11 @@ from lxml.html import HtmlElement, tostring
 from formhunter.forms import Form, form_id, is_token, read_forms
 from formhunter.page import Page
 from formhunter.page.visible import HEADINGS
-from formhunter.prequery.judge import DEFAULT_CLASSIFIER, Classifier, judge_form
+from formhunter.prequery.judge import Classifier, judge_form
 from formhunter.prequery.parts import FORMLESS
 
 
-def distinct_forms(site: str, page: Page) -> dict[str, Form]:
+def distinct_forms(site: str, page: Page, classifier: Classifier | str) -> dict[str, Form]:
     """The page's forms by ID, and its search boxes that have none.
 
     Hidden values mostly say where the visitor is, so an ID leaves them out. But when two searches
@@ -22,10 +22,10 @@ def distinct_forms(site: str, page: Page) -> dict[str, Form]:
     """
     forms: dict[str, Form] = {}
     own_forms = read_forms(page)
-    for form in (*own_forms, *formless_searches(page, own_forms)):
+    for form in (*own_forms, *formless_searches(page, own_forms, classifier)):
         first = forms.setdefault(form_id(site, form), form)
         own = first is not form and _hidden(form) - _hidden(first)
-        if own and judge_form(form).searchable:
+        if own and judge_form(form, classifier).searchable:
             forms.setdefault(form_id(site, form, variant=sorted(own)), form)
     return forms
 
@@ -43,7 +43,7 @@ _TOO_WIDE = ("body", "html", "main", "table", "tbody", "article")
 
 
 def formless_searches(
-    page: Page, forms: Sequence[Form], classifier: Classifier | str = DEFAULT_CLASSIFIER
+    page: Page, forms: Sequence[Form], classifier: Classifier | str
 ) -> list[Form]:
     """`forms` are the page's own. A box that is no search is not worth a line, so is left out."""
     owned = {_mark(control.attributes) for form in forms for control in form.controls}

@@ -47,7 +47,7 @@ async def has_lost_its_form(session: Session, source: Source) -> bool:
         answer = await session.get(source.page_url)
         if answer.status >= 300:
             return answer.status in (404, 410)
-        return form_id not in distinct_forms(source.site, answer.page)
+        return form_id not in distinct_forms(source.site, answer.page, session.classifier)
     except (FetchError, LimitError):
         return False
 

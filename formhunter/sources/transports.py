@@ -86,13 +86,13 @@ class FormTransport:
         if answer.status in (404, 410):
             raise StaleRecipeError("form_changed")
         try:
-            forms = distinct_forms(site_of(request.page_url), answer.page)
+            forms = distinct_forms(site_of(request.page_url), answer.page, self._session.classifier)
         except LimitError as error:
             raise FetchError("past_limit", str(error)) from error
         known = forms.get(request.form_id)
         alike = [form for form in forms.values() if is_same_form(request, form, list(values))]
         for form in [known] if known else alike:
-            decision = judge_form(form)
+            decision = judge_form(form, self._session.classifier)
             if decision.searchable and decision.usable.issuperset(values):
                 self._form, self._is_spent = (form, decision), False
                 return self._form
@@ -221,7 +221,7 @@ class BrowserTransport:
         words = [*typed_words(recipe, values), *constraints(recipe, values).values(), ""][0]
         try:
             async with open_tab(self._session, self._request.page_url) as tab:
-                driver = Driver(tab, self._request.driver)
+                driver = Driver(tab, self._request.driver, self._session.classifier)
                 answer: Answer | None = await driver.ask(values, words)
                 while answer:
                     has_more = more_button(await marked(tab)) is not None

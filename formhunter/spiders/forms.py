@@ -22,7 +22,7 @@ from formhunter.crawl.visit import Visit
 from formhunter.items import FormItem
 from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import CrawlStoppedError
-from formhunter.net.options import chosen_classifier
+from formhunter.net.options import classifier_of
 from formhunter.net.session import Session, ensure_running
 from formhunter.spiders.arguments import FormArguments
 from formhunter.spiders.base import GuardedSpider
@@ -40,7 +40,7 @@ class FormsSpider(GuardedSpider):
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
         preset = {"topic": self.default_topic} if self.default_topic else {}
         self.arguments = self.arguments_model.parse(preset | arguments)
-        self.classifier = chosen_classifier(self.settings)
+        self.classifier = classifier_of(self.crawler)
         self.topic, self.known_topics = self.read_topics()
         self.contexts: dict[str, FormContext] = {}
         self.sites: SiteList

@@ -21,7 +21,7 @@ from formhunter.extensions.reporters import RecheckReporter, told
 from formhunter.items import FormItem, RecheckItem
 from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import CrawlStoppedError
-from formhunter.net.options import chosen_classifier
+from formhunter.net.options import classifier_of
 from formhunter.net.session import Session
 from formhunter.recheck.match_redesigned import Candidate
 from formhunter.recheck.run import RepairVisit, SiteRecheck
@@ -46,7 +46,7 @@ class RecheckSpider(FormsSpider):
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
         asked = RecheckArguments.parse(arguments)
         self.arguments = FormArguments.parse({"limit": MAX_PAGES_OF_A_REPAIR, "stop": "never"})
-        self.classifier = chosen_classifier(self.settings)
+        self.classifier = classifier_of(self.crawler)
         self.catalog = resources.enter_context(open_catalog(self.settings))
         self.topic, self.known_topics = self._pack(asked.topic), known_topics()
         self.contexts = {}

@@ -64,7 +64,7 @@ LIVE = f"{BOX}{DRAW}<script>box.onkeyup = () => {ASK}</script>"
     ],
 )
 def test_what_may_be_pressed(html, expected):
-    forms = distinct_forms("a.test", Page("http://a.test/", html)).values()
+    forms = distinct_forms("a.test", Page("http://a.test/", html), "combined").values()
     handlings = filter(None, (handling_of(form, "combined") for form in forms))
     found = [(each.button and each.button.label, each.takes_enter) for each in handlings]
     assert found == ([expected] if expected else [])

@@ -33,7 +33,7 @@ BOOK = next(topic for topic in TOPICS if topic.name == "Book")
 def forms(text):
     page = Page(URL, text)
     description_links(page)
-    for form in (*distinct_forms(SITE, page).values(), *search_actions(page)):
+    for form in (*distinct_forms(SITE, page, "combined").values(), *search_actions(page)):
         _fill(form)
 
 

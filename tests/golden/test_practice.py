@@ -7,6 +7,9 @@ import pytest
 from tests.golden.comparing import assert_golden, run
 from tests.running import json_lines, read_feed
 
+# These share the practice sites' fixed ports, and a server that stops takes its sessions along.
+pytestmark = pytest.mark.xdist_group("fixed ports")
+
 LIBRARY = "e873431d7c2b"
 SEARCHES = {
     "words": ("history", "--topic", "Book"),

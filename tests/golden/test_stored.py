@@ -13,6 +13,9 @@ from tests.learn.sites import other_wine_sites
 from tests.running import json_lines, read_feed
 
 V1 = GOLDEN / "stored/v1"
+# These share the practice sites' fixed ports, and a server that stops takes its sessions along.
+pytestmark = pytest.mark.xdist_group("fixed ports")
+
 FORMS = read_feed(V1 / "forms.jsonl")
 SOURCES = [line for line in FORMS if line["verdict"] == "deep_web"]
 WITH_RECIPES = SOURCES + read_feed(V1 / "scripted.jsonl")

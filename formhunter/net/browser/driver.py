@@ -10,7 +10,6 @@ from formhunter.forms import Control
 from formhunter.net.failures import FetchError
 from formhunter.page import Page
 from formhunter.prequery import Classifier
-from formhunter.prequery.judge import DEFAULT_CLASSIFIER
 from formhunter.prequery.page_forms import distinct_forms
 from formhunter.prequery.scripted import Handling, awaits_parent, handling_of, openers
 from formhunter.results.model import Answer
@@ -51,7 +50,7 @@ class Driver:
         self,
         tab: "Tab",
         plan: Mapping[str, Any],
-        classifier: Classifier | str = DEFAULT_CLASSIFIER,
+        classifier: Classifier | str,
     ) -> None:
         self._tab = tab
         self._form_id = str(plan.get("form"))
@@ -122,7 +121,7 @@ class Driver:
 
     async def _in_view(self) -> Handling | None:
         page = await marked(self._tab)
-        form = distinct_forms(site_of(self._home), page).get(self._form_id)
+        form = distinct_forms(site_of(self._home), page, self._classifier).get(self._form_id)
         if form is None or (handling := handling_of(form, self._classifier)) is None:
             return None
         decision = handling.decision
