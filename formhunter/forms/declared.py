@@ -1,7 +1,6 @@
 """Searches that a site declares instead of showing: OpenSearch, and schema.org's SearchAction."""
 
 import codecs
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,6 +24,8 @@ _ANSWER_TYPES = ("html", "atom+xml", "rss+xml", "/json")
 
 @dataclass(frozen=True, slots=True)
 class Description:
+    """What an OpenSearch description declares."""
+
     forms: tuple[Form, ...] = ()
     """One search, in each of the formats that it answers in."""
     is_open: bool = True
@@ -32,6 +33,7 @@ class Description:
 
 
 def description_links(page: Page) -> list[str]:
+    """The addresses of the OpenSearch descriptions that the page links to."""
     if "opensearchdescription" not in page.text:
         return []
     links = (
@@ -43,7 +45,7 @@ def description_links(page: Page) -> list[str]:
 
 
 def read_description(document: Page, page_url: str) -> Description:
-    """`page_url` is the page that links to it."""
+    """The search that an OpenSearch `document` declares. `page_url` is the page linking to it."""
     root = xml_root(document.text)
     if root is None:
         return Description()
@@ -62,6 +64,7 @@ def read_description(document: Page, page_url: str) -> Description:
 
 
 def search_actions(page: Page) -> list[Form]:
+    """A form for each SearchAction in the page's JSON-LD or microdata."""
     if "SearchAction" not in page.text:
         return []
     forms = []
@@ -103,13 +106,8 @@ def _codec(name: str) -> str | None:
 
 
 def _linked_data(page: Page) -> Iterator[tuple[str, str]]:
-    for script in page.root.iter("script"):
-        if "ld+json" not in script.get("type", "").lower():
-            continue
-        try:
-            values: list[Any] = [json.loads(script.text or "", strict=False)]
-        except (ValueError, RecursionError):
-            continue
+    for document in page.structured_data:
+        values = [document]
         for value in values:
             if isinstance(value, dict | list):
                 values += value.values() if isinstance(value, dict) else value
