@@ -29,16 +29,16 @@ class SeenForms:
         self._site = site
         self._places: set[tuple[str, str]] = set()
         self._scripted: set[str] = set()
-        self._settled: set[int] = set()
-        """Most pages repeat another's controls to the letter, and so need no reading."""
+        self._known_markup: set[int] = set()
+        """Hashes of form markup that holds no new form.
+
+        Most pages repeat another's controls to the letter, and so need no reading.
+        """
 
     def note_scripted(self, form: Form) -> None:
-        """A script sends this search, so the address of the page that shows it says nothing."""
+        """Note that a script sends this search, so that it is one form on whatever page it is."""
         if "action" not in form.attributes:
             self._scripted.add(self._id_anywhere(form))
-
-    def _id_anywhere(self, form: Form) -> str:
-        return form_id(self._site, replace(form, attributes={"action": "", **form.attributes}))
 
     def new_on(self, page: Page) -> Iterator[tuple[str, str, Form]]:
         """The forms not seen before: each one's ID on the site, its ID on the page, and itself."""
@@ -46,7 +46,7 @@ class SeenForms:
         markup = hash(tuple(_FORM_MARKUP.findall(page.text)))
         in_folder = hash((markup, origin_of(page.url), path.rpartition("/")[0]))
         anywhere = hash((markup, origin_of(page.url)))
-        if anywhere in self._settled or in_folder in self._settled:
+        if anywhere in self._known_markup or in_folder in self._known_markup:
             return
         forms = distinct_forms(self._site, page, self._classifier)
         for page_id, form in forms.items():
@@ -65,12 +65,18 @@ class SeenForms:
                 self.ids.add(site_id)
                 yield site_id, page_id, form
         if forms.keys() <= self.ids:
-            self._settled.add(
+            self._known_markup.add(
                 in_folder if any(map(_has_relative_action, forms.values())) else anywhere
             )
 
+    def _id_anywhere(self, form: Form) -> str:
+        return form_id(self._site, replace(form, attributes={"action": "", **form.attributes}))
+
     def _is_known_by_target(self, page_id: str, form: Form) -> bool:
-        """On the page that its action names, a form looks like one sent to "this page"."""
+        """Whether the form was seen on the page that its action names.
+
+        There it looks like a form sent to "this page", and so has another ID.
+        """
         if page_id != form_id(self._site, form):
             return False  # a twin of another form on its page
         at_target = form_id(self._site, replace(form, page_url=form.action))
@@ -86,9 +92,10 @@ def _has_relative_action(form: Form) -> bool:
 
 
 def _columns_searched(form: Form, page: Page, classifier: Classifier) -> list[str]:
-    """Each table of an application may have the same box, sent to its own page.
+    """The columns of the table that a form searches, if it is sent to its own page.
 
-    Such boxes are one form if the tables have the same columns, as the shelves of a shop do.
+    Each table of an application may have the same box. Such boxes are one form only if the tables
+    have the same columns, as the shelves of a shop do.
     """
     is_own_page = urlsplit(form.action).path == urlsplit(page.url).path
     if not is_own_page or not judge_form(form, classifier).searchable:

@@ -22,26 +22,6 @@ _LASTING = names(
     "cx cat category catalog collection scope site portal tab page group list lang client "
     "folder type view index db database"
 )
-
-
-def is_token(control: Control) -> bool:
-    """Whether this is a hidden control whose value, or even name, is made anew for a session."""
-    if control.type != "hidden":
-        return False
-    name, value = control.name, control.value
-    if is_secret_name(name) or _is_random_name(name) or holds_secret_address(value, MAX_NESTING):
-        return True
-    parts = name_words(name)
-    if _SHORT_LIVED.intersection(parts) and len(value) >= 8 and any(map(str.isdigit, value)):
-        return True
-    return looks_random(value) and not _LASTING.intersection(parts)
-
-
-def _is_random_name(name: str) -> bool:
-    # The likes of ctl00$g_1f3a$To are generated, but once and for all.
-    return "$" not in name and "/" not in name and looks_random(name)
-
-
 # Parameters that choose a program or a collection. Others may just tell where the visitor was.
 _ROUTING = names(
     "action act do op cmd task func function mode module mod controller route option view "
@@ -59,8 +39,24 @@ _NUMBER = re.compile(r"\d+")
 _RECORD_SEGMENT = re.compile(r"\d+(?:\.\w+)?|\d+[-_].*|.*[-_]\d+(?:\.\w+)?")
 
 
+def is_token(control: Control) -> bool:
+    """Whether this is a hidden control whose value, or even name, is made anew for a session."""
+    if control.type != "hidden":
+        return False
+    name, value = control.name, control.value
+    if is_secret_name(name) or _is_random_name(name) or holds_secret_address(value, MAX_NESTING):
+        return True
+    parts = name_words(name)
+    if _SHORT_LIVED.intersection(parts) and len(value) >= 8 and any(map(str.isdigit, value)):
+        return True
+    return looks_random(value) and not _LASTING.intersection(parts)
+
+
 def form_id(site: str, form: Form, variant: Sequence[tuple[str, str]] = ()) -> str:
-    """`variant` tells a form from its twin on the same page."""
+    """The form's ID, the same on every page of the site and in every run.
+
+    `variant` tells a form from its twin on the same page.
+    """
     shown = [control for control in form.controls if control.type != "hidden"]
     fields = {_field(control) for control in shown if control.type not in BUTTON_TYPES}
     routes = {
@@ -79,8 +75,13 @@ def form_id(site: str, form: Form, variant: Sequence[tuple[str, str]] = ()) -> s
     return hashlib.sha256(ascii((key, hints, list(variant))).encode()).hexdigest()[:12]
 
 
+def _is_random_name(name: str) -> bool:
+    # The likes of ctl00$g_1f3a$To are generated, but once and for all.
+    return "$" not in name and "/" not in name and looks_random(name)
+
+
 def _target(form: Form) -> tuple[object, ...]:
-    """Empty for a form that is sent to whatever page it is on, or to the home page.
+    """Where the form is sent; empty if to whatever page it is on, or to the home page.
 
     A fixed action equals the page's address on that one page. So that the form keeps its ID there,
     the home page counts as "this page" everywhere, and a search page's address never does.

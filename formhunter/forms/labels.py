@@ -3,39 +3,47 @@
 import re
 from collections.abc import Iterable
 
-from formhunter.forms.scanner import Scanner
+from formhunter.forms.parser import Parser
 from formhunter.forms.tree import BREAK, Node
 from formhunter.forms.values import TICK_TYPES
 
-MAX_LABEL = 200
+_MAX_LABEL = 200
 _MAX_PIECES = 100
 _LABEL = frozenset({"label"})
 _REMARK = re.compile(r"""hint|help|error|material-(?:icons|symbols)|aria-hidden=["']?true""")
 _MARKS = " :：*＊"
 
 
-def words_of(pieces: Iterable[str], limit: int = MAX_LABEL) -> str:
+def words_of(pieces: Iterable[str], limit: int = _MAX_LABEL) -> str:
+    """Pieces of the flow as one line of at most `limit` characters."""
     return " ".join("".join(pieces).replace(BREAK, " ").split())[:limit]
 
 
 def tidy(label: str) -> str:
-    return label and " ".join(label.split())[:MAX_LABEL].strip(_MARKS)
+    """The label on one line, without a colon or asterisk at its ends."""
+    return label and " ".join(label.split())[:_MAX_LABEL].strip(_MARKS)
+
+
+def text_of(parser: Parser, node: Node) -> str:
+    return words_of(parser.flow[node.start : min(node.end, node.start + _MAX_PIECES)])
 
 
 class StatedLabels:
-    def __init__(self, scanner: Scanner) -> None:
-        self._scanner = scanner
+    """Finds the label that the markup gives to each control of a page."""
+
+    def __init__(self, parser: Parser) -> None:
+        self._parser = parser
         self._by_target: dict[str, list[Node]] = {}
         self.used: set[Node] = set()
         """The `label` elements that belong to a control, and so to no other."""
         self._chosen: set[Node] = set()
-        for label in scanner.labels:
+        for label in parser.labels:
             if target := label.attributes.get("for"):
                 self._by_target.setdefault(target, []).append(label)
 
     def of_field(self, node: Node) -> str:
         attributes = node.attributes
-        labels = self._label_elements(node) if self._scanner.labels else []
+        labels = self._label_elements(node) if self._parser.labels else []
         self.used.update(labels)
         # Where pages repeat an id, each control has the next of its labels.
         for label in sorted(labels, key=self._chosen.__contains__):
@@ -47,7 +55,7 @@ class StatedLabels:
     def of_button(self, node: Node, kind: str) -> str:
         attributes = node.attributes
         if node.tag == "button":
-            shown = text_of(self._scanner, node)
+            shown = text_of(self._parser, node)
         else:
             shown = (kind == "image" and attributes.get("alt")) or attributes.get("value", "")
         # A glyph such as an arrow says less than the button's other names.
@@ -70,13 +78,13 @@ class StatedLabels:
         name = node.attributes.get("name", "")
         if name not in self._by_target or node.attributes.get("type", "").lower() in TICK_TYPES:
             return []
-        if self._scanner.element_by_id(name):
+        if self._parser.element_by_id(name):
             return []
         return [label for label in self._by_target[name][:10] if label.form is node.form]
 
     def _wording(self, label: Node, start: int, end: int) -> str:
         """A stretch of a label, without the hints and icons in it."""
-        flow, holders = self._scanner.flow, self._scanner.holders
+        flow, holders = self._parser.flow, self._parser.holders
         if end - start > 1:
             kept = [flow[at] for at in range(start, end) if not _is_remark(holders.get(at), label)]
             if tidy(text := words_of(kept)):
@@ -96,20 +104,16 @@ class StatedLabels:
     def _referenced(self, node: Node) -> str:
         if not (ids := node.attributes.get("aria-labelledby", "").split()[:10]):
             return ""
-        targets = filter(None, map(self._scanner.element_by_id, ids))
-        return tidy(" ".join(text_of(self._scanner, each) for each in targets))
+        targets = filter(None, map(self._parser.element_by_id, ids))
+        return tidy(" ".join(text_of(self._parser, each) for each in targets))
 
     def _icon(self, node: Node) -> str:
-        for inner in self._scanner.nodes[node.serial + 1 : node.serial + 8]:
+        for inner in self._parser.nodes[node.serial + 1 : node.serial + 8]:
             if inner.parent is None or inner.parent.serial < node.serial:
                 break
             if name := _name(inner):
                 return name
         return ""
-
-
-def text_of(scanner: Scanner, node: Node) -> str:
-    return words_of(scanner.flow[node.start : min(node.end, node.start + _MAX_PIECES)])
 
 
 def _is_remark(holder: Node | None, label: Node) -> bool:

@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from formhunter.forms.labels import tidy, words_of
-from formhunter.forms.scanner import Scanner
-from formhunter.forms.tree import BREAK, CELLS, HEADINGS, Node
+from formhunter.forms.parser import Parser
+from formhunter.forms.tree import BREAK, CELLS, Node
 from formhunter.forms.values import BUTTON_TYPES, TICK_TYPES, prompt_of, whole_number
+from formhunter.page.visible import HEADINGS
 
 _REACH = 40  # pieces of text looked at on each side of a control
 _SHORT = 50
@@ -17,9 +18,15 @@ _SEPARATORS = " |»›·•"
 _SENTENCE_ENDS = (".", "!", "。", "！")
 _EARLIER_HINT = re.compile(r"^\([^()]*\) (?=\w)")
 _UNIT = re.compile(r"[A-Z]{3}|[A-Z]{1,2}\$|\+\d+|https?://|www\.")
+_ASIDE_TAGS = HEADINGS | {"legend", "small", "a"}
+_ASIDE_STYLE = re.compile(r"hint|help|error|display:\s*none|\shidden(?:[\s=]|$)")
+_BRACKETED = re.compile(r"[(\[（][^()]*[)\]）]")
+_WIDEST = 40  # columns of a table
 
 
-class Line(NamedTuple):
+class _Line(NamedTuple):
+    """A line of text that may label a control."""
+
     text: str
     first: int
     """Where its words start in the flow."""
@@ -37,18 +44,21 @@ class Layout:
     """The visible controls of one form, in source order, and the text between them."""
 
     def __init__(
-        self, scanner: Scanner, form: Node, shown: Sequence[tuple[Node, str]], used: set[Node]
+        self, parser: Parser, form: Node, shown: Sequence[tuple[Node, str]], used: set[Node]
     ) -> None:
-        self._scanner = scanner
+        self._parser = parser
         self._form = form
         self._nodes = [node for node, _ in shown]
         self._kinds = [kind for _, kind in shown]
-        self._text = Lines(scanner, used)
-        self._before: dict[int, list[Line]] = {}
+        self._text = _Lines(parser, used)
+        self._before: dict[int, list[_Line]] = {}
         self._from_row_above: dict[int, str] = {}
 
     def label(self, index: int) -> str:
-        """To be called in source order: a text labels only the first control that takes it."""
+        """The label of the control at `index`.
+
+        Call it in source order: a text labels only the first control that takes it.
+        """
         text = self._label(index)
         return tidy(text.strip(_SEPARATORS).rstrip("$€£¥")) or tidy(text) or self._picture(index)
 
@@ -74,12 +84,12 @@ class Layout:
             placeholder = prompt_of(node)
         return placeholder or (before[0].text if before else "")
 
-    def _trailing(self, index: int, before: Sequence[Line]) -> Line | None:
+    def _trailing(self, index: int, before: Sequence[_Line]) -> _Line | None:
         """A label that follows its box, as a floating one does."""
         if self._labels_trail:
             return self._line_after(index)
         start = self._nodes[index].serial + 1
-        if not any(node.tag == "label" for node in self._scanner.nodes[start : start + 3]):
+        if not any(node.tag == "label" for node in self._parser.nodes[start : start + 3]):
             return None
         after = self._line_after(index)
         row = self._around(index, after.first) if after and after.is_element else None
@@ -107,7 +117,7 @@ class Layout:
                 return False
         return True
 
-    def _in_columns(self, index: int, before: Sequence[Line]) -> str:
+    def _in_columns(self, index: int, before: Sequence[_Line]) -> str:
         """A row of captions and then a row of as many boxes, laid out without a table."""
         captions = [line for line in reversed(before) if not line.is_aside]
         if len(captions) > 1 and self._row_ends_before(captions, index):
@@ -118,8 +128,8 @@ class Layout:
                 self._from_row_above.update(enumerate((line.text for line in captions), index))
         return self._from_row_above.get(index, "")
 
-    def _row_ends_before(self, lines: Sequence[Line], index: int) -> bool:
-        row: Node | None = self._scanner.holders[lines[-1].first]
+    def _row_ends_before(self, lines: Sequence[_Line], index: int) -> bool:
+        row: Node | None = self._parser.holders[lines[-1].first]
         while row is not None and row.start > lines[0].first:
             row = row.parent
         return row is not None and row.end <= self._nodes[index].start
@@ -130,17 +140,17 @@ class Layout:
         previous, node = self._nodes[index - 1 : index + 1]
         if node.attributes.keys() & {"placeholder", "aria-label", "title"}:
             return False
-        gap = self._scanner.flow[previous.end : node.start]
+        gap = self._parser.flow[previous.end : node.start]
         return BREAK in gap and not "".join(gap).replace(BREAK, "").strip()
 
     def _picture(self, index: int) -> str:
         """The `alt` text of an image just before the control."""
         serial = self._nodes[index].serial
         first = max(serial - 3, (self._nodes[index - 1] if index else self._form).serial)
-        images = [node for node in self._scanner.nodes[first:serial] if node.tag == "img"]
+        images = [node for node in self._parser.nodes[first:serial] if node.tag == "img"]
         return tidy(images[-1].attributes.get("alt", "")) if images else ""
 
-    def _of_tick(self, index: int, before: Sequence[Line]) -> Line | None:
+    def _of_tick(self, index: int, before: Sequence[_Line]) -> _Line | None:
         after = self._line_after(index)
         leading = before[0] if before and before[0].adjoins else None
         if leading and self._run_ends_bare(index):
@@ -158,12 +168,12 @@ class Layout:
             after = self._line_after(at)
             if not (after and after.adjoins):
                 return True
-            gap = self._scanner.flow[self._nodes[at].end : self._gap_end(at)]
+            gap = self._parser.flow[self._nodes[at].end : self._gap_end(at)]
             if BREAK in gap or at + 1 == len(self._kinds) or self._kinds[at + 1] not in TICK_TYPES:
                 break
         return False
 
-    def _in_table(self, index: int, before: Sequence[Line]) -> str:
+    def _in_table(self, index: int, before: Sequence[_Line]) -> str:
         cell = self._nodes[index].inside(CELLS, 4)
         if cell is None or cell.parent is None or cell.serial < self._form.serial:
             return ""
@@ -175,7 +185,7 @@ class Layout:
             row_start = previous.end if previous else row_start
         left = [line for line in before if row_start <= line.first < cell.start]
         if left and not (left[0].text.strip(".)#").isdigit() and cell in self._headers):
-            last_cell = self._scanner.holders[left[0].first]
+            last_cell = self._parser.holders[left[0].first]
             holder = last_cell if last_cell.tag in CELLS else last_cell.inside(CELLS)
             return next(
                 (line for line in reversed(left) if holder and line.first >= holder.start), left[0]
@@ -192,12 +202,12 @@ class Layout:
     def _headers(self) -> dict[Node, Node]:
         """For each cell with a control, the nearest cell above it that has none."""
         filled = {node.inside(CELLS, 4) for node in self._nodes}
-        return headers_of(self._scanner.nodes[self._form.serial : self._nodes[-1].serial], filled)
+        return _headers_of(self._parser.nodes[self._form.serial : self._nodes[-1].serial], filled)
 
-    def _leads(self, line: Line, index: int) -> bool:
+    def _leads(self, line: _Line, index: int) -> bool:
         return len(line.text) <= _SHORT or "placeholder" not in self._nodes[index].attributes
 
-    def _captions(self, line: Line, index: int) -> bool:
+    def _captions(self, line: _Line, index: int) -> bool:
         """Whether a block before a box is its caption, rather than an introduction."""
         if len(line.text) > _SHORT or line.text.endswith(_SENTENCE_ENDS):
             return False
@@ -221,33 +231,33 @@ class Layout:
         neighbours = self._nodes[max(index - 1, 0) : index + 2]
         return sum(row.start <= node.start < row.end for node in neighbours) == 1
 
-    def _lines_before(self, index: int) -> list[Line]:
+    def _lines_before(self, index: int) -> list[_Line]:
         """Nearest first."""
         if index not in self._before:
             self._before[index] = self._read_before(index)
         return self._before[index]
 
-    def _read_before(self, index: int) -> list[Line]:
+    def _read_before(self, index: int) -> list[_Line]:
         end = self._nodes[index].start
         start = self._nodes[index - 1].end if index else min(self._form.start, end)
         if not index and end < self._form.start:
             start = 0
         lines = self._text.between(max(start, end - _REACH), end)[::-1]
-        if lines and BREAK not in self._scanner.flow[lines[0].first : end]:
+        if lines and BREAK not in self._parser.flow[lines[0].first : end]:
             lines[0] = lines[0]._replace(adjoins=True)
-        elif lines and index and BREAK not in self._scanner.flow[start : start + 2]:
+        elif lines and index and BREAK not in self._parser.flow[start : start + 2]:
             # What trails the control before, on its line, is that one's hint.
-            trails = BREAK not in self._scanner.flow[start : lines[-1].first]
+            trails = BREAK not in self._parser.flow[start : lines[-1].first]
             if trails and not lines[-1].is_marked:
                 lines[-1] = lines[-1]._replace(is_aside=True)
         return lines
 
-    def _line_after(self, index: int) -> Line | None:
+    def _line_after(self, index: int) -> _Line | None:
         start = self._nodes[index].end
         lines = self._text.between(start, self._gap_end(index))
         if not lines:
             return None
-        return lines[0]._replace(adjoins=BREAK not in self._scanner.flow[start : lines[0].first])
+        return lines[0]._replace(adjoins=BREAK not in self._parser.flow[start : lines[0].first])
 
     def _gap_end(self, index: int) -> int:
         last = index + 1 == len(self._nodes)
@@ -255,7 +265,7 @@ class Layout:
         return min(end, self._nodes[index].end + _REACH)
 
 
-def _nearest(before: Sequence[Line]) -> Line | None:
+def _nearest(before: Sequence[_Line]) -> _Line | None:
     """The closest line that may be a label, looking past a unit or an instruction under one."""
     lines = [line for line in before if not line.is_aside]
     if len(lines) > 1 and lines[1].is_marked and not lines[0].is_marked:
@@ -265,21 +275,18 @@ def _nearest(before: Sequence[Line]) -> Line | None:
     return lines[0] if lines else None
 
 
-_ASIDE_TAGS = HEADINGS | {"legend", "small", "a"}
-_ASIDE_STYLE = re.compile(r"hint|help|error|display:\s*none|\shidden(?:[\s=]|$)")
-_BRACKETED = re.compile(r"[(\[（][^()]*[)\]）]")
+class _Lines:
+    """Cuts the flow into lines, leaving out the text that already labels a control."""
 
-
-class Lines:
-    def __init__(self, scanner: Scanner, used: set[Node]) -> None:
-        self._scanner = scanner
+    def __init__(self, parser: Parser, used: set[Node]) -> None:
+        self._parser = parser
         self._used = used
         self.taken: set[int] = set()
         """The starts of the lines that already label a control."""
 
-    def between(self, start: int, end: int) -> list[Line]:
-        flow, holders = self._scanner.flow, self._scanner.holders
-        lines: list[Line] = []
+    def between(self, start: int, end: int) -> list[_Line]:
+        flow, holders = self._parser.flow, self._parser.holders
+        lines: list[_Line] = []
         worded: list[int] = []
         for at in range(start, end + 1):
             if at in holders and at < end:
@@ -292,8 +299,8 @@ class Lines:
                 worded = []
         return lines
 
-    def _line(self, worded: list[int]) -> Line:
-        flow, holders = self._scanner.flow, self._scanner.holders
+    def _line(self, worded: list[int]) -> _Line:
+        flow, holders = self._parser.flow, self._parser.holders
         main = [at for at in worded if not _is_aside(holders[at])]
         kept = main if any(any(map(str.isalnum, flow[at])) for at in main) else worded
         labelled = [at for at in kept if holders[at].tag in ("label", "dt")]
@@ -301,7 +308,7 @@ class Lines:
         text = words_of([flow[at] for at in span if at in kept or at not in holders])
         marked = bool(labelled) or text.rstrip(" *").endswith((":", "："))
         aside = (kept is worded and not marked) or bool(_BRACKETED.fullmatch(text))
-        return Line(text, kept[0], False, aside, marked, bool(labelled))
+        return _Line(text, kept[0], False, aside, marked, bool(labelled))
 
     def _is_used(self, node: Node) -> bool:
         parent = node.parent
@@ -315,10 +322,7 @@ def _is_aside(node: Node) -> bool:
     return node.tag != "form" and _ASIDE_STYLE.search(node.source, 0, 200) is not None
 
 
-_WIDEST = 40
-
-
-def headers_of(nodes: Iterable[Node], filled: Container[Node | None]) -> dict[Node, Node]:
+def _headers_of(nodes: Iterable[Node], filled: Container[Node | None]) -> dict[Node, Node]:
     """For each `filled` cell, the nearest other cell above it or reaching down beside it."""
     headers: dict[Node, Node] = {}
     grids: dict[tuple[int, ...], _Grid] = {}
@@ -331,6 +335,8 @@ def headers_of(nodes: Iterable[Node], filled: Container[Node | None]) -> dict[No
 
 
 class _Grid:
+    """The columns of one table, filled in cell by cell."""
+
     def __init__(self) -> None:
         self._row: Node | None = None
         self._row_number = self._column = 0

@@ -13,8 +13,16 @@ SUBMIT_TYPES = frozenset({"submit", "image"})
 WORDS = "FORMHUNTERTERMS"
 """Stands for the query in a form's template."""
 
+MAX_FORMS = 1_000
+MAX_CONTROLS = 5_000
+MAX_OPTIONS = 20_000
+MAX_PAGE_OPTIONS = 50_000
+MAX_ELEMENTS = 200_000
+
 
 class Option(NamedTuple):
+    """One choice of a select."""
+
     value: str
     label: str
     selected: bool = False
@@ -24,6 +32,8 @@ class Option(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Control:
+    """A field or button of a form."""
+
     type: str
     """An input's type as browsers normalise it, `select` or `textarea`.
 
@@ -50,7 +60,7 @@ class Control:
 
     @property
     def is_text_box(self) -> bool:
-        """Passwords, e-mail and phone fields are not: nothing is ever typed in them."""
+        """Whether a query may be typed in it, which rules out password, e-mail and phone fields."""
         return self.type in TEXT_TYPES
 
     @property
@@ -68,6 +78,8 @@ class Control:
 
 @dataclass(frozen=True, slots=True)
 class Form:
+    """A page's form, as a browser understands it."""
+
     index: int
     page_url: str
     action: str
@@ -108,12 +120,6 @@ class Submission:
     body: bytes | None = None
 
 
-MAX_FORMS = 1_000
-MAX_CONTROLS = 5_000
-MAX_OPTIONS = 20_000
-MAX_PAGE_OPTIONS = 50_000
-MAX_ELEMENTS = 200_000
-
-
 def too_many(limit: int, what: str) -> LimitError:
+    """The error for a page with more than `limit` of `what`."""
     return LimitError(f"the page is past the limit of {limit:,} {what}")

@@ -1,4 +1,4 @@
-"""From a page to its forms."""
+"""Reading a page's forms, with their controls and the text around them."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from formhunter.common.urls import resolve
+from formhunter.forms.charsets import form_encoding, output_encoding
 from formhunter.forms.labels import StatedLabels, text_of, words_of
 from formhunter.forms.layout import Layout
 from formhunter.forms.model import (
@@ -16,20 +17,15 @@ from formhunter.forms.model import (
     Form,
     too_many,
 )
-from formhunter.forms.scanner import Scanner
-from formhunter.forms.skimming import scan
-from formhunter.forms.submission import (
-    form_encoding,
-    output_encoding,
-    parse_action,
-    parse_enctype,
-    parse_method,
-)
-from formhunter.forms.tree import GAP, HEADINGS, Node
+from formhunter.forms.parser import Parser
+from formhunter.forms.skimming import parse_forms
+from formhunter.forms.submission import parse_action, parse_enctype, parse_method
+from formhunter.forms.tree import GAP, Node
 from formhunter.forms.values import BUTTON_TYPES, INPUT_TYPES, TICK_TYPES, options_of, sanitize
 from formhunter.page import Page
+from formhunter.page.visible import HEADINGS
 
-MAX_TEXT = 2_000
+_MAX_TEXT = 2_000
 _MAX_ANCESTORS = 128
 _NEARBY = 80
 _ENDS_HEADING = frozenset({"form", "input", "select", "textarea", GAP})
@@ -59,23 +55,26 @@ def read_forms(page: Page) -> list[Form]:
 
 
 def _own_forms(page: Page) -> list[Form]:
-    scanner = scan(page.text)
-    return _Reader(page, scanner).forms() if scanner else []
+    parser = parse_forms(page.text)
+    return _Reader(page, parser).forms() if parser else []
 
 
 class _Reader:
-    def __init__(self, page: Page, scanner: Scanner) -> None:
+    """Turns the parser's nodes into forms."""
+
+    def __init__(self, page: Page, parser: Parser) -> None:
         self._page = page
-        self._scanner = scanner
-        self._base_url = (scanner.base and resolve(page.url, scanner.base)) or page.url
-        self._stated = StatedLabels(scanner)
-        self._silenced = _silenced(scanner.nodes) if scanner.has_disabled_fieldset else set()
-        self._places: dict[tuple[Node | None, Node], tuple[int, ...]] = {}
+        self._parser = parser
+        self._base_url = (parser.base and resolve(page.url, parser.base)) or page.url
+        self._stated = StatedLabels(parser)
+        self._disabled = (
+            _in_disabled_fieldsets(parser.nodes) if parser.has_disabled_fieldset else set()
+        )
 
     def forms(self) -> list[Form]:
-        owned = self._scanner.forms
-        for node in self._scanner.adopted:
-            owner = self._scanner.element_by_id(node.attributes["form"])
+        owned = self._parser.forms
+        for node in self._parser.adopted:
+            owner = self._parser.element_by_id(node.attributes["form"])
             if owner is not None and owner in owned:
                 owned[owner].append(node)
                 if len(owned[owner]) > MAX_CONTROLS:
@@ -94,7 +93,7 @@ class _Reader:
         ticked = _ticked(kinds)
         if any(map(_ORDER, nodes)):
             nodes.sort(key=_tree_order)
-        pieces = self._scanner.flow[form.start : min(form.end, form.start + MAX_TEXT)]
+        pieces = self._parser.flow[form.start : min(form.end, form.start + _MAX_TEXT)]
         return Form(
             index=index,
             page_url=page.url,
@@ -107,7 +106,7 @@ class _Reader:
             enctype=parse_enctype(attributes.get("enctype", "")),
             encoding=form_encoding(attributes.get("accept-charset", ""), page.encoding),
             attributes=attributes,
-            text=words_of(pieces, MAX_TEXT),
+            text=words_of(pieces, _MAX_TEXT),
             heading=self._heading(form, shown[0][0] if shown else form),
             base_url=base_url,
             page_encoding=output_encoding(page.encoding),
@@ -127,7 +126,7 @@ class _Reader:
             if not labels[node] and kind not in BUTTON_TYPES
         ]
         if bare:
-            layout = Layout(self._scanner, form, shown, stated.used)
+            layout = Layout(self._parser, form, shown, stated.used)
             for index in bare:
                 labels[shown[index][0]] = layout.label(index)
         return labels
@@ -148,75 +147,73 @@ class _Reader:
             label,
             options_of(node) if kind == "select" else (),
             checked,
-            "disabled" in attributes or node in self._silenced,
+            "disabled" in attributes or node in self._disabled,
             node.tag,
             attributes,
-            self._ancestors(node, form),
+            _ancestors(node, form),
             "" if kind == "hidden" else self._nearby(node, form),
             _direction(node) if "dirname" in attributes else "ltr",
         )
 
-    def _ancestors(self, node: Node, form: Node) -> tuple[int, ...]:
-        place = self._places.get((node.parent, form))
-        if place is None:
-            serials, outer = [], node.parent
-            while outer is not None and outer.serial > form.serial:
-                serials.append(outer.serial - form.serial)
-                outer = outer.parent
-            place = self._places[node.parent, form] = tuple(serials[::-1][:_MAX_ANCESTORS])
-        return place
-
     def _nearby(self, node: Node, form: Node) -> str:
-        flow = self._scanner.flow
+        flow = self._parser.flow
         before = words_of(flow[max(form.start, node.start - 10) : node.start], 10 * _NEARBY)
         after = words_of(flow[node.end : min(form.end, node.end + 8)], _NEARBY)
         return f"{before[-_NEARBY:]} {after}".strip()
 
     def _heading(self, form: Node, first_control: Node) -> str:
-        headings = self._scanner.headings
+        headings = self._parser.headings
         count = bisect_left(headings, max(first_control.serial, form.serial), key=_SERIAL)
         if not count:
             return ""
         heading = headings[count - 1]
         if heading.serial < form.serial:
-            between = self._scanner.nodes[heading.serial : min(form.serial, heading.serial + 20)]
+            between = self._parser.nodes[heading.serial : min(form.serial, heading.serial + 20)]
             if len(between) == 20 or any(node.tag in _ENDS_HEADING for node in between):
                 return ""
-        return text_of(self._scanner, heading)
+        return text_of(self._parser, heading)
 
     def _unlinked_text(self, form: Node) -> str:
-        flow, holders = self._scanner.flow, self._scanner.holders
-        places = range(form.start, min(form.end, form.start + MAX_TEXT, len(flow)))
+        flow, holders = self._parser.flow, self._parser.holders
+        places = range(form.start, min(form.end, form.start + _MAX_TEXT, len(flow)))
         linked = {at for at in places if at in holders and _is_linked(holders[at])}
-        return words_of((flow[at] for at in places if at not in linked), MAX_TEXT)
+        return words_of((flow[at] for at in places if at not in linked), _MAX_TEXT)
 
     def _intro(self, form: Node) -> str:
         start = form.start
-        for node in reversed(self._scanner.nodes[max(form.serial - 20, 0) : form.serial]):
+        for node in reversed(self._parser.nodes[max(form.serial - 20, 0) : form.serial]):
             if node.tag in _ENDS_INTRO:
                 start = min(node.end, start) if node.tag != GAP else start
                 break
             start = node.start
-        text = words_of(self._scanner.flow[start : form.start], MAX_TEXT)
+        text = words_of(self._parser.flow[start : form.start], _MAX_TEXT)
         return text if text.endswith(_SENTENCE_ENDS) else ""
+
+
+def _ancestors(node: Node, form: Node) -> tuple[int, ...]:
+    serials, outer = [], node.parent
+    while outer is not None and outer.serial > form.serial:
+        serials.append(outer.serial - form.serial)
+        outer = outer.parent
+    return tuple(serials[::-1][:_MAX_ANCESTORS])
 
 
 def _is_linked(node: Node) -> bool:
     return node.tag == "a" or node.inside(frozenset({"a"}), 3) is not None
 
 
-def _silenced(nodes: Sequence[Node]) -> set[Node]:
-    """What lies in a disabled fieldset, bar its first legend."""
+def _in_disabled_fieldsets(nodes: Sequence[Node]) -> set[Node]:
+    """The nodes in a disabled fieldset, except those in its first legend."""
     closed = {n for n in nodes if n.tag == "fieldset" and "disabled" in n.attributes}
-    silenced: set[Node] = set()
+    disabled: set[Node] = set()
     has_legend: set[Node | None] = set()
     for node in nodes:
         exempt = node.tag == "legend" and node.parent not in has_legend
         if exempt:
             has_legend.add(node.parent)
-        if node.parent in silenced or (node.parent in closed and not exempt):
-            silenced.add(node)
-    return silenced
+        if node.parent in disabled or (node.parent in closed and not exempt):
+            disabled.add(node)
+    return disabled
 
 
 def _tree_order(node: Node) -> tuple[int, ...]:
@@ -235,7 +232,7 @@ def _kind(node: Node) -> str:
 
 
 def _ticked(kinds: dict[Node, str]) -> set[Node]:
-    """Of the radio buttons of one name, only the last that is marked stays so."""
+    """The ticked controls. Of the radio buttons of one name, only the last can be."""
     groups: dict[object, Node] = {}
     for node, kind in kinds.items():
         if kind in TICK_TYPES and "checked" in node.attributes:

@@ -1,22 +1,15 @@
-"""The request that a browser sends for a form, in the encoding that it would use.
-
-Python's codecs differ from the standard in thousands of characters, so each table here is the
-inverse of w3lib's decoder, which follows it.
-"""
+"""The request that a browser sends for a form."""
 
 import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, lru_cache
 from string import punctuation
 from urllib.parse import quote, quote_plus
 
-import webencodings
 from ada_url import join_url
-from w3lib.encoding import resolve_encoding, to_unicode
-from webencodings.labels import LABELS
 
+from formhunter.forms.charsets import display_name, to_bytes
 from formhunter.forms.model import WORDS, Control, Form, Submission
 from formhunter.forms.tokens import SPACE
 from formhunter.forms.values import BUTTON_TYPES, LINE_TYPES, TICK_TYPES, typed
@@ -39,7 +32,10 @@ class FileName(str):
 def build_submission(
     form: Form, values: Mapping[str, str], submitter: Control | None
 ) -> Submission:
-    """`submitter` is one of the form's controls; for Enter, pass `form.default_button`."""
+    """The request that a browser sends when `values` are entered and `submitter` is pressed.
+
+    `submitter` is one of the form's controls; for Enter, pass `form.default_button`.
+    """
     if form.template:
         words = to_bytes(values.get(form.controls[0].name, ""), form.encoding)
         return Submission("GET", form.template.replace(WORDS, quote(words, "")))
@@ -61,6 +57,7 @@ def target_of(form: Form, submitter: Control | None) -> tuple[str, str]:
 
 
 def enctype_of(form: Form, submitter: Control | None) -> str:
+    """The type of the request's body, which a button may override."""
     override = submitter.attributes.get("formenctype") if submitter else None
     return form.enctype if override is None else parse_enctype(override)
 
@@ -74,6 +71,7 @@ def parse_enctype(text: str) -> str:
 
 
 def parse_action(text: str, page_url: str, base_url: str, page_encoding: str) -> str:
+    """The absolute address that an `action` attribute names, or `INVALID_ACTION`."""
     address, mark, query = (text.strip(SPACE) or page_url).partition("#")[0].partition("?")
     if not query.isascii():
         raw = to_bytes(re.sub("[\t\n\r]", "", query), page_encoding, b"%%26%%23%d%%3B")
@@ -102,6 +100,28 @@ def entries(
             sent = changed[index] if index in changed else _defaults(control, form.encoding)
             pairs += _named_entries(control, sent)
     return pairs
+
+
+def encode(
+    method: str, action: str, enctype: str, encoding: str, entries: Iterable[tuple[str, str]]
+) -> Submission:
+    """The request that sends these names and values."""
+    action = action.partition("#")[0]
+    if method == "DIALOG":
+        return Submission(method, action)
+    pairs = list(entries)
+    raw = [(_field(name, encoding), _field(value, encoding)) for name, value in pairs]
+    if method == "GET":
+        return Submission(method, f"{action.partition('?')[0]}?{_urlencoded(raw)}")
+    if enctype == PLAIN_TEXT:
+        return Submission(method, action, enctype, b"".join(b"%s=%s\r\n" % pair for pair in raw))
+    if enctype != MULTIPART:
+        return Submission(method, action, URLENCODED, _urlencoded(raw).encode())
+    # No field can hold its own digest, and the same entries give the same bytes.
+    boundary = f"----FormBoundary{hashlib.sha256(repr(raw).encode()).hexdigest()[:24]}"
+    files = [isinstance(value, FileName) for _, value in pairs]
+    body = b"".join(_multipart(raw, files, boundary.encode()))
+    return Submission(method, action, f"{MULTIPART}; boundary={boundary}", body)
 
 
 def _named_entries(control: Control, sent: Sequence[str]) -> list[tuple[str, str]]:
@@ -169,27 +189,6 @@ def _direction(control: Control, value: str) -> str:
     )
 
 
-def encode(
-    method: str, action: str, enctype: str, encoding: str, entries: Iterable[tuple[str, str]]
-) -> Submission:
-    action = action.partition("#")[0]
-    if method == "DIALOG":
-        return Submission(method, action)
-    pairs = list(entries)
-    raw = [(_field(name, encoding), _field(value, encoding)) for name, value in pairs]
-    if method == "GET":
-        return Submission(method, f"{action.partition('?')[0]}?{_urlencoded(raw)}")
-    if enctype == PLAIN_TEXT:
-        return Submission(method, action, enctype, b"".join(b"%s=%s\r\n" % pair for pair in raw))
-    if enctype != MULTIPART:
-        return Submission(method, action, URLENCODED, _urlencoded(raw).encode())
-    # No field can hold its own digest, and the same entries give the same bytes.
-    boundary = f"----FormBoundary{hashlib.sha256(repr(raw).encode()).hexdigest()[:24]}"
-    files = [isinstance(value, FileName) for _, value in pairs]
-    body = b"".join(_multipart(raw, files, boundary.encode()))
-    return Submission(method, action, f"{MULTIPART}; boundary={boundary}", body)
-
-
 def _field(text: str, encoding: str) -> bytes:
     return to_bytes(_NEWLINE.sub("\r\n", text), encoding)
 
@@ -209,110 +208,3 @@ def _multipart(
             yield b'; filename=""\r\nContent-Type: application/octet-stream'
         yield b"\r\n\r\n%s\r\n" % value
     yield b"--%s--\r\n" % boundary
-
-
-_SENT_AS_UTF8 = frozenset({"utf-16le", "utf-16be", "replacement"})
-_LEAD_BYTES = {
-    "big5": range(0xA1, 0xFF),
-    "euc-jp": [0x8E, *range(0xA1, 0xFF)],
-    "euc-kr": range(0x81, 0xFF),
-    "gb18030": range(0x81, 0xFF),
-    "gbk": range(0x81, 0xFF),
-    "shift_jis": [*range(0x81, 0xA0), *range(0xE0, 0xED), *range(0xFA, 0xFD)],
-}
-_JIS_ROMAN = {"\u00a5": b"\\", "\u203e": b"~"}
-# Where the standard's encoders are not the plain inverse of its decoders.
-_EXCEPTIONS = {
-    "big5": {
-        "\u2550": b"\xf9\xf9",
-        "\u255e": b"\xf9\xe9",
-        "\u2561": b"\xf9\xeb",
-        "\u256a": b"\xf9\xea",
-        "\u5341": b"\xa4\x51",
-        "\u5345": b"\xa4\xca",
-    },
-    "euc-jp": {**_JIS_ROMAN, "\u2212": b"\xa1\xdd"},
-    "gb18030": {"\u20ac": b"\xa2\xe3"},
-    "shift_jis": {**_JIS_ROMAN, "\u2212": b"\x81\x7c"},
-}
-_ASCII, _ROMAN, _KANJI = b"\x1b(B", b"\x1b(J", b"\x1b$B"
-
-
-@lru_cache(maxsize=128)
-def output_encoding(label: str) -> str:
-    """The standard's name for what a page in `label`, perhaps a Python codec, submits in."""
-    encoding = webencodings.lookup(label)
-    name = encoding.name if encoding else _names_by_codec().get(resolve_encoding(label), "utf-8")
-    return "utf-8" if name in _SENT_AS_UTF8 else name
-
-
-def form_encoding(accept_charset: str, page_encoding: str) -> str:
-    if not accept_charset:
-        return output_encoding(page_encoding)
-    labels = accept_charset.replace(",", " ").split()
-    return output_encoding(next(filter(webencodings.lookup, labels), page_encoding))
-
-
-def display_name(encoding: str) -> str:
-    """As a `_charset_` field spells it."""
-    name = output_encoding(encoding)
-    if name.startswith(("windows", "x-", "mac", "gb1")):
-        return name
-    return {"big5": "Big5", "shift_jis": "Shift_JIS"}.get(name, name.upper())
-
-
-def to_bytes(text: str, encoding: str, missing: bytes = b"&#%d;") -> bytes:
-    """A character that the encoding lacks is written by number, in the format `missing`."""
-    if text.isascii():
-        return text.encode()
-    text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-    name = output_encoding(encoding)
-    if name == "utf-8":
-        return text.encode()
-    if name == "iso-2022-jp":
-        return _iso_2022_jp(text, missing)
-    table = _table(name)
-    return b"".join(
-        table.get(char) or (char.encode(name) if name == "gb18030" else missing % ord(char))
-        for char in text
-    )
-
-
-@cache
-def _names_by_codec() -> dict[str | None, str]:
-    names = sorted(set(LABELS.values()), reverse=True)
-    return {codec: name for name in names if (codec := resolve_encoding(name))}
-
-
-@cache
-def _table(name: str) -> dict[str, bytes]:
-    codes = [bytes([byte]) for byte in range(0x80, 0x100)]
-    codes += [bytes([lead, byte]) for lead in _LEAD_BYTES.get(name, ()) for byte in range(64, 255)]
-    chars = to_unicode(b"\n".join(codes), name).split("\n")
-    table = dict(zip(reversed(chars), reversed(codes), strict=True))  # the first code wins
-    table.pop("\ufffd", None)
-    return table | {chr(byte): bytes([byte]) for byte in range(0x80)} | _EXCEPTIONS.get(name, {})
-
-
-def _iso_2022_jp(text: str, missing: bytes) -> bytes:
-    written, state = bytearray(), _ASCII
-    for char in text:
-        needed, code = _jis_code(char, state, missing)
-        written += code if needed == state else needed + code
-        state = needed
-    return bytes(written if state == _ASCII else written + _ASCII)
-
-
-def _jis_code(char: str, state: bytes, missing: bytes) -> tuple[bytes, bytes]:
-    single_byte = _ASCII if state == _KANJI else state
-    if char.isascii():
-        return _ASCII if char in "\\~" else single_byte, char.encode()
-    if char in _JIS_ROMAN:
-        return _ROMAN, _JIS_ROMAN[char]
-    if "\uff61" <= char <= "\uff9f":  # half-width katakana are sent at full width
-        char = {"\uff9e": "\u309b", "\uff9f": "\u309c"}.get(char) or unicodedata.normalize(
-            "NFKC", char
-        )
-    if code := _table("euc-jp").get(char):
-        return _KANJI, bytes(byte & 0x7F for byte in code)
-    return single_byte, missing % ord(char)

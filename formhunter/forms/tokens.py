@@ -10,97 +10,56 @@ RAW_TEXT = frozenset(
 )
 
 
-def _run(*choices: str) -> str:
+def run_of(*choices: str) -> str:
+    """A pattern for any number of `choices`, which never backtracks."""
     # The inner atomic group keeps possessive repeats right before Python 3.11.5.
     return f"(?:(?>{'|'.join(choices)}))*+"
 
 
-_NAME_END = f"[{SPACE}/>]"
-_ATTRIBUTES = _run(
+NAME_END = f"[{SPACE}/>]"
+ATTRIBUTES = run_of(
     "[^>=]++", '="[^"]*+"', f"""=[{SPACE}]*+(?:"[^"]*+"|'[^']*+'|(?!["'])[^{SPACE}>]*+)"""
 )
-_COMMENT = "<!--(?:-?>|.*?--!?>)"
+COMMENT = "<!--(?:-?>|.*?--!?>)"
 # Inside "<!-- <script>", a script's end tag does not end it.
-_TWICE_ESCAPED = _run("[^<-]++", "-(?!->)", f"<(?!/(?i:script){_NAME_END})")
-_ESCAPED = _run(
+_TWICE_ESCAPED = run_of("[^<-]++", "-(?!->)", f"<(?!/(?i:script){NAME_END})")
+_ESCAPED = run_of(
     "[^<-]++",
     "-(?!->)",
-    f"<(?!/?(?i:script){_NAME_END})",
-    f"<(?i:script){_NAME_END}{_TWICE_ESCAPED}(?:</(?i:script){_NAME_END})?",
+    f"<(?!/?(?i:script){NAME_END})",
+    f"<(?i:script){NAME_END}{_TWICE_ESCAPED}(?:</(?i:script){NAME_END})?",
 )
-_RAW_BODIES = {tag: _run("[^<]++", f"<(?!/(?i:{tag}){_NAME_END})") for tag in RAW_TEXT} | {
-    "script": _run("[^<]++", f"<(?!/(?i:script){_NAME_END}|!--)", f"<!(?=--){_ESCAPED}"),
+RAW_BODIES = {tag: run_of("[^<]++", f"<(?!/(?i:{tag}){NAME_END})") for tag in RAW_TEXT} | {
+    "script": run_of("[^<]++", f"<(?!/(?i:script){NAME_END}|!--)", f"<!(?=--){_ESCAPED}"),
     "plaintext": ".*",
 }
-RAW_BODY = {tag: re.compile(body, re.A | re.S) for tag, body in _RAW_BODIES.items()}
+RAW_BODY = {tag: re.compile(body, re.A | re.S) for tag, body in RAW_BODIES.items()}
 # Groups: the text before the token; a tag's slash, name and attributes.
 TOKEN = re.compile(
-    f"([^<]*+{_run('<(?![a-zA-Z!?/])[^<]*+')})"
-    f"(?:<(/?)([a-zA-Z][^{SPACE}/>]*+)({_ATTRIBUTES})>"
-    f"|{_COMMENT}|<!--.*|</?[a-zA-Z].*|<[^>]*+>?|)",
+    f"([^<]*+{run_of('<(?![a-zA-Z!?/])[^<]*+')})"
+    f"(?:<(/?)([a-zA-Z][^{SPACE}/>]*+)({ATTRIBUTES})>"
+    f"|{COMMENT}|<!--.*|</?[a-zA-Z].*|<[^>]*+>?|)",
     re.S,
 )
 _PLAIN_VALUE = r""""[^"&\r\0]*+"|'[^'&\r\0]*+'|[-\w]++"""
 # An option that holds only text. Groups: a lone value as written, other attributes, the text.
 PLAIN_OPTION = re.compile(
-    f"[{SPACE}]*+<option(?: ++value=({_PLAIN_VALUE}) *+|(?={_NAME_END})({_ATTRIBUTES}))>([^<]*+)"
-    f"(?:</option>|(?=<option{_NAME_END}|</select>))",
+    f"[{SPACE}]*+<option(?: ++value=({_PLAIN_VALUE}) *+|(?={NAME_END})({ATTRIBUTES}))>([^<]*+)"
+    f"(?:</option>|(?=<option{NAME_END}|</select>))",
     re.I | re.A,
-)
-
-_CONTROL = "(?:input|select|textarea|button)"
-# What must be read. A match in neither group is an attribute whose effect depends on elements
-# that may be anywhere in the page.
-LANDMARK = re.compile(
-    "<(?=[fFbBiIsStTlL][oOaAuUnNeEiI][rRsStTpPlLxXbBeE])"  # quicker than trying each name
-    f"(?i:(?P<form>form){_NAME_END}|(?P<other>label|base){_NAME_END}|{_CONTROL}(?={_NAME_END})"
-    + _run(
-        f"""[^<>"'{SPACE}]++""",
-        '"[^"]*+"',
-        "'[^']*+'",
-        f"[{SPACE}](?!(?:form|dirname|aria-labelledby)[{SPACE}]*+=)",
-    )
-    + f"[{SPACE}]|fieldset[^<>]*disabled)",
-    re.A,
-)
-_NOTABLE = "|".join(["form", "label", "base", "template", _CONTROL, *sorted(RAW_TEXT)])
-# Whole tokens that have no bearing on any form.
-IRRELEVANT = re.compile(
-    "[^<]*+"
-    + _run(
-        "</[a-z0-9]++>[^<]*+",
-        # The commonest tags, with attributes as they are mostly written.
-        '<(?:a|div|li|span|td|img|p|tr|br|ul|link|meta)(?: [^>="]++="[^"]*+"){0,9}+ ?/?>[^<]*+',
-        f"<(?:/|(?!(?i:{_NOTABLE}){_NAME_END}))[a-zA-Z][^{SPACE}/>]*+{_ATTRIBUTES}>[^<]*+",
-        *(
-            f"<(?i:{tag})(?={_NAME_END}){_ATTRIBUTES}(?<!/)>{_RAW_BODIES[tag]}(?=</(?i:{tag}))"
-            for tag in ("script", "style", "title", "iframe")
-        ),
-        f"(?:{_COMMENT}|<(?:!(?!--)|[?])[^>]*+>|<(?=[^a-zA-Z!?/]))[^<]*+",
-    ),
-    re.A | re.S,
 )
 
 _ATTRIBUTE = re.compile(
     f"""([^{SPACE}/][^{SPACE}/=]*+)"""
     f"""(?:[{SPACE}]*+=[{SPACE}]*+(?:"([^"]*+)"|'([^']*+)'|([^{SPACE}]*+)))?"""
 )
-_QUOTED_ATTRIBUTE = re.compile(' ([a-z][-a-z]*+)="([^"&\r\0]*+)"')
 _REFERENCE = re.compile(r"&(?:#([0-9]+);?|#[xX]([0-9a-fA-F]+);?|([a-zA-Z0-9]+[;=]?))")
 
 
 def parse_attributes(source: str) -> dict[str, str]:
-    if not source:
-        return {}
-    parts = _QUOTED_ATTRIBUTE.split(source)
-    if not "".join(parts[::3]).strip(" /\n\t"):
-        usual = dict(zip(parts[1::3], parts[2::3]))  # noqa: B905 (equal by construction)
-        if 3 * len(usual) + 1 == len(parts):
-            return usual
-    if "\r" in source or "\0" in source:
-        source = clean(source)
+    """The attributes in a tag's source. Of two with one name, the first counts."""
     attributes: dict[str, str] = {}
-    for name, double, single, bare in _ATTRIBUTE.findall(source):
+    for name, double, single, bare in _ATTRIBUTE.findall(clean(source)):
         value = double or single or bare
         if "&" in value:
             value = _REFERENCE.sub(_in_attribute, value)
@@ -109,10 +68,12 @@ def parse_attributes(source: str) -> dict[str, str]:
 
 
 def clean(source: str) -> str:
+    """The source with its line ends and null characters as browsers read them."""
     return source.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "\ufffd")
 
 
 def unescape(text: str) -> str:
+    """The text with its character references decoded."""
     return _REFERENCE.sub(_in_text, text) if "&" in text else text
 
 

@@ -1,7 +1,4 @@
-"""The HTML standard's stack of open elements: which element holds which.
-
-lxml's tree will not do: it forgets where `</form>` stood, and repairs bad nesting in its own way.
-"""
+"""The tree that `Parser` builds: its elements, which of them are open, and its flow of text."""
 
 from collections import defaultdict
 from functools import cached_property
@@ -10,17 +7,17 @@ from formhunter.common.text import names
 from formhunter.forms.model import MAX_ELEMENTS, Option, too_many
 from formhunter.forms.tokens import parse_attributes
 from formhunter.page.document import MAX_DEPTH
+from formhunter.page.visible import HEADINGS
 
 BREAK = "\0"
 """Stands in the flow of text wherever a new line starts."""
 GAP = "#gap"
 """The tag of a node that stands for markup that was passed over."""
 
-HEADINGS = names("h1 h2 h3 h4 h5 h6")
 CELLS = names("td th")
-ROW_GROUPS = names("tbody thead tfoot")
-TABLE_FRAME = ROW_GROUPS | names("table tr")
-TABLE_PARTS = ROW_GROUPS | CELLS | names("tr caption colgroup col")
+_ROW_GROUPS = names("tbody thead tfoot")
+_TABLE_FRAME = _ROW_GROUPS | names("table tr")
+TABLE_PARTS = _ROW_GROUPS | CELLS | names("tr caption colgroup col")
 VOID = names(
     "area base basefont bgsound br col embed frame hr image img input keygen link meta param "
     "source track wbr"
@@ -32,7 +29,7 @@ PARAGRAPH_ENDERS = HEADINGS | names(
 )
 IMPLIED_END = names("dd dt li optgroup option p rb rp rt rtc")
 INTEGRATION_POINTS = names("foreignobject desc title mi mo mn ms mtext")
-BLOCKS = PARAGRAPH_ENDERS | TABLE_PARTS | {"br", "legend", GAP}
+_BLOCKS = PARAGRAPH_ENDERS | TABLE_PARTS | {"br", "legend", GAP}
 _SCOPES = CELLS | names("applet caption marquee object select table template")
 _SPECIAL = PARAGRAPH_ENDERS - {"dialog"} | TABLE_PARTS | _SCOPES | names("button noscript")
 _ITEM_SCOPES = _SPECIAL - names("address div p")
@@ -96,6 +93,8 @@ class Node:
 
 
 class Tree:
+    """A page's elements in source order, with the HTML standard's stack of open elements."""
+
     def __init__(self) -> None:
         root = Node("html", "", None, 0, 0)
         root.scope = root.special = root.item_scope = 0
@@ -119,18 +118,19 @@ class Tree:
     def add(self, tag: str, source: str) -> Node:
         """Insert an element without opening it."""
         top, flow, nodes = self.top, self.flow, self.nodes
-        if tag in BLOCKS and flow[-1] != BREAK:
+        if tag in _BLOCKS and flow[-1] != BREAK:
             flow.append(BREAK)
         node = Node(tag, source, top, serial := len(nodes), len(flow))
         if serial > MAX_ELEMENTS:
             raise too_many(MAX_ELEMENTS, "elements in and around its forms")
         nodes.append(node)
         node.form, node.order = top.form, top.order
-        if top.order and top.tag in TABLE_FRAME and not _belongs_in_table(node):
+        if top.order and top.tag in _TABLE_FRAME and not _belongs_in_table(node):
             node.order = (*top.order[:-1], 0)
         return node
 
     def push(self, tag: str, source: str) -> Node:
+        """Insert an element and open it."""
         top = self.top
         node = self.top = self.add(tag, source)
         depth = node.depth = top.depth + 1
@@ -149,11 +149,12 @@ class Tree:
         return node
 
     def pop(self) -> None:
+        """Close the innermost open element."""
         node, flow = self.stack.pop(), self.flow
         self.top = self.stack[-1]
         self.open[node.tag].pop()
         node.end = len(flow)
-        if node.tag in BLOCKS and flow[-1] != BREAK:
+        if node.tag in _BLOCKS and flow[-1] != BREAK:
             flow.append(BREAK)
 
     def detach(self, form: Node) -> None:
@@ -173,10 +174,12 @@ class Tree:
             self.pop()
 
     def innermost(self, tag: str, bound: int = 0) -> Node | None:
+        """The innermost open `tag`, if it is at depth `bound` or deeper."""
         peers = self.open.get(tag)
         return peers[-1] if peers and peers[-1].depth >= bound else None
 
     def close(self, tag: str, bound: int) -> bool:
+        """Close the innermost open `tag` at depth `bound` or deeper; say whether there was one."""
         node = self.innermost(tag, bound)
         if node is not None:
             self.pop_to(node.depth - 1)
@@ -187,6 +190,7 @@ class Tree:
         return max([peers[-1].depth for tag in tags if (peers := self.open.get(tag))], default=0)
 
     def end_element(self, tag: str) -> None:
+        """Close what this end tag closes, if anything."""
         top = self.top
         if tag in TABLE_PARTS or tag == "table":
             self.close(tag, self.depth_of("table", "template"))
@@ -205,6 +209,7 @@ class Tree:
             self.close(tag, top.special)
 
     def make_way_for_block(self, tag: str) -> None:
+        """Close the elements that this start tag ends, such as a paragraph."""
         if tag == "li":
             self.close(tag, self.top.item_scope)
         elif tag in ("dd", "dt"):
@@ -218,11 +223,12 @@ class Tree:
             self.pop()
 
     def make_way_in_table(self, tag: str, table: Node) -> None:
+        """Close and open what is needed for this part of a table to start."""
         depth = table.depth
         if tag in CELLS:
-            depth = self.depth_of("table", "tr", *ROW_GROUPS)
+            depth = self.depth_of("table", "tr", *_ROW_GROUPS)
         elif tag == "tr":
-            depth = self.depth_of("table", *ROW_GROUPS)
+            depth = self.depth_of("table", *_ROW_GROUPS)
         self.pop_to(depth)
         if self.top is table and (tag in CELLS or tag == "tr"):
             self.push("tbody", "")

@@ -8,8 +8,8 @@ from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 
 from formhunter.common.text import squash
-from formhunter.forms.model import MAX_OPTIONS, SUBMIT_TYPES, TEXT_TYPES, Option
-from formhunter.forms.tokens import PLAIN_OPTION, SPACE, parse_attributes, unescape
+from formhunter.forms.model import SUBMIT_TYPES, TEXT_TYPES, Option
+from formhunter.forms.tokens import SPACE
 from formhunter.forms.tree import Node
 
 TICK_TYPES = frozenset({"checkbox", "radio"})
@@ -21,7 +21,9 @@ INPUT_TYPES = (
 
 _WHOLE_NUMBER = re.compile(f"[{SPACE}]*[+]?0*([0-9]{{1,9}})(?![0-9])")
 _NUMBER = re.compile(r"-?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?")
-_COLOR = re.compile("#[0-9a-f]{6}")
+_COLOR = re.compile("#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
+_SPACES = re.compile(f"[{SPACE}]+")
+_GROUPS = frozenset({"optgroup", "select"})
 _MONTH = "(?P<year>[0-9]{4,6})-(?P<month>0[1-9]|1[0-2])"
 _DATE = f"{_MONTH}-(?P<day>[0-9]{{2}})"
 _TIME = r"(?P<minute>(?:[01][0-9]|2[0-3]):[0-5][0-9])(?P<second>:[0-5][0-9](?:\.[0-9]{1,3})?)?"
@@ -35,11 +37,13 @@ _MOMENTS = {
 
 
 def whole_number(text: str | None) -> int | None:
+    """The number that an attribute such as `size` starts with, if any."""
     found = _WHOLE_NUMBER.match(text) if text else None
     return int(found[1]) if found else None
 
 
 def sanitize(kind: str, value: str, attributes: Mapping[str, str]) -> str:
+    """The value that an input of type `kind` holds when it is set to `value`."""
     if kind in LINE_TYPES:
         value = value.replace("\n", "").replace("\r", "")
         if kind == "email" and "multiple" in attributes:
@@ -69,20 +73,47 @@ def typed(kind: str, text: str, attributes: Mapping[str, str]) -> str:
     return sanitize(kind, text, attributes)
 
 
+def options_of(select: Node) -> tuple[Option, ...]:
+    """A select's options, selected as a browser shows them."""
+    options = [item if isinstance(item, Option) else _from_node(item) for item in select.options]
+    if "multiple" not in select.attributes:
+        _select_one(options, is_drop_down=(whole_number(select.attributes.get("size")) or 1) == 1)
+    return tuple(options)
+
+
+def prompt_of(select: Node) -> str:
+    """The words of a first option that cannot be sent or sends nothing, as in "-- Region --"."""
+    if not select.options:
+        return ""
+    first = select.options[0]
+    option = first if isinstance(first, Option) else _from_node(first)
+    framed = option.label.startswith(("-", "–", "—")) and option.label.endswith(("-", "–", "—"))
+    return option.label.strip(" -–—=.…") if framed or option.disabled or not option.value else ""
+
+
+def make_option(
+    attributes: Mapping[str, str], text: str, *, in_disabled_group: bool = False
+) -> Option:
+    """The option that an `option` element with these attributes and text stands for."""
+    value = attributes.get("value")
+    return Option(
+        _SPACES.sub(" ", text).strip(" ") if value is None else value,
+        squash(attributes.get("label") or text),
+        "selected" in attributes,
+        in_disabled_group or "disabled" in attributes,
+    )
+
+
 def _number(text: str | None) -> Decimal | None:
     valid = text and _NUMBER.fullmatch(text) and math.isfinite(float(text))
     return Decimal(text) if text and valid else None
 
 
 def _color(value: str) -> str:
-    if _COLOR.fullmatch(value):
-        return value
-    # Seldom needed, so not imported at start-up.
-    from tinycss2.color3 import parse_color  # type: ignore[import-untyped]
-
-    color = parse_color(value[:100])
-    channels = color[:3] if isinstance(color, tuple) else (0, 0, 0)
-    return "#" + "".join(f"{int(min(max(each, 0), 1) * 255 + 0.5):02x}" for each in channels)
+    """The colour as `#rrggbb`. Only hexadecimal ones are read; any other is black."""
+    if not _COLOR.fullmatch(value):
+        return "#000000"
+    return value[:7] if len(value) > 5 else "#" + "".join(2 * digit for digit in value[1:4])
 
 
 def _moment(kind: str, value: str) -> str:
@@ -125,44 +156,6 @@ def _slider(value: str, attributes: Mapping[str, str]) -> str:
     return format(number.normalize() + 0, "f")
 
 
-_SPACES = re.compile(f"[{SPACE}]+")
-_GROUPS = frozenset({"optgroup", "select"})
-
-
-def plain_options(text: str, at: int) -> tuple[list[Option], int]:
-    """The run of options at `at` that hold only text, and where it ends."""
-    options: list[Option] = []
-    match = PLAIN_OPTION.match
-    while len(options) <= MAX_OPTIONS and (found := match(text, at)):
-        value, source, words = found.groups()
-        if "&" in words or "\0" in words:
-            words = unescape(words.replace("\0", ""))
-        if value is None:
-            options.append(_option(parse_attributes(source), words, in_disabled_group=False))
-        else:
-            value = value[1:-1] if value[0] in "\"'" else value
-            options.append(Option(value, " ".join(words.split())))
-        at = found.end()
-    return options, at
-
-
-def options_of(select: Node) -> tuple[Option, ...]:
-    options = [item if isinstance(item, Option) else _from_node(item) for item in select.options]
-    if "multiple" not in select.attributes:
-        _select_one(options, is_drop_down=(whole_number(select.attributes.get("size")) or 1) == 1)
-    return tuple(options)
-
-
-def prompt_of(select: Node) -> str:
-    """The words of a first option that cannot be sent or sends nothing, as in "-- Region --"."""
-    if not select.options:
-        return ""
-    first = select.options[0]
-    option = first if isinstance(first, Option) else _from_node(first)
-    framed = option.label.startswith(("-", "–", "—")) and option.label.endswith(("-", "–", "—"))
-    return option.label.strip(" -–—=.…") if framed or option.disabled or not option.value else ""
-
-
 def _select_one(options: list[Option], *, is_drop_down: bool) -> None:
     chosen = [index for index, option in enumerate(options) if option.selected]
     for index in chosen[:-1]:
@@ -178,14 +171,4 @@ def _first_enabled(options: Sequence[Option]) -> int | None:
 def _from_node(node: Node) -> Option:
     group = node.inside(_GROUPS)
     disabled = group is not None and group.tag == "optgroup" and "disabled" in group.attributes
-    return _option(node.attributes, node.text, in_disabled_group=disabled)
-
-
-def _option(attributes: Mapping[str, str], text: str, *, in_disabled_group: bool) -> Option:
-    value = attributes.get("value")
-    return Option(
-        _SPACES.sub(" ", text).strip(" ") if value is None else value,
-        squash(attributes.get("label") or text),
-        "selected" in attributes,
-        in_disabled_group or "disabled" in attributes,
-    )
+    return make_option(node.attributes, node.text, in_disabled_group=disabled)

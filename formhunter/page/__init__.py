@@ -1,4 +1,4 @@
-"""A decoded page: its tree, its visible text and its links."""
+"""A decoded page: its tree, visible text, structured data and links."""
 
 from formhunter.page.document import Page, xml_root
 

@@ -14,18 +14,43 @@ from formhunter.page.structured import json_ld
 from formhunter.page.visible import shown_text
 
 MAX_DEPTH = 2_048  # libxml2's
+MAX_TAGS = 300_000
+MAX_ATTRIBUTES = 1_000
+"""In one tag. libxml2's time grows with the square of their number."""
+
 # lxml.html would choose each element's class in Python, whenever a reader meets it.
 _ONE_CLASS = lxml.etree.ElementDefaultClassLookup(element=lxml.html.HtmlElement)
+_HARMLESS_SIZE = 100_000
+_SPACE = " \t\n\f\r"
+_NAME = f"<[a-z][^{_SPACE}/>]*+"
+_ATTRIBUTE = (
+    f"(?>[{_SPACE}/]*+[^{_SPACE}/>][^{_SPACE}/>=]*+"
+    f"""(?:[{_SPACE}]*+=[{_SPACE}]*+(?:"[^"]*+"?|'[^']*+'?|[^{_SPACE}>]*+))?)"""
+)
+_COMMENT = "<!--(?:-?>|(?:(?>[^-]++|-(?!-!?>)))*+)"
+_RAW_TEXT = "|".join(
+    rf"<{tag}(?=[{_SPACE}>]){_ATTRIBUTE}{{0,50}}+[{_SPACE}]*+>(?:(?>[^<]++|<(?!/{tag})))*+"
+    for tag in ("script", "style", "textarea", "title")
+)
+# Matches as far as the first crowded tag.
+_ORDINARY = re.compile(
+    rf"(?:(?>[^<]++|</[a-z0-9]++>|{_COMMENT}|{_RAW_TEXT}"
+    rf"|{_NAME}{_ATTRIBUTE}{{0,{MAX_ATTRIBUTES}}}+[{_SPACE}/]*+(?:>|\Z)|<(?![a-z])))*+",
+    re.A | re.I | re.S,
+)
 
 
 @dataclass(frozen=True)
 class Page:
+    """A decoded document. Its tree, text and structured data are made when first asked for."""
+
     url: str
     text: str
     encoding: str = "utf-8"
 
     @classmethod
     def from_bytes(cls, url: str, body: bytes, content_type: str | None = None) -> Self:
+        """The page in a response's body, decoded as a browser would."""
         encoding, text = html_to_unicode(content_type, body, url=url)
         if body.isascii() and encoding == "utf-8" and _is_undeclared_html(body, content_type):
             encoding = "cp1252"  # the text is the same, but browsers submit its forms in this
@@ -37,7 +62,7 @@ class Page:
 
         Raises LimitError where libxml2 would be slow, or silently drop the rest of the page.
         """
-        check_page_size(self.text)
+        _check_page_size(self.text)
         parser = lxml.html.HTMLParser(
             encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
         )
@@ -65,12 +90,13 @@ class Page:
         return json_ld(self.root)
 
     def drop_tree(self) -> None:
-        """The tree is ten times the size of the text, and is parsed again if it is asked for."""
+        """Free the tree, which is ten times the size of the text. It is parsed again on demand."""
         for view in ("root", "visible_text", "structured_data"):
             vars(self).pop(view, None)
 
     @cached_property
     def base_url(self) -> str:
+        """The address that the page's links are relative to."""
         for base in self.root.iter("base"):
             href = base.get("href")
             if href is not None and next(base.iterancestors("template", "svg"), None) is None:
@@ -100,31 +126,7 @@ def _is_undeclared_html(body: bytes, content_type: str | None) -> bool:
     )
 
 
-MAX_TAGS = 300_000
-MAX_ATTRIBUTES = 1_000
-"""libxml2 takes time by the square of one tag's attributes."""
-
-_HARMLESS_SIZE = 100_000
-_SPACE = " \t\n\f\r"
-_NAME = f"<[a-z][^{_SPACE}/>]*+"
-_ATTRIBUTE = (
-    f"(?>[{_SPACE}/]*+[^{_SPACE}/>][^{_SPACE}/>=]*+"
-    f"""(?:[{_SPACE}]*+=[{_SPACE}]*+(?:"[^"]*+"?|'[^']*+'?|[^{_SPACE}>]*+))?)"""
-)
-_COMMENT = "<!--(?:-?>|(?:(?>[^-]++|-(?!-!?>)))*+)"
-_RAW_TEXT = "|".join(
-    rf"<{tag}(?=[{_SPACE}>]){_ATTRIBUTE}{{0,50}}+[{_SPACE}]*+>(?:(?>[^<]++|<(?!/{tag})))*+"
-    for tag in ("script", "style", "textarea", "title")
-)
-# Matches as far as the first crowded tag.
-_ORDINARY = re.compile(
-    rf"(?:(?>[^<]++|</[a-z0-9]++>|{_COMMENT}|{_RAW_TEXT}"
-    rf"|{_NAME}{_ATTRIBUTE}{{0,{MAX_ATTRIBUTES}}}+[{_SPACE}/]*+(?:>|\Z)|<(?![a-z])))*+",
-    re.A | re.I | re.S,
-)
-
-
-def check_page_size(text: str) -> None:
+def _check_page_size(text: str) -> None:
     if len(text) <= _HARMLESS_SIZE:
         return
     if len(text) > MAX_TAGS and text.count("<") > MAX_TAGS:

@@ -7,10 +7,11 @@ from formhunter.common.errors import InputError
 from formhunter.common.urls import resolve
 from formhunter.page.document import Page
 
-PLACEHOLDER_URL = "http://localhost/"
+_PLACEHOLDER_URL = "http://localhost/"
 
 
 def read_page(path: str, url: str | None, encoding: str | None = None) -> Page:
+    """The page saved at `path`, as if it came from `url`. Raises InputError."""
     if url is not None and resolve(url, "") is None:
         raise InputError(f"--url must be a full http or https address, not {url}")
     try:
@@ -21,9 +22,9 @@ def read_page(path: str, url: str | None, encoding: str | None = None) -> Page:
     if len(body) > defaults.DOWNLOAD_MAXSIZE:
         raise InputError(f"{path} is past the limit of {defaults.DOWNLOAD_MAXSIZE} bytes")
     if encoding is None:
-        return Page.from_bytes(url or PLACEHOLDER_URL, body)
+        return Page.from_bytes(url or _PLACEHOLDER_URL, body)
     try:
         text = body.decode(encoding, "replace").removeprefix("\ufeff")
     except LookupError:
         raise InputError(f"unknown encoding {encoding}") from None
-    return Page(url or PLACEHOLDER_URL, text, encoding)
+    return Page(url or _PLACEHOLDER_URL, text, encoding)

@@ -13,6 +13,12 @@ from formhunter.page.visible import HEADINGS
 from formhunter.prequery.judge import Classifier, judge_form
 from formhunter.prequery.parts import FORMLESS
 
+_MAX_BOXES = 12
+_MAX_LEVELS = 3
+_MAX_ELEMENTS = 150
+_MAX_TEXT = 300
+_TOO_WIDE = ("body", "html", "main", "table", "tbody", "article")
+
 
 def distinct_forms(site: str, page: Page, classifier: Classifier | str) -> dict[str, Form]:
     """The page's forms by ID, and its search boxes that have none.
@@ -24,32 +30,23 @@ def distinct_forms(site: str, page: Page, classifier: Classifier | str) -> dict[
     own_forms = read_forms(page)
     for form in (*own_forms, *formless_searches(page, own_forms, classifier)):
         first = forms.setdefault(form_id(site, form), form)
-        own = first is not form and _hidden(form) - _hidden(first)
+        own = first is not form and _hidden_values(form) - _hidden_values(first)
         if own and judge_form(form, classifier).searchable:
             forms.setdefault(form_id(site, form, variant=sorted(own)), form)
     return forms
 
 
-def _hidden(form: Form) -> set[tuple[str, str]]:
-    hidden = (control for control in form.controls if control.type == "hidden")
-    return {(control.name, control.value) for control in hidden if not is_token(control)}
-
-
-MAX_BOXES = 12
-_MAX_LEVELS = 3
-_MAX_ELEMENTS = 150
-_MAX_TEXT = 300
-_TOO_WIDE = ("body", "html", "main", "table", "tbody", "article")
-
-
 def formless_searches(
     page: Page, forms: Sequence[Form], classifier: Classifier | str
 ) -> list[Form]:
-    """`forms` are the page's own. A box that is no search is not worth a line, so is left out."""
-    owned = {_mark(control.attributes) for form in forms for control in form.controls}
+    """A form for each search box that stands in none of `forms`, the page's own.
+
+    A box that is no search is not worth reporting, so is left out.
+    """
+    owned = {_fingerprint(control.attributes) for form in forms for control in form.controls}
     searches: list[Form] = []
     seen: set[HtmlElement] = set()
-    for box in islice(_loose_boxes(page, owned), MAX_BOXES):
+    for box in islice(_loose_boxes(page, owned), _MAX_BOXES):
         parts = _surroundings(box)
         if parts[0] not in seen:
             seen.add(parts[0])
@@ -59,18 +56,26 @@ def formless_searches(
     return searches
 
 
+def _hidden_values(form: Form) -> set[tuple[str, str]]:
+    hidden = (control for control in form.controls if control.type == "hidden")
+    return {(control.name, control.value) for control in hidden if not is_token(control)}
+
+
 def _loose_boxes(page: Page, owned: set[tuple[str, ...]]) -> Iterator[HtmlElement]:
     for box in page.root.iter("input"):
         if (
             box.get("type", "text").lower() in ("text", "search")
             and next(box.iterancestors("form", "template", "noscript"), None) is None
-            and not (any(mark := _mark(dict(box.items()))) and mark in owned)
+            and not (any(fingerprint := _fingerprint(dict(box.items()))) and fingerprint in owned)
         ):
             yield box
 
 
-def _mark(attributes: Mapping[str, str]) -> tuple[str, ...]:
-    """Markup that is badly nested gives a form controls that stand outside it in the tree."""
+def _fingerprint(attributes: Mapping[str, str]) -> tuple[str, ...]:
+    """What identifies a control both in a form and in `Page.root`.
+
+    Badly nested markup gives a form controls that stand outside it in that tree.
+    """
     return tuple(attributes.get(key, "") for key in ("name", "id", "placeholder", "class"))
 
 
@@ -90,7 +95,7 @@ def _with_neighbours(element: HtmlElement) -> list[HtmlElement]:
     """The fields and buttons right beside it: the gate must see a password or a "Save" there."""
 
     def run(siblings: Iterator[HtmlElement]) -> Iterator[HtmlElement]:
-        for sibling in islice(siblings, MAX_BOXES):
+        for sibling in islice(siblings, _MAX_BOXES):
             controls = sibling.iter("label", "input", "select", "textarea", "button", "br")
             if not _is_small(sibling) or next(controls, None) is None:
                 return

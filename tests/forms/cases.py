@@ -81,9 +81,7 @@ CASES = {
     "numbers": inputs("type=number value=1,5", "type=number value=007", "type=number value=' 1'"),
     "dates": inputs("type=date value=1/2/2020", "type=date value=2020-02-01", "type=time value=9"),
     "colours": inputs("type=color", "type=color value=#ABCDEF", "type=color value=#f00"),
-    "css colours": inputs(
-        "type=color value=red", "type=color value='rgb(1, 2, 3)'", "type=color value=#11223344"
-    ),
+    "alpha colours": inputs("type=color value=#1234", "type=color value=#11223344"),
     "ranges": inputs("type=range min=1 max=4", "type=range max=1 step=.1", "type=range value=900"),
     "entities": inputs("value='&eacute;&amp;&nbsp;&#x41;&#150;&copy=1&lt'", "value=a/ value=b"),
     "padded values": inputs("type=email value=' a@b.c '", "value='a\nb'", "type=hidden value='\n'"),
@@ -97,5 +95,9 @@ CASES = {
     ),
     "odd action": case(form="action=' ../é b/.//s;x=1?k=é&amp;l#f' method=PoSt"),
     "twin boxes": case("<input name=q><input name=q value=2><input name='a[]'><button>Go</button>"),
+    "fieldset ends its div": case("<fieldset disabled><div></fieldset><input type=hidden name=h>"),
+    "template ends its div": case("<template><div></template><input type=hidden name=h>"),
+    "fieldset outlasts html": case("<fieldset disabled></html><input type=hidden name=h>"),
+    "label outlasts form": case("<label>", after="<input type=hidden name=h>"),
     "misnested": case("<b><p><input name=q></b><input type=hidden name=h></p>"),
 }

@@ -55,6 +55,7 @@ def test_labels(html, labels):
             "a=&b=&c=",
         ),
         ("<form><select name=s><option>a<option>b</select>", {"s": "b"}, "s=b"),
+        ("<form><input type=color name=c value=red>", {}, "c=%23000000"),
         ("<form accept-charset=big5><input name=q>", {"q": "功😀"}, "q=%A5%5C%26%23128512%3B"),
     ],
 )
