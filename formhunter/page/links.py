@@ -1,6 +1,5 @@
 """The links of a page."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -17,11 +16,11 @@ _MAX_TEXT = 120
 _FRAMES = ("frame", "iframe")
 _ICON_NAMES = ("aria-label", "title", "alt")
 _ABSOLUTE = ("/", "http://", "https://")
-# One that a browser takes as it stands: nothing to escape, and no segment of dots.
-_PLAIN_PATH = re.compile(r"(?:/[\w-][\w.,+=~-]*+)*+(?:/|(?<=.))(?:\?[\w.,+=&%/-]++)?", re.ASCII)
 
 
 class Link(NamedTuple):
+    """A link or a frame, with its resolved address and its caption."""
+
     url: str
     text: str = ""
     is_frame: bool = False
@@ -38,7 +37,6 @@ def link_targets(
     """
     base = page.base_url
     origin = "/".join(base.split("/", 3)[:3])
-    home = resolve(base, "/")
     for element in islice(page.root.iter("a", "area", *_FRAMES), MAX_LINKS):
         reference = element.get("src" if element.tag in _FRAMES else "href") or ""
         reference = reference.partition("#")[0].strip()
@@ -49,9 +47,7 @@ def link_targets(
             continue
         if key:
             known[key] = depth
-        if home and _PLAIN_PATH.fullmatch(path := reference.removeprefix(home[:-1])):
-            yield home + path[1:], element
-        elif url := resolve(base, reference, page.encoding):
+        if url := resolve(base, reference, page.encoding):
             yield url, element
 
 

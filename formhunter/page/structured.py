@@ -8,10 +8,11 @@ from lxml.html import HtmlElement
 
 
 def json_ld(root: HtmlElement) -> list[Any]:
-    """The document of each JSON-LD script that can be read."""
+    """The document of each JSON-LD script that can be read. `Page.structured_data` keeps them."""
     documents = []
     for script in root.iter("script"):
         if "ld+json" in script.get("type", "").lower():
             with suppress(ValueError, RecursionError):
-                documents.append(json.loads(script.text or "", strict=False))
+                text = (script.text or "").lstrip("\ufeff")
+                documents.append(json.loads(text, strict=False, parse_constant=lambda _: None))
     return documents

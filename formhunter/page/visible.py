@@ -1,9 +1,10 @@
 """The text that a browser shows, as far as the markup tells."""
 
 import re
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from typing import Literal
 
+from lxml import etree
 from lxml.html import HtmlElement
 
 from formhunter.common.text import squash
@@ -24,9 +25,13 @@ _HIDING_ATTRIBUTES = frozenset({"class", "style", "hidden"})
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "ng-hide"})
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)")
+_SPOKEN_ONLY = re.compile(r"sr-only|visually-?hidden|screen-?reader|offscreen")
+
+Step = Literal["open", "close", "skip"]
 
 
 def is_hidden(element: HtmlElement) -> bool:
+    """Whether the element's own tag or attributes keep it, and all in it, from being shown."""
     if element.tag in _UNSHOWN:
         return True
     for name, value in element.items():
@@ -36,11 +41,34 @@ def is_hidden(element: HtmlElement) -> bool:
     return False
 
 
-@lru_cache(maxsize=4096)
-def _hides(name: str, value: str) -> bool:
-    if name == "class":
-        return not _HIDING_CLASSES.isdisjoint(value.split()) and not _SHOWN_WHEN_WIDE.search(value)
-    return name == "hidden" or bool(_HIDING_STYLE.search(value))
+def is_spoken_only(element: HtmlElement) -> bool:
+    """Whether the element is meant for screen readers. Its text counts as visible."""
+    return bool(_SPOKEN_ONLY.search(element.get("class", "")))
+
+
+def walk_visible(
+    elements: Iterable[HtmlElement],
+    is_skipped: Callable[[HtmlElement], bool] = is_hidden,
+    *,
+    tails: bool = False,
+) -> Iterator[tuple[Step, HtmlElement, str]]:
+    """The steps through `elements` in reading order, each with the text that follows it.
+
+    An element is opened and later closed, or else skipped with all that it holds. With `tails`,
+    the text after each of `elements` counts too.
+    """
+    for root in elements:
+        walker = etree.iterwalk(root, events=("start", "end"))
+        skipped = None
+        for event, element in walker:
+            if event == "end":
+                tail = element.tail if tails or element is not root else None
+                yield "skip" if element is skipped else "close", element, tail or ""
+            elif is_skipped(element):
+                skipped = element
+                walker.skip_subtree()
+            else:
+                yield "open", element, element.text or ""
 
 
 def shown_text(root: HtmlElement) -> str:
@@ -49,24 +77,20 @@ def shown_text(root: HtmlElement) -> str:
 
 
 def text_of(element: HtmlElement) -> str:
+    """An element's visible text, on one line."""
     return " ".join(lines_of([element])) if len(element) else squash(element.text or "")
 
 
 def lines_of(elements: Iterable[HtmlElement], *, tails: bool = False) -> list[str]:
-    pieces: list[str | None] = []
-    pending: list[HtmlElement | str | None] = []
-    for element in reversed(list(elements)):
-        pending += (element.tail or "", element) if tails else (element,)
-    while pending:
-        item = pending.pop()
-        if item is None or isinstance(item, str):
-            pieces.append(item)
-        elif not is_hidden(item):
-            if item.tag in BLOCKS:
-                pieces.append(None)
-                pending.append(None)
-            pieces.append(item.text or "")
-            for child in reversed(item):
-                pending += (child.tail or "", child)
-    blocks = "".join("\0" if piece is None else piece for piece in pieces).split("\0")
-    return [line for block in blocks if (line := squash(block))]
+    """The visible text of `elements`, one line for each block."""
+    text = "".join(
+        f"\0{text}" if step != "skip" and element.tag in BLOCKS else text
+        for step, element, text in walk_visible(elements, tails=tails)
+    )
+    return [line for block in text.split("\0") if (line := squash(block))]
+
+
+def _hides(name: str, value: str) -> bool:
+    if name == "class":
+        return not _HIDING_CLASSES.isdisjoint(value.split()) and not _SHOWN_WHEN_WIDE.search(value)
+    return name == "hidden" or bool(_HIDING_STYLE.search(value))

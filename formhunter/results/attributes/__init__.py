@@ -22,7 +22,7 @@ _SAMPLE = 12
 def learn_columns(
     listings: Sequence[tuple[Page, Listing]], topic: Topic | None
 ) -> tuple[Column, ...]:
-    """The columns of one form's answers. With no topic, only prices and ISBNs are looked for."""
+    """The columns of one form's result pages. With no topic, only prices and ISBNs are sought."""
     cells = [each for page, listing in listings for each in _sample(page, listing)]
     return columns_for(cells, topic)
 
@@ -44,7 +44,7 @@ def annotate(page: Page, listing: Listing, topics: Sequence[Topic]) -> tuple[Rec
 
 
 def annotate_as(page: Page, listing: Listing, topic: Topic) -> tuple[Record, ...]:
-    """The same, for a page whose topic is known."""
+    """The records of one page alone, annotated for `topic`."""
     return _learn_and_read(page, listing, _sample(page, listing), topic)
 
 

@@ -1,20 +1,19 @@
 """Every place in a record where a value may stand, each under a key that other records share."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from lxml.html import HtmlElement
 
+from formhunter.common.json_values import Members, members_of, walk_json
 from formhunter.common.text import fold, name_words, squash
 from formhunter.common.urls import resolve
 from formhunter.common.word_lists import entry_set
 from formhunter.page import Page
-from formhunter.page.visible import BLOCKS, is_hidden
+from formhunter.page.visible import BLOCKS, is_hidden, is_spoken_only, walk_visible
 from formhunter.results.attributes.columns import Source
 from formhunter.results.model import Record
 from formhunter.results.records.documents import json_fields
@@ -30,7 +29,8 @@ _CENTS = re.compile("cents|fraction|decimal")
 _MAX_MARKED_PARTS = 120
 _GAP = "\x1f"  # between adjacent inline elements; white space to `squash`
 _BREAK = "\x1e"  # between lines; the same
-_ASIDE = re.compile(r"sr-only|visually-?hidden|screen-?reader|\brating")
+_RATING = re.compile(r"\brating")
+_HOLDERS = ("@graph", "itemListElement", "item", "mainEntity")
 _SEPARATORS = (
     re.compile(rf"[|｜·•{_GAP}]|\s(?:~|--)\s"),
     re.compile(r"(?<![\dkK€])\s[/–—-]\s|\s[/–—-]\s(?![\d$£€])|;\s|\s(?=\(\d{4}\))"),
@@ -42,10 +42,15 @@ _NAMING = {
 _LINK_WORD = re.compile(
     r"/([a-zA-Z]{3,12})(?=/[^/])|[?&]([a-zA-Z_.-]{2,20})=|=([a-zA-Z]{2,12})(?=:|%3A|&)"
 )
+_Index = dict[str, dict[str, Any] | None]
+_INDEXES: WeakKeyDictionary[Page, _Index] = WeakKeyDictionary()
 
 
 def cells_of(page: Page, record: Record, row: Row, *, marks: bool = True) -> Cells:
-    """Leaving out the `marks`, the names in the markup, saves much of the time."""
+    """The texts of a record, by their places.
+
+    `marks` adds the texts under the names in the markup, which takes much of the time.
+    """
     walk = _Walk(row, marks)
     cells: Cells = {}
     for key, value in record.fields.items():
@@ -69,6 +74,16 @@ def cells_of(page: Page, record: Record, row: Row, *, marks: bool = True) -> Cel
     cells["title", ""] = [record.title[:_MAX_VALUE]]
     cells["text", ""] = ["\n".join(lines)]
     return cells
+
+
+def linked_fields(page: Page, record: Record) -> dict[str, str]:
+    """The fields of the JSON-LD object that has the record's address or title."""
+    if (index := _INDEXES.get(page)) is None:
+        index = _INDEXES[page] = _index(page)
+    if not index or not (thing := index.get(record.url or "") or index.get(fold(record.title))):
+        return {}
+    firsts = {k: v[0] for k, v in thing.items() if isinstance(v, list) and v and _is_nameless(v[0])}
+    return {key: str(value) for key, value in json_fields(thing | firsts).items()}
 
 
 def _around_title(lines: list[tuple[str, str]], title: str) -> Iterator[tuple[str, str]]:
@@ -106,7 +121,6 @@ def _is_cents(element: HtmlElement) -> bool:
     return is_pair and (element.tag == "sup" or bool(_CENTS.search(element.get("class", ""))))
 
 
-@lru_cache(maxsize=4096)
 def _is_former(classes: str) -> bool:
     return not entry_set("attributes", "markup", "former").isdisjoint(name_words(classes))
 
@@ -124,19 +138,18 @@ class _Walk:
         self._blocks = [""]
         self._icon: list[str] = []
         self._icon_start = 0
-        pending: list[tuple[HtmlElement, int | None]] = [(part, None) for part in reversed(row)]
-        budget = _MAX_ELEMENTS
-        while pending and budget:
-            element, start = pending.pop()
-            if start is not None:
-                self._leave(element, start)
-            elif self._is_shown(element):
-                budget -= 1
+        starts: list[int] = []
+        opened = 0
+        for step, element, text in walk_visible(row, lambda e: not self._is_shown(e), tails=True):
+            if step == "open":
+                opened += 1
                 self._enter(element)
-                pending.append((element, len(self._parts) - 1))
-                pending += ((child, None) for child in reversed(element))
-                continue
-            self._parts.append(element.tail or "")
+                starts.append(len(self._parts))
+            elif step == "close":
+                self._leave(element, starts.pop())
+            self._parts.append(text)
+            if opened == _MAX_ELEMENTS:
+                break
         self._end_line()
 
     def _is_shown(self, element: HtmlElement) -> bool:
@@ -153,7 +166,9 @@ class _Walk:
         ) and len(text := squash(element.text_content())) < 50:
             self.struck.append(text)
             return False
-        if len(element) == 0 and _ASIDE.search(element.get("class", "")):
+        if len(element) == 0 and (
+            is_spoken_only(element) or _RATING.search(element.get("class", ""))
+        ):
             text = squash(element.text or "")
             if not any(map(str.isdigit, text)):
                 self.struck += [text] if " " in text else []
@@ -176,7 +191,6 @@ class _Walk:
             before = element.getprevious()
             if before is not None and not (before.tail or "").strip():
                 self._parts.append(_GAP if element.get("class") or before.tail else "")
-        self._parts.append(element.text or "")
 
     def _leave(self, element: HtmlElement, start: int) -> None:
         if self._notes_marks and element.attrib and len(self._parts) - start < _MAX_MARKED_PARTS:
@@ -233,51 +247,30 @@ class _Walk:
         self._line_start = len(self._parts)
 
 
-_Index = dict[str, dict[str, Any] | None]
-_INDEXES: WeakKeyDictionary[Page, _Index] = WeakKeyDictionary()
-
-
-def linked_fields(page: Page, record: Record) -> dict[str, str]:
-    if (index := _INDEXES.get(page)) is None:
-        index = _INDEXES[page] = _index(page)
-    if not index or not (thing := index.get(record.url or "") or index.get(fold(record.title))):
-        return {}
-    firsts = {k: v[0] for k, v in thing.items() if isinstance(v, list) and v and _is_nameless(v[0])}
-    return {key: str(value) for key, value in json_fields(thing | firsts).items()}
-
-
 def _is_nameless(value: object) -> bool:
     return isinstance(value, dict) and "name" not in value
 
 
 def _index(page: Page) -> _Index:
-    """By address and by title; None where two objects share one."""
-    pending: list[Any] = []
-    if "ld+json" in page.text:
-        for script in page.root.iterfind(".//script[@type='application/ld+json']"):
-            try:
-                pending.append(json.loads(script.text or "", strict=False))
-            except (ValueError, RecursionError):
-                continue
+    """The page's JSON-LD objects by address and by title; None where two objects share one."""
     index: _Index = {}
-    while pending:
-        thing = pending.pop()
-        if isinstance(thing, list):
-            pending += thing
-        elif isinstance(thing, dict):
-            inner = [
-                thing[k] for k in ("@graph", "itemListElement", "item", "mainEntity") if k in thing
-            ]
-            pending += inner
-            for key in () if inner else _keys(thing, page):
+    for _, thing in walk_json(page.structured_data, _held_things):
+        if isinstance(thing, dict) and thing.keys().isdisjoint(_HOLDERS):
+            for key in _keys(thing, page):
                 index[key] = thing if index.get(key, thing) == thing else None
     return index
+
+
+def _held_things(value: Any) -> Members:
+    if isinstance(value, dict):
+        return [(key, value[key]) for key in _HOLDERS if key in value]
+    return members_of(value)
 
 
 def _keys(thing: dict[str, Any], page: Page) -> set[str]:
     url, title = thing.get("url") or thing.get("@id"), thing.get("title") or thing.get("name")
     keys = (
-        isinstance(url, str) and resolve(page.base_url, url),
+        isinstance(url, str) and resolve(page.base_url, url, page.encoding),
         isinstance(title, str) and fold(squash(title)),
     )
     return {key for key in keys if key}

@@ -31,7 +31,10 @@ Pattern = Literal[
 
 
 class Column(BaseModel):
-    """Of several columns with one name, the first that gives a value counts."""
+    """Where one attribute stands and how it is read.
+
+    Of several columns with one name, the first that gives a value counts.
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 

@@ -1,65 +1,42 @@
-"""Years and dates. None is guessed: not "3 days ago", "Feb 25" or an unexplained 03/04/2020."""
+"""Picking out the year or the date of a record from its texts."""
 
 import re
-from datetime import date
-from functools import cache
 
-from formhunter.common.text import fold
-from formhunter.common.word_lists import word_lists
+from formhunter.common.text import words
+from formhunter.common.values import YEAR, YEAR_PATTERN, iso_date, year
 
-YEAR = r"(?<![\d$£€¥￥#])(?:1[4-9]\d\d|20[0-4]\d)(?!\d|[.,]\d\d(?![\d./]))"
-_YEAR_FIRST = re.compile(r"(?<!\d)(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)(?!\d)")
-_YEAR_LAST = re.compile(r"(?<![\d./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})(?!\d)")
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
-_MONTH = r"(?P<month>[^\W\d]{3,10})"
-_SPELLED = [
-    re.compile(rf"\b{first}[-. ]+(?:de |of )?{second}[-., ]+(?:de )?(?P<year>\d{{4}})\b")
-    for first, second in [(_DAY, _MONTH), (_MONTH, _DAY)]
-]
+__all__ = ["cited_year", "day_first", "iso_date", "lone_date", "lone_year", "month_first", "year"]
+
+_MAX_WORDS = 8
+_CITED_YEAR = re.compile(rf"(?:[,.;] |[-–] |[(\[])[c©]?({YEAR_PATTERN})(?:[)\]]|\.?$|\. )")
 
 
-@cache
-def _months() -> dict[str, int]:
-    months = enumerate(word_lists("attributes")["dates"]["months"], 1)
-    return {fold(name): month for month, names in months for name in names}
+def cited_year(text: str) -> str | None:
+    """The last year that stands as in a citation: "Faber, 1998" or "(1998)"."""
+    found = _CITED_YEAR.findall(text)
+    return found[-1] if found else None
 
 
-def is_month(word: str) -> bool:
-    return fold(word).rstrip(".") in _months()
-
-
-def year(text: str) -> int | None:
-    found = re.search(YEAR, text)
-    return int(found[0]) if found else None
-
-
-def iso_date(text: str, *, day_first: bool | None = None) -> str | None:
-    if match := _YEAR_FIRST.search(text):
-        return _checked(*map(int, match.groups()))
-    if match := _YEAR_LAST.search(text):
-        a, b = int(match[1]), int(match[3])
-        if day_first is None:
-            day_first = True if a == b else shows_day_first(text)
-        if day_first is None:
-            return None
-        return _checked(int(match[4]), *((b, a) if day_first else (a, b)))
-    for pattern in _SPELLED:
-        if (match := pattern.search(fold(text))) and match["month"] in _months():
-            return _checked(int(match["year"]), _months()[match["month"]], int(match["day"]))
-    return None
-
-
-def shows_day_first(text: str) -> bool | None:
-    """The order of a date in figures, if the date itself proves it."""
-    if not (match := _YEAR_LAST.search(text)):
+def lone_year(text: str) -> str | None:
+    """The text, if it is about its year, as "Published 1996" is and a sentence is not."""
+    if len({found[0] for found in YEAR.find(text)}) != 1:
         return None
-    if int(match[3]) > 12:
-        return False
-    return True if int(match[1]) > 12 or match[2] == "." else None
+    is_code = re.search(r"[A-Za-z]{2}\d|\d[A-Za-z]{3}|\.[A-Z]\d", text)
+    # "2004 ratings", and the open life of "Lee, Ann, 1945-".
+    is_other = re.search(
+        r"\d{4} ?(?!年)[a-z\u4e00-\u9fff]{2}|\d{4}(?:\+|-(?!\d))|\b(?:b|d|born|geb)\.? \d", text
+    )
+    return text if not (is_code or is_other) and len(words(text)) <= _MAX_WORDS else None
 
 
-def _checked(year: int, month: int, day: int) -> str | None:
-    try:
-        return date(year, month, day).isoformat()
-    except ValueError:
-        return None
+def lone_date(text: str) -> str | None:
+    """The text, if it is short enough to be about its date."""
+    return text if len(words(text)) <= _MAX_WORDS else None
+
+
+def day_first(text: str) -> str | None:
+    return iso_date(text, day_first=True)
+
+
+def month_first(text: str) -> str | None:
+    return iso_date(text, day_first=False)

@@ -6,22 +6,62 @@ from itertools import islice
 from statistics import fmean
 
 from formhunter.common.text import name_words
+from formhunter.common.values import shows_day_first
 from formhunter.common.word_lists import entry_set, phrases
 from formhunter.results.attributes import names
 from formhunter.results.attributes.cells import Cells, Place
 from formhunter.results.attributes.columns import Column, Pattern, Source
-from formhunter.results.attributes.dates import shows_day_first
 from formhunter.results.attributes.reading import fields_from
 from formhunter.topics import Topic, TopicField
 from formhunter.topics.model import ValueType
 
-ANY_GOODS = Topic("", fields=(TopicField("price", "price"), TopicField("isbn", "isbn")))
+_ANY_GOODS = Topic("", fields=(TopicField("price", "price"), TopicField("isbn", "isbn")))
 _MOST_PER_NAME = 3
 _SOURCES = ("heading", "linked_data", "mark")
+Samples = Mapping[Place, list[list[str]]]
+"""For each place, its texts in each record that has it."""
+_SHAPE_OF: dict[str, Pattern] = {"person": "person", "place": "locality", "year": "lone_year"}
+_EASILY_MATCHED = (
+    "person",
+    "inverted_name",
+    "locality",
+    "lone_year",
+    "responsibility",
+    "main_entry",
+)
+# By type, best first: where to look, for what, and in what share of the records.
+_PATTERNS: dict[ValueType, list[tuple[Source, Pattern, float]]] = {
+    "person": [
+        ("line", "byline", 0.4),
+        ("piece", "byline", 0.4),
+        ("title", "main_entry", 0.4),
+        ("title", "responsibility", 0.25),
+        ("line", "responsibility", 0.4),
+        ("piece", "person", 0.55),
+        ("piece", "inverted_name", 0.25),
+    ],
+    "organisation": [
+        ("line", "imprint", 0.4),
+        ("title", "imprint", 0.4),
+        ("piece", "workplace", 0.5),
+    ],
+    "year": [
+        ("piece", "lone_year", 0.5),
+        ("any_piece", "lone_year", 0.3),
+        ("line", "imprint_year", 0.4),
+        ("title", "imprint_year", 0.5),
+    ],
+    "date": [("piece", "lone_date", 0.4)],
+    "price": [("text", "money", 0.3)],
+    "salary": [("any_piece", "pay", 0.1)],
+    "isbn": [("text", "isbn", 0.01)],
+    "place": [("piece", "locality", 0.35)],
+}
 
 
 def columns_for(records: Sequence[Cells], topic: Topic | None) -> tuple[Column, ...]:
-    topic = topic or ANY_GOODS
+    """The columns that read these records: first by their names, then by their values' shapes."""
+    topic = topic or _ANY_GOODS
     samples: dict[Place, list[list[str]]] = {}
     for cells in records:
         for place, texts in cells.items():
@@ -31,7 +71,7 @@ def columns_for(records: Sequence[Cells], topic: Topic | None) -> tuple[Column, 
     named.sort(key=lambda each: _rank(each, samples, len(records)))
     columns = _those_that_add(named, records)
     unexplained = _unexplained(samples, records, columns)
-    fields = {each.type: each for each in main_fields(topic)}
+    fields = {each.type: each for each in _main_fields(topic)}
     # The types that are surest by their shape take their places first.
     for kind in ("isbn", "price", "salary", "date", "year", "place", "person", "organisation"):
         if not (field := fields.get(kind)):
@@ -39,21 +79,17 @@ def columns_for(records: Sequence[Cells], topic: Topic | None) -> tuple[Column, 
         own = [each for each in columns if each.name.startswith(field.name)]
         if own and not all(map(_is_list_price, own)):
             continue
-        shaped = shaped_columns(field, unexplained, len(records))
+        shaped = _shaped_columns(field, unexplained, len(records))
         found = _those_that_add((_with_date_order(each, samples) for each in shaped), records)
         if not found and kind == "organisation" and any(c.type == "place" for c in columns):
-            found = list(filter(None, [column_beside(field, unexplained, len(records))]))
+            found = list(filter(None, [_column_beside(field, unexplained, len(records))]))
         columns = [*(c for c in columns if c not in own), *found, *own]
         unexplained = _unexplained(unexplained, records, found)
     return tuple(columns)
 
 
-Samples = Mapping[Place, list[list[str]]]
-"""For each place, its texts in each record that has it."""
-
-
 def _with_date_order(column: Column, samples: Samples) -> Column:
-    """One 26/02/2004 tells how to read a column's 03/04/2004."""
+    """The column with its order of day and month: 26/02/2004 tells how to read 03/04/2004."""
     if column.type == "date":
         texts = samples[column.source, column.key]
         orders = {shows_day_first(text) for each in texts for text in each} - {None}
@@ -89,6 +125,7 @@ def _is_list_price(column: Column) -> bool:
 
 
 def _rank(column: Column, samples: Samples, count: int) -> tuple[float, ...]:
+    """The order in which columns of one name are tried, the lowest first."""
     texts = samples[column.source, column.key]
     length = fmean(len(each[0]) for each in texts)
     return (
@@ -122,7 +159,7 @@ def _those_that_add(columns: Iterable[Column], records: Sequence[Cells]) -> list
 
 
 def _unexplained(samples: Samples, records: Sequence[Cells], columns: Sequence[Column]) -> Samples:
-    """Less the pieces that show what `columns` read."""
+    """The samples, less the pieces that show what `columns` read."""
     places = [(each.source, each.key) for each in columns if each.source in (*_SOURCES, "piece")]
     taken = {text for cells in records for place in places for text in cells.get(place, ())}
     # Words under a heading are what it says, but a figure's shape may say more.
@@ -140,30 +177,29 @@ def _unexplained(samples: Samples, records: Sequence[Cells], columns: Sequence[C
     }
 
 
-_SHAPE_OF: dict[str, Pattern] = {"person": "person", "place": "locality", "year": "lone_year"}
-
-
-def main_fields(topic: Topic) -> list[TopicField]:
+def _main_fields(topic: Topic) -> list[TopicField]:
     """Of each type, the field that a value belongs to when only its type is known."""
     ranked = sorted(topic.fields, key=lambda each: (not each.is_common, each.priority))
     return list({f.type: f for f in reversed(ranked) if not f.is_title}.values())
 
 
 def named_columns(places: Sequence[Place], topic: Topic) -> Iterator[Column]:
-    namer = _namer(topic)
+    """A column for each place whose heading, key or markup names a field of the topic."""
+    namer = _Namer(topic)
     for source, key in places:
         if source in ("heading", "linked_data", "mark") and (column := namer.column((source, key))):
             yield column
 
 
 class _Namer:
+    """Tells which field of a topic a heading, a key or a name in the markup stands for."""
+
     def __init__(self, topic: Topic) -> None:
         self._topic = topic
-        self._main = main_fields(topic)
+        self._main = _main_fields(topic)
         self._field_for = lru_cache(maxsize=4096)(topic.field_for)
-        self.column = lru_cache(maxsize=4096)(self._column)
 
-    def _column(self, place: Place) -> Column | None:
+    def column(self, place: Place) -> Column | None:
         source, key = place
         field = self._by_mark(key) if source == "mark" else self._by_heading(key)
         if field is None or field.is_title:
@@ -232,46 +268,7 @@ class _Namer:
         )
 
 
-_namer = lru_cache(maxsize=16)(_Namer)
-_EASILY_MATCHED = (
-    "person",
-    "inverted_name",
-    "locality",
-    "lone_year",
-    "responsibility",
-    "main_entry",
-)
-# By type, best first: where to look, for what, and in what share of the records.
-_PATTERNS: dict[ValueType, list[tuple[Source, Pattern, float]]] = {
-    "person": [
-        ("line", "byline", 0.4),
-        ("piece", "byline", 0.4),
-        ("title", "main_entry", 0.4),
-        ("title", "responsibility", 0.25),
-        ("line", "responsibility", 0.4),
-        ("piece", "person", 0.55),
-        ("piece", "inverted_name", 0.25),
-    ],
-    "organisation": [
-        ("line", "imprint", 0.4),
-        ("title", "imprint", 0.4),
-        ("piece", "workplace", 0.5),
-    ],
-    "year": [
-        ("piece", "lone_year", 0.5),
-        ("any_piece", "lone_year", 0.3),
-        ("line", "imprint_year", 0.4),
-        ("title", "imprint_year", 0.5),
-    ],
-    "date": [("piece", "lone_date", 0.4)],
-    "price": [("text", "money", 0.3)],
-    "salary": [("any_piece", "pay", 0.1)],
-    "isbn": [("text", "isbn", 0.01)],
-    "place": [("piece", "locality", 0.35)],
-}
-
-
-def shaped_columns(field: TopicField, samples: Samples, count: int) -> Iterator[Column]:
+def _shaped_columns(field: TopicField, samples: Samples, count: int) -> Iterator[Column]:
     """Columns for `field` in `count` records, best first."""
     for source, pattern, share in _PATTERNS.get(field.type, ()):
         needed = max(share * count, 2 if pattern in _EASILY_MATCHED else 1)
@@ -294,7 +291,7 @@ def shaped_columns(field: TopicField, samples: Samples, count: int) -> Iterator[
                 yield _name_column(field, place)
 
 
-def column_beside(field: TopicField, samples: Samples, count: int) -> Column | None:
+def _column_beside(field: TopicField, samples: Samples, count: int) -> Column | None:
     """The one place that holds a name and is not yet explained."""
     places = list(_name_places(samples, count))
     return _name_column(field, places[0]) if len(places) == 1 else None
@@ -333,5 +330,5 @@ def _share(texts: list[list[str]], test: Callable[[str], bool]) -> float:
 
 
 def _varies(texts: list[list[str]]) -> bool:
-    """Unlike the site's own wording, and its few formats or states."""
+    """Whether the texts differ more than a site's own wording, formats or states do."""
     return len({each[0] for each in texts}) > max(1, len(texts) / 4)

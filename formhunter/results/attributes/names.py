@@ -4,8 +4,8 @@ import re
 from functools import cache
 
 from formhunter.common.text import any_of, is_unspaced, squash, words
+from formhunter.common.values import is_month
 from formhunter.common.word_lists import entries, entry_set, phrases
-from formhunter.results.attributes.dates import is_month
 
 _LIFE_DATES = re.compile(r",? ?[(\[]?\b\d{4}\?? ?[-–] ?(?:\d{4}|\.{4})?(?!\d)[)\]]?\.?")
 _INVERTED = re.compile(r"[^\W\d][\w'’-]+, [^\W\d](?:[a-zà-ž]|\.)")
@@ -29,7 +29,7 @@ def _bylines() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
 
 
 def bare_person(text: str) -> str:
-    """Without "by", roles and dates of life."""
+    """A person's name without "by", roles and dates of life."""
     before, after, role = _bylines()
     # "Von Arnim, Elizabeth" and "de Beauvoir, Simone" start with their surnames.
     if (start := before.match(text)) and not (
@@ -68,7 +68,7 @@ def byline(text: str) -> str | None:
 
 
 def is_name(text: str) -> bool:
-    """Short, and neither a sentence, a label nor the site's own wording."""
+    """Whether the text is short, and neither a sentence, a label nor the site's own wording."""
     return (
         1 < len(text) <= 70
         and text.count(" ") < 9
@@ -94,7 +94,7 @@ def is_person(text: str) -> bool:
 
 
 def is_inverted_name(text: str) -> bool:
-    """As catalogues write them: "Austen, Jane"."""
+    """Whether the text is a name as libraries write it: "Austen, Jane"."""
     return bool(_INVERTED.match(text)) and is_person(text) and not is_place(text)
 
 

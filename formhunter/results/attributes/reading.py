@@ -4,17 +4,26 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from stdnum import isbn
-
 from formhunter.common.text import fold, words
+from formhunter.common.values import ISBN, SALARY, VALUE_TYPES, YEAR_PATTERN
 from formhunter.common.word_lists import entry_set
 from formhunter.results.attributes import amounts, dates, names
 from formhunter.results.attributes.cells import Cells
 from formhunter.results.attributes.columns import Column, Pattern
 from formhunter.results.model import Record, Value
 
+_LONGEST_NAME = 250
+_LABEL = re.compile(r"^[^\W\d][^:：,;]{0,24}(?:: |：) ?")
+_NEXT_VALUE = re.compile(r"\|| [·•] | [^\W\d]{3,20}(?:: |：)")
+_RESPONSIBILITY = re.compile(r"(?:^| )/ \[?(.{2,120}?)\]?(?: ?; |\.? [-–—] |(?<=\w{3})\. |\.?$)")
+_MAIN_ENTRY = re.compile(r"^([^\d:,/]{2,30}, [^\d:,/]{2,30}?) ?: ")
+_IMPRINT = re.compile(
+    rf"\w[.\]]* ?[:：] ?([^\W\d][^:：;/]{{1,60}}?)[,，] ?[\[c©]{{0,2}}({YEAR_PATTERN})"
+)
+
 
 def read_cells(columns: Sequence[Column], record: Record, cells: Cells) -> Record:
+    """`record` with the attributes that `columns` read from its cells."""
     fields: dict[str, Value] = {}
     read: list[Column] = []
     for column in columns:
@@ -56,20 +65,8 @@ def _without_place(name: str, places: Sequence[str]) -> str:
     return name
 
 
-_LONGEST_NAME = 250
-_ISBN = re.compile(r"(?<![\d-])(?:97[89][- ]?)?(?:\d[- ]?){9}[\dXx](?![\d-])")
-_LABEL = re.compile(r"^[^\W\d][^:：,;]{0,24}(?:: |：) ?")
-_NEXT_VALUE = re.compile(r"\|| [·•] | [^\W\d]{3,20}(?:: |：)")
-_RESPONSIBILITY = re.compile(r"(?:^| )/ \[?(.{2,120}?)\]?(?: ?; |\.? [-–—] |(?<=\w{3})\. |\.?$)")
-_MAIN_ENTRY = re.compile(r"^([^\d:,/]{2,30}, [^\d:,/]{2,30}?) ?: ")
-_IMPRINT = re.compile(
-    rf"\w[.\]]* ?[:：] ?([^\W\d][^:：;/]{{1,60}}?)[,，] ?[\[c©]{{0,2}}({dates.YEAR})"
-)
-_CITED_YEAR = re.compile(rf"(?:[,.;] |[-–] |[(\[])[c©]?({dates.YEAR})(?:[)\]]|\.?$|\. )")
-
-
 def _group(pattern: re.Pattern[str], group: int = 1) -> Callable[[str], str | None]:
-    """The last match, as a citation ends with its imprint."""
+    """A function that gives a group of the last match, as a citation ends with its imprint."""
     return lambda text: found[-1][group] if (found := list(pattern.finditer(text))) else None
 
 
@@ -79,24 +76,6 @@ def _responsibility(text: str) -> str | None:
     return match[1] if match and names.is_person(match[1]) else None
 
 
-def _lone_year(text: str) -> str | None:
-    """A text that is about its year, as "Published 1996" is and a sentence is not."""
-    if len(set(re.findall(dates.YEAR, text))) != 1:
-        return None
-    is_code = re.search(r"[A-Za-z]{2}\d|\d[A-Za-z]{3}|\.[A-Z]\d", text)
-    # "2004 ratings", and the open life of "Lee, Ann, 1945-".
-    is_other = re.search(
-        r"\d{4} ?(?!年)[a-z\u4e00-\u9fff]{2}|\d{4}(?:\+|-(?!\d))|\b(?:b|d|born|geb)\.? \d", text
-    )
-    return text if not (is_code or is_other) and len(words(text)) <= 8 else None
-
-
-def _labelled_isbn(text: str) -> str | None:
-    """Ten digits pass the check by chance one time in eleven, so they need their label."""
-    match = re.search(r"(?i:isbn)(?:-?1[03]\b)?\W{0,3}[\dXx -]{10,17}|\b97[89][\d-]{10,14}", text)
-    return re.sub(r"^\D+(?:1[03]\b)?", "", match[0]) if match else None
-
-
 _PATTERNS: dict[Pattern, Callable[[str], str | None]] = {
     "whole": str,
     "byline": names.byline,
@@ -104,19 +83,19 @@ _PATTERNS: dict[Pattern, Callable[[str], str | None]] = {
     "main_entry": _group(_MAIN_ENTRY),
     "imprint": _group(_IMPRINT),
     "workplace": _group(re.compile(r"^(?:at|bei|chez|@) ([A-Z].{1,60}?)(?: in | \(|$)")),
-    "imprint_year": _group(_CITED_YEAR),
-    "lone_year": _lone_year,
-    "lone_date": lambda text: text if len(words(text)) <= 8 else None,
-    "day_first": lambda text: dates.iso_date(text, day_first=True),
-    "month_first": lambda text: dates.iso_date(text, day_first=False),
+    "imprint_year": dates.cited_year,
+    "lone_year": dates.lone_year,
+    "lone_date": dates.lone_date,
+    "day_first": dates.day_first,
+    "month_first": dates.month_first,
     "money": amounts.current_price,
-    "pay": lambda text: text if amounts.is_pay(text) else None,
+    "pay": lambda text: text if SALARY.occurs_in(text) else None,
     "locality": lambda text: text if names.is_place(text) else None,
     "any_locality": lambda text: text if names.may_be_place(text) else None,
     "name": lambda text: text if names.is_name(text) else None,
     "person": lambda text: text if names.is_person(text) else None,
     "inverted_name": lambda text: text if names.is_inverted_name(text) else None,
-    "isbn": _labelled_isbn,
+    "isbn": lambda text: next((found[0] for found in ISBN.find(text)), None),
 }
 
 
@@ -139,15 +118,8 @@ def _typed(column: Column, text: str) -> dict[str, Value]:
         case "salary":
             shown = _name(column, text)
             return amounts.salary(column.name, shown) if shown else {}
-        case "year":
-            value = dates.year(text)
-        case "date":
-            value = dates.iso_date(text)
-        case "number":
-            value = amounts.number(text)
-        case "isbn":
-            valid = filter(isbn.is_valid, _ISBN.findall(text))
-            value = next((isbn.compact(isbn.to_isbn13(isbn.compact(v))) for v in valid), None)
+        case kind if kind in VALUE_TYPES:
+            value = VALUE_TYPES[kind].parse(text)
         case "text" if column.source == "heading":
             value = text
         case "person":
@@ -165,7 +137,7 @@ def _name(column: Column, text: str) -> str | None:
         text = _NEXT_VALUE.split(text, 1)[0].strip(" ,;–—-/")
     if column.type == "organisation":
         text = _group(_IMPRINT)(text) or re.sub(
-            rf"^(?:at|bei|chez|@) |, c?{dates.YEAR}\.?$", "", text
+            rf"^(?:at|bei|chez|@) |, c?{YEAR_PATTERN}\.?$", "", text
         )
     elif column.type == "place":
         text = re.sub(r"^in | ?\+ ?\d+ \w+$", "", text)  # "+2 locations"

@@ -1,4 +1,4 @@
-"""From one answer of a form to its result region and records."""
+"""Finding the records, the total and the next page in one response of a form."""
 
 from formhunter.results.records.finder import find_records, markup_page
 from formhunter.results.records.listing import Listing

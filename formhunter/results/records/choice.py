@@ -1,29 +1,22 @@
 """Choosing a page's result region, or none, after Jou, Chang, Cheng and Shih."""
 
-import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cache
 from heapq import nlargest
-from statistics import median
 
-from lxml.html import HtmlElement
-
-from formhunter.common.text import fold
-from formhunter.common.word_lists import word_lists
 from formhunter.results.records.hit_count import STRONG, Count, Statements, read_statements
-from formhunter.results.records.regions import Region, lone_regions, repeated_regions, row_end
+from formhunter.results.records.intruders import without_intruders
+from formhunter.results.records.regions import Region, lone_regions, repeated_regions
 from formhunter.results.records.scoring import (
     Assessment,
     Context,
     assess,
     content,
     placement,
-    shape_of,
 )
-from formhunter.results.records.tables import column_headings, heading_row
-from formhunter.results.records.tree import Node, Tree, wording_hints
+from formhunter.results.records.tables import column_headings
+from formhunter.results.records.tree import wording_hints
+from formhunter.results.records.weights import WEIGHTS, factor
 
 _SHORTLIST = 30
 # Scores: two records of a line each are plausible; a page of results is convincing.
@@ -31,13 +24,15 @@ _PLAUSIBLE = 1.0
 _CONVINCING = 8.0
 _LEAD = 150
 _MOST_GAIN = 12
-"""By more than this, the signals seldom multiply a region's size."""
+"""By more than this, the features seldom multiply a region's size."""
 _NEAR = 600
 """In characters of shown text."""
 
 
 @dataclass(frozen=True, slots=True)
 class Choice:
+    """The region that holds a page's records, if any, and what the page says of their number."""
+
     region: Region | None = None
     total: int | None = None
     says_empty: bool = False
@@ -45,6 +40,7 @@ class Choice:
 
 
 def choose_region(context: Context) -> Choice:
+    """The best region, unless the page says that it found nothing or the best is too weak."""
     ranked = _ranked(repeated_regions(context.tree), context)
     statements = read_statements(context.tree.text, context.query, *_records_span(ranked, context))
     best = _best(ranked, statements, context)
@@ -87,8 +83,10 @@ def _best(ranked: list[Assessment], statements: Statements, context: Context) ->
         if stated is None or stated.value == 0:
             return candidate.score
         if size == stated.value:
-            return candidate.score * (8 if size < 4 else 1.5)
-        return candidate.score * (0.3 if size > 2 * stated.value else 1)
+            return candidate.score * factor(
+                WEIGHTS.few_as_stated if size < 4 else WEIGHTS.many_as_stated
+            )
+        return candidate.score * factor(WEIGHTS.more_than_stated, size > 2 * stated.value)
 
     is_weak = not ranked or ranked[0].score < _CONVINCING
     if is_weak or (stated and stated.value == 1):
@@ -164,7 +162,10 @@ def _may_hide_its_match(best: Assessment, count: Count | None, context: Context)
 def _says_empty(
     statements: Statements, stated: Count | None, best: Assessment | None, context: Context
 ) -> bool:
-    """Pages with results say "no results" too: in a facet, a snippet, or for a script to show."""
+    """Whether the page says that it found nothing, and means it.
+
+    Pages with results say "no results" too: in a facet, a snippet, or for a script to show.
+    """
     if stated and stated.value == 0:
         return True
     if best is None:
@@ -190,7 +191,11 @@ def _best_count(statements: Statements, region: Region | None, context: Context)
     def weight(count: Count) -> float:
         distance = min(abs(start - count.offset), abs(count.offset - end) + 200)
         echoes_query = context.mentions_query(context.tree.line_at(count.offset))
-        return count.weight + echoes_query - min(distance / _NEAR, 1.4)
+        return (
+            count.weight
+            + WEIGHTS.count_echoes_query * echoes_query
+            + WEIGHTS.count_distance * min(distance / _NEAR, 1.4)
+        )
 
     def is_possible(count: Count) -> bool:
         is_outside = not start <= count.offset < end
@@ -200,94 +205,3 @@ def _best_count(statements: Statements, region: Region | None, context: Context)
 
     best = max(filter(is_possible, statements.counts), key=weight, default=None)
     return best if best and weight(best) > 1 else None
-
-
-_MAX_LABEL = 20
-_HOST = re.compile(r"(?:https?:)?//([^/?#]+)")
-
-
-def without_intruders(region: Region, context: Context) -> Region:
-    """Leave out a table's heading, advertisements, repeats, and toolbars at either end."""
-    tree = context.tree
-    header = heading_row(region.rows[len(region.rows) // 2][0].element)
-    repeats = _repeats(region, tree)
-    kept = [
-        (title, row)
-        for title, row in zip(region.titles, region.rows, strict=True)
-        if row[0].element is not header and title not in repeats and tree.text_of(title)
-    ]
-    organic = [(title, row) for title, row in kept if not _is_advertisement(row, tree)]
-    if 3 * len(organic) >= len(kept):
-        kept = organic
-    if len(kept) > 4:
-        outsiders = _outsiders(kept, context)
-        kept = [(title, row) for title, row in kept if title not in outsiders]
-    if len(kept) > 4:
-        strays = _strays([row for _, row in kept], tree)
-        kept = [(title, row) for title, row in kept if row[0] not in strays]
-    return Region([title for title, _ in kept], [row for _, row in kept]) if kept else region
-
-
-def _repeats(region: Region, tree: Tree) -> set[Node]:
-    """The titles of a second copy of the list, such as one for small screens."""
-    first: dict[tuple[str, str | None], Node] = {}
-    repeats = set()
-    for title in region.titles:
-        target = title.link.element.get("href", "") if title.link else ""
-        if len(target) > 1 and first.setdefault((tree.text_of(title), target), title) is not title:
-            repeats.add(title)
-    return repeats
-
-
-def _is_advertisement(row: list[Node], tree: Tree) -> bool:
-    lines = tree.text[row[0].start : row_end(row)].split("\n")
-    is_labelled = any(len(line) < _MAX_LABEL and fold(line.strip()) in _labels() for line in lines)
-    if is_labelled or "promotion" in row[0].hints:
-        return True
-    links = [node.element for node in tree.nodes_of(row, 40) if node.link is node]
-    # Not just any link: a true record may carry a paid one to a shop.
-    return bool(links) and all(map(_is_paid, links))
-
-
-def _is_paid(link: HtmlElement) -> bool:
-    address = link.get("href", "").lower()
-    marks = word_lists("records")["labels"]["paid_links"]
-    return "sponsored" in link.get("rel", "") or any(mark in address for mark in marks)
-
-
-def _outsiders(records: list[tuple[Node, list[Node]]], context: Context) -> set[Node]:
-    """The few that leave the site and ignore the query, where the rest do neither."""
-    targets = {title: title.link.element.get("href", "") for title, _ in records if title.link}
-    hosts = {title: m[1] if (m := _HOST.match(href)) else "" for title, href in targets.items()}
-    counts = Counter(hosts.values()).most_common(2)
-    if len(counts) < 2 or counts[0][1] < 0.7 * len(records):
-        return set()
-    text = context.tree.text
-    unrelated = {
-        title
-        for title, row in records
-        if not context.mentions_query(text[row[0].start : row_end(row)])
-    }
-    away = {title for title in unrelated if hosts.get(title, "") not in ("", counts[0][0])}
-    return away if away == unrelated else set()
-
-
-def _strays(rows: list[list[Node]], tree: Tree) -> set[Node]:
-    """The first and last rows, if they lack what all the others have."""
-    inner = rows[1:-1][:20]
-    counts = Counter(part for row in inner for part in shape_of(tree, row))
-    usual = {part for part, count in counts.items() if count == len(inner)}
-    sizes = [row_end(row) - row[0].start for row in inner]
-    strays = set()
-    for row in (rows[0], rows[-1]):
-        share = len(usual & shape_of(tree, row)) / max(len(usual), 1)
-        size = row_end(row) - row[0].start
-        is_small = size < 0.5 * min(sizes) and size < 0.3 * median(sizes)
-        if usual and (share < 0.5 or (share < 1 and is_small)):
-            strays.add(row[0])
-    return strays
-
-
-@cache
-def _labels() -> frozenset[str]:
-    return frozenset(map(fold, word_lists("records")["labels"]["advertisement"]))

@@ -3,8 +3,9 @@
 import html
 import json
 import re
-from collections import Counter, deque
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Mapping
+from functools import reduce
 from itertools import islice
 from statistics import fmean
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 from lxml import etree
 
 from formhunter.common.errors import LimitError
+from formhunter.common.json_values import JsonPath, Members, object_members, walk_json
 from formhunter.common.text import squash
 from formhunter.common.urls import resolve
 from formhunter.common.word_lists import word_lists
@@ -20,17 +22,28 @@ from formhunter.results.model import Record, Value
 from formhunter.results.records.listing import Listing
 from formhunter.results.records.tree import MAX_NODES, heading_rank
 
-JsonPath = tuple[str | int, ...]
 _MAX_DEPTH = 6
 _MAX_PREAMBLE = 1000
 _MAX_BLOCKS = 3
 _DOCUMENT_START = re.compile(r"^[ \t]*[\[{]", re.MULTILINE)
+# A JSONP callback, or a prefix that keeps the answer from being run as a script.
+_WRAPPING = re.compile(
+    r"(?:/\*\*/\s*)?(?:typeof [\w$.]+ ?===? ?.function. ?&& ?)?[\w$.]{1,100}\s?\(\s*(?=[\[{])"
+    r"|\)\]\}',?\s*|(?:for ?\(;;\)|while ?\(1\));\s*"
+)
+_STRING = re.compile(r'"[^"\\]*+(?:(?>\\.[^"\\]*+))*+"?', re.DOTALL)
+_MARKUP = re.compile(r"<(?:a|li|tr|div|p|article|h\d)[\s>]", re.IGNORECASE)
+_MAX_UNWRAPPING = 4
+MAX_VALUES = 200_000
+_HIGHLIGHT = re.compile(r"</?(?:b|em|mark|strong|span|i|p)\b[^<>]{0,100}>")
+_FEED = re.compile(r"(?:<\?[^>]*>\s*|<!--[^>]*>\s*){0,5}<(?:rss|feed|rdf:RDF)[\s>]")
+_MAX_PROLOG = 2000
 
 
 def bare_json(page: Page) -> Any:
     """The document that the page is, or None. JSONP and feeds count too."""
     text = page.text.lstrip("\ufeff \t\r\n")
-    return feed_document(text) if text.startswith("<") else parse_json(text)
+    return _feed_document(text) if text.startswith("<") else _parse_json(text)
 
 
 def shown_json(page: Page) -> Any:
@@ -40,24 +53,27 @@ def shown_json(page: Page) -> Any:
             continue
         text = block.text_content()
         start = _DOCUMENT_START.search(text, 0, _MAX_PREAMBLE)
-        if not start or (document := parse_json(text[start.start() :])) is None:
+        if not start or (document := _parse_json(text[start.start() :])) is None:
             continue
         is_response = (
-            text.lstrip().startswith("HTTP") or _total(list(_members(document)), 0) is not None
+            text.lstrip().startswith("HTTP") or _total(_outer_values(document), 0) is not None
         )
         if is_response or 2 * len(squash(text)) > len(page.visible_text):
             return document
     return None
 
 
-def json_listing(document: Any, base_url: str) -> Listing:
-    members = list(_members(document))
+def json_listing(document: Any, base_url: str, encoding: str = "utf-8") -> Listing:
+    """The records of a document. `encoding` is that of the page that holds it, if one does."""
+    members = _outer_values(document)
     lists = [(path, items) for path, items in members if _may_be_results(path, items)]
     path, items = max(lists, key=lambda pair: _rank(*pair), default=((), []))
     rows = [json_fields(item) for item in items if isinstance(item, dict)]
-    title_key = title_key_of(rows)
+    title_key = _title_key_of(rows)
     records = tuple(
-        json_record(row, title_key, base_url) for row in rows if title_key and title_key in row
+        json_record(row, title_key, base_url, encoding)
+        for row in rows
+        if title_key and title_key in row
     )
     total = _total(members, len(records))
     return Listing(
@@ -72,25 +88,79 @@ def json_listing(document: Any, base_url: str) -> Listing:
     )
 
 
-def _members(document: Any) -> Iterator[tuple[JsonPath, Any]]:
-    """The document's values, the outermost first, without entering lists of records."""
-    furniture = word_lists("records")["json"]["furniture"]
-    pending: deque[tuple[JsonPath, Any]] = deque([((), document)])
-    while pending:
-        path, value = pending.popleft()
-        yield path, value
-        if len(path) == _MAX_DEPTH:
-            continue
+def markup_in(document: Any, depth: int = 0) -> str:
+    """The longest piece of HTML that a document carries for a script to insert."""
+    if isinstance(document, str):
+        return document if _MARKUP.search(document) else ""
+    if depth == _MAX_UNWRAPPING or not isinstance(document, dict | list):
+        return ""
+    values = document.values() if isinstance(document, dict) else document
+    pieces = [markup_in(value, depth + 1) for value in values]
+    return "".join(pieces) if isinstance(document, list) else max(pieces, key=len, default="")
+
+
+def with_lists(value: Any, key: str = "", depth: int = 0) -> Any:
+    """The value, with records that are keyed by their IDs turned into a list."""
+    if not isinstance(value, dict) or depth == _MAX_UNWRAPPING:
+        return value
+    if not value and _is_results_key(key):
+        return []
+    members = {name: inner for name, inner in value.items() if isinstance(inner, dict)}
+    is_most = len(members) >= max(len(value) - 1, 1)
+    if is_most and all(_is_keyed_record(name, inner, key) for name, inner in members.items()):
+        return [{"id": name, **inner} for name, inner in members.items()]
+    return {name: with_lists(inner, name, depth + 1) for name, inner in value.items()}
+
+
+def json_fields(item: Mapping[str, Any]) -> dict[str, Value]:
+    """An object's values under their keys; those of inner objects under dotted ones."""
+    fields: dict[str, Value] = {}
+    for path, value in walk_json(dict(item), object_members, _MAX_UNWRAPPING):
         if isinstance(value, dict):
-            value = _with_named_rows(value)
-            pending += (
-                ((*path, key), inner)
-                for key, inner in value.items()
-                if plain_key(key) not in furniture
-                or (plain_key(key) == "links" and isinstance(inner, dict))
-            )
-        elif isinstance(value, list) and len(value) == 1 and _is_envelope(value[0]):
-            pending.append(((*path, 0), value[0]))
+            continue
+        key = reduce(_dotted, map(str, path))
+        if isinstance(value, list):
+            named = (v.get("name") if isinstance(v, dict) else v for v in value)
+            if text := ", ".join(str(v) for v in map(_scalar, named) if v != ""):
+                fields.setdefault(key, text)
+        elif (scalar := _scalar(value)) != "":
+            fields.setdefault(key, scalar)
+    return fields
+
+
+def json_record(
+    fields: Mapping[str, Value], title_key: str, base_url: str, encoding: str = "utf-8"
+) -> Record:
+    """The record that has these `json_fields`."""
+    by_name = {plain_key(key): value for key, value in fields.items()}
+    targets = (by_name.get(name) for name in word_lists("records")["json"]["url"])
+    urls = (resolve(base_url, target, encoding) for target in targets if isinstance(target, str))
+    text = " ".join(map(str, fields.values()))
+    return Record(str(fields[title_key]), next(filter(None, urls), None), fields, text)
+
+
+def plain_key(key: str | int) -> str:
+    """A key in lower case and without separators, as the word lists have it."""
+    return re.sub(r"[\W_]", "", str(key).lower())
+
+
+def _outer_values(document: Any) -> list[tuple[JsonPath, Any]]:
+    """The document's values, the outermost first, without entering lists of records."""
+    return list(walk_json(document, _outer_members, _MAX_DEPTH))
+
+
+def _outer_members(value: Any) -> Members:
+    if isinstance(value, list) and len(value) == 1 and _is_envelope(value[0]):
+        return enumerate(value)
+    if not isinstance(value, dict):
+        return ()
+    furniture = word_lists("records")["json"]["furniture"]
+    return (
+        (key, inner)
+        for key, inner in _with_named_rows(value).items()
+        if plain_key(key) not in furniture
+        or (plain_key(key) == "links" and isinstance(inner, dict))
+    )
 
 
 def _with_named_rows(table: dict[str, Any]) -> dict[str, Any]:
@@ -102,7 +172,7 @@ def _with_named_rows(table: dict[str, Any]) -> dict[str, Any]:
         key: [
             dict(zip(columns, row, strict=False)) if isinstance(row, list) else row for row in value
         ]
-        if isinstance(value, list) and is_results_key(key)
+        if isinstance(value, list) and _is_results_key(key)
         else value
         for key, value in table.items()
     }
@@ -112,7 +182,7 @@ def _is_envelope(value: object) -> bool:
     return (
         isinstance(value, dict)
         and not any(map(heading_rank, value))
-        and any(is_results_key(key) and isinstance(value[key], list | dict) for key in value)
+        and any(_is_results_key(key) and isinstance(value[key], list | dict) for key in value)
     )
 
 
@@ -120,12 +190,12 @@ def _may_be_results(path: JsonPath, value: object) -> bool:
     if not isinstance(value, list):
         return False
     if not value:
-        return not path or is_results_key(path[-1])
+        return not path or _is_results_key(path[-1])
     return isinstance(value[0], dict) and not (len(value) == 1 and _is_envelope(value[0]))
 
 
 def _rank(path: JsonPath, items: list[Any]) -> tuple[bool, int]:
-    return not path or is_results_key(path[-1]), len(items) and len(items) * len(items[0])
+    return not path or _is_results_key(path[-1]), len(items) and len(items) * len(items[0])
 
 
 def _total(members: list[tuple[JsonPath, Any]], shown: int) -> int | None:
@@ -150,18 +220,7 @@ def _next_url(members: list[tuple[JsonPath, Any]], base_url: str) -> str | None:
     return None
 
 
-# A JSONP callback, or a prefix that keeps the answer from being run as a script.
-_WRAPPING = re.compile(
-    r"(?:/\*\*/\s*)?(?:typeof [\w$.]+ ?===? ?.function. ?&& ?)?[\w$.]{1,100}\s?\(\s*(?=[\[{])"
-    r"|\)\]\}',?\s*|(?:for ?\(;;\)|while ?\(1\));\s*"
-)
-_STRING = re.compile(r'"[^"\\]*+(?:(?>\\.[^"\\]*+))*+"?', re.DOTALL)
-_MARKUP = re.compile(r"<(?:a|li|tr|div|p|article|h\d)[\s>]", re.IGNORECASE)
-_MAX_UNWRAPPING = 4
-MAX_VALUES = 200_000
-
-
-def parse_json(text: str) -> Any:
+def _parse_json(text: str) -> Any:
     """The object or array that `text` is, or None."""
     text = text.strip("\ufeff \t\r\n")
     if wrapping := _WRAPPING.match(text):
@@ -174,78 +233,29 @@ def parse_json(text: str) -> Any:
         document = json.loads(text, strict=False, parse_constant=lambda _: None)
     except (ValueError, RecursionError):
         return None
-    return _with_lists(document, "", 0)
+    return with_lists(document)
 
 
 def _count_values(text: str) -> int:
     return sum(map(_STRING.sub("", text).count, ",[{"))
 
 
-def is_results_key(key: str | int) -> bool:
+def _is_results_key(key: str | int) -> bool:
     return plain_key(key) in word_lists("records")["json"]["results"]
 
 
-def markup_in(document: Any, depth: int = 0) -> str:
-    """The longest piece of HTML that a document carries for a script to insert."""
-    if isinstance(document, str):
-        return document if _MARKUP.search(document) else ""
-    if depth == _MAX_UNWRAPPING or not isinstance(document, dict | list):
-        return ""
-    values = document.values() if isinstance(document, dict) else document
-    pieces = [markup_in(value, depth + 1) for value in values]
-    return "".join(pieces) if isinstance(document, list) else max(pieces, key=len, default="")
-
-
-def _with_lists(value: Any, key: str, depth: int) -> Any:
-    """Turn records that are keyed by their ids into a list."""
-    if not isinstance(value, dict) or depth == _MAX_UNWRAPPING:
-        return value
-    if not value and is_results_key(key):
-        return []
-    members = {name: inner for name, inner in value.items() if isinstance(inner, dict)}
-    is_most = len(members) >= max(len(value) - 1, 1)
-    if is_most and all(_is_keyed_record(name, inner, key) for name, inner in members.items()):
-        return [{"id": name, **inner} for name, inner in members.items()]
-    return {name: _with_lists(inner, name, depth + 1) for name, inner in value.items()}
-
-
 def _is_keyed_record(name: str, record: dict[str, Any], parent: str) -> bool:
-    if any(is_results_key(key) and isinstance(record[key], list) for key in record):
+    if any(_is_results_key(key) and isinstance(record[key], list) for key in record):
         return False
     is_titled = any(heading_rank(key) and isinstance(record[key], str) for key in record)
     return name.isdecimal() or (
-        is_titled and (is_results_key(parent) or any(map(str.isdigit, name)))
+        is_titled and (_is_results_key(parent) or any(map(str.isdigit, name)))
     )
 
 
-_HIGHLIGHT = re.compile(r"</?(?:b|em|mark|strong|span|i|p)\b[^<>]{0,100}>")
-
-
-def json_fields(item: Mapping[str, Any]) -> dict[str, Value]:
-    """An object's values under their keys; those of inner objects under dotted ones."""
-    wrappers = word_lists("records")["json"]["wrappers"]
-    fields: dict[str, Value] = {}
-    pending = deque((key, value, 0) for key, value in item.items())
-    while pending:
-        key, value, depth = pending.popleft()
-        if isinstance(value, dict) and depth < 3:
-            prefix = "" if plain_key(key) in wrappers else f"{key}."
-            pending += ((prefix + name, inner, depth + 1) for name, inner in value.items())
-        elif isinstance(value, list):
-            named = (v.get("name") if isinstance(v, dict) else v for v in value)
-            if text := ", ".join(str(v) for v in map(_scalar, named) if v != ""):
-                fields.setdefault(key, text)
-        elif (scalar := _scalar(value)) != "":
-            fields.setdefault(key, scalar)
-    return fields
-
-
-def json_record(fields: Mapping[str, Value], title_key: str, base_url: str) -> Record:
-    by_name = {plain_key(key): value for key, value in fields.items()}
-    targets = (by_name.get(name) for name in word_lists("records")["json"]["url"])
-    urls = (resolve(base_url, target) for target in targets if isinstance(target, str))
-    text = " ".join(map(str, fields.values()))
-    return Record(str(fields[title_key]), next(filter(None, urls), None), fields, text)
+def _dotted(outer: str, inner: str) -> str:
+    is_wrapper = plain_key(outer) in word_lists("records")["json"]["wrappers"]
+    return inner if is_wrapper else f"{outer}.{inner}"
 
 
 def _scalar(value: object) -> Value:
@@ -257,11 +267,8 @@ def _scalar(value: object) -> Value:
     return value if isinstance(value, int | float) else ""
 
 
-def plain_key(key: str | int) -> str:
-    return re.sub(r"[\W_]", "", str(key).lower())
-
-
-def title_key_of(rows: list[dict[str, Value]]) -> str | None:
+def _title_key_of(rows: list[dict[str, Value]]) -> str | None:
+    """The key whose values are most like titles."""
     sample = rows[:20]
     counts = Counter(key for row in sample for key, value in row.items() if isinstance(value, str))
 
@@ -276,11 +283,8 @@ def title_key_of(rows: list[dict[str, Value]]) -> str | None:
     return max((key for key in counts if 2 * counts[key] > len(sample)), key=rank, default=None)
 
 
-_FEED = re.compile(r"(?:<\?[^>]*>\s*|<!--[^>]*>\s*){0,5}<(?:rss|feed|rdf:RDF)[\s>]")
-_MAX_PROLOG = 2000
-
-
-def feed_document(text: str) -> dict[str, Any] | None:
+def _feed_document(text: str) -> dict[str, Any] | None:
+    """An RSS or Atom feed in the shape of a JSON response, or None."""
     if not _FEED.match(text, 0, _MAX_PROLOG):
         return None
     root = xml_root(text)

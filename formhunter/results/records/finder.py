@@ -1,23 +1,26 @@
 """Finding the records of a response, whether it shows them or declares them."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from lxml.html import HtmlElement
 
+from formhunter.common.errors import LimitError
+from formhunter.common.json_values import Members, members_of, walk_json
 from formhunter.common.text import fold
 from formhunter.page import Page
-from formhunter.page.visible import lines_of, text_of
+from formhunter.page.visible import text_of
 from formhunter.results.records.choice import choose_region
 from formhunter.results.records.documents import (
+    MAX_VALUES,
     bare_json,
     json_listing,
     markup_in,
-    parse_json,
     shown_json,
+    with_lists,
 )
 from formhunter.results.records.listing import Listing
 from formhunter.results.records.paging import next_page
@@ -26,11 +29,13 @@ from formhunter.results.records.scoring import Context
 from formhunter.results.records.tables import cells_of, column_headings
 from formhunter.results.records.tree import heading_rank, tree_of
 
+_LIST_TYPES = ("ItemList", "OfferCatalog")
+_MAX_TEXT = 2000
 _LINES: WeakKeyDictionary[Page, frozenset[str]] = WeakKeyDictionary()
 
 
 def find_records(page: Page, query: str | None = None, others: Sequence[Page] = ()) -> Listing:
-    """The results in `page`. `others` are the same form's answers to different queries."""
+    """The results in `page`. `others` are the same form's responses to different queries."""
     if (document := bare_json(page)) is not None:
         listing = json_listing(document, page.url)
         if (fragment := _fragment(page, document, listing)) is None:
@@ -52,6 +57,24 @@ def markup_page(page: Page) -> Page:
     return _fragment(page, document, json_listing(document, page.url)) or page
 
 
+def shown_lines(page: Page) -> frozenset[str]:
+    """The lines of the page's visible text.
+
+    They outlast the page's tree, as each response of a form is compared with all the others.
+    """
+    if (lines := _LINES.get(page)) is None:
+        lines = _LINES[page] = frozenset(page.visible_text.splitlines())
+    return lines
+
+
+def declared_list(page: Page) -> dict[str, Any] | None:
+    """The page's longest schema.org list, as a document with `items` and `numberOfItems`."""
+    if not any(name in page.text for name in _LIST_TYPES):
+        return None
+    lists = [*_json_ld_lists(page), *_microdata_lists(page)]
+    return max(lists, key=lambda each: len(each["items"]), default=None)
+
+
 def _fragment(page: Page, document: Any, listing: Listing) -> Page | None:
     is_data = listing.records and not any(markup_in(each.title) for each in listing.records)
     if (is_data and heading_rank(listing.title_key or "")) or not (markup := markup_in(document)):
@@ -64,7 +87,9 @@ def _fragment(page: Page, document: Any, listing: Listing) -> Page | None:
 
 def _page_listing(page: Page, query: str, others: Sequence[Page]) -> Listing:
     document = declared_list(page)
-    declared = Listing() if document is None else json_listing(document, page.base_url)
+    declared = (
+        Listing() if document is None else json_listing(document, page.base_url, page.encoding)
+    )
     titles = frozenset(fold(record.title) for record in declared.records)
     other_answers = tuple(shown_lines(other) for other in others if other is not page)
     context = Context(tree_of(page.root), query, other_answers, titles)
@@ -86,13 +111,6 @@ def _answers(listing: Listing, context: Context) -> bool:
     return any(not context.terms or context.mentions_query(r.text) for r in listing.records)
 
 
-def shown_lines(page: Page) -> frozenset[str]:
-    """Kept while the page lives, as each answer of a form is compared with all the others."""
-    if (lines := _LINES.get(page)) is None:
-        lines = _LINES[page] = frozenset(lines_of([page.root]))
-    return lines
-
-
 def _html_listing(page: Page, context: Context) -> Listing:
     choice = choose_region(context)
     if (region := choice.region) is None:
@@ -102,7 +120,7 @@ def _html_listing(page: Page, context: Context) -> Listing:
     typical = rows[len(rows) // 2][0]
     headings = column_headings(typical)
     records = tuple(
-        read_record(row, title, page.base_url, headings)
+        read_record(row, title, page.base_url, headings, page.encoding)
         for row, title in zip(rows, titles, strict=True)
     )
     is_ranked = are_ranked(records)
@@ -119,32 +137,23 @@ def _html_listing(page: Page, context: Context) -> Listing:
     )
 
 
-_LIST_TYPES = ("ItemList", "OfferCatalog")
-_MAX_TEXT = 2000
-
-
-def declared_list(page: Page) -> dict[str, Any] | None:
-    """The longest list, as a JSON answer with `items` and `numberOfItems`."""
-    if not any(name in page.text for name in _LIST_TYPES):
-        return None
-    lists = [*_json_ld_lists(page), *_microdata_lists(page)]
-    return max(lists, key=lambda each: len(each["items"]), default=None)
-
-
 def _json_ld_lists(page: Page) -> Iterator[dict[str, Any]]:
-    scripts = page.root.iterfind(".//script[@type='application/ld+json']")
-    pending = deque(parse_json(script.text or "") for script in scripts)
-    while pending:
-        value = pending.popleft()
-        if isinstance(value, list):
-            pending += value
-        elif isinstance(value, dict) and not _is_list_type(str(value.get("@type"))):
-            pending += value.values()
-        elif isinstance(value, dict):
+    if next(islice(walk_json(page.structured_data), MAX_VALUES, None), None):
+        raise LimitError(f"the answer is past the limit of {MAX_VALUES:,} JSON values")
+    for _, value in walk_json(list(map(with_lists, page.structured_data)), _members_unless_list):
+        if _is_json_ld_list(value):
             members = value.get("itemListElement")
             members = members if isinstance(members, list) else [members]
             items = [_json_ld_item(each) for each in members if isinstance(each, dict)]
             yield {"items": items, "numberOfItems": value.get("numberOfItems")}
+
+
+def _is_json_ld_list(value: Any) -> bool:
+    return isinstance(value, dict) and _is_list_type(str(value.get("@type")))
+
+
+def _members_unless_list(value: Any) -> Members:
+    return () if _is_json_ld_list(value) else members_of(value)
 
 
 def _json_ld_item(member: dict[str, Any]) -> dict[str, Any]:

@@ -1,12 +1,15 @@
-"""What an answer says about its size.
+"""Reading what a page says about the number of its results.
 
 Each word becomes one letter for its role, so that the same few patterns read every language.
+"Results 1 - 10 of 233" is spelled `RN-NON`. `_LETTERS` has the letters of the roles in
+`hit_count.toml`. Besides those, N is a number, w is any other word and | ends a sentence.
 """
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from formhunter.common.text import fold, is_unspaced, squash
 from formhunter.common.word_lists import phrases, word_lists
@@ -17,51 +20,9 @@ _LETTERS = {
 }  # fmt: skip
 _PUNCTUATION = {":": ":", "(": "(", "[": "(", ")": ")", "]": ")", "\n": "|", "..": "-", ".": "."}
 _NUMBER = r"\d{1,3}(?:,\d\d)*(?:[,.' ’]\d{3}){1,4}(?!\d)|\d{1,12}(?:[.,]\d{1,2}(?!\d))?"
-# N is a number, w any other word and | a sentence's end. The group is the count.
 _FREE = r"(?<!N-)(?<![SP])"  # not a range's end, a step or a page's number
 _ALL = r"(?![SO-]P(?!:?N))"  # not "per page"
 _LAST = r"(?!-N|P)"
-_PATTERNS = [
-    (re.compile(pattern), weight)
-    for pattern, weight in [
-        # 1 - 10 of 233
-        (r"(?<!P)(?<!P:)(?<!NO)N\|?-\|?N\)?[RIC]?[w-]{0,2}\|?\(?[OF]\|?[wOS]?F?O?:?(N)(?!P)", 6),
-        (rf"{_FREE}(N)C[(,w]?N-NC", 6),
-        # 10 of 233 books; result 1 of 233
-        (r"(?<![P-])NO(N)w?[RI]", 5),
-        (r"N[RI]w?O(N)(?!P)", 5),
-        (r"R[:(]?NO(N)(?!P)", 5),
-        # 233 results, of which 1-10 (Turkish, Korean); 233 件中; 1-10 (233); page 1 of 12 (233)
-        (rf"{_FREE}(N)C?[RI][w(]{{0,2}}N-N", 5),
-        (r"(?<![PN-])N-N[RIC]?\((N)[RICF]?\)", 4.5),
-        (r"P:?NONP?[(-]?F:?(N)(?![PO-])", 4),
-        (r"\|wNO(N)\|", 1.8),
-        # 233 results; found 233 books; 233 books were found
-        (rf"{_FREE}(N)C?[wFI]?R{_ALL}", 4),
-        (r"F[w:O]?(N)C?w{0,2}[RIC]", 4),
-        (rf"{_FREE}(N)C?w{{0,3}}[RIC]w{{0,2}}F", 4),
-        (r"(?<!w)\|(N)\|R", 3),
-        # books found: 233; total number of books: 233; results (233)
-        (rf"[RI]w{{0,2}}F:?\|?(N){_LAST}", 3.5),
-        (rf"F(?:w?O)?[RI]:?\|?(N){_LAST}", 3.5),
-        (rf"(?<!S)R[:(]\|?(N){_LAST}", 3),
-        (r"R(N)C", 3),
-        (rf"(?<![-N]){_FREE}(N)OR{_ALL}", 3),  # 45 de rezultate
-        (r"\|w?O[RI]w{0,3}:\|?(N)\|", 3),
-        (r"F[RI]w{0,2}[OF]?(N)[C|]", 3),
-        (r"\|w{0,2}R-?(N)\|", 2.5),
-        (r"\|(N)F(?=[.|])", 3),
-        # Too weak to prove that there are results, but their count if there are.
-        (r"R[w:]{1,7}\((N)[C)]", 2.5),
-        (r"[RF]w{1,7}:(N)[IC|]", 2.5),
-        (r"F[w:]{0,4}(N)w{1,3}(?:[|:]|F)", 2),
-        (r"\|(N)w{1,3}F", 2),
-        (rf"{_FREE}(N)(?:w{{0,2}}I|C|w{{2,3}}R){_ALL}", 2),
-        (rf"{_FREE}(N)F", 2),
-        (r"\|w?O?I[:(](N)\)?\|", 1.8),
-        (rf"F:?(N){_LAST}", 1.8),
-    ]
-]
 _NOTHING = re.compile(r"Zw{0,2}R|Zw{0,2}Iw{0,3}[FR]|Fw?Zw?I|\|Z[wI]{1,2}F")
 _SPELLED_ONE = re.compile(r"(?<=F)1(?=[RI])|(?:^|(?<=F))1(?=w?R|w?Iw?F)")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{4}[.!?]) |(?<=。)")
@@ -69,17 +30,92 @@ _PLURAL_MARK = re.compile(r"(?<=[a-z])\((?:e?s|e?n|e)\)")
 _MAX_LINE = 1000
 _MAX_DENIAL = 250
 STRONG = 3
+"""The least weight of a count that proves that there are results."""
+
+
+class CountPattern(NamedTuple):
+    """One way to word a total."""
+
+    name: str
+    example: str
+    """A text that states a total of 233 in this way."""
+    weight: float
+    """How surely the wording states the total."""
+    spelling: str
+    """A regular expression over the letters. Its group is the total."""
+
+
+COUNT_PATTERNS = (
+    CountPattern(
+        "range of total",
+        "Results 1 - 10 of 233",
+        6,
+        r"(?<!P)(?<!P:)(?<!NO)N\|?-\|?N\)?[RIC]?[w-]{0,2}\|?\(?[OF]\|?[wOS]?F?O?:?(N)(?!P)",
+    ),
+    CountPattern("counter, then range", "233件中 1～10件", 6, rf"{_FREE}(N)C[(,w]?N-NC"),
+    CountPattern("some of total items", "Showing 10 of 233 books", 5, r"(?<![P-])NO(N)w?[RI]"),
+    CountPattern("some items of total", "10 books of 233", 5, r"N[RI]w?O(N)(?!P)"),
+    CountPattern("result of total", "Result 1 of 233", 5, r"R[:(]?NO(N)(?!P)"),
+    CountPattern("total, then range", "233 sonuçtan 1-10", 5, rf"{_FREE}(N)C?[RI][w(]{{0,2}}N-N"),
+    CountPattern(
+        "range, total in brackets", "1-10 (233)", 4.5, r"(?<![PN-])N-N[RIC]?\((N)[RICF]?\)"
+    ),
+    CountPattern(
+        "page of pages, total", "Page 1 of 12, total 233", 4, r"P:?NONP?[(-]?F:?(N)(?![PO-])"
+    ),
+    CountPattern("some of total alone", "Showing 10 of 233", 1.8, r"\|wNO(N)\|"),
+    CountPattern("total results", "233 results", 4, rf"{_FREE}(N)C?[wFI]?R{_ALL}"),
+    CountPattern("found total items", "Found 233 books", 4, r"F[w:O]?(N)C?w{0,2}[RIC]"),
+    CountPattern(
+        "total items found", "233 books were found", 4, rf"{_FREE}(N)C?w{{0,3}}[RIC]w{{0,2}}F"
+    ),
+    CountPattern("total above results", "233\nresults", 3, r"(?<!w)\|(N)\|R"),
+    CountPattern("items found, total", "Books found: 233", 3.5, rf"[RI]w{{0,2}}F:?\|?(N){_LAST}"),
+    CountPattern("total of items", "Total of books: 233", 3.5, rf"F(?:w?O)?[RI]:?\|?(N){_LAST}"),
+    CountPattern("results, total", "Results (233)", 3, rf"(?<!S)R[:(]\|?(N){_LAST}"),
+    CountPattern("results, total, counter", "検索結果 233件", 3, r"R(N)C"),
+    CountPattern("total of results", "233 de rezultate", 3, rf"(?<![-N]){_FREE}(N)OR{_ALL}"),
+    CountPattern("number of items", "Number of books: 233", 3, r"\|w?O[RI]w{0,3}:\|?(N)\|"),
+    CountPattern("found items, total", "Found books for rivers 233", 3, r"F[RI]w{0,2}[OF]?(N)[C|]"),
+    CountPattern("results, bare total", "Search results 233", 2.5, r"\|w{0,2}R-?(N)\|"),
+    CountPattern("total found alone", "233 found", 3, r"\|(N)F(?=[.|])"),
+    # Too weak to prove that there are results, but their count if there are.
+    CountPattern(
+        "results for words, total in brackets",
+        "Results for rivers (233)",
+        2.5,
+        r"R[w:]{1,7}\((N)[C)]",
+    ),
+    CountPattern(
+        "results for words, total", "Results for rivers: 233", 2.5, r"[RF]w{1,7}:(N)[IC|]"
+    ),
+    CountPattern(
+        "found total of anything", "Found 233 old maps", 2, r"F[w:]{0,4}(N)w{1,3}(?:[|:]|F)"
+    ),
+    CountPattern("total of anything found", "233 old maps found", 2, r"\|(N)w{1,3}F"),
+    CountPattern("total items", "233 books", 2, rf"{_FREE}(N)(?:w{{0,2}}I|C|w{{2,3}}R){_ALL}"),
+    CountPattern("total found", "We have 233 matching your search", 2, rf"{_FREE}(N)F"),
+    CountPattern("items, total", "Books (233)", 1.8, r"\|w?O?I[:(](N)\)?\|"),
+    CountPattern("found, total", "Total: 233", 1.8, rf"F:?(N){_LAST}"),
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Count:
+    """A number that may be the total."""
+
     value: int
     weight: float
     offset: int
+    """Of its line in the text."""
+    pattern: str
+    """The name of the pattern that found it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Statements:
+    """What a text says about the number of results."""
+
     counts: tuple[Count, ...]
     denials: tuple[int, ...]
     """The offsets of the lines that say that nothing was found."""
@@ -108,9 +144,9 @@ def read_statements(text: str, query: str = "", start: int = 0, end: int = 0) ->
             offsets += [offset] * (len(found) + 1)
     spelled = "".join(symbols)
     counts = [
-        Count(value, weight, offsets[match.start(1)])
-        for pattern, weight in _PATTERNS
-        for match in pattern.finditer(spelled)
+        Count(value, pattern.weight, offsets[match.start(1)], pattern.name)
+        for pattern in COUNT_PATTERNS
+        for match in re.finditer(pattern.spelling, spelled)
         if (value := _value(tokens[match.start(1)])) is not None
     ]
     return Statements(tuple(counts), tuple(denials))

@@ -1,3 +1,5 @@
+"""The records that a response lists."""
+
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,7 +13,7 @@ Row = tuple[HtmlElement, ...]
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    """The results that one answer lists, and where they stand in it."""
+    """The records that one response lists, and where they stand in it."""
 
     records: tuple[Record, ...] = ()
     rows: tuple[Row, ...] = ()

@@ -1,4 +1,4 @@
-"""The link to an answer's next page."""
+"""Finding the link to the next result page."""
 
 import re
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from formhunter.common.word_lists import phrases, word_lists
 from formhunter.page import Page
 from formhunter.results.records.regions import Region
 from formhunter.results.records.tree import Node, Tree
+from formhunter.results.records.weights import WEIGHTS
 
 _MAX_LABEL = 50
 _NUMBER_BEFORE = re.compile(r"(?<![\d,.])(\d{1,5})\W{0,6}$")
@@ -22,7 +23,7 @@ _CURRENT = re.compile("current|active|selected", re.IGNORECASE)
 
 
 def next_page(page: Page, tree: Tree, region: Region) -> str | None:
-    """The best-attested link; of equals, the nearest to the end of the results."""
+    """The address of the best-ranked link; of equals, the nearest to the end of the records."""
     here = urldefrag(page.url).url
     for *_, href in sorted(_candidates(page, tree, region)):
         url = resolve(page.base_url, href, page.encoding)
@@ -37,33 +38,38 @@ def _candidates(page: Page, tree: Tree, region: Region) -> Iterator[tuple[float,
     steps = _next_parameters(page.url, len(region.rows))
     previous = None
     for node in tree.nodes:
+        weight = 0.0
         if node.tag == "link" and _is_rel_next(node):
-            yield -4, 0, node.element.get("href", "")
+            weight, distance = WEIGHTS.next_in_head, 0
         elif node.link is node and node not in titles and not first <= node.index < last:
-            weight = _weight(tree, node, previous) or _is_a_step(node, steps) / 2
-            if weight and not _is_disabled(node):
-                yield -weight, abs(node.start - end), node.element.get("href", "")
-            previous = node
+            weight = _weight(tree, node, previous) or WEIGHTS.next_parameter * _is_step(node, steps)
+            if weight and _is_disabled(node):
+                weight = 0
+            distance, previous = abs(node.start - end), node
+        if weight:
+            yield -weight, distance, node.element.get("href", "")
 
 
 def _weight(tree: Tree, link: Node, previous: Node | None) -> float:
     text = tree.text_of(link, _MAX_LABEL + 1)
     if _is_rel_next(link):
-        return 6
+        return WEIGHTS.next_rel
     parts = tree.nodes_of([link], 4)
     labels = [node.element.get(name) for node in parts for name in ("aria-label", "title", "alt")]
     if any(_says_next(label) for label in (text, *labels) if label):
-        return 0 if phrases("paging", "previous").find(text) else 5
+        return 0 if phrases("paging", "previous").find(text) else WEIGHTS.next_wording
     if number := _PAGE_LABEL.fullmatch(text):
-        return 3 * _follows_current_page(tree, link, int(number[1]), previous)
+        return WEIGHTS.next_number * _follows_current_page(tree, link, int(number[1]), previous)
     if len(text) > _MAX_LABEL / 2:
         return 0
     named = [link] if any(map(str.isalpha, text)) else [*parts, link.parent or link]
     names = (node.element.get(name, "")[-80:] for node in named for name in ("class", "id", "src"))
     if _NEXT_NAME.search(" ".join(names)):
-        return 2.5
+        return WEIGHTS.next_name
     arrows = word_lists("paging")["arrows"]
-    return 2 - arrows.index(text) / len(arrows) if text in arrows else 0
+    return (
+        WEIGHTS.next_arrow * (1 - arrows.index(text) / (2 * len(arrows))) if text in arrows else 0
+    )
 
 
 def _parameters(url: str) -> set[tuple[str, int]]:
@@ -72,7 +78,7 @@ def _parameters(url: str) -> set[tuple[str, int]]:
 
 
 def _role_name(parameter: str) -> str:
-    """`resultStart` and `start_at` are both `start`."""
+    """A parameter's name, as the word lists have it: `resultStart` and `start_at` are `start`."""
     offsets = word_lists("paging")["parameters"]["offset"]
     return next((word for word in name_words(parameter) if word in offsets), parameter.lower())
 
@@ -87,7 +93,7 @@ def _next_parameters(url: str, size: int) -> set[tuple[str, int]]:
     return steps | {(name, size + 1) for name in names["offset"] if name not in here}
 
 
-def _is_a_step(link: Node, steps: set[tuple[str, int]]) -> bool:
+def _is_step(link: Node, steps: set[tuple[str, int]]) -> bool:
     is_short = link.end - link.start < _MAX_LABEL / 2
     return is_short and not steps.isdisjoint(_parameters(link.element.get("href", "")))
 

@@ -9,7 +9,7 @@ from lxml.html import HtmlElement
 
 from formhunter.common.text import squash
 from formhunter.common.urls import resolve
-from formhunter.page.visible import BLOCKS, HEADINGS, is_hidden, lines_of, text_of
+from formhunter.page.visible import BLOCKS, HEADINGS, is_hidden, is_spoken_only, lines_of, text_of
 from formhunter.results.model import Record, Value
 from formhunter.results.records.listing import Row
 from formhunter.results.records.tables import cells_of
@@ -18,24 +18,75 @@ from formhunter.results.records.tree import markup_hints
 _ELLIPSIS = re.compile(r"\s*(?:\.\.\.?|…)$")
 _LABEL = re.compile(r"([^\W\d][^:：,;|.!?]{0,29}?)\s*(?::(?:\s+|$)|：\s*)")
 _SEPARATOR = re.compile(r" [|·•] (?=[^:|·•]{1,30}:)")
-_SPOKEN_ONLY = re.compile(r"sr-only|visually-?hidden|screen-?reader|offscreen")
 _MAX_TITLE_PARTS = 20
 _LABEL_TAGS = ("b", "strong", "span", "label", "em", "i", "font")
 _MAX_LABEL_WORDS = 3
+_RANK = re.compile(r"(\d{1,3}(?:,\d{3})+|\d{1,7}) ?[.)．）]\s*(?=\S)")
+_YEARS = range(1000, 2100)
 
 
 def read_record(
-    row: Row, title: HtmlElement, base_url: str, headings: Sequence[str] = ()
+    row: Row,
+    title: HtmlElement,
+    base_url: str,
+    headings: Sequence[str] = (),
+    encoding: str = "utf-8",
 ) -> Record:
-    """The record that `row` shows. `headings` name its cells, if it is a table's row."""
+    """The record that `row` shows.
+
+    `headings` name its cells, if it is a table's row. `encoding` is the page's: a browser sends the
+    query of a link in it.
+    """
     lines = lines_of(row, tails=True)
     shown = _without_spoken_notes(_shown_title(title), title)
     details = [line for line in lines if not line.startswith(shown)]
     fields = _columns(row[0], headings) or dict(
         chain(_labelled(row, details), _defined(row, title))
     )
-    url = _url(title, row, base_url, headings)
+    url = _url(title, row, base_url, headings, encoding)
     return Record(_whole_title(shown, title, row), url, fields, " ".join(lines))
+
+
+def has_rank(title: str) -> bool:
+    """Whether the title begins with a number such as "12." or "12)"."""
+    return _RANK.match(title) is not None
+
+
+def are_ranked(records: Sequence[Record]) -> bool:
+    """Whether the titles begin with numbers that count up. One title cannot show that."""
+    marks = [mark for record in records if (mark := _RANK.match(record.title))]
+    if len(marks) < max(2, len(records)):
+        return False
+    if all(re.match(r"\d+\.\d", record.title) for record in records):
+        return False  # versions or sections
+    numbers = [int(mark[1].replace(",", "")) for mark in marks]
+    if (len(numbers) == 2 or numbers[0] in _YEARS) and numbers[0] % 5 != 1:
+        return False  # no page begins there
+    # A row that was dropped, such as an advertisement, leaves a gap.
+    steps = [second - first for first, second in pairwise(numbers)]
+    return min(steps) > 0 and steps.count(1) >= 0.7 * len(steps)
+
+
+def without_rank(record: Record) -> Record:
+    if not (mark := _RANK.match(record.title)):
+        return record
+    title = record.title[mark.end() :]
+    fields = {
+        name: value[mark.end() :]
+        if isinstance(value, str) and value.startswith(record.title)
+        else value
+        for name, value in record.fields.items()
+    }
+    text = record.text.replace(record.title, title, 1)
+    return replace(record, title=title, fields=fields, text=text)
+
+
+def past_numbers(title: str) -> str:
+    """The title less all its leading numbers, so the same with its rank and without."""
+    start = 0
+    while mark := _RANK.match(title, start):
+        start = mark.end()
+    return title[start:]
 
 
 def _shown_title(title: HtmlElement) -> str:
@@ -54,13 +105,13 @@ def _shown_title(title: HtmlElement) -> str:
 def _without_spoken_notes(shown: str, title: HtmlElement) -> str:
     """Drop what only screen readers say, such as "opens in a new window"."""
     for node in islice(title.iterdescendants(), _MAX_TITLE_PARTS):
-        if _SPOKEN_ONLY.search(node.get("class", "")) and (note := text_of(node)):
+        if is_spoken_only(node) and (note := text_of(node)):
             shown = shown.removeprefix(note).removesuffix(note).strip() or shown
     return shown
 
 
 def _whole_title(shown: str, title: HtmlElement, row: Row) -> str:
-    """A title that is cut short is often whole in a tooltip or an image's description."""
+    """The title in full. One that is cut short is often whole in a tooltip or an `alt`."""
     stem = _ELLIPSIS.sub("", shown)
     if stem == shown or not stem:
         return shown
@@ -72,12 +123,14 @@ def _whole_title(shown: str, title: HtmlElement, row: Row) -> str:
     return shown
 
 
-def _url(title: HtmlElement, row: Row, base_url: str, headings: Sequence[str]) -> str | None:
+def _url(
+    title: HtmlElement, row: Row, base_url: str, headings: Sequence[str], encoding: str
+) -> str | None:
     own = [*title.iter("a"), *islice(title.iterancestors("a"), 1)]
     links = own if any(link.get("href") for link in own) else _other_links(row, headings)
     for link in links:
         href = link.get("href", "").strip()
-        if href and href != "#" and (url := resolve(base_url, href)):
+        if href and href != "#" and (url := resolve(base_url, href, encoding)):
             return url
     return None
 
@@ -133,48 +186,3 @@ def _defined(row: Row, title: HtmlElement) -> Iterator[tuple[str, str]]:
             label = text_of(term).rstrip(" :：")
             if label and title not in term.iter() and (text := text_of(value)):
                 yield label, text
-
-
-_RANK = re.compile(r"(\d{1,3}(?:,\d{3})+|\d{1,7}) ?[.)．）]\s*(?=\S)")
-_YEARS = range(1000, 2100)
-
-
-def has_rank(title: str) -> bool:
-    return _RANK.match(title) is not None
-
-
-def are_ranked(records: Sequence[Record]) -> bool:
-    """Whether the titles begin with numbers that count up. One title cannot show that."""
-    marks = [mark for record in records if (mark := _RANK.match(record.title))]
-    if len(marks) < max(2, len(records)):
-        return False
-    if all(re.match(r"\d+\.\d", record.title) for record in records):
-        return False  # versions or sections
-    numbers = [int(mark[1].replace(",", "")) for mark in marks]
-    if (len(numbers) == 2 or numbers[0] in _YEARS) and numbers[0] % 5 != 1:
-        return False  # no page begins there
-    # A row that was dropped, such as an advertisement, leaves a gap.
-    steps = [second - first for first, second in pairwise(numbers)]
-    return min(steps) > 0 and steps.count(1) >= 0.7 * len(steps)
-
-
-def without_rank(record: Record) -> Record:
-    if not (mark := _RANK.match(record.title)):
-        return record
-    title = record.title[mark.end() :]
-    fields = {
-        name: value[mark.end() :]
-        if isinstance(value, str) and value.startswith(record.title)
-        else value
-        for name, value in record.fields.items()
-    }
-    text = record.text.replace(record.title, title, 1)
-    return replace(record, title=title, fields=fields, text=text)
-
-
-def past_numbers(title: str) -> str:
-    """The same for a title with its rank and without, even one that has a number of its own."""
-    start = 0
-    while mark := _RANK.match(title, start):
-        start = mark.end()
-    return title[start:]

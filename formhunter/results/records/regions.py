@@ -10,13 +10,18 @@ from formhunter.page.visible import HEADINGS
 from formhunter.results.records.tables import heading_row
 from formhunter.results.records.tree import Node, Tree
 
-TITLE_TAGS = HEADINGS | {"a", "b", "strong", "dt", "td", "th"}
+_TITLE_TAGS = HEADINGS | {"a", "b", "strong", "dt", "td", "th"}
 _TEXT_TAGS = frozenset({"div", "p", "span", "li", "i", "em", "cite", "font"})
-MAX_TITLE = 500
+_MAX_TITLE = 500
+_RECORD_TAGS = frozenset({"li", "tr", "article", "dt"})
+_SOME_DETAILS = 20
+_MAX_SIBLINGS = 40
 
 
 @dataclass(frozen=True, slots=True)
 class Region:
+    """A part of a page, read as records: a title and a row of sibling nodes for each."""
+
     titles: list[Node]
     rows: list[list[Node]]
 
@@ -30,21 +35,40 @@ class Region:
 
 
 def repeated_regions(tree: Tree) -> Iterator[Region]:
+    """The regions of two or more records whose titles stand in the same position."""
     seen: set[tuple[Node, ...]] = set()
     for group in _title_positions(tree):
         forks = [_fork(a, b) for a, b in pairwise(group)]
         for heads in (*_lists(group, forks), *_grids(tree, group, forks)):
             if (key := tuple(heads.values())) not in seen:
                 seen.add(key)
-                yield Region(list(key), rows_of(list(heads)))
+                yield Region(list(key), _rows_of(list(heads)))
     for heads in _staircases(tree):
-        yield Region(list(heads.values()), rows_of(list(heads)))
+        yield Region(list(heads.values()), _rows_of(list(heads)))
 
 
-def may_be_title(node: Node) -> bool:
-    if not 1 < node.end - node.start <= MAX_TITLE or node.parent is None:
+def lone_regions(tree: Tree) -> Iterator[Region]:
+    """Regions of one record, which no repetition can vouch for."""
+    for node in tree.nodes:
+        stands_out = node.link or node.tag in _TITLE_TAGS
+        if stands_out and _may_be_title(node) and (head := _lone_head(node)):
+            rest = _followers(head, None) if head.tag in ("dt", "tr") else []
+            yield Region([node], [[head, *rest]])
+
+
+def row_end(row: list[Node]) -> int:
+    """Where a row's text ends, with what follows its last element."""
+    last = row[-1]
+    if last.parent is None:
+        return last.end
+    siblings = last.parent.children
+    return last.parent.end if last is siblings[-1] else siblings[last.position + 1].start
+
+
+def _may_be_title(node: Node) -> bool:
+    if not 1 < node.end - node.start <= _MAX_TITLE or node.parent is None:
         return False
-    if node.tag in TITLE_TAGS or "title" in node.hints:
+    if node.tag in _TITLE_TAGS or "title" in node.hints:
         return True
     opens_parent = node.start - node.parent.start <= 1
     if node.tag not in _TEXT_TAGS or not (node.element.text or "").strip():
@@ -56,7 +80,7 @@ def _title_positions(tree: Tree) -> Iterator[list[Node]]:
     """Nodes in the same position, by several notions of sameness."""
     groups: dict[Hashable, list[Node]] = defaultdict(list)
     for node in tree.nodes:
-        if (parent := node.parent) and may_be_title(node):
+        if (parent := node.parent) and _may_be_title(node):
             groups[node.path].append(node)
             groups[node.path, node.style, parent.style].append(node)
             if node.cell:
@@ -121,7 +145,7 @@ def _staircases(tree: Tree) -> Iterator[dict[Node, Node]]:
     """Records that each leave a tag open, so that every one lies inside the one before."""
     groups: dict[Hashable, list[Node]] = defaultdict(list)
     for node in tree.nodes:
-        if node.link is node and node.parent and may_be_title(node):
+        if node.link is node and node.parent and _may_be_title(node):
             groups[node.style, node.parent.tag, _link_shape(node)].append(node)
     for group in groups.values():
         for step, steps in groupby(pairwise(group), key=lambda pair: pair[1].depth - pair[0].depth):
@@ -152,19 +176,6 @@ def _has_image(tree: Tree, node: Node) -> bool:
     return any(inner.tag == "img" for inner in tree.nodes_of([node], 20))
 
 
-_RECORD_TAGS = frozenset({"li", "tr", "article", "dt"})
-_SOME_DETAILS = 20
-
-
-def lone_regions(tree: Tree) -> Iterator[Region]:
-    """Regions of one record, which no repetition can vouch for."""
-    for node in tree.nodes:
-        stands_out = node.link or node.tag in TITLE_TAGS
-        if stands_out and may_be_title(node) and (head := _lone_head(node)):
-            rest = followers(head, None) if head.tag in ("dt", "tr") else []
-            yield Region([node], [[head, *rest]])
-
-
 def _lone_head(title: Node) -> Node | None:
     """The title's nearest item-like ancestor, provided that it has no siblings of its kind."""
     head = None
@@ -175,7 +186,7 @@ def _lone_head(title: Node) -> Node | None:
         if node.tag in _RECORD_TAGS:
             return node if _is_alone(node, parent.children) else None
         if node is not title and node.tag in ("div", "p", "section"):
-            if node.end - node.start > 2 * MAX_TITLE or (head and node.start < head.start):
+            if node.end - node.start > 2 * _MAX_TITLE or (head and node.start < head.start):
                 break
             if head is None or node.end > head.end:
                 head = node
@@ -192,27 +203,15 @@ def _is_alone(item: Node, siblings: list[Node]) -> bool:
     if item.tag != "tr":
         return not others
     header = heading_row(item.element)
-    rows = [row for row in others if row.element is not header and not is_group_heading(row)]
+    rows = [row for row in others if row.element is not header and not _is_group_heading(row)]
     return item.element is not header and all(
         row.position > item.position and row.element.find(".//a") is None for row in rows
     )
 
 
-_MAX_SIBLINGS = 40
-
-
-def row_end(row: list[Node]) -> int:
-    """Where a row's text ends, with what follows its last element."""
-    last = row[-1]
-    if last.parent is None:
-        return last.end
-    siblings = last.parent.children
-    return last.parent.end if last is siblings[-1] else siblings[last.position + 1].start
-
-
-def rows_of(heads: list[Node]) -> list[list[Node]]:
-    """Give each title's element the siblings that belong to the same record."""
-    gaps = [followers(head, after) for head, after in zip(heads, [*heads[1:], None], strict=True)]
+def _rows_of(heads: list[Node]) -> list[list[Node]]:
+    """A row for each head: the head and those of its siblings that are of the same record."""
+    gaps = [_followers(head, after) for head, after in zip(heads, [*heads[1:], None], strict=True)]
     inner = gaps[:-1]
     counts = Counter(tag for gap in inner for tag in {node.tag for node in gap})
     usual = {tag for tag, count in counts.items() if 2 * count > len(inner)}
@@ -225,12 +224,12 @@ def rows_of(heads: list[Node]) -> list[list[Node]]:
         assert head.parent
         before = head.parent.children[max(head.position - lead, 0) : head.position]
         own = gap if head is heads[-1] else gap[: max(len(gap) - lead, 0)]
-        kept = takewhile(lambda node: node.tag in counts and not is_group_heading(node), own)
+        kept = takewhile(lambda node: node.tag in counts and not _is_group_heading(node), own)
         rows.append([*before, head, *kept])
     return rows
 
 
-def followers(head: Node, after: Node | None) -> list[Node]:
+def _followers(head: Node, after: Node | None) -> list[Node]:
     """The siblings after `head`, up to the one that is or holds `after`."""
     assert head.parent
     siblings = head.parent.children[head.position + 1 : head.position + _MAX_SIBLINGS]
@@ -253,5 +252,5 @@ def _same_kind(one: Node, other: Node) -> bool:
     return (one.tag, one.style) == (other.tag, other.style)
 
 
-def is_group_heading(node: Node) -> bool:
+def _is_group_heading(node: Node) -> bool:
     return node.tag == "tr" and bool(node.children) and all(n.tag == "th" for n in node.children)

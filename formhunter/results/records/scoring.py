@@ -1,6 +1,6 @@
-"""How much a region looks like results, and a position in it like their titles.
+"""Scoring a region: how much it looks like results, and its titles like titles.
 
-Each signal is a factor on the amount of content, 1 when it says nothing.
+A score is a product of features. `weights` names each feature and holds its weight.
 """
 
 import re
@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise
+from math import prod
 from statistics import fmean
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ from formhunter.page.visible import HEADINGS
 from formhunter.results.records.regions import Region, row_end
 from formhunter.results.records.tables import column_headings
 from formhunter.results.records.tree import Node, Tree, heading_rank, wording_hints
+from formhunter.results.records.weights import WEIGHTS, factor
 
 _T = TypeVar("_T")
 _SAMPLE = 11
@@ -25,14 +27,20 @@ _ECHO_LINES = 3
 _FACET = re.compile(
     r"[^\n]{1,60}?\s*[(\[]\s*(?!(?:19|20)\d\d\b)\d[\d,.]*\s*[)\]]|\D{1,40}\s\d{1,3}"
 )
+_ADDRESS = re.compile(r"https?://|www\.|[a-z\d.-]+\.[a-z]{2,7}(?:/|$| ›)")
+_LABEL = re.compile(r".*[:：]$")
+_AUTHORS = re.compile(r"[A-Z][\w'-]+,? (?:[A-Z]\.? ?){1,3}(?:[,;]|\.?$)")
+_MAX_ACTION = 30
 
 
 @dataclass(frozen=True)
 class Context:
+    """A page, and what else is known when its regions are scored."""
+
     tree: Tree
     query: str
     other_answers: tuple[frozenset[str], ...]
-    """The lines that each other answer of the form shows."""
+    """The lines that each of the form's other responses shows."""
     declared_titles: frozenset[str] = frozenset()
     """The folded names in the page's schema.org list."""
 
@@ -66,7 +74,7 @@ class Context:
 
     @cached_property
     def _twins(self) -> list[frozenset[str]]:
-        """Other answers that show next to nothing but what this one does: both may be empty."""
+        """Other responses that show next to nothing but what this one does: both may be empty."""
         own = {line.strip() for line in self.tree.text.split("\n")}
         return [other for other in self.other_answers if len(other - own) <= _ECHO_LINES]
 
@@ -80,6 +88,8 @@ class Context:
 
 @dataclass(frozen=True, slots=True)
 class Assessment:
+    """A region with its score, and the features that the choice looks at again."""
+
     region: Region
     score: float
     likeness: float
@@ -90,32 +100,34 @@ class Assessment:
 
 
 def content(region: Region) -> float:
-    """Grows with the number of records and, up to a point, with their length."""
+    """How much the region shows: the number of records and, up to a point, their length."""
     size = _mean(min(row_end(row) - row[0].start, _FULL_RECORD) for row in _sample(region.rows))
     count = len(region.rows)
-    return float((min(count, 25 + count / 4) * size / 100) ** 0.8)
+    return float((min(count, 25 + count / 4) * size / 100) ** WEIGHTS.content)
 
 
 def placement(region: Region) -> float:
-    """What the markup round the records calls them. The nearer a name, the more it counts."""
+    """The factor for what the markup round the records calls them."""
     row = region.rows[len(region.rows) // 2][0]
     lineage = list(row.lineage())
     page_size = lineage[-1].end
-    factor, is_named = 1.0, False
+    in_results, furniture = False, 0.0
     for node in lineage[:12]:
+        is_landmark = "landmark" in node.hints
         # The classes of a wrapper round most of the page describe the layout: "has-sidebar".
         is_wrapper = node.end - node.start > 0.7 * page_size and node.depth < row.depth - 1
-        if node.tag == "body" or (is_wrapper and "landmark" not in node.hints):
+        if node.tag == "body" or (is_wrapper and not is_landmark):
             break
         if "furniture" in node.hints or "promotion" in node.hints:
-            return factor * (0.5 if is_named and "landmark" not in node.hints else 0.2)
-        if "results" in node.hints and not is_named:
-            factor, is_named = 1.6, True
-    return factor
+            is_disputed = in_results and not is_landmark
+            furniture = WEIGHTS.results_in_furniture if is_disputed else WEIGHTS.in_furniture
+            break
+        in_results = in_results or "results" in node.hints
+    return factor(WEIGHTS.in_results, in_results) * factor(furniture)
 
 
 def assess(region: Region, size: float, context: Context) -> Assessment:
-    """`size` is the region's `content` times its `placement`."""
+    """The region's score. `size` is its `content` times its `placement`."""
     tree = context.tree
     rows, titles = _sample(region.rows), _sample(region.titles)
     texts = [tree.text[r[0].start : min(row_end(r), r[0].start + 1500)].strip() for r in rows]
@@ -123,19 +135,24 @@ def assess(region: Region, size: float, context: Context) -> Assessment:
     matching = _mean(map(context.mentions_query, texts))
     template = _mean(map(context.is_template, texts)) if context.other_answers else 0.0
     likeness = _likeness(tree, rows)
-    score = size * likeness * (2 if context.is_declared(region) else 1)
-    score *= wording_factor(wording) * column_factor(region)
-    score *= _mean(markup_factor(tree, t, row) for t, row in zip(titles, rows, strict=True))
-    score *= (1 + 2 * matching) * (1 + 0.5 * _mean(map(context.mentions_query, wording)))
-    if context.other_answers:
-        # A long list may share some records with another answer; a short one should not.
-        score *= 2 - (1.95 - matching * (template == 1)) * template ** (2 if len(rows) > 3 else 0.5)
-    score *= 1 - 0.8 * _mean(bool(_FACET.fullmatch(text)) for text in texts)
-    score *= 1 - 0.7 * (1 - matching) * _mean(_is_menu(tree, row) for row in rows)
-    return Assessment(region, score, likeness, matching, template)
+    factors = (
+        likeness,
+        factor(WEIGHTS.declared, context.is_declared(region)),
+        factor(WEIGHTS.record_matches, matching),
+        factor(WEIGHTS.title_matches, _mean(map(context.mentions_query, wording))),
+        factor(WEIGHTS.facet, _mean(bool(_FACET.fullmatch(text)) for text in texts)),
+        factor(WEIGHTS.menu, (1 - matching) * _mean(_is_menu(tree, row) for row in rows)),
+        factor(WEIGHTS.compared, bool(context.other_answers)),
+        _template_factor(template, matching, len(rows)),
+        _wording_factor(wording),
+        _mean(_markup_factor(tree, title, row) for title, row in zip(titles, rows, strict=True)),
+        _column_factor(region),
+    )
+    return Assessment(region, size * prod(factors), likeness, matching, template)
 
 
 def shape_of(tree: Tree, row: list[Node]) -> set[tuple[str, int]]:
+    """The tags of a row, each with its depth in the row."""
     return {(node.tag, node.depth - row[0].depth) for node in tree.nodes_of(row)}
 
 
@@ -151,12 +168,13 @@ def _mean(values: Iterable[float]) -> float:
 
 
 def _likeness(tree: Tree, rows: list[list[Node]]) -> float:
-    """Records are built alike; the sections of a page are not."""
+    """How alike the rows are. Records are built alike; the sections of a page are not."""
     if len(rows) == 1:
         return 1.0
     alike = _mean(len(a & b) / len(a | b) for a, b in pairwise(shape_of(tree, r) for r in rows))
     sizes = sorted(row_end(row) - row[0].start + 20 for row in rows)
-    return float(alike**1.5 * min(1, 5 * sizes[(len(sizes) - 1) // 2] / sizes[-1]) ** 0.5)
+    even = min(1, 5 * sizes[(len(sizes) - 1) // 2] / sizes[-1])
+    return float(alike**WEIGHTS.like_markup * even**WEIGHTS.like_size)
 
 
 def _is_menu(tree: Tree, row: list[Node]) -> bool:
@@ -169,36 +187,36 @@ def _is_menu(tree: Tree, row: list[Node]) -> bool:
     return sum(links) + 3 * len(links) > 0.85 * (row_end(row) - row[0].start)
 
 
-# What a title is not, and what is left of the score if all are like it.
-_OTHER_WORDING = [
-    (re.compile(pattern), left)
-    for pattern, left in [
-        (r"https?://|www\.|[a-z\d.-]+\.[a-z]{2,7}(?:/|$| ›)", 0.3),  # an address
-        (r".*[:：]$", 0.2),  # a label
-        (r"[A-Z][\w'-]+,? (?:[A-Z]\.? ?){1,3}(?:[,;]|\.?$)", 0.1),  # authors: "Kang GH, Lee S"
-        (r".*\n", 0.6),  # several lines
-    ]
-]
-_MAX_ACTION = 30
-_BY_HEADING_RANK = (1.2, 2.0, 2.5, 4.0, 5.0)
+def _template_factor(template: float, matching: float, count: int) -> float:
+    # A long list may share some records with another response; a short one should not.
+    shared = template ** (2 if count > 3 else 0.5)
+    return factor(WEIGHTS.template + WEIGHTS.matching_template * matching * (template == 1), shared)
 
 
-def wording_factor(titles: list[str]) -> float:
+def _wording_factor(titles: list[str]) -> float:
     letters = ["".join(filter(str.isalpha, title)) for title in titles]
     length = fmean(len(text) * (2 if is_unspaced(text) else 1) for text in letters)
-    factor: float = min(1, length / 20) ** 0.7 * min(1, 110 / (length + 1))
-    if len(titles) > 1:
-        # One wording is a button's, unless it is numbered, as the volumes of a series are.
-        least = 0.45 if len(set(titles)) == len(titles) else 0.1
-        factor *= least + (1 - least) * min(1, 1.4 * (len(set(letters)) - 1) / (len(titles) - 1))
-    if all(len(title) < _MAX_ACTION and "action" in wording_hints(title) for title in titles):
-        factor *= 0.2
-    for pattern, left in _OTHER_WORDING:
-        factor *= 1 - (1 - left) * sum(bool(pattern.match(title)) for title in titles) / len(titles)
-    return factor
+    variety = min(1, 1.4 * (len(set(letters)) - 1) / (len(titles) - 1)) if titles[1:] else 1
+    is_numbered = len(set(titles)) == len(titles)
+    is_action = all(len(each) < _MAX_ACTION and "action" in wording_hints(each) for each in titles)
+
+    def share(pattern: re.Pattern[str]) -> float:
+        return _mean(bool(pattern.match(title)) for title in titles)
+
+    factors: tuple[float, ...] = (
+        min(1, length / 20) ** WEIGHTS.title_long_enough,
+        min(1, 110 / (length + 1)) ** WEIGHTS.title_short_enough,
+        factor(WEIGHTS.numbered_wording if is_numbered else WEIGHTS.same_wording, 1 - variety),
+        factor(WEIGHTS.action, is_action),
+        factor(WEIGHTS.address, share(_ADDRESS)),
+        factor(WEIGHTS.label, share(_LABEL)),
+        factor(WEIGHTS.authors, share(_AUTHORS)),
+        factor(WEIGHTS.several_lines, _mean("\n" in title for title in titles)),
+    )
+    return prod(factors)
 
 
-def markup_factor(tree: Tree, title: Node, row: list[Node]) -> float:
+def _markup_factor(tree: Tree, title: Node, row: list[Node]) -> float:
     inside = tree.nodes_of([title], 12)[1:]
     size = title.end - title.start
     # The element with those that wrap it, and those that it wraps, closely.
@@ -209,23 +227,24 @@ def markup_factor(tree: Tree, title: Node, row: list[Node]) -> float:
     ]
     layers += [node for node in inside if node.end - node.start >= size - 2]
     link = title.link or next((node for node in layers if node.link is node), None)
-    factor = 1.0 if title.link else 0.9 if link else 0.4
-    if any(node.tag in HEADINGS for node in layers):
-        factor *= 1.6
-    elif any(node.tag in ("b", "strong", "dt") for node in layers):
-        factor *= 1.25
-    if any("detail" in node.hints for node in layers[:2]):
-        factor *= 0.6
-    elif any("title" in node.hints for node in layers):
-        factor *= 1.5
-    if _holds_more_than_title(inside, size):
-        factor *= 0.5
-    if link and _is_also_pictured(tree, link, row):
-        factor *= 1.3
-    return factor * (1 - 0.5 * min(1, (title.start - row[0].start) / 150))
+    is_heading = any(node.tag in HEADINGS for node in layers)
+    is_bold = any(node.tag in ("b", "strong", "dt") for node in layers)
+    is_detail = any("detail" in node.hints for node in layers[:2])
+    is_named = any("title" in node.hints for node in layers)
+    factors = (
+        factor(WEIGHTS.wraps_link if link else WEIGHTS.no_link, not title.link),
+        factor(WEIGHTS.heading, is_heading),
+        factor(WEIGHTS.bold, is_bold and not is_heading),
+        factor(WEIGHTS.named_detail, is_detail),
+        factor(WEIGHTS.named_title, is_named and not is_detail),
+        factor(WEIGHTS.holds_more, _holds_more_than_title(inside, size)),
+        factor(WEIGHTS.pictured, link is not None and _is_also_pictured(tree, link, row)),
+        factor(WEIGHTS.late, min(1, (title.start - row[0].start) / 150)),
+    )
+    return prod(factors)
 
 
-def column_factor(region: Region) -> float:
+def _column_factor(region: Region) -> float:
     middle = len(region.titles) // 2
     cell = region.titles[middle].cell
     if not cell or not cell.parent or cell.parent not in region.rows[middle]:
@@ -233,7 +252,14 @@ def column_factor(region: Region) -> float:
     headings = column_headings(cell.parent.element)
     if cell.position >= len(headings):
         return 1.0
-    return _BY_HEADING_RANK[heading_rank(headings[cell.position])]
+    by_rank = (
+        WEIGHTS.other_column,
+        WEIGHTS.name_in_column,
+        WEIGHTS.name_column,
+        WEIGHTS.title_in_column,
+        WEIGHTS.title_column,
+    )
+    return factor(by_rank[heading_rank(headings[cell.position])])
 
 
 def _holds_more_than_title(inside: list[Node], size: int) -> bool:

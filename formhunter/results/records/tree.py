@@ -1,4 +1,4 @@
-"""A page as a depth-first list of its shown elements, with what their names hint at."""
+"""A page as a depth-first list of its visible elements, with what their names hint at."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -9,10 +9,11 @@ from lxml.html import HtmlElement
 from formhunter.common.errors import LimitError
 from formhunter.common.text import Phrases, name_words
 from formhunter.common.word_lists import word_lists
-from formhunter.page.visible import BLOCKS, is_hidden
+from formhunter.page.visible import BLOCKS, is_hidden, walk_visible
 
 MAX_DEPTH = 256
 MAX_NODES = 60_000
+_MAX_NAME = 200
 _NO_HINTS: frozenset[str] = frozenset()
 _WITHOUT_DIGITS = str.maketrans("", "", "0123456789")
 _FURNITURE_TAGS = frozenset({"nav", "footer", "aside"})
@@ -21,6 +22,8 @@ _FURNITURE_ROLES = frozenset({"navigation", "contentinfo", "complementary", "men
 
 @dataclass(slots=True, eq=False, repr=False)
 class Node:
+    """A visible element, with its place in the tree and in the tree's text."""
+
     element: HtmlElement
     tag: str
     parent: "Node | None" = None
@@ -44,6 +47,7 @@ class Node:
     children: list["Node"] = field(default_factory=list)
 
     def lineage(self) -> Iterator["Node"]:
+        """The node and its ancestors, the nearest first."""
         node: Node | None = self
         while node:
             yield node
@@ -51,6 +55,8 @@ class Node:
 
 
 class Tree:
+    """A page's visible elements and text. Each node knows the span of the text that it shows."""
+
     def __init__(self, root: HtmlElement) -> None:
         self.nodes = [Node(root, "html")]
         self._paths: dict[tuple[int, str], int] = {}
@@ -70,21 +76,25 @@ class Tree:
         return self.nodes[row[0].index : min(row[-1].stop, row[0].index + limit)]
 
     def _walk(self) -> None:
-        stack = [(self.nodes[0], iter(self.nodes[0].element))]
-        while stack:
-            parent, children = stack[-1]
-            element = next(children, None)
-            if element is None:
-                stack.pop()
-                parent.end, parent.stop = self._length, len(self.nodes)
-                if parent.tag in BLOCKS:
-                    self._break_line()
-                element = parent.element
-            elif parent.depth < MAX_DEPTH and not is_hidden(element):
-                stack.append((self._open(element, parent), iter(element)))
-                continue
-            if tail := element.tail:
-                self._write(tail)
+        node = root = self.nodes[0]
+
+        def is_skipped(element: HtmlElement) -> bool:
+            return node.depth == MAX_DEPTH or is_hidden(element)
+
+        for step, element, text in walk_visible(root.element, is_skipped, tails=True):
+            if step == "open":
+                node = self._open(element, node)
+            elif step == "close":
+                self._close(node)
+                node = node.parent or root
+            if text:
+                self._write(text)
+        self._close(root)
+
+    def _close(self, node: Node) -> None:
+        node.end, node.stop = self._length, len(self.nodes)
+        if node.tag in BLOCKS:
+            self._break_line()
 
     def _open(self, element: HtmlElement, parent: Node) -> Node:
         if len(self.nodes) == MAX_NODES:
@@ -106,8 +116,6 @@ class Tree:
             node.hints |= {"furniture", "landmark"}
         parent.children.append(node)
         self.nodes.append(node)
-        if text := element.text:
-            self._write(text)
         return node
 
     def _write(self, raw: str) -> None:
@@ -130,11 +138,11 @@ class Tree:
 
 @lru_cache(maxsize=6)
 def tree_of(root: HtmlElement) -> Tree:
-    """Shared, so not to be changed: a form's few answers are read many times in a row."""
+    """The tree of a page, which callers share and must not change.
+
+    A form's few responses are read many times in a row.
+    """
     return Tree(root)
-
-
-_MAX_NAME = 200
 
 
 def markup_hints(names: str) -> frozenset[str]:

@@ -1,0 +1,37 @@
+"""Walking through the values of a JSON document."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+JsonPath = tuple[str | int, ...]
+"""The keys and indexes that lead from a document to one of its values."""
+Members = Iterable[tuple[str | int, Any]]
+
+_MAX_DEPTH = 50
+
+
+def members_of(value: Any) -> Members:
+    """An object's values with their keys, or an array's with their indexes."""
+    return enumerate(value) if isinstance(value, list) else object_members(value)
+
+
+def object_members(value: Any) -> Members:
+    """An object's values with their keys. A walk by these enters no array."""
+    return value.items() if isinstance(value, dict) else ()
+
+
+def walk_json(
+    document: Any, members: Callable[[Any], Members] = members_of, max_depth: int = _MAX_DEPTH
+) -> Iterator[tuple[JsonPath, Any]]:
+    """The document and each value in it, with its path, the outermost first.
+
+    `members` gives the members of a value that the walk goes on to. No path is longer than
+    `max_depth`.
+    """
+    pending: deque[tuple[JsonPath, Any]] = deque([((), document)])
+    while pending:
+        path, value = pending.popleft()
+        yield path, value
+        if len(path) < max_depth:
+            pending += (((*path, key), inner) for key, inner in members(value))

@@ -1,0 +1,110 @@
+"""Leaving out the rows of a region that are no records."""
+
+import re
+from collections import Counter
+from functools import cache
+from statistics import median
+
+from lxml.html import HtmlElement
+
+from formhunter.common.text import fold
+from formhunter.common.word_lists import word_lists
+from formhunter.results.records.regions import Region, row_end
+from formhunter.results.records.scoring import (
+    Context,
+    shape_of,
+)
+from formhunter.results.records.tables import heading_row
+from formhunter.results.records.tree import Node, Tree
+
+_MAX_LABEL = 20
+_HOST = re.compile(r"(?:https?:)?//([^/?#]+)")
+
+
+def without_intruders(region: Region, context: Context) -> Region:
+    """The region less a table's heading, advertisements, repeats, and toolbars at either end."""
+    tree = context.tree
+    header = heading_row(region.rows[len(region.rows) // 2][0].element)
+    repeats = _repeats(region, tree)
+    kept = [
+        (title, row)
+        for title, row in zip(region.titles, region.rows, strict=True)
+        if row[0].element is not header and title not in repeats and tree.text_of(title)
+    ]
+    organic = [(title, row) for title, row in kept if not _is_advertisement(row, tree)]
+    if 3 * len(organic) >= len(kept):
+        kept = organic
+    if len(kept) > 4:
+        outsiders = _outsiders(kept, context)
+        kept = [(title, row) for title, row in kept if title not in outsiders]
+    if len(kept) > 4:
+        strays = _strays([row for _, row in kept], tree)
+        kept = [(title, row) for title, row in kept if row[0] not in strays]
+    return Region([title for title, _ in kept], [row for _, row in kept]) if kept else region
+
+
+def _repeats(region: Region, tree: Tree) -> set[Node]:
+    """The titles of a second copy of the list, such as one for small screens."""
+    first: dict[tuple[str, str | None], Node] = {}
+    repeats = set()
+    for title in region.titles:
+        target = title.link.element.get("href", "") if title.link else ""
+        if len(target) > 1 and first.setdefault((tree.text_of(title), target), title) is not title:
+            repeats.add(title)
+    return repeats
+
+
+def _is_advertisement(row: list[Node], tree: Tree) -> bool:
+    lines = tree.text[row[0].start : row_end(row)].split("\n")
+    is_labelled = any(
+        len(line) < _MAX_LABEL and fold(line.strip()) in _advertisement_labels() for line in lines
+    )
+    if is_labelled or "promotion" in row[0].hints:
+        return True
+    links = [node.element for node in tree.nodes_of(row, 40) if node.link is node]
+    # Not just any link: a true record may carry a paid one to a shop.
+    return bool(links) and all(map(_is_paid, links))
+
+
+def _is_paid(link: HtmlElement) -> bool:
+    address = link.get("href", "").lower()
+    marks = word_lists("records")["labels"]["paid_links"]
+    return "sponsored" in link.get("rel", "") or any(mark in address for mark in marks)
+
+
+def _outsiders(records: list[tuple[Node, list[Node]]], context: Context) -> set[Node]:
+    """The few that leave the site and ignore the query, where the rest do neither."""
+    targets = {title: title.link.element.get("href", "") for title, _ in records if title.link}
+    hosts = {title: m[1] if (m := _HOST.match(href)) else "" for title, href in targets.items()}
+    counts = Counter(hosts.values()).most_common(2)
+    if len(counts) < 2 or counts[0][1] < 0.7 * len(records):
+        return set()
+    text = context.tree.text
+    unrelated = {
+        title
+        for title, row in records
+        if not context.mentions_query(text[row[0].start : row_end(row)])
+    }
+    away = {title for title in unrelated if hosts.get(title, "") not in ("", counts[0][0])}
+    return away if away == unrelated else set()
+
+
+def _strays(rows: list[list[Node]], tree: Tree) -> set[Node]:
+    """The first and last rows, if they lack what all the others have."""
+    inner = rows[1:-1][:20]
+    counts = Counter(part for row in inner for part in shape_of(tree, row))
+    usual = {part for part, count in counts.items() if count == len(inner)}
+    sizes = [row_end(row) - row[0].start for row in inner]
+    strays = set()
+    for row in (rows[0], rows[-1]):
+        share = len(usual & shape_of(tree, row)) / max(len(usual), 1)
+        size = row_end(row) - row[0].start
+        is_small = size < 0.5 * min(sizes) and size < 0.3 * median(sizes)
+        if usual and (share < 0.5 or (share < 1 and is_small)):
+            strays.add(row[0])
+    return strays
+
+
+@cache
+def _advertisement_labels() -> frozenset[str]:
+    return frozenset(map(fold, word_lists("records")["labels"]["advertisement"]))
