@@ -1,64 +1,52 @@
-"""Every Python example in the manual runs."""
+"""Every Python example in the manual runs as it stands, and every public name exists."""
 
 import os
 import re
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from textwrap import dedent
 
 import pytest
 
-from tests.golden.comparing import GOLDEN, USUAL_PORTS, crawl_practice_sites
+from tests.golden.comparing import USUAL_PORTS, crawl_practice_sites
 from tests.running import ROOT
 
 # These share the practice sites' fixed ports, and a server that stops takes its sessions along.
 pytestmark = pytest.mark.xdist_group("fixed ports")
 
 BLOCK = re.compile(r"^ *```python\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
-NEEDS_A_CRAWLER = re.compile(r"\b(open_replay|Federation)\b")
-SAMPLES = {
-    "page.html": "forms/library-and-login.html",
-    "answer.html": "results/table.html",
-    "empty.html": "results/empty.html",
-}
-# Runs example.py with the names that examples may take as given.
-RUNNER = """
-import runpy
-from pathlib import Path
-from formhunter.page import Page
-
-given = {
-    "url": "https://books.example/search?q=river",
-    "html": Path("answer.html").read_text(encoding="utf-8"),
-    "answer_to_another_query": Page.from_bytes(
-        "https://books.example/search?q=zqxv", Path("empty.html").read_bytes()
-    ),
-}
-runpy.run_path("example.py", given, "__main__")
-"""
+PUBLIC_NAMES = re.compile(r"^\| `(formhunter\.[\w.]+)` \| (.*) \|$", re.MULTILINE)
 
 
 def examples():
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]:
         for number, code in enumerate(BLOCK.findall(page.read_text(encoding="utf-8")), 1):
-            fragment = pytest.mark.xfail(
-                bool(NEEDS_A_CRAWLER.search(code)), reason="needs a running crawler"
-            )
-            yield pytest.param(dedent(code), id=f"{page.name}-{number}", marks=fragment)
+            yield pytest.param(dedent(code), id=f"{page.name}-{number}")
+
+
+def public_names():
+    reference = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    for module, names in PUBLIC_NAMES.findall(reference):
+        yield pytest.param(module, re.findall(r"`(\w+)`", names), id=module)
 
 
 @pytest.fixture(scope="module")
 def prepared(tmp_path_factory):
     folder = tmp_path_factory.mktemp("manual")
     crawl_practice_sites(folder)
-    for name, sample in SAMPLES.items():
-        shutil.copy(GOLDEN / sample, folder / name)
     return folder
 
 
-def test_the_manual_has_examples():
+def test_the_manual_has_examples_and_public_names():
     assert list(examples())
+    assert list(public_names())
+
+
+@pytest.mark.parametrize(("module", "names"), list(public_names()))
+def test_public_names_exist(module, names):
+    assert not [name for name in names if not hasattr(import_module(module), name)]
 
 
 @pytest.mark.parametrize("code", list(examples()))
@@ -66,7 +54,7 @@ def test_example(prepared, tmp_path, code):
     shutil.copytree(prepared, tmp_path, dirs_exist_ok=True)
     (tmp_path / "example.py").write_text(code, encoding="utf-8")
     done = subprocess.run(
-        [sys.executable, "-c", RUNNER],
+        [sys.executable, "example.py"],
         capture_output=True,
         encoding="utf-8",
         cwd=tmp_path,
