@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from formhunter.recipes import Recipe
 
-Status = Literal["active", "failing", "dead"]
+SourceStatus = Literal["active", "failing", "dead"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ class Source:
     confidence: float
     fields: list[dict[str, Any]]
     recipe: dict[str, Any] | None
-    status: Status
+    status: SourceStatus
     failures: int
     """Checks failed in a row."""
     verified_at: datetime

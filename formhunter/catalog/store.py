@@ -138,7 +138,7 @@ class Catalog:
             return [dict(row) for row in connection.execute(query).mappings()]
 
 
-Line = Mapping[str, Any]
+FormLine = Mapping[str, Any]
 
 FAILURES_TO_DIE = 3
 TIME_TO_DIE = timedelta(days=1)
@@ -149,7 +149,7 @@ _FORM_KEYS = [name for name in forms.c.keys() if not name.endswith("_seen")]  # 
 _BATCH = 500
 
 
-def record(connection: sa.Connection, lines: Sequence[Line], now: datetime) -> None:
+def record(connection: sa.Connection, lines: Sequence[FormLine], now: datetime) -> None:
     for start in range(0, len(lines), _BATCH):
         batch = {line["id"]: line for line in lines[start : start + _BATCH]}
         last = _last_verdicts(connection, list(batch))
@@ -167,7 +167,7 @@ def record(connection: sa.Connection, lines: Sequence[Line], now: datetime) -> N
         _count_failures(connection, [x["id"] for x in news if x["verdict"] != "deep_web"], now)
 
 
-def _outcome(line: Line) -> tuple[object, ...]:
+def _outcome(line: FormLine) -> tuple[object, ...]:
     return line["verdict"], line["reason"], line["topic"]
 
 
@@ -176,7 +176,7 @@ def _last_verdicts(connection: sa.Connection, ids: list[str]) -> dict[str, tuple
     return {row["form_id"]: _outcome(dict(row)) for row in connection.execute(query).mappings()}
 
 
-def _store_forms(connection: sa.Connection, lines: list[Line], now: datetime) -> None:
+def _store_forms(connection: sa.Connection, lines: list[FormLine], now: datetime) -> None:
     """Being unable to find out does not replace an earlier finding and its evidence."""
     ids = [line["id"] for line in lines if line["verdict"] == "unverified"]
     is_settled = forms.c.id.in_(ids) & (forms.c.verdict != "unverified")
@@ -191,13 +191,13 @@ def _store_forms(connection: sa.Connection, lines: list[Line], now: datetime) ->
     _upsert(connection, forms, rows, keep=("first_seen",))
 
 
-def _store_history(connection: sa.Connection, lines: list[Line], now: datetime) -> None:
+def _store_history(connection: sa.Connection, lines: list[FormLine], now: datetime) -> None:
     keys = ("verdict", "reason", "confidence", "topic")
     if rows := [{"form_id": x["id"], "time": now, **{key: x[key] for key in keys}} for x in lines]:
         connection.execute(verdicts.insert(), rows)
 
 
-def _store_source(connection: sa.Connection, line: Line, now: datetime) -> None:
+def _store_source(connection: sa.Connection, line: FormLine, now: datetime) -> None:
     healthy = {"status": "active", "failures": 0, "failing_since": None, "suspended_until": None}
     row = {key: line[key] for key in ("id", "topic", "confidence")}
     # A crawl that does not know a source's topic cannot have found that it has another.

@@ -57,14 +57,14 @@ class Command(command.Command):
         self._show_progress()
         run_survey(self.settings, survey, seeds=opts.seeds, depth=opts.depth, limit=opts.limit)
         examples = list(survey.examples.values())
-        lesson = learn_topic(name, examples, theta=theta, known=known, wordnet=wordnet)
-        seeds = [url for site in lesson.sites for url in survey.seeds[site]]
+        learned = learn_topic(name, examples, theta=theta, known=known, wordnet=wordnet)
+        seeds = [url for site in learned.sites for url in survey.seeds[site]]
         lines = ["# The sites that the topic was learned from. Add others, one a line."]
         # The practice sites are up only while a crawl of `demo` runs.
         lines += ["demo"] if opts.seeds == "demo" else seeds
         _check_free(folder, force=opts.force)
-        _write(folder, {"topic.toml": topic_text(lesson), "seeds.txt": "\n".join(lines) + "\n"})
-        _report(lesson, sorted(survey.examples.keys() - set(lesson.sites)))
+        _write(folder, {"topic.toml": topic_text(learned), "seeds.txt": "\n".join(lines) + "\n"})
+        _report(learned, sorted(survey.examples.keys() - set(learned.sites)))
         print_line(f"Topic pack: {folder}")
         topic = shlex.quote(name if is_own else str(folder.absolute()))
         print_line(f"Find more sources: formhunter crawl forms -a topic={topic} -a seeds=FILE")
@@ -127,8 +127,8 @@ def _write(folder: Path, texts: Mapping[str, str]) -> None:
         raise InputError(f"cannot write in {folder}: {error.strerror}") from None
 
 
-def _report(lesson: "LearnedTopic", unused: list[str]) -> None:
-    topic, count = lesson.topic, len(lesson.sites)
+def _report(learned: "LearnedTopic", unused: list[str]) -> None:
+    topic, count = learned.topic, len(learned.sites)
     print_table(
         ("field", "type", "common", "values"),
         (
@@ -144,6 +144,6 @@ def _report(lesson: "LearnedTopic", unused: list[str]) -> None:
         print_line(
             f"Too few to tell the topic's words from a site's own: {_ENOUGH_SITES} do better."
         )
-    if lesson.unrecognised:
-        sites = ", ".join(lesson.unrecognised)
+    if learned.unrecognised:
+        sites = ", ".join(learned.unrecognised)
         print_line(f"The topic does not yet fit {sites}: add terms to vocabulary.core.")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from formhunter.common.errors import InputError
-from formhunter.common.tables import Row, code_of, json_lines, read_rows, read_text, yes_or_no
+from formhunter.common.tables import Cells, code_of, json_lines, read_rows, read_text, yes_or_no
 from formhunter.common.urls import resolve
 
 _COLUMNS = {
@@ -25,7 +25,7 @@ _IS_SEARCH = {
     "broken": None,
 }
 
-Line = dict[str, Any]
+_FeedLine = dict[str, Any]
 
 
 class _Truth(NamedTuple):
@@ -77,7 +77,7 @@ def evaluate(feed: Path, labels: Path) -> dict[str, Any]:
     }
 
 
-def _read_feed(path: Path) -> dict[str, Line]:
+def _read_feed(path: Path) -> dict[str, _FeedLine]:
     """A feed that several crawls added to has a form several times; the last line counts."""
     forms = {}
     for number, line in json_lines(path, read_text(path)):
@@ -87,7 +87,7 @@ def _read_feed(path: Path) -> dict[str, Line]:
     return forms
 
 
-def _index(forms: dict[str, Line]) -> dict[tuple[str, str], set[str]]:
+def _index(forms: dict[str, _FeedLine]) -> dict[tuple[str, str], set[str]]:
     index = defaultdict(set)
     for key, form in forms.items():
         index["id", key].add(key)
@@ -98,7 +98,7 @@ def _index(forms: dict[str, Line]) -> dict[tuple[str, str], set[str]]:
     return index
 
 
-def _keys(row: Row) -> tuple[tuple[str, str], ...]:
+def _keys(row: Cells) -> tuple[tuple[str, str], ...]:
     if "id" in row:
         return (("id", row["id"].lower()),)
     columns = [column for column in ("action", "page_url", "url") if column in row]
@@ -113,7 +113,7 @@ def _address(url: str) -> str:
     return full.partition("://")[2].partition("#")[0].rstrip("/")
 
 
-def _truth(row: Row) -> _Truth:
+def _truth(row: Cells) -> _Truth:
     verdict, answer = code_of(row["label"]), yes_or_no(row["label"])
     if answer is None and verdict not in _IS_SEARCH:
         raise ValueError(f"unknown label {row['label']}; use yes, no, {', '.join(_IS_SEARCH)}")
@@ -123,7 +123,7 @@ def _truth(row: Row) -> _Truth:
     return _Truth(is_search, answer or verdict == "deep_web")
 
 
-def _passed_prequery(form: Line) -> bool:
+def _passed_prequery(form: _FeedLine) -> bool:
     match form:
         case {"evidence": {"prequery": {"kind": kind}}}:
             return bool(kind == "search")

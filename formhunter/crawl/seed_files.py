@@ -1,21 +1,34 @@
 """Reading lists of sites as people keep them: typed, or saved from a spreadsheet."""
 
-import csv
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
-from urllib.parse import quote, urlsplit
-
-import idna
 
 from formhunter.common.errors import InputError
+from formhunter.common.tables import (
+    DELIMITERS,
+    MAX_LINE_LENGTH,
+    Header,
+    NumberedLine,
+    csv_rows,
+    header_candidates,
+    split_cells,
+)
 from formhunter.common.text import name_words
-from formhunter.common.urls import DEFAULT_PORTS, host_of, parse_address, registrable_domain
+from formhunter.common.urls import host_of
+from formhunter.crawl.seed_urls import (
+    CREDENTIALS,
+    EMAIL,
+    NOT_AN_ADDRESS,
+    NotASeedError,
+    safe_to_show,
+    seed_url,
+)
 
 
 def seed_file_lines(path: str | os.PathLike[str]) -> Iterator[str]:
@@ -58,17 +71,17 @@ class BadLine:
         return f"{self.origin}:{self.number}: {self.text}: {self.why}"
 
 
-Entry = Seed | Alias | BadLine
+SeedEntry = Seed | Alias | BadLine
 
 
-def read_seeds(lines: Iterable[str], origin: str) -> Iterator[Entry]:
+def read_seeds(lines: Iterable[str], origin: str) -> Iterator[SeedEntry]:
     """Each seed of a list or table once. Raises InputError if the layout is ambiguous."""
     pieces = (piece for line in lines for piece in re.split(r"\r\n?|\n", line.rstrip("\r\n")))
     numbered = ((n, line.lstrip("\ufeff")) for n, line in enumerate(pieces, 1))
     return _distinct(file_entries((row for row in numbered if has_content(row[1])), origin))
 
 
-def seeds_from_argument(text: str, origin: str = "seeds") -> Iterator[Entry]:
+def seeds_from_argument(text: str, origin: str = "seeds") -> Iterator[SeedEntry]:
     """The seeds in comma-separated text. A bad item's `number` is its place in the list."""
     return _distinct(
         entry
@@ -87,7 +100,7 @@ def names_a_file(text: str) -> bool:
     return all(isinstance(entry, BadLine) for entry in seeds_from_argument(text))
 
 
-def _distinct(entries: Iterable[Entry]) -> Iterator[Entry]:
+def _distinct(entries: Iterable[SeedEntry]) -> Iterator[SeedEntry]:
     # Digests packed into buckets take a fraction of the memory of a set.
     buckets: defaultdict[bytes, bytearray] = defaultdict(bytearray)
     for entry in entries:
@@ -101,15 +114,11 @@ def _distinct(entries: Iterable[Entry]) -> Iterator[Entry]:
         yield entry
 
 
-MAX_LINE_LENGTH = 100_000
 _SAMPLE_LINES = 50  # a file's layout is judged from its start
-_DELIMITERS = "\t;,|"
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//\s).*")
 _URL_HEADINGS = re.compile(
     r"(url|uri|(web)?site|domain|(home|web)page|link|host(name)?|seed|web(address)?|www)s?"
 )
-
-_Line = tuple[int, str]
 
 
 def has_content(line: str) -> bool:
@@ -119,16 +128,18 @@ def has_content(line: str) -> bool:
     )
 
 
-def file_entries(lines: Iterator[_Line], origin: str) -> Iterator[Entry]:
+def file_entries(lines: Iterator[NumberedLine], origin: str) -> Iterator[SeedEntry]:
     sample = list(islice(lines, _SAMPLE_LINES))
     if sample and re.fullmatch(r"(?i)\"?sep=.\"?[,;\t]*", sample[0][1]):
         del sample[0]
     column = None
     if header := _find_header(sample):
-        index, delimiter, names = header
-        sample = sample[index + 1 :]
+        delimiter, names = header.delimiter, header.cells
+        sample = sample[header.position + 1 :]
         if len(names) > 1:
-            column = _url_column(names, [_cells(line, delimiter) for _, line in sample], origin)
+            column = _url_column(
+                names, [split_cells(line, delimiter) for _, line in sample], origin
+            )
     if column is not None:
         rows = _rows(chain(sample, lines), delimiter, origin)
         yield from _column_entries(rows, column, len(names), origin)
@@ -140,20 +151,16 @@ def file_entries(lines: Iterator[_Line], origin: str) -> Iterator[Entry]:
             yield from row_entries(split_items(_COMMENT.sub("", line)), origin, number)
 
 
-def _find_header(sample: list[_Line]) -> tuple[int, str, list[str]] | None:
-    """The likeliest header above the first address: its index, delimiter and cells."""
-    found = []
-    for index, (_, line) in enumerate(sample):
-        if alias_in(line) or any(map(seed_in, split_items(line))):
-            break
-        for delimiter in _DELIMITERS:
-            names = _cells(line, delimiter)
-            if rank := max(map(_header_rank, names), default=0):
-                found.append((sum(map(bool, names)), rank, -index, delimiter, names))
-    if not found:
-        return None
-    *_, index, delimiter, names = max(found)
-    return -index, delimiter, names
+def _find_header(sample: list[NumberedLine]) -> Header | None:
+    """The likeliest header above the first address: the widest, then the best named."""
+    above = takewhile(
+        lambda line: not (alias_in(line[1]) or any(map(seed_in, split_items(line[1])))), sample
+    )
+    return max(
+        header_candidates(above, _header_rank),
+        key=lambda each: (sum(map(bool, each.cells)), each.rank, -each.position, each.delimiter),
+        default=None,
+    )
 
 
 def _header_rank(name: str) -> int:
@@ -187,10 +194,10 @@ def _url_column(names: list[str], rows: list[list[str]], origin: str) -> int | N
     return best
 
 
-def _headerless_delimiter(sample: list[_Line], origin: str) -> str | None:
+def _headerless_delimiter(sample: list[NumberedLine], origin: str) -> str | None:
     lines = [_COMMENT.sub("", line) for _, line in sample if line.lstrip()[:1] != "#"]
-    for delimiter in _DELIMITERS:
-        rows = [_cells(line, delimiter) for line in lines]
+    for delimiter in DELIMITERS:
+        rows = [split_cells(line, delimiter) for line in lines]
         widths = {len(row) for row in rows if any(map(seed_in, row))}
         if len(widths) != 1 or widths == {1}:
             continue
@@ -205,30 +212,16 @@ def _headerless_delimiter(sample: list[_Line], origin: str) -> str | None:
     return None
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
-    reader = csv.reader([line[:MAX_LINE_LENGTH]], delimiter=delimiter, skipinitialspace=True)
-    return [cell.strip() for cell in next(reader, [])]
-
-
-def _rows(lines: Iterator[_Line], delimiter: str, origin: str) -> Iterator[tuple[int, list[str]]]:
-    for number, line in lines:
-        if line.lstrip().startswith("#"):
-            continue
-        source = chain([line], (f" {more}" for _, more in lines))  # a quoted cell may span lines
-        reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True, strict=True)
-        try:
-            cells = next(reader)
-        except csv.Error:
-            if reader.line_num > 1:
-                raise InputError(f"{origin}:{number}: a quotation mark is not closed.") from None
-            cells = _cells(line, delimiter)
-        if any(cell.strip() for cell in cells):
-            yield number, [_COMMENT.sub("", cell) for cell in cells]
+def _rows(
+    lines: Iterator[NumberedLine], delimiter: str, origin: str
+) -> Iterator[tuple[int, list[str]]]:
+    for number, cells in csv_rows(lines, delimiter, origin, has_comments=True):
+        yield number, [_COMMENT.sub("", cell) for cell in cells]
 
 
 def _column_entries(
     rows: Iterable[tuple[int, list[str]]], column: int, width: int, origin: str
-) -> Iterator[Entry]:
+) -> Iterator[SeedEntry]:
     for number, cells in rows:
         cell = cells[column] if column < len(cells) else ""
         if not (items := split_items(cell)):
@@ -241,23 +234,15 @@ def _column_entries(
 
 _ALIASES = ("demo", "public")
 WRAPPING = " \t\"'“”‘’<>\u00a0\u3000\u200b\ufeff"
-_NOT_AN_ADDRESS = "not a web address"
-_EMAIL = "an e-mail address"
-_CREDENTIALS = "has a user name or password"
-_HOST = re.compile(r"(?:[a-z0-9_][a-z0-9_-]{0,62}\.)*[a-z_][a-z0-9_-]{0,62}")
-_LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".test", ".example")
-_SECRET = re.compile(r"(?<=://).*@|(?<=:)(?!//).*@")
 
 
-def row_entries(cells: list[str], origin: str, number: int) -> list[Entry]:
+def row_entries(cells: list[str], origin: str, number: int) -> list[SeedEntry]:
     """The addresses among `cells`. Names and e-mail addresses beside them are no fault."""
     cells = [cell for cell in cells if cell.strip(WRAPPING)]
     if len(cells) == 1 and (alias := alias_in(cells[0])):
         return alias
     found = [entry for cell in cells for entry in cell_entries(cell, origin, number)]
-    meant = [
-        e for e in found if not (isinstance(e, BadLine) and e.why in (_NOT_AN_ADDRESS, _EMAIL))
-    ]
+    meant = [e for e in found if not (isinstance(e, BadLine) and e.why in (NOT_AN_ADDRESS, EMAIL))]
     return meant or found[:1]
 
 
@@ -284,7 +269,7 @@ def _continues(start: str, rest: str) -> bool:
     return not (address.endswith("/") or "@" in rest or alias_in(rest) or seed_in(rest))
 
 
-def alias_in(text: str) -> list[Entry]:
+def alias_in(text: str) -> list[SeedEntry]:
     name = text.strip(WRAPPING).lower()
     return [Alias(name)] if name in _ALIASES else []
 
@@ -293,17 +278,17 @@ def seed_in(cell: str) -> Seed | None:
     return next((e for e in cell_entries(cell, "", 0) if isinstance(e, Seed)), None)
 
 
-def cell_entries(cell: str, origin: str, number: int) -> list[Entry]:
+def cell_entries(cell: str, origin: str, number: int) -> list[SeedEntry]:
     """One address, several with spaces between, or full URLs among words."""
     tokens = [token for word in cell.split() if (token := word.strip(WRAPPING))]
     if tokens[:1] in (["-"], ["*"], ["•"]):
         del tokens[0]
     parsed = [(token, _parse(token)) for token in tokens]
     if re.search(r"://[^/:\[]*:(?!\d+(?:\s|$))[^/]*@", cell[:500]):  # it may hold spaces
-        return [bad_line(origin, number, cell, _CREDENTIALS)]
-    if len(tokens) > 1 and any(result == _NOT_AN_ADDRESS for _, result in parsed):
+        return [bad_line(origin, number, cell, CREDENTIALS)]
+    if len(tokens) > 1 and any(result == NOT_AN_ADDRESS for _, result in parsed):
         if "://" not in cell:
-            return [bad_line(origin, number, cell, _NOT_AN_ADDRESS)]
+            return [bad_line(origin, number, cell, NOT_AN_ADDRESS)]
         if any(re.search(r"://[^/]*/.*[^/]$", token[:500]) for token in tokens[:-1]):
             return [bad_line(origin, number, cell, "has a space: write %20, or # before a comment")]
         parsed = [(token, result) for token, result in parsed if "://" in token]
@@ -312,54 +297,11 @@ def cell_entries(cell: str, origin: str, number: int) -> list[Entry]:
 
 def _parse(text: str) -> Seed | str:
     """The seed that `text` names, or why it names none."""
-    given = re.match(r"(?i)([a-z][a-z0-9+.-]*)://|(mailto|tel|javascript|data|file):", text)
-    scheme = (given[1] or given[2]).lower() if given else ""
-    if scheme and scheme not in DEFAULT_PORTS:
-        return _EMAIL if scheme == "mailto" else "only http and https are crawled"
     try:
-        parts = urlsplit(text if scheme or text.startswith("//") else f"//{text}")
-    except ValueError:
-        return "not a valid address"
-    if "@" in parts.netloc:
-        return _CREDENTIALS if scheme or ":" in parts.netloc else _EMAIL
-    host = _ascii_host(parts.hostname or "")
-    if not host or not text.isprintable():
-        return "not a valid address" if scheme else _NOT_AN_ADDRESS
-    local = bool(parse_address(host)) or f".{host}".endswith(".localhost")
-    known = scheme or local or host.endswith(_LOCAL_SUFFIXES) or registrable_domain(host)
-    if not (known or re.search(r":\d{2,}$", parts.netloc)):
-        return _NOT_AN_ADDRESS
-    try:
-        port = parts.port
-    except ValueError:
-        port = 0
-    if port == 0:
-        return "the port must be a number from 1 to 65535"
-    used = scheme or ("http" if port == 80 or (local and port != 443) else "https")
-    netloc = f"[{host}]" if ":" in host else host
-    netloc += "" if port in (None, DEFAULT_PORTS[used]) else f":{port}"
-    target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
-    return Seed(f"{used}://{netloc}" + quote(target, safe="%/?:@!$&'()*+,;=[]"), bool(scheme))
-
-
-def _ascii_host(host: str) -> str | None:
-    if not host.isascii():
-        try:
-            host = idna.encode(host, uts46=True).decode()
-        except UnicodeError:
-            return None
-    host = host.removesuffix(".")
-    if len(host) <= 253 and _HOST.fullmatch(host):
-        return host
-    address = parse_address(host)
-    return str(address) if address else None
+        return Seed(seed_url(text), text.lower().startswith(("http://", "https://")))
+    except NotASeedError as error:
+        return str(error)
 
 
 def bad_line(origin: str, number: int, text: str, why: str) -> BadLine:
-    shown = text.strip()
-    if "@" in shown[500:]:
-        shown = shown[:500] + "@"
-    shown = _SECRET.sub("***@", shown[:501])
-    shown = re.sub(r"(://[^/:@\[]*:)(?!\d+(?:/|$))[^/]+", r"\1***", shown)  # half a password
-    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in shown)
-    return BadLine(origin, number, shown if len(shown) <= 120 else f"{shown[:119]}…", why)
+    return BadLine(origin, number, safe_to_show(text), why)

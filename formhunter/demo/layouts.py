@@ -81,7 +81,7 @@ class Hit:
     extra: Html
 
 
-Listing = Callable[[Sequence[Hit], str], Html]  # also given the heading of the titles
+ListLayout = Callable[[Sequence[Hit], str], Html]  # also given the heading of the titles
 FieldLayout = Callable[[Sequence[Field], Mapping[str, str]], Html]
 # Page frames. Their slots: site name, menu, search box, content, side bar, footer.
 SEMANTIC_FRAME = (

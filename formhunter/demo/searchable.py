@@ -29,7 +29,7 @@ class Design:
     look: Look
     fields: tuple[Field, ...]  # of the form on every page
     columns: Mapping[str, str]  # the records' keys that results show, with their headings
-    listing: layouts.Listing
+    listing: layouts.ListLayout
     action: str = "/search"
     method: str = "get"
     field_layout: layouts.FieldLayout = layouts.labelled_fields

@@ -31,7 +31,7 @@ class Look:
 
 
 @dataclass(frozen=True)
-class Change:
+class VisitorChange:
     kind: str
     values: Mapping[str, str]
 
@@ -41,7 +41,7 @@ class Site:
 
     def __init__(self, look: Look) -> None:
         self.look = look
-        self.changes: list[Change] = []
+        self.changes: list[VisitorChange] = []
         self.routes: dict[str, App] = {"/": self.home, "/robots.txt": _robots}
         self.routes |= dict.fromkeys(look.pages, self._text_page)
         self.menu = [("/", look.home_label), *((p, title) for p, (title, _) in look.pages.items())]
@@ -84,7 +84,7 @@ class Site:
         return Response(document.encode(look.charset, "xmlcharrefreplace"), status, headers)
 
     def change(self, request: Request, kind: str, message: str) -> Response:
-        self.changes.append(Change(kind, {**request.query, **request.form}))
+        self.changes.append(VisitorChange(kind, {**request.query, **request.form}))
         return self.page(request, message, [])
 
     def _text_page(self, request: Request) -> Response:

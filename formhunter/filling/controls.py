@@ -10,7 +10,7 @@ import regex
 from formhunter.common.text import name_words, words
 from formhunter.common.word_lists import phrases
 from formhunter.forms.model import Control, Form, Option
-from formhunter.prequery.fields import read_field
+from formhunter.prequery.fields import is_personal, read_field
 from formhunter.prequery.judge import Decision
 
 _GROUPED = frozenset({"radio", "checkbox"})
@@ -19,7 +19,7 @@ _AROUND_STAR = 80
 _ROW = "\0"  # which HTML does not let into a name
 
 
-def questions(form: Form) -> list[Control]:
+def visible_fields(form: Form) -> list[Control]:
     """The boxes and choices in order, with the options that can be chosen.
 
     Radios or checkboxes that share a name become one control with an option each. Boxes or selects
@@ -48,14 +48,14 @@ def questions(form: Form) -> list[Control]:
     return merged
 
 
-def sent_name(question: Control) -> str:
-    return question.name.partition(_ROW)[0]
+def sent_name(control: Control) -> str:
+    return control.name.partition(_ROW)[0]
 
 
 def changeable(form: Form, decision: Decision) -> list[Control]:
     return [
         control
-        for control in questions(form)
+        for control in visible_fields(form)
         if control.name in decision.usable
         and control.is_editable
         and not (control.is_text_box and is_personal(control))
@@ -86,11 +86,11 @@ def _starred_labels(text: str, labels: set[str]) -> set[str]:
         if says("required", *after.split()[:3]):
             continue  # the note that explains the mark
         if not (before.endswith(" ") and after[:1].isalpha()):
-            stem = before.rstrip(" :\uff1a")
-            trailing.update([stem[n:] for n in range(len(stem)) if stem[n:] in labels][:1])
+            base = before.rstrip(" :\uff1a")
+            trailing.update([base[n:] for n in range(len(base)) if base[n:] in labels][:1])
         if not (before[-1:].isalpha() and after.startswith(" ")):
-            stem = after.lstrip()
-            leading.update([stem[:n] for n in range(len(stem), 0, -1) if stem[:n] in labels][:1])
+            base = after.lstrip()
+            leading.update([base[:n] for n in range(len(base), 0, -1) if base[:n] in labels][:1])
     return leading if len(leading) > len(trailing) else trailing
 
 
@@ -171,12 +171,6 @@ def label_and_count(option: Option) -> tuple[str, int | None]:
     found = _COUNTED.search(option.label[-20:])
     label = option.label.removesuffix(found[0]) if found else option.label
     return label or option.value, int(found[1]) if found else None
-
-
-def is_personal(control: Control) -> bool:
-    texts = (*captions(control), *identifiers(control))
-    # Among other words, "mobile" mostly names the layout for phones.
-    return says("personal", *texts) or any(words(text) == ["mobile"] for text in texts)
 
 
 def open_option(control: Control) -> Option | None:

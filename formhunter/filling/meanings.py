@@ -15,26 +15,28 @@ from formhunter.filling.controls import (
     captions,
     holds_hint,
     identifiers,
-    is_personal,
     is_prompt,
     open_option,
-    questions,
     real_options,
     says,
     sent_name,
+    visible_fields,
     without_asides,
 )
 from formhunter.forms.model import Control, Form
+from formhunter.prequery.fields import is_personal
 from formhunter.prequery.judge import Decision
 from formhunter.topics import Topic, TopicField
 
-Kind = Literal["keyword", "field", "range", "picker", "sort", "page_size", "operator", "none"]
+MeaningKind = Literal[
+    "keyword", "field", "range", "picker", "sort", "page_size", "operator", "none"
+]
 Bound = Literal["start", "end"]
 
 
 @dataclass(frozen=True, slots=True)
 class Meaning:
-    kind: Kind = "none"
+    kind: MeaningKind = "none"
     field: str | None = None
     """The topic's field, for `field`, and for a `range` over one."""
     bound: Bound | None = None
@@ -57,12 +59,12 @@ def field_meanings(form: Form, decision: Decision, topic: Topic) -> Mapping[str,
 
     Of boxes or selects that share a name, it is the meaning of the one that a value would go to.
     """
-    meanings = question_meanings(form, decision, topic)
+    meanings = visible_field_meanings(form, decision, topic)
     return {each.name: meanings.get(each.name, Meaning()) for each in form.controls if each.name}
 
 
-def question_meanings(form: Form, decision: Decision, topic: Topic) -> dict[str, Meaning]:
-    controls = [each for each in questions(form) if sent_name(each) in decision.usable]
+def visible_field_meanings(form: Form, decision: Decision, topic: Topic) -> dict[str, Meaning]:
+    controls = [each for each in visible_fields(form) if sent_name(each) in decision.usable]
     meanings: dict[str, Meaning] = {}
     for control in controls:
         if control.is_text_box:
@@ -239,8 +241,8 @@ def field_of_prompt(control: Control, topic: Topic) -> TopicField | None:
     first = control.options[0] if control.options else None
     if first is None or not (first is open_option(control) or is_prompt(first) or not first.value):
         return None
-    singular = (" ".join(w.removesuffix(end) for w in words(first.label)) for end in ("s", "n"))
-    field = named_field(control, (first.label, *singular), topic, loosely=True)
+    singulars = (" ".join(w.removesuffix(end) for w in words(first.label)) for end in ("s", "n"))
+    field = named_field(control, (first.label, *singulars), topic, loosely=True)
     return None if field is None or field.is_title else field
 
 
@@ -300,7 +302,7 @@ def range_bounds(
         if (one and other and one != other) or not {first.name, second.name} & ordered:
             continue
         is_pair = ends == ("start", "end") or _are_alike(first, second, ends[1])
-        if ends == ("end", "start") and _stem(first) == _stem(second):
+        if ends == ("end", "start") and _name_without_bound(first) == _name_without_bound(second):
             first, second = second, first
         elif ends[0] == "end" or ends[1] == "start" or not is_pair:
             continue
@@ -344,7 +346,7 @@ def _is_ordered(control: Control, field: TopicField | None) -> bool:
 def _are_alike(first: Control, second: Control, second_mark: Bound | None) -> bool:
     if not second_mark and _ask_different_things(first, second):
         return False
-    if _stem(first) == _stem(second) or (second_mark and len(name_words(second.label)) == 1):
+    if _name_without_bound(first) == _name_without_bound(second) or (second_mark and len(name_words(second.label)) == 1):
         return True
     one, other = ({amount(each) for each in real_options(c)} - {None} for c in (first, second))
     return len(one) > 1 and 2 * len(one & other) >= len(one | other)
@@ -355,11 +357,11 @@ def _ask_different_things(first: Control, second: Control) -> bool:
     labels = [{w for w in name_words(each.label) if not w.isdigit()} for each in (first, second)]
     if all(labels) and not says("joining", second.label):
         return labels[0] != labels[1]
-    one, other = ({word for word in _stem(each) if len(word) > 2} for each in (first, second))
+    one, other = ({word for word in _name_without_bound(each) if len(word) > 2} for each in (first, second))
     return bool(one - other and other - one) and not says("joining", second.label)
 
 
-def _stem(control: Control) -> list[str]:
+def _name_without_bound(control: Control) -> list[str]:
     """Its name without what tells the two ends apart: `year1` and `year2` are both `year`."""
     return [
         word

@@ -16,14 +16,14 @@ from formhunter.filling.controls import (
     label_and_count,
     nonsense,
     plain_numbers,
-    questions,
     real_options,
     says,
     takes_only_figures,
     takes_several,
+    visible_fields,
 )
 from formhunter.filling.defaults import is_forced, least_constraining, most_alike
-from formhunter.filling.meanings import ORDERED_TYPES, Meaning, question_meanings
+from formhunter.filling.meanings import ORDERED_TYPES, Meaning, visible_field_meanings
 from formhunter.filling.site_words import language_of
 from formhunter.forms.model import Control, Form, Option
 from formhunter.prequery.judge import Decision
@@ -61,31 +61,31 @@ def next_query(
     # As many records as nonsense finds are recommendations, or a form that ignores its query.
     noise = next((count for query, count in tried if query.is_control), 0)
     asked = [query for query, _ in tried if not query.is_control]
-    hits = [query for query, count in tried if not query.is_control and count not in {0, noise}]
-    is_enough = len(hits) >= WANTED_HITS or (
-        len(hits) == WANTED_HITS - 1 and len(asked) > WANTED_HITS
+    fruitful = [query for query, count in tried if not query.is_control and count not in {0, noise}]
+    is_enough = len(fruitful) >= WANTED_FRUITFUL or (
+        len(fruitful) == WANTED_FRUITFUL - 1 and len(asked) > WANTED_FRUITFUL
     )
     if not decision.searchable or is_enough or len(tried) >= MOST_PROBES - (2 if noise else 0):
         return None
     controls = changeable(form, decision)
-    meanings = question_meanings(form, decision, topic)
+    meanings = visible_field_meanings(form, decision, topic)
     base = least_constraining(controls, meanings, topic)
-    plan = Plan(form, topic, controls, meanings, base, asked, hits)
-    boxes = _boxes(plan, decision)
-    has_main_box = any(_takes_words(box, plan) or _takes_isbn(box, plan) for box in boxes)
-    if not has_main_box and (choices := narrowing_choices(plan)):
-        return option_query(plan, choices)
+    state = _ProbeState(form, topic, controls, meanings, base, asked, fruitful)
+    boxes = _boxes(state, decision)
+    has_main_box = any(_takes_words(box, state) or _takes_isbn(box, state) for box in boxes)
+    if not has_main_box and (choices := narrowing_choices(state)):
+        return option_query(state, choices)
     if not boxes:
         return None
     if len(tried) == 1:
         box = next((box for box in boxes if box.name == tried[0][0].field), boxes[0])
-        text = nonsense(box, is_isbn=_takes_isbn(box, plan), is_figure=not _takes_words(box, plan))
+        text = nonsense(box, is_isbn=_takes_isbn(box, state), is_figure=not _takes_words(box, state))
         return Query({**base, box.name: text}, text, box.name, is_control=True)
-    return _text_query(plan, boxes, site_words)
+    return _text_query(state, boxes, site_words)
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class _ProbeState:
     form: Form
     topic: Topic
     controls: Sequence[Control]
@@ -93,7 +93,7 @@ class Plan:
     base: Mapping[str, str]
     asked: Sequence[Query]
     """Without the control."""
-    hits: Sequence[Query]
+    fruitful: Sequence[Query]
 
     def field_of(self, control: Control) -> TopicField | None:
         return self.topic.field_named(self.meanings[control.name].field)
@@ -103,57 +103,57 @@ class Plan:
         return field.priority if field else 1000
 
 
-def _boxes(plan: Plan, decision: Decision) -> list[Control]:
+def _boxes(state: _ProbeState, decision: Decision) -> list[Control]:
     """Best first: keyword boxes, the topic's fields by priority, then unknown boxes.
 
     A required box comes before them all, since a word in another would be a second constraint.
     """
 
     def rank(box: Control) -> tuple[int, ...]:
-        meaning = plan.meanings[box.name]
+        meaning = state.meanings[box.name]
         return (
-            not _takes_words(box, plan),
+            not _takes_words(box, state),
             not is_required(box),
             meaning.kind != "keyword",
-            plan.priority(box),
+            state.priority(box),
             meaning.bound == "end",
             box.name != decision.query_field,
         )
 
     boxes = (
         box
-        for box in plan.controls
+        for box in state.controls
         if box.type in {"text", "search", "number"}
-        and plan.meanings[box.name].kind != "page_size"
+        and state.meanings[box.name].kind != "page_size"
         and not says("excluding", *captions(box), *identifiers(box))
     )
     return sorted(boxes, key=rank)
 
 
-def _takes_words(box: Control, plan: Plan) -> bool:
-    field = plan.field_of(box)
+def _takes_words(box: Control, state: _ProbeState) -> bool:
+    field = state.field_of(box)
     is_typed = field is not None and field.type in {*ORDERED_TYPES, "isbn"}
-    return not (is_typed or plan.meanings[box.name].bound or takes_only_figures(box))
+    return not (is_typed or state.meanings[box.name].bound or takes_only_figures(box))
 
 
-def _takes_isbn(box: Control, plan: Plan) -> bool:
-    field = plan.field_of(box)
+def _takes_isbn(box: Control, state: _ProbeState) -> bool:
+    field = state.field_of(box)
     return field is not None and field.type == "isbn"
 
 
-def _text_query(plan: Plan, boxes: list[Control], site_words: Sequence[str]) -> Query | None:
-    worded = [box for box in boxes if _takes_words(box, plan)]
-    values = plan.base
-    is_last_chance = not plan.hits and len(plan.asked) == MOST_PROBES - 2
-    if plan.hits:
-        values = plan.hits[0].values
-        boxes = [box for box in boxes if box.name == plan.hits[0].field]
-    elif len(plan.asked) >= _MISSES_A_BOX and not is_last_chance:
-        values = {**values, **other_options(plan)}
+def _text_query(state: _ProbeState, boxes: list[Control], site_words: Sequence[str]) -> Query | None:
+    worded = [box for box in boxes if _takes_words(box, state)]
+    values = state.base
+    is_last_chance = not state.fruitful and len(state.asked) == MOST_PROBES - 2
+    if state.fruitful:
+        values = state.fruitful[0].values
+        boxes = [box for box in boxes if box.name == state.fruitful[0].field]
+    elif len(state.asked) >= _MISSES_A_BOX and not is_last_chance:
+        values = {**values, **other_options(state)}
         boxes = [*worded[1:], *boxes]
-    used = {stem(query.words) for query in plan.asked}
+    used = {stem(query.words) for query in state.asked}
     for box in boxes:
-        candidates = _candidates(plan, box, values, site_words)
+        candidates = _candidates(state, box, values, site_words)
         if box in worded:
             candidates = (
                 [*_FRAGMENTS, *candidates] if is_last_chance else [*candidates, *_FRAGMENTS]
@@ -165,34 +165,34 @@ def _text_query(plan: Plan, boxes: list[Control], site_words: Sequence[str]) -> 
 
 
 def _candidates(
-    plan: Plan, box: Control, values: Mapping[str, str], site_words: Sequence[str]
+    state: _ProbeState, box: Control, values: Mapping[str, str], site_words: Sequence[str]
 ) -> list[str]:
     """The topic's words and the site's. After a miss the other kind goes first."""
-    field = plan.field_of(box) or _picked_field(plan, box, values)
+    field = state.field_of(box) or _picked_field(state, box, values)
     if field and field.type == "isbn":
         return [*filter(str.isdecimal, site_words), *field.values]
-    if not _takes_words(box, plan):
+    if not _takes_words(box, state):
         known = [text for text in field.values if not any(map(str.isalpha, text))] if field else []
         return known if field and field.type == "date" else [*known, *plain_numbers(box)]
     site_words = [word for word in site_words if not word.isdecimal()]
-    topical = _topic_words(plan, field, site_words)
-    earlier = [query for query in plan.asked if query.field == box.name]
-    on_topic = [query in plan.hits for query in plan.asked if query.words in topical]
+    topical = _topic_words(state, field, site_words)
+    earlier = [query for query in state.asked if query.field == box.name]
+    on_topic = [query in state.fruitful for query in state.asked if query.words in topical]
     if len(on_topic) > 1 and not any(on_topic):
         prefers_site = True
     elif earlier:
-        prefers_site = (earlier[-1].words in topical) != (earlier[-1] in plan.hits)
+        prefers_site = (earlier[-1].words in topical) != (earlier[-1] in state.fruitful)
     else:
-        prefers_site = bool(plan.asked)
+        prefers_site = bool(state.asked)
     return [*site_words, *topical] if prefers_site else [*topical, *site_words]
 
 
-def _topic_words(plan: Plan, field: TopicField | None, site_words: Sequence[str]) -> list[str]:
-    form, topic = plan.form, plan.topic
+def _topic_words(state: _ProbeState, field: TopicField | None, site_words: Sequence[str]) -> list[str]:
+    form, topic = state.form, state.topic
     if field and not field.is_title:
         return list(field.values)
     shown = [text for control in form.controls for text in captions(control)]
-    shown += [option.label for control in plan.controls for option in control.options[:5]]
+    shown += [option.label for control in state.controls for option in control.options[:5]]
     language = language_of(" ".join((form.heading, form.text, *shown, *site_words[:20])))
     field = field or topic.title_field
     values = field.values if field else ()
@@ -200,99 +200,99 @@ def _topic_words(plan: Plan, field: TopicField | None, site_words: Sequence[str]
     if broad and language != "en":
         return [*broad, *values]
     broad = broad or next(iter(topic.query_words.values()), ())
-    if len(plan.hits) < len(plan.asked):
+    if len(state.fruitful) < len(state.asked):
         return [*broad, *values]
     return [*values, *broad]
 
 
-def _picked_field(plan: Plan, box: Control, values: Mapping[str, str]) -> TopicField | None:
+def _picked_field(state: _ProbeState, box: Control, values: Mapping[str, str]) -> TopicField | None:
     """The field that the box's picker is on, unless that is all of them."""
-    partner = plan.meanings[box.name].partner
-    picker = next((each for each in questions(plan.form) if each.name == partner), None)
+    partner = state.meanings[box.name].partner
+    picker = next((each for each in visible_fields(state.form) if each.name == partner), None)
     if picker is None:
         return None
     default = default_option(picker)
     value = values.get(picker.name, default.value if default else None)
-    choices = plan.meanings[picker.name].choices
-    return plan.topic.field_named(next((name for name in choices if choices[name] == value), None))
+    choices = state.meanings[picker.name].choices
+    return state.topic.field_named(next((name for name in choices if choices[name] == value), None))
 
 
-def narrowing_choices(plan: Plan) -> list[Control]:
+def narrowing_choices(state: _ProbeState) -> list[Control]:
     """The selects and radios that narrow the answer, best first."""
     choices = [
         control
-        for control in plan.controls
-        if plan.meanings[control.name].kind in {"field", "none", "range"} and real_options(control)
+        for control in state.controls
+        if state.meanings[control.name].kind in {"field", "none", "range"} and real_options(control)
     ]
-    fields = [(control, field) for control in choices if (field := plan.field_of(control))]
+    fields = [(control, field) for control in choices if (field := state.field_of(control))]
     # A child that cannot be left open pins its parent: its options belong to the present one.
     pinned = {field.parent for control, field in fields if is_forced(control)} - {None}
     free = {field.name for _, field in fields} - pinned
 
     def rank(control: Control) -> tuple[bool, bool, bool, int]:
-        field = plan.field_of(control)
+        field = state.field_of(control)
         # Any value of a parent can be chosen alone, but a child's depends on it.
         is_child = field is not None and field.parent in free
-        is_range = plan.meanings[control.name].kind == "range"
-        return is_range, control.type == "checkbox", is_child, plan.priority(control)
+        is_range = state.meanings[control.name].kind == "range"
+        return is_range, control.type == "checkbox", is_child, state.priority(control)
 
-    return sorted((c for c in choices if plan.meanings[c.name].field not in pinned), key=rank)
+    return sorted((c for c in choices if state.meanings[c.name].field not in pinned), key=rank)
 
 
-def other_options(plan: Plan) -> dict[str, str]:
+def other_options(state: _ProbeState) -> dict[str, str]:
     """New values for choices that cannot be left open, which may be why nothing is found."""
     values = {}
-    turn = len(plan.asked) - WANTED_HITS - 1
-    for control in narrowing_choices(plan):
-        meaning = plan.meanings[control.name]
+    turn = len(state.asked) - WANTED_FRUITFUL - 1
+    for control in narrowing_choices(state):
+        meaning = state.meanings[control.name]
         narrows = meaning.kind == "field" or not meaning
         if narrows and is_forced(control) and not takes_several(control):
-            present = _present_value(plan, control)
-            if others := [o for o in _ranked_options(plan, control) if o.value != present]:
+            present = _present_value(state, control)
+            if others := [o for o in _ranked_options(state, control) if o.value != present]:
                 values[control.name] = others[turn % len(others)].value
-    for control in plan.controls:
-        offered = plan.meanings[control.name].choices
-        worded = (f for f in plan.topic.fields if f.is_title or f.type == "person")
+    for control in state.controls:
+        offered = state.meanings[control.name].choices
+        worded = (f for f in state.topic.fields if f.is_title or f.type == "person")
         targets = [offered[field.name] for field in worded if field.name in offered]
-        if targets := [value for value in targets if value != _present_value(plan, control)]:
+        if targets := [value for value in targets if value != _present_value(state, control)]:
             values[control.name] = targets[turn % len(targets)]
     return values
 
 
-def option_query(plan: Plan, choices: list[Control]) -> Query | None:
-    runs = [[(each, option) for option in _ranked_options(plan, each)] for each in choices]
-    if not plan.hits and len(plan.asked) >= WANTED_HITS:
+def option_query(state: _ProbeState, choices: list[Control]) -> Query | None:
+    runs = [[(each, option) for option in _ranked_options(state, each)] for each in choices]
+    if not state.fruitful and len(state.asked) >= WANTED_FRUITFUL:
         order = [pair for row in zip_longest(*runs) for pair in row if pair]
     else:
-        proven = {query.field for query in plan.hits}
+        proven = {query.field for query in state.fruitful}
         runs.sort(key=lambda run: run[0][0].name not in proven)
         order = [pair for run in runs for pair in run]
     for control, option in order:
-        if not _was_asked(plan, control, option):
-            values = {**plan.base, control.name: option.value}
+        if not _was_asked(state, control, option):
+            values = {**state.base, control.name: option.value}
             return Query(values, label_and_count(option)[0], control.name)
     return None
 
 
-def _was_asked(plan: Plan, control: Control, option: Option) -> bool:
+def _was_asked(state: _ProbeState, control: Control, option: Option) -> bool:
     name = control.name
-    return any(query.field == name and query.values[name] == option.value for query in plan.asked)
+    return any(query.field == name and query.values[name] == option.value for query in state.asked)
 
 
-def _present_value(plan: Plan, control: Control) -> str | None:
+def _present_value(state: _ProbeState, control: Control) -> str | None:
     default = default_option(control)
-    return plan.base.get(control.name, default.value if default else None)
+    return state.base.get(control.name, default.value if default else None)
 
 
-def _ranked_options(plan: Plan, control: Control) -> list[Option]:
+def _ranked_options(state: _ProbeState, control: Control) -> list[Option]:
     """Those like the topic's values, the fullest, then the rest in the same order in every run."""
     options = real_options(control)
     options = [each for each in options if label_and_count(each)[1] != 0] or options
-    field = plan.field_of(control)
+    field = state.field_of(control)
     alike = most_alike(options, field.values if field else ())
     Random(control.name).shuffle(options)
     options.sort(key=lambda option: -(label_and_count(option)[1] or 0))
     return list(dict.fromkeys((*alike, *options)))
 
 
-WANTED_HITS = 3
+WANTED_FRUITFUL = 3

@@ -1,7 +1,15 @@
 """From example sites to a topic pack."""
 
-from formhunter.learn.examples import Example, Source, source_of
+from formhunter.learn.examples import Example, ExampleSource, source_of
 from formhunter.learn.topic import LearnedTopic, learn_topic, topic_text
 from formhunter.learn.wordnet import WordNet
 
-__all__ = ["Example", "LearnedTopic", "Source", "WordNet", "learn_topic", "source_of", "topic_text"]
+__all__ = [
+    "Example",
+    "ExampleSource",
+    "LearnedTopic",
+    "WordNet",
+    "learn_topic",
+    "source_of",
+    "topic_text",
+]

@@ -1,7 +1,7 @@
 """Bringing together the labels and headings that mean the same."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -9,16 +9,18 @@ from typing import Literal, cast
 
 from stdnum import isbn
 
-from formhunter.common.text import fold, name_words, singular
+from formhunter.common.text import fold, name_words, singular, words
 from formhunter.common.word_lists import word_lists, word_set
-from formhunter.learn.examples import Example, Question, Source
+from formhunter.learn.examples import Example, ExampleField, ExampleSource
 from formhunter.learn.wording import by_support, is_storable
 from formhunter.learn.wordnet import WordNet
+from formhunter.search.field_matching import FieldEvidence, field_name, match_fields, match_key
 from formhunter.topics.model import ValueType
 
 TITLE = "title"
 _LONGEST_LABEL = 3
 _MOST_ATTRIBUTES = 200
+_SINGLE_TYPES = frozenset({"year", "price", "salary", "isbn"})
 _ASIDE = re.compile(r"[(（].*")
 _PATTERNS: dict[ValueType, re.Pattern[str]] = {
     "year": re.compile(r"1[5-9]\d\d|20\d\d"),
@@ -26,14 +28,14 @@ _PATTERNS: dict[ValueType, re.Pattern[str]] = {
     "price": re.compile(r"[A-Z]{0,2}[$€£¥] ?\d[\d.,]*|\d[\d., ]*([$€£¥元]|EUR|USD|GBP)"),
     "number": re.compile(r"\d[\d.,]*( ?%)?"),
 }
-Place = Literal["form", "results", "sheet"]
+LabelPlace = Literal["form", "results", "record_page"]
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
+class LabelUse:
     site: str
     source: int
-    place: Place
+    place: LabelPlace
     label: str
     key: str
     values: tuple[str, ...] = ()
@@ -42,14 +44,14 @@ class Mention:
 
 
 @dataclass(eq=False)
-class Attribute:
-    mentions: list[Mention] = field(default_factory=list)
+class LearnedAttribute:
+    uses: list[LabelUse] = field(default_factory=list)
 
     @property
     def keys(self) -> Counter[str]:
         """Its normalised labels, by the number of sites that use each."""
-        sites = dict.fromkeys(each.site for each in self.mentions)
-        return by_support([m.key for m in self.mentions if m.site == site] for site in sites)
+        sites = dict.fromkeys(each.site for each in self.uses)
+        return by_support([m.key for m in self.uses if m.site == site] for site in sites)
 
     @property
     def name(self) -> str:
@@ -58,49 +60,50 @@ class Attribute:
 
     @property
     def options(self) -> list[str]:
-        return [value for each in self.mentions if each.place == "form" for value in each.values]
+        return [value for each in self.uses if each.place == "form" for value in each.values]
 
     @property
     def values(self) -> Counter[str]:
         """By the number of sites that show each. Those that results show most go first."""
         shown: dict[str, Counter[str]] = {}
-        for each in self.mentions:
+        for each in self.uses:
             shown.setdefault(each.site, Counter()).update(each.values)
         return by_support([value for value, _ in each.most_common()] for each in shown.values())
 
-    def sites(self, *places: Place) -> set[str]:
-        return {each.site for each in self.mentions if not places or each.place in places}
+    def sites(self, *places: LabelPlace) -> set[str]:
+        return {each.site for each in self.uses if not places or each.place in places}
 
 
 def attributes_in(
     examples: Sequence[Example], topic_words: Collection[str], wordnet: WordNet
-) -> list[Attribute]:
-    by_key: dict[str, Attribute] = {}
+) -> list[LearnedAttribute]:
+    by_key: dict[str, LearnedAttribute] = {}
     for example in examples:
         for number, source in enumerate(example.sources):
-            for mention in _mentions(example.site, number, source, topic_words):
-                by_key.setdefault(mention.key, Attribute()).mentions.append(mention)
+            for use in _label_uses(example.site, number, source, topic_words):
+                by_key.setdefault(use.key, LearnedAttribute()).uses.append(use)
     found = sorted(by_key.values(), key=lambda each: -len(each.sites()))[:_MOST_ATTRIBUTES]
-    traits = {each: _traits(each, topic_words, wordnet) for each in found}
-    homes = {each: each for each in found}
-    for one, other in combinations(found, 2):
-        first, second = homes[one], homes[other]
-        # Synonyms seldom share a form or a table.
-        if _are_alike(traits[one], traits[other]) and not _scopes(first) & _scopes(second):
-            first.mentions += second.mentions
-            homes.update({each: first for each, home in homes.items() if home is second})
-    return list(dict.fromkeys(homes.values()))
+    field_lists: defaultdict[tuple[str, int, LabelPlace], list[FieldEvidence]] = defaultdict(list)
+    for use in (use for each in found for use in each.uses):
+        evidence = FieldEvidence(use.key, use.values, use.name_key)
+        field_lists[use.site, use.source, use.place].append(evidence)
+    keys = match_fields(field_lists.values(), synonyms=_synonyms(found, topic_words, wordnet))
+    merged: defaultdict[str, LearnedAttribute] = defaultdict(LearnedAttribute)
+    for each in found:
+        merged[keys[match_key(each.name)]].uses += each.uses
+    return list(merged.values())
 
 
 def key_of(label: str, topic_words: Collection[str]) -> str:
     """The label without what only qualifies it, or nothing if it names no field."""
-    parts = [singular(word) for word in name_words(_ASIDE.sub("", label)) if not word.isdigit()]
+    text = _ASIDE.sub("", label)
+    parts = [singular(word) for word in name_words(text) if not word.isdigit()]
     if not is_storable(label) or len(parts) > _LONGEST_LABEL + 1 or "or" in parts:
         return ""
-    idle = (
-        word_set("labels", "fillers") | word_set("stop_words", "common") | {"to", "by", "in", "of"}
-    )
-    rest = [word for word in parts if word not in idle and word not in topic_words]
+    # A topic's field is named by what is left when the topic's own words are gone too.
+    idle = {*word_set("labels", "fillers"), *word_set("stop_words", "common"), "to", *topic_words}
+    named = (singular(word) for word in words(field_name(text)) if not word.isdigit())
+    rest = [word for word in named if word not in idle]
     key = " ".join(rest)
     if not rest:
         is_search = not word_set("filling", "search").isdisjoint(parts)
@@ -115,7 +118,7 @@ def key_of(label: str, topic_words: Collection[str]) -> str:
     return key if len(rest) <= _LONGEST_LABEL and (len(key) > 2 or not key.isascii()) else ""
 
 
-def type_of(attribute: Attribute, wordnet: WordNet) -> ValueType:
+def type_of(attribute: LearnedAttribute, wordnet: WordNet) -> ValueType:
     keys, values = list(attribute.keys), list(attribute.values)
     named = [
         cast("ValueType", kind)
@@ -139,62 +142,48 @@ def type_of(attribute: Attribute, wordnet: WordNet) -> ValueType:
     return "person" if wordnet.is_person(keys[0]) else "text"
 
 
-@dataclass(frozen=True, slots=True)
-class _Traits:
-    key: str
-    aliases: frozenset[str]
-    values: frozenset[str]
-    type: ValueType
+def _synonyms(
+    attributes: Sequence[LearnedAttribute], topic_words: Collection[str], wordnet: WordNet
+) -> Iterator[tuple[str, str]]:
+    """The pairs of names that are synonyms in WordNet, or have a type that a record has once."""
+    types = {each.name: type_of(each, wordnet) for each in attributes}
+    nouns = {name: wordnet.synonyms(name, topic_words) for name in types}
+    for one, other in combinations(types, 2):
+        share_type = types[one] == types[other] and types[one] in _SINGLE_TYPES
+        if share_type or one in nouns[other] or other in nouns[one]:
+            yield one, other
 
 
-def _traits(attribute: Attribute, topic_words: Collection[str], wordnet: WordNet) -> _Traits:
-    key = attribute.name
-    aliases = {*wordnet.synonyms(key, topic_words), *(m.name_key for m in attribute.mentions)}
-    values = frozenset(fold(value) for value in attribute.values if not value[0].isdigit())
-    return _Traits(key, frozenset(aliases), values, type_of(attribute, wordnet))
-
-
-def _are_alike(one: _Traits, other: _Traits) -> bool:
-    if one.key in other.aliases or other.key in one.aliases:
-        return True
-    if one.type == other.type and one.type in {"year", "price", "salary", "isbn"}:
-        return True
-    shared = len(one.values & other.values)
-    return shared >= 2 and 2 * shared >= min(len(one.values), len(other.values))
-
-
-def _scopes(attribute: Attribute) -> set[tuple[str, int, Place]]:
-    return {(each.site, each.source, each.place) for each in attribute.mentions}
-
-
-def _mentions(
-    site: str, number: int, source: Source, topic_words: Collection[str]
-) -> Iterator[Mention]:
-    def mention(place: Place, label: str, values: Sequence[str], name: str = "") -> Mention:
-        key, name_key = key_of(label, topic_words), key_of(name, topic_words)
+def _label_uses(
+    site: str, number: int, source: ExampleSource, topic_words: Collection[str]
+) -> Iterator[LabelUse]:
+    def use(place: LabelPlace, label: str, values: Sequence[str], name: str = "") -> LabelUse:
+        key = key_of(label, topic_words)
+        # Unrelated controls share names such as `col1`.
+        name_key = "" if any(map(str.isdigit, name)) else key_of(name, topic_words)
         kept = tuple(filter(is_storable, values))
-        return Mention(site, number, place, label, key, kept, name_key)
+        return LabelUse(site, number, place, label, key, kept, name_key)
 
     found = []
-    tables: dict[Place, list[dict[str, str]]] = {
-        "results": [dict(row.cells) for row in source.rows],
-        "sheet": [dict(sheet) for sheet in source.sheets],
+    tables: dict[LabelPlace, list[dict[str, str]]] = {
+        "results": [dict(row.cells) for row in source.records],
+        "record_page": [dict(page) for page in source.record_pages],
     }
     for place, rows in tables.items():
         for label, count in Counter(label for row in rows for label in row).items():
             # A colon in one title makes no column.
             if count >= max(2, len(rows) / 4):
-                found.append(mention(place, label, [row[label] for row in rows if label in row]))
+                found.append(use(place, label, [row[label] for row in rows if label in row]))
     shown = {TITLE, *(each.key for each in found)} - {""}
-    for question in source.questions:
-        if _picks_a_field(question, shown, topic_words):
-            found += [mention("form", option, ()) for option in question.options]
+    for form_field in source.fields:
+        if _picks_a_field(form_field, shown, topic_words):
+            found += [use("form", option, ()) for option in form_field.options]
         else:
-            is_unlabelled = question.options and not key_of(question.label, topic_words)
-            label = question.name if is_unlabelled or not question.label else question.label
-            found.append(mention("form", label, question.options, question.name))
+            is_unlabelled = form_field.options and not key_of(form_field.label, topic_words)
+            label = form_field.name if is_unlabelled or not form_field.label else form_field.label
+            found.append(use("form", label, form_field.options, form_field.name))
     return (each for each in found if each.key)
 
 
-def _picks_a_field(question: Question, shown: set[str], topic_words: Collection[str]) -> bool:
-    return len({key_of(option, topic_words) for option in question.options} & shown) >= 2
+def _picks_a_field(form_field: ExampleField, shown: set[str], topic_words: Collection[str]) -> bool:
+    return len({key_of(option, topic_words) for option in form_field.options} & shown) >= 2

@@ -20,26 +20,26 @@ _NO_FIELD = frozenset({"sort", "page_size", "operator"})
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class ExampleField:
     name: str
     label: str
     options: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class ExampleRecord:
     title: str
     cells: Mapping[str, str]
     text: str = ""
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class ExampleSource:
     """A form that proved to front a database."""
 
-    questions: tuple[Question, ...]
-    rows: tuple[Row, ...]
-    sheets: tuple[Mapping[str, str], ...] = ()
+    fields: tuple[ExampleField, ...]
+    records: tuple[ExampleRecord, ...]
+    record_pages: tuple[Mapping[str, str], ...] = ()
     """The labelled values of records' own pages."""
     texts: tuple[str, ...] = ()
     schema_types: tuple[str, ...] = ()
@@ -50,16 +50,16 @@ class Source:
 @dataclass(frozen=True, slots=True)
 class Example:
     site: str
-    sources: tuple[Source, ...] = ()
+    sources: tuple[ExampleSource, ...] = ()
     searches: tuple[Form, ...] = ()
     rejected: tuple[Form, ...] = ()
 
 
 def source_of(
     form: Form, decision: Decision, probe_set: ProbeSet, topic: str | None, secrets: Collection[str]
-) -> Source:
+) -> ExampleSource:
     meanings = field_meanings(form, decision, Topic(""))
-    questions = []
+    fields = []
     for control in changeable(form, decision):
         if meanings[control.name].kind in _NO_FIELD or control.type == "checkbox":
             continue
@@ -68,18 +68,18 @@ def source_of(
         label = "" if control.type == "radio" else control.label
         options = [option.label for option in real_options(control)[:_MOST_OPTIONS]]
         name, label, options = conceal([control.name, label, options], secrets)
-        questions.append(Question(name, label, tuple(options)))
+        fields.append(ExampleField(name, label, tuple(options)))
     rows = [
         [record.title, {key: str(value) for key, value in record.fields.items()}, record.text]
         for record in {record.text: record for record in probe_set.records}.values()
     ]
     pages = [*(study.answer.page for study in probe_set.fruitful), *probe_set.record_pages]
-    sheets = [attributes_of(outline_of(page)) for page in probe_set.record_pages]
+    record_pages = [attributes_of(outline_of(page)) for page in probe_set.record_pages]
     texts = [page.visible_text[:_MOST_CHARACTERS] for page in (probe_set.form_page, *pages)]
-    return Source(
-        questions=tuple(questions),
-        rows=tuple(Row(*row) for row in conceal(rows, secrets)),
-        sheets=tuple(conceal(sheets, secrets)),
+    return ExampleSource(
+        fields=tuple(fields),
+        records=tuple(ExampleRecord(*row) for row in conceal(rows, secrets)),
+        record_pages=tuple(conceal(record_pages, secrets)),
         texts=tuple(conceal(texts, secrets)),
         schema_types=tuple(name for page in pages for name in schema_types(page)),
         topic=topic,

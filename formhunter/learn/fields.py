@@ -9,7 +9,7 @@ from formhunter.common.word_lists import word_set
 from formhunter.filling import site_words
 from formhunter.filling.advice import wording_of
 from formhunter.forms import Form
-from formhunter.learn.attributes import TITLE, Attribute, type_of
+from formhunter.learn.attributes import TITLE, LearnedAttribute, type_of
 from formhunter.learn.examples import Example
 from formhunter.learn.wording import by_support, is_ordinary, is_storable
 from formhunter.learn.wordnet import WordNet
@@ -25,7 +25,7 @@ _FILLING_ORDER = ("person", "text", "organisation", "place", "year", "date", "nu
 
 def learn_fields(
     examples: Sequence[Example],
-    attributes: Sequence[Attribute],
+    attributes: Sequence[LearnedAttribute],
     theta: float,
     topic_words: Collection[str],
     wordnet: WordNet,
@@ -38,7 +38,7 @@ def learn_fields(
     taken = {key for each in attributes for key in each.keys}
     fields = {TITLE: TopicField(TITLE)}
     for attribute in (kept := kept[:_MOST_FIELDS]):
-        labels = [text_key(each.label) for each in attribute.mentions]
+        labels = [text_key(each.label) for each in attribute.uses]
         kind = type_of(attribute, wordnet)
         worded = () if kind in _MEASURES else attribute.keys
         nouns = [noun for key in worded for noun in wordnet.synonyms(key, topic_words)]
@@ -65,7 +65,7 @@ def learn_fields(
 def title_words(examples: Sequence[Example]) -> list[str]:
     """Those in the titles of most sites first."""
     titles = (
-        [row.title for source in example.sources for row in source.rows] for example in examples
+        [record.title for source in example.sources for record in source.records] for example in examples
     )
     return list(filter(is_storable, by_support(map(site_words, titles))))
 
@@ -76,7 +76,7 @@ def _filling_rank(field: TopicField) -> tuple[bool, bool, bool, int]:
 
 
 def _parent(
-    child: Attribute, attributes: Sequence[Attribute], examples: Sequence[Example]
+    child: LearnedAttribute, attributes: Sequence[LearnedAttribute], examples: Sequence[Example]
 ) -> tuple[str | None, dict[str, str]]:
     """The narrowest choice whose value follows from the child's."""
     size = len(child.values)
@@ -88,7 +88,7 @@ def _parent(
     return None, {}
 
 
-def _named_in_options(child: Attribute, parent: Attribute) -> dict[str, str]:
+def _named_in_options(child: LearnedAttribute, parent: LearnedAttribute) -> dict[str, str]:
     """As in "Chicago, Illinois" and "France > Alsace"."""
     parents = {f" {' '.join(words(option))} ": option for option in parent.options}
     within = {
@@ -100,12 +100,14 @@ def _named_in_options(child: Attribute, parent: Attribute) -> dict[str, str]:
     return within if 2 * len(within) > len(set(child.options)) else {}
 
 
-def _shown(child: Attribute, parent: Attribute, examples: Sequence[Example]) -> dict[str, str]:
-    inner, outer = ({each.label for each in one.mentions} for one in (child, parent))
+def _shown(
+    child: LearnedAttribute, parent: LearnedAttribute, examples: Sequence[Example]
+) -> dict[str, str]:
+    inner, outer = ({each.label for each in one.uses} for one in (child, parent))
     seen: dict[str, Counter[str]] = defaultdict(Counter)
-    for row in (row for each in examples for source in each.sources for row in source.rows):
-        for label in inner & row.cells.keys():
-            seen[row.cells[label]].update(row.cells[each] for each in outer & row.cells.keys())
+    for record in (record for each in examples for source in each.sources for record in source.records):
+        for label in inner & record.cells.keys():
+            seen[record.cells[label]].update(record.cells[each] for each in outer & record.cells.keys())
     within = {value: next(iter(found)) for value, found in sorted(seen.items()) if found}
     repeated = sum(found.total() > 2 for found in seen.values())
     follows = all(len(found) <= 1 for found in seen.values()) and len(set(within.values())) > 1

@@ -14,10 +14,10 @@ from formhunter.common.text import Phrases, fold, text_key, words
 from formhunter.common.word_lists import word_lists, word_set
 from formhunter.filling.site_words import language_of
 from formhunter.learn.attributes import attributes_in
-from formhunter.learn.examples import Example, Source
+from formhunter.learn.examples import Example, ExampleSource
 from formhunter.learn.fields import keyword_fields, learn_fields, non_query_words, title_words
 from formhunter.learn.vocabulary import learn_vocabulary
-from formhunter.learn.wording import forms_of
+from formhunter.learn.wording import inflections
 from formhunter.learn.wordnet import WordNet
 from formhunter.topics.matching import TopicMatch, kind_entries, topic_of
 from formhunter.topics.model import Topic, TopicField
@@ -55,7 +55,7 @@ def learn_topic(
         raise InputError(
             f"nothing to learn {name} from: no site has a search form that answered with records"
         )
-    names = forms_of(text_key(name))
+    names = inflections(text_key(name))
     scores = _kind_scores(usable)
     own_kinds = [kind for kind, score in scores.items() if _is_the_topic(kind, score, names)]
     overlaps = [kind for kind, score in scores.items() if score >= _CLEAR and kind not in own_kinds]
@@ -105,12 +105,12 @@ def _without_strays(examples: Sequence[Example], name: str) -> list[Example]:
     return [each for each in kept if each.sources]
 
 
-def _match(source: Source, topics: Sequence[Topic]) -> TopicMatch:
-    tables = (*(row.cells for row in source.rows), *source.sheets)
+def _match(source: ExampleSource, topics: Sequence[Topic]) -> TopicMatch:
+    tables = (*(row.cells for row in source.records), *source.record_pages)
     return topic_of(
         topics,
-        headings=[*(each.label for each in source.questions), *(k for t in tables for k in t)],
-        record_texts=[row.text for row in source.rows],
+        headings=[*(each.label for each in source.fields), *(k for t in tables for k in t)],
+        record_texts=[row.text for row in source.records],
         context_texts=source.texts,
         schema_types=source.schema_types,
     )
@@ -144,7 +144,7 @@ def _schema_types(
     shared = [each for each, sites in declared.items() if 2 * sites >= len(examples)]
     inherited = (each for kind in own_kinds for each in kind_entries(kind, "schema_types"))
     # Addresses such as /wine/7 declare a type too.
-    own = min(forms_of(name), key=len)
+    own = min(inflections(name), key=len)
     return tuple(dict.fromkeys((own, *(each for each in shared if each not in taken), *inherited)))
 
 
@@ -158,8 +158,8 @@ def _by_language(examples: Sequence[Example]) -> Mapping[str, list[Example]]:
 _LINE = 80
 
 
-def topic_text(lesson: LearnedTopic) -> str:
-    topic, language = lesson.topic, lesson.language
+def topic_text(learned: LearnedTopic) -> str:
+    topic, language = learned.topic, learned.language
     file = tomlkit.document()
     file.add(tomlkit.comment("Written by `formhunter learn`. Edit it freely: see docs/topics.md."))
     file.update(format=FORMAT, name=topic.name)

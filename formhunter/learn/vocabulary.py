@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from formhunter.common.text import Phrases, fold, singular, text_key, words
 from formhunter.common.word_lists import word_lists
 from formhunter.filling import site_words
-from formhunter.learn.attributes import Attribute, type_of
+from formhunter.learn.attributes import LearnedAttribute, type_of
 from formhunter.learn.examples import Example
-from formhunter.learn.wording import by_support, forms_of, is_ordinary, is_storable
+from formhunter.learn.wording import by_support, inflections, is_ordinary, is_storable
 from formhunter.learn.wordnet import WordNet
 from formhunter.topics.matching import kind_entries
 from formhunter.topics.model import Concept, Topic
@@ -30,7 +30,7 @@ class Vocabulary:
 def learn_vocabulary(
     names: Sequence[str],
     examples: Sequence[Example],
-    attributes: Sequence[Attribute],
+    attributes: Sequence[LearnedAttribute],
     own_kinds: Sequence[str],
     overlaps: Sequence[str],
     others: Sequence[Topic],
@@ -44,7 +44,7 @@ def learn_vocabulary(
         return is_storable(term) and not all(map(is_ordinary, words(term)))
 
     def is_telling(term: str) -> bool:
-        is_foreign = any(foreign.find(spelling) for spelling in forms_of(term))
+        is_foreign = any(foreign.find(spelling) for spelling in inflections(term))
         return is_notable(term) and not is_foreign and not wordnet.is_frequent(term)
 
     types = {each: type_of(each, wordnet) for each in attributes}
@@ -66,7 +66,11 @@ def learn_vocabulary(
     telling = filter(is_telling, (*synonyms, *labels, *defined))
     core = [
         *names,
-        *(each for term in list(dict.fromkeys(telling))[:_MOST_TERMS] for each in forms_of(term)),
+        *(
+            each
+            for term in list(dict.fromkeys(telling))[:_MOST_TERMS]
+            for each in inflections(term)
+        ),
     ]
     for kind in own_kinds:
         core += (term for key in ("names", "terms", "headings") for term in kind_entries(kind, key))
@@ -104,8 +108,8 @@ def _foreign_terms(own_kinds: Sequence[str], others: Sequence[Topic]) -> Iterabl
             yield from (*kind_entries(kind, "terms"), *kind_entries(kind, "headings"))
 
 
-def _is_category(attribute: Attribute) -> bool:
-    shown = [value for each in attribute.mentions for value in each.values]
+def _is_category(attribute: LearnedAttribute) -> bool:
+    shown = [value for each in attribute.uses for value in each.values]
     return bool(attribute.options) or 0 < 3 * len(set(shown)) <= len(shown)
 
 
@@ -120,7 +124,7 @@ def _concepts(terms: Mapping[str, Sequence[str]]) -> tuple[Concept, ...]:
 
 
 def _recurring_words(example: Example) -> list[str]:
-    texts = dict.fromkeys(row.text for source in example.sources for row in source.rows)
+    texts = dict.fromkeys(record.text for source in example.sources for record in source.records)
     counts = Counter(word for text in texts for word in site_words([text]))
     return [word for word, count in counts.most_common() if count >= max(2, len(texts) / 20)]
 

@@ -12,7 +12,7 @@ _LONGEST_VALUE = 60
 _PRIVATE = re.compile(rf"\w@\w|://|{CONCEALED}", re.IGNORECASE)
 
 
-def forms_of(term: str) -> list[str]:
+def inflections(term: str) -> list[str]:
     return list(dict.fromkeys((term, singular(term), plural(singular(term)))))
 
 
@@ -26,7 +26,7 @@ def is_ordinary(word: str) -> bool:
         word_set("learning", "ordinary"),
     )
     is_short = len(word) < (2 if is_unspaced(word) else 3)
-    spellings = forms_of(word)
+    spellings = inflections(word)
     return is_short or word.isdigit() or any(not each.isdisjoint(spellings) for each in lists)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from formhunter.common.errors import InputError, LimitError
 from formhunter.common.resources import data_path
-from formhunter.common.tables import Row, code_of, read_rows, read_text, yes_or_no
+from formhunter.common.tables import Cells, code_of, read_rows, read_text, yes_or_no
 from formhunter.common.urls import resolve, site_of
 from formhunter.forms import read_forms
 from formhunter.forms.model import Form
@@ -76,7 +76,7 @@ def read_labelled(folder: Path, tables: Sequence[Path] = ()) -> list[LabelledFor
     return labelled
 
 
-def _read_row(folder: Path, row: Row) -> LabelledForm:
+def _read_row(folder: Path, row: Cells) -> LabelledForm:
     answer = yes_or_no(row["type"])
     kind = _TYPES.get(code_of(row["type"])) if answer is None else "search" if answer else "other"
     if kind is None:

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from formhunter.common.text import name_words, words
+from formhunter.common.word_lists import phrases
 from formhunter.forms.model import Control
 from formhunter.prequery.intent import SOUGHT, Intent, intent_of
 from formhunter.prequery.vocabulary import (
@@ -185,6 +187,24 @@ def read_field(control: Control) -> Field:
         control, name, label, named, shown, tags,
         is_button, takes_text, is_query_box and not private, private,
     )  # fmt: skip
+
+
+def is_personal(box: Control) -> bool:
+    """Whether a box may ask for a personal detail, so that nothing may be typed into it.
+
+    This is wider than `Field.private`, which can stop a whole form and so needs better evidence.
+    """
+    hints = (box.attributes.get(key, "") for key in ("placeholder", "aria-label", "title", "id"))
+    texts = (box.label, box.name, *hints)
+    # Among other words, "mobile" mostly names the layout for phones.
+    is_mobile = any(words(text) == ["mobile"] for text in texts)
+    return is_mobile or names_personal_detail(*texts) or read_field(box).private is not None
+
+
+def names_personal_detail(*texts: str) -> bool:
+    """Whether any of these labels or identifiers has a word such as "e-mail" or "password"."""
+    details = phrases("safety", "personal", "details")
+    return any(details.find_in_words(name_words(text)) for text in texts if text)
 
 
 def _private_meaning(

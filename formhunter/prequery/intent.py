@@ -48,7 +48,7 @@ class Intent(StrEnum):
     UNKNOWN = "unknown"
 
 
-class _Term(NamedTuple):
+class _Piece(NamedTuple):
     text: str
     tags: Tags
 
@@ -65,92 +65,92 @@ class _Term(NamedTuple):
 @lru_cache(maxsize=8192)
 def intent_of(text: str, *, is_heading: bool = False) -> Intent:
     """A heading names a thing, so any word may stand before its "search": "Tender search"."""
-    terms = list(_terms(_ASIDE.sub("", text) if is_heading else text))
-    if not terms:
+    pieces = list(_pieces(_ASIDE.sub("", text) if is_heading else text))
+    if not pieces:
         if not _CHANGE_SIGNS.isdisjoint(text):
             return Intent.CHANGE
         return Intent.PLAIN if _SEARCH_SIGNS.isdisjoint(text) else Intent.SEARCH
-    tags = NO_TAGS.union(*(term.tags for term in terms))
+    tags = NO_TAGS.union(*(piece.tags for piece in pieces))
     if tags & {"commands", "promises", "personal"}:
         return Intent.CHANGE
-    if {"refresh", "results"} <= tags and all(t.is_harmless or "refresh" in t.tags for t in terms):
+    if {"refresh", "results"} <= tags and all(t.is_harmless or "refresh" in t.tags for t in pieces):
         return Intent.SHOW
-    if "subjects" not in tags and _only_sends(terms, tags):
+    if "subjects" not in tags and _only_sends(pieces, tags):
         return Intent.PLAIN
-    if tags & READING and "plain" not in tags and _only_reads(terms, is_heading):
+    if tags & READING and "plain" not in tags and _only_reads(pieces, is_heading):
         return Intent.SEARCH if tags & {"search", "filters"} else Intent.SHOW
-    if len(terms) == 2 and "subjects:contact" in tags and tags & _SENDING:
+    if len(pieces) == 2 and "subjects:contact" in tags and tags & _SENDING:
         return Intent.UNKNOWN  # "Anfrage senden" is also how browsers translate "Submit query"
-    if any(_names_a_change(term, is_heading) for term in terms):
+    if any(_names_a_change(piece, is_heading) for piece in pieces):
         return Intent.CHANGE
     return Intent.MENTION if "search" in tags_of(text) else Intent.UNKNOWN
 
 
 def is_harmless(text: str) -> bool:
     """Whether each word is known, and none asks for a change: "All our books"."""
-    return all(term.is_harmless for term in _terms(text))
+    return all(piece.is_harmless for piece in _pieces(text))
 
 
 def unknown_words(text: str) -> list[str]:
-    return [t.text for t in _terms(text) if not t.is_harmless and "plain" not in t.tags]
+    return [t.text for t in _pieces(text) if not t.is_harmless and "plain" not in t.tags]
 
 
-def _names_a_change(term: _Term, is_heading: bool) -> bool:
+def _names_a_change(piece: _Piece, is_heading: bool) -> bool:
     """In a heading, "book" and "new" are seldom verbs."""
-    is_everyday = bool(term.tags & SOUGHT) or "subjects:edit" in term.tags
-    return "subjects" in term.tags and not (is_heading and is_everyday)
+    is_everyday = bool(piece.tags & SOUGHT) or "subjects:edit" in piece.tags
+    return "subjects" in piece.tags and not (is_heading and is_everyday)
 
 
-def _only_sends(terms: Sequence[_Term], tags: Tags) -> bool:
+def _only_sends(pieces: Sequence[_Piece], tags: Tags) -> bool:
     """True of "Submit" and "Send search", but not of "Send results" or "Go shopping"."""
     if "plain" not in tags:
-        is_known = bool(tags & _SENDING) or all(term.tags for term in terms)
+        is_known = bool(tags & _SENDING) or all(piece.tags for piece in pieces)
         return (
             is_known
             and not tags & READING
-            and all(t.is_harmless or "owner" in t.tags for t in terms)
+            and all(t.is_harmless or "owner" in t.tags for t in pieces)
         )
     return not tags & {"results", "collections"} and all(
-        term.is_harmless or "plain" in term.tags for term in terms
+        piece.is_harmless or "plain" in piece.tags for piece in pieces
     )
 
 
-def _only_reads(terms: Sequence[_Term], is_heading: bool) -> bool:
-    if any("service" in term.tags for term in terms):
+def _only_reads(pieces: Sequence[_Piece], is_heading: bool) -> bool:
+    if any("service" in piece.tags for piece in pieces):
         return False
-    for at, term in enumerate(terms):
-        if not term.tags & READING:
+    for at, piece in enumerate(pieces):
+        if not piece.tags & READING:
             continue
-        before, after = terms[:at], terms[at + 1 :]
+        before, after = pieces[:at], pieces[at + 1 :]
         is_first, is_last = (all(t.is_harmless for t in side) for side in (before, after))
         is_alone = is_heading or not _has_second_verb(after)
-        if is_first and (is_last or (_may_lead(term, after, is_heading) and is_alone)):
+        if is_first and (is_last or (_may_lead(piece, after, is_heading) and is_alone)):
             return True
-        if is_last and _may_close(term, before, is_heading):
+        if is_last and _may_close(piece, before, is_heading):
             return True
     return False
 
 
-def _may_lead(term: _Term, after: Sequence[_Term], is_heading: bool) -> bool:
-    if "first_verbs" in term.tags:
+def _may_lead(piece: _Piece, after: Sequence[_Piece], is_heading: bool) -> bool:
+    if "first_verbs" in piece.tags:
         return True
     return is_heading and not any(_names_a_change(each, is_heading) for each in after)
 
 
-def _may_close(term: _Term, before: Sequence[_Term], is_heading: bool) -> bool:
-    if "last_verbs" in term.tags:
+def _may_close(piece: _Piece, before: Sequence[_Piece], is_heading: bool) -> bool:
+    if "last_verbs" in piece.tags:
         return not any(is_caption(each.text, "conjunctions") for each in before)
     # An article makes "search" the object of what comes before: "Déposer une recherche".
     is_named = not any(_names_a_change(t, is_heading) or "owner" in t.tags for t in before)
     return is_heading and is_named and not is_caption(before[-1].text, "determiners")
 
 
-def _has_second_verb(after: Sequence[_Term]) -> bool:
+def _has_second_verb(after: Sequence[_Piece]) -> bool:
     is_joined = len(after) > 1 and is_caption(after[0].text, "conjunctions")
     return is_joined and not after[1].is_harmless
 
 
-def _terms(text: str) -> Iterator[_Term]:
+def _pieces(text: str) -> Iterator[_Piece]:
     """The text cut into its listed phrases and the words between them."""
     entries = entries_in(text)
     phrases = sorted((e for e in entries if " " in e or is_unspaced(e)), key=len, reverse=True)
@@ -160,13 +160,13 @@ def _terms(text: str) -> Iterator[_Term]:
         if phrase := next((each for each in phrases if rest.startswith(each)), None):
             end = len(phrase) if is_unspaced(phrase) else f"{rest} ".index(" ", len(phrase))
             tags = entries[phrase]
-            yield _Term(phrase, tags if tags & _HARMLESS else tags | tags_of(phrase))
+            yield _Piece(phrase, tags if tags & _HARMLESS else tags | tags_of(phrase))
         elif is_unspaced(word):
             end = min((word.index(each) for each in phrases if each in word), default=len(word))
-            yield _Term(word[:end], NO_TAGS)
+            yield _Piece(word[:end], NO_TAGS)
         else:
             end = len(word)
-            yield _Term(word, _tags_of_word(word) & tags_of(text))
+            yield _Piece(word, _tags_of_word(word) & tags_of(text))
         rest = rest[end:].lstrip()
 
 

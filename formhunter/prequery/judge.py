@@ -11,7 +11,7 @@ from formhunter.prequery.gate.forms import check_form
 from formhunter.prequery.gate.rules import Objection
 from formhunter.prequery.intent import Intent, unknown_words
 from formhunter.prequery.models import Models, bundled_models, stems, structure, tokens
-from formhunter.prequery.parts import FORMLESS, Part, find_part
+from formhunter.prequery.parts import FORMLESS, FormPart, find_part
 from formhunter.prequery.rules import apply_rules
 from formhunter.prequery.signs import arranging_kind, search_signs
 
@@ -145,12 +145,12 @@ def _settles(
     )
 
 
-def rules_on(part: Part) -> dict[str, bool]:
+def rules_on(part: FormPart) -> dict[str, bool]:
     fields = (*part.fields, part.button) if part.button else part.fields
     return apply_rules([field.control for field in fields])
 
 
-def _needs_browser(part: Part) -> bool:
+def _needs_browser(part: FormPart) -> bool:
     method, action = part.target
     if method == "DIALOG" or action.lower().startswith("javascript:"):
         return True
@@ -164,7 +164,7 @@ def _needs_browser(part: Part) -> bool:
     return box.control.name not in usable if box and box.is_query_box else not usable
 
 
-def _usable(part: Part) -> frozenset[str]:
+def _usable(part: FormPart) -> frozenset[str]:
     """A name is left out if any control that has it may not be changed."""
     fillable = [field for field in part.fields if field.is_fillable]
     is_lone_box = len(fillable) == 1 and fillable[0].takes_text and not fillable[0].label

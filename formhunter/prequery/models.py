@@ -15,7 +15,7 @@ from formhunter.common.errors import InputError
 from formhunter.common.resources import data_path
 from formhunter.common.text import is_unspaced
 from formhunter.prequery.gate.rules import Objection
-from formhunter.prequery.parts import Part
+from formhunter.prequery.parts import FormPart
 from formhunter.prequery.signs import is_clear_search
 from formhunter.prequery.vocabulary import split, tags_of
 
@@ -110,7 +110,7 @@ _SENTENCE = 15
 _DEFAULT_SIZE = 20
 
 
-def structure(part: Part, signs: frozenset[str]) -> list[float]:
+def structure(part: FormPart, signs: frozenset[str]) -> list[float]:
     """The values of `FEATURES`, each from 0 to 1."""
     controls = [field.control for field in part.fields]
     types = Counter(control.type for control in controls)
@@ -139,7 +139,7 @@ def structure(part: Part, signs: frozenset[str]) -> list[float]:
 
 
 def tokens(
-    part: Part, signs: frozenset[str], rules: dict[str, bool], doubts: Iterable[Objection]
+    part: FormPart, signs: frozenset[str], rules: dict[str, bool], doubts: Iterable[Objection]
 ) -> set[str]:
     """The part's words, their meanings in any language, and what the rules made of it.
 

@@ -26,7 +26,7 @@ _SHORT_TEXT = 250
 
 
 @dataclass(frozen=True)
-class Part:
+class FormPart:
     """A whole form, or the search section of one that wraps a page."""
 
     form: Form
@@ -94,7 +94,7 @@ class Part:
         return max(boxes, key=_query_rank, default=None)
 
 
-def find_part(form: Form) -> Part:
+def find_part(form: Form) -> FormPart:
     """The whole form, or its search section if it wraps several things."""
     visible = [
         read_field(control)
@@ -120,9 +120,9 @@ def find_part(form: Form) -> Part:
             is_alone = len(best.fields) == len(fields) and len(form.text) <= LONGEST_TEXT // 2
             if not is_alone or best.button is None:
                 return best
-            return Part(form, fields, best.button, best.other_buttons)
+            return FormPart(form, fields, best.button, best.other_buttons)
     button = _own_button(buttons)
-    return Part(form, fields, button, tuple(other for other in buttons if other is not button))
+    return FormPart(form, fields, button, tuple(other for other in buttons if other is not button))
 
 
 def _own_button(buttons: Sequence[Field]) -> Field | None:
@@ -138,7 +138,7 @@ def _own_button(buttons: Sequence[Field]) -> Field | None:
     return next(iter(submits), None)
 
 
-def _sections(form: Form, visible: Sequence[Field], has_page_state: bool) -> Iterator[Part]:
+def _sections(form: Form, visible: Sequence[Field], has_page_state: bool) -> Iterator[FormPart]:
     """Each run of fields, up to a button or a foreign field, that presents itself as a search."""
     run: list[Field] = []
     before: Field | None = None
@@ -155,7 +155,7 @@ def _sections(form: Form, visible: Sequence[Field], has_page_state: bool) -> Ite
 
 def _section(
     form: Form, run: list[Field], before: Field | None, after: Field | None, has_page_state: bool
-) -> Iterator[Part]:
+) -> Iterator[FormPart]:
     boxes = [field for field in run if _is_search_box(field)]
     if after and after.says_search and not after.command:
         criteria = [field for field in run if field.tags & {"criteria", "search", "keywords"}]
@@ -209,13 +209,13 @@ def _container(field: Field) -> str:
     return field.control.name.rpartition("$")[0]
 
 
-def _part(form: Form, fields: list[Field], button: Field | None) -> Part:
+def _part(form: Form, fields: list[Field], button: Field | None) -> FormPart:
     if button and not button.control.is_submit:
-        return Part(form, tuple(fields), None, (button,), is_section=True)
-    return Part(form, tuple(fields), button, (), is_section=True)
+        return FormPart(form, tuple(fields), None, (button,), is_section=True)
+    return FormPart(form, tuple(fields), button, (), is_section=True)
 
 
-def _section_rank(part: Part) -> tuple[bool, int, bool]:
+def _section_rank(part: FormPart) -> tuple[bool, int, bool]:
     criteria = sum("criteria" in field.tags for field in part.fields)
     return part.button is not None, criteria, any(field.is_query_box for field in part.fields)
 

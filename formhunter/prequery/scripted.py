@@ -13,7 +13,7 @@ from formhunter.prequery.fields import Field
 from formhunter.prequery.gate.links import link_acts
 from formhunter.prequery.intent import Intent
 from formhunter.prequery.judge import Classifier, Decision, judge_form
-from formhunter.prequery.parts import FORMLESS, Part, find_part
+from formhunter.prequery.parts import FORMLESS, FormPart, find_part
 from formhunter.prequery.vocabulary import is_exactly, split, tags_of
 
 
@@ -81,7 +81,7 @@ def _sends(button: Field) -> bool:
     return button.intent is Intent.PLAIN and (is_worded or button.says_search)
 
 
-def _takes_enter(part: Part) -> bool:
+def _takes_enter(part: FormPart) -> bool:
     """Enter presses a form's first button, which on a whole-page form is another part's."""
     if part.is_section:
         return False

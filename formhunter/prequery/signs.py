@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from formhunter.prequery.fields import Field
 from formhunter.prequery.intent import SOUGHT, Intent, is_harmless
-from formhunter.prequery.parts import Part
+from formhunter.prequery.parts import FormPart
 from formhunter.prequery.vocabulary import is_caption, is_exactly, tags_of
 
 Signs = frozenset[str]
@@ -13,7 +13,7 @@ Signs = frozenset[str]
 _SEEKING = frozenset({"search", "filters"})
 
 
-def search_signs(part: Part) -> Signs:
+def search_signs(part: FormPart) -> Signs:
     """The names of what makes a part look like a search. Nothing is submitted without one."""
     if any(field.private == "password" for field in part.fields) or arranging_kind(part):
         return frozenset()
@@ -63,12 +63,12 @@ def is_clear_search(signs: Signs) -> bool:
     )
 
 
-def is_aimed_at_search(part: Part, signs: Signs) -> bool:
+def is_aimed_at_search(part: FormPart, signs: Signs) -> bool:
     """Whether its request names a search, and nothing that is done with one."""
     return "hidden" in signs or _is_search_address(part.target[1])
 
 
-def arranging_kind(part: Part) -> str | None:
+def arranging_kind(part: FormPart) -> str | None:
     """`settings`, `navigation` or `range`, if the part has nothing else to fill in."""
     fields = [field for field in part.fields if field.is_fillable]
     choices = [field for field in fields if field.takes_text or field.control.type == "select"]
@@ -82,7 +82,7 @@ def arranging_kind(part: Part) -> str | None:
     return "navigation" if moves else "settings"
 
 
-def _is_range(fields: list[Field], part: Part) -> bool:
+def _is_range(fields: list[Field], part: FormPart) -> bool:
     """Whether these are just the two ends of a year or a price."""
     if len(fields) != 2 or not all(field.takes_text for field in fields):
         return False
@@ -98,7 +98,7 @@ def _is_range(fields: list[Field], part: Part) -> bool:
     )
 
 
-def _is_sent_to_search(part: Part) -> bool:
+def _is_sent_to_search(part: FormPart) -> bool:
     method, action = part.target
     if method != "GET" and action == part.form.page_url:
         return False  # any form on a search's result page may post back to it

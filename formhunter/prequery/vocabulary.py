@@ -35,7 +35,7 @@ _COMPOUND_HEADS = frozenset(
 _INFLECTED = _COMPOUND_HEADS | {"filters", "show"}
 
 
-class _Vocabulary(NamedTuple):
+class _TagIndex(NamedTuple):
     tags: Mapping[str, Tags]
     """By entry."""
     phrases: Phrases
@@ -148,7 +148,7 @@ def _written_lists() -> Iterator[tuple[str, list[str]]]:
 
 
 @cache
-def _vocabulary() -> _Vocabulary:
+def _vocabulary() -> _TagIndex:
     """The written lists, and the lexicon wherever it does not contradict them."""
     tags: dict[str, Tags] = {}
     phrases = []
@@ -172,7 +172,7 @@ def _vocabulary() -> _Vocabulary:
                 phrases.append(word)
             elif len(word) <= _SHORT_WORD and table in _SAFETY_TABLES and word not in warns:
                 ambiguous.add(word)
-    return _Vocabulary(tags, Phrases(phrases), frozenset(ambiguous))
+    return _TagIndex(tags, Phrases(phrases), frozenset(ambiguous))
 
 
 @cache

@@ -10,7 +10,7 @@ from math import hypot, log, sqrt
 from formhunter.catalog.model import SearchableSource
 from formhunter.common.text import Phrases, fold, is_unspaced, name_words, singular
 from formhunter.common.word_lists import word_set
-from formhunter.search.mentions import asked
+from formhunter.search.offers import form_offers
 from formhunter.topics import Topic
 
 _TERMS = 8
@@ -31,20 +31,20 @@ class Cluster:
     members: tuple[SearchableSource, ...]
 
 
-def cluster(interfaces: Iterable[SearchableSource], topics: Iterable[Topic]) -> list[Cluster]:
+def cluster(sources: Iterable[SearchableSource], topics: Iterable[Topic]) -> list[Cluster]:
     """By topic, the largest first. Sources on different topics never share a group."""
     packs = {fold(topic.name): topic for topic in topics}
     by_topic: defaultdict[str, list[SearchableSource]] = defaultdict(list)
-    for each in sorted(interfaces, key=lambda each: each.id):
+    for each in sorted(sources, key=lambda each: each.id):
         by_topic[fold(each.topic or "")].append(each)
     found = []
     for key in sorted(by_topic, key=lambda key: (not key, key)):
-        sources, pack = by_topic[key], packs.get(key)
-        topic = pack.name if pack else sources[0].topic
-        points = vectors([_bag_of(each) for each in sources])
+        on_topic, pack = by_topic[key], packs.get(key)
+        topic = pack.name if pack else on_topic[0].topic
+        points = vectors([_bag_of(each) for each in on_topic])
         for places in groups(points):
             terms = tuple(leading_terms((points[at] for at in places), _TERMS))
-            members = tuple(sources[at] for at in places)
+            members = tuple(on_topic[at] for at in places)
             name = ", ".join(terms[:_NAMING_TERMS]) or members[0].site
             place = _place(terms, pack) if pack else (topic,) if topic else ()
             found.append(Cluster(name, terms, place, topic, members))
@@ -66,9 +66,9 @@ class Bag:
     functional: Mapping[str, float]
 
 
-def _bag_of(interface: SearchableSource) -> Bag:
-    recipe = interface.recipe
-    fields = asked(recipe, None)
+def _bag_of(source: SearchableSource) -> Bag:
+    recipe = source.recipe
+    fields = form_offers(recipe, None)
     options = [option for each in fields for option in each.options[:_MOST_VALUES]]
     items = [key for sample in recipe.samples for key in sample.filled]
     items += [column.name for column in recipe.columns]
@@ -77,7 +77,7 @@ def _bag_of(interface: SearchableSource) -> Bag:
     titles = dict.fromkeys(title for each in recipe.samples for title in each.titles[:_MOST_VALUES])
     shown = [term for title in titles for term in _terms(title) if term not in queried]
     form = term_counts([each.name for each in fields], options)
-    return Bag(form, term_counts([interface.topic or "", *items], shown))
+    return Bag(form, term_counts([source.topic or "", *items], shown))
 
 
 @lru_cache(maxsize=20_000)
@@ -135,7 +135,7 @@ Vector = dict[tuple[bool, str], float]
 
 
 @dataclass(slots=True)
-class _Group:
+class _PointGroup:
     members: list[int]
     total: Vector
 
@@ -154,7 +154,7 @@ def dot(one: Vector, other: Vector) -> float:
 
 def groups(points: Sequence[Vector], threshold: float = THRESHOLD) -> list[list[int]]:
     """Places in `points`, by average linkage. The largest group is first."""
-    found = [_Group([at], dict(point)) for at, point in enumerate(points)]
+    found = [_PointGroup([at], dict(point)) for at, point in enumerate(points)]
     # Close pairs are joined first, so that the order of the points matters little.
     for step in range(_ROUNDS, 0, -1):
         found = _joined(found, threshold * step)
@@ -186,8 +186,8 @@ def _scaled(
     return scaled
 
 
-def _joined(waiting: Sequence[_Group], threshold: float) -> list[_Group]:
-    kept: list[_Group] = []
+def _joined(waiting: Sequence[_PointGroup], threshold: float) -> list[_PointGroup]:
+    kept: list[_PointGroup] = []
     index: defaultdict[tuple[bool, str], deque[int]] = defaultdict(
         lambda: deque(maxlen=_GROUPS_A_TERM)
     )
@@ -209,5 +209,5 @@ def _joined(waiting: Sequence[_Group], threshold: float) -> list[_Group]:
     return kept
 
 
-def _linkage(one: _Group, other: _Group) -> float:
+def _linkage(one: _PointGroup, other: _PointGroup) -> float:
     return dot(one.total, other.total) / (len(one.members) * len(other.members))

@@ -38,7 +38,7 @@ class Roles(NamedTuple):
     dates: tuple[str, ...] = ()
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     name: str
     within: frozenset[str]
 
@@ -48,7 +48,7 @@ class Traits(NamedTuple):
     series: Name
     is_cut: bool
     makers: tuple[Name, ...]
-    place: Place | None
+    place: Location | None
     facts: tuple[tuple[str, str], ...]
     """Values in which records must not differ, unless they are one author's work."""
     day: int | None
@@ -80,7 +80,7 @@ def traits_of(record: Record, roles: Roles) -> Traits:
     return Traits(
         *_title(title, roles.is_work),
         makers=makers,
-        place=place_of(", ".join(str(fields[name]) for name in roles.places if name in fields)),
+        place=location_of(", ".join(str(fields[name]) for name in roles.places if name in fields)),
         facts=tuple((name, _comparable(fields[name])) for name in telling if name in fields),
         day=_day(fields, roles),
     )
@@ -102,7 +102,7 @@ def are_same(one: Traits, other: Traits, roles: Roles) -> bool:
         return True
     facts = dict(other.facts)
     shared = [value == facts[name] for name, value in one.facts if name in facts]
-    if not all(shared) or not places_agree(one.place, other.place):
+    if not all(shared) or not locations_agree(one.place, other.place):
         return False
     if one.day and other.day and abs(one.day - other.day) > _DAYS_BETWEEN_POSTINGS:
         return False
@@ -260,16 +260,16 @@ def _day(fields: Mapping[str, Value], roles: Roles) -> int | None:
 _SEPARATOR = re.compile(r"[,，()]| [-–] ")
 
 
-def place_of(text: str) -> Place | None:
+def location_of(text: str) -> Location | None:
     parts = _parts(text)
     if not parts:
         return None
     modes = _parts(",".join(entries("merging", "ways_of_working")))
     name, *wider = [part for part in parts if part not in modes] or parts
-    return Place(name, frozenset(a for part in wider for a in _countries().get(part, (part,))))
+    return Location(name, frozenset(a for part in wider for a in _countries().get(part, (part,))))
 
 
-def places_agree(one: Place | None, other: Place | None) -> bool:
+def locations_agree(one: Location | None, other: Location | None) -> bool:
     if one is None or other is None:
         return True
     less, more = sorted((one.within, other.within), key=len)

@@ -30,7 +30,7 @@ class Entry:
 
 
 @dataclass(eq=False, slots=True)
-class _Group:
+class _HitDraft:
     entries: list[Entry] = field(default_factory=list)
     sources: set[str] = field(default_factory=set)
     pages: dict[str, str | None] = field(default_factory=dict)
@@ -60,15 +60,15 @@ def entry_of(
 
 def merge(entries: Iterable[Entry], roles: Roles) -> list[list[Entry]]:
     """The groups, each with its fullest records first."""
-    groups: list[_Group] = []
-    identified: dict[Hashable, _Group] = {}
-    blocks: dict[Hashable, list[_Group]] = defaultdict(list)
+    groups: list[_HitDraft] = []
+    identified: dict[Hashable, _HitDraft] = {}
+    blocks: dict[Hashable, list[_HitDraft]] = defaultdict(list)
     # Those that say least come last, when all that they might be is known.
     for entry in sorted(entries, key=lambda each: (not each.traits.makers, each.traits.is_cut)):
         known = (identified[key] for key in entry.identifiers if key in identified)
-        group = next(known, None) or _likest(entry, blocks, roles)
+        group = next(known, None) or _best_draft(entry, blocks, roles)
         if group is None:
-            groups.append(group := _Group())
+            groups.append(group := _HitDraft())
         if entry.traits not in group.traits:
             group.traits[entry.traits] = None
             for key in entry.blocks:
@@ -81,7 +81,9 @@ def merge(entries: Iterable[Entry], roles: Roles) -> list[list[Entry]]:
     return [group.entries for group in groups]
 
 
-def _likest(entry: Entry, blocks: dict[Hashable, list[_Group]], roles: Roles) -> _Group | None:
+def _best_draft(
+    entry: Entry, blocks: dict[Hashable, list[_HitDraft]], roles: Roles
+) -> _HitDraft | None:
     traits, origin = entry.traits, entry.origin
     near = {group: None for key in entry.blocks for group in blocks.get(key, ())[:_MOST_CANDIDATES]}
     alike = [group for group in near if _fits(traits, group, roles)]
@@ -105,13 +107,13 @@ def _likest(entry: Entry, blocks: dict[Hashable, list[_Group]], roles: Roles) ->
     )
 
 
-def _fits(traits: Traits, group: _Group, roles: Roles) -> bool:
+def _fits(traits: Traits, group: _HitDraft, roles: Roles) -> bool:
     if traits.makers and traits.title and traits in group.traits:
         return True
     return all(are_same(traits, other, roles) for other in group.traits)
 
 
-def _is_ambiguous(groups: list[_Group], roles: Roles) -> bool:
+def _is_ambiguous(groups: list[_HitDraft], roles: Roles) -> bool:
     """Whether these are different works, not editions of one."""
     first, *others = (group.entries[0].traits for group in groups)
     return any(

@@ -13,8 +13,8 @@ from formhunter.common.text import is_unspaced, squash, words
 from formhunter.results.attributes import amounts, dates
 from formhunter.results.model import Record, Value
 from formhunter.search.likeness import is_same_person, name_of
-from formhunter.search.mentions import TITLE_KEY
 from formhunter.search.model import Question, Range
+from formhunter.search.offers import TITLE_KEY
 from formhunter.search.schema import Attribute, Schema
 from formhunter.topics.model import ValueType
 
@@ -160,10 +160,10 @@ def _says(record: Record, condition: Condition, wanted: str) -> bool | None:
 
 def _is_within(record: Record, condition: Condition, wanted: Range) -> bool | None:
     """A span, such as a salary's, need only overlap what is wanted."""
-    stem = condition.key.removesuffix("_min").removesuffix("_max")
-    shown = [record.fields.get(key) for key in (f"{stem}_min", f"{stem}_max")]
+    base = condition.key.removesuffix("_min").removesuffix("_max")
+    shown = [record.fields.get(key) for key in (f"{base}_min", f"{base}_max")]
     if shown == [None, None]:
-        shown = [record.fields.get(stem)] * 2
+        shown = [record.fields.get(base)] * 2
     low, high = (_ordered(value, condition.type) for value in shown)
     if low is None and high is None:
         return None

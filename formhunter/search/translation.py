@@ -18,8 +18,8 @@ from formhunter.forms.model import Control, Option
 from formhunter.recipes import Recipe, RecipeField
 from formhunter.recipes.requests import path_of
 from formhunter.results.model import Value
-from formhunter.search.mentions import TITLE_KEY, Binding
 from formhunter.search.model import Question, Range
+from formhunter.search.offers import TITLE_KEY, Binding
 from formhunter.search.questions import Condition, isbn_forms
 from formhunter.search.schema import Attribute, Schema
 from formhunter.topics import Topic
@@ -53,10 +53,10 @@ class _Draft:
 
 
 def translate(
-    question: Question, interface: SearchableSource, schema: Schema, topic: Topic | None = None
+    question: Question, source: SearchableSource, schema: Schema, topic: Topic | None = None
 ) -> Translation | None:
     """None if the form cannot take the words, or can take nothing that is asked."""
-    recipe = interface.recipe
+    recipe = source.recipe
     draft, conditions, spare = _Draft(), [], []
     box, picked = _keyword_box(recipe)
     reserved = {box} if box and question.words else set()
@@ -64,7 +64,7 @@ def translate(
     for name, wanted in question.fields.items():
         attribute = schema.attribute(name) or Attribute(name, name)
         taken = draft.taken | reserved
-        bindings = [b for b in schema.bindings(interface.id, name) if b.field not in taken]
+        bindings = [b for b in schema.bindings(source.id, name) if b.field not in taken]
         if isinstance(wanted, Range):
             settings, is_exact = _range_settings(recipe, bindings, attribute, wanted)
         else:
@@ -75,7 +75,7 @@ def translate(
             spare += [] if settings else [wanted]
         if settings:
             draft.add(settings)
-        key = schema.record_key(interface.id, name) or name
+        key = schema.record_key(source.id, name) or name
         conditions.append(Condition(name, attribute.type, wanted, key, is_exact))
 
     words = numbers[0] if isbn_forms(question.words) and not question.fields else question.words
@@ -85,12 +85,12 @@ def translate(
         texts = dict.fromkeys([" ".join([words, *spare]).strip(), words or spare[0]])
         keywords = [[{**picked, box: text}] for text in texts]
     elif words:
-        keywords = [_word_settings(words, interface, schema, draft.taken)]
+        keywords = [_word_settings(words, source, schema, draft.taken)]
     if not keywords[0] or not (draft.parts or keywords[0][0]):
         return None
 
     used = draft.taken.union(*keywords[0])
-    forced = {name: v for name, v in _compulsory(interface, schema).items() if name not in used}
+    forced = {name: v for name, v in _compulsory(source, schema).items() if name not in used}
     pinned = [pair for pair in dependent_choices(recipe, topic) if pair[1].name in forced]
     for parent, _ in pinned:
         forced.pop(parent.name, None)
@@ -105,7 +105,7 @@ def translate(
         caveats.append(f"only {MAX_QUERIES} of its {count} choices were searched")
     distinct = tuple(each for at, each in enumerate(attempts) if each not in attempts[:at])
     has_box = bool(box) or not words
-    return Translation(interface, distinct, tuple(conditions), has_box, "; ".join(caveats))
+    return Translation(source, distinct, tuple(conditions), has_box, "; ".join(caveats))
 
 
 def _compulsory(source: SearchableSource, schema: Schema) -> dict[str, list[str]]:
@@ -280,17 +280,17 @@ def _control(field: RecipeField) -> Control:
     return Control(field.type, field.name, options=options)
 
 
-def databases(interfaces: Iterable[SearchableSource]) -> list[list[SearchableSource]]:
+def databases(sources: Iterable[SearchableSource]) -> list[list[SearchableSource]]:
     """The forms, grouped by what they search. In doubt they stay apart, and all are asked."""
     sites: dict[str, list[list[SearchableSource]]] = defaultdict(list)
-    for interface in interfaces:
-        groups = sites[interface.site]
+    for source in sources:
+        groups = sites[source.site]
         for group in groups:
-            if all(_search_the_same(interface.recipe, other.recipe) for other in group):
-                group.append(interface)
+            if all(_search_the_same(source.recipe, other.recipe) for other in group):
+                group.append(source)
                 break
         else:
-            groups.append([interface])
+            groups.append([source])
     return [group for groups in sites.values() for group in groups]
 
 

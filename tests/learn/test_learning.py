@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from formhunter.common.errors import InputError
 from formhunter.filling.advice import advised
 from formhunter.forms import read_forms
-from formhunter.learn import Example, Source, WordNet, learn_topic, topic_text
-from formhunter.learn.examples import Question, Row
+from formhunter.learn import Example, ExampleSource, WordNet, learn_topic, topic_text
+from formhunter.learn.examples import ExampleField, ExampleRecord
 from formhunter.learn.fields import keyword_field
 from formhunter.page import Page
 from formhunter.prequery import judge_form
@@ -26,9 +26,9 @@ def form_of(html):
     return read_forms(Page("http://localhost/", html))[0]
 
 
-def example(site, *questions, rows=(), topic=None):
-    asked = tuple(Question("x", label, tuple(options)) for label, *options in questions)
-    return Example(site, (Source(asked, tuple(rows), topic=topic),))
+def example(site, *fields, rows=(), topic=None):
+    asked = tuple(ExampleField("x", label, tuple(options)) for label, *options in fields)
+    return Example(site, (ExampleSource(asked, tuple(rows), topic=topic),))
 
 
 def learn(*examples, theta=0.5, wordnet=None):
@@ -58,13 +58,13 @@ def test_wordnet_merges_labels(wordnet):
 @pytest.mark.parametrize(("theta", "common"), [(0.3, {"hue", "glaze"}), (0.5, {"hue"}), (1, set())])
 def test_common_fields_count_a_site_once(theta, common):
     glazed = example("c", ["Glaze"])
-    lesson = learn(
+    learned = learn(
         example("a", ["Hue", "Teal", "Ochre"]),
         example("b", ["Tint:", "Ochre", "Teal", "Mauve"]),
         replace(glazed, sources=glazed.sources * 3),
         theta=theta,
     )
-    assert {each.name for each in lesson.topic.fields if each.is_common} == common
+    assert {each.name for each in learned.topic.fields if each.is_common} == common
 
 
 def test_fields_of_one_form_stay_apart_and_options_show_parents():
@@ -83,10 +83,12 @@ def test_a_stray_source_on_another_topic_is_left_out():
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=60)
 @given(st.lists(st.lists(st.text(max_size=12), min_size=2, max_size=4), max_size=4))
-def test_any_text_is_read_back_as_it_was_learned(questions):
-    rows = [Row(text, {label: text}, text) for label, *texts in questions for text in texts] * 2
-    lesson = learn(example("a", *questions, rows=rows))
-    assert topic_from(tomllib.loads(topic_text(lesson))) == lesson.topic
+def test_any_text_is_read_back_as_it_was_learned(fields):
+    rows = [
+        ExampleRecord(text, {label: text}, text) for label, *texts in fields for text in texts
+    ] * 2
+    learned = learn(example("a", *fields, rows=rows))
+    assert topic_from(tomllib.loads(topic_text(learned))) == learned.topic
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from formhunter.search.mentions import Binding
+from formhunter.search.offers import Binding
 from formhunter.search.schema import global_schema
 from formhunter.topics import load_topic
 from tests.search.described import box, select, source

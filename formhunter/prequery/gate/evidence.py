@@ -7,7 +7,7 @@ from functools import cached_property
 from formhunter.prequery.fields import Field
 from formhunter.prequery.gate.requests import RequestEvidence, is_order_key
 from formhunter.prequery.intent import Intent, intent_of, is_harmless
-from formhunter.prequery.parts import Part
+from formhunter.prequery.parts import FormPart
 from formhunter.prequery.signs import Signs, is_aimed_at_search, is_clear_search
 from formhunter.prequery.vocabulary import is_caption, split, tags_of
 
@@ -22,7 +22,7 @@ SAID_BY_CODE = frozenset({"action", "form_name", "button_name", "hidden"})
 class FormEvidence:
     """A part of a form with its signs of a search, and what the rules conclude from them."""
 
-    part: Part
+    part: FormPart
     signs: Signs
 
     @cached_property

@@ -78,7 +78,7 @@ class RequestEvidence:
 
     @property
     def segments(self) -> list[str]:
-        return [stem_of(segment) for segment in self.path.split("/") if segment]
+        return [bare_segment(segment) for segment in self.path.split("/") if segment]
 
 
 def check_request(request: RequestEvidence) -> Objection | None:
@@ -271,7 +271,7 @@ def command_in_path(path: str) -> str | None:
             or (role == "verb" and (follows_object or previous == "number"))
             or (role == "object" and previous == "verb")
         ):
-            return stem_of(segment)
+            return bare_segment(segment)
         previous, follows_object = role, role == "object"
     return None
 
@@ -286,13 +286,13 @@ def is_verb(text: str) -> bool:
     return squeeze(text) in _grammar().commands
 
 
-def stem_of(segment: str) -> str:
+def bare_segment(segment: str) -> str:
     """A path segment without its escapes, parameters and file type."""
     return _SCRIPT_SUFFIX.sub("", unquote_plus(segment.partition(";")[0]))
 
 
 def squeeze(piece: str) -> str:
-    return _PUNCTUATION.sub("", fold(stem_of(piece)))
+    return _PUNCTUATION.sub("", fold(bare_segment(piece)))
 
 
 @lru_cache(maxsize=16384)
