@@ -24,10 +24,12 @@ _MALFORMED = (
 
 
 class CatalogError(InputError):
-    pass
+    """The catalogue cannot be used, or lacks what was asked for. The message has no password."""
 
 
 class Database:
+    """A SQLite or PostgreSQL database that holds a catalogue, migrated when it is opened."""
+
     def __init__(self, location: str, *, create: bool) -> None:
         self.name = _SECRET.sub("***", location)
         url = self._parse(location)
@@ -46,6 +48,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
+        """A connection whose failures are raised as CatalogError."""
         try:
             with self._engine.connect() as connection:
                 if not self._is_sqlite:
@@ -56,7 +59,10 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
-        """One writer at a time, so that jobs that share a catalogue can read, then write."""
+        """A transaction that commits at its end.
+
+        There is one writer at a time, so that jobs that share a catalogue can read, then write.
+        """
         with self.reading() as connection:
             if self._is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -73,7 +79,10 @@ class Database:
         return self._url.get_backend_name() == "sqlite"
 
     def _enter_schema(self, connection: sa.Connection) -> None:
-        """Other programs' tables stay out of sight, and a frozen job cannot keep the lock."""
+        """Limit the transaction to our schema, and its idle time.
+
+        Other programs' tables stay out of sight, and a frozen job cannot keep the lock.
+        """
         schema = connection.dialect.identifier_preparer.quote_identifier(self._schema)
         local = {"search_path": schema, "idle_in_transaction_session_timeout": f"{_LOCK_SECONDS}s"}
         connection.execute(sa.select(*(sa.func.set_config(*each, True) for each in local.items())))

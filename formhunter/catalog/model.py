@@ -54,6 +54,8 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class VerdictEntry:
+    """One verdict in a form's history."""
+
     time: datetime
     verdict: str
     reason: str
@@ -63,6 +65,8 @@ class VerdictEntry:
 
 @dataclass(frozen=True, slots=True)
 class SearchableSource:
+    """A source that is not dead, with its recipe read."""
+
     id: str
     site: str
     topic: str | None

@@ -1,4 +1,4 @@
-"""The catalogue that the settings name, and its sources as the core takes them."""
+"""Opening the catalogue that the settings name, and finding its topics and searchable sources."""
 
 import os
 from collections.abc import Iterable
@@ -17,6 +17,10 @@ from formhunter.topics import Topic, known_topics, load_topic
 
 
 def open_catalog(settings: BaseSettings, *, create: bool = False) -> Catalog:
+    """The catalogue that `FORMHUNTER_CATALOG` names.
+
+    The command line comes first, then the environment, then the other settings.
+    """
     location = settings.get("FORMHUNTER_CATALOG", defaults.FORMHUNTER_CATALOG)
     # Scrapyd logs and lists a job's settings, so a password is better kept in the environment.
     if (settings.getpriority("FORMHUNTER_CATALOG") or 0) < SETTINGS_PRIORITIES["cmdline"]:
@@ -27,7 +31,7 @@ def open_catalog(settings: BaseSettings, *, create: bool = False) -> Catalog:
 
 
 def topic_name(catalog: Catalog, name_or_path: str) -> str:
-    """A topic that the catalogue has needs no topic file. An unknown one is an InputError."""
+    """A topic's name as the catalogue, or else its topic file, spells it. Raises InputError."""
     stored = (name for name in catalog.topics() if fold(name) == fold(name_or_path.strip()))
     return next(stored, None) or load_topic(name_or_path).name
 

@@ -26,12 +26,25 @@ _SOURCES = (
     .order_by(forms.c.first_seen, forms.c.site, forms.c.action, forms.c.id)
 )
 
+FormLine = Mapping[str, Any]
+
+_FAILURES_TO_DIE = 3
+_TIME_TO_DIE = timedelta(days=1)
+"""Three checks within one outage do not kill a source."""
+
+_NOTHING_WAS_ASKED = frozenset({"not_probed", "probe_budget", "needs_browser"})
+_FORM_KEYS = [name for name in forms.c.keys() if not name.endswith("_seen")]  # noqa: SIM118
+_BATCH = 500
+
 
 class Catalog:
-    """Safe to use from several threads and processes. Every failure is a CatalogError."""
+    """The stored forms, sources and recipes.
+
+    It is safe to use from several threads and processes. Every failure is a CatalogError.
+    """
 
     def __init__(self, location: str, *, create: bool = False) -> None:
-        """`location` is a path or a database URL."""
+        """Open the catalogue at `location`, which is a path or a database URL."""
         self._database = Database(location, create=create)
         self.name = self._database.name
 
@@ -47,17 +60,17 @@ class Catalog:
     def record(self, lines: Iterable[Mapping[str, Any]], now: datetime | None = None) -> None:
         """Store feed lines: all of them, or none."""
         with self._database.writing() as connection:
-            record(connection, list(lines), now or datetime.now(UTC))
+            _record(connection, list(lines), now or datetime.now(UTC))
 
     def suspend(self, source_id: str, period: timedelta) -> None:
-        """Searches are to leave this source alone for a while."""
+        """Have searches leave a source alone for a while."""
         with self._database.writing() as connection:
             until = datetime.now(UTC) + period
             change = sources.update().where(sources.c.id == source_id)
             connection.execute(change.values(suspended_until=until))
 
     def sources(self, topic: str | None = None) -> list[Source]:
-        """All of them, dead ones too. `topic` is a name in any case."""
+        """The sources, dead ones too, oldest first. `topic` is a name in any case."""
         query = _SOURCES
         if topic is not None:
             names = [name for name in self.topics() if fold(name) == fold(topic)]
@@ -68,6 +81,7 @@ class Catalog:
         return [Source(**row) for row in self._rows(_SOURCES.where(forms.c.site == site))]
 
     def mark_rechecked(self, source_id: str) -> None:
+        """Note that a recheck has reported the source, which is then no longer new."""
         with self._database.writing() as connection:
             change = sources.update().where(sources.c.id == source_id)
             connection.execute(change.values(is_new=False, rechecked_at=datetime.now(UTC)))
@@ -119,7 +133,7 @@ class Catalog:
         return {row["topic"]: row["n"] for row in rows}
 
     def sources_stamp(self) -> tuple[object, ...]:
-        """Changes when a source is added, verified or found failing."""
+        """A value that changes when a source is added, verified or found failing."""
         totals = (
             sa.func.count(),
             sa.func.max(sources.c.verified_at),
@@ -138,18 +152,29 @@ class Catalog:
             return [dict(row) for row in connection.execute(query).mappings()]
 
 
-FormLine = Mapping[str, Any]
+class Writer:
+    """Stores feed lines in a thread. Those that arrive during one write share the next commit."""
 
-FAILURES_TO_DIE = 3
-TIME_TO_DIE = timedelta(days=1)
-"""Three checks within one outage do not kill a source."""
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._turn = asyncio.Lock()
+        self._waiting: list[Mapping[str, Any]] = []
+        self._next: asyncio.Task[None] | None = None
 
-_NOTHING_WAS_ASKED = frozenset({"not_probed", "probe_budget", "needs_browser"})
-_FORM_KEYS = [name for name in forms.c.keys() if not name.endswith("_seen")]  # noqa: SIM118
-_BATCH = 500
+    async def store(self, line: Mapping[str, Any]) -> None:
+        """Store a line, and return once it is committed."""
+        self._waiting.append(line)
+        if self._next is None:
+            self._next = asyncio.create_task(self._write())
+        await asyncio.shield(self._next)
+
+    async def _write(self) -> None:
+        async with self._turn:
+            lines, self._waiting, self._next = self._waiting, [], None
+            await asyncio.to_thread(self._catalog.record, lines)
 
 
-def record(connection: sa.Connection, lines: Sequence[FormLine], now: datetime) -> None:
+def _record(connection: sa.Connection, lines: Sequence[FormLine], now: datetime) -> None:
     for start in range(0, len(lines), _BATCH):
         batch = {line["id"]: line for line in lines[start : start + _BATCH]}
         last = _last_verdicts(connection, list(batch))
@@ -177,7 +202,10 @@ def _last_verdicts(connection: sa.Connection, ids: list[str]) -> dict[str, tuple
 
 
 def _store_forms(connection: sa.Connection, lines: list[FormLine], now: datetime) -> None:
-    """Being unable to find out does not replace an earlier finding and its evidence."""
+    """Store each form, or only the time that it was seen.
+
+    Being unable to find out does not replace an earlier finding and its evidence.
+    """
     ids = [line["id"] for line in lines if line["verdict"] == "unverified"]
     is_settled = forms.c.id.in_(ids) & (forms.c.verdict != "unverified")
     kept = set(connection.scalars(sa.select(forms.c.id).where(is_settled))) if ids else set()
@@ -218,7 +246,7 @@ def _count_failures(connection: sa.Connection, ids: list[str], now: datetime) ->
         return
     for source in connection.execute(sources.select().where(sources.c.id.in_(ids))).all():
         failures, since = source.failures + 1, source.failing_since or now
-        is_dead = failures >= FAILURES_TO_DIE and now - since >= TIME_TO_DIE
+        is_dead = failures >= _FAILURES_TO_DIE and now - since >= _TIME_TO_DIE
         connection.execute(
             sources.update()
             .where(sources.c.id == source.id)
@@ -235,7 +263,10 @@ def _upsert(
 
 @cache
 def _upsert_statement(dialect: str, table: sa.Table, keep: tuple[str, ...]) -> sa.Executable:
-    """Building it takes longer than running it."""
+    """The statement that inserts a row, or updates all its columns but `keep`.
+
+    Building it takes longer than running it.
+    """
     insert = (sqlite if dialect == "sqlite" else postgresql).insert(table)
     changed = [c.name for c in table.c if not c.primary_key and c.name not in keep]
     upsert: sa.Executable = insert.on_conflict_do_update(
@@ -243,25 +274,3 @@ def _upsert_statement(dialect: str, table: sa.Table, keep: tuple[str, ...]) -> s
         set_={name: insert.excluded[name] for name in changed},
     )
     return upsert
-
-
-class Writer:
-    """Writes in a thread. The lines that arrive during one write share the next one's commit."""
-
-    def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
-        self._turn = asyncio.Lock()
-        self._waiting: list[Mapping[str, Any]] = []
-        self._next: asyncio.Task[None] | None = None
-
-    async def store(self, line: Mapping[str, Any]) -> None:
-        """Returns once the line is committed."""
-        self._waiting.append(line)
-        if self._next is None:
-            self._next = asyncio.create_task(self._write())
-        await asyncio.shield(self._next)
-
-    async def _write(self) -> None:
-        async with self._turn:
-            lines, self._waiting, self._next = self._waiting, [], None
-            await asyncio.to_thread(self._catalog.record, lines)

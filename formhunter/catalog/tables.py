@@ -9,7 +9,10 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class Text(sa.TypeDecorator[str]):
-    """PostgreSQL's text holds no NUL, and no database's holds half a surrogate pair."""
+    """Text with what cannot be stored replaced.
+
+    PostgreSQL's text holds no NUL, and no database's holds half a surrogate pair.
+    """
 
     impl = sa.Text
     cache_ok = True
@@ -19,7 +22,7 @@ class Text(sa.TypeDecorator[str]):
 
 
 class Time(sa.TypeDecorator[datetime]):
-    """Stored as UTC without a zone, since SQLite has none."""
+    """A time, stored as UTC without a zone, since SQLite has none."""
 
     impl = sa.DateTime
     cache_ok = True

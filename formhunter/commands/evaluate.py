@@ -1,3 +1,5 @@
+"""`formhunter evaluate`: a feed measured against labels."""
+
 import argparse
 from pathlib import Path
 
@@ -9,6 +11,8 @@ _STAGES = ("prequery", "deep_web")
 
 
 class Command(command.Command):
+    """Prints the measures of the pre-query stage and of the verdicts."""
+
     usage = "FEED LABELS [options]"
     summary = "Measure a crawl's feed against your labels"
     example = "evaluate feed.jsonl labels.csv"

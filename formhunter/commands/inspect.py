@@ -1,3 +1,5 @@
+"""`formhunter inspect`: what a crawl would make of a page's forms."""
+
 import argparse
 import re
 from typing import TYPE_CHECKING, Any
@@ -14,6 +16,8 @@ _URL = re.compile("https?://", re.IGNORECASE)
 
 
 class Command(command.Command):
+    """Prints each form's fields and the decision on it. No form is submitted."""
+
     usage = "FILE_OR_URL... [options]"
     summary = "Show a page's forms, and which of them a crawl would submit"
     example = "inspect page.html --url https://library.example/ --set q=emma"

@@ -1,3 +1,5 @@
+"""`formhunter learn`: a topic pack from example sites."""
+
 import argparse
 import os
 import shlex
@@ -21,6 +23,8 @@ _ENOUGH_SITES = 3
 
 
 class Command(command.Command):
+    """Visits the example sites, and writes what they share as a topic pack."""
+
     usage = "TOPIC --seeds FILE [options]"
     summary = "Learn a new topic from example sites, and write its topic pack"
     example = "learn Wine --seeds wine-shops.txt"
@@ -116,7 +120,10 @@ def _check_free(folder: Path, *, force: bool) -> None:
 
 
 def _write(folder: Path, texts: Mapping[str, str]) -> None:
-    """A full disk must not leave half a file in place of a pack."""
+    """Write the files, and put them in place only when all are whole.
+
+    A full disk must not leave half a file in place of a pack.
+    """
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in texts.items():

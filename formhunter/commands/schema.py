@@ -1,3 +1,5 @@
+"""`formhunter schema`: a topic's global schema."""
+
 import argparse
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -14,6 +16,8 @@ _SHOWN_OPTIONS = 4
 
 
 class Command(command.Command):
+    """Prints a topic's attributes, and which of them each source searches and shows."""
+
     usage = "--topic TOPIC [options]"
     summary = "Show a topic's global schema, and what each source offers"
     example = "schema --topic Book"

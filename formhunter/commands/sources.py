@@ -1,3 +1,5 @@
+"""`formhunter sources`: what the catalogue holds."""
+
 import argparse
 from dataclasses import asdict
 from datetime import datetime
@@ -12,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class Command(command.Command):
+    """Prints the sources, or the groups of like sources."""
+
     usage = "[options]"
     summary = "List the sources in the catalogue"
     example = "sources --topic Book"

@@ -1,3 +1,5 @@
+"""`formhunter train`: the pre-query models, from labelled forms."""
+
 import argparse
 from importlib.util import find_spec
 from pathlib import Path
@@ -8,6 +10,8 @@ from formhunter.common.terminal import print_json, print_line, print_table
 
 
 class Command(command.Command):
+    """Trains the models, cross-validates them by site, and saves them."""
+
     usage = "FOLDER... [options]"
     summary = "Train the pre-query classifiers on labelled forms"
     example = "train saved-pages --labels labels.csv --output models"

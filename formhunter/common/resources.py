@@ -5,6 +5,7 @@ from importlib.resources.abc import Traversable
 
 
 def data_path(*parts: str) -> Traversable:
+    """A file or folder in `spiders_data`."""
     path = files("spiders_data")
     for part in parts:
         path = path / part

@@ -39,6 +39,7 @@ class Header(NamedTuple):
 
 
 def read_text(path: Path) -> str:
+    """The text of a UTF-8 file. Raises InputError if it cannot be read as one."""
     try:
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
@@ -48,15 +49,17 @@ def read_text(path: Path) -> str:
 
 
 def code_of(text: str) -> str:
-    """`Deep web` as `deep_web`."""
+    """A heading or a label as a code: `deep_web` for "Deep web"."""
     return "_".join(words(text.replace("_", " ")))
 
 
 def yes_or_no(text: str) -> bool | None:
+    """What a cell such as "Yes", "n" or "1.0" answers, or None if it is neither."""
     return None if text.strip().startswith("-") else _ANSWERS.get(code_of(text))
 
 
 def json_lines(path: Path, text: str) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each object of a JSON lines file, with its line number."""
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue

@@ -15,10 +15,12 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 
 
 def printable(value: object) -> str:
+    """A value as text in which no character can control the terminal."""
     return _UNPRINTABLE.sub(" ", "" if value is None else str(value))
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> "Table":
+    """A table whose cells are shown as plain text, never as markup."""
     from rich import box
     from rich.table import Table
     from rich.text import Text
@@ -42,7 +44,7 @@ def print_line(text: object = "") -> None:
 
 
 def print_json(value: Any) -> None:
-    """One line of UTF-8, whatever the locale."""
+    """Print a value as one line of JSON in UTF-8, whatever the locale."""
     line = json.dumps(value, ensure_ascii=False)
     escaped = _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
     sys.stdout.flush()

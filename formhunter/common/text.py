@@ -18,36 +18,9 @@ _OPTIONAL_MARK = re.compile(
     "(?<=[a-z\u03b1-\u03c9])[\u0300-\u036f]+|[\u05b0-\u05bd\u05c1\u05c2\u064b-\u0652\u0640\u00ad]+"
 )
 
+_SHARED_START = 5
 
-def squash(text: str) -> str:
-    return " ".join(text.split())
-
-
-def fold(text: str) -> str:
-    """Drop the differences of case, width and optional accents."""
-    if text.isascii():
-        return text.lower()
-    bare = _OPTIONAL_MARK.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare)
-
-
-def words(text: str) -> list[str]:
-    """Folded words and numbers. A run of an unspaced script is one word."""
-    return _ASCII_WORD.findall(text.lower()) if text.isascii() else _WORD.findall(fold(text))
-
-
-def text_key(text: str) -> str:
-    """The same for texts that differ only in case, accents, punctuation or spacing."""
-    return " ".join(words(text))
-
-
-def name_words(identifier: str) -> list[str]:
-    """The words of a name such as `ctl00$txtBookTitle`."""
-    return words(identifier if identifier.islower() else _CAMEL_HUMP.sub(" ", identifier))
-
-
-def is_unspaced(text: str) -> bool:
-    return _UNSPACED_CHARACTER.search(text) is not None
+_NO_PLURAL = ("ss", "us", "is", "news", "series", "species")
 
 
 class Phrases:
@@ -78,6 +51,7 @@ class Phrases:
         return self.find_in_words(words(text))
 
     def find_in_words(self, found: Iterable[str]) -> list[str]:
+        """The entries that occur in a text that `words` has already split."""
         if not (self._by_start or self._short_stems or self._unspaced):
             return []
         found = list(found)
@@ -93,7 +67,7 @@ class Phrases:
         return list({needle.strip(): None for needle in needles if needle in padded})
 
     def may_start_in(self, word: str) -> bool:
-        """If this is false for each of some words, no entry is among them."""
+        """Whether an entry could start in `word`. A text with no such word has no entry."""
         padded = f" {word} "
         for needle in (*self._by_start.get(word[:3], ()), *self._short_stems):
             if needle.startswith(padded) or padded.startswith(needle):
@@ -111,11 +85,42 @@ class Phrases:
         return tuple(filter(str.isascii, self._unspaced_openings))
 
 
+def squash(text: str) -> str:
+    """`text` with each run of white space as one space, and none at its ends."""
+    return " ".join(text.split())
+
+
+def fold(text: str) -> str:
+    """`text` without its differences of case, width and optional accents."""
+    if text.isascii():
+        return text.lower()
+    bare = _OPTIONAL_MARK.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", bare)
+
+
+def words(text: str) -> list[str]:
+    """Folded words and numbers. A run of an unspaced script is one word."""
+    return _ASCII_WORD.findall(text.lower()) if text.isascii() else _WORD.findall(fold(text))
+
+
+def text_key(text: str) -> str:
+    """A key that ignores case, accents, punctuation and spacing."""
+    return " ".join(words(text))
+
+
+def name_words(identifier: str) -> list[str]:
+    """The words of a name such as `ctl00$txtBookTitle`."""
+    return words(identifier if identifier.islower() else _CAMEL_HUMP.sub(" ", identifier))
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether `text` has a character of a script that is written without spaces."""
+    return _UNSPACED_CHARACTER.search(text) is not None
+
+
 def names(spaced: str) -> frozenset[str]:
+    """The set of names in a string with spaces between them."""
     return frozenset(spaced.split())
-
-
-_SHARED_START = 5
 
 
 def mentions(text: str, query: str) -> bool:
@@ -136,9 +141,6 @@ def any_of(*choices: str) -> str:
     return "(?:" + "|".join(map(re.escape, sorted(choices, key=len, reverse=True))) + ")"
 
 
-_NO_PLURAL = ("ss", "us", "is", "news", "series", "species")
-
-
 def singular(word: str) -> str:
     """The singular of an English noun in lower case, as far as spelling tells."""
     if len(word) < 4 or not word.isascii() or word.endswith(_NO_PLURAL):
@@ -151,7 +153,7 @@ def singular(word: str) -> str:
 
 
 def stem(word: str) -> str:
-    """The same for a noun and its plural, but not for "employer" and "employment"."""
+    """A key that is the same for a noun and its plural, but not for "employer" and "employment"."""
     one = singular(fold(word))
     return re.sub("ie$", "y", one).removesuffix("e") if len(one) > 3 else one
 

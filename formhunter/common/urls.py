@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
-_AUTHORITY = re.compile("https?://[^/?#]*")
 _PASSWORD = re.compile(r"(?<=://)\S*(?=@)|(?<=password=)[^&\s]+", re.IGNORECASE)
 
 
@@ -35,10 +34,12 @@ def resolve(base: str, reference: str, encoding: str = "utf-8") -> str | None:
 
 
 def host_of(url: str) -> str:
+    """A URL's host in lower case, without a final dot."""
     return (urlsplit(url).hostname or "").rstrip(".")
 
 
 def origin_of(url: str) -> str:
+    """A URL's scheme, host and port, without a user name or password."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
 
@@ -49,13 +50,7 @@ def without_password(url: str) -> str:
 
 
 def site_of(url: str) -> str:
-    """The registrable domain; for an address or a local name, the host and port."""
-    authority = _AUTHORITY.match(url)
-    return _site_at(authority[0] if authority else url)
-
-
-@lru_cache(maxsize=4096)
-def _site_at(url: str) -> str:
+    """A URL's site: its registrable domain, or the host and port of an address or a local name."""
     parts = urlsplit(url)
     host = (parts.hostname or "").rstrip(".")
     if domain := registrable_domain(host):
@@ -77,15 +72,14 @@ def registrable_domain(host: str) -> str | None:
     return suffix_list()(host).top_domain_under_public_suffix or None
 
 
-@lru_cache(maxsize=4096)
 def is_public_suffix(host: str) -> bool:
     """Whether `host` is a public name under which others register theirs."""
     # Resolvers look for a single label, such as "dev", on the local network.
     return "." in host and host != "home.arpa" and suffix_list()(host).suffix == host
 
 
-@lru_cache(maxsize=4096)
 def parse_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    """The IP address that `host` is, or None if it is a name."""
     try:
         return ipaddress.ip_address(host)
     except ValueError:

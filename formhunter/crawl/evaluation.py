@@ -35,6 +35,7 @@ class _Truth(NamedTuple):
 
 
 def evaluate(feed: Path, labels: Path) -> dict[str, Any]:
+    """The measures of the pre-query stage and of the verdicts, with counts of what was left out."""
     forms = _read_feed(feed)
     index = _index(forms)
     truths: dict[str, _Truth] = {}
@@ -77,8 +78,24 @@ def evaluate(feed: Path, labels: Path) -> dict[str, Any]:
     }
 
 
+def counting_notes(result: dict[str, Any]) -> Iterator[str]:
+    """The lines that say how `evaluate` counted unverified, unlabelled and missing forms."""
+    yield f"Unverified: {result['unverified']}, counted as not deep_web."
+    yield f"In the feed but unlabelled: {result['unlabelled']}, left out."
+    yield (
+        f"Labelled but missing from the feed: {result['missing']}. The sources among them"
+        f" ({result['missing_sources']}) count as false negatives of deep_web;"
+        " the rest are left out."
+    )
+    if unknown := result["search_unknown"]:
+        yield f"Labels that do not say whether a form is a search: {unknown}, left out of prequery."
+
+
 def _read_feed(path: Path) -> dict[str, _FeedLine]:
-    """A feed that several crawls added to has a form several times; the last line counts."""
+    """A feed's lines, by form ID.
+
+    A feed that several crawls added to has a form several times; the last line counts.
+    """
     forms = {}
     for number, line in json_lines(path, read_text(path)):
         if not all(isinstance(line.get(key), str) for key in ("id", "verdict")):
@@ -108,7 +125,7 @@ def _keys(row: Cells) -> tuple[tuple[str, str], ...]:
 
 
 def _address(url: str) -> str:
-    """Without what people leave out when they type one."""
+    """A URL without what people leave out when they type one."""
     full = resolve(url if "://" in url else f"http://{url}", "") or url
     return full.partition("://")[2].partition("#")[0].rstrip("/")
 
@@ -131,7 +148,10 @@ def _passed_prequery(form: _FeedLine) -> bool:
 
 
 def _measures(count: Counter[tuple[bool, bool]]) -> dict[str, float | None]:
-    """`count` is keyed by truth and finding. A measure with nothing to divide by is None."""
+    """The counts and ratios of a confusion table.
+
+    `count` is keyed by truth and finding. A measure with nothing to divide by is None.
+    """
     tp, fp, fn, tn = count[True, True], count[False, True], count[True, False], count[False, False]
     fractions = {
         "accuracy": (tp + tn, count.total()),
@@ -142,15 +162,3 @@ def _measures(count: Counter[tuple[bool, bool]]) -> dict[str, float | None]:
     }
     ratios = {name: round(a / b, 4) if b else None for name, (a, b) in fractions.items()}
     return {"tp": tp, "fp": fp, "fn": fn, "tn": tn, **ratios}
-
-
-def counting_notes(result: dict[str, Any]) -> Iterator[str]:
-    yield f"Unverified: {result['unverified']}, counted as not deep_web."
-    yield f"In the feed but unlabelled: {result['unlabelled']}, left out."
-    yield (
-        f"Labelled but missing from the feed: {result['missing']}. The sources among them"
-        f" ({result['missing_sources']}) count as false negatives of deep_web;"
-        " the rest are left out."
-    )
-    if unknown := result["search_unknown"]:
-        yield f"Labels that do not say whether a form is a search: {unknown}, left out of prequery."

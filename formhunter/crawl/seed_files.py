@@ -30,8 +30,52 @@ from formhunter.crawl.seed_urls import (
     seed_url,
 )
 
+_SAMPLE_LINES = 50  # a file's layout is judged from its start
+_COMMENT = re.compile(r"(?:^|\s)(?:#|//\s).*")
+_URL_HEADINGS = re.compile(
+    r"(url|uri|(web)?site|domain|(home|web)page|link|host(name)?|seed|web(address)?|www)s?"
+)
+
+_ALIASES = ("demo", "public")
+_WRAPPING = " \t\"'“”‘’<>\u00a0\u3000\u200b\ufeff"
+
+
+@dataclass(frozen=True)
+class Seed:
+    """An address to start a visit at. Unless `scheme_given`, its scheme is a guess."""
+
+    url: str
+    scheme_given: bool
+
+
+@dataclass(frozen=True)
+class Alias:
+    """The name of a bundled list of seeds."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class BadLine:
+    """A line that names no site, and why.
+
+    `text` is safe to show: short, printable and without a password.
+    """
+
+    origin: str
+    number: int
+    text: str
+    why: str
+
+    def __str__(self) -> str:
+        return f"{self.origin}:{self.number}: {self.text}: {self.why}"
+
+
+SeedEntry = Seed | Alias | BadLine
+
 
 def seed_file_lines(path: str | os.PathLike[str]) -> Iterator[str]:
+    """A seed file's lines, read as they are needed. Raises InputError if it is not text."""
     not_text = InputError(f"The seed file {path} is not UTF-8 text. Save it as UTF-8 text or CSV.")
     try:
         with Path(os.path.expanduser(path)).open(encoding="utf-8-sig") as file:  # noqa: PTH111
@@ -47,52 +91,25 @@ def seed_file_lines(path: str | os.PathLike[str]) -> Iterator[str]:
         raise InputError(f"Cannot read the seed file {path}: {error.strerror}.") from None
 
 
-@dataclass(frozen=True)
-class Seed:
-    url: str
-    scheme_given: bool
-
-
-@dataclass(frozen=True)
-class Alias:
-    name: str
-
-
-@dataclass(frozen=True)
-class BadLine:
-    """`text` is safe to show: short, printable and without a password."""
-
-    origin: str
-    number: int
-    text: str
-    why: str
-
-    def __str__(self) -> str:
-        return f"{self.origin}:{self.number}: {self.text}: {self.why}"
-
-
-SeedEntry = Seed | Alias | BadLine
-
-
 def read_seeds(lines: Iterable[str], origin: str) -> Iterator[SeedEntry]:
     """Each seed of a list or table once. Raises InputError if the layout is ambiguous."""
     pieces = (piece for line in lines for piece in re.split(r"\r\n?|\n", line.rstrip("\r\n")))
     numbered = ((n, line.lstrip("\ufeff")) for n, line in enumerate(pieces, 1))
-    return _distinct(file_entries((row for row in numbered if has_content(row[1])), origin))
+    return _distinct(_file_entries((row for row in numbered if _has_content(row[1])), origin))
 
 
 def seeds_from_argument(text: str, origin: str = "seeds") -> Iterator[SeedEntry]:
     """The seeds in comma-separated text. A bad item's `number` is its place in the list."""
     return _distinct(
         entry
-        for number, item in enumerate(split_items(text), 1)
-        for entry in alias_in(item) or cell_entries(item, origin, number)
+        for number, item in enumerate(_split_items(text), 1)
+        for entry in _alias_in(item) or _cell_entries(item, origin, number)
     )
 
 
 def names_a_file(text: str) -> bool:
     """Whether a `seeds` argument is a path, judged by its spelling alone."""
-    text = text.strip(WRAPPING)
+    text = text.strip(_WRAPPING)
     if re.match(r"[.~\\]|/(?!/)|[A-Za-z]:[\\/]", text):
         return True
     if not text or re.match(r"[^/\\]*[:@]", text):
@@ -114,21 +131,14 @@ def _distinct(entries: Iterable[SeedEntry]) -> Iterator[SeedEntry]:
         yield entry
 
 
-_SAMPLE_LINES = 50  # a file's layout is judged from its start
-_COMMENT = re.compile(r"(?:^|\s)(?:#|//\s).*")
-_URL_HEADINGS = re.compile(
-    r"(url|uri|(web)?site|domain|(home|web)page|link|host(name)?|seed|web(address)?|www)s?"
-)
-
-
-def has_content(line: str) -> bool:
-    """`#,Name,URL` is a header, not a comment."""
+def _has_content(line: str) -> bool:
+    """Whether a line is neither blank nor a comment. `#,Name,URL` is a header, not a comment."""
     return bool(line.strip(" \t,;|`\u00a0")) and not re.match(
         r"\s*(#(?![,;\t]\w)|// )[^\"]*$", line
     )
 
 
-def file_entries(lines: Iterator[NumberedLine], origin: str) -> Iterator[SeedEntry]:
+def _file_entries(lines: Iterator[NumberedLine], origin: str) -> Iterator[SeedEntry]:
     sample = list(islice(lines, _SAMPLE_LINES))
     if sample and re.fullmatch(r"(?i)\"?sep=.\"?[,;\t]*", sample[0][1]):
         del sample[0]
@@ -145,16 +155,16 @@ def file_entries(lines: Iterator[NumberedLine], origin: str) -> Iterator[SeedEnt
         yield from _column_entries(rows, column, len(names), origin)
     elif separator := _headerless_delimiter(sample, origin):
         for number, cells in _rows(chain(sample, lines), separator, origin):
-            yield from row_entries(cells, origin, number)
+            yield from _row_entries(cells, origin, number)
     else:
         for number, line in chain(sample, lines):
-            yield from row_entries(split_items(_COMMENT.sub("", line)), origin, number)
+            yield from _row_entries(_split_items(_COMMENT.sub("", line)), origin, number)
 
 
 def _find_header(sample: list[NumberedLine]) -> Header | None:
     """The likeliest header above the first address: the widest, then the best named."""
     above = takewhile(
-        lambda line: not (alias_in(line[1]) or any(map(seed_in, split_items(line[1])))), sample
+        lambda line: not (_alias_in(line[1]) or any(map(_seed_in, _split_items(line[1])))), sample
     )
     return max(
         header_candidates(above, _header_rank),
@@ -164,7 +174,7 @@ def _find_header(sample: list[NumberedLine]) -> Header | None:
 
 
 def _header_rank(name: str) -> int:
-    """2 for `URL`, 1 for `Catalogue URL`, 0 for a cell that heads no addresses."""
+    """How well a cell heads addresses: 2 for `URL`, 1 for `Catalogue URL`, otherwise 0."""
     found = name_words(name)
     if re.search(r"[:@#]|\w\.\w", name) or len(found) > 4:
         return 0
@@ -174,8 +184,10 @@ def _header_rank(name: str) -> int:
 
 
 def _url_column(names: list[str], rows: list[list[str]], origin: str) -> int | None:
+    """The column with the seeds, if any. Raises InputError if two hold different sites."""
+
     def hosts(column: int) -> dict[int, str]:
-        seeds = ((i, seed_in(row[column])) for i, row in enumerate(rows) if column < len(row))
+        seeds = ((i, _seed_in(row[column])) for i, row in enumerate(rows) if column < len(row))
         return {i: host_of(seed.url).removeprefix("www.") for i, seed in seeds if seed}
 
     named = {i: hosts(i) for i, name in enumerate(names) if _header_rank(name)}
@@ -195,14 +207,15 @@ def _url_column(names: list[str], rows: list[list[str]], origin: str) -> int | N
 
 
 def _headerless_delimiter(sample: list[NumberedLine], origin: str) -> str | None:
+    """The delimiter of a table that has no header, or None for a plain list."""
     lines = [_COMMENT.sub("", line) for _, line in sample if line.lstrip()[:1] != "#"]
     for delimiter in DELIMITERS:
         rows = [split_cells(line, delimiter) for line in lines]
-        widths = {len(row) for row in rows if any(map(seed_in, row))}
+        widths = {len(row) for row in rows if any(map(_seed_in, row))}
         if len(widths) != 1 or widths == {1}:
             continue
-        if parted := [items for line in lines if len(items := split_items(line)) > 1]:
-            only_addresses = all(map(seed_in, chain.from_iterable(parted)))
+        if parted := [items for line in lines if len(items := _split_items(line)) > 1]:
+            only_addresses = all(map(_seed_in, chain.from_iterable(parted)))
             return None if only_addresses or len(lines) == 1 else delimiter
         if len(lines) > 1 and not any("?" in row[0] for row in rows):
             raise InputError(
@@ -224,30 +237,26 @@ def _column_entries(
 ) -> Iterator[SeedEntry]:
     for number, cells in rows:
         cell = cells[column] if column < len(cells) else ""
-        if not (items := split_items(cell)):
+        if not (items := _split_items(cell)):
             yield BadLine(origin, number, "(empty)", "no address in the URL column")
         elif "?" in cell and any(cells[width:]):
-            yield bad_line(origin, number, cell, "more cells than the header: quote the address")
+            yield _bad_line(origin, number, cell, "more cells than the header: quote the address")
         else:
-            yield from (entry for item in items for entry in cell_entries(item, origin, number))
+            yield from (entry for item in items for entry in _cell_entries(item, origin, number))
 
 
-_ALIASES = ("demo", "public")
-WRAPPING = " \t\"'“”‘’<>\u00a0\u3000\u200b\ufeff"
-
-
-def row_entries(cells: list[str], origin: str, number: int) -> list[SeedEntry]:
+def _row_entries(cells: list[str], origin: str, number: int) -> list[SeedEntry]:
     """The addresses among `cells`. Names and e-mail addresses beside them are no fault."""
-    cells = [cell for cell in cells if cell.strip(WRAPPING)]
-    if len(cells) == 1 and (alias := alias_in(cells[0])):
+    cells = [cell for cell in cells if cell.strip(_WRAPPING)]
+    if len(cells) == 1 and (alias := _alias_in(cells[0])):
         return alias
-    found = [entry for cell in cells for entry in cell_entries(cell, origin, number)]
+    found = [entry for cell in cells for entry in _cell_entries(cell, origin, number)]
     meant = [e for e in found if not (isinstance(e, BadLine) and e.why in (NOT_AN_ADDRESS, EMAIL))]
     return meant or found[:1]
 
 
-def split_items(text: str) -> list[str]:
-    """Split at separators, except those that belong to a URL's path, query or password."""
+def _split_items(text: str) -> list[str]:
+    """The items of a list. A separator within a URL's path, query or password does not count."""
     parts = re.split(r"([,;|\t，、\n])", text)
     items = [parts[0]]
     for separator, part in zip(parts[1::2], parts[2::2], strict=True):
@@ -255,44 +264,49 @@ def split_items(text: str) -> list[str]:
             items[-1] += separator + part
         else:
             items.append(part)
-    return [item for item in items if item.strip(WRAPPING)]
+    return [item for item in items if item.strip(_WRAPPING)]
 
 
 def _continues(start: str, rest: str) -> bool:
-    if not rest[:1].strip(WRAPPING) or start[-1:] in WRAPPING or re.match(r"(?i)https?://", rest):
+    """Whether the separator between `start` and `rest` belongs to one URL."""
+    if not rest[:1].strip(_WRAPPING) or start[-1:] in _WRAPPING or re.match(r"(?i)https?://", rest):
         return False
     _, scheme, address = start.rpartition("://")
     if "?" in address and ("/" in address or "=" in address):
         return True
     if "/" not in address:
         return bool(scheme and re.fullmatch(r"[^:@\[]*:(?!\d+$)[^@]*", address))
-    return not (address.endswith("/") or "@" in rest or alias_in(rest) or seed_in(rest))
+    return not (address.endswith("/") or "@" in rest or _alias_in(rest) or _seed_in(rest))
 
 
-def alias_in(text: str) -> list[SeedEntry]:
-    name = text.strip(WRAPPING).lower()
+def _alias_in(text: str) -> list[SeedEntry]:
+    name = text.strip(_WRAPPING).lower()
     return [Alias(name)] if name in _ALIASES else []
 
 
-def seed_in(cell: str) -> Seed | None:
-    return next((e for e in cell_entries(cell, "", 0) if isinstance(e, Seed)), None)
+def _seed_in(cell: str) -> Seed | None:
+    return next((e for e in _cell_entries(cell, "", 0) if isinstance(e, Seed)), None)
 
 
-def cell_entries(cell: str, origin: str, number: int) -> list[SeedEntry]:
-    """One address, several with spaces between, or full URLs among words."""
-    tokens = [token for word in cell.split() if (token := word.strip(WRAPPING))]
+def _cell_entries(cell: str, origin: str, number: int) -> list[SeedEntry]:
+    """The entries of a cell: one address, several with spaces between, or full URLs among words."""
+    tokens = [token for word in cell.split() if (token := word.strip(_WRAPPING))]
     if tokens[:1] in (["-"], ["*"], ["•"]):
         del tokens[0]
     parsed = [(token, _parse(token)) for token in tokens]
     if re.search(r"://[^/:\[]*:(?!\d+(?:\s|$))[^/]*@", cell[:500]):  # it may hold spaces
-        return [bad_line(origin, number, cell, CREDENTIALS)]
+        return [_bad_line(origin, number, cell, CREDENTIALS)]
     if len(tokens) > 1 and any(result == NOT_AN_ADDRESS for _, result in parsed):
         if "://" not in cell:
-            return [bad_line(origin, number, cell, NOT_AN_ADDRESS)]
+            return [_bad_line(origin, number, cell, NOT_AN_ADDRESS)]
         if any(re.search(r"://[^/]*/.*[^/]$", token[:500]) for token in tokens[:-1]):
-            return [bad_line(origin, number, cell, "has a space: write %20, or # before a comment")]
+            return [
+                _bad_line(origin, number, cell, "has a space: write %20, or # before a comment")
+            ]
         parsed = [(token, result) for token, result in parsed if "://" in token]
-    return [r if isinstance(r, Seed) else bad_line(origin, number, token, r) for token, r in parsed]
+    return [
+        r if isinstance(r, Seed) else _bad_line(origin, number, token, r) for token, r in parsed
+    ]
 
 
 def _parse(text: str) -> Seed | str:
@@ -303,5 +317,5 @@ def _parse(text: str) -> Seed | str:
         return str(error)
 
 
-def bad_line(origin: str, number: int, text: str, why: str) -> BadLine:
+def _bad_line(origin: str, number: int, text: str, why: str) -> BadLine:
     return BadLine(origin, number, safe_to_show(text), why)

@@ -16,52 +16,19 @@ from formhunter.demo.server import Server
 from formhunter.demo.sites import SITES
 from formhunter.net.addresses import is_loopback
 
-HOST = "127.0.0.1"
-FIRST_PORT = 23710
-PORT_VARIABLE = "FORMHUNTER_DEMO_PORT"
+_HOST = "127.0.0.1"
+_FIRST_PORT = 23710
+_PORT_VARIABLE = "FORMHUNTER_DEMO_PORT"
 _ATTEMPTS = 5
 _PAUSE_SECONDS = 0.05
 _ANSWER_SECONDS = 5
 
-
-def practice_urls() -> Mapping[str, str]:
-    """Each site's fixed origin, whether or not it is running."""
-    return {name: f"http://{HOST}:{port}" for name, port in _ports().items()}
-
-
-@contextmanager
-def practice_sites(
-    names: Iterable[str] | None = None, *, any_port: bool = False
-) -> Iterator[Mapping[str, Server]]:
-    """Serve the named sites, or all of them.
-
-    A site that another process already serves is shared, and taken over when that process
-    ends; until then its `Server` here sees no requests. `any_port` gives private copies.
-    """
-    wanted = list(dict.fromkeys(SITES if names is None else names))
-    for name in wanted:
-        if name not in SITES:
-            raise InputError(f"No practice site is named {name!r}. There are: {', '.join(SITES)}.")
-    ports = dict.fromkeys(wanted, 0) if any_port else _ports()
-    with ExitStack() as stack:
-        servers = {}
-        for name in wanted:
-            identity = f"FormHunter {__version__} practice site {name}"
-            server = _SharedServer(SITES[name](), HOST, ports[name], name=identity)
-            servers[name] = stack.enter_context(server)
-        yield servers
-
-
-def _ports() -> dict[str, int]:
-    first = os.environ.get(PORT_VARIABLE, "").strip() or str(FIRST_PORT)
-    highest = 65536 - len(SITES)
-    if not (first.isdecimal() and len(first) <= 5 and 1024 <= int(first) <= highest):
-        raise InputError(f"{PORT_VARIABLE} must be a port from 1024 to {highest}, not {first!r}.")
-    return {name: port for port, name in enumerate(SITES, int(first))}
+_users: Counter[str] = Counter()
+_running: dict[str, ExitStack] = {}
 
 
 class _SharedServer(Server):
-    """Binds its port, or keeps a connection to the twin that has it and binds when that closes."""
+    """A server that binds its port, or else waits to take it over from the twin that has it."""
 
     _twin: socket.socket | None = None
 
@@ -112,7 +79,7 @@ class _SharedServer(Server):
         why = "another program is using it" if taken else cause.strerror
         raise InputError(
             f"Cannot start a practice site on {self.host}:{self.port}: {why}. "
-            f"Set {PORT_VARIABLE} to the first of {len(SITES)} free ports."
+            f"Set {_PORT_VARIABLE} to the first of {len(SITES)} free ports."
         )
 
     def _connect_to_twin(self) -> socket.socket | None:
@@ -127,8 +94,32 @@ class _SharedServer(Server):
             return connection.dup()
 
 
-_users: Counter[str] = Counter()
-_running: dict[str, ExitStack] = {}
+def practice_urls() -> Mapping[str, str]:
+    """Each site's fixed origin, whether or not it is running."""
+    return {name: f"http://{_HOST}:{port}" for name, port in _ports().items()}
+
+
+@contextmanager
+def practice_sites(
+    names: Iterable[str] | None = None, *, any_port: bool = False
+) -> Iterator[Mapping[str, Server]]:
+    """Serve the named sites, or all of them.
+
+    A site that another process already serves is shared, and taken over when that process
+    ends; until then its `Server` here sees no requests. `any_port` gives private copies.
+    """
+    wanted = list(dict.fromkeys(SITES if names is None else names))
+    for name in wanted:
+        if name not in SITES:
+            raise InputError(f"No practice site is named {name!r}. There are: {', '.join(SITES)}.")
+    ports = dict.fromkeys(wanted, 0) if any_port else _ports()
+    with ExitStack() as stack:
+        servers = {}
+        for name in wanted:
+            identity = f"FormHunter {__version__} practice site {name}"
+            server = _SharedServer(SITES[name](), _HOST, ports[name], name=identity)
+            servers[name] = stack.enter_context(server)
+        yield servers
 
 
 @contextmanager
@@ -151,3 +142,11 @@ def practice_site_at(url: str) -> Iterator[None]:
         if not _users[origin]:
             del _users[origin]
             _running.pop(origin).close()
+
+
+def _ports() -> dict[str, int]:
+    first = os.environ.get(_PORT_VARIABLE, "").strip() or str(_FIRST_PORT)
+    highest = 65536 - len(SITES)
+    if not (first.isdecimal() and len(first) <= 5 and 1024 <= int(first) <= highest):
+        raise InputError(f"{_PORT_VARIABLE} must be a port from 1024 to {highest}, not {first!r}.")
+    return {name: port for port, name in enumerate(SITES, int(first))}

@@ -9,14 +9,18 @@ from formhunter.demo.records import Field
 
 
 class Html(str):
+    """Markup, which `html` and `join` do not escape again."""
+
     __slots__ = ()
 
 
 def html(template: str, *values: object) -> Html:
+    """`template` filled with `values`, each escaped unless it is `Html`."""
     return Html(template.format(*map(_escaped, values)))
 
 
 def join(parts: Iterable[object], between: str = "\n") -> Html:
+    """The parts in one piece of markup, each escaped unless it is `Html`."""
     return Html(between.join(map(_escaped, parts)))
 
 
@@ -75,6 +79,8 @@ NEWSLETTER_FORM = form(
 
 @dataclass(frozen=True)
 class Hit:
+    """One record as a list of results shows it."""
+
     title: str
     url: str
     details: Mapping[str, str]  # by heading

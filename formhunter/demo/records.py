@@ -18,6 +18,7 @@ Record = Mapping[str, str]
 
 @cache
 def demo_data(name: str) -> dict[str, Any]:
+    """The tables of a file in `spiders_data/demo`."""
     return tomllib.loads(data_path("demo", f"{name}.toml").read_text(encoding="utf-8"))
 
 
@@ -79,6 +80,7 @@ def without_every(records: Sequence[Record], step: int, start: int = 0) -> tuple
 
 
 def values_of(records: Sequence[Record], key: str) -> tuple[str, ...]:
+    """The distinct values of one key, in order."""
     return tuple(sorted({record[key] for record in records}))
 
 
@@ -108,7 +110,7 @@ class Field:
 def find(
     records: Sequence[Record], fields: Sequence[Field], parameters: Mapping[str, str]
 ) -> list[Record]:
-    """The records that meet every filled field. None, if no field is filled."""
+    """The records that meet every filled field. There are none if no field is filled."""
     filled = [(f, value) for f in fields if (value := parameters.get(f.name, "").strip())]
     if not filled:
         return []

@@ -12,6 +12,8 @@ from formhunter.demo.site import Look, Site
 
 @dataclass(frozen=True)
 class Wording:
+    """The words of a site's search and its result pages."""
+
     button: str = "Search"
     results: str = "Search results"
     count: str = "Showing {first}–{last} of {total} results"
@@ -26,6 +28,8 @@ class Wording:
 
 @dataclass(frozen=True)
 class Design:
+    """A site's forms, addresses and result pages."""
+
     look: Look
     fields: tuple[Field, ...]  # of the form on every page
     columns: Mapping[str, str]  # the records' keys that results show, with their headings
@@ -44,6 +48,8 @@ class Design:
 
 
 class SearchableSite(Site):
+    """A site with a search over its records, a page for each, and shelves to browse."""
+
     def __init__(self, design: Design, records: Sequence[Record]) -> None:
         super().__init__(design.look)
         self.design, self.records = design, records
@@ -100,7 +106,7 @@ class SearchableSite(Site):
         return self.page(request, record["title"], self.record_content(record))
 
     def _shelf(self, request: Request) -> Response:
-        """Shows only a few records, so that most can be reached by searching alone."""
+        """A page with only a few records, so that most can be reached by searching alone."""
         name, key = self._shelves[request.path], self.design.browse_by or ""
         shelved = [record for record in self.records if record[key] == name]
         return self.page(request, name, [self._listing(shelved[:4])])

@@ -23,7 +23,7 @@ MAX_BODY_BYTES = 10_000_000
 
 @dataclass(frozen=True)
 class Request:
-    """Parameters are read as UTF-8, with other bytes kept as surrogate escapes."""
+    """A request as a site sees it. Parameters are UTF-8, with other bytes as surrogate escapes."""
 
     method: str
     path: str
@@ -38,7 +38,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Response:
-    """HTML in UTF-8, unless the headers say otherwise."""
+    """A site's response: HTML in UTF-8, unless the headers say otherwise."""
 
     body: str | bytes
     status: int = 200

@@ -19,6 +19,8 @@ nav li, .menu li {{ display: inline; margin-right: 1em }}
 
 @dataclass(frozen=True)
 class Look:
+    """A site's name, frame, language and fixed pages."""
+
     name: str
     welcome: str
     pages: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # path: title, text
@@ -32,12 +34,17 @@ class Look:
 
 @dataclass(frozen=True)
 class VisitorChange:
+    """Something that a visitor did to a site, with the values that were sent."""
+
     kind: str
     values: Mapping[str, str]
 
 
 class Site:
-    """`changes` lists all that visitors have done to the site. A crawl must leave it empty."""
+    """A practice site: a function from a request to a response.
+
+    `changes` lists all that visitors have done to the site. A crawl must leave it empty.
+    """
 
     def __init__(self, look: Look) -> None:
         self.look = look

@@ -10,7 +10,10 @@ from formhunter.topics.model import Topic
 
 
 def advised(form: Form, decision: Decision, topic: Topic) -> Decision:
-    """Leave alone what has a non-query word, and prefer a box with a keyword field's name."""
+    """The decision, narrowed by the topic's non-query words and names of keyword boxes.
+
+    What has a non-query word is left alone, and a box with a keyword field's name is preferred.
+    """
     if not decision.searchable:
         return decision
     non_query = Phrases(topic.non_query_words)
@@ -35,4 +38,5 @@ def advised(form: Form, decision: Decision, topic: Topic) -> Decision:
 
 
 def wording_of(control: Control) -> tuple[str, str]:
+    """A control's name and label."""
     return control.name, control.label

@@ -50,6 +50,7 @@ def base_values(form: Form, decision: Decision, topic: Topic) -> Mapping[str, st
 def least_constraining(
     controls: Sequence[Control], meanings: Mapping[str, Meaning], topic: Topic
 ) -> dict[str, str]:
+    """The values that widen the answer most, for the controls whose defaults do not."""
     values: dict[str, str] = {}
     chosen: dict[str, str] = {}
     # Parents go first, so that a city can be one of the state that was chosen.
@@ -190,7 +191,10 @@ def _range_text(box: Control, meaning: Meaning, topic: Topic) -> str | None:
 
 
 def _widened(box: Control, is_end: bool) -> str | None:
-    """The site's own value shows the only format that it is known to read."""
+    """A box's own value, moved to the far end of its range.
+
+    The site's own value shows the only format that it is known to read.
+    """
     is_year = _YEAR.fullmatch(box.value) and not says("money", *captions(box), *identifiers(box))
     if box.value.isdecimal() and not is_year:
         texts = ["9" * size for size in range(7, len(box.value) - 1, -1)] if is_end else ["0", "1"]

@@ -33,9 +33,23 @@ MeaningKind = Literal[
 ]
 Bound = Literal["start", "end"]
 
+KEYWORD = "keyword"
+
+_SEPARATOR = re.compile(r"[,/|;，、／或]")
+_LONGEST_PICKER = 60
+
+ORDERED_TYPES = frozenset({"year", "date", "number", "price", "salary"})
+_ORDERED_INPUTS = frozenset({"number", "date", "month", "week", "time", "datetime-local"})
+_GLUED: Mapping[Bound, tuple[str, ...]] = {
+    "start": ("from", "min", "start"),
+    "end": ("to", "max", "end"),
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Meaning:
+    """What a field asks for. It is false if that is unknown."""
+
     kind: MeaningKind = "none"
     field: str | None = None
     """The topic's field, for `field`, and for a `range` over one."""
@@ -64,6 +78,7 @@ def field_meanings(form: Form, decision: Decision, topic: Topic) -> Mapping[str,
 
 
 def visible_field_meanings(form: Form, decision: Decision, topic: Topic) -> dict[str, Meaning]:
+    """The meaning of each usable field, by the name that `visible_fields` gives it."""
     controls = [each for each in visible_fields(form) if sent_name(each) in decision.usable]
     meanings: dict[str, Meaning] = {}
     for control in controls:
@@ -78,33 +93,33 @@ def visible_field_meanings(form: Form, decision: Decision, topic: Topic) -> dict
 
 def _box_meaning(box: Control, decision: Decision, topic: Topic) -> Meaning:
     shown, names = captions(box), identifiers(box)
-    is_distance = says("distance", *shown, *names) and not named_field(
+    is_distance = says("distance", *shown, *names) and not _named_field(
         box, shown, topic, loosely=True
     )
     if is_distance or is_personal(box) or says("excluding", *shown, *names):
         return Meaning()
     if holds_hint(box):
         shown = (*shown, box.value)
-    if any(is_general(caption, topic) for caption in shown):
+    if any(_is_general(caption, topic) for caption in shown):
         return Meaning("keyword")
-    if named := named_field(box, shown, topic):
+    if named := _named_field(box, shown, topic):
         return Meaning("field", named.name)
     if box.name.lower() in word_lists("keyword_fields")["names"]:
         return Meaning("keyword")
-    if named := named_field(box, names, topic):
+    if named := _named_field(box, names, topic):
         return Meaning("field", named.name)
     if says("keyword", *names):
         return Meaning("keyword")
     if says("page_size", *shown, *names):
         return Meaning("page_size")
-    if named := named_field(box, (*shown, *names), topic, loosely=True):
+    if named := _named_field(box, (*shown, *names), topic, loosely=True):
         return Meaning("field", named.name)
     return Meaning("keyword") if box.name == decision.query_field else Meaning()
 
 
 def _choice_meaning(control: Control, topic: Topic) -> Meaning:
     texts = (*captions(control), *identifiers(control))
-    labels = [option.label or option.value for option in control.options[:LONGEST_PICKER]]
+    labels = [option.label or option.value for option in control.options[:_LONGEST_PICKER]]
     if says("excluding", *texts):
         return Meaning()
     if says("sort", *texts) or (labels and 3 * sum(says("sort", x) for x in labels) >= len(labels)):
@@ -115,13 +130,13 @@ def _choice_meaning(control: Control, topic: Topic) -> Meaning:
         return Meaning("page_size")
     if len(labels) > 1 and 3 * sum(map(_is_operator, labels)) >= 2 * len(labels):
         return Meaning("operator")
-    if control.type != "checkbox" and len(choices := picker_choices(control, topic)) > 1:
+    if control.type != "checkbox" and len(choices := _picker_choices(control, topic)) > 1:
         return Meaning("picker", choices=choices)
     if says("distance", *texts):
         return Meaning()
-    named = named_field(control, texts, topic) or field_of_options(control, topic)
-    named = named or field_of_prompt(control, topic)
-    named = named or named_field(control, texts, topic, loosely=True)
+    named = _named_field(control, texts, topic) or _field_of_options(control, topic)
+    named = named or _field_of_prompt(control, topic)
+    named = named or _named_field(control, texts, topic, loosely=True)
     return Meaning("field", named.name) if named else Meaning()
 
 
@@ -143,7 +158,7 @@ def _ranges(
     fields = {each.name: topic.field_named(meanings[each.name].field) for each in candidates}
     return {
         name: Meaning("range", meanings[name].field or meanings[other or name].field, bound, other)
-        for name, (bound, other) in range_bounds(candidates, fields).items()
+        for name, (bound, other) in _range_bounds(candidates, fields).items()
     }
 
 
@@ -176,18 +191,15 @@ def _shared_words(one: Control, other: Control) -> int:
 def _is_open_box(box: Control, meaning: Meaning, topic: Topic) -> bool:
     if meaning.kind == "field":
         # The label of a radio or an option beside it may have been taken for its own.
-        return named_field(box, identifiers(box), topic) is None
+        return _named_field(box, identifiers(box), topic) is None
     return meaning.kind in {"keyword", "none"} and not is_personal(box)
 
 
-KEYWORD = "keyword"
+def _is_general(caption: str, topic: Topic) -> bool:
+    """Whether a caption asks for any words.
 
-_SEPARATOR = re.compile(r"[,/|;，、／或]")
-LONGEST_PICKER = 60
-
-
-def is_general(caption: str, topic: Topic) -> bool:
-    """As are "Keywords", "Title or author" and "Job search", but not "Title keywords"."""
+    "Keywords", "Title or author" and "Job search" do, but "Title keywords" does not.
+    """
     if says("keyword", caption) and not topic.field_for(caption):
         return True
     rest = [word for word in words(caption) if len(word) > 2 and not says("search", word)]
@@ -206,9 +218,10 @@ def is_general(caption: str, topic: Topic) -> bool:
     return len(fields) > 1 or (len(parts) > 1 and says("keyword", caption))
 
 
-def named_field(
+def _named_field(
     control: Control, texts: Sequence[str], topic: Topic, *, loosely: bool = False
 ) -> TopicField | None:
+    """The topic's field that one of `texts` names. The first text to name one decides."""
     for text in texts:
         field = topic.field_for(without_asides(text))
         if field is None and loosely:
@@ -221,7 +234,10 @@ def named_field(
 
 
 def _is_another_kind(control: Control, text: str, field: TopicField, topic: Topic) -> bool:
-    """Anything has a type. "Engine type" is not the topic's, unless the options say so."""
+    """Whether a vague word such as "type" belongs to something other than the topic.
+
+    Anything has a type. "Engine type" is not the topic's, unless the options say so.
+    """
     parts = name_words(text)
     vague = [word for word in parts if says("vague", word)]
     if not any(topic.field_for(word) is field for word in vague):
@@ -233,25 +249,26 @@ def _is_another_kind(control: Control, text: str, field: TopicField, topic: Topi
     if not field.values or control.is_text_box:
         return bool(rest)
     telling = Phrases((*field.values, *topic.core_terms, *topic.related_terms))
-    return not any(telling.find(option.label) for option in control.options[:LONGEST_PICKER])
+    return not any(telling.find(option.label) for option in control.options[:_LONGEST_PICKER])
 
 
-def field_of_prompt(control: Control, topic: Topic) -> TopicField | None:
-    """A select with no label names itself in its first option: "All regions", "Choose a city"."""
+def _field_of_prompt(control: Control, topic: Topic) -> TopicField | None:
+    """The field that a select names in its first option: "All regions", "Choose a city"."""
     first = control.options[0] if control.options else None
     if first is None or not (first is open_option(control) or is_prompt(first) or not first.value):
         return None
     singulars = (" ".join(w.removesuffix(end) for w in words(first.label)) for end in ("s", "n"))
-    field = named_field(control, (first.label, *singulars), topic, loosely=True)
+    field = _named_field(control, (first.label, *singulars), topic, loosely=True)
     return None if field is None or field.is_title else field
 
 
-def picker_choices(control: Control, topic: Topic) -> dict[str, str]:
-    if len(control.options) > LONGEST_PICKER:
+def _picker_choices(control: Control, topic: Topic) -> dict[str, str]:
+    """The option value for each field that a choice offers to search in, and for `keyword`."""
+    if len(control.options) > _LONGEST_PICKER:
         return {}
     choices: dict[str, str] = {}
     for option in control.options:
-        if is_general(option.label, topic):
+        if _is_general(option.label, topic):
             choices.setdefault(KEYWORD, option.value)
         elif named := topic.field_for(option.label or option.value):
             choices.setdefault(named.name, option.value)
@@ -267,7 +284,7 @@ def _worded_fields(topic: Topic) -> set[str]:
     return {each.name for each in topic.fields if each.is_title or each.type == "person"}
 
 
-def field_of_options(control: Control, topic: Topic) -> TopicField | None:
+def _field_of_options(control: Control, topic: Topic) -> TopicField | None:
     """The field that has the most of its values, and at least two, among the options."""
     labels = {tuple(words(option.label)) for option in real_options(control)}
     shared = {
@@ -279,18 +296,10 @@ def field_of_options(control: Control, topic: Topic) -> TopicField | None:
     return best if best and shared[best] > 1 else None
 
 
-ORDERED_TYPES = frozenset({"year", "date", "number", "price", "salary"})
-_ORDERED_INPUTS = frozenset({"number", "date", "month", "week", "time", "datetime-local"})
-_GLUED: Mapping[Bound, tuple[str, ...]] = {
-    "start": ("from", "min", "start"),
-    "end": ("to", "max", "end"),
-}
-
-
-def range_bounds(
+def _range_bounds(
     controls: Sequence[Control], fields: Mapping[str, TopicField | None]
 ) -> dict[str, tuple[Bound, str | None]]:
-    """By name, which end a control is, and the name of the other end if there is one."""
+    """For each end of a range, by its name: which end it is, and the other end's name if any."""
     marks = {control.name: _marked_bound(control) for control in controls}
     ordered = {each.name for each in controls if _is_ordered(each, fields[each.name])}
     bounds: dict[str, tuple[Bound, str | None]] = {}
@@ -346,18 +355,25 @@ def _is_ordered(control: Control, field: TopicField | None) -> bool:
 def _are_alike(first: Control, second: Control, second_mark: Bound | None) -> bool:
     if not second_mark and _ask_different_things(first, second):
         return False
-    if _name_without_bound(first) == _name_without_bound(second) or (second_mark and len(name_words(second.label)) == 1):
+    if _name_without_bound(first) == _name_without_bound(second) or (
+        second_mark and len(name_words(second.label)) == 1
+    ):
         return True
     one, other = ({amount(each) for each in real_options(c)} - {None} for c in (first, second))
     return len(one) > 1 and 2 * len(one & other) >= len(one | other)
 
 
 def _ask_different_things(first: Control, second: Control) -> bool:
-    """Adults and children are counted with the same figures, but each has a name of its own."""
+    """Whether two like fields are not the ends of one range.
+
+    Adults and children are counted with the same figures, but each has a name of its own.
+    """
     labels = [{w for w in name_words(each.label) if not w.isdigit()} for each in (first, second)]
     if all(labels) and not says("joining", second.label):
         return labels[0] != labels[1]
-    one, other = ({word for word in _name_without_bound(each) if len(word) > 2} for each in (first, second))
+    one, other = (
+        {word for word in _name_without_bound(each) if len(word) > 2} for each in (first, second)
+    )
     return bool(one - other and other - one) and not says("joining", second.label)
 
 

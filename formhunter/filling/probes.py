@@ -29,14 +29,18 @@ from formhunter.forms.model import Control, Form, Option
 from formhunter.prequery.judge import Decision
 from formhunter.topics import Topic, TopicField
 
-MOST_PROBES = 8
+_MOST_PROBES = 8
 _MISSES_A_BOX = 4
 # Sources that match parts of words find something for these, however few records they hold.
 _FRAGMENTS = ("a", "the", "e")
 
+_WANTED_FRUITFUL = 3
+
 
 @dataclass(frozen=True, slots=True)
 class Query:
+    """The values that one probe sends."""
+
     values: Mapping[str, str]
     """What to type or choose, by control name. Other controls keep their defaults."""
     words: str
@@ -45,6 +49,28 @@ class Query:
     """The control that carries `words`."""
     is_control: bool = False
     """Nonsense, which shows what the site answers when it finds nothing."""
+
+
+@dataclass(frozen=True, slots=True)
+class _ProbeState:
+    """A form with its meanings, and the queries that have been sent so far."""
+
+    form: Form
+    topic: Topic
+    controls: Sequence[Control]
+    meanings: Mapping[str, Meaning]
+    base: Mapping[str, str]
+    asked: Sequence[Query]
+    """The queries so far, without the nonsense one."""
+    fruitful: Sequence[Query]
+    """Those of them that found records."""
+
+    def field_of(self, control: Control) -> TopicField | None:
+        return self.topic.field_named(self.meanings[control.name].field)
+
+    def priority(self, control: Control) -> int:
+        field = self.field_of(control)
+        return field.priority if field else 1000
 
 
 def next_query(
@@ -62,10 +88,10 @@ def next_query(
     noise = next((count for query, count in tried if query.is_control), 0)
     asked = [query for query, _ in tried if not query.is_control]
     fruitful = [query for query, count in tried if not query.is_control and count not in {0, noise}]
-    is_enough = len(fruitful) >= WANTED_FRUITFUL or (
-        len(fruitful) == WANTED_FRUITFUL - 1 and len(asked) > WANTED_FRUITFUL
+    is_enough = len(fruitful) >= _WANTED_FRUITFUL or (
+        len(fruitful) == _WANTED_FRUITFUL - 1 and len(asked) > _WANTED_FRUITFUL
     )
-    if not decision.searchable or is_enough or len(tried) >= MOST_PROBES - (2 if noise else 0):
+    if not decision.searchable or is_enough or len(tried) >= _MOST_PROBES - (2 if noise else 0):
         return None
     controls = changeable(form, decision)
     meanings = visible_field_meanings(form, decision, topic)
@@ -73,38 +99,21 @@ def next_query(
     state = _ProbeState(form, topic, controls, meanings, base, asked, fruitful)
     boxes = _boxes(state, decision)
     has_main_box = any(_takes_words(box, state) or _takes_isbn(box, state) for box in boxes)
-    if not has_main_box and (choices := narrowing_choices(state)):
-        return option_query(state, choices)
+    if not has_main_box and (choices := _narrowing_choices(state)):
+        return _option_query(state, choices)
     if not boxes:
         return None
     if len(tried) == 1:
         box = next((box for box in boxes if box.name == tried[0][0].field), boxes[0])
-        text = nonsense(box, is_isbn=_takes_isbn(box, state), is_figure=not _takes_words(box, state))
+        text = nonsense(
+            box, is_isbn=_takes_isbn(box, state), is_figure=not _takes_words(box, state)
+        )
         return Query({**base, box.name: text}, text, box.name, is_control=True)
     return _text_query(state, boxes, site_words)
 
 
-@dataclass(frozen=True, slots=True)
-class _ProbeState:
-    form: Form
-    topic: Topic
-    controls: Sequence[Control]
-    meanings: Mapping[str, Meaning]
-    base: Mapping[str, str]
-    asked: Sequence[Query]
-    """Without the control."""
-    fruitful: Sequence[Query]
-
-    def field_of(self, control: Control) -> TopicField | None:
-        return self.topic.field_named(self.meanings[control.name].field)
-
-    def priority(self, control: Control) -> int:
-        field = self.field_of(control)
-        return field.priority if field else 1000
-
-
 def _boxes(state: _ProbeState, decision: Decision) -> list[Control]:
-    """Best first: keyword boxes, the topic's fields by priority, then unknown boxes.
+    """The boxes to type in: keyword boxes, the topic's fields by priority, then unknown boxes.
 
     A required box comes before them all, since a word in another would be a second constraint.
     """
@@ -141,15 +150,17 @@ def _takes_isbn(box: Control, state: _ProbeState) -> bool:
     return field is not None and field.type == "isbn"
 
 
-def _text_query(state: _ProbeState, boxes: list[Control], site_words: Sequence[str]) -> Query | None:
+def _text_query(
+    state: _ProbeState, boxes: list[Control], site_words: Sequence[str]
+) -> Query | None:
     worded = [box for box in boxes if _takes_words(box, state)]
     values = state.base
-    is_last_chance = not state.fruitful and len(state.asked) == MOST_PROBES - 2
+    is_last_chance = not state.fruitful and len(state.asked) == _MOST_PROBES - 2
     if state.fruitful:
         values = state.fruitful[0].values
         boxes = [box for box in boxes if box.name == state.fruitful[0].field]
     elif len(state.asked) >= _MISSES_A_BOX and not is_last_chance:
-        values = {**values, **other_options(state)}
+        values = {**values, **_other_options(state)}
         boxes = [*worded[1:], *boxes]
     used = {stem(query.words) for query in state.asked}
     for box in boxes:
@@ -167,7 +178,7 @@ def _text_query(state: _ProbeState, boxes: list[Control], site_words: Sequence[s
 def _candidates(
     state: _ProbeState, box: Control, values: Mapping[str, str], site_words: Sequence[str]
 ) -> list[str]:
-    """The topic's words and the site's. After a miss the other kind goes first."""
+    """The topic's words and the site's, in the order to try. After a miss the other kind leads."""
     field = state.field_of(box) or _picked_field(state, box, values)
     if field and field.type == "isbn":
         return [*filter(str.isdecimal, site_words), *field.values]
@@ -187,7 +198,9 @@ def _candidates(
     return [*site_words, *topical] if prefers_site else [*topical, *site_words]
 
 
-def _topic_words(state: _ProbeState, field: TopicField | None, site_words: Sequence[str]) -> list[str]:
+def _topic_words(
+    state: _ProbeState, field: TopicField | None, site_words: Sequence[str]
+) -> list[str]:
     form, topic = state.form, state.topic
     if field and not field.is_title:
         return list(field.values)
@@ -217,7 +230,7 @@ def _picked_field(state: _ProbeState, box: Control, values: Mapping[str, str]) -
     return state.topic.field_named(next((name for name in choices if choices[name] == value), None))
 
 
-def narrowing_choices(state: _ProbeState) -> list[Control]:
+def _narrowing_choices(state: _ProbeState) -> list[Control]:
     """The selects and radios that narrow the answer, best first."""
     choices = [
         control
@@ -239,11 +252,11 @@ def narrowing_choices(state: _ProbeState) -> list[Control]:
     return sorted((c for c in choices if state.meanings[c.name].field not in pinned), key=rank)
 
 
-def other_options(state: _ProbeState) -> dict[str, str]:
+def _other_options(state: _ProbeState) -> dict[str, str]:
     """New values for choices that cannot be left open, which may be why nothing is found."""
     values = {}
-    turn = len(state.asked) - WANTED_FRUITFUL - 1
-    for control in narrowing_choices(state):
+    turn = len(state.asked) - _WANTED_FRUITFUL - 1
+    for control in _narrowing_choices(state):
         meaning = state.meanings[control.name]
         narrows = meaning.kind == "field" or not meaning
         if narrows and is_forced(control) and not takes_several(control):
@@ -259,9 +272,10 @@ def other_options(state: _ProbeState) -> dict[str, str]:
     return values
 
 
-def option_query(state: _ProbeState, choices: list[Control]) -> Query | None:
+def _option_query(state: _ProbeState, choices: list[Control]) -> Query | None:
+    """The next query for a form that is asked by its choices."""
     runs = [[(each, option) for option in _ranked_options(state, each)] for each in choices]
-    if not state.fruitful and len(state.asked) >= WANTED_FRUITFUL:
+    if not state.fruitful and len(state.asked) >= _WANTED_FRUITFUL:
         order = [pair for row in zip_longest(*runs) for pair in row if pair]
     else:
         proven = {query.field for query in state.fruitful}
@@ -285,7 +299,10 @@ def _present_value(state: _ProbeState, control: Control) -> str | None:
 
 
 def _ranked_options(state: _ProbeState, control: Control) -> list[Option]:
-    """Those like the topic's values, the fullest, then the rest in the same order in every run."""
+    """A choice's options: those like the topic's values, the fullest, then the rest.
+
+    The rest are shuffled, but in the same order in every run.
+    """
     options = real_options(control)
     options = [each for each in options if label_and_count(each)[1] != 0] or options
     field = state.field_of(control)
@@ -293,6 +310,3 @@ def _ranked_options(state: _ProbeState, control: Control) -> list[Option]:
     Random(control.name).shuffle(options)
     options.sort(key=lambda option: -(label_and_count(option)[1] or 0))
     return list(dict.fromkeys((*alike, *options)))
-
-
-WANTED_FRUITFUL = 3

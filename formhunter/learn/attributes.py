@@ -1,4 +1,4 @@
-"""Bringing together the labels and headings that mean the same."""
+"""The attributes of the example sites: their labels and headings, grouped by meaning."""
 
 import re
 from collections import Counter, defaultdict
@@ -33,11 +33,15 @@ LabelPlace = Literal["form", "results", "record_page"]
 
 @dataclass(frozen=True, slots=True)
 class LabelUse:
+    """A label as one source uses it, in its form, its result pages or its record pages."""
+
     site: str
     source: int
+    """The source's number on its site."""
     place: LabelPlace
     label: str
     key: str
+    """The label as `_key_of` reduces it."""
     values: tuple[str, ...] = ()
     name_key: str = ""
     """The key of its control's name."""
@@ -45,6 +49,8 @@ class LabelUse:
 
 @dataclass(eq=False)
 class LearnedAttribute:
+    """The uses of all the labels that mean one thing."""
+
     uses: list[LabelUse] = field(default_factory=list)
 
     @property
@@ -55,6 +61,7 @@ class LearnedAttribute:
 
     @property
     def name(self) -> str:
+        """Its most used key. `title` and the names of types are preferred."""
         keys, plain = self.keys, word_lists("learning")["types"]
         return min(keys, key=lambda key: (key != TITLE, -keys[key], key not in plain, key))
 
@@ -64,19 +71,21 @@ class LearnedAttribute:
 
     @property
     def values(self) -> Counter[str]:
-        """By the number of sites that show each. Those that results show most go first."""
+        """Its values, by the number of sites that show each. Those shown most often go first."""
         shown: dict[str, Counter[str]] = {}
         for each in self.uses:
             shown.setdefault(each.site, Counter()).update(each.values)
         return by_support([value for value, _ in each.most_common()] for each in shown.values())
 
     def sites(self, *places: LabelPlace) -> set[str]:
+        """The sites that have it in one of `places`, or anywhere if none is given."""
         return {each.site for each in self.uses if not places or each.place in places}
 
 
 def attributes_in(
     examples: Sequence[Example], topic_words: Collection[str], wordnet: WordNet
 ) -> list[LearnedAttribute]:
+    """The attributes that the examples' forms and records have, each meaning once."""
     by_key: dict[str, LearnedAttribute] = {}
     for example in examples:
         for number, source in enumerate(example.sources):
@@ -94,31 +103,8 @@ def attributes_in(
     return list(merged.values())
 
 
-def key_of(label: str, topic_words: Collection[str]) -> str:
-    """The label without what only qualifies it, or nothing if it names no field."""
-    text = _ASIDE.sub("", label)
-    parts = [singular(word) for word in name_words(text) if not word.isdigit()]
-    if not is_storable(label) or len(parts) > _LONGEST_LABEL + 1 or "or" in parts:
-        return ""
-    # A topic's field is named by what is left when the topic's own words are gone too.
-    idle = {*word_set("labels", "fillers"), *word_set("stop_words", "common"), "to", *topic_words}
-    named = (singular(word) for word in words(field_name(text)) if not word.isdigit())
-    rest = [word for word in named if word not in idle]
-    key = " ".join(rest)
-    if not rest:
-        is_search = not word_set("filling", "search").isdisjoint(parts)
-        return (
-            TITLE if not is_search and any(w in topic_words or w == "name" for w in parts) else ""
-        )
-    if key in word_set("records", "headings", "title") - word_set("learning", "generic"):
-        return TITLE
-    asks_anything = any(word in word_set("filling", "search") for word in name_words(label))
-    if key in word_set("keyword_fields", "names") or (asks_anything and "by" not in parts):
-        return ""
-    return key if len(rest) <= _LONGEST_LABEL and (len(key) > 2 or not key.isascii()) else ""
-
-
 def type_of(attribute: LearnedAttribute, wordnet: WordNet) -> ValueType:
+    """The type that an attribute's values show, or else that its labels suggest."""
     keys, values = list(attribute.keys), list(attribute.values)
     named = [
         cast("ValueType", kind)
@@ -142,6 +128,30 @@ def type_of(attribute: LearnedAttribute, wordnet: WordNet) -> ValueType:
     return "person" if wordnet.is_person(keys[0]) else "text"
 
 
+def _key_of(label: str, topic_words: Collection[str]) -> str:
+    """The name that a label gives a field of the topic, or an empty one if it names none."""
+    text = _ASIDE.sub("", label)
+    parts = [singular(word) for word in name_words(text) if not word.isdigit()]
+    if not is_storable(label) or len(parts) > _LONGEST_LABEL + 1 or "or" in parts:
+        return ""
+    # A topic's field is named by what is left when the topic's own words are gone too.
+    idle = {*word_set("labels", "fillers"), *word_set("stop_words", "common"), "to", *topic_words}
+    named = (singular(word) for word in words(field_name(text)) if not word.isdigit())
+    rest = [word for word in named if word not in idle]
+    key = " ".join(rest)
+    if not rest:
+        is_search = not word_set("filling", "search").isdisjoint(parts)
+        return (
+            TITLE if not is_search and any(w in topic_words or w == "name" for w in parts) else ""
+        )
+    if key in word_set("records", "headings", "title") - word_set("learning", "generic"):
+        return TITLE
+    asks_anything = any(word in word_set("filling", "search") for word in name_words(label))
+    if key in word_set("keyword_fields", "names") or (asks_anything and "by" not in parts):
+        return ""
+    return key if len(rest) <= _LONGEST_LABEL and (len(key) > 2 or not key.isascii()) else ""
+
+
 def _synonyms(
     attributes: Sequence[LearnedAttribute], topic_words: Collection[str], wordnet: WordNet
 ) -> Iterator[tuple[str, str]]:
@@ -158,9 +168,9 @@ def _label_uses(
     site: str, number: int, source: ExampleSource, topic_words: Collection[str]
 ) -> Iterator[LabelUse]:
     def use(place: LabelPlace, label: str, values: Sequence[str], name: str = "") -> LabelUse:
-        key = key_of(label, topic_words)
+        key = _key_of(label, topic_words)
         # Unrelated controls share names such as `col1`.
-        name_key = "" if any(map(str.isdigit, name)) else key_of(name, topic_words)
+        name_key = "" if any(map(str.isdigit, name)) else _key_of(name, topic_words)
         kept = tuple(filter(is_storable, values))
         return LabelUse(site, number, place, label, key, kept, name_key)
 
@@ -179,11 +189,12 @@ def _label_uses(
         if _picks_a_field(form_field, shown, topic_words):
             found += [use("form", option, ()) for option in form_field.options]
         else:
-            is_unlabelled = form_field.options and not key_of(form_field.label, topic_words)
+            is_unlabelled = form_field.options and not _key_of(form_field.label, topic_words)
             label = form_field.name if is_unlabelled or not form_field.label else form_field.label
             found.append(use("form", label, form_field.options, form_field.name))
     return (each for each in found if each.key)
 
 
 def _picks_a_field(form_field: ExampleField, shown: set[str], topic_words: Collection[str]) -> bool:
-    return len({key_of(option, topic_words) for option in form_field.options} & shown) >= 2
+    """Whether a choice's options are the names of attributes that the records show."""
+    return len({_key_of(option, topic_words) for option in form_field.options} & shown) >= 2

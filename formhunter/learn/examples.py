@@ -21,6 +21,8 @@ _NO_FIELD = frozenset({"sort", "page_size", "operator"})
 
 @dataclass(frozen=True, slots=True)
 class ExampleField:
+    """A field of an example's form, with the labels of its options."""
+
     name: str
     label: str
     options: tuple[str, ...] = ()
@@ -28,6 +30,8 @@ class ExampleField:
 
 @dataclass(frozen=True, slots=True)
 class ExampleRecord:
+    """A record that an example's form found, with its values by heading."""
+
     title: str
     cells: Mapping[str, str]
     text: str = ""
@@ -35,7 +39,7 @@ class ExampleRecord:
 
 @dataclass(frozen=True, slots=True)
 class ExampleSource:
-    """A form that proved to front a database."""
+    """A form that proved to front a database, with what its probes found."""
 
     fields: tuple[ExampleField, ...]
     records: tuple[ExampleRecord, ...]
@@ -49,6 +53,8 @@ class ExampleSource:
 
 @dataclass(frozen=True, slots=True)
 class Example:
+    """One example site: its sources, and the forms that were or were not taken for searches."""
+
     site: str
     sources: tuple[ExampleSource, ...] = ()
     searches: tuple[Form, ...] = ()
@@ -58,6 +64,7 @@ class Example:
 def source_of(
     form: Form, decision: Decision, probe_set: ProbeSet, topic: str | None, secrets: Collection[str]
 ) -> ExampleSource:
+    """What learning needs of a probed form, with `secrets` concealed."""
     meanings = field_meanings(form, decision, Topic(""))
     fields = []
     for control in changeable(form, decision):

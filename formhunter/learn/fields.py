@@ -22,6 +22,9 @@ _MEASURES = frozenset({"year", "date", "price"})
 # Words find more than numbers do, and an identifier finds one record at most.
 _FILLING_ORDER = ("person", "text", "organisation", "place", "year", "date", "number")
 
+_BARRED = ("textarea", "checkbox", "button", "password", "reset", "file")
+_MOST_WORDS = 40
+
 
 def learn_fields(
     examples: Sequence[Example],
@@ -30,6 +33,8 @@ def learn_fields(
     topic_words: Collection[str],
     wordnet: WordNet,
 ) -> list[TopicField]:
+    """The topic's fields, in filling order. Common ones are in a share `theta` of sites' forms."""
+
     def is_shared(sites: set[str]) -> bool:
         return bool(sites) and len(sites) / len(examples) >= theta
 
@@ -63,63 +68,16 @@ def learn_fields(
 
 
 def title_words(examples: Sequence[Example]) -> list[str]:
-    """Those in the titles of most sites first."""
+    """The words of the records' titles, those that most sites have first."""
     titles = (
-        [record.title for source in example.sources for record in source.records] for example in examples
+        [record.title for source in example.sources for record in source.records]
+        for example in examples
     )
     return list(filter(is_storable, by_support(map(site_words, titles))))
 
 
-def _filling_rank(field: TopicField) -> tuple[bool, bool, bool, int]:
-    order = _FILLING_ORDER.index(field.type) if field.type in _FILLING_ORDER else 100
-    return not field.is_title, field.identifies, not field.is_common, order
-
-
-def _parent(
-    child: LearnedAttribute, attributes: Sequence[LearnedAttribute], examples: Sequence[Example]
-) -> tuple[str | None, dict[str, str]]:
-    """The narrowest choice whose value follows from the child's."""
-    size = len(child.values)
-    broader = [each for each in attributes if each.options and 1 < len(each.values) < size]
-    if child.options:
-        for parent in sorted(broader, key=lambda each: -len(each.values)):
-            if within := _named_in_options(child, parent) or _shown(child, parent, examples):
-                return parent.name, within
-    return None, {}
-
-
-def _named_in_options(child: LearnedAttribute, parent: LearnedAttribute) -> dict[str, str]:
-    """As in "Chicago, Illinois" and "France > Alsace"."""
-    parents = {f" {' '.join(words(option))} ": option for option in parent.options}
-    within = {
-        option: name
-        for option in child.options
-        for needle, name in parents.items()
-        if needle in f" {' '.join(words(option))} " and fold(option) != fold(name)
-    }
-    return within if 2 * len(within) > len(set(child.options)) else {}
-
-
-def _shown(
-    child: LearnedAttribute, parent: LearnedAttribute, examples: Sequence[Example]
-) -> dict[str, str]:
-    inner, outer = ({each.label for each in one.uses} for one in (child, parent))
-    seen: dict[str, Counter[str]] = defaultdict(Counter)
-    for record in (record for each in examples for source in each.sources for record in source.records):
-        for label in inner & record.cells.keys():
-            seen[record.cells[label]].update(record.cells[each] for each in outer & record.cells.keys())
-    within = {value: next(iter(found)) for value, found in sorted(seen.items()) if found}
-    repeated = sum(found.total() > 2 for found in seen.values())
-    follows = all(len(found) <= 1 for found in seen.values()) and len(set(within.values())) > 1
-    return {k: v for k, v in within.items() if is_storable(v)} if follows and repeated > 2 else {}
-
-
-_BARRED = ("textarea", "checkbox", "button", "password", "reset", "file")
-_MOST_WORDS = 40
-
-
 def keyword_field(form: Form) -> str | None:
-    """The name of the box of a form that meets the ten conditions."""
+    """The name of a form's only box, if the form meets the paper's ten conditions."""
     counts = Counter(control.type for control in form.controls)
     boxes = [control for control in form.controls if control.is_text_box]
     buttons = [control for control in form.controls if control.is_submit]
@@ -135,6 +93,7 @@ def keyword_field(form: Form) -> str | None:
 
 
 def keyword_fields(examples: Sequence[Example]) -> list[str]:
+    """The names that the examples give their keyword boxes, the most used first."""
     names = (filter(None, map(keyword_field, example.searches)) for example in examples)
     return list(by_support(names))[:_MOST_WORDS]
 
@@ -151,6 +110,55 @@ def non_query_words(examples: Sequence[Example], topical: Collection[str]) -> li
         if word in word_set("non_query", "words") or not is_ordinary(word)
         if len(word) > 3 or not word.isascii()
     ][:_MOST_WORDS]
+
+
+def _filling_rank(field: TopicField) -> tuple[bool, bool, bool, int]:
+    order = _FILLING_ORDER.index(field.type) if field.type in _FILLING_ORDER else 100
+    return not field.is_title, field.identifies, not field.is_common, order
+
+
+def _parent(
+    child: LearnedAttribute, attributes: Sequence[LearnedAttribute], examples: Sequence[Example]
+) -> tuple[str | None, dict[str, str]]:
+    """The narrowest choice whose value follows from the child's, and that value for each."""
+    size = len(child.values)
+    broader = [each for each in attributes if each.options and 1 < len(each.values) < size]
+    if child.options:
+        for parent in sorted(broader, key=lambda each: -len(each.values)):
+            if within := _named_in_options(child, parent) or _shown(child, parent, examples):
+                return parent.name, within
+    return None, {}
+
+
+def _named_in_options(child: LearnedAttribute, parent: LearnedAttribute) -> dict[str, str]:
+    """The parent's option that each of the child's names, as in "Chicago, Illinois"."""
+    parents = {f" {' '.join(words(option))} ": option for option in parent.options}
+    within = {
+        option: name
+        for option in child.options
+        for needle, name in parents.items()
+        if needle in f" {' '.join(words(option))} " and fold(option) != fold(name)
+    }
+    return within if 2 * len(within) > len(set(child.options)) else {}
+
+
+def _shown(
+    child: LearnedAttribute, parent: LearnedAttribute, examples: Sequence[Example]
+) -> dict[str, str]:
+    """The parent's value for each of the child's, if the records always show them together."""
+    inner, outer = ({each.label for each in one.uses} for one in (child, parent))
+    seen: dict[str, Counter[str]] = defaultdict(Counter)
+    for record in (
+        record for each in examples for source in each.sources for record in source.records
+    ):
+        for label in inner & record.cells.keys():
+            seen[record.cells[label]].update(
+                record.cells[each] for each in outer & record.cells.keys()
+            )
+    within = {value: next(iter(found)) for value, found in sorted(seen.items()) if found}
+    repeated = sum(found.total() > 2 for found in seen.values())
+    follows = all(len(found) <= 1 for found in seen.values()) and len(set(within.values())) > 1
+    return {k: v for k, v in within.items() if is_storable(v)} if follows and repeated > 2 else {}
 
 
 def _words_of(forms: Iterable[Form]) -> list[str]:

@@ -28,9 +28,13 @@ _SOME, _CLEAR = 0.5, 1.0
 # Any shop declares these, whatever it sells.
 _GENERAL_TYPES = frozenset({"Product", "Offer", "AggregateOffer"})
 
+_LINE = 80
+
 
 @dataclass(frozen=True, slots=True)
 class LearnedTopic:
+    """A new topic, with its main language and the sites that it came from."""
+
     topic: Topic
     language: str
     sites: tuple[str, ...]
@@ -47,7 +51,7 @@ def learn_topic(
     known: Sequence[Topic],
     wordnet: WordNet,
 ) -> LearnedTopic:
-    """Raises InputError if no site has a source."""
+    """The topic that the examples share. Raises InputError if no site has a source."""
     others = [topic for topic in known if fold(topic.name) != fold(name)]
     visited = sorted(examples, key=lambda example: example.site)
     usable = _without_strays([each for each in visited if each.sources], name)
@@ -92,73 +96,8 @@ def learn_topic(
     )
 
 
-def _without_strays(examples: Sequence[Example], name: str) -> list[Example]:
-    """Leave out sources on another known topic, unless most sites are: the new one may be in it."""
-    counts = Counter(topic for each in examples for topic in {s.topic for s in each.sources})
-    named = {topic for topic in counts if fold(topic or "") == fold(name)}
-    usual = {topic for topic, sites in counts.items() if 2 * sites > len(examples)}
-    wanted = {None, *(named or usual)}
-    kept = (
-        replace(each, sources=tuple(source for source in each.sources if source.topic in wanted))
-        for each in examples
-    )
-    return [each for each in kept if each.sources]
-
-
-def _match(source: ExampleSource, topics: Sequence[Topic]) -> TopicMatch:
-    tables = (*(row.cells for row in source.records), *source.record_pages)
-    return topic_of(
-        topics,
-        headings=[*(each.label for each in source.fields), *(k for t in tables for k in t)],
-        record_texts=[row.text for row in source.records],
-        context_texts=source.texts,
-        schema_types=source.schema_types,
-    )
-
-
-def _kind_scores(examples: Sequence[Example]) -> dict[str, float]:
-    sites = [[_match(source, ()).other_kinds for source in each.sources] for each in examples]
-    return {
-        kind: median(max(scores[kind] for scores in site) for site in sites)
-        for kind in word_lists("other_topics")
-    }
-
-
-def _is_the_topic(kind: str, score: float, names: Sequence[str]) -> bool:
-    """By its own name, or by another of its words if the records agree."""
-    called, text = kind_entries(kind, "names"), " ".join(names)
-    is_near = Phrases((*called, *kind_entries(kind, "terms"))).find(text)
-    return called[0] in names or (bool(is_near) and score >= _SOME)
-
-
-def _schema_types(
-    name: str, examples: Sequence[Example], own_kinds: Sequence[str], others: Sequence[Topic]
-) -> tuple[str, ...]:
-    declared = Counter(
-        each
-        for example in examples
-        for each in sorted({each for source in example.sources for each in source.schema_types})
-        if fold(each) in word_set("verdicts", "records", "schema_types")
-    )
-    taken = _GENERAL_TYPES.union(*(topic.schema_types for topic in others))
-    shared = [each for each, sites in declared.items() if 2 * sites >= len(examples)]
-    inherited = (each for kind in own_kinds for each in kind_entries(kind, "schema_types"))
-    # Addresses such as /wine/7 declare a type too.
-    own = min(inflections(name), key=len)
-    return tuple(dict.fromkeys((own, *(each for each in shared if each not in taken), *inherited)))
-
-
-def _by_language(examples: Sequence[Example]) -> Mapping[str, list[Example]]:
-    groups = defaultdict(list)
-    for example in examples:
-        groups[language_of(" ".join(example.sources[0].texts))].append(example)
-    return groups
-
-
-_LINE = 80
-
-
 def topic_text(learned: LearnedTopic) -> str:
+    """The topic as a commented `topic.toml`."""
     topic, language = learned.topic, learned.language
     file = tomlkit.document()
     file.add(tomlkit.comment("Written by `formhunter learn`. Edit it freely: see docs/topics.md."))
@@ -191,6 +130,75 @@ def topic_text(learned: LearnedTopic) -> str:
     if concepts:
         file.update(concepts=concepts)
     return tomlkit.dumps(file)
+
+
+def _without_strays(examples: Sequence[Example], name: str) -> list[Example]:
+    """The examples without their sources on another known topic.
+
+    A topic that most sites are on is kept, since the new one may be a part of it.
+    """
+    counts = Counter(topic for each in examples for topic in {s.topic for s in each.sources})
+    named = {topic for topic in counts if fold(topic or "") == fold(name)}
+    usual = {topic for topic, sites in counts.items() if 2 * sites > len(examples)}
+    wanted = {None, *(named or usual)}
+    kept = (
+        replace(each, sources=tuple(source for source in each.sources if source.topic in wanted))
+        for each in examples
+    )
+    return [each for each in kept if each.sources]
+
+
+def _match(source: ExampleSource, topics: Sequence[Topic]) -> TopicMatch:
+    tables = (*(row.cells for row in source.records), *source.record_pages)
+    return topic_of(
+        topics,
+        headings=[*(each.label for each in source.fields), *(k for t in tables for k in t)],
+        record_texts=[row.text for row in source.records],
+        context_texts=source.texts,
+        schema_types=source.schema_types,
+    )
+
+
+def _kind_scores(examples: Sequence[Example]) -> dict[str, float]:
+    sites = [[_match(source, ()).other_kinds for source in each.sources] for each in examples]
+    return {
+        kind: median(max(scores[kind] for scores in site) for site in sites)
+        for kind in word_lists("other_topics")
+    }
+
+
+def _is_the_topic(kind: str, score: float, names: Sequence[str]) -> bool:
+    """Whether a bundled kind of record is the new topic itself.
+
+    The topic must have the kind's name, or another of its words and records that agree.
+    """
+    called, text = kind_entries(kind, "names"), " ".join(names)
+    is_near = Phrases((*called, *kind_entries(kind, "terms"))).find(text)
+    return called[0] in names or (bool(is_near) and score >= _SOME)
+
+
+def _schema_types(
+    name: str, examples: Sequence[Example], own_kinds: Sequence[str], others: Sequence[Topic]
+) -> tuple[str, ...]:
+    declared = Counter(
+        each
+        for example in examples
+        for each in sorted({each for source in example.sources for each in source.schema_types})
+        if fold(each) in word_set("verdicts", "records", "schema_types")
+    )
+    taken = _GENERAL_TYPES.union(*(topic.schema_types for topic in others))
+    shared = [each for each, sites in declared.items() if 2 * sites >= len(examples)]
+    inherited = (each for kind in own_kinds for each in kind_entries(kind, "schema_types"))
+    # Addresses such as /wine/7 declare a type too.
+    own = min(inflections(name), key=len)
+    return tuple(dict.fromkeys((own, *(each for each in shared if each not in taken), *inherited)))
+
+
+def _by_language(examples: Sequence[Example]) -> Mapping[str, list[Example]]:
+    groups = defaultdict(list)
+    for example in examples:
+        groups[language_of(" ".join(example.sources[0].texts))].append(example)
+    return groups
 
 
 def _field(field: TopicField) -> Table:

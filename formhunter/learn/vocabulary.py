@@ -22,6 +22,8 @@ _FEW_SITES = 3
 
 @dataclass(frozen=True, slots=True)
 class Vocabulary:
+    """A topic's terms: those that seldom describe anything else, the others, and its concepts."""
+
     core: tuple[str, ...]
     related: tuple[str, ...]
     concepts: tuple[Concept, ...]
@@ -36,7 +38,10 @@ def learn_vocabulary(
     others: Sequence[Topic],
     wordnet: WordNet,
 ) -> Vocabulary:
-    """`own_kinds` are the bundled kinds of record that are the topic itself; `overlaps` hold it."""
+    """The terms that mark the examples' topic.
+
+    `own_kinds` are the bundled kinds of record that are the topic itself; `overlaps` contain it.
+    """
     foreign = Phrases(_foreign_terms((*own_kinds, *overlaps), others))
     several = max(min(2, len(examples)), len(examples) // 3)
 
@@ -114,7 +119,7 @@ def _is_category(attribute: LearnedAttribute) -> bool:
 
 
 def _concepts(terms: Mapping[str, Sequence[str]]) -> tuple[Concept, ...]:
-    """The richest. A term is written without punctuation, which could make it a pattern."""
+    """The concepts with most terms. A term loses its punctuation, which could make it a pattern."""
     richest = sorted(terms.items(), key=lambda pair: -len(pair[1]))[:_MOST_CONCEPTS]
     return tuple(
         Concept(name, tuple(dict.fromkeys(text_key(term) for term in found[:_MOST_TERMS])))

@@ -1,4 +1,4 @@
-"""Which words and values are worth keeping."""
+"""Which words and values are worth keeping in a topic, and how many sites support each."""
 
 import re
 from collections import Counter
@@ -13,6 +13,7 @@ _PRIVATE = re.compile(rf"\w@\w|://|{CONCEALED}", re.IGNORECASE)
 
 
 def inflections(term: str) -> list[str]:
+    """A term, its singular and its plural, each once."""
     return list(dict.fromkeys((term, singular(term), plural(singular(term)))))
 
 
@@ -31,7 +32,7 @@ def is_ordinary(word: str) -> bool:
 
 
 def is_storable(text: str) -> bool:
-    """Short plain text, and no address or token."""
+    """Whether a text may go in a topic file: it is short and plain, and no address or token."""
     is_plain = 0 < len(text) <= _LONGEST_VALUE and text.isprintable() and bool(words(text))
     return is_plain and not _PRIVATE.search(text) and not any(map(looks_random, text.split()))
 

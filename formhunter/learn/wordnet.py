@@ -25,8 +25,10 @@ class _Sense:
 
 
 class WordNet:
+    """The senses of English nouns. Without a folder, it knows no word."""
+
     def __init__(self, folder: Path | None = None) -> None:
-        """Without a folder it knows no word."""
+        """Raises InputError if `folder` cannot be read as a WordNet database."""
         self._data = b""
         self._offsets: dict[str, list[int]] = {}
         self._uses: Counter[str] = Counter()
@@ -41,7 +43,7 @@ class WordNet:
             raise InputError(f"{folder} does not hold a WordNet 3 database") from None
 
     def synonyms(self, noun: str, topic_words: Collection[str]) -> list[str]:
-        """Of the one sense that is surely meant, the words that mostly mean it too."""
+        """The words that mostly mean what `noun` surely means here."""
         senses = self._senses(noun)
         on_topic = (sense for sense in senses[:3] if not sense.definition.isdisjoint(topic_words))
         sense = next(on_topic, None) or self._usual_sense(noun)

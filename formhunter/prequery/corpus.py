@@ -43,6 +43,8 @@ _LAYOUTS = ("truth.jsonl", "labels.csv", "labels.jsonl")
 
 @dataclass(frozen=True, slots=True)
 class LabelledForm:
+    """A form with its site, its true type, and the names of its query boxes."""
+
     site: str
     type: str
     form: Form | None
@@ -74,6 +76,22 @@ def read_labelled(folder: Path, tables: Sequence[Path] = ()) -> list[LabelledFor
             except (OSError, ValueError, LimitError) as error:
                 raise InputError(f"{table}, line {number}: {error}") from error
     return labelled
+
+
+@cache
+def bundled_examples(name: str | None = None) -> tuple[LabelledForm, ...]:
+    """Model-written, model-labelled forms of kinds that collected pages seldom have.
+
+    `name` is that of one of their files.
+    """
+    files = sorted(data_path("models", "examples").iterdir(), key=lambda file: file.name)
+    return tuple(
+        LabelledForm(f"{file.name} {kind} {number}", kind, read_forms(Page(_EXAMPLE_URL, html))[0])
+        for file in files
+        if file.name == f"{name}.toml" or (name is None and file.name.endswith(".toml"))
+        for kind, pages in tomllib.loads(file.read_text(encoding="utf-8")).items()
+        for number, html in enumerate(pages)
+    )
 
 
 def _read_row(folder: Path, row: Cells) -> LabelledForm:
@@ -111,22 +129,6 @@ def _read_truth(truth: Path) -> list[LabelledForm]:
     return labelled
 
 
-@cache
-def bundled_examples(name: str | None = None) -> tuple[LabelledForm, ...]:
-    """Model-written, model-labelled forms of kinds that collected pages seldom have.
-
-    `name` is that of one of their files.
-    """
-    files = sorted(data_path("models", "examples").iterdir(), key=lambda file: file.name)
-    return tuple(
-        LabelledForm(f"{file.name} {kind} {number}", kind, read_forms(Page(_EXAMPLE_URL, html))[0])
-        for file in files
-        if file.name == f"{name}.toml" or (name is None and file.name.endswith(".toml"))
-        for kind, pages in tomllib.loads(file.read_text(encoding="utf-8")).items()
-        for number, html in enumerate(pages)
-    )
-
-
 def _read_page(folder: Path, page: dict[str, Any]) -> Iterator[LabelledForm]:
     file = folder / "pages" / f"{page['id']}.html"
     if file.exists():
@@ -143,7 +145,10 @@ def _read_page(folder: Path, page: dict[str, Any]) -> Iterator[LabelledForm]:
 
 
 def _counterpart(forms: list[Form], index: int, names: set[str]) -> Form | None:
-    """Match by control names first: parsers disagree about which forms a page has."""
+    """The form that a label is for.
+
+    Match by control names first: parsers disagree about which forms a page has.
+    """
 
     def likeness(form: Form) -> tuple[float, int]:
         ours = {control.name for control in form.controls if control.name}

@@ -10,12 +10,13 @@ from formhunter.prequery.judge import Classifier, judge_form
 from formhunter.prequery.page_forms import formless_searches
 from formhunter.prequery.parts import FORMLESS
 
-MAX_OPTIONS_SHOWN = 200
+_MAX_OPTIONS_SHOWN = 200
 
 
 def inspect_page(
     page: Page, classifier: Classifier | str, values: Mapping[str, str]
 ) -> list[dict[str, Any]]:
+    """A JSON object for each form of a page: its decision, and the request for `values`."""
     described = []
     forms = read_forms(page)
     for form in (*forms, *formless_searches(page, forms, classifier)):
@@ -41,6 +42,11 @@ def inspect_page(
     return described
 
 
+def describe_fields(form: Form, meanings: Mapping[str, object]) -> list[dict[str, Any]]:
+    """A JSON object for each control. Hidden values are left out, since any may be a token."""
+    return [_describe(control, meanings.get(control.name)) for control in form.controls]
+
+
 def _request(form: Form, values: Mapping[str, str]) -> dict[str, str | None] | None:
     if not values or not values.keys() <= {control.name for control in form.controls}:
         return None
@@ -51,11 +57,6 @@ def _request(form: Form, values: Mapping[str, str]) -> dict[str, str | None] | N
     return {"method": sent.method, "url": sent.url, "content_type": sent.content_type, "body": body}
 
 
-def describe_fields(form: Form, meanings: Mapping[str, object]) -> list[dict[str, Any]]:
-    """Hidden values are left out: any of them may be a session's token."""
-    return [_describe(control, meanings.get(control.name)) for control in form.controls]
-
-
 def _describe(control: Control, meaning: object) -> dict[str, Any]:
     described: dict[str, Any] = {
         "name": control.name,
@@ -64,7 +65,7 @@ def _describe(control: Control, meaning: object) -> dict[str, Any]:
         "meaning": None if meaning is None or control.type == "hidden" else str(meaning),
     }
     if control.type == "select":
-        options = control.options[:MAX_OPTIONS_SHOWN]
+        options = control.options[:_MAX_OPTIONS_SHOWN]
         described["options"] = [_option(each.value, each.label) for each in options]
     elif control.type in ("radio", "checkbox"):
         described["options"] = [_option(control.value, control.label)]

@@ -39,13 +39,15 @@ _ASKS_FOR_WORDS: Tags = frozenset({"search", "keywords", "identifiers"})
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Field:
+    """A visible control, with the tags of its name and label."""
+
     control: Control
     name: str
-    """Without the containers' names that frameworks put before it."""
+    """Its name, without the containers' names that frameworks put before it."""
     label: str
     named: Tags
     shown: Tags
-    """Of what a person reads: label, placeholder and tooltip, or a button's caption."""
+    """The tags of what a person reads: label, placeholder and tooltip, or a button's caption."""
     tags: Tags
     """`named` and `shown` together."""
     is_button: bool
@@ -61,13 +63,14 @@ class Field:
 
     @property
     def styled(self) -> Tags:
-        """Of its id, class and image. Most forms are judged without it."""
+        """The tags of its ID, class and image. Most forms are judged without them."""
         attribute = self.control.attributes.get
         image = attribute("src", "").rpartition("/")[2] if self.is_button else ""
         return tags_of(attribute("id", "")) | tags_of(attribute("class", "")) | tags_of(image)
 
     @property
     def says_search(self) -> bool:
+        """Whether its name, label or style has a word for "search"."""
         return "search" in self.tags or "search" in self.styled
 
     @property
@@ -89,6 +92,7 @@ class Field:
 
     @property
     def is_fillable(self) -> bool:
+        """Whether a query could change it."""
         return not self.is_button and self.control.is_editable and not self.is_foreign
 
     @property
@@ -157,6 +161,7 @@ class Field:
 
 
 def read_field(control: Control) -> Field:
+    """A control with what the word lists say of it."""
     attribute = control.attributes.get
     name = _NAME_PREFIX.sub("", control.name[-200:])
     is_button = control.type in _BUTTON_TYPES
@@ -210,6 +215,7 @@ def names_personal_detail(*texts: str) -> bool:
 def _private_meaning(
     control: Control, name: str, label: str, shown: Tags, is_query_box: bool
 ) -> str | None:
+    """The kind of private detail that a box asks for, if any."""
     attribute = control.attributes.get
     if hinted := _PRIVATE_HINTS.get(attribute("autocomplete", "").lower().rpartition(" ")[2]):
         return hinted

@@ -36,6 +36,8 @@ _KOREAN_ENDING = re.compile("하기|하세요|해보기|해보세요|으로|에�
 
 
 class Intent(StrEnum):
+    """What a caption or a heading asks for."""
+
     SEARCH = "search"
     """To search or filter: "Find books"."""
     SHOW = "show"
@@ -49,6 +51,8 @@ class Intent(StrEnum):
 
 
 class _Piece(NamedTuple):
+    """A listed phrase of a text, or one word between such phrases."""
+
     text: str
     tags: Tags
 
@@ -64,7 +68,10 @@ class _Piece(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def intent_of(text: str, *, is_heading: bool = False) -> Intent:
-    """A heading names a thing, so any word may stand before its "search": "Tender search"."""
+    """What a caption or a heading asks for.
+
+    A heading names a thing, so any word may stand before its "search": "Tender search".
+    """
     pieces = list(_pieces(_ASIDE.sub("", text) if is_heading else text))
     if not pieces:
         if not _CHANGE_SIGNS.isdisjoint(text):
@@ -92,17 +99,21 @@ def is_harmless(text: str) -> bool:
 
 
 def unknown_words(text: str) -> list[str]:
+    """The words of `text` that are not known to be harmless."""
     return [t.text for t in _pieces(text) if not t.is_harmless and "plain" not in t.tags]
 
 
 def _names_a_change(piece: _Piece, is_heading: bool) -> bool:
-    """In a heading, "book" and "new" are seldom verbs."""
+    """Whether it names a thing that forms change, such as a basket.
+
+    In a heading, "book" and "new" are seldom verbs.
+    """
     is_everyday = bool(piece.tags & SOUGHT) or "subjects:edit" in piece.tags
     return "subjects" in piece.tags and not (is_heading and is_everyday)
 
 
 def _only_sends(pieces: Sequence[_Piece], tags: Tags) -> bool:
-    """True of "Submit" and "Send search", but not of "Send results" or "Go shopping"."""
+    """Whether it only sends the form, as "Submit" and "Send search" do, but not "Send results"."""
     if "plain" not in tags:
         is_known = bool(tags & _SENDING) or all(piece.tags for piece in pieces)
         return (
@@ -116,6 +127,7 @@ def _only_sends(pieces: Sequence[_Piece], tags: Tags) -> bool:
 
 
 def _only_reads(pieces: Sequence[_Piece], is_heading: bool) -> bool:
+    """Whether a word that reads stands where the text's verb does."""
     if any("service" in piece.tags for piece in pieces):
         return False
     for at, piece in enumerate(pieces):
@@ -171,7 +183,10 @@ def _pieces(text: str) -> Iterator[_Piece]:
 
 
 def _tags_of_word(word: str) -> Tags:
-    """A compound that only starts with "search" is some other thing: "Suchauftrag"."""
+    """A word's tags.
+
+    A compound that only starts with "search" is some other thing: "Suchauftrag".
+    """
     tags = tags_of(word)
     if "search" not in tags or tags_of_entry(word):
         return tags

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from formhunter.common.errors import InputError
 from formhunter.forms.model import Control, Form
@@ -22,9 +23,21 @@ _UNLIKELY = 0.3
 _SURE_OF_GET = 0.75
 _SURE_OF_POST = 0.85
 
+DecisionReason = Literal[
+    "search_form",
+    "needs_browser",  # a search that only a script can send
+    "safety_gate",
+    "no_sign_of_search",
+    "rules",  # one of the five published rules rejects it
+    "classifier",
+    "non_query_word",  # most of its controls have a word that the topic rules out
+]
+
 
 @dataclass(frozen=True, slots=True)
 class Classifier:
+    """The pre-query classifier to use: one of `CLASSIFIERS`, with the models that it reads."""
+
     name: str = DEFAULT_CLASSIFIER
     models: Models | None = None
     """In place of the bundled ones."""
@@ -41,8 +54,7 @@ class Decision:
     searchable: bool
     kind: str
     """`search`, or what it is instead: `login`, `newsletter`, `basket`, …, `other`."""
-    reason: str
-    """A stable code. `needs_browser` marks a search that only a script can send."""
+    reason: DecisionReason
     confidence: float
     query_field: str | None = None
     usable: frozenset[str] = frozenset()
@@ -79,7 +91,7 @@ def judge_form(form: Form, classifier: Classifier | str = DEFAULT_CLASSIFIER) ->
         evidence["gate"] = _gate_evidence(doubts[0])
         return Decision(False, "other", "safety_gate", max(1 - probability, 0.5), evidence=evidence)
     if _is_refused(chosen, probability, seen):
-        reason = "rules" if chosen.name == "rules" else "classifier"
+        reason: DecisionReason = "rules" if chosen.name == "rules" else "classifier"
         return Decision(False, "other", reason, round(1 - probability, 3), evidence=evidence)
 
     box, usable = part.query_box, _usable(part)
@@ -98,6 +110,12 @@ def judge_form(form: Form, classifier: Classifier | str = DEFAULT_CLASSIFIER) ->
         submitter=part.button.control if part.button else None,
         evidence=evidence,
     )
+
+
+def rules_on(part: FormPart) -> dict[str, bool]:
+    """For each of the five published rules, whether it rejects the part."""
+    fields = (*part.fields, part.button) if part.button else part.fields
+    return apply_rules([field.control for field in fields])
 
 
 def _gate_evidence(objection: Objection | None) -> dict[str, object]:
@@ -126,7 +144,10 @@ def _is_refused(classifier: Classifier, probability: float, form: FormEvidence) 
 def _settles(
     classifier: Classifier, probability: float, form: FormEvidence, doubts: list[Objection]
 ) -> bool:
-    """Only `combined` reads words. A user's model may not know what acts, so ours must agree."""
+    """Whether the classifier is sure enough of a search to overrule the gate's doubts.
+
+    Only `combined` reads words. A user's model may not know what acts, so ours must agree.
+    """
     sure = _SURE_OF_GET if form.part.is_get else _SURE_OF_POST
     if classifier.name != "combined" or probability < sure:
         return False
@@ -145,11 +166,6 @@ def _settles(
     )
 
 
-def rules_on(part: FormPart) -> dict[str, bool]:
-    fields = (*part.fields, part.button) if part.button else part.fields
-    return apply_rules([field.control for field in fields])
-
-
 def _needs_browser(part: FormPart) -> bool:
     method, action = part.target
     if method == "DIALOG" or action.lower().startswith("javascript:"):
@@ -165,7 +181,10 @@ def _needs_browser(part: FormPart) -> bool:
 
 
 def _usable(part: FormPart) -> frozenset[str]:
-    """A name is left out if any control that has it may not be changed."""
+    """The names of the controls that a query may change.
+
+    A name is left out if any control that has it may not be changed.
+    """
     fillable = [field for field in part.fields if field.is_fillable]
     is_lone_box = len(fillable) == 1 and fillable[0].takes_text and not fillable[0].label
     ours = {id(field.control) for field in fillable if is_lone_box or not field.opts_in}

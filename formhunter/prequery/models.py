@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources.abc import Traversable
 from operator import mul
 from typing import Any
@@ -20,6 +20,16 @@ from formhunter.prequery.signs import is_clear_search
 from formhunter.prequery.vocabulary import split, tags_of
 
 FORMAT = 1
+
+FEATURES = (
+    "password", "text", "checkbox", "select", "radio", "option", "file", "textarea",
+    "size", "maxlength", "get", "mailto", "email_word", "search_word",
+)  # fmt: skip
+_FIELDS_READ = 30
+_WORDS_READ = 12
+_STEM = 5
+_SENTENCE = 15
+_DEFAULT_SIZE = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,12 +65,14 @@ class WordModel:
 
 @dataclass(frozen=True, slots=True)
 class Models:
+    """The models of the `network` and `combined` classifiers."""
+
     network: Network
     combined: WordModel
 
 
 def load_models(folder: Traversable) -> Models:
-    """Read `network.json` and `combined.json`."""
+    """The models in a folder's `network.json` and `combined.json`. Raises InputError."""
     try:
         network = Network(**_read(folder / "network.json"))
         combined = WordModel(**_read(folder / "combined.json"))
@@ -82,32 +94,6 @@ def load_models(folder: Traversable) -> Models:
 @cache
 def bundled_models() -> Models:
     return load_models(data_path("models"))
-
-
-def _read(file: Traversable) -> dict[str, Any]:
-    stored = dict(json.loads(file.read_bytes()))
-    if stored.pop("format", None) != FORMAT:
-        raise ValueError(f"{file.name} is not in format {FORMAT}")
-    return stored
-
-
-def _dot(weights: Sequence[float], values: Sequence[float]) -> float:
-    return float(sum(map(mul, weights, values)))
-
-
-def _sigmoid(value: float) -> float:
-    return 0.5 + 0.5 * math.tanh(value / 2)
-
-
-FEATURES = (
-    "password", "text", "checkbox", "select", "radio", "option", "file", "textarea",
-    "size", "maxlength", "get", "mailto", "email_word", "search_word",
-)  # fmt: skip
-_FIELDS_READ = 30
-_WORDS_READ = 12
-_STEM = 5
-_SENTENCE = 15
-_DEFAULT_SIZE = 20
 
 
 def structure(part: FormPart, signs: frozenset[str]) -> list[float]:
@@ -180,7 +166,6 @@ def is_meaning(token: str) -> bool:
     return "=" in token or token.startswith(("sign:", "doubt:", "asks:", "announces:"))
 
 
-@lru_cache(maxsize=16384)
 def stems(text: str) -> tuple[str, ...]:
     """The start of each word, or each pair of characters in a script without spaces."""
     found: list[str] = []
@@ -192,7 +177,21 @@ def stems(text: str) -> tuple[str, ...]:
     return tuple(f"stem:{stem}" for stem in found)
 
 
-@lru_cache(maxsize=16384)
+def _read(file: Traversable) -> dict[str, Any]:
+    stored = dict(json.loads(file.read_bytes()))
+    if stored.pop("format", None) != FORMAT:
+        raise ValueError(f"{file.name} is not in format {FORMAT}")
+    return stored
+
+
+def _dot(weights: Sequence[float], values: Sequence[float]) -> float:
+    return float(sum(map(mul, weights, values)))
+
+
+def _sigmoid(value: float) -> float:
+    return 0.5 + 0.5 * math.tanh(value / 2)
+
+
 def _tokens(role: str, text: str) -> tuple[str, ...]:
     said = (f"{role}:{word}" for word in split(text)[:_WORDS_READ] if not word.isdigit())
     return (*said, *(f"{role}={tag}" for tag in tags_of(text)))

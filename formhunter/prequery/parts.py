@@ -31,7 +31,7 @@ class FormPart:
 
     form: Form
     fields: tuple[Field, ...]
-    """Without buttons."""
+    """Its visible controls, other than buttons."""
     button: Field | None
     other_buttons: tuple[Field, ...]
     is_section: bool = False
@@ -47,6 +47,7 @@ class FormPart:
 
     @property
     def opening(self) -> str:
+        """The start of its text."""
         return self.text[:_SHORT_TEXT]
 
     @cached_property
@@ -66,7 +67,10 @@ class FormPart:
 
     @property
     def is_get(self) -> bool:
-        """A script may send a formless box in any way, so one that needs explaining is no GET."""
+        """Whether it is sent by GET.
+
+        A script may send a formless box in any way, so one that needs explaining is no GET.
+        """
         is_explained = FORMLESS in self.form.attributes and bool(self.form.intro)
         return self.target[0] == "GET" and not is_explained
 
@@ -90,6 +94,7 @@ class FormPart:
 
     @property
     def query_box(self) -> Field | None:
+        """The box that is likeliest to take a query's words."""
         boxes = [field for field in self.fields if field.takes_words and field.is_fillable]
         return max(boxes, key=_query_rank, default=None)
 
@@ -126,6 +131,7 @@ def find_part(form: Form) -> FormPart:
 
 
 def _own_button(buttons: Sequence[Field]) -> Field | None:
+    """The submit button that would be pressed: one that searches, if there is any."""
     submits = [button for button in buttons if button.control.is_submit]
     harmless = [button for button in submits if not button.command]
     for button in sorted(harmless, key=lambda button: button.intent is not Intent.SEARCH):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 
 from formhunter.common.text import fold
 from formhunter.common.word_lists import word_lists
@@ -28,8 +28,8 @@ def apply_rules(controls: Sequence[Control]) -> dict[str, bool]:
     }
 
 
-@lru_cache(maxsize=8192)
 def matches_non_query_word(text: str) -> bool:
+    """Whether `text` contains a non-query word, or is part of one."""
     text = fold(text.strip())
     long_words, parts = _non_query_words()
     return text in parts or long_words.search(text) is not None

@@ -16,22 +16,34 @@ from formhunter.prequery.judge import Classifier, Decision, judge_form
 from formhunter.prequery.parts import FORMLESS, FormPart, find_part
 from formhunter.prequery.vocabulary import is_exactly, split, tags_of
 
+_SHELL_TEXT = 200
+_SHELL_LINKS = 3
+_LONG_TABLE = 10
+_CAPTION_WORDS = 5
+_REDIRECT = re.compile(r"\blocation(?:\.href)?\s*=[^=]|\blocation\.(?:replace|assign)\s*\(")
+
 
 @dataclass(frozen=True, slots=True)
 class Handling:
+    """How a browser may use a search form: what it may change, and how it sends the query."""
+
     form: Form
-    """With a name for each field that may be changed, and selects that a parent will enable."""
+    """The form, with a name for each field that may be changed or that a parent will enable."""
     decision: Decision
     button: Control | None
     takes_enter: bool
 
     def control(self, name: str) -> Control | None:
+        """The visible control of this name, if it may be changed."""
         usable = (c for c in self.form.controls if c.name in self.decision.usable)
         return next((c for c in usable if c.name == name and c.type != "hidden"), None)
 
 
 def handling_of(form: Form, classifier: Classifier | str) -> Handling | None:
-    """None unless it is a search. It is judged before we name anything, as names are evidence."""
+    """How a browser may use a form, or None unless it is a search.
+
+    The form is judged before its fields are given names, since names are evidence.
+    """
     decision = judge_form(form, classifier)
     if not decision.searchable and decision.reason != "needs_browser":
         return None
@@ -70,43 +82,12 @@ def awaits_parent(control: Control) -> bool:
     return control.type == "select" and not any(option.value for option in control.options)
 
 
-def _sends(button: Field) -> bool:
-    control = button.control
-    named = split(f"{button.label} {control.attributes.get('class', '')}")
-    if button.command or any(is_exactly(word, "resets") for word in named):
-        return False
-    if button.shown & {"search", "filters", "show"}:
-        return True
-    is_worded = any(map(str.isalpha, button.label))
-    return button.intent is Intent.PLAIN and (is_worded or button.says_search)
-
-
-def _takes_enter(part: FormPart) -> bool:
-    """Enter presses a form's first button, which on a whole-page form is another part's."""
-    if part.is_section:
-        return False
-    default = part.form.default_button
-    is_ours = part.button is not None and default is part.button.control
-    return FORMLESS in part.form.attributes or default is None or is_ours
-
-
-_SHELL_TEXT = 200
-_SHELL_LINKS = 3
-_LONG_TABLE = 10
-_CAPTION_WORDS = 5
-_REDIRECT = re.compile(r"\blocation(?:\.href)?\s*=[^=]|\blocation\.(?:replace|assign)\s*\(")
-
-
-def has_scripts(page: Page) -> bool:
-    return any("json" not in script.get("type", "") for script in page.root.iter("script"))
-
-
 def is_shell(page: Page) -> bool:
     """Whether it is an application yet to be drawn, or only sends its visitor on by script."""
     root = page.root
     if len(list(islice(root.iter("a"), _SHELL_LINKS + 1))) > _SHELL_LINKS:
         return False
-    if not has_scripts(page) or root.find(".//input") is not None:
+    if not _has_scripts(page) or root.find(".//input") is not None:
         return False
     return len(page.visible_text) < _SHELL_TEXT and (
         any(_REDIRECT.search(script.text or "") for script in root.iter("script"))
@@ -116,7 +97,7 @@ def is_shell(page: Page) -> bool:
 
 def may_hide_search(page: Page) -> bool:
     """Whether a script may add a box: behind a button, in a place kept for it, or over a table."""
-    if not has_scripts(page):
+    if not _has_scripts(page):
         return False
     mounts = (f"{e.get('id', '')} {e.tag!s}" for e in page.root.iterfind("body//*") if _is_mount(e))
     return (
@@ -130,7 +111,9 @@ def may_be_scripted(form: Form, page: Page) -> bool:
     """Whether a script may take over a form that could be sent without one."""
     names_no_target = form.attributes.get("action", "").strip() in ("", "#")
     is_unfinished = any(map(awaits_parent, form.controls))
-    return (names_no_target or is_unfinished or "onsubmit" in form.attributes) and has_scripts(page)
+    return (names_no_target or is_unfinished or "onsubmit" in form.attributes) and _has_scripts(
+        page
+    )
 
 
 def openers(page: Page) -> Iterator[HtmlElement]:
@@ -154,6 +137,34 @@ def openers(page: Page) -> Iterator[HtmlElement]:
             and not link_acts("", shown)
         ):
             yield element
+
+
+def _sends(button: Field) -> bool:
+    control = button.control
+    named = split(f"{button.label} {control.attributes.get('class', '')}")
+    if button.command or any(is_exactly(word, "resets") for word in named):
+        return False
+    if button.shown & {"search", "filters", "show"}:
+        return True
+    is_worded = any(map(str.isalpha, button.label))
+    return button.intent is Intent.PLAIN and (is_worded or button.says_search)
+
+
+def _takes_enter(part: FormPart) -> bool:
+    """Whether Enter would send this part.
+
+    Enter presses a form's first button, which on a whole-page form is another part's.
+    """
+    if part.is_section:
+        return False
+    default = part.form.default_button
+    is_ours = part.button is not None and default is part.button.control
+    return FORMLESS in part.form.attributes or default is None or is_ours
+
+
+def _has_scripts(page: Page) -> bool:
+    """Whether the page has a script that runs, and is not just JSON."""
+    return any("json" not in script.get("type", "") for script in page.root.iter("script"))
 
 
 def _stays_on_page(element: HtmlElement) -> bool:

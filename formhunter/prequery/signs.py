@@ -1,6 +1,5 @@
 """The signs that a form is a search, and those that it only arranges a page."""
 
-from functools import lru_cache
 from urllib.parse import unquote
 
 from formhunter.prequery.fields import Field
@@ -107,9 +106,8 @@ def _is_sent_to_search(part: FormPart) -> bool:
     return bool(tags_of(unquote(f"{address} {values}")) & _SEEKING)
 
 
-@lru_cache(maxsize=1024)
 def _is_search_address(action: str) -> bool:
-    """True of `/search` and `/search/results`, but not of `/search/pin`."""
+    """Whether an address names a search, as `/search/results` does but `/search/pin` does not."""
     address, _, query = action.partition("//")[2].partition("?")
     host, *segments = address.split("/")
     if "search" in tags_of(query) or is_caption(
@@ -126,6 +124,7 @@ def _is_search_address(action: str) -> bool:
 
 
 def _arranges(field: Field, intent: Intent) -> bool:
+    """Whether a field only sorts, pages or leads elsewhere."""
     if _lists_addresses(field) or field.control.value.startswith(("http://", "https://")):
         return not field.is_query_box  # a menu, or a link to be copied
     if "identifiers" in field.tags:

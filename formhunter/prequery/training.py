@@ -37,9 +37,9 @@ _HIDDEN_UNITS = 6
 _DIGITS = 4
 _SITES_A_TOKEN = 2
 _COLLECTED_WEIGHT = 4.0
-"""Of a form of a real site, beside a written example."""
+"""The weight of a real site's form. A written example has 1."""
 _REFUSED_WEIGHT = 0.2
-"""Of a form that the model is never asked about, as the gate refuses it."""
+"""The factor for a form that the gate refuses, so that the model is never asked about it."""
 _WORD_SCALE = 0.6
 """A word is held to a smaller weight than a meaning, which carries over to other languages."""
 
@@ -64,26 +64,8 @@ def train(labelled: Sequence[LabelledForm]) -> Models:
         return Models(network, _fit_words([*own, *_bundled_samples()]))
 
 
-def _samples(labelled: Iterable[LabelledForm], weight: float) -> list[_Sample]:
-    samples = []
-    for example in labelled:
-        if example.form:
-            part = find_part(example.form)
-            signs = search_signs(part)
-            form = FormEvidence(part, signs)
-            said = tokens(part, signs, rules_on(part), doubts_about(form))
-            share = _REFUSED_WEIGHT if check_form(form) or not signs else 1.0
-            features = structure(part, signs)
-            samples.append(_Sample(example.site, features, said, example.is_search, weight * share))
-    return samples
-
-
-@cache
-def _bundled_samples(name: str | None = None) -> Sequence[_Sample]:
-    return _samples(bundled_examples(name), 1.0)
-
-
 def save_models(models: Models, folder: Path) -> None:
+    """Write the models in the files that `load_models` reads."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for name, arrays in asdict(models).items():
@@ -109,10 +91,30 @@ def cross_validate(
             for classifier, judged in outcomes.items():
                 decision = example.form and judge_form(example.form, Classifier(classifier, models))
                 judged.append((example, decision))
-    return {classifier: measure(judged) for classifier, judged in outcomes.items()}
+    return {classifier: _measure(judged) for classifier, judged in outcomes.items()}
 
 
-def measure(judged: Sequence[tuple[LabelledForm, Decision | None]]) -> dict[str, float | None]:
+def _samples(labelled: Iterable[LabelledForm], weight: float) -> list[_Sample]:
+    samples = []
+    for example in labelled:
+        if example.form:
+            part = find_part(example.form)
+            signs = search_signs(part)
+            form = FormEvidence(part, signs)
+            said = tokens(part, signs, rules_on(part), doubts_about(form))
+            share = _REFUSED_WEIGHT if check_form(form) or not signs else 1.0
+            features = structure(part, signs)
+            samples.append(_Sample(example.site, features, said, example.is_search, weight * share))
+    return samples
+
+
+@cache
+def _bundled_samples(name: str | None = None) -> Sequence[_Sample]:
+    return _samples(bundled_examples(name), 1.0)
+
+
+def _measure(judged: Sequence[tuple[LabelledForm, Decision | None]]) -> dict[str, float | None]:
+    """The precision, recall and unsafe submissions of some decisions."""
     count: Counter[str] = Counter()
     for example, decision in judged:
         submits = decision is not None and decision.searchable

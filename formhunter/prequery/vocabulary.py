@@ -46,6 +46,7 @@ class _TagIndex(NamedTuple):
 
 @lru_cache(maxsize=16384)
 def split(text: str) -> tuple[str, ...]:
+    """The words of a name or label, as far as `LONGEST_TEXT`."""
     return tuple(name_words(text[:LONGEST_TEXT]))
 
 
@@ -72,6 +73,7 @@ def entries_in(text: str) -> Mapping[str, Tags]:
 
 @lru_cache(maxsize=16384)
 def tags_of(text: str) -> Tags:
+    """The tags of all the listed words and phrases that `text` has."""
     return NO_TAGS.union(*entries_in(text).values())
 
 
@@ -81,7 +83,7 @@ def entry_in(text: str, tag: str) -> str | None:
 
 
 def tags_of_entry(entry: str) -> Tags:
-    """Of just this word or phrase, and none that it contains."""
+    """The tags of just this word or phrase, and of none that it contains."""
     return _vocabulary().tags.get(entry, NO_TAGS)
 
 
@@ -92,7 +94,6 @@ def kind_in(tags: Tags, table: str) -> str | None:
     return next(str(kind) for kind in word_lists("safety")[table] if f"{table}:{kind}" in tags)
 
 
-@lru_cache(maxsize=16384)
 def is_exactly(text: str, action_list: str) -> bool:
     """Whether all of `text` is an entry of one of safety.toml's `actions` lists."""
     return "".join(split(text)) in _entries("safety", "actions", action_list)
@@ -103,19 +104,19 @@ def is_caption(text: str, search_list: str) -> bool:
     return "".join(split(text)) in _entries("search", search_list)
 
 
-@lru_cache(maxsize=4096)
 def is_keyword_name(name: str) -> bool:
+    """Whether it is a usual name of a keyword box, such as `q`."""
     return "".join(split(name)) in _entries("keyword_fields", "names")
 
 
-@lru_cache(maxsize=4096)
 def without_examples(label: str) -> str:
+    """A label up to its first "e.g." or the like."""
     match = _example_marker().search(label)
     return label[: match.start()] if match else label
 
 
 def _tags_of_relative(word: str) -> Tags:
-    """Of the word that this one inflects ("sökningen"), or that ends it ("kirjahaku")."""
+    """The tags of the word that this one inflects ("sökningen"), or ends with ("kirjahaku")."""
     if len(word) > _LONGEST_COMPOUND or is_unspaced(word) or word.endswith(_false_fragments()):
         return NO_TAGS
     stems = (word[:-cut] for cut in range(1, _LONGEST_ENDING + 1))

@@ -18,11 +18,26 @@ _NAMING_TERMS = 3
 _MOST_VALUES = 30
 _MOST_REPEATS = 3
 _VALUE_WEIGHT = 0.1
-"""Of a word in an option or a title, against one in the name of a field."""
+"""The weight of a word in an option or a title. One in the name of a field has 1."""
+
+FORM_WEIGHT = 0.4
+_FUNCTIONAL_WEIGHT = 0.6
+THRESHOLD = 0.15
+"""The least mean similarity between the members of two groups that are joined."""
+# A group is compared with few others, found through its terms, which keeps the time linear.
+_LEADING_TERMS = 30
+_GROUPS_A_TERM = 20
+_CANDIDATES = 8
+_ROUNDS = 3
+
+Vector = dict[tuple[bool, str], float]
+"""Weights, keyed by whether the term is functional and by the term."""
 
 
 @dataclass(frozen=True, slots=True)
 class Cluster:
+    """A group of like sources, named by the terms that they share."""
+
     name: str
     terms: tuple[str, ...]
     place: tuple[str, ...]
@@ -31,8 +46,25 @@ class Cluster:
     members: tuple[SearchableSource, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class Bag:
+    """A source's weighted terms: those of its form, and those of its topic and records."""
+
+    form: Mapping[str, float]
+    functional: Mapping[str, float]
+
+
+@dataclass(slots=True)
+class _PointGroup:
+    members: list[int]
+    total: Vector
+
+
 def cluster(sources: Iterable[SearchableSource], topics: Iterable[Topic]) -> list[Cluster]:
-    """By topic, the largest first. Sources on different topics never share a group."""
+    """The groups of like sources, by topic and then the largest first.
+
+    Sources on different topics never share a group.
+    """
     packs = {fold(topic.name): topic for topic in topics}
     by_topic: defaultdict[str, list[SearchableSource]] = defaultdict(list)
     for each in sorted(sources, key=lambda each: each.id):
@@ -43,7 +75,7 @@ def cluster(sources: Iterable[SearchableSource], topics: Iterable[Topic]) -> lis
         topic = pack.name if pack else on_topic[0].topic
         points = vectors([_bag_of(each) for each in on_topic])
         for places in groups(points):
-            terms = tuple(leading_terms((points[at] for at in places), _TERMS))
+            terms = tuple(_leading_terms((points[at] for at in places), _TERMS))
             members = tuple(on_topic[at] for at in places)
             name = ", ".join(terms[:_NAMING_TERMS]) or members[0].site
             place = _place(terms, pack) if pack else (topic,) if topic else ()
@@ -52,18 +84,31 @@ def cluster(sources: Iterable[SearchableSource], topics: Iterable[Topic]) -> lis
 
 
 def term_counts(names: Iterable[str], values: Iterable[str] = ()) -> dict[str, float]:
-    """The terms of labels or identifiers, and at less weight those of their values."""
+    """The weight of each term of `names`, and a lower one for each term of their `values`."""
     counts = Counter(term for text in values for term in _terms(text))
     weights = {term: min(count, _MOST_REPEATS) * _VALUE_WEIGHT for term, count in counts.items()}
     return weights | {term: 1.0 for text in names for term in _terms(text)}
 
 
-@dataclass(frozen=True, slots=True)
-class Bag:
-    """How much each term counts."""
+def vectors(bags: Sequence[Bag]) -> list[Vector]:
+    """A vector for each bag, scaled so that the dot product of two is their weighted cosine."""
+    forms = _scaled([bag.form for bag in bags], FORM_WEIGHT, is_functional=False)
+    items = _scaled([bag.functional for bag in bags], _FUNCTIONAL_WEIGHT, is_functional=True)
+    return [form | item for form, item in zip(forms, items, strict=True)]
 
-    form: Mapping[str, float]
-    functional: Mapping[str, float]
+
+def dot(one: Vector, other: Vector) -> float:
+    short, long = sorted((one, other), key=len)
+    return sum(weight * long[term] for term, weight in short.items() if term in long)
+
+
+def groups(points: Sequence[Vector], threshold: float = THRESHOLD) -> list[list[int]]:
+    """The points grouped by average linkage, as indexes into `points`, the largest group first."""
+    found = [_PointGroup([at], dict(point)) for at, point in enumerate(points)]
+    # Close pairs are joined first, so that the order of the points matters little.
+    for step in range(_ROUNDS, 0, -1):
+        found = _joined(found, threshold * step)
+    return sorted((sorted(group.members) for group in found), key=lambda each: (-len(each), each))
 
 
 def _bag_of(source: SearchableSource) -> Bag:
@@ -98,7 +143,7 @@ def _idle_words() -> frozenset[str]:
 
 
 def _place(terms: Sequence[str], topic: Topic) -> tuple[str, ...]:
-    """Under the narrowest concept that covers every concept that the terms name."""
+    """The path to the narrowest concept that covers every concept that the terms name."""
     parents = {concept.name: concept.parent for concept in topic.concepts}
     paths = []
     telling: set[str] = set()
@@ -120,49 +165,8 @@ def _place(terms: Sequence[str], topic: Topic) -> tuple[str, ...]:
     return (*topic.parents, topic.name, *shared)
 
 
-FORM_WEIGHT = 0.4
-FUNCTIONAL_WEIGHT = 0.6
-THRESHOLD = 0.15
-"""The least mean similarity between the members of two groups that are joined."""
-# A group is compared with few others, found through its terms, which keeps the time linear.
-_LEADING_TERMS = 30
-_GROUPS_A_TERM = 20
-_CANDIDATES = 8
-_ROUNDS = 3
-
-Vector = dict[tuple[bool, str], float]
-"""By whether the term is functional, and the term."""
-
-
-@dataclass(slots=True)
-class _PointGroup:
-    members: list[int]
-    total: Vector
-
-
-def vectors(bags: Sequence[Bag]) -> list[Vector]:
-    """Scaled so that the dot product of two is their weighted cosine."""
-    forms = _scaled([bag.form for bag in bags], FORM_WEIGHT, is_functional=False)
-    items = _scaled([bag.functional for bag in bags], FUNCTIONAL_WEIGHT, is_functional=True)
-    return [form | item for form, item in zip(forms, items, strict=True)]
-
-
-def dot(one: Vector, other: Vector) -> float:
-    short, long = sorted((one, other), key=len)
-    return sum(weight * long[term] for term, weight in short.items() if term in long)
-
-
-def groups(points: Sequence[Vector], threshold: float = THRESHOLD) -> list[list[int]]:
-    """Places in `points`, by average linkage. The largest group is first."""
-    found = [_PointGroup([at], dict(point)) for at, point in enumerate(points)]
-    # Close pairs are joined first, so that the order of the points matters little.
-    for step in range(_ROUNDS, 0, -1):
-        found = _joined(found, threshold * step)
-    return sorted((sorted(group.members) for group in found), key=lambda each: (-len(each), each))
-
-
-def leading_terms(points: Iterable[Vector], count: int) -> list[str]:
-    """Those that weigh most, and that most points have."""
+def _leading_terms(points: Iterable[Vector], count: int) -> list[str]:
+    """The terms that weigh most, and that most points have."""
     having: Counter[str] = Counter()
     weights: defaultdict[str, float] = defaultdict(float)
     for point in points:
@@ -187,6 +191,7 @@ def _scaled(
 
 
 def _joined(waiting: Sequence[_PointGroup], threshold: float) -> list[_PointGroup]:
+    """The groups after one pass, in which each may join the earlier one most like it."""
     kept: list[_PointGroup] = []
     index: defaultdict[tuple[bool, str], deque[int]] = defaultdict(
         lambda: deque(maxlen=_GROUPS_A_TERM)

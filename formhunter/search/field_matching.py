@@ -110,18 +110,19 @@ def match_fields(
 
 
 def _is_telling_identifier(name: str) -> bool:
-    """Not `q`, `type` or `field_2`."""
+    """Whether a control's name says what it asks for, unlike `q`, `type` or `field_2`."""
     is_numbered = any(part.isdigit() for part in name.split("_"))
     return len(name) > 2 and not is_numbered and name not in entry_set("schema", "vague_names")
 
 
 def _telling_values(values: Iterable[str]) -> set[str]:
-    """Figures, yes and no are the options of all sorts of fields."""
+    """The keys of the values, without the figures, yes and no that all sorts of fields have."""
     keys = (match_key(value) for value in values if not value[:1].isdigit())
     return {key for key in keys if len(key) > 1 and key not in entry_set("schema", "vague_options")}
 
 
 def _sharing(features: Iterable[tuple[str, Iterable[str]]]) -> Counter[_Pair]:
+    """How many features each pair of keys shares."""
     holders: defaultdict[str, list[str]] = defaultdict(list)
     for key, held in features:
         for feature in sorted(held):
@@ -159,9 +160,10 @@ def _values_differ(groups: dict[str, _Synonyms], pair: _Pair) -> bool:
 
 
 def _abbreviates(short: str, long: str) -> bool:
-    """As "dept" does "department": its start, then consonants of the rest, in order.
+    """Whether `short` stands for `long`, as "dept" does for "department".
 
-    A bare start is not enough, or "count" would stand for "country".
+    It must be the word's start, then consonants of the rest in order. A bare start is not enough,
+    or "count" would stand for "country".
     """
     if not 3 <= len(short) <= min(_LONGEST_ABBREVIATION, len(long) - 3) or long.startswith(short):
         return False

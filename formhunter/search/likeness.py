@@ -23,6 +23,8 @@ _SHORTEST_CUT_TITLE = 16
 _SHORTEST_MISSPELT_WORD = 6
 _DAYS_BETWEEN_POSTINGS = 14
 
+_SEPARATOR = re.compile(r"[,，()]| [-–] ")
+
 
 class Roles(NamedTuple):
     """Which of a topic's fields tell its records apart."""
@@ -39,22 +41,27 @@ class Roles(NamedTuple):
 
 
 class Location(NamedTuple):
+    """A town or region, with the regions and countries that a record puts it in."""
+
     name: str
     within: frozenset[str]
 
 
 class Traits(NamedTuple):
+    """The parts of a record that are compared, in their normal forms."""
+
     title: Name
     series: Name
     is_cut: bool
     makers: tuple[Name, ...]
-    place: Location | None
+    location: Location | None
     facts: tuple[tuple[str, str], ...]
     """Values in which records must not differ, unless they are one author's work."""
     day: int | None
 
 
 def roles_of(topic: Topic | None) -> Roles:
+    """The roles of a topic's fields, by their types."""
     fields = topic.fields if topic else ()
 
     def typed(kind: str) -> tuple[str, ...]:
@@ -80,7 +87,9 @@ def traits_of(record: Record, roles: Roles) -> Traits:
     return Traits(
         *_title(title, roles.is_work),
         makers=makers,
-        place=location_of(", ".join(str(fields[name]) for name in roles.places if name in fields)),
+        location=_location_of(
+            ", ".join(str(fields[name]) for name in roles.places if name in fields)
+        ),
         facts=tuple((name, _comparable(fields[name])) for name in telling if name in fields),
         day=_day(fields, roles),
     )
@@ -88,11 +97,13 @@ def traits_of(record: Record, roles: Roles) -> Traits:
 
 @lru_cache(maxsize=4096)
 def name_of(text: str) -> Name:
+    """The words of a person's or an organisation's name, without its fillers."""
     fillers = word_set("merging", "name_fillers")
     return tuple(word for word in words(text) if word not in fillers)
 
 
 def are_same(one: Traits, other: Traits, roles: Roles) -> bool:
+    """Whether two records describe one thing."""
     if not one.title or not _titles_agree(one, other):
         return False
     have_makers = bool(one.makers and other.makers)
@@ -102,7 +113,7 @@ def are_same(one: Traits, other: Traits, roles: Roles) -> bool:
         return True
     facts = dict(other.facts)
     shared = [value == facts[name] for name, value in one.facts if name in facts]
-    if not all(shared) or not locations_agree(one.place, other.place):
+    if not all(shared) or not _locations_agree(one.location, other.location):
         return False
     if one.day and other.day and abs(one.day - other.day) > _DAYS_BETWEEN_POSTINGS:
         return False
@@ -113,13 +124,17 @@ def are_same(one: Traits, other: Traits, roles: Roles) -> bool:
 
 
 def makers_agree(one: Traits, other: Traits, roles: Roles) -> bool:
+    """Whether two records, both with makers, share an author or have one organisation."""
     if not roles.is_work:
         return "".join(one.makers[0]) == "".join(other.makers[0])
     return any(is_same_person(a, b) for a in one.makers for b in other.makers)
 
 
 def is_same_person(one: Name, other: Name) -> bool:
-    """In any order, with initials for names, and perhaps among other people's names."""
+    """Whether two names may be one person's.
+
+    The words may come in any order, as initials, or among other people's names.
+    """
     short, long = sorted(([w for w in n if not w.isdecimal()] for n in (one, other)), key=len)
     shared = {word for word in short if word in long}
     if not any(len(word) > 1 for word in shared):
@@ -156,11 +171,12 @@ def _series_agree(one: Name, other: Name) -> bool:
 
 
 def _comparable(value: Value) -> str:
-    """A source without a topic gives its numbers as text."""
+    """A value as text to compare. A source without a topic gives its numbers as text."""
     return str(value).removesuffix(".0") if isinstance(value, float) else fold(str(value))
 
 
 def _people(text: str) -> tuple[Name, ...]:
+    """The names in a list of people."""
     people: list[Name] = []
     for listed in _SEVERAL.split(text):
         surname: Name = ()
@@ -178,12 +194,12 @@ def _people(text: str) -> tuple[Name, ...]:
 
 
 def _are_two_people(one: Name, other: Name) -> bool:
-    """As "Mary Smith, John Brown" or "Smith M, Brown J", not "Le Guin, Ursula K."."""
+    """Whether a comma parts two people, as in "Smith M, Brown J" but not "Le Guin, Ursula K."."""
     return min(len(one), len(other)) > 1 and (len(other[-1]) > 1 or len(one[-1]) == 1)
 
 
 def _without_credit(title: str, makers: tuple[Name, ...]) -> str:
-    """Libraries write the authors after the title and a slash."""
+    """The title without the authors that libraries write after a slash."""
     rest, _, credit = title.rpartition(" / ")
     is_credit = rest and any(is_same_person(a, b) for a in _people(credit) for b in makers)
     return rest if is_credit else title
@@ -207,7 +223,7 @@ def _is_whole(traits: Traits) -> bool:
 
 
 def _is_misspelt(one: str, other: str) -> bool:
-    """A slip inside a long word. Another start or ending makes another word."""
+    """Whether two long words differ by one slip inside. Another start or end makes another word."""
     return (
         min(len(one), len(other)) >= _SHORTEST_MISSPELT_WORD
         and one.isascii()
@@ -223,6 +239,7 @@ def _numbers(name: Name) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _title(text: str, is_work: bool) -> tuple[Name, Name, bool]:
+    """A title's words, those of its series, and whether the source cut it short."""
     is_cut = text.endswith(("...", "…"))
     text = _LANGUAGE_SIGN.sub(lambda sign: " sharp" if sign[0] == "#" else " plus", text)
     text = text.replace("&", " and ")
@@ -244,7 +261,10 @@ def _title(text: str, is_work: bool) -> tuple[Name, Name, bool]:
 
 
 def _is_series_note(note: list[str], title: list[str]) -> bool:
-    """Such as "(Discworld, #4)". Not "(Volume 2)", nor a later part under the series' own name."""
+    """Whether a note in brackets names a series, as "(Discworld, #4)" does.
+
+    "(Volume 2)" does not, nor does the note of a later part whose title is the series' own name.
+    """
     name = {word for word in note if not word.isdecimal()} - word_set("merging", "parts")
     numbers = _numbers(tuple(note))
     return bool(name and numbers) and (numbers[0] == "1" or not name.issuperset(title))
@@ -257,10 +277,7 @@ def _day(fields: Mapping[str, Value], roles: Roles) -> int | None:
         return None
 
 
-_SEPARATOR = re.compile(r"[,，()]| [-–] ")
-
-
-def location_of(text: str) -> Location | None:
+def _location_of(text: str) -> Location | None:
     parts = _parts(text)
     if not parts:
         return None
@@ -269,7 +286,7 @@ def location_of(text: str) -> Location | None:
     return Location(name, frozenset(a for part in wider for a in _countries().get(part, (part,))))
 
 
-def locations_agree(one: Location | None, other: Location | None) -> bool:
+def _locations_agree(one: Location | None, other: Location | None) -> bool:
     if one is None or other is None:
         return True
     less, more = sorted((one.within, other.within), key=len)
@@ -283,7 +300,7 @@ def _parts(text: str) -> list[str]:
 
 @cache
 def _countries() -> dict[str, tuple[str, ...]]:
-    """By any of its names: a country's first name, and that of the state it is part of."""
+    """Each name of a country, with its first name and that of the state it is part of."""
     lists = word_lists("merging")
     known: dict[str, tuple[str, ...]] = {}
     for names in (_parts(",".join(row)) for row in lists["countries"]):

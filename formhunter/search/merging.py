@@ -12,6 +12,15 @@ from formhunter.search.model import Hit, Origin, Question
 _MOST_CANDIDATES = 100
 _TITLE_START = 16
 
+# A hit's score: how well it matches, how high its sources rank it, and how many sites have it.
+_MATCH, _ORDER, _AGREEMENT = 0.6, 0.25, 0.15
+_HALVING_PLACE = 10
+"""The rank at which a record gets half of `_ORDER`."""
+_UNCHECKED = 0.5
+"""The factor for a hit that may not meet a condition."""
+# What a word of the question counts for, by where the record has it.
+_IN_TITLE, _IN_FIELD, _IN_TEXT = 0.8, 0.7, 0.4
+
 
 @dataclass(frozen=True, slots=True)
 class Entry:
@@ -31,6 +40,8 @@ class Entry:
 
 @dataclass(eq=False, slots=True)
 class _HitDraft:
+    """The records that have been found so far to describe one thing."""
+
     entries: list[Entry] = field(default_factory=list)
     sources: set[str] = field(default_factory=set)
     pages: dict[str, str | None] = field(default_factory=dict)
@@ -46,11 +57,12 @@ def entry_of(
     match: float = 0,
     unchecked: tuple[str, ...] = (),
 ) -> Entry:
+    """A record made ready for merging. `place` is its rank in its source, from 0."""
     traits = traits_of(record, roles)
     fields = record.fields
     identifiers: list[Hashable] = [(n, fields[n]) for n in roles.identifiers if n in fields]
     if origin.url:  # some lists lead all their records to one page
-        identifiers.append((origin.url, record.title, traits.makers, traits.place, traits.facts))
+        identifiers.append((origin.url, record.title, traits.makers, traits.location, traits.facts))
     maker = () if roles.is_work else tuple(map("".join, traits.makers))
     start = "".join(traits.title + traits.series)[:_TITLE_START]
     outline = " ".join(word if word.isdecimal() else word[:2] for word in traits.title)
@@ -59,7 +71,7 @@ def entry_of(
 
 
 def merge(entries: Iterable[Entry], roles: Roles) -> list[list[Entry]]:
-    """The groups, each with its fullest records first."""
+    """The entries grouped by what they describe, each group with its fullest records first."""
     groups: list[_HitDraft] = []
     identified: dict[Hashable, _HitDraft] = {}
     blocks: dict[Hashable, list[_HitDraft]] = defaultdict(list)
@@ -81,9 +93,35 @@ def merge(entries: Iterable[Entry], roles: Roles) -> list[list[Entry]]:
     return [group.entries for group in groups]
 
 
+def terms_of(question: Question) -> frozenset[str]:
+    """The words of a question, with those of its text fields."""
+    texts = (value for value in question.fields.values() if isinstance(value, str))
+    return frozenset(words(" ".join((question.words, *texts))))
+
+
+def match_of(record: Record, terms: frozenset[str]) -> float:
+    """How well a record matches the terms, from 0 to 1. A title of just these words scores 1."""
+    if not terms:
+        return 1.0
+    title = set(words(record.title))
+    score = _IN_TITLE * len(terms & title)
+    if missing := terms - title:
+        fields = set(words(" ".join(map(str, record.fields.values()))))
+        text = fold(f"{record.title} {record.text}")
+        score += sum(_IN_FIELD if term in fields else _IN_TEXT * (term in text) for term in missing)
+    return score / len(terms) + (1 - _IN_TITLE) * len(terms & title) / max(len(title), 1)
+
+
+def rank(groups: Iterable[Sequence[Entry]], limit: int | None = None) -> tuple[Hit, ...]:
+    """A hit for each of the best `limit` groups, best first."""
+    scored = sorted(((_score(group), group) for group in groups), key=lambda pair: -pair[0])
+    return tuple(_hit(group, score) for score, group in scored[:limit])
+
+
 def _best_draft(
     entry: Entry, blocks: dict[Hashable, list[_HitDraft]], roles: Roles
 ) -> _HitDraft | None:
+    """The hit that an entry belongs to, or None if it starts a new one."""
     traits, origin = entry.traits, entry.origin
     near = {group: None for key in entry.blocks for group in blocks.get(key, ())[:_MOST_CANDIDATES]}
     alike = [group for group in near if _fits(traits, group, roles)]
@@ -121,35 +159,6 @@ def _is_ambiguous(groups: list[_HitDraft], roles: Roles) -> bool:
         or (first.makers and other.makers and not makers_agree(first, other, roles))
         for other in others
     )
-
-
-_MATCH, _ORDER, _AGREEMENT = 0.6, 0.25, 0.15
-_HALVING_PLACE = 10
-_UNCHECKED = 0.5
-_IN_TITLE, _IN_FIELD, _IN_TEXT = 0.8, 0.7, 0.4
-
-
-def terms_of(question: Question) -> frozenset[str]:
-    texts = (value for value in question.fields.values() if isinstance(value, str))
-    return frozenset(words(" ".join((question.words, *texts))))
-
-
-def match_of(record: Record, terms: frozenset[str]) -> float:
-    """From 0 to 1, which is a title of these words and no other."""
-    if not terms:
-        return 1.0
-    title = set(words(record.title))
-    score = _IN_TITLE * len(terms & title)
-    if missing := terms - title:
-        fields = set(words(" ".join(map(str, record.fields.values()))))
-        text = fold(f"{record.title} {record.text}")
-        score += sum(_IN_FIELD if term in fields else _IN_TEXT * (term in text) for term in missing)
-    return score / len(terms) + (1 - _IN_TITLE) * len(terms & title) / max(len(title), 1)
-
-
-def rank(groups: Iterable[Sequence[Entry]], limit: int | None = None) -> tuple[Hit, ...]:
-    scored = sorted(((_score(group), group) for group in groups), key=lambda pair: -pair[0])
-    return tuple(_hit(group, score) for score, group in scored[:limit])
 
 
 def _score(group: Sequence[Entry]) -> float:

@@ -1,4 +1,4 @@
-"""A federated search, and what comes of it."""
+"""The question that a search asks, and what comes of it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ Status = Literal[
 
 @dataclass(frozen=True, slots=True)
 class Range:
-    """Both ends count. A date is in ISO 8601."""
+    """The values wanted of an ordered field, both ends included. A date is in ISO 8601."""
 
     least: Value | None = None
     most: Value | None = None
@@ -21,10 +21,12 @@ class Range:
 
 @dataclass(frozen=True, slots=True)
 class Question:
+    """What a person asks of all the sources on a topic. Each source gets its own queries."""
+
     topic: str
     words: str = ""
     fields: Mapping[str, str | Range] = field(default_factory=dict)
-    """By the names of the topic's global schema."""
+    """What is wanted of each attribute, by its name in the topic's global schema."""
     limit: int | None = None
     """The most hits wanted. Without it, the whole first page of every source."""
     sources: tuple[str, ...] = ()
@@ -42,6 +44,8 @@ class Origin:
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    """The records of one or more sources that describe one thing, merged."""
+
     title: str
     fields: Mapping[str, Value]
     score: float
@@ -67,12 +71,15 @@ class Outcome:
 
 @dataclass(frozen=True, slots=True)
 class SearchResult:
+    """The hits of a search so far, and how each source did."""
+
     hits: tuple[Hit, ...]
     """Best first."""
     outcomes: tuple[Outcome, ...]
 
     @property
     def is_complete(self) -> bool:
+        """Whether no source is still being waited for."""
         return all(outcome.status != "waiting" for outcome in self.outcomes)
 
     @property

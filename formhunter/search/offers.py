@@ -1,4 +1,4 @@
-"""What one source lets people ask for, and what its records show."""
+"""What one source offers: the attributes that its form asks for, and that its records show."""
 
 import re
 from collections.abc import Iterator
@@ -37,6 +37,8 @@ class Binding:
 
 @dataclass(frozen=True, slots=True)
 class Offer:
+    """An attribute as one source has it, in its form or in its records."""
+
     name: str
     """The topic's field if `is_known`, else made of the site's own words."""
     label: str
@@ -56,7 +58,7 @@ class Offer:
 
 
 def form_offers(recipe: Recipe, topic: Topic | None) -> list[Offer]:
-    """In the form's order, each name once."""
+    """The attributes that a source's form asks for, in the form's order and each name once."""
     found: dict[str, Offer] = {}
     for field in recipe.fields:
         if offer := _of_field(field, topic):
@@ -70,6 +72,7 @@ def form_offers(recipe: Recipe, topic: Topic | None) -> list[Offer]:
 
 
 def record_offers(recipe: Recipe, topic: Topic | None) -> list[Offer]:
+    """The attributes that a source's records show, the title first."""
     title = topic.title_field if topic else None
     found = [Offer(title.name if title else TITLE_KEY, "", True, record_key=TITLE_KEY)]
     types = {column.name: column.type for column in recipe.columns}
@@ -92,7 +95,10 @@ def record_offers(recipe: Recipe, topic: Topic | None) -> list[Offer]:
 
 
 def _add(found: dict[str, Offer], offer: Offer, field: RecipeField) -> None:
-    """A second field with one name is the other end of a range, or else another attribute."""
+    """Add a field's offer under the first of its names that is free.
+
+    A second field with one name is the other end of a range, or else another attribute.
+    """
     bound = field.meaning.bound
     own_names = (field_name(text, is_bound=bound is not None) for text in (field.label, field.name))
     others = (replace(offer, name=name, is_known=False) for name in own_names if name)
@@ -142,7 +148,10 @@ def _of_picker(picker: RecipeField, recipe: Recipe, topic: Topic | None) -> Iter
 
 
 def _compares_exactly(picker: RecipeField, recipe: Recipe) -> bool:
-    """Under an operator left at "=", a word of a title finds nothing."""
+    """Whether an operator beside the picker is left at "=".
+
+    Under that, a word of a title finds nothing.
+    """
     place = next(at for at, field in enumerate(recipe.fields) if field is picker)
     return any(
         field.options and field.options[0].label.strip() in {"=", "=="}
@@ -151,6 +160,7 @@ def _compares_exactly(picker: RecipeField, recipe: Recipe) -> bool:
 
 
 def _known(topic: Topic | None, name: str | None) -> str | None:
+    """The name of the topic's field that `name` means, if any."""
     field = topic and name and (topic.field_named(name) or topic.field_for(name))
     return field.name if field else None
 
@@ -172,7 +182,10 @@ def _is_open(option: Choice, field: RecipeField) -> bool:
 
 @lru_cache(maxsize=20_000)
 def _restricts_nothing(label: str, is_first: bool) -> bool:
-    """Further down a list, "All Souls" and "Select Committee" are real choices."""
+    """Whether an option means "any", or only prompts for a choice.
+
+    Further down a list, "All Souls" and "Select Committee" are real choices.
+    """
     if not (text := text_key(label)) or text in phrases("filling", "any").find(text):
         return True
     return is_first and (starts_with("prompts", label) or starts_with("any", label))

@@ -18,14 +18,27 @@ from formhunter.search.offers import TITLE_KEY
 from formhunter.search.schema import Attribute, Schema
 from formhunter.topics.model import ValueType
 
-MAX_LIMIT = 10_000
-MAX_TEXT = 1000
+_MAX_LIMIT = 10_000
+_MAX_TEXT = 1000
 
 _NUMBER = re.compile(r"-?(?:\d{1,15}|[1-9]\d{0,2}(?:,\d{3}){1,4})(?:\.\d{1,6})?")
 _DASHED = re.compile(r"([\d,.]+) ?[-\u2013] ?([\d,.]+)")
 _DATE = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?")
 _UNSENDABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 _EXAMPLES = {"year": ("1950", "1970"), "date": ("2024-01-31", "2024-06")}
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    """What a question wants of one attribute, as it applies to one source's records."""
+
+    name: str
+    type: ValueType
+    wanted: str | Range
+    key: str
+    """Where the source's records show it."""
+    is_searched: bool
+    """The source itself was asked for just this."""
 
 
 def parse_question(
@@ -36,9 +49,12 @@ def parse_question(
     schema: Schema,
     sources: Sequence[str] = (),
 ) -> Question:
-    """Blank fields are left out. Raises InputError, or LimitError for too much."""
-    if limit is not None and not 1 <= limit <= MAX_LIMIT:
-        raise InputError(f"the limit must be from 1 to {MAX_LIMIT}, not {limit}")
+    """The question for what a person typed, without its blank fields.
+
+    Raises InputError, or LimitError if a text is too long.
+    """
+    if limit is not None and not 1 <= limit <= _MAX_LIMIT:
+        raise InputError(f"the limit must be from 1 to {_MAX_LIMIT}, not {limit}")
     wanted: dict[str, str | Range] = {}
     for name, typed in fields.items():
         attribute = schema.attribute(name)
@@ -54,9 +70,33 @@ def parse_question(
     return Question(topic, words, wanted, limit, tuple(sources))
 
 
+def unchecked_in(record: Record, conditions: Sequence[Condition]) -> tuple[str, ...] | None:
+    """The fields that nothing vouches for, or None if the record fails a condition."""
+    unchecked = []
+    for condition in conditions:
+        if isinstance(condition.wanted, Range):
+            is_met = _is_within(record, condition, condition.wanted)
+        else:
+            is_met = condition.is_searched or _says(record, condition, condition.wanted)
+        if is_met is False:
+            return None
+        if is_met is None and not condition.is_searched:
+            unchecked.append(condition.name)
+    return tuple(unchecked)
+
+
+def isbn_forms(text: str) -> list[str]:
+    """The ways in which sources may keep an ISBN, the typed one first. Empty if it is no ISBN."""
+    if not isbn.is_valid(text):
+        return []
+    long = isbn.compact(isbn.to_isbn13(isbn.compact(text)))
+    short = [isbn.to_isbn10(long)] if long.startswith("978") else []
+    return list(dict.fromkeys([isbn.compact(text), long, *short, text, isbn.format(long)]))
+
+
 def _clean(text: str) -> str:
-    if len(text) > MAX_TEXT:
-        raise LimitError(f"a query may have {MAX_TEXT} characters at most")
+    if len(text) > _MAX_TEXT:
+        raise LimitError(f"a query may have {_MAX_TEXT} characters at most")
     return squash(_UNSENDABLE.sub(" ", text))
 
 
@@ -82,7 +122,7 @@ def _range(attribute: Attribute, text: str) -> Range:
         low, high = _EXAMPLES.get(attribute.type, ("20", "50000"))
         choices = f"{low}, {low}..{high}, {low}.. or ..{high}"
         raise InputError(f"{attribute.name} takes {choices}, not {text}") from None
-    if least is not None and most is not None and not is_in_order(least, most):
+    if least is not None and most is not None and not _is_in_order(least, most):
         raise InputError(f"{attribute.name}={text} runs backwards; use {ends[1]}..{ends[0]}")
     return Range(least, most)
 
@@ -102,48 +142,15 @@ def _end(attribute: Attribute, text: str, *, is_last: bool) -> Value | None:
     return int(number) if number.is_integer() else number
 
 
-def is_in_order(low: Value, high: Value) -> bool:
+def _is_in_order(low: Value, high: Value) -> bool:
+    """Whether `low` is at most `high`. Dates are compared as text."""
     if isinstance(low, str) or isinstance(high, str):
         return str(low) <= str(high)
     return low <= high
 
 
-@dataclass(frozen=True, slots=True)
-class Condition:
-    name: str
-    type: ValueType
-    wanted: str | Range
-    key: str
-    """Where the source's records show it."""
-    is_searched: bool
-    """The source itself was asked for just this."""
-
-
-def unchecked_in(record: Record, conditions: Sequence[Condition]) -> tuple[str, ...] | None:
-    """The fields that nothing vouches for, or None if the record fails a condition."""
-    unchecked = []
-    for condition in conditions:
-        if isinstance(condition.wanted, Range):
-            is_met = _is_within(record, condition, condition.wanted)
-        else:
-            is_met = condition.is_searched or _says(record, condition, condition.wanted)
-        if is_met is False:
-            return None
-        if is_met is None and not condition.is_searched:
-            unchecked.append(condition.name)
-    return tuple(unchecked)
-
-
-def isbn_forms(text: str) -> list[str]:
-    """As it was typed, then the other ways in which sources keep it. Empty if it is no ISBN."""
-    if not isbn.is_valid(text):
-        return []
-    long = isbn.compact(isbn.to_isbn13(isbn.compact(text)))
-    short = [isbn.to_isbn10(long)] if long.startswith("978") else []
-    return list(dict.fromkeys([isbn.compact(text), long, *short, text, isbn.format(long)]))
-
-
 def _says(record: Record, condition: Condition, wanted: str) -> bool | None:
+    """Whether a record shows the wanted text, or None if it cannot tell."""
     shown = record.title if condition.key == TITLE_KEY else record.fields.get(condition.key)
     if shown is None:
         return None
@@ -159,7 +166,10 @@ def _says(record: Record, condition: Condition, wanted: str) -> bool | None:
 
 
 def _is_within(record: Record, condition: Condition, wanted: Range) -> bool | None:
-    """A span, such as a salary's, need only overlap what is wanted."""
+    """Whether a record's value is in the range, or None if it shows none.
+
+    A span, such as a salary's, need only overlap what is wanted.
+    """
     base = condition.key.removesuffix("_min").removesuffix("_max")
     shown = [record.fields.get(key) for key in (f"{base}_min", f"{base}_max")]
     if shown == [None, None]:
@@ -168,7 +178,7 @@ def _is_within(record: Record, condition: Condition, wanted: Range) -> bool | No
     if low is None and high is None:
         return None
     pairs = ((wanted.least, high), (low, wanted.most))
-    return all(a is None or b is None or is_in_order(a, b) for a, b in pairs)
+    return all(a is None or b is None or _is_in_order(a, b) for a, b in pairs)
 
 
 def _ordered(value: Value | None, kind: ValueType) -> Value | None:

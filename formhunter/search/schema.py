@@ -14,12 +14,14 @@ from formhunter.search.offers import TITLE_KEY, Binding, Offer, form_offers, rec
 from formhunter.topics import Topic
 from formhunter.topics.model import ValueType
 
-MOST_COMMON = 6
-MOST_OPTIONS = 1000
+_MOST_COMMON = 6
+_MOST_OPTIONS = 1000
 
 
 @dataclass(frozen=True, slots=True)
 class Attribute:
+    """One attribute of the global schema, with the sources that search or show it."""
+
     name: str
     label: str
     type: ValueType = "text"
@@ -36,23 +38,33 @@ class Attribute:
 
 @dataclass(frozen=True, slots=True)
 class Schema:
+    """A topic's attributes, and how each source searches and shows them."""
+
     attributes: tuple[Attribute, ...]
     _topic: Topic | None = field(repr=False)
     _named: Mapping[str, Attribute] = field(repr=False)
     _offers: Mapping[tuple[str, str], Sequence[Offer]] = field(repr=False)
 
     def attribute(self, name_or_synonym: str) -> Attribute | None:
+        """The attribute with this name, or with a label that means the same."""
         if found := self._named.get(match_key(name_or_synonym)):
             return found
         known = self._topic and self._topic.field_for(name_or_synonym)
         return self._named.get(match_key(known.name)) if known else None
 
     def bindings(self, source_id: str, attribute_name: str) -> tuple[Binding, ...]:
-        """The ends of a range go together. Other bindings are alternatives, the best first."""
+        """The fields with which a source asks for an attribute.
+
+        The ends of a range go together. Other bindings are alternatives, the best first.
+        """
         return tuple(b for each in self._of(source_id, attribute_name) for b in each.bindings)
 
     def record_key(self, source_id: str, attribute_name: str) -> str | None:
-        """`TITLE_KEY` for the title. For a span such as a salary, the key of its lower end."""
+        """The key under which a source's records show an attribute, if they do.
+
+        It is `TITLE_KEY` for the title. For a span such as a salary, it is the key of the lower
+        end.
+        """
         keys = [key for each in self._of(source_id, attribute_name) if (key := each.record_key)]
         return min(keys, key=lambda key: key.endswith("_max"), default=None)
 
@@ -68,6 +80,16 @@ class Schema:
     def _of(self, source_id: str, attribute_name: str) -> Sequence[Offer]:
         attribute = self.attribute(attribute_name)
         return self._offers.get((source_id, attribute.name), ()) if attribute else ()
+
+
+@dataclass(frozen=True, slots=True)
+class _Use:
+    """One source's offer of an attribute."""
+
+    source: str
+    offer: Offer
+    position: float
+    """From 0, first in its form or record, towards 1."""
 
 
 def global_schema(sources: Iterable[SearchableSource], topic: Topic | None) -> Schema:
@@ -104,16 +126,8 @@ def global_schema(sources: Iterable[SearchableSource], topic: Topic | None) -> S
     return Schema(tuple(attributes.values()), topic, named, dict(by_source))
 
 
-@dataclass(frozen=True, slots=True)
-class _Use:
-    source: str
-    offer: Offer
-    position: float
-    """From 0, first in its form or record, towards 1."""
-
-
 def _usual_place(uses: Sequence[_Use]) -> tuple[bool, bool, float]:
-    """The title, then what forms ask for by its mean position, then what records alone show."""
+    """A sort key: the title, what forms ask for by its mean position, then the rest."""
     in_forms = [use.position for use in uses if use.offer.bindings]
     is_title = any(use.offer.record_key == TITLE_KEY for use in uses)
     return not is_title, not in_forms, fmean(in_forms or [use.position for use in uses])
@@ -122,7 +136,7 @@ def _usual_place(uses: Sequence[_Use]) -> tuple[bool, bool, float]:
 def _common(
     uses: Mapping[str, Sequence[_Use]], names: Mapping[str, str], sources: int, topic: Topic | None
 ) -> set[str]:
-    """The topic's common fields, and those that half of the sources have."""
+    """The keys of the topic's common fields, and of those that half of the sources have."""
     ranked = []
     for key, found in uses.items():
         known = topic.field_named(names[key]) if topic else None
@@ -131,7 +145,7 @@ def _common(
         is_core = bool(known and known.is_common) or found[0].offer.record_key == TITLE_KEY
         if is_core or (2 * having >= sources and (asking or known)):
             ranked.append((not is_core, -asking - having, not known, key))
-    return {key for *_, key in sorted(ranked)[:MOST_COMMON]}
+    return {key for *_, key in sorted(ranked)[:_MOST_COMMON]}
 
 
 def _attribute(
@@ -156,7 +170,7 @@ def _attribute(
 
 
 def _label(name: str, kind: ValueType, offers: Sequence[Offer]) -> str:
-    """The most used, and of those the fullest."""
+    """The label that most forms use, and of those the longest."""
     labels = Counter(each.label for each in offers if each.label and each.bindings)
     label = max(labels, key=lambda each: (labels[each], len(each)), default=name.replace("_", " "))
     return label.upper() if label == kind == "isbn" else label[:1].upper() + label[1:]
@@ -169,4 +183,4 @@ def _options(offers: Sequence[Offer]) -> tuple[str, ...]:
         for each in offers
         for option in each.options
     )
-    return tuple(label for label, _ in counts.most_common(MOST_OPTIONS))
+    return tuple(label for label, _ in counts.most_common(_MOST_OPTIONS))

@@ -24,12 +24,17 @@ from formhunter.search.questions import Condition, isbn_forms
 from formhunter.search.schema import Attribute, Schema
 from formhunter.topics import Topic
 
-MAX_QUERIES = 12
+_MAX_QUERIES = 12
 Values = dict[str, str]
+"""What to type or choose, by field name."""
+
+_NEAR = 88
 
 
 @dataclass(frozen=True, slots=True)
 class Translation:
+    """A question as the queries of one source, with what must be checked in its records."""
+
     interface: SearchableSource
     attempts: tuple[tuple[Values, ...], ...]
     """An attempt's queries are all asked. The next attempt is made only if they find nothing."""
@@ -55,7 +60,10 @@ class _Draft:
 def translate(
     question: Question, source: SearchableSource, schema: Schema, topic: Topic | None = None
 ) -> Translation | None:
-    """None if the form cannot take the words, or can take nothing that is asked."""
+    """The queries that put a question to one source.
+
+    It is None if the form cannot take the words, or can take nothing that is asked.
+    """
     recipe = source.recipe
     draft, conditions, spare = _Draft(), [], []
     box, picked = _keyword_box(recipe)
@@ -91,7 +99,7 @@ def translate(
 
     used = draft.taken.union(*keywords[0])
     forced = {name: v for name, v in _compulsory(source, schema).items() if name not in used}
-    pinned = [pair for pair in dependent_choices(recipe, topic) if pair[1].name in forced]
+    pinned = [pair for pair in _dependent_choices(recipe, topic) if pair[1].name in forced]
     for parent, _ in pinned:
         forced.pop(parent.name, None)
     parts = [*draft.parts, *([{name: v} for v in values] for name, values in forced.items())]
@@ -101,11 +109,36 @@ def translate(
         f"only the choices of {child.label or child.name} that its form first shows were searched"
         for _, child in pinned
     ]
-    if (count := prod(map(len, [*parts, keywords[0]]))) > MAX_QUERIES:
-        caveats.append(f"only {MAX_QUERIES} of its {count} choices were searched")
+    if (count := prod(map(len, [*parts, keywords[0]]))) > _MAX_QUERIES:
+        caveats.append(f"only {_MAX_QUERIES} of its {count} choices were searched")
     distinct = tuple(each for at, each in enumerate(attempts) if each not in attempts[:at])
     has_box = bool(box) or not words
     return Translation(source, distinct, tuple(conditions), has_box, "; ".join(caveats))
+
+
+def databases(sources: Iterable[SearchableSource]) -> list[list[SearchableSource]]:
+    """The sources, grouped by the database that they search.
+
+    In doubt they stay apart, and all are asked.
+    """
+    sites: dict[str, list[list[SearchableSource]]] = defaultdict(list)
+    for source in sources:
+        groups = sites[source.site]
+        for group in groups:
+            if all(_search_the_same(source.recipe, other.recipe) for other in group):
+                group.append(source)
+                break
+        else:
+            groups.append([source])
+    return [group for groups in sites.values() for group in groups]
+
+
+def best_first(
+    question: Question, forms: Sequence[SearchableSource], schema: Schema, topic: Topic | None
+) -> list[Translation]:
+    """The translations for those of one database's forms that can take the question, best first."""
+    translations = (translate(question, form, schema, topic) for form in forms)
+    return sorted(filter(None, translations), key=_cost)
 
 
 def _compulsory(source: SearchableSource, schema: Schema) -> dict[str, list[str]]:
@@ -113,13 +146,13 @@ def _compulsory(source: SearchableSource, schema: Schema) -> dict[str, list[str]
         return {}
     searched = (each.name for each in schema.attributes if source.id in each.searchable_in)
     asking = {binding.field for name in searched for binding in schema.bindings(source.id, name)}
-    return compulsory_choices(source.recipe, asking)
+    return _compulsory_choices(source.recipe, asking)
 
 
 def _queries(parts: Sequence[list[Values]]) -> tuple[Values, ...]:
     return tuple(
         {name: value for settings in chosen for name, value in settings.items()}
-        for chosen in islice(product(*parts), MAX_QUERIES)
+        for chosen in islice(product(*parts), _MAX_QUERIES)
     )
 
 
@@ -128,7 +161,10 @@ def _respelled(queries: Sequence[Values], old: str, new: str) -> tuple[Values, .
 
 
 def _keyword_box(recipe: Recipe) -> tuple[str | None, Values]:
-    """Its name, and the setting of its picker. The box that probing proved is the first choice."""
+    """The name of the box that searches every field, and the setting of its picker.
+
+    The box that probing proved is the first choice.
+    """
     for box in sorted(recipe.fields, key=lambda each: each.name != recipe.query_field):
         kind, partner = box.meaning.kind, box.meaning.partner
         is_main = box.name == recipe.query_field
@@ -145,7 +181,7 @@ def _keyword_box(recipe: Recipe) -> tuple[str | None, Values]:
 def _word_settings(
     words: str, source: SearchableSource, schema: Schema, taken: set[str]
 ) -> list[Values]:
-    """Without a keyword box, words may be those of a title, a person, or the form's main field."""
+    """The ways to ask for words without a keyword box: as a title, a person or the main field."""
     recipe, settings = source.recipe, []
     for attribute in schema.attributes:
         if isbn_forms(words):
@@ -165,7 +201,7 @@ def _word_settings(
 def _text_settings(recipe: Recipe, bindings: Sequence[Binding], text: str) -> list[Values]:
     for binding in bindings:
         control = recipe.field_named(binding.field)
-        values = [text] if control.is_text_box else nearest_options(control, text)
+        values = [text] if control.is_text_box else _nearest_options(control, text)
         if values and not binding.bound:
             return [_setting(binding, value) for value in values]
     return []
@@ -191,7 +227,7 @@ def _range_settings(
             values[control.name] = _end_text(control, attribute, value)
             unmet.discard(binding.bound)
         elif not isinstance(value, str):
-            option = enclosing_option(control, binding.bound, value)
+            option = _enclosing_option(control, binding.bound, value)
             values |= {} if option is None else {control.name: option}
     if values:
         return [values], not unmet
@@ -210,11 +246,8 @@ def _end_text(box: RecipeField, attribute: Attribute, value: Value) -> str:
     return str(value)[:7] if box.type == "month" else str(value)
 
 
-_NEAR = 88
-
-
-def nearest_options(field: RecipeField, wanted: str) -> list[str]:
-    """The option that says `wanted`, else all that have its words, else a near spelling."""
+def _nearest_options(field: RecipeField, wanted: str) -> list[str]:
+    """The values of the option that says `wanted`, else all with its words, else a near one."""
     asked = words(wanted)
     labels = {o.value: words(label_and_count(o)[0]) for o in real_options(_control(field))}
     if not (asked and labels):
@@ -228,15 +261,15 @@ def nearest_options(field: RecipeField, wanted: str) -> list[str]:
     return same or coded or wider or ([best] if is_near else [])
 
 
-def enclosing_option(field: RecipeField, bound: Bound, wanted: float) -> str | None:
-    """The tightest end of a range that leaves out nothing wanted."""
+def _enclosing_option(field: RecipeField, bound: Bound, wanted: float) -> str | None:
+    """The value of the tightest option for one end of a range that leaves out nothing wanted."""
     amounts = {n: o.value for o in real_options(_control(field)) if (n := amount(o)) is not None}
     if bound == "start":
         return amounts.get(max((n for n in amounts if n <= wanted), default=-1))
     return amounts.get(min((n for n in amounts if n >= wanted), default=-1))
 
 
-def compulsory_choices(recipe: Recipe, asking: Container[str]) -> dict[str, list[str]]:
+def _compulsory_choices(recipe: Recipe, asking: Container[str]) -> dict[str, list[str]]:
     """The options of each choice that has no "any", and so hides records whatever is chosen.
 
     `asking` has the fields that ask for an attribute, as a choice of layout does not.
@@ -256,7 +289,9 @@ def compulsory_choices(recipe: Recipe, asking: Container[str]) -> dict[str, list
     return found
 
 
-def dependent_choices(recipe: Recipe, topic: Topic | None) -> list[tuple[RecipeField, RecipeField]]:
+def _dependent_choices(
+    recipe: Recipe, topic: Topic | None
+) -> list[tuple[RecipeField, RecipeField]]:
     """Each parent with its child, whose known options are those of the parent's first value."""
     choices = {each.meaning.field: each for each in recipe.fields if each.options}
     return [
@@ -267,7 +302,7 @@ def dependent_choices(recipe: Recipe, topic: Topic | None) -> list[tuple[RecipeF
 
 
 def _is_operator(field: RecipeField, recipe: Recipe) -> bool:
-    """It offers signs such as "=", or stands between a picker and its box."""
+    """Whether a choice offers signs such as "=", or stands between a picker and its box."""
     if any(each.label.strip() in ("=", "==", "<", ">") for each in field.options):
         return True
     at = recipe.fields.index(field)
@@ -278,28 +313,6 @@ def _is_operator(field: RecipeField, recipe: Recipe) -> bool:
 def _control(field: RecipeField) -> Control:
     options = tuple(Option(each.value, each.label) for each in field.options)
     return Control(field.type, field.name, options=options)
-
-
-def databases(sources: Iterable[SearchableSource]) -> list[list[SearchableSource]]:
-    """The forms, grouped by what they search. In doubt they stay apart, and all are asked."""
-    sites: dict[str, list[list[SearchableSource]]] = defaultdict(list)
-    for source in sources:
-        groups = sites[source.site]
-        for group in groups:
-            if all(_search_the_same(source.recipe, other.recipe) for other in group):
-                group.append(source)
-                break
-        else:
-            groups.append([source])
-    return [group for groups in sites.values() for group in groups]
-
-
-def best_first(
-    question: Question, forms: Sequence[SearchableSource], schema: Schema, topic: Topic | None
-) -> list[Translation]:
-    """Those of one database's forms that can take the question."""
-    translations = (translate(question, form, schema, topic) for form in forms)
-    return sorted(filter(None, translations), key=_cost)
 
 
 def _cost(translation: Translation) -> tuple[int, ...]:
@@ -328,7 +341,10 @@ def _search_the_same(one: Recipe, other: Recipe) -> bool:
 
 
 def _fixed_values_differ(one: Recipe, other: Recipe) -> bool:
-    """A hidden value may name the collection, unless the other form offers a choice of it."""
+    """Whether two forms send different hidden values under one name.
+
+    A hidden value may name the collection, unless the other form offers a choice of it.
+    """
     offered = {field.name for recipe in (one, other) for field in recipe.fields}
     first, second = (
         {name: value for name, value in each.request.entries if name not in offered}

@@ -15,8 +15,10 @@ from formhunter.learn.examples import ExampleField, ExampleRecord
 from formhunter.learn.fields import keyword_field
 from formhunter.page import Page
 from formhunter.prequery import judge_form
+from formhunter.search.schema import global_schema
 from formhunter.topics import Topic, known_topics, load_topic
 from formhunter.topics.packs import topic_from
+from tests.search.described import box, select, source
 from tests.sites import LOGIN_FORM
 
 BOX, BUTTON = '<input name="look">', '<input type="submit" value="Search">'
@@ -147,3 +149,24 @@ def test_a_fault_of_syntax_is_named_with_its_key(workdir):
     write_pack(workdir / "wine", "name = Wine")
     with pytest.raises(InputError, match=r"line 2.*at the key name"):
         load_topic("wine")
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "count"),
+    [
+        (["Dept"], ["Department"], 1),
+        (["Kiln mark"], ["Kilnmarks"], 1),
+        (["Glaze"], ["Dropdown: glaze"], 1),
+        (["Hue", "Teal", "Ochre"], ["Tint", "Ochre", "Teal", "Mauve"], 1),
+        (["Signed", "Yes", "No"], ["Chipped", "Yes", "No"], 2),
+        (["Count"], ["Country"], 2),
+    ],
+)
+def test_a_learned_topic_merges_what_the_schema_does(one, other, count):
+    fields = learn(example("a", one), example("b", other)).topic.fields
+    controls = [
+        select("x", label, ", ".join(options)) if options else box("x", label)
+        for label, *options in (one, other)
+    ]
+    schema = global_schema(map(source, "ab", controls), None)
+    assert len(fields) - 1 == len(schema.attributes) - 1 == count  # besides the title

@@ -20,6 +20,8 @@ LOOK = Look(
 
 
 class Blog(SearchableSite):
+    """A site whose records are articles."""
+
     def __init__(self, design: Design, records: Sequence[Record]) -> None:
         super().__init__(design, records)
         self.routes["/archive"] = self._archive

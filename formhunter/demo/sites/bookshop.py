@@ -25,7 +25,10 @@ LOOK = Look(
 
 
 class Bookshop(SearchableSite):
-    """Tokens are derived from the session, so they hold when another process takes over."""
+    """A shop whose search needs a single-use token.
+
+    Tokens are derived from the session, so they hold when another process takes over.
+    """
 
     def __init__(self, design: Design, records: Sequence[Record]) -> None:
         super().__init__(design, records)

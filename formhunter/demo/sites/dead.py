@@ -14,6 +14,8 @@ LOOK = Look(
 
 
 class DeadSite(Site):
+    """A site whose search form leads nowhere."""
+
     def search_box(self, request: Request) -> Html:
         controls = [labelled("Title", "text", "title"), labelled("Author", "text", "author")]
         return form("/cgi-bin/search.pl", "get", controls, "Search")

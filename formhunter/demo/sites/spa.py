@@ -22,6 +22,8 @@ _SHELL = """<!DOCTYPE html>
 
 
 class SinglePageSite(Site):
+    """A site whose pages a script draws from a JSON API."""
+
     def __init__(self) -> None:
         super().__init__(Look("Lantern Books", ""))
         self.records = books()

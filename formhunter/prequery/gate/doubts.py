@@ -22,6 +22,7 @@ def doubts_about(form: FormEvidence) -> list[Objection]:
 
 
 def _unknown_button(form: FormEvidence) -> Iterator[Cause]:
+    """Doubts a button whose caption is not known to only search."""
     part, button = form.part, form.part.button
     if button is None or part.intent is Intent.PLAIN:
         return
@@ -38,7 +39,10 @@ def _unknown_button(form: FormEvidence) -> Iterator[Cause]:
 
 
 def _heading(form: FormEvidence) -> Iterator[Cause]:
-    """Under a button that says no more than "OK", the heading tells what a form is for."""
+    """Doubts a form whose heading asks for a change.
+
+    Under a button that says no more than "OK", the heading tells what a form is for.
+    """
     part = form.part
     if part.heading_intent is not Intent.CHANGE or form.asks_for_results:
         return
@@ -52,13 +56,14 @@ def _heading(form: FormEvidence) -> Iterator[Cause]:
 
 
 def _named_button(form: FormEvidence) -> Iterator[Cause]:
+    """Doubts a button with a command in its name or style."""
     button = form.part.button
     if button and not form.asks_for_results and button.is_named_for_change:
         yield Cause(f"{button} has a command in its name")
 
 
 def _record(form: FormEvidence) -> Iterator[Cause]:
-    """An edit form holds a record's values or its ID."""
+    """Doubts a form that holds a record's values or its ID, as an edit form does."""
     part = form.part
     if form.asks_for_results or form.is_aimed or form.signs & (SAID_BY_BOX | SAID_BY_CODE):
         return
@@ -76,6 +81,7 @@ def _record(form: FormEvidence) -> Iterator[Cause]:
 
 
 def _unknown_purpose(form: FormEvidence) -> Iterator[Cause]:
+    """Doubts a form whose heading is not known to announce a search."""
     part = form.part
     if not part.heading or form.is_site_box or (part.is_get and form.asks_for_results):
         return
@@ -92,7 +98,10 @@ def _unknown_purpose(form: FormEvidence) -> Iterator[Cause]:
 
 
 def _unexplained_text(form: FormEvidence) -> Iterator[Cause]:
-    """A search seldom needs explaining, and its help text speaks of searching."""
+    """Doubts a form whose text does not speak of searching.
+
+    A search seldom needs explaining, and its help text speaks of searching.
+    """
     part, said = form.part, tags_of(form.part.prose)
     if part.is_section or len(part.prose.encode()) <= _SENTENCE_BYTES:
         return
@@ -116,7 +125,7 @@ def _unexplained_text(form: FormEvidence) -> Iterator[Cause]:
 
 
 def _odd_prompt(form: FormEvidence) -> Iterator[Cause]:
-    """A prompt that has nothing to do with searching outweighs the box's name."""
+    """Doubts a lone box whose prompt has nothing to do with searching, whatever its name."""
     if len(form.boxes) != 1 or form.reads_as_search or form.signs & SAID_BY_CODE:
         return
     if form.part.is_section and form.boxes[0].says_search:  # any text of the page may precede it
@@ -128,6 +137,7 @@ def _odd_prompt(form: FormEvidence) -> Iterator[Cause]:
 
 
 def _posted_to_store(form: FormEvidence) -> Iterator[Cause]:
+    """Doubts a POST to an address that names stored things, such as `/searches`."""
     if form.part.is_get or form.part.is_section or form.asks_for_results:
         return
     name = form.page_name
@@ -136,6 +146,7 @@ def _posted_to_store(form: FormEvidence) -> Iterator[Cause]:
 
 
 def _weak_post(form: FormEvidence) -> Iterator[Cause]:
+    """Doubts a POST with a box that is no known criterion, or with nothing that says "search"."""
     part = form.part
     if part.is_get or part.is_section or form.asks_for_results or form.is_titled_search:
         return

@@ -27,10 +27,12 @@ class FormEvidence:
 
     @cached_property
     def boxes(self) -> list[Field]:
+        """The text boxes that a query could fill."""
         return [field for field in self.part.fields if field.takes_text and field.is_fillable]
 
     @cached_property
     def is_aimed(self) -> bool:
+        """Whether its address or a hidden value names a search."""
         return is_aimed_at_search(self.part, self.signs)
 
     @property
@@ -39,7 +41,7 @@ class FormEvidence:
 
     @property
     def asks_for_results(self) -> bool:
-        """Whether its button does. A bare "Check" is not enough for a POST."""
+        """Whether its button asks to search or to show. A bare "Check" is not enough for a POST."""
         part = self.part
         if part.intent is Intent.SHOW and part.button and not part.is_get:
             return len(part.button.label.split()) > 1 or not part.button.label.isascii()
@@ -92,6 +94,7 @@ class FormEvidence:
 
     @cached_property
     def request(self) -> RequestEvidence:
+        """The request that it would send, with every order that filling could choose."""
         form, button = self.part.form, self.part.button
         method, action = self.part.target
         sent = [c for c in form.controls if not c.disabled and (c.type == "hidden" or c.checked)]

@@ -36,11 +36,13 @@ def check_form(form: FormEvidence) -> Objection | None:
 
 
 def asks_to_confirm(attributes: Mapping[str, str]) -> bool:
+    """Whether an element's attributes make a script ask "Are you sure?" first."""
     script = attributes.get("onsubmit", "") + attributes.get("onclick", "")
     return "confirm(" in script or any(key.endswith("-confirm") for key in attributes)
 
 
 def _password(form: FormEvidence) -> Iterator[Cause]:
+    """Objects to a password field."""
     fields, button = form.part.fields, form.part.button
     if not (passwords := [field for field in fields if field.private == "password"]):
         return
@@ -52,24 +54,28 @@ def _password(form: FormEvidence) -> Iterator[Cause]:
 
 
 def _file(form: FormEvidence) -> Iterator[Cause]:
+    """Objects to a file field."""
     for field in form.part.fields:
         if field.control.type == "file":
             yield Cause(f"{field} takes a file", "upload")
 
 
 def _scheme(form: FormEvidence) -> Iterator[Cause]:
+    """Objects to an address that is not for the web, such as `mailto:`."""
     scheme = form.part.target[1].partition(":")[0].lower()
     if scheme not in ("http", "https", "javascript"):
         yield Cause(f"it is sent to {scheme[:20]}:", "contact" if scheme == "mailto" else "other")
 
 
 def _button(form: FormEvidence) -> Iterator[Cause]:
+    """Objects to a button that asks for a change."""
     if (button := form.part.button) and button.command:
         is_stated = "commands" in tags_of(button.label)
         yield Cause(f"{button} asks for a change", button.command if is_stated else "other")
 
 
 def _other_button(form: FormEvidence) -> Iterator[Cause]:
+    """Objects if sending the form could do the work of another button that asks for a change."""
     part = form.part
     others = [b for b in part.other_buttons if b.command and not is_exactly(b.label, "resets")]
     if part.button is None:
@@ -95,7 +101,10 @@ def _sends_the_same(button: Field, other: Field) -> bool:
 
 
 def _whole_page(form: FormEvidence) -> Iterator[Cause]:
-    """A whole page that is for an account or a purchase is not posted: other pages have its box."""
+    """Objects to posting a whole page that is for an account or a purchase.
+
+    The site's other pages have the same box.
+    """
     if form.part.is_section and not form.part.is_get:
         named = tags_of(form.page_name)
         if named & _PERSONAL_AREAS and not named & (SOUGHT | {"search"}):
@@ -103,6 +112,7 @@ def _whole_page(form: FormEvidence) -> Iterator[Cause]:
 
 
 def _confirmation(form: FormEvidence) -> Iterator[Cause]:
+    """Objects to a form that asks its visitor to confirm."""
     button = form.part.button
     if asks_to_confirm(
         {**form.part.form.attributes, **(button.control.attributes if button else {})}
@@ -111,12 +121,14 @@ def _confirmation(form: FormEvidence) -> Iterator[Cause]:
 
 
 def _private_field(form: FormEvidence) -> Iterator[Cause]:
+    """Objects to a field for a private detail, unless it is a criterion that may stay empty."""
     for field in form.part.fields:
         if field.private and not _may_stay_empty(field, form):
             yield Cause(f"{field} asks for {_PRIVATE[field.private]}")
 
 
 def _telling_field(form: FormEvidence) -> Iterator[Cause]:
+    """Objects to a field that no search has, such as a quantity."""
     for field in form.part.fields:
         kind = field.telling_kind
         if kind and not (kind == "basket" and len(form.boxes) > 1 and _may_stay_empty(field, form)):
@@ -124,7 +136,10 @@ def _telling_field(form: FormEvidence) -> Iterator[Cause]:
 
 
 def _may_stay_empty(field: Field, form: FormEvidence) -> bool:
-    """A staff directory, or a log, may have a phone number or a user among its criteria."""
+    """Whether a field is an optional criterion of a search.
+
+    A staff directory, or a log, may have a phone number or a user among its criteria.
+    """
     if field.control.is_required or "owner" in field.shown or "*" in field.label:
         return False
     if form.part.intent not in ASKING or not form.boxes:
@@ -135,6 +150,7 @@ def _may_stay_empty(field: Field, form: FormEvidence) -> bool:
 
 
 def _message(form: FormEvidence) -> Iterator[Cause]:
+    """Objects to a text area, unless the form is plainly a search."""
     is_query = form.presses_search or (len(form.boxes) == 1 and form.request.says_search)
     for field in form.part.fields:
         if field.control.type == "textarea" and not is_query:
@@ -142,6 +158,7 @@ def _message(form: FormEvidence) -> Iterator[Cause]:
 
 
 def _opt_in(form: FormEvidence) -> Iterator[Cause]:
+    """Objects to a tick or a schedule that is already set, and that does more than narrow."""
     for field in form.part.fields:
         if field.control.checked and not _only_narrows(field):
             yield Cause(f"{field} is ticked")
@@ -151,7 +168,10 @@ def _opt_in(form: FormEvidence) -> Iterator[Cause]:
 
 
 def _only_narrows(tick: Field) -> bool:
-    """True of "To buy" and "Search in newsletters too", but not of a sentence about the visitor."""
+    """Whether a tick only narrows a search.
+
+    "To buy" and "Search in newsletters too" do, but a sentence about the visitor does not.
+    """
     said = tick.shown if tick.label else tick.tags
     if said & {"promises", "commands:newsletter", "commands:delete", "commands:edit", "plain"}:
         return False
@@ -167,6 +187,7 @@ def _only_narrows(tick: Field) -> bool:
 
 
 def _promise(form: FormEvidence) -> Iterator[Cause]:
+    """Objects to wording that tells of an effect, or of one person's affairs."""
     part = form.part
     is_plain_get = part.is_get and (form.is_aimed or part.intent is Intent.SHOW)
     prompts = [f.label for f in part.fields if f.takes_text and "search" not in f.shown]
@@ -187,7 +208,10 @@ def _promise(form: FormEvidence) -> Iterator[Cause]:
 
 
 def _command_label(form: FormEvidence) -> Iterator[Cause]:
-    """True of the prompt "Add a keyword", but not of "What do you want to add?"."""
+    """Objects to a lone box whose prompt is a command.
+
+    "Add a keyword" is one, but "What do you want to add?" is not.
+    """
     if len(form.boxes) != 1 or form.presses_search or form.is_aimed:
         return
     (box,) = form.boxes
@@ -202,13 +226,17 @@ def _command_label(form: FormEvidence) -> Iterator[Cause]:
 
 
 def _search_as_object(form: FormEvidence) -> Iterator[Cause]:
-    """Beside an unknown word, "search" is most often what that word does something to."""
+    """Objects to a button such as "Pin this search".
+
+    Beside an unknown word, "search" is most often what that word does something to.
+    """
     button = form.part.button
     if button and form.part.intent is Intent.MENTION and not form.vouches_for(button):
         yield Cause(f"{button} does something unknown with a search")
 
 
 def _unknown_order(form: FormEvidence) -> Iterator[Cause]:
+    """Objects to a fixed value, such as that of `action`, that is not known to be harmless."""
     names_search = any("search" in tags_of(value) for _, value in form.request.pairs)
     if not form.signs or (form.presses_search and (form.part.is_get or names_search)):
         return
@@ -220,14 +248,17 @@ def _unknown_order(form: FormEvidence) -> Iterator[Cause]:
 
 
 def _personal_area(form: FormEvidence) -> Iterator[Cause]:
-    """What is posted to `/orders` or `/account` looks up one person's affairs, if anything."""
+    """Objects to a POST to `/orders` or `/account`, which at best looks up one person's affairs."""
     if not (form.part.is_get or form.part.is_section or form.signs & {"box_label", "collection"}):
         areas = (each for each in form.request.segments if is_exactly(each, "own_areas"))
         yield from (Cause(f'it is posted to "{area}"') for area in areas)
 
 
 def _lone_identifier(form: FormEvidence) -> Iterator[Cause]:
-    """An ISBN is as good for ordering or returning a book as for finding it."""
+    """Objects to a form with only a box for an identifier, and no word of its purpose.
+
+    An ISBN is as good for ordering or returning a book as for finding it.
+    """
     if "identifier" in form.signs and form.signs <= {"identifier", "criteria"}:
         box = form.boxes[0]
         if len(form.part.fields) == 1 and entry_in(box.label, "criteria") in (

@@ -29,11 +29,13 @@ _NOUNS_THAT_ACT = frozenset({"subjects:basket", "subjects:poll", "subjects:edit"
 
 @dataclass(frozen=True)
 class LinkEvidence:
+    """A link as the gate sees it: its address and, where known, its caption and place."""
+
     url: str
     caption: str = ""
     element: HtmlElement | None = None
     places: LinkPlaces | None = None
-    """Of the page that `element` is on."""
+    """The links of the page that `element` is on."""
 
     @cached_property
     def request(self) -> RequestEvidence:
@@ -48,7 +50,7 @@ class LinkEvidence:
 
     @cached_property
     def only_reads(self) -> bool:
-        """Whether its caption is known to: "Search this collection", "Details", "All books"."""
+        """Whether its caption is known to only read: "Search this collection", "Details"."""
         said = tags_of(self.caption)
         intent = intent_of(self.caption)
         if intent in (Intent.SEARCH, Intent.CHANGE):
@@ -57,6 +59,7 @@ class LinkEvidence:
 
     @property
     def is_navigation(self) -> bool:
+        """Whether it is in a menu, or one of several like pages with names of their own."""
         if self.places is None or self.element is None:
             return False
         return self.places.is_in_menu(self.element) or self.places.has_named_siblings(self.element)
@@ -81,7 +84,7 @@ def is_refused_on(page: Page, url: str) -> bool:
 
 
 def _scripted(link: LinkEvidence) -> Iterator[Cause]:
-    """Frameworks mark the links that a script sends as a POST, or asks about first."""
+    """Objects to a link that is marked for a script to send as a POST, or to ask about first."""
     attributes = {} if link.element is None else dict(link.element.items())
     if asks_to_confirm(attributes):
         yield Cause("it asks its visitor to confirm")
@@ -92,6 +95,7 @@ def _scripted(link: LinkEvidence) -> Iterator[Cause]:
 
 
 def _caption(link: LinkEvidence) -> Iterator[Cause]:
+    """Objects to a caption that is a command, such as "Log out"."""
     # A link to a search or an article may be captioned with the very word that it looks up.
     if is_act(link.caption) and squeeze(link.caption) not in map(
         squeeze, re.split("[/=&?]", link.url)
@@ -100,6 +104,7 @@ def _caption(link: LinkEvidence) -> Iterator[Cause]:
 
 
 def _in_each_row(link: LinkEvidence) -> Iterator[Cause]:
+    """Objects to a link that each record of a list has, besides its title."""
     places, element = link.places, link.element
     if places is None or element is None or link.only_reads or not places.is_repeated(element):
         return
@@ -121,6 +126,7 @@ def _may_stand_for_title(link: LinkEvidence, element: HtmlElement) -> bool:
 
 
 def _on_record_page(link: LinkEvidence) -> Iterator[Cause]:
+    """Objects to a link on a record's page that may act on the record."""
     places, element = link.places, link.element
     if places is None or element is None or element.tag != "a":
         return
@@ -152,13 +158,14 @@ def _names_the_same(url: str, page_url: str) -> bool:
 
 
 def _token(link: LinkEvidence) -> Iterator[Cause]:
-    """A site guards only what acts against forgery."""
+    """Objects to a link with a token against forgery, since a site guards only what acts."""
     tokens = [name for name, value in link.request.pairs if value and _FORGERY_TOKEN.search(name)]
     if tokens and link.element is not None and not link.only_reads and not link.is_navigation:
         yield Cause(f'it carries the token "{tokens[0][:60]}"')
 
 
 def _command(link: LinkEvidence) -> Iterator[Cause]:
+    """Objects to a command in the caption or address of a link that names a record."""
     if not link.names_something or not (word := _addressed_command(link) or _said_command(link)):
         return
     # "Join us" opens a form, or the way to an employer's vacancies.
@@ -168,7 +175,10 @@ def _command(link: LinkEvidence) -> Iterator[Cause]:
 
 
 def _addressed_command(link: LinkEvidence) -> str | None:
-    """Before an ID, a word is a kind of thing; after one, or before a query, it is what is done."""
+    """The command in an address's last segment.
+
+    Before an ID, a word is a kind of thing; after one, or before a query, it is what is done.
+    """
     *folders, last = link.request.segments or [""]
     is_after_id = bool(folders) and any(map(str.isdigit, folders[-1]))
     if (is_after_id or link.request.pairs) and len(split(last)) < _TITLE_WORDS:

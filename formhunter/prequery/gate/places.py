@@ -110,7 +110,7 @@ class LinkPlaces:
 
     @cached_property
     def _around_main_heading(self) -> set[HtmlElement]:
-        """These wrap the page, whatever their names say of a menu."""
+        """The elements that wrap the page, whatever their names say of a menu."""
         heading = self.page.root.find(".//h1")
         return set() if heading is None else set(heading.iterancestors())
 
@@ -172,7 +172,7 @@ class LinkPlaces:
         return is_own and _has_letters(link)
 
     def _is_repeated_template(self, template: str) -> bool:
-        """True where a caption varies with its row: "Saved", or "Reserve The Hobbit"."""
+        """Whether such links repeat by row under captions that vary: "Saved", "Reserve Emma"."""
         if template not in self._repeats:
             elements = list(islice(self._by_template[template].values(), _ROW_LINKS))
             repeats = sum(map(self._only_adds_to_title, elements)) if len(elements) > 1 else 0
@@ -193,7 +193,7 @@ class LinkPlaces:
         return False
 
     def _extends_title(self, element: HtmlElement) -> bool:
-        """True of `/book/12/report` beside `/book/12`, even in a list of one."""
+        """Whether it is like `/book/12/report` beside `/book/12`, even in a list of one."""
         folder, _, name = self._links[element].reference.partition("?")[0].rpartition("/")
         if not name.replace("-", "").isalpha() or not folder.rpartition("/")[2].isdigit():
             return False
@@ -244,7 +244,10 @@ def _is_heading(element: HtmlElement) -> bool:
 
 
 def _differ_in_one_place(reference: str, others: set[str]) -> bool:
-    """True of `/hold/emma` and `/hold/dune`, but not of `/stock` and `/events`."""
+    """Whether another address differs in just one of several pieces.
+
+    `/hold/emma` and `/hold/dune` do, but `/stock` and `/events` do not.
+    """
     own = _PIECE.findall(reference)
     for other in islice(others, _ROW_LINKS):
         pieces = _PIECE.findall(other)

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple, Self
 from urllib.parse import parse_qsl, unquote_plus
 
@@ -40,6 +40,9 @@ _LONGEST_COMMAND = 3
 _LONGEST_VALUE = 200
 # A page for these only shows a form, and a site's search box stands on that page too.
 _AREAS = frozenset({"login", "registration"})
+_LONGEST_PHRASE = 48
+_PUNCTUATION = re.compile(r"[\W_]+")
+_SCRIPT_SUFFIX = re.compile(r"\.(?:php\d?|aspx?|ashx|jspa?|do|action|cgi|pl|cfm|html?|json)$", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,12 +63,16 @@ class RequestEvidence:
 
     @classmethod
     def of_address(cls, url: str) -> Self:
+        """The GET request for a URL."""
         query = url.partition("#")[0].partition("?")[2]
         return cls("GET", url, _form_pairs(query) if query else ())
 
     @classmethod
     def sent(cls, method: str, url: str, headers: Mapping[str, str], body: bytes) -> Self:
-        """Raises LimitError for a body that is nested too deeply to be read."""
+        """The request with this method, address, headers and body.
+
+        Raises LimitError for a body that is nested too deeply to be read.
+        """
         content_type = headers.get("content-type", "")
         pairs = _unnested([*cls.of_address(url).pairs, *_body_pairs(content_type, body)])
         keys = (*(name for name, _ in pairs), *_KEY.findall(body[:4000].decode("latin-1")))
@@ -78,10 +85,20 @@ class RequestEvidence:
 
     @property
     def segments(self) -> list[str]:
-        return [bare_segment(segment) for segment in self.path.split("/") if segment]
+        """The segments of its path, without escapes, parameters or file types."""
+        return [_bare_segment(segment) for segment in self.path.split("/") if segment]
+
+
+class _Grammar(NamedTuple):
+    act: re.Pattern[str]
+    verbs: frozenset[str]
+    commands: frozenset[str]
+    objects: frozenset[str]
+    lookups: frozenset[str]
 
 
 def check_request(request: RequestEvidence) -> Objection | None:
+    """The first objection to sending a request."""
     return first_objection(REQUEST_RULES, request)
 
 
@@ -90,7 +107,18 @@ def is_order_key(name: str) -> bool:
     return is_exactly(name, "keys") or not _ORDER_ENDINGS.isdisjoint(split(name)[-1:])
 
 
+def is_act(text: str) -> bool:
+    """Whether all of `text` is a command that needs no object, or one with its object."""
+    return len(text) <= 4 * _LONGEST_PHRASE and _role(text) == "act"
+
+
+def squeeze(piece: str) -> str:
+    """A piece of an address or a caption, folded and without punctuation."""
+    return _PUNCTUATION.sub("", fold(_bare_segment(piece)))
+
+
 def _method(request: RequestEvidence) -> Iterator[Cause]:
+    """Objects to a method other than GET, HEAD or POST, also in an override."""
     overrides = [v for name, v in (*request.pairs, *request.headers) if name.lower() in _OVERRIDES]
     for method in map(str.upper, (request.method, *overrides)):
         if method not in _SAFE_METHODS:
@@ -98,6 +126,7 @@ def _method(request: RequestEvidence) -> Iterator[Cause]:
 
 
 def _mutation(request: RequestEvidence) -> Iterator[Cause]:
+    """Objects to a GraphQL mutation or subscription."""
     for name, value in request.pairs:
         if found := _GRAPHQL_CHANGE.search(value):
             yield Cause(f"a GraphQL {found[1]}")
@@ -106,7 +135,8 @@ def _mutation(request: RequestEvidence) -> Iterator[Cause]:
 
 
 def _address(request: RequestEvidence) -> Iterator[Cause]:
-    word = command_in_path(request.path)
+    """Objects to a command in the path."""
+    word = _command_in_path(request.path)
     is_list = request.says_search and bool(word and is_harmless(word))  # as in `/reserve/list`
     if word and not is_list and not _is_outweighed(word, request):
         yield Cause(f'"{word}" in its address')
@@ -115,7 +145,9 @@ def _address(request: RequestEvidence) -> Iterator[Cause]:
     *folders, last = request.segments or [""]
     for folder in folders:
         # Above a search, a folder such as `/vote` or `/candidati` is a part of the site.
-        is_telling = is_verb(folder) if request.says_search else not is_exactly(folder, "ambiguous")
+        is_telling = (
+            _is_verb(folder) if request.says_search else not is_exactly(folder, "ambiguous")
+        )
         if is_telling and (word := _command(folder, request)):
             yield Cause(f'"{word}" in its address')
     is_new_thing = last == "new" and bool(folders) and "search" not in tags_of(folders[-1])
@@ -124,12 +156,13 @@ def _address(request: RequestEvidence) -> Iterator[Cause]:
 
 
 def _order(request: RequestEvidence) -> Iterator[Cause]:
+    """Objects to a command as the value of a parameter such as `action`."""
     for name, value in request.pairs:
         if len(value) > _LONGEST_VALUE or not is_order_key(name):
             continue
         route = _ROUTE_SEPARATOR.sub("/", value)
         last = route.rpartition("/")[2]
-        word = command_in_path(route) or (last if is_verb(last) else None)
+        word = _command_in_path(route) or (last if _is_verb(last) else None)
         if request.is_submission:
             word = word or _command(value, request) or _weak_command(value, request)
             word = None if word and "plain" in tags_of(word) else word  # a search is submitted too
@@ -138,6 +171,7 @@ def _order(request: RequestEvidence) -> Iterator[Cause]:
 
 
 def _switch(request: RequestEvidence) -> Iterator[Cause]:
+    """Objects to a parameter that switches a command on, or that names a page that acts."""
     for name, value in request.pairs:
         key, is_on = squeeze(name[:_LONGEST_VALUE]), value.lower() not in _OFF
         is_bare = not value and not request.is_submission
@@ -156,11 +190,11 @@ def _page_command(key: str, value: str) -> str | None:
     if key == "title" and ":" in value and " " not in value:  # a wiki's special page
         special = value.rpartition(":")[2]
         return special if is_act(special) else None
-    return command_in_path(value) if key in _PAGE_KEYS else None
+    return _command_in_path(value) if key in _PAGE_KEYS else None
 
 
 def _is_switched_on(name: str, value: str, request: RequestEvidence) -> bool:
-    """True of `save_search=1`, and of `a=delete`."""
+    """Whether a parameter turns a command on, as `save_search=1` and `a=delete` do."""
     said = split(name)
     if value.lower() in _ON and 0 < len(said) <= 2 and not is_exactly(said[0], "resets"):
         is_lone_name = len(said) == 1 and request.says_search and is_exactly(name, "usual_buttons")
@@ -189,6 +223,7 @@ def _weak_command(text: str, request: RequestEvidence) -> str | None:
 
 
 def _is_outweighed(word: str, request: RequestEvidence) -> bool:
+    """Whether a word only names a part of the site, from which a plain search is sent."""
     if not request.says_search:
         return False
     is_exit = is_act(word) and not is_exactly(word, "written_nouns")
@@ -236,28 +271,7 @@ def _json(text: str) -> object:
         raise LimitError("its body is nested too deeply to be read") from None
 
 
-REQUEST_RULES: tuple[Rule[RequestEvidence], ...] = (
-    Rule("method", _method, "POST /search?_method=DELETE"),
-    Rule("mutation", _mutation, "GET /graphql?query=mutation{keep}"),
-    Rule("address", _address, "GET /cart/add/12"),
-    Rule("order", _order, "POST /api?op=saveSearch"),
-    Rule("switch", _switch, "GET /shop?add-to-cart=12"),
-)
-_LONGEST_PHRASE = 48
-_PUNCTUATION = re.compile(r"[\W_]+")
-_SCRIPT_SUFFIX = re.compile(r"\.(?:php\d?|aspx?|ashx|jspa?|do|action|cgi|pl|cfm|html?|json)$", re.I)
-
-
-class _Grammar(NamedTuple):
-    act: re.Pattern[str]
-    verbs: frozenset[str]
-    commands: frozenset[str]
-    objects: frozenset[str]
-    lookups: frozenset[str]
-
-
-@lru_cache(maxsize=4096)
-def command_in_path(path: str) -> str | None:
+def _command_in_path(path: str) -> str | None:
     """The segment that acts. Whole segments are compared, so a title's words do not count."""
     previous, follows_object = "", False
     for segment in path.split("/"):
@@ -271,32 +285,23 @@ def command_in_path(path: str) -> str | None:
             or (role == "verb" and (follows_object or previous == "number"))
             or (role == "object" and previous == "verb")
         ):
-            return bare_segment(segment)
+            return _bare_segment(segment)
         previous, follows_object = role, role == "object"
     return None
 
 
-def is_act(text: str) -> bool:
-    """Whether all of `text` is a command that needs no object, or one with its object."""
-    return len(text) <= 4 * _LONGEST_PHRASE and _role(text) == "act"
-
-
-def is_verb(text: str) -> bool:
+def _is_verb(text: str) -> bool:
     """Whether all of `text` is a verb that acts as the value of a parameter such as `action`."""
     return squeeze(text) in _grammar().commands
 
 
-def bare_segment(segment: str) -> str:
+def _bare_segment(segment: str) -> str:
     """A path segment without its escapes, parameters and file type."""
     return _SCRIPT_SUFFIX.sub("", unquote_plus(segment.partition(";")[0]))
 
 
-def squeeze(piece: str) -> str:
-    return _PUNCTUATION.sub("", fold(bare_segment(piece)))
-
-
-@lru_cache(maxsize=16384)
 def _role(piece: str) -> str:
+    """What a path segment is, if anything: `act`, `verb`, `object`, `lookup` or `number`."""
     if piece.isdigit():
         return "number"
     word, grammar = squeeze(piece), _grammar()
@@ -328,3 +333,12 @@ def _grammar() -> _Grammar:
         lists["objects"],
         lists["lookups"],
     )
+
+
+REQUEST_RULES: tuple[Rule[RequestEvidence], ...] = (
+    Rule("method", _method, "POST /search?_method=DELETE"),
+    Rule("mutation", _mutation, "GET /graphql?query=mutation{keep}"),
+    Rule("address", _address, "GET /cart/add/12"),
+    Rule("order", _order, "POST /api?op=saveSearch"),
+    Rule("switch", _switch, "GET /shop?add-to-cart=12"),
+)

@@ -16,12 +16,16 @@ class Cause(NamedTuple):
 
 
 class Objection(NamedTuple):
+    """A rule's refusal: the rule's name, with the words and kind of its `Cause`."""
+
     rule: str
     cause: str
     kind: str
 
 
 class Rule(NamedTuple, Generic[Subject]):
+    """A named test that yields a `Cause` for each thing that it objects to."""
+
     name: str
     causes: Callable[[Subject], Iterable[Cause]]
     example: str
@@ -29,6 +33,7 @@ class Rule(NamedTuple, Generic[Subject]):
 
 
 def first_objection(rules: Iterable[Rule[Subject]], subject: Subject) -> Objection | None:
+    """The first cause that any of `rules`, taken in order, finds in `subject`."""
     for rule in rules:
         for cause in rule.causes(subject):
             return Objection(rule.name, *cause)

@@ -39,6 +39,7 @@ class ScriptEvidence:
 
     @cached_property
     def carries_query(self) -> bool:
+        """Whether the request holds what was typed or chosen."""
         values = (value for _, value in self.request.pairs)
         return any(map(self._has_typed_words, (*self.request.segments * self.is_post, *values)))
 
@@ -67,15 +68,18 @@ def check_script(script: ScriptEvidence) -> Objection | None:
 
 
 def plain(text: str) -> str:
+    """`text` in folded case and with single spaces, as typed words are compared."""
     return " ".join(text.casefold().split())
 
 
 def _unasked(script: ScriptEvidence) -> Iterator[Cause]:
+    """Objects to a POST while no query is under way."""
     if script.is_post and not script.typed and not script.asks_for_more:
         yield Cause("it is a POST, and no query is under way")
 
 
 def _credentials(script: ScriptEvidence) -> Iterator[Cause]:
+    """Objects to a POST that holds a password."""
     if script.is_post and any(
         value and _PASSWORD.search(name) for name, value in script.request.pairs
     ):
@@ -83,6 +87,7 @@ def _credentials(script: ScriptEvidence) -> Iterator[Cause]:
 
 
 def _other_post(script: ScriptEvidence) -> Iterator[Cause]:
+    """Objects to a POST that neither carries the query nor asks for its next page."""
     if not script.is_post or script.carries_query:
         return
     is_paging = any(_PAGING.search(name) for name, _ in script.request.pairs)
@@ -91,7 +96,10 @@ def _other_post(script: ScriptEvidence) -> Iterator[Cause]:
 
 
 def _unmarked_post(script: ScriptEvidence) -> Iterator[Cause]:
-    """Adding to a list, or logging a query, carries the typed words too."""
+    """Objects to a POST that carries the query, if nothing marks it as a search.
+
+    Adding to a list, or logging a query, carries the typed words too.
+    """
     if not script.is_post or not script.carries_query:
         return
     request, lists = script.request, word_lists("scripted")
