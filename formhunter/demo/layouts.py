@@ -29,6 +29,7 @@ def _escaped(value: object) -> str:
 
 
 def address(path: str, parameters: Mapping[str, object], charset: str = "utf-8") -> str:
+    """A path with its parameters, encoded in `charset`."""
     return f"{path}?{urlencode(parameters, encoding=charset, errors='replace')}"
 
 
@@ -45,6 +46,7 @@ def hidden(name: str, value: str) -> Html:
 
 
 def control(field: Field, value: str = "") -> Html:
+    """A field as a text box or a select, holding `value`."""
     if not field.options:
         box = '<input type="text" name="{0}" id="{0}" size="30" value="{1}">'
         return html(box, field.name, value)
@@ -63,6 +65,7 @@ def form(action: str, method: str, controls: Iterable[Html], button: str) -> Htm
 
 
 def labelled(label: str, kind: str, name: str) -> Html:
+    """An input of the type `kind`, inside its label."""
     return html('<label>{} <input type="{}" name="{}"></label>', label, kind, name)
 
 

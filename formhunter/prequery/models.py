@@ -93,6 +93,7 @@ def load_models(folder: Traversable) -> Models:
 
 @cache
 def bundled_models() -> Models:
+    """The models that ship in `spiders_data/models`."""
     return load_models(data_path("models"))
 
 

@@ -79,6 +79,7 @@ def roles_of(topic: Topic | None) -> Roles:
 
 
 def traits_of(record: Record, roles: Roles) -> Traits:
+    """What `are_same` compares of a record."""
     fields = record.fields
     maker = next((str(fields[name]) for name in roles.makers if name in fields), "")
     makers = _people(maker) if roles.is_work else tuple(filter(None, [name_of(maker)]))

@@ -14,6 +14,7 @@ REVISIONS = ("0001",)
 
 
 def upgrade(connection: Connection) -> None:
+    """Run the migrations that the database lacks, in the connection's transaction."""
     from alembic import command
     from alembic.config import Config
 

@@ -1,3 +1,5 @@
+"""The practice sites by name. Each module's `create` makes a fresh copy of its site."""
+
 from collections.abc import Callable, Mapping
 
 from formhunter.demo.server import App
