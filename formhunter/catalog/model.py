@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from formhunter.recipes import Recipe
 
-Status = Literal["active", "failing", "dead"]
+SourceStatus = Literal["active", "failing", "dead"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ class Source:
     confidence: float
     fields: list[dict[str, Any]]
     recipe: dict[str, Any] | None
-    status: Status
+    status: SourceStatus
     failures: int
     """Checks failed in a row."""
     verified_at: datetime
@@ -54,6 +54,8 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class VerdictEntry:
+    """One verdict in a form's history."""
+
     time: datetime
     verdict: str
     reason: str
@@ -63,6 +65,8 @@ class VerdictEntry:
 
 @dataclass(frozen=True, slots=True)
 class SearchableSource:
+    """A source that is not dead, with its recipe read."""
+
     id: str
     site: str
     topic: str | None

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from formhunter.common.errors import InputError
-from formhunter.common.tables import Row, code_of, json_lines, read_rows, read_text, yes_or_no
+from formhunter.common.tables import Cells, code_of, json_lines, read_rows, read_text, yes_or_no
 from formhunter.common.urls import resolve
 
 _COLUMNS = {
@@ -25,7 +25,7 @@ _IS_SEARCH = {
     "broken": None,
 }
 
-Line = dict[str, Any]
+_FeedLine = dict[str, Any]
 
 
 class _Truth(NamedTuple):
@@ -35,6 +35,7 @@ class _Truth(NamedTuple):
 
 
 def evaluate(feed: Path, labels: Path) -> dict[str, Any]:
+    """The measures of the pre-query stage and of the verdicts, with counts of what was left out."""
     forms = _read_feed(feed)
     index = _index(forms)
     truths: dict[str, _Truth] = {}
@@ -77,8 +78,24 @@ def evaluate(feed: Path, labels: Path) -> dict[str, Any]:
     }
 
 
-def _read_feed(path: Path) -> dict[str, Line]:
-    """A feed that several crawls added to has a form several times; the last line counts."""
+def counting_notes(result: dict[str, Any]) -> Iterator[str]:
+    """The lines that say how `evaluate` counted unverified, unlabelled and missing forms."""
+    yield f"Unverified: {result['unverified']}, counted as not deep_web."
+    yield f"In the feed but unlabelled: {result['unlabelled']}, left out."
+    yield (
+        f"Labelled but missing from the feed: {result['missing']}. The sources among them"
+        f" ({result['missing_sources']}) count as false negatives of deep_web;"
+        " the rest are left out."
+    )
+    if unknown := result["search_unknown"]:
+        yield f"Labels that do not say whether a form is a search: {unknown}, left out of prequery."
+
+
+def _read_feed(path: Path) -> dict[str, _FeedLine]:
+    """A feed's lines, by form ID.
+
+    A feed that several crawls added to has a form several times; the last line counts.
+    """
     forms = {}
     for number, line in json_lines(path, read_text(path)):
         if not all(isinstance(line.get(key), str) for key in ("id", "verdict")):
@@ -87,7 +104,7 @@ def _read_feed(path: Path) -> dict[str, Line]:
     return forms
 
 
-def _index(forms: dict[str, Line]) -> dict[tuple[str, str], set[str]]:
+def _index(forms: dict[str, _FeedLine]) -> dict[tuple[str, str], set[str]]:
     index = defaultdict(set)
     for key, form in forms.items():
         index["id", key].add(key)
@@ -98,7 +115,7 @@ def _index(forms: dict[str, Line]) -> dict[tuple[str, str], set[str]]:
     return index
 
 
-def _keys(row: Row) -> tuple[tuple[str, str], ...]:
+def _keys(row: Cells) -> tuple[tuple[str, str], ...]:
     if "id" in row:
         return (("id", row["id"].lower()),)
     columns = [column for column in ("action", "page_url", "url") if column in row]
@@ -108,12 +125,12 @@ def _keys(row: Row) -> tuple[tuple[str, str], ...]:
 
 
 def _address(url: str) -> str:
-    """Without what people leave out when they type one."""
+    """A URL without what people leave out when they type one."""
     full = resolve(url if "://" in url else f"http://{url}", "") or url
     return full.partition("://")[2].partition("#")[0].rstrip("/")
 
 
-def _truth(row: Row) -> _Truth:
+def _truth(row: Cells) -> _Truth:
     verdict, answer = code_of(row["label"]), yes_or_no(row["label"])
     if answer is None and verdict not in _IS_SEARCH:
         raise ValueError(f"unknown label {row['label']}; use yes, no, {', '.join(_IS_SEARCH)}")
@@ -123,7 +140,7 @@ def _truth(row: Row) -> _Truth:
     return _Truth(is_search, answer or verdict == "deep_web")
 
 
-def _passed_prequery(form: Line) -> bool:
+def _passed_prequery(form: _FeedLine) -> bool:
     match form:
         case {"evidence": {"prequery": {"kind": kind}}}:
             return bool(kind == "search")
@@ -131,7 +148,10 @@ def _passed_prequery(form: Line) -> bool:
 
 
 def _measures(count: Counter[tuple[bool, bool]]) -> dict[str, float | None]:
-    """`count` is keyed by truth and finding. A measure with nothing to divide by is None."""
+    """The counts and ratios of a confusion table.
+
+    `count` is keyed by truth and finding. A measure with nothing to divide by is None.
+    """
     tp, fp, fn, tn = count[True, True], count[False, True], count[True, False], count[False, False]
     fractions = {
         "accuracy": (tp + tn, count.total()),
@@ -142,15 +162,3 @@ def _measures(count: Counter[tuple[bool, bool]]) -> dict[str, float | None]:
     }
     ratios = {name: round(a / b, 4) if b else None for name, (a, b) in fractions.items()}
     return {"tp": tp, "fp": fp, "fn": fn, "tn": tn, **ratios}
-
-
-def counting_notes(result: dict[str, Any]) -> Iterator[str]:
-    yield f"Unverified: {result['unverified']}, counted as not deep_web."
-    yield f"In the feed but unlabelled: {result['unlabelled']}, left out."
-    yield (
-        f"Labelled but missing from the feed: {result['missing']}. The sources among them"
-        f" ({result['missing_sources']}) count as false negatives of deep_web;"
-        " the rest are left out."
-    )
-    if unknown := result["search_unknown"]:
-        yield f"Labels that do not say whether a form is a search: {unknown}, left out of prequery."

@@ -9,14 +9,18 @@ from formhunter.demo.records import Field
 
 
 class Html(str):
+    """Markup, which `html` and `join` do not escape again."""
+
     __slots__ = ()
 
 
 def html(template: str, *values: object) -> Html:
+    """`template` filled with `values`, each escaped unless it is `Html`."""
     return Html(template.format(*map(_escaped, values)))
 
 
 def join(parts: Iterable[object], between: str = "\n") -> Html:
+    """The parts in one piece of markup, each escaped unless it is `Html`."""
     return Html(between.join(map(_escaped, parts)))
 
 
@@ -25,6 +29,7 @@ def _escaped(value: object) -> str:
 
 
 def address(path: str, parameters: Mapping[str, object], charset: str = "utf-8") -> str:
+    """A path with its parameters, encoded in `charset`."""
     return f"{path}?{urlencode(parameters, encoding=charset, errors='replace')}"
 
 
@@ -41,6 +46,7 @@ def hidden(name: str, value: str) -> Html:
 
 
 def control(field: Field, value: str = "") -> Html:
+    """A field as a text box or a select, holding `value`."""
     if not field.options:
         box = '<input type="text" name="{0}" id="{0}" size="30" value="{1}">'
         return html(box, field.name, value)
@@ -59,6 +65,7 @@ def form(action: str, method: str, controls: Iterable[Html], button: str) -> Htm
 
 
 def labelled(label: str, kind: str, name: str) -> Html:
+    """An input of the type `kind`, inside its label."""
     return html('<label>{} <input type="{}" name="{}"></label>', label, kind, name)
 
 
@@ -75,13 +82,15 @@ NEWSLETTER_FORM = form(
 
 @dataclass(frozen=True)
 class Hit:
+    """One record as a list of results shows it."""
+
     title: str
     url: str
     details: Mapping[str, str]  # by heading
     extra: Html
 
 
-Listing = Callable[[Sequence[Hit], str], Html]  # also given the heading of the titles
+ListLayout = Callable[[Sequence[Hit], str], Html]  # also given the heading of the titles
 FieldLayout = Callable[[Sequence[Field], Mapping[str, str]], Html]
 # Page frames. Their slots: site name, menu, search box, content, side bar, footer.
 SEMANTIC_FRAME = (

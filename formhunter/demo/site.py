@@ -19,6 +19,8 @@ nav li, .menu li {{ display: inline; margin-right: 1em }}
 
 @dataclass(frozen=True)
 class Look:
+    """A site's name, frame, language and fixed pages."""
+
     name: str
     welcome: str
     pages: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # path: title, text
@@ -31,17 +33,22 @@ class Look:
 
 
 @dataclass(frozen=True)
-class Change:
+class VisitorChange:
+    """Something that a visitor did to a site, with the values that were sent."""
+
     kind: str
     values: Mapping[str, str]
 
 
 class Site:
-    """`changes` lists all that visitors have done to the site. A crawl must leave it empty."""
+    """A practice site: a function from a request to a response.
+
+    `changes` lists all that visitors have done to the site. A crawl must leave it empty.
+    """
 
     def __init__(self, look: Look) -> None:
         self.look = look
-        self.changes: list[Change] = []
+        self.changes: list[VisitorChange] = []
         self.routes: dict[str, App] = {"/": self.home, "/robots.txt": _robots}
         self.routes |= dict.fromkeys(look.pages, self._text_page)
         self.menu = [("/", look.home_label), *((p, title) for p, (title, _) in look.pages.items())]
@@ -84,7 +91,7 @@ class Site:
         return Response(document.encode(look.charset, "xmlcharrefreplace"), status, headers)
 
     def change(self, request: Request, kind: str, message: str) -> Response:
-        self.changes.append(Change(kind, {**request.query, **request.form}))
+        self.changes.append(VisitorChange(kind, {**request.query, **request.form}))
         return self.page(request, message, [])
 
     def _text_page(self, request: Request) -> Response:

@@ -10,7 +10,7 @@ import regex
 from formhunter.common.text import name_words, words
 from formhunter.common.word_lists import phrases
 from formhunter.forms.model import Control, Form, Option
-from formhunter.prequery.fields import read_field
+from formhunter.prequery.fields import is_personal, read_field
 from formhunter.prequery.judge import Decision
 
 _GROUPED = frozenset({"radio", "checkbox"})
@@ -18,8 +18,25 @@ _STAR = re.compile(r"(?<![(\"'*])[*\uff0a](?!\*)")
 _AROUND_STAR = 80
 _ROW = "\0"  # which HTML does not let into a name
 
+_NUMBER = re.compile(r"\d[\d,. ]{0,20}")
+_ASIDE = re.compile(r"[(（][^()（）]*[)）]")
+_STARRED = re.compile(r"^\s*[*\uff0a]|[*\uff0a][\s:\uff1a)]*$")
+_COUNTED = re.compile(r"\s*[(\[](\d{1,9})[)\]]$")
+_FRACTION = re.compile(r"[.,]\d{1,2}$")
 
-def questions(form: Form) -> list[Control]:
+_LONGEST_PATTERN = 300
+_MOST_REPEATS = 100_000
+_PATTERN_SECONDS = 0.05
+_LONGEST_PADDING = 40
+_COUNT = re.compile(r"\{\s*(\d+)")
+_NONSENSE = "zqxjvkwq"
+_NONSENSE_NUMBER = "918273645"
+# Their check digits are right, and no book has them.
+_NONSENSE_ISBNS = ("9799999999990", "9999999980")
+_NUMBERS = ("10", "1", "100", "2000", "10001", "100001", "2", "20", "2010", "60601", "200001")
+
+
+def visible_fields(form: Form) -> list[Control]:
     """The boxes and choices in order, with the options that can be chosen.
 
     Radios or checkboxes that share a name become one control with an option each. Boxes or selects
@@ -48,14 +65,16 @@ def questions(form: Form) -> list[Control]:
     return merged
 
 
-def sent_name(question: Control) -> str:
-    return question.name.partition(_ROW)[0]
+def sent_name(control: Control) -> str:
+    """A field's name as it is sent, without the number that `visible_fields` may have added."""
+    return control.name.partition(_ROW)[0]
 
 
 def changeable(form: Form, decision: Decision) -> list[Control]:
+    """The fields that a query may change."""
     return [
         control
-        for control in questions(form)
+        for control in visible_fields(form)
         if control.name in decision.usable
         and control.is_editable
         and not (control.is_text_box and is_personal(control))
@@ -63,58 +82,25 @@ def changeable(form: Form, decision: Decision) -> list[Control]:
 
 
 def takes_several(control: Control) -> bool:
+    """Whether several options can be chosen at once."""
     return control.type == "checkbox" or "multiple" in control.attributes
 
 
 def default_option(control: Control) -> Option | None:
-    """What is chosen when the page opens."""
+    """The option that is chosen when the page opens."""
     marked = [option for option in control.options if option.selected]
     if marked or control.type != "select" or takes_several(control):
         return marked[-1] if marked else None
     return control.options[0] if control.options else None
 
 
-def _starred_labels(text: str, labels: set[str]) -> set[str]:
-    """The labels that have an asterisk, which `Control.label` leaves out.
-
-    One between two labels goes to the one it touches, else to the side that the form prefers.
-    """
-    leading, trailing = set[str](), set[str]()
-    for star in _STAR.finditer(text):
-        before = text[max(star.start() - _AROUND_STAR, 0) : star.start()]
-        after = text[star.end() : star.end() + _AROUND_STAR]
-        if says("required", *after.split()[:3]):
-            continue  # the note that explains the mark
-        if not (before.endswith(" ") and after[:1].isalpha()):
-            stem = before.rstrip(" :\uff1a")
-            trailing.update([stem[n:] for n in range(len(stem)) if stem[n:] in labels][:1])
-        if not (before[-1:].isalpha() and after.startswith(" ")):
-            stem = after.lstrip()
-            leading.update([stem[:n] for n in range(len(stem), 0, -1) if stem[:n] in labels][:1])
-    return leading if len(leading) > len(trailing) else trailing
-
-
-def _merged(group: list[Control]) -> Control:
-    first = group[0]
-    if first.type not in _GROUPED:
-        return replace(first, options=tuple(each for each in first.options if not each.disabled))
-    members = (each for each in group if each.type == first.type)
-    return replace(first, options=tuple(Option(m.value, m.label, m.checked) for m in members))
-
-
-_NUMBER = re.compile(r"\d[\d,. ]{0,20}")
-_ASIDE = re.compile(r"[(（][^()（）]*[)）]")
-_STARRED = re.compile(r"^\s*[*\uff0a]|[*\uff0a][\s:\uff1a)]*$")
-_COUNTED = re.compile(r"\s*[(\[](\d{1,9})[)\]]$")
-_FRACTION = re.compile(r"[.,]\d{1,2}$")
-
-
 def says(name: str, *texts: str) -> bool:
-    """Whether an entry of the list `name` is in any of these labels or identifiers."""
+    """Whether these labels or identifiers have an entry of filling.toml's list `name`."""
     return any(phrases("filling", name).find_in_words(name_words(text)) for text in texts if text)
 
 
 def starts_with(name: str, text: str) -> bool:
+    """Whether `text` starts with an entry of filling.toml's list `name`."""
     found = words(text)
     return any(
         " ".join(found).startswith(entry) for entry in phrases("filling", name).find_in_words(found)
@@ -122,7 +108,7 @@ def starts_with(name: str, text: str) -> bool:
 
 
 def captions(control: Control) -> tuple[str, ...]:
-    """What people read about it, the surest first. A radio's label names only its option."""
+    """A control's label and hints, surest first. A radio has none: its label names an option."""
     if control.type in {"radio", "checkbox"}:
         return ()
     hints = (control.attributes.get(key, "") for key in ("placeholder", "aria-label", "title"))
@@ -130,15 +116,17 @@ def captions(control: Control) -> tuple[str, ...]:
 
 
 def without_asides(caption: str) -> str:
+    """A caption without what it says in brackets."""
     return _ASIDE.sub(" ", caption)
 
 
 def identifiers(control: Control) -> tuple[str, ...]:
+    """A control's name and ID."""
     return tuple(filter(None, (control.name, control.attributes.get("id", ""))))
 
 
 def is_required(control: Control) -> bool:
-    """By the attribute that browsers enforce, or by a mark that only people or scripts read."""
+    """Whether a field must be filled, by its attribute or by a mark that people or scripts read."""
     if control.is_required or control.attributes.get("aria-required", "").lower() == "true":
         return True
     if "required" in control.attributes.get("class", "").split():
@@ -151,7 +139,7 @@ def is_required(control: Control) -> bool:
 
 
 def holds_hint(box: Control) -> bool:
-    """Old pages put a prompt in the box, which a script clears."""
+    """Whether a box's value is a prompt, which old pages clear by script."""
     text = box.value.strip()
     if not any(map(str.isalpha, text)):
         return False
@@ -167,16 +155,10 @@ def holds_hint(box: Control) -> bool:
 
 
 def label_and_count(option: Option) -> tuple[str, int | None]:
-    """An option such as "Poetry (176)" says how many records it has."""
+    """An option's label, and the number of records that it states, as in "Poetry (176)"."""
     found = _COUNTED.search(option.label[-20:])
     label = option.label.removesuffix(found[0]) if found else option.label
     return label or option.value, int(found[1]) if found else None
-
-
-def is_personal(control: Control) -> bool:
-    texts = (*captions(control), *identifiers(control))
-    # Among other words, "mobile" mostly names the layout for phones.
-    return says("personal", *texts) or any(words(text) == ["mobile"] for text in texts)
 
 
 def open_option(control: Control) -> Option | None:
@@ -199,13 +181,14 @@ def open_option(control: Control) -> Option | None:
 
 
 def is_prompt(option: Option) -> bool:
+    """Whether an option only asks for a choice, as "Select…" and "---" do."""
     return starts_with("prompts", option.label) or (
         option.value in {"", "0", "-1"} and not words(option.label)
     )
 
 
 def real_options(control: Control) -> list[Option]:
-    """Those that restrict the answer to something."""
+    """The options that restrict the answer to something."""
     unrestricted = open_option(control)
     return [
         option
@@ -222,18 +205,6 @@ def amount(option: Option) -> int | None:
     return None
 
 
-_LONGEST_PATTERN = 300
-_MOST_REPEATS = 100_000
-_PATTERN_SECONDS = 0.05
-_LONGEST_PADDING = 40
-_COUNT = re.compile(r"\{\s*(\d+)")
-_NONSENSE = "zqxjvkwq"
-_NONSENSE_NUMBER = "918273645"
-# Their check digits are right, and no book has them.
-_NONSENSE_ISBNS = ("9799999999990", "9999999980")
-_NUMBERS = ("10", "1", "100", "2000", "10001", "100001", "2", "20", "2010", "60601", "200001")
-
-
 def fits(text: str, box: Control) -> bool:
     """Whether a browser would let `text` be sent from `box`."""
     if not (_limit(box, "minlength") or 0) <= len(text) <= (_limit(box, "maxlength") or len(text)):
@@ -245,12 +216,13 @@ def fits(text: str, box: Control) -> bool:
 
 
 def plain_numbers(box: Control) -> list[str]:
-    """For a box that takes figures and whose field has no values."""
+    """Numbers to try in a box that takes figures, if its field has no values."""
     limits = (str(limit) for name in ("min", "max") if (limit := _limit(box, name)))
     return [*_NUMBERS, *limits]
 
 
 def takes_only_figures(box: Control) -> bool:
+    """Whether a box's type, wording or pattern shows that it takes no words."""
     if box.attributes.get("inputmode") in {"numeric", "decimal"} or read_field(box).takes_figures:
         return True
     pattern = box.attributes.get("pattern", "")
@@ -270,13 +242,44 @@ def nonsense(box: Control, *, is_isbn: bool, is_figure: bool) -> str:
     return next((text for text in texts if fits(text, box)), sized[0])
 
 
+def _starred_labels(text: str, labels: set[str]) -> set[str]:
+    """The labels that have an asterisk, which `Control.label` leaves out.
+
+    One between two labels goes to the one it touches, else to the side that the form prefers.
+    """
+    leading, trailing = set[str](), set[str]()
+    for star in _STAR.finditer(text):
+        before = text[max(star.start() - _AROUND_STAR, 0) : star.start()]
+        after = text[star.end() : star.end() + _AROUND_STAR]
+        if says("required", *after.split()[:3]):
+            continue  # the note that explains the mark
+        if not (before.endswith(" ") and after[:1].isalpha()):
+            base = before.rstrip(" :\uff1a")
+            trailing.update([base[n:] for n in range(len(base)) if base[n:] in labels][:1])
+        if not (before[-1:].isalpha() and after.startswith(" ")):
+            base = after.lstrip()
+            leading.update([base[:n] for n in range(len(base), 0, -1) if base[:n] in labels][:1])
+    return leading if len(leading) > len(trailing) else trailing
+
+
+def _merged(group: list[Control]) -> Control:
+    first = group[0]
+    if first.type not in _GROUPED:
+        return replace(first, options=tuple(each for each in first.options if not each.disabled))
+    members = (each for each in group if each.type == first.type)
+    return replace(first, options=tuple(Option(m.value, m.label, m.checked) for m in members))
+
+
 def _limit(box: Control, attribute: str) -> int | None:
     text = box.attributes.get(attribute, "").strip()
     return (int(text) or None) if text.isdecimal() and len(text) < 10 else None
 
 
 def _matches(pattern: str, text: str) -> bool:
-    """A site's pattern is ignored if it is faulty, as in a browser, or too costly to run."""
+    """Whether `text` fits a box's `pattern`.
+
+    A site's pattern is ignored if it is faulty, as in a browser, or too costly to run.
+    """
     if not 0 < len(pattern) <= _LONGEST_PATTERN:
         return True
     if prod(int(count) or 1 for count in _COUNT.findall(pattern)) > _MOST_REPEATS:

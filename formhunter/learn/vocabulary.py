@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from formhunter.common.text import Phrases, fold, singular, text_key, words
 from formhunter.common.word_lists import word_lists
 from formhunter.filling import site_words
-from formhunter.learn.attributes import Attribute, type_of
+from formhunter.learn.attributes import LearnedAttribute, type_of
 from formhunter.learn.examples import Example
-from formhunter.learn.wording import by_support, forms_of, is_ordinary, is_storable
+from formhunter.learn.wording import by_support, inflections, is_ordinary, is_storable
 from formhunter.learn.wordnet import WordNet
 from formhunter.topics.matching import kind_entries
 from formhunter.topics.model import Concept, Topic
@@ -22,6 +22,8 @@ _FEW_SITES = 3
 
 @dataclass(frozen=True, slots=True)
 class Vocabulary:
+    """A topic's terms: those that seldom describe anything else, the others, and its concepts."""
+
     core: tuple[str, ...]
     related: tuple[str, ...]
     concepts: tuple[Concept, ...]
@@ -30,13 +32,16 @@ class Vocabulary:
 def learn_vocabulary(
     names: Sequence[str],
     examples: Sequence[Example],
-    attributes: Sequence[Attribute],
+    attributes: Sequence[LearnedAttribute],
     own_kinds: Sequence[str],
     overlaps: Sequence[str],
     others: Sequence[Topic],
     wordnet: WordNet,
 ) -> Vocabulary:
-    """`own_kinds` are the bundled kinds of record that are the topic itself; `overlaps` hold it."""
+    """The terms that mark the examples' topic.
+
+    `own_kinds` are the bundled kinds of record that are the topic itself; `overlaps` contain it.
+    """
     foreign = Phrases(_foreign_terms((*own_kinds, *overlaps), others))
     several = max(min(2, len(examples)), len(examples) // 3)
 
@@ -44,7 +49,7 @@ def learn_vocabulary(
         return is_storable(term) and not all(map(is_ordinary, words(term)))
 
     def is_telling(term: str) -> bool:
-        is_foreign = any(foreign.find(spelling) for spelling in forms_of(term))
+        is_foreign = any(foreign.find(spelling) for spelling in inflections(term))
         return is_notable(term) and not is_foreign and not wordnet.is_frequent(term)
 
     types = {each: type_of(each, wordnet) for each in attributes}
@@ -66,7 +71,11 @@ def learn_vocabulary(
     telling = filter(is_telling, (*synonyms, *labels, *defined))
     core = [
         *names,
-        *(each for term in list(dict.fromkeys(telling))[:_MOST_TERMS] for each in forms_of(term)),
+        *(
+            each
+            for term in list(dict.fromkeys(telling))[:_MOST_TERMS]
+            for each in inflections(term)
+        ),
     ]
     for kind in own_kinds:
         core += (term for key in ("names", "terms", "headings") for term in kind_entries(kind, key))
@@ -104,13 +113,13 @@ def _foreign_terms(own_kinds: Sequence[str], others: Sequence[Topic]) -> Iterabl
             yield from (*kind_entries(kind, "terms"), *kind_entries(kind, "headings"))
 
 
-def _is_category(attribute: Attribute) -> bool:
-    shown = [value for each in attribute.mentions for value in each.values]
+def _is_category(attribute: LearnedAttribute) -> bool:
+    shown = [value for each in attribute.uses for value in each.values]
     return bool(attribute.options) or 0 < 3 * len(set(shown)) <= len(shown)
 
 
 def _concepts(terms: Mapping[str, Sequence[str]]) -> tuple[Concept, ...]:
-    """The richest. A term is written without punctuation, which could make it a pattern."""
+    """The concepts with most terms. A term loses its punctuation, which could make it a pattern."""
     richest = sorted(terms.items(), key=lambda pair: -len(pair[1]))[:_MOST_CONCEPTS]
     return tuple(
         Concept(name, tuple(dict.fromkeys(text_key(term) for term in found[:_MOST_TERMS])))
@@ -120,7 +129,7 @@ def _concepts(terms: Mapping[str, Sequence[str]]) -> tuple[Concept, ...]:
 
 
 def _recurring_words(example: Example) -> list[str]:
-    texts = dict.fromkeys(row.text for source in example.sources for row in source.rows)
+    texts = dict.fromkeys(record.text for source in example.sources for record in source.records)
     counts = Counter(word for text in texts for word in site_words([text]))
     return [word for word, count in counts.most_common() if count >= max(2, len(texts) / 20)]
 

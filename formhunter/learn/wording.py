@@ -1,4 +1,4 @@
-"""Which words and values are worth keeping."""
+"""Which words and values are worth keeping in a topic, and how many sites support each."""
 
 import re
 from collections import Counter
@@ -12,7 +12,8 @@ _LONGEST_VALUE = 60
 _PRIVATE = re.compile(rf"\w@\w|://|{CONCEALED}", re.IGNORECASE)
 
 
-def forms_of(term: str) -> list[str]:
+def inflections(term: str) -> list[str]:
+    """A term, its singular and its plural, each once."""
     return list(dict.fromkeys((term, singular(term), plural(singular(term)))))
 
 
@@ -26,12 +27,12 @@ def is_ordinary(word: str) -> bool:
         word_set("learning", "ordinary"),
     )
     is_short = len(word) < (2 if is_unspaced(word) else 3)
-    spellings = forms_of(word)
+    spellings = inflections(word)
     return is_short or word.isdigit() or any(not each.isdisjoint(spellings) for each in lists)
 
 
 def is_storable(text: str) -> bool:
-    """Short plain text, and no address or token."""
+    """Whether a text may go in a topic file: it is short and plain, and no address or token."""
     is_plain = 0 < len(text) <= _LONGEST_VALUE and text.isprintable() and bool(words(text))
     return is_plain and not _PRIVATE.search(text) and not any(map(looks_random, text.split()))
 

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from formhunter.common.text import name_words, words
+from formhunter.common.word_lists import phrases
 from formhunter.forms.model import Control
 from formhunter.prequery.intent import SOUGHT, Intent, intent_of
 from formhunter.prequery.vocabulary import (
@@ -37,13 +39,15 @@ _ASKS_FOR_WORDS: Tags = frozenset({"search", "keywords", "identifiers"})
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Field:
+    """A visible control, with the tags of its name and label."""
+
     control: Control
     name: str
-    """Without the containers' names that frameworks put before it."""
+    """Its name, without the containers' names that frameworks put before it."""
     label: str
     named: Tags
     shown: Tags
-    """Of what a person reads: label, placeholder and tooltip, or a button's caption."""
+    """The tags of what a person reads: label, placeholder and tooltip, or a button's caption."""
     tags: Tags
     """`named` and `shown` together."""
     is_button: bool
@@ -59,13 +63,14 @@ class Field:
 
     @property
     def styled(self) -> Tags:
-        """Of its id, class and image. Most forms are judged without it."""
+        """The tags of its ID, class and image. Most forms are judged without them."""
         attribute = self.control.attributes.get
         image = attribute("src", "").rpartition("/")[2] if self.is_button else ""
         return tags_of(attribute("id", "")) | tags_of(attribute("class", "")) | tags_of(image)
 
     @property
     def says_search(self) -> bool:
+        """Whether its name, label or style has a word for "search"."""
         return "search" in self.tags or "search" in self.styled
 
     @property
@@ -87,6 +92,7 @@ class Field:
 
     @property
     def is_fillable(self) -> bool:
+        """Whether a query could change it."""
         return not self.is_button and self.control.is_editable and not self.is_foreign
 
     @property
@@ -155,6 +161,7 @@ class Field:
 
 
 def read_field(control: Control) -> Field:
+    """A control with what the word lists say of it."""
     attribute = control.attributes.get
     name = _NAME_PREFIX.sub("", control.name[-200:])
     is_button = control.type in _BUTTON_TYPES
@@ -187,9 +194,28 @@ def read_field(control: Control) -> Field:
     )  # fmt: skip
 
 
+def is_personal(box: Control) -> bool:
+    """Whether a box may ask for a personal detail, so that nothing may be typed into it.
+
+    This is wider than `Field.private`, which can stop a whole form and so needs better evidence.
+    """
+    hints = (box.attributes.get(key, "") for key in ("placeholder", "aria-label", "title", "id"))
+    texts = (box.label, box.name, *hints)
+    # Among other words, "mobile" mostly names the layout for phones.
+    is_mobile = any(words(text) == ["mobile"] for text in texts)
+    return is_mobile or names_personal_detail(*texts) or read_field(box).private is not None
+
+
+def names_personal_detail(*texts: str) -> bool:
+    """Whether any of these labels or identifiers has a word such as "e-mail" or "password"."""
+    details = phrases("safety", "personal", "details")
+    return any(details.find_in_words(name_words(text)) for text in texts if text)
+
+
 def _private_meaning(
     control: Control, name: str, label: str, shown: Tags, is_query_box: bool
 ) -> str | None:
+    """The kind of private detail that a box asks for, if any."""
     attribute = control.attributes.get
     if hinted := _PRIVATE_HINTS.get(attribute("autocomplete", "").lower().rpartition(" ")[2]):
         return hinted

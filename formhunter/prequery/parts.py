@@ -26,12 +26,12 @@ _SHORT_TEXT = 250
 
 
 @dataclass(frozen=True)
-class Part:
+class FormPart:
     """A whole form, or the search section of one that wraps a page."""
 
     form: Form
     fields: tuple[Field, ...]
-    """Without buttons."""
+    """Its visible controls, other than buttons."""
     button: Field | None
     other_buttons: tuple[Field, ...]
     is_section: bool = False
@@ -47,6 +47,7 @@ class Part:
 
     @property
     def opening(self) -> str:
+        """The start of its text."""
         return self.text[:_SHORT_TEXT]
 
     @cached_property
@@ -66,7 +67,10 @@ class Part:
 
     @property
     def is_get(self) -> bool:
-        """A script may send a formless box in any way, so one that needs explaining is no GET."""
+        """Whether it is sent by GET.
+
+        A script may send a formless box in any way, so one that needs explaining is no GET.
+        """
         is_explained = FORMLESS in self.form.attributes and bool(self.form.intro)
         return self.target[0] == "GET" and not is_explained
 
@@ -90,11 +94,12 @@ class Part:
 
     @property
     def query_box(self) -> Field | None:
+        """The box that is likeliest to take a query's words."""
         boxes = [field for field in self.fields if field.takes_words and field.is_fillable]
         return max(boxes, key=_query_rank, default=None)
 
 
-def find_part(form: Form) -> Part:
+def find_part(form: Form) -> FormPart:
     """The whole form, or its search section if it wraps several things."""
     visible = [
         read_field(control)
@@ -120,12 +125,13 @@ def find_part(form: Form) -> Part:
             is_alone = len(best.fields) == len(fields) and len(form.text) <= LONGEST_TEXT // 2
             if not is_alone or best.button is None:
                 return best
-            return Part(form, fields, best.button, best.other_buttons)
+            return FormPart(form, fields, best.button, best.other_buttons)
     button = _own_button(buttons)
-    return Part(form, fields, button, tuple(other for other in buttons if other is not button))
+    return FormPart(form, fields, button, tuple(other for other in buttons if other is not button))
 
 
 def _own_button(buttons: Sequence[Field]) -> Field | None:
+    """The submit button that would be pressed: one that searches, if there is any."""
     submits = [button for button in buttons if button.control.is_submit]
     harmless = [button for button in submits if not button.command]
     for button in sorted(harmless, key=lambda button: button.intent is not Intent.SEARCH):
@@ -138,7 +144,7 @@ def _own_button(buttons: Sequence[Field]) -> Field | None:
     return next(iter(submits), None)
 
 
-def _sections(form: Form, visible: Sequence[Field], has_page_state: bool) -> Iterator[Part]:
+def _sections(form: Form, visible: Sequence[Field], has_page_state: bool) -> Iterator[FormPart]:
     """Each run of fields, up to a button or a foreign field, that presents itself as a search."""
     run: list[Field] = []
     before: Field | None = None
@@ -155,7 +161,7 @@ def _sections(form: Form, visible: Sequence[Field], has_page_state: bool) -> Ite
 
 def _section(
     form: Form, run: list[Field], before: Field | None, after: Field | None, has_page_state: bool
-) -> Iterator[Part]:
+) -> Iterator[FormPart]:
     boxes = [field for field in run if _is_search_box(field)]
     if after and after.says_search and not after.command:
         criteria = [field for field in run if field.tags & {"criteria", "search", "keywords"}]
@@ -209,13 +215,13 @@ def _container(field: Field) -> str:
     return field.control.name.rpartition("$")[0]
 
 
-def _part(form: Form, fields: list[Field], button: Field | None) -> Part:
+def _part(form: Form, fields: list[Field], button: Field | None) -> FormPart:
     if button and not button.control.is_submit:
-        return Part(form, tuple(fields), None, (button,), is_section=True)
-    return Part(form, tuple(fields), button, (), is_section=True)
+        return FormPart(form, tuple(fields), None, (button,), is_section=True)
+    return FormPart(form, tuple(fields), button, (), is_section=True)
 
 
-def _section_rank(part: Part) -> tuple[bool, int, bool]:
+def _section_rank(part: FormPart) -> tuple[bool, int, bool]:
     criteria = sum("criteria" in field.tags for field in part.fields)
     return part.button is not None, criteria, any(field.is_query_box for field in part.fields)
 
