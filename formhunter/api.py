@@ -1,28 +1,175 @@
-"""Federated search from Python."""
+"""Searching from Python: `Client` for plain code, `AsyncClient` for code with an event loop."""
 
 import asyncio
 import os
-from collections.abc import Coroutine, Mapping, Sequence
-from concurrent.futures import Future
-from contextlib import ExitStack
+import sys
+import weakref
+from collections.abc import (
+    AsyncGenerator,
+    Awaitable,
+    Callable,
+    Coroutine,
+    Generator,
+    Mapping,
+    Sequence,
+)
+from contextlib import ExitStack, suppress
 from typing import Any, Self, TypeVar
 
-from scrapy.settings import Settings
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings, Settings
 
+from formhunter.catalog import Catalog
 from formhunter.catalog.opening import open_catalog
 from formhunter.common.errors import InputError, LimitError
+from formhunter.demo.hosting import practice_site_at
+from formhunter.net.failures import FetchError
+from formhunter.recipes import Recipe, StaleRecipeError
+from formhunter.results.model import Record
 from formhunter.search.model import Hit, Origin, Outcome, SearchResult
-from formhunter.search.run import Searcher, search_to_end
+from formhunter.search.run import Searcher
 from formhunter.search.schema import Schema
-from formhunter.spiders.engine import background_engine
+from formhunter.sources.client import ResultPage
+from formhunter.sources.pool import ClientPool
+from formhunter.spiders.engine import Engine, engine_loop
 
-__all__ = ["Client", "Hit", "InputError", "LimitError", "Origin", "Outcome", "SearchResult"]
+__all__ = [
+    "AsyncClient",
+    "Client",
+    "FetchError",
+    "Hit",
+    "InputError",
+    "LimitError",
+    "Origin",
+    "Outcome",
+    "Record",
+    "ResultPage",
+    "SearchResult",
+    "StaleRecipeError",
+]
 
 T = TypeVar("T")
+_Fields = Mapping[str, str | int | float]
+_Source = str | Recipe | Mapping[str, Any]
+
+
+class AsyncClient:
+    """Searches a catalogue's sources, from any asyncio program or Scrapy spider.
+
+    It runs a crawler of its own, so FormHunter's guards apply whatever the settings of a crawl
+    around it. Use it in `async with`, or await `close`.
+    """
+
+    def __init__(
+        self,
+        catalog: str | os.PathLike[str] | None = None,
+        *,
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        """`catalog` is a path or a database URL; `settings` are Scrapy's and FormHunter's.
+
+        Of a crawler's `Settings` object only FormHunter's own are taken, since the others would
+        replace the guards with Scrapy's defaults.
+        """
+        given = dict(settings or {})
+        if isinstance(settings, BaseSettings):
+            given = {name: given[name] for name in given if name.startswith("FORMHUNTER_")}
+        if catalog is not None:
+            given["FORMHUNTER_CATALOG"] = os.fspath(catalog)
+        self._settings = Settings()
+        self._settings.setmodule("formhunter.settings")
+        self._settings.setdict(given, "cmdline")
+        self._names_catalog = catalog is not None
+        self._engine: Engine[_Service] | None = None
+        self._is_closed = False
+
+    async def __aenter__(self) -> Self:
+        # Paging by a recipe needs no catalogue, so the default one is opened at first use.
+        try:
+            await self._call(_Service.open if self._names_catalog else lambda _: asyncio.sleep(0))
+        except BaseException:
+            await self.close()
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        """Stop all requests, and release the catalogue."""
+        self._is_closed = True
+        if self._engine:
+            await self._engine.stop()
+
+    async def schema(self, topic: str) -> Schema:
+        """A topic's schema, whose attributes are the fields that a search may name."""
+
+        async def work(service: _Service) -> Schema:
+            _, searcher = await service.open()
+            return await asyncio.to_thread(searcher.schema, topic)
+
+        return await self._call(work)
+
+    async def search(
+        self,
+        words: str = "",
+        *,
+        topic: str | None = None,
+        fields: _Fields | None = None,
+        sources: Sequence[str] = (),
+        limit: int | None = None,
+        deadline: float | None = None,
+    ) -> SearchResult:
+        """The merged hits of a topic's sources, or of those named.
+
+        A source that fails raises nothing: see the result's `outcomes`.
+        """
+
+        async def work(service: _Service) -> SearchResult:
+            _, searcher = await service.open()
+            return await searcher.search_to_end(
+                words,
+                topic=topic,
+                fields=_as_text(fields or {}),
+                sources=[sources] if isinstance(sources, str) else sources,
+                limit=limit,
+                deadline=deadline,
+            )
+
+        return await self._call(work)
+
+    async def pages(self, source: _Source, query: str | _Fields) -> AsyncGenerator[ResultPage]:
+        """One source's result pages for a query, each fetched when it is asked for.
+
+        `source` is an ID in the catalogue or its start, a `Recipe`, or a recipe's JSON object.
+        `query` is words, or the values of the recipe's fields by name. Raises InputError for a
+        fault in either, FetchError if the source fails, and StaleRecipeError if it has changed.
+        """
+        stream: AsyncGenerator[ResultPage] | None = None
+
+        async def next_page(service: _Service) -> ResultPage | None:
+            nonlocal stream
+            stream = stream or service.pages(source, query)
+            return await anext(stream, None)
+
+        # If the caller leaves early, the engine's loop closes the stream once it is dropped.
+        while page := await self._call(next_page):
+            yield page
+
+    async def _call(self, work: Callable[["_Service"], Awaitable[T]]) -> T:
+        if self._is_closed:
+            raise RuntimeError("the client is closed")
+        if self._engine is None:
+            self._engine = Engine(engine_loop(may_share=True), self._settings, _Service)
+            weakref.finalize(self, self._engine.begin_stop).atexit = False
+        return await self._engine.call(work)
 
 
 class Client:
-    """Searches a catalogue's sources. Threads may share one. Close it, or use it in `with`."""
+    """`AsyncClient` for code without `await`. Threads may share one.
+
+    Close it, or use it in `with`. It cannot run inside a Scrapy crawl, and says so.
+    """
 
     def __init__(
         self,
@@ -31,17 +178,9 @@ class Client:
         settings: Mapping[str, Any] | None = None,
     ) -> None:
         """`catalog` is a path or a database URL; `settings` are Scrapy's and FormHunter's."""
-        merged = Settings()
-        merged.setmodule("formhunter.settings")
-        merged.setdict(dict(settings or {}), "cmdline")
-        if catalog is not None:
-            merged.set("FORMHUNTER_CATALOG", os.fspath(catalog), "cmdline")
-        with ExitStack() as stack:
-            opened = stack.enter_context(open_catalog(merged))
-            self._loop, self._federation = stack.enter_context(
-                background_engine(merged, lambda crawler: Searcher(crawler, opened))
-            )
-            self._resources: ExitStack | None = stack.pop_all()
+        self._loop = engine_loop(may_share=False)
+        self._client = AsyncClient(catalog, settings=settings)
+        self._wait(self._client.__aenter__())
 
     def __enter__(self) -> Self:
         return self
@@ -50,43 +189,86 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        resources, self._resources = self._resources, None
-        if resources:
-            resources.close()
+        """Stop all requests, and release the catalogue."""
+        if not sys.is_finalizing():  # by then the engine's thread no longer runs
+            self._wait(self._client.close())
 
     def schema(self, topic: str) -> Schema:
-        """Its attributes are the fields that a search of the topic may name."""
-        return self._federation.schema(topic)
+        """See `AsyncClient.schema`."""
+        return self._wait(self._client.schema(topic))
 
     def search(
         self,
         words: str = "",
         *,
         topic: str | None = None,
-        fields: Mapping[str, str | int | float] | None = None,
+        fields: _Fields | None = None,
         sources: Sequence[str] = (),
         limit: int | None = None,
         deadline: float | None = None,
     ) -> SearchResult:
-        """A source that fails raises nothing: see the result's `outcomes`."""
-        future = self._start(
-            search_to_end(
-                self._federation,
-                words,
-                topic=topic,
-                fields={name: str(value) for name, value in (fields or {}).items()},
-                sources=[sources] if isinstance(sources, str) else sources,
-                limit=limit,
-                deadline=deadline,
+        """See `AsyncClient.search`."""
+        return self._wait(
+            self._client.search(
+                words, topic=topic, fields=fields, sources=sources, limit=limit, deadline=deadline
             )
         )
+
+    def pages(self, source: _Source, query: str | _Fields) -> Generator[ResultPage]:
+        """See `AsyncClient.pages`."""
+        stream = self._client.pages(source, query)
+
+        async def next_page() -> ResultPage | None:
+            return await anext(stream, None)
+
+        while page := self._wait(next_page()):
+            yield page
+
+    def _wait(self, work: Coroutine[Any, Any, T]) -> T:
+        future = asyncio.run_coroutine_threadsafe(work, self._loop)
         try:
             return future.result()
         finally:
             future.cancel()  # after an interrupt, its requests must not go on
 
-    def _start(self, work: Coroutine[Any, Any, T]) -> Future[T]:
-        if self._resources is None:
-            work.close()
-            raise RuntimeError("the client is closed")
-        return asyncio.run_coroutine_threadsafe(work, self._loop)
+
+class _Service(ExitStack):
+    """What a client keeps open on its engine: source clients, and the catalogue."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__()
+        self._pool = self.enter_context(ClientPool(crawler, practice_site_at))
+        self._opening = asyncio.Lock()
+        self._opened: tuple[Catalog, Searcher] | None = None
+
+    async def open(self) -> tuple[Catalog, Searcher]:
+        async with self._opening:
+            if self._opened is None:
+                catalog = await asyncio.to_thread(open_catalog, self._pool.crawler.settings)
+                self._opened = self.enter_context(catalog), Searcher(self._pool, catalog)
+        return self._opened
+
+    async def pages(self, source: _Source, query: str | _Fields) -> AsyncGenerator[ResultPage]:
+        recipe = await self._recipe(source)
+        if not isinstance(query, str | Mapping):
+            raise InputError("the query must be words, or a mapping of field names to values")
+        values = recipe.values_for(query) if isinstance(query, str) else _as_text(query)
+        # Leaving early is no failure, so the client goes back to the pool.
+        with self._pool.borrow(recipe) as client, suppress(GeneratorExit):
+            async for page in client.pages(values):
+                yield page
+
+    async def _recipe(self, source: _Source) -> Recipe:
+        if isinstance(source, Recipe):
+            return source
+        if not isinstance(source, str):
+            return Recipe.from_json(source)
+        catalog, _ = await self.open()
+        stored = await asyncio.to_thread(catalog.source, source)
+        if stored.recipe is None:
+            raise InputError(f"the source {stored.id} has no recipe: crawl {stored.site} again")
+        return Recipe.from_json(stored.recipe)
+
+
+def _as_text(fields: _Fields) -> dict[str, str]:
+    return {name: str(value) for name, value in fields.items()}

@@ -1,3 +1,5 @@
+"""The `export` command."""
+
 import argparse
 import os
 from collections.abc import Mapping

@@ -1,3 +1,5 @@
+"""The `search` command."""
+
 import argparse
 import csv
 import io
@@ -45,7 +47,9 @@ class Command(command.Command):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from formhunter.catalog.opening import open_catalog
-        from formhunter.search.run import Searcher, search_to_end
+        from formhunter.demo.hosting import practice_site_at
+        from formhunter.search.run import Searcher
+        from formhunter.sources.pool import ClientPool
         from formhunter.spiders.engine import run_with_engine
 
         if opts.json and opts.csv:
@@ -60,9 +64,8 @@ class Command(command.Command):
             raise InputError("--limit takes a whole number, and --deadline seconds") from None
 
         async def search(crawler: "Crawler") -> "SearchResult":
-            with Searcher(crawler, catalog) as federation:
-                return await search_to_end(
-                    federation,
+            with ClientPool(crawler, practice_site_at) as pool:
+                return await Searcher(pool, catalog).search_to_end(
                     " ".join(args),
                     topic=opts.topic,
                     fields=fields,

@@ -1,3 +1,5 @@
+"""The `serve` command."""
+
 import argparse
 from ipaddress import ip_address
 

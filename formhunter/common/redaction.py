@@ -1,7 +1,7 @@
 """Telling per-session values from the rest, so that none is stored or shown."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 from urllib.parse import quote_plus, unquote, unquote_plus
 
@@ -14,6 +14,12 @@ _SECRET_PART = re.compile(
 _SECRET_NAMES = frozenset(
     {"sid", "ssid", "sess", "session", "cfid", "jwt", "auth", "sig", "secret", "ticket", "pauth"}
 )
+# These never name a record, even where a site makes a new value for each link.
+_ALWAYS_SECRET = re.compile(
+    "csrf|xsrf|nonce|authenticity|antiforgery|verificationtoken|jsessionid|phpsess|passw|jwt"
+    "|(?:access|auth|id|refresh)[_-]?token|(?:api|secret)[_-]?key",
+    re.I,
+)
 _HEX = re.compile("[0-9a-f]{20,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
 _OPAQUE = re.compile(r"[\w+/=.:|~!$-]{16,}", re.A)
 _RUN = re.compile("[a-z]+|[A-Z][a-z]+|[A-Z]+|[0-9]+")
@@ -24,6 +30,9 @@ _PARAMETER = re.compile("(^|[&;])([^&;=]*)(?:=([^&;]*))?")
 _MIXED = re.compile("(?=[A-Za-z]*[0-9])[A-Za-z0-9]+")
 MAX_NESTING = 3
 CONCEALED = "REDACTED"
+
+Keep = Callable[[str, str], bool]
+"""Given the name and value of a parameter that looks secret, says whether it stays."""
 
 
 def public_url(url: str) -> str:
@@ -38,11 +47,102 @@ def public_action(url: str) -> str:
     return f"{address}?{query.lstrip('&;')}".removesuffix("?")
 
 
+def public_link(url: str, keep: Keep | None = None) -> str:
+    """As `public_url`, but with the fragment less its secrets: it may be what names a record."""
+    address, mark, fragment = url.partition("#")
+    if "=" in fragment:
+        route, sign, query = fragment.partition("?")
+        is_route = sign or fragment.startswith(("/", "!"))
+        route = _public_path(route, keep) if is_route else ""
+        query = _public_query(query if is_route else fragment, MAX_NESTING, keep)
+        fragment = f"{route}{sign if query else ''}{query}"
+        mark = mark if fragment else ""
+    return f"{_public_url(address, MAX_NESTING, keep)}{mark}{fragment}"
+
+
+def doubtful_parameters(url: str) -> list[tuple[str, str]]:
+    """The parameters that look secret but may name a record, such as `ticket` or `signature`."""
+    found: list[tuple[str, str]] = []
+
+    def note(name: str, value: str) -> bool:
+        if value and not _ALWAYS_SECRET.search(name):
+            found.append((name, value))
+        return True
+
+    public_link(url, note)
+    return found
+
+
 def conceal(value: Any, secrets: Iterable[str]) -> Any:
     """A copy of JSON-like data with the secrets blanked. Words and short values are no secrets."""
     opaque = [each for each in secrets if _is_opaque(each)]
     spellings = {spell(each) for each in opaque for spell in (str, quote_plus, unquote_plus)}
     return _conceal(value, sorted(spellings, key=len, reverse=True)) if opaque else value
+
+
+def looks_random(text: str) -> bool:
+    """Whether the text looks like a token or a hash, rather than words or a path."""
+    if len(text) < 16:
+        return False
+    if _HEX.fullmatch(text):
+        return True
+    if not _OPAQUE.fullmatch(text):
+        return False
+    # Names and paths are made of words; random text changes its kind of character all the time.
+    runs = _RUN.findall(text[:200])
+    size = sum(map(len, runs))
+    in_words = sum(len(run) for run in runs if len(run) > 3 and run[1:].islower())
+    unbroken = max(map(len, re.split("[_$.:/-]", text[:200])))
+    return unbroken >= 12 and len(runs) >= 5 and size < 3.6 * len(runs) and in_words < 0.6 * size
+
+
+def is_secret_name(name: str) -> bool:
+    name = name.lower().replace("-", "_")
+    return name.replace("_", "") in _SECRET_NAMES or _SECRET_PART.search(name) is not None
+
+
+def holds_secret_address(value: str, nesting: int, keep: Keep | None = None) -> bool:
+    """Whether the value is an address, such as one to return to, with a secret of its own."""
+    if not nesting or (not value.startswith(("/", "http", "./", "?")) and "?" not in value):
+        return False
+    address = value.partition("#")[0].rstrip("?")
+    return _public_url(address, nesting - 1, keep) != address.replace("?&", "?")
+
+
+def _public_url(url: str, nesting: int, keep: Keep | None = None) -> str:
+    found = _URL.match(url)
+    assert found is not None
+    scheme, host, path, query = found.groups("")
+    query = query and _public_query(query, nesting, keep)
+    return f"{scheme}{host}{_public_path(path, keep)}{'?' if query else ''}{query}"
+
+
+def _public_path(path: str, keep: Keep | None) -> str:
+    def redact(found: re.Match[str]) -> str:
+        name, value = found.groups()
+        return found[0] if not is_secret_name(name) or (keep and keep(name, value)) else ""
+
+    if "(" in path:
+        path = _COOKIELESS_SEGMENT.sub("", path)
+    return _PATH_PARAMETER.sub(redact, path) if "=" in path or "%" in path else path
+
+
+def _public_query(query: str, nesting: int, keep: Keep | None) -> str:
+    def redact(found: re.Match[str]) -> str:
+        name, value = unquote_plus(found[2]), unquote_plus(found[3] or "").replace(" ", "+")
+        if _looks_secret(name, value):
+            return found[0] if keep and keep(name, value) else ""
+        return "" if holds_secret_address(value, nesting, keep) else found[0]
+
+    return _PARAMETER.sub(redact, query).lstrip("&;")
+
+
+def _looks_secret(name: str, value: str) -> bool:
+    if name.lower() in ("sid", "ssid", "session"):
+        return len(value) > 6  # a short one numbers a section, a shop or a sitting
+    if is_secret_name(name) or (value in ("", "1") and looks_random(name)):
+        return True
+    return name.lower() in ("s", "state", "key", "hash", "code") and looks_random(value)
 
 
 def _is_opaque(text: str) -> bool:
@@ -59,57 +159,3 @@ def _conceal(value: Any, secrets: list[str]) -> Any:
         for secret in secrets:
             value = value.replace(secret, CONCEALED)
     return value
-
-
-def looks_random(text: str) -> bool:
-    if len(text) < 16:
-        return False
-    if _HEX.fullmatch(text):
-        return True
-    if not _OPAQUE.fullmatch(text):
-        return False
-    # Names and paths are made of words; random text changes its kind of character all the time.
-    runs = _RUN.findall(text[:200])
-    size = sum(map(len, runs))
-    in_words = sum(len(run) for run in runs if len(run) > 3 and run[1:].islower())
-    unbroken = max(map(len, re.split("[_$.:/-]", text[:200])))
-    return unbroken >= 12 and len(runs) >= 5 and size < 3.6 * len(runs) and in_words < 0.6 * size
-
-
-def _public_url(url: str, nesting: int) -> str:
-    found = _URL.match(url)
-    assert found is not None
-    scheme, host, path, query = found.groups("")
-    if "(" in path:
-        path = _COOKIELESS_SEGMENT.sub("", path)
-    if "=" in path or "%" in path:
-        path = _PATH_PARAMETER.sub(lambda it: "" if is_secret_name(it[1]) else it[0], path)
-    if query:
-        query = _PARAMETER.sub(
-            lambda it: "" if _is_secret(it[2], it[3] or "", nesting) else it[0], query
-        ).lstrip("&;")
-    return f"{scheme}{host}{path}{'?' if query else ''}{query}"
-
-
-def _is_secret(name: str, value: str, nesting: int) -> bool:
-    name, value = unquote_plus(name), unquote_plus(value).replace(" ", "+")
-    if name.lower() in ("sid", "ssid", "session"):
-        return len(value) > 6  # a short one numbers a section, a shop or a sitting
-    if is_secret_name(name) or (value in ("", "1") and looks_random(name)):
-        return True
-    if name.lower() in ("s", "state", "key", "hash", "code") and looks_random(value):
-        return True
-    return holds_secret_address(value, nesting)
-
-
-def holds_secret_address(value: str, nesting: int) -> bool:
-    """Whether the value is an address, such as one to return to, with a secret of its own."""
-    if not nesting or (not value.startswith(("/", "http", "./", "?")) and "?" not in value):
-        return False
-    address = value.partition("#")[0].rstrip("?")
-    return _public_url(address, nesting - 1) != address.replace("?&", "?")
-
-
-def is_secret_name(name: str) -> bool:
-    name = name.lower().replace("-", "_")
-    return name.replace("_", "") in _SECRET_NAMES or _SECRET_PART.search(name) is not None

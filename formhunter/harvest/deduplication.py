@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from urllib.parse import parse_qsl, urlsplit
 
-from formhunter.common.redaction import public_url
+from formhunter.common.redaction import doubtful_parameters, public_link, public_url
 from formhunter.common.text import fold, squash, text_key, words
 from formhunter.common.word_lists import word_lists
 from formhunter.results.model import Record
@@ -23,6 +23,8 @@ _FIGURE = r"(?<![\d.,])\d{1,9}(?:[.,]\d{1,20})? ?%?"
 _Part = tuple[str, str]
 """A link's "parameter" or a record's "field", with its name."""
 _TEXT_SCORE: _Part = "text", "score"
+_DOUBTFUL: _Part = "parameter", "#doubtful"
+"""Those parameters of a link that look like tokens, but may be all that names the record."""
 
 
 class RecordDeduplicator:
@@ -41,6 +43,7 @@ class RecordDeduplicator:
         self._titles: dict[tuple[_Part, str], str] = {}
         self._shared: set[_Part] = set()
         self._constants: dict[_Part, str] = {}
+        self._needs_doubtful = False
         lists = word_lists("harvest")["incidental"]
         self._listed = {"parameter": set(lists["parameters"]), "field": set(lists["fields"])}
         names = "|".join(map(re.escape, lists["fields"]))
@@ -83,13 +86,14 @@ class RecordDeduplicator:
     def _learn(
         self, page: Sequence[Record], parts: Sequence[Mapping[_Part, str]], query: str
     ) -> None:
-        before = len(self._incidental), len(self._prose)
+        before = set(self._incidental), len(self._prose)
         columns: dict[_Part, list[str]] = defaultdict(list)
         for record, held in zip(page, parts, strict=True):
             for part, value in held.items():
                 columns[part].append(value)
                 if self._titles.setdefault((part, value), record.title) != record.title:
                     self._shared.add(part)
+        columns.pop(_DOUBTFUL, None)
         for part, values in columns.items():
             if part[0] == "field":
                 self._learn_field(part, values)
@@ -97,12 +101,26 @@ class RecordDeduplicator:
                 self._incidental.add(part)
             if len(values) == len(page) >= _MIN_ROWS:
                 (self._counters.add if _counts_up(values) else self._counters.discard)(part)
+        self._learn_doubtful(page, parts)
         if _are_scores([record.text for record in page]):
             self._incidental.add(_TEXT_SCORE)
         # Identifiers may count up too, but one of them never stands for two titles.
         self._incidental |= self._counters & self._shared
-        if before != (len(self._incidental), len(self._prose)):
+        if before != (self._incidental, len(self._prose)):
             self._index()
+
+    def _learn_doubtful(self, page: Sequence[Record], parts: Sequence[Mapping[_Part, str]]) -> None:
+        """Ignore doubtful parameters if links differ without them: they may be new each time."""
+        links = {
+            (public_link(record.url), held[_DOUBTFUL])
+            for record, held in zip(page, parts, strict=True)
+            if record.url and _DOUBTFUL in held
+        }
+        if len({bare for bare, _ in links}) < len(links):
+            self._needs_doubtful = True
+            self._incidental.discard(_DOUBTFUL)
+        elif len(links) >= _MIN_ROWS and not self._needs_doubtful:
+            self._incidental.add(_DOUBTFUL)
 
     def _learn_field(self, part: _Part, values: Sequence[str]) -> None:
         if any(len(each) > _PROSE_LENGTH or _ELLIPSIS.search(each) for each in values):
@@ -169,8 +187,8 @@ class RecordDeduplicator:
 
 
 def _place(url: str) -> tuple[str, str]:
-    link = urlsplit(public_url(url))
-    return link.netloc + link.path.rstrip("/"), urlsplit(url).fragment.partition(":~:")[0]
+    link = urlsplit(public_link(url))
+    return link.netloc + link.path.rstrip("/"), link.fragment.partition(":~:")[0]
 
 
 def _title_stem(record: Record) -> str:
@@ -189,6 +207,8 @@ def _parts(record: Record) -> dict[_Part, str]:
     for name, value in _parameters(record.url):
         part = "parameter", name
         parts[part] = f"{parts[part]}&{value}" if part in parts else value
+    if record.url and (doubtful := doubtful_parameters(record.url)):
+        parts[_DOUBTFUL] = repr(sorted(doubtful))
     return parts
 
 

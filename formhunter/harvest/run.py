@@ -5,7 +5,6 @@ import logging
 from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import asdict, replace
 
-from formhunter.common.redaction import conceal
 from formhunter.crawl.jobs.store import Job
 from formhunter.harvest.model import Entry, Query, Scope, Step, values_of
 from formhunter.harvest.planner import Planner
@@ -13,6 +12,7 @@ from formhunter.net.failures import FetchError
 from formhunter.recipes import StaleRecipeError
 from formhunter.results.model import Record
 from formhunter.sources.client import ResultPage, SourceClient
+from formhunter.sources.redaction import Redactor
 
 logger = logging.getLogger(__name__)
 
@@ -22,8 +22,10 @@ _PAGING_FAULTS = 3
 
 
 class Harvester:
+    """Asks a source what its planner says, and stores each page in the job, if there is one."""
+
     def __init__(
-        self, replay: SourceClient, scope: Scope, max_requests: int, job: Job | None
+        self, client: SourceClient, scope: Scope, max_requests: int, job: Job | None
     ) -> None:
         self.planner = Planner(scope)
         self.pages_read = 0
@@ -34,7 +36,7 @@ class Harvester:
         self._max_requests = max_requests
         self._offset = 0
         """The requests of earlier runs, less those that this one repeats."""
-        self._replay = replay
+        self._client = client
         self._is_one_query = scope.only is not None
         self._failures_in_a_row = 0
         self._paging_faults = 0
@@ -43,12 +45,13 @@ class Harvester:
 
     @property
     def requests(self) -> int:
-        return self._offset + self._replay.session.requests
+        return self._offset + self._client.session.requests
 
     def restore(self) -> list[Record]:
         """Go through the job's entries, and return the records that they brought."""
         if not self._job:
             return []
+        _redact_old_entries(self._job)
         counts = self._job.get("harvest", (0, 0, 0, False, None))
         self._offset, self.pages_read, self.failures, self._has_paged, self._first_cut = counts
         records = []
@@ -64,10 +67,10 @@ class Harvester:
         return bool(self._job and self._job.get("spent", 0) >= self._max_requests)
 
     async def records(self) -> AsyncIterator[Record]:
-        """Each once. Raises FetchError or StaleRecipeError when the source is at fault."""
+        """The new records. Raises FetchError or StaleRecipeError when the source is at fault."""
         if self.is_spent:
             raise FetchError("max_requests", "the requests allowed are spent")
-        self._replay.session.max_requests = self._max_requests - self._offset
+        self._client.session.max_requests = self._max_requests - self._offset
         try:
             async for record in self._follow_steps():
                 yield record
@@ -104,10 +107,13 @@ class Harvester:
         job.db.commit()
 
     async def _open(self, step: Step) -> AsyncIterator[ResultPage]:
-        """A later page's address may live only in a session, so a resumed query pages up to it."""
-        pages = self._replay.pages(values_of(self._replay.recipe, step.query))
+        """The query's pages, from the step's page on.
+
+        A later page's address may live only in a session, so a resumed query pages up to it.
+        """
+        pages = self._client.pages(values_of(self._client.recipe, step.query))
         if step.page > 1:
-            session, before = self._replay.session, self.requests
+            session, before = self._client.session, self.requests
             session.max_requests = session.requests + self._max_requests
             try:
                 for _ in range(step.page - 1):
@@ -137,11 +143,7 @@ class Harvester:
         self.pages_read += 1
         self._failures_in_a_row = 0
         self._has_paged |= step.page > 1
-        return Entry(step, tuple(map(self._concealed, page.records)), page.total, page.has_next)
-
-    def _concealed(self, record: Record) -> Record:
-        """Now, as a later run would not know this session's cookies."""
-        return replace(record, **conceal(asdict(record), self._replay.session.cookie_values()))
+        return Entry(step, page.records, page.total, page.has_next)
 
     def _note_cut(self, error: FetchError) -> None:
         if not (self._first_cut or self._is_one_query):
@@ -150,7 +152,10 @@ class Harvester:
         self.failures += 1
 
     def _may_blame_query(self, error: FetchError | StaleRecipeError, step: Step) -> bool:
-        """Sources answer an empty query, a wildcard or too deep a page in all manner of ways."""
+        """Whether the error may be this query's alone, rather than the source's.
+
+        Sources answer an empty query, a wildcard or too deep a page in all manner of ways.
+        """
         if self._is_one_query:
             return False
         if isinstance(error, FetchError):
@@ -160,12 +165,22 @@ class Harvester:
 
     async def _check_source(self) -> None:
         """Ask what the recipe was learned from. If that fails too, the source is at fault."""
-        for sample in self._replay.recipe.samples:
-            if (await anext(self._replay.pages(sample.values))).records:
-                self._failures_in_a_row = 0
-                self._store()
-                return
-        raise StaleRecipeError("samples_lost")
+        await self._client.check_samples()
+        self._failures_in_a_row = 0
+        self._store()
+
+
+def _redact_old_entries(job: Job) -> None:
+    """Redact the entries of a job from a release that stored records' links as they came."""
+    if job.get("is_redacted", False):
+        return
+    entries, redactor = list(stored_entries(job)), Redactor()
+    for entry in entries:
+        redactor.learn(entry.records)
+    job.db.execute("PRAGMA secure_delete = ON")  # or the old rows stay in the file
+    job.db.execute("DELETE FROM entries")
+    store_entries(job, (replace(each, records=redactor.redact(each.records)) for each in entries))
+    job.set("is_redacted", True)
 
 
 def store_entries(job: Job, entries: Iterable[Entry]) -> None:

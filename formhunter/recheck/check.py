@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from formhunter.catalog import Source
-from formhunter.common.redaction import conceal, looks_random
+from formhunter.common.redaction import looks_random
 from formhunter.forms import Form, entries
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
@@ -13,18 +13,18 @@ from formhunter.prequery.describe import describe_fields
 from formhunter.recheck.changes import Change, hit_change, shown_fields
 from formhunter.recipes import Recipe, Sample, StaleRecipeError, freshness
 from formhunter.recipes.requests import is_same_form
-from formhunter.results.records import Listing
 from formhunter.sources.client import ResultPage, SourceClient
 
 _BAD_REQUEST = frozenset({"http_400", "http_419", "http_422"})
 # An outage, unless the form has changed too: then the old request may be what it trips over.
 _REFUSED = frozenset({"http_403", "http_500", "error_page", "moved", "offsite"})
 _WANTS_TOKEN = frozenset({"http_401", "http_403"})
-_SAMPLES_TRIED = 3
 
 
 @dataclass(frozen=True, slots=True)
 class CheckResult:
+    """The state in which a check found a source."""
+
     state: Literal["sound", "outdated", "stale", "down"]
     """An outdated recipe still works; a stale one does not."""
     reason: str | None = None
@@ -35,16 +35,17 @@ class CheckResult:
 
 
 async def check(session: Session, source: Source, recipe: Recipe) -> CheckResult:
-    replay = SourceClient(session, recipe, is_trusted=True)
+    """Check a source by its form, one sample and that sample's next page."""
+    client = SourceClient(session, recipe, is_trusted=True)
     try:
-        form = await replay.form()
+        form = await client.form()
         is_form_same = form is None or _is_as_stored(form, source, recipe)
     except StaleRecipeError:
         is_form_same = False
     except FetchError as error:
         return CheckResult("down", error.reason, error.detail)
     try:
-        sample, page = await _ask_sample(replay)
+        sample, page = await client.check_samples(with_paging=True)
     except StaleRecipeError as error:
         return CheckResult("stale", error.reason, error.detail)
     except FetchError as error:
@@ -54,7 +55,6 @@ async def check(session: Session, source: Source, recipe: Recipe) -> CheckResult
     today = sample.model_copy(update={"total": page.total})
     if sample.filled or len(page.records) > 1:
         today = freshness.with_records(today, page.records)
-    today = Sample(**conceal(today.model_dump(mode="json"), session.cookie_values()))
     kept = tuple(today if each is sample else each for each in recipe.samples)
     renewed = recipe.model_copy(update={"samples": kept})
     hits = tuple(hit_change(sample, page.total))
@@ -65,26 +65,6 @@ async def check(session: Session, source: Source, recipe: Recipe) -> CheckResult
     if _show_something_new(recipe, sample, page):
         return CheckResult("outdated", "layout_changed", "its records have changed", recipe, hits)
     return CheckResult("sound", recipe=renewed, changes=hits)
-
-
-async def _ask_sample(replay: SourceClient) -> tuple[Sample, ResultPage]:
-    """The first sample that still finds records. One with a next page tests the most."""
-    recipe = replay.recipe
-    for sample in sorted(recipe.samples, key=lambda each: not each.has_next)[:_SAMPLES_TRIED]:
-        pages = replay.pages(sample.values)
-        page = await anext(pages)
-        if not page.records:
-            continue
-        if fault := freshness.sample_fault(
-            sample, Listing(page.records, total=page.total), Listing()
-        ):
-            raise StaleRecipeError(fault)
-        if freshness.have_moved(sample, page.records):
-            raise StaleRecipeError("layout_changed")
-        if sample.has_next and page.has_next and await anext(pages, None) is None:
-            raise StaleRecipeError("paging_changed")
-        return sample, page
-    raise StaleRecipeError("samples_lost")
 
 
 def _is_as_stored(form: Form, source: Source, recipe: Recipe) -> bool:

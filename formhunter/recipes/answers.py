@@ -1,10 +1,8 @@
 """What a response holds by a recipe: a list, one record's own page, or nothing."""
 
-from formhunter.common.text import mentions
 from formhunter.page import Page
-from formhunter.page.visible import text_of
 from formhunter.recipes import freshness
-from formhunter.recipes.model import HtmlLayout, Recipe, StaleRecipeError
+from formhunter.recipes.model import HtmlLayout, Recipe
 from formhunter.recipes.reading import Sheet, read_sheet
 from formhunter.recipes.requests import path_of
 from formhunter.results.attributes import read_columns
@@ -42,20 +40,6 @@ def annotated(recipe: Recipe, page: Page, listing: Listing) -> tuple[Record, ...
         read_columns(recipe.columns, page, record, row)
         for record, row in zip(listing.records, rows, strict=True)
     )
-
-
-def settle_empty(recipe: Recipe, answer: Answer, sheet: Sheet) -> None:
-    """Raise unless an answer in which the recipe reads no records really has none."""
-    if sheet.listing.says_empty or freshness.has_empty_notice(recipe, sheet):
-        return
-    if sheet.listing.total or recipe.empty.says:
-        raise StaleRecipeError("layout_changed")
-    query = answer.query or ""
-    links = (text_of(link) for link in answer.page.root.iter("a"))
-    if freshness.is_fuller_than_empty(recipe, sheet) and any(
-        mentions(text, query) for text in links
-    ):
-        raise StaleRecipeError("layout_changed")
 
 
 def _was_sent_to_record(recipe: Recipe, answer: Answer) -> bool:

@@ -28,9 +28,10 @@ from formhunter.recipes.model import (
     Slot,
     StaleRecipeError,
 )
+from formhunter.recipes.paging import learn_paging
 from formhunter.recipes.reading import read_sheet
 from formhunter.recipes.requests import acts, endpoint_submission
-from formhunter.recipes.slots import differ_only_at, holds_secret, learn_paging, slots_for
+from formhunter.recipes.slots import differ_only_at, holds_secret, slots_for
 from formhunter.results import ProbeSet
 from formhunter.results.model import Answer, Probe, Reading, Record
 from formhunter.results.reading import Study

@@ -42,7 +42,7 @@ from formhunter.recipes.model import (
     Sample,
     StaleRecipeError,
 )
-from formhunter.recipes.paging import Pager, link_parameter, page_parameter
+from formhunter.recipes.paging import link_parameter, page_parameter, pager_for
 from formhunter.recipes.reading import read_sheet
 from formhunter.recipes.requests import is_same_form, path_of
 from formhunter.results import ProbeSet
@@ -186,10 +186,10 @@ def _as_read(recipe: Recipe, sample: Sample, study: Study) -> Sample:
         listing = read_sheet(page, recipe.layouts, recipe.total, sample.words).listing
     except StaleRecipeError:
         return sample
-    pager = Pager(recipe, page, listing)
+    pager = pager_for(recipe, page, listing)
     if study.listing is None or not pager.take(listing):
         return sample
-    step = pager.step(page, listing)
+    step = pager.next(study.answer, listing)
     has_next = bool(step and (step.url or step.values))
     sample = with_records(sample, annotated(recipe, page, listing))
     return sample.model_copy(update={"has_next": has_next})

@@ -1,8 +1,13 @@
-"""The way from a result page to the next: learning it, and following it."""
+"""The way from a result page to the next: following it, and learning it.
 
-from collections.abc import Iterable, Iterator
+There are four ways, each a class with `next`: a link, a parameter, a cursor and a button.
+A `Pager` counts the pages of one query, and picks the way.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import Any, Literal, Protocol
 from urllib.parse import parse_qsl, urlsplit
 
 from formhunter.common.text import squash
@@ -10,98 +15,245 @@ from formhunter.common.urls import resolve, site_of
 from formhunter.common.word_lists import word_lists
 from formhunter.page import Page
 from formhunter.prequery import link_acts
-from formhunter.recipes.calls import Place
-from formhunter.recipes.model import PAGE, PageParameter, Recipe
+from formhunter.recipes.calls import MAX_DEPTH, Call, Place
+from formhunter.recipes.model import PAGE, PageParameter, Paging, Recipe, Slot
 from formhunter.recipes.reading import document_of
+from formhunter.recipes.slots import is_counter
 from formhunter.recipes.xpaths import is_page_path, page_paths, select
+from formhunter.results.model import Answer, Record
 from formhunter.results.records import Listing
 from formhunter.results.records.documents import json_fields, plain_key
 
 _NEARLY_ALL = 0.9
-"""Of a stated total, which may be an estimate."""
+"""The share of a stated total that counts as all of it, since the total may be an estimate."""
+_COUNTS: dict[str, Literal["pages", "records"]] = {"page": "pages", "offset": "records"}
+"""What the parameters in each word list count."""
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """A link to follow, or values to add to the query. With neither, the way on is lost."""
+    """The way to the next page: a link to follow, values to add to the query, or a button."""
 
     url: str | None = None
     values: dict[str, str] = field(default_factory=dict)
+    presses: int = 0
+    """How often "load more" must have been pressed in all."""
+
+
+LOST = Step()
+"""There is a next page, but the recipe's way to it is gone."""
+
+
+@dataclass(frozen=True, slots=True)
+class BrowserView(Answer):
+    """What a tab shows after a query, or after a press of "load more"."""
+
+    has_button: bool = False
+    later: tuple["BrowserView", ...] = ()
+    """What the same tab showed after further presses."""
 
 
 class Pager:
+    """The progress of one query through its result pages."""
+
     def __init__(self, recipe: Recipe, page: Page, first: Listing) -> None:
-        self._paging = paging = recipe.paging
-        self._size = len(first.records)
-        self._parameter = paging.parameter if paging.by == "parameter" else None
-        if not (paging.by or first.next_url):
-            self._parameter = page_parameter(page, recipe.request.entries, self._size)
-        self._link_path = paging.next
-        if first.next_url and not (paging.next and selected_link(page, paging.next)):
-            self._link_path = next(link_paths(page, first.next_url), None)
-        self._pages: set[int] = set()
-        self._records = 0
+        self._paging = recipe.paging
+        self._ways = _ways(recipe, page, first)
+        request = recipe.request
+        self._is_by_slot = request.kind == "endpoint" and PAGE in request.slots
+        self._fingerprints: set[int] = set()
+        self._first_size = len(first.records)
+        self.pages = 0
+        self.records = 0
         self.total = 0
+        """The last total that a page stated."""
         self.expects_more = False
-        """The stated total has not been reached."""
+        """Whether the page just taken states a total that has not been reached."""
 
     @property
     def is_far_from_total(self) -> bool:
-        return self._records < _NEARLY_ALL * self.total
+        return self.records < _NEARLY_ALL * self.total
 
     @property
     def is_at_first(self) -> bool:
-        return len(self._pages) == 1
+        return self.pages == 1
+
+    @property
+    def shortfall(self) -> str:
+        """The message for a list that ends early."""
+        return f"its list was cut short, far below the {self.total} hits that it states"
+
+    def take(self, listing: Listing) -> bool:
+        """Count a page in. False if it is empty or has been seen."""
+        if not self.is_new(listing):
+            return False
+        self._fingerprints.add(_fingerprint(listing))
+        self._count(len(listing.records), listing.total)
+        return True
+
+    def added(
+        self, records: Sequence[Record], total: int | None
+    ) -> tuple[tuple[Record, ...], int | None]:
+        """Of the records and the total that the page just taken shows, those to report."""
+        return tuple(records), total
+
+    def next(self, answer: Answer, listing: Listing) -> Step | None:
+        """The way on from the page just taken, or None if it is the last."""
+        if _says_more(answer.page, self._paging) is False:
+            return None
+        for way in self._ways:
+            if step := way.next(self, answer, listing):
+                return step
+        # After the first page, a source may simply refuse to page any deeper.
+        is_lost = self.expects_more and self.is_at_first and self._paging.by == "link"
+        return LOST if is_lost and self._first_size >= (self._paging.size or 0) else None
+
+    def is_new(self, listing: Listing) -> bool:
+        return bool(listing.records) and _fingerprint(listing) not in self._fingerprints
 
     def may_hide_more(self, listing: Listing) -> bool:
         """Whether this is a full first page, with no count to show that it is all."""
         size = self._paging.size
-        return self.is_at_first and not listing.total and bool(size and self._size >= size)
+        return self.is_at_first and not listing.total and bool(size and self._first_size >= size)
 
-    def is_new(self, listing: Listing) -> bool:
-        return bool(listing.records) and _fingerprint(listing) not in self._pages
+    def went_astray(self, listing: Listing) -> bool:
+        """Whether the last step led to something other than a next page."""
+        if not listing.records:
+            return self.expects_more and not listing.says_empty
+        # An endpoint ignores a parameter that it no longer knows, and repeats the first page.
+        return self._is_by_slot and self.is_at_first and not self.is_new(listing)
+
+    def ends_early(self, listing: Listing) -> bool:
+        """Whether the last step brought nothing, although the stated total promises more."""
+        return not listing.records and self.is_far_from_total
+
+    def _count(self, records: int, total: int | None) -> None:
+        self.pages += 1
+        self.records += records
+        self.total = total or self.total
+        self.expects_more = self.records < (total or 0)
+
+
+class _GrowingPager(Pager):
+    """A pager for a list in a browser, which still shows its earlier records after a press."""
+
+    def __init__(self, recipe: Recipe, page: Page, first: Listing) -> None:
+        super().__init__(recipe, page, first)
+        self._known: set[tuple[str, str]] = set()
+        self._are_new: list[bool] = []
+
+    @property
+    def shortfall(self) -> str:
+        return f"it shows only {len(self._known)} of the hits that it states"
 
     def take(self, listing: Listing) -> bool:
-        """Count a page in, unless it is empty or has been seen."""
-        if not self.is_new(listing):
+        self._are_new = [key not in self._known for key in _keys(listing)]
+        if not any(self._are_new):
             return False
-        self._pages.add(_fingerprint(listing))
-        self.total = listing.total or self.total
-        self._records += len(listing.records)
-        self.expects_more = self._records < (listing.total or 0)
+        self._known.update(_keys(listing))
+        self._count(sum(self._are_new), listing.total)
         return True
 
-    def step(self, page: Page, listing: Listing) -> Step | None:
-        """None if the page just taken is the last."""
-        more = stated_at(page, self._paging.more) if self._paging.more else None
-        if more is False:
-            return None
-        if place := self._paging.cursor:
-            if cursor := stated_at(page, place):
-                return Step(values={PAGE: str(cursor)})
-            return Step() if more or (self.is_at_first and self.is_far_from_total) else None
-        url, may_go_on = listing.next_url, self.expects_more or listing.total is None
-        if self._link_path and (url or may_go_on):
+    def added(
+        self, records: Sequence[Record], total: int | None
+    ) -> tuple[tuple[Record, ...], int | None]:
+        new = (record for record, is_new in zip(records, self._are_new, strict=True) if is_new)
+        return tuple(new), self.total or total
+
+    def next(self, answer: Answer, listing: Listing) -> Step | None:
+        return _Button().next(self, answer, listing)
+
+    def is_new(self, listing: Listing) -> bool:
+        return not self._known.issuperset(_keys(listing))
+
+    def may_hide_more(self, listing: Listing) -> bool:
+        return False
+
+    def went_astray(self, listing: Listing) -> bool:
+        return False
+
+    def ends_early(self, listing: Listing) -> bool:
+        return not self.is_new(listing) and len(self._known) < self.total
+
+
+def pager_for(recipe: Recipe, page: Page, first: Listing) -> Pager:
+    """The pager for a query whose first result page is `first`."""
+    return (_GrowingPager if recipe.request.kind == "browser" else Pager)(recipe, page, first)
+
+
+class _Way(Protocol):
+    def next(self, pager: Pager, answer: Answer, listing: Listing) -> Step | None:
+        """The step to the next page, or None if this way offers none."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Link:
+    path: str | None
+
+    def next(self, pager: Pager, answer: Answer, listing: Listing) -> Step | None:
+        page, url = answer.page, listing.next_url
+        may_go_on = pager.expects_more or listing.total is None
+        if self.path and (url or may_go_on):
             # The link that led on before is surer than a guess among "previous" and "next".
-            url = selected_link(page, self._link_path) or (url if may_go_on else None)
-        if url and site_of(url) == site_of(page.url) and not link_acts(url):
-            return Step(url)
-        if (parameter := self._parameter) and may_go_on:
-            passed = len(self._pages) if parameter.counts == "pages" else self._records
-            value = str(parameter.first + passed)
-            is_full = len(listing.records) == (self._paging.size or self._size) > 1
-            if more or self.expects_more or is_full or offers(page, parameter.name, value):
-                return Step(values={parameter.name: value})
-        # Later on, a source may simply refuse to page any deeper.
-        is_lost = self.expects_more and self.is_at_first and self._paging.by == "link"
-        return Step() if is_lost and self._size >= (self._paging.size or 0) else None
+            url = selected_link(page, self.path) or (url if may_go_on else None)
+        is_safe = url and site_of(url) == site_of(page.url) and not link_acts(url)
+        return Step(url) if is_safe else None
 
 
-def _fingerprint(listing: Listing) -> int:
-    return hash(tuple((record.title, record.text) for record in listing.records))
+@dataclass(frozen=True, slots=True)
+class _Parameter:
+    parameter: PageParameter
+    paging: Paging
+    first_size: int
+
+    def next(self, pager: Pager, answer: Answer, listing: Listing) -> Step | None:
+        if not (pager.expects_more or listing.total is None):
+            return None
+        passed = pager.pages if self.parameter.counts == "pages" else pager.records
+        name, value = self.parameter.name, str(self.parameter.first + passed)
+        has_next = (
+            pager.expects_more
+            or len(listing.records) == (self.paging.size or self.first_size) > 1
+            or _says_more(answer.page, self.paging)
+            or (name, value) in _controls(answer.page)
+        )
+        return Step(values={name: value}) if has_next else None
+
+
+@dataclass(frozen=True, slots=True)
+class _Cursor:
+    place: Place
+    paging: Paging
+
+    def next(self, pager: Pager, answer: Answer, listing: Listing) -> Step | None:
+        if cursor := _stated_at(answer.page, self.place):
+            return Step(values={PAGE: str(cursor)})
+        is_short = pager.is_at_first and pager.is_far_from_total
+        return LOST if is_short or _says_more(answer.page, self.paging) else None
+
+
+class _Button:
+    def next(self, pager: Pager, answer: Answer, listing: Listing) -> Step | None:
+        has_button = isinstance(answer, BrowserView) and answer.has_button
+        return Step(presses=pager.pages) if has_button else None
+
+
+def _ways(recipe: Recipe, page: Page, first: Listing) -> list[_Way]:
+    """The ways to try, in order. The first page may show one that no probe needed."""
+    paging, size = recipe.paging, len(first.records)
+    if paging.cursor:
+        return [_Cursor(paging.cursor, paging)]
+    path = paging.next
+    if first.next_url and not (path and selected_link(page, path)):
+        path = next(link_paths(page, first.next_url), None)
+    parameter = paging.parameter if paging.by == "parameter" else None
+    if not (paging.by or first.next_url):
+        parameter = page_parameter(page, recipe.request.entries, size)
+    return [_Link(path), _Parameter(parameter, paging, size)] if parameter else [_Link(path)]
 
 
 def selected_link(page: Page, path: str) -> str | None:
+    """The address of the first link that `path` selects and that leads to another page."""
     for link in select(page.root, path):
         href = link.get("href", "").strip()
         if href[:1] not in ("", "#") and (url := resolve(page.base_url, href, page.encoding)):
@@ -127,19 +279,99 @@ def link_paths(page: Page, url: str) -> Iterator[str]:
 
 def link_parameter(next_url: str, size: int) -> PageParameter | None:
     """The parameter that the link from a first page of `size` records advances."""
-    return _best(_numbered(parse_qsl(urlsplit(next_url).query)), size)
+    return _named_parameter(parse_qsl(urlsplit(next_url).query), size)
 
 
 def page_parameter(page: Page, sent: Iterable[tuple[str, str]], size: int) -> PageParameter | None:
     """The parameter that a first page of `size` records names in its controls or its JSON."""
-    return _best([*_numbered(_controls(page)), *_numbered(sent)], size)
+    return _named_parameter([*_controls(page), *sent], size)
 
 
-def named_parameter(name: object, value: object, size: int) -> PageParameter | None:
-    return _best(_numbered([(str(name), str(value))]), size)
+def learn_paging(
+    first: Call, page: Page, listing: Listing, second: Call | None
+) -> tuple[Paging, Slot | None]:
+    """How an endpoint pages, and the slot for the page in its request.
+
+    `second` is the request that "load more" made after this response, if it was pressed.
+    """
+    size, before = len(listing.records), first.values()
+    after = second.values() if second else {}
+    changed = {
+        place: value
+        for place, value in after.items()
+        if value != before.get(place) and not is_counter(place, value, before.get(place))
+    }
+    stated = _stated(document_of(page))
+    keys = word_lists("paging")["more_keys"]
+    flags = (place for place, value in stated.items() if type(value) is bool and -1 not in place)
+    more = next((place for place in flags if plain_key(place[-1]) in keys), None)
+    if listing.next_url and first.body is None:
+        return Paging(by="link", parameter=link_parameter(listing.next_url, size), size=size), None
+    for place, value in changed.items():
+        if parameter := _changed_parameter(before.get(place), value, size):
+            paging = Paging(by="parameter", parameter=parameter, more=more, size=size)
+            return paging, _slot(place, value)
+    for place, value in changed.items():
+        sources = (at for at, held in stated.items() if held and str(held) == str(value))
+        if cursor := next(sources, None):
+            return Paging(by="cursor", cursor=cursor, more=more, size=size), _slot(place, value)
+    for place, value in before.items():
+        if (listing.total or 0) > size and (
+            named := _named_parameter([(str(place[-1]), str(value))], size)
+        ):
+            parameter = named.model_copy(update={"name": PAGE})
+            paging = Paging(by="parameter", parameter=parameter, more=more, size=size)
+            return paging, _slot(place, value)
+    return Paging(), None
 
 
-def stated_at(page: Page, place: Place) -> object:
+def _named_parameter(pairs: Iterable[tuple[str, str]], size: int) -> PageParameter | None:
+    """The parameter with a name for paging, and the value of a first or a second page."""
+    names = word_lists("paging")["parameters"]
+    numbered = [(name, int(value)) for name, value in pairs if _is_number(value)]
+    for name, value in sorted(numbered, key=lambda pair: pair[1]):
+        for kind, counts in _COUNTS.items():
+            if plain_key(name) in names[kind]:
+                first = value if value < 2 else _first_value(value, counts, size)
+                if first is not None:
+                    return PageParameter(name=name, counts=counts, first=first)
+    return None
+
+
+def _changed_parameter(before: object, after: object, size: int) -> PageParameter | None:
+    """The parameter, whatever its name, that went from `before` to `after` for the second page."""
+    if _is_number(str(after)):
+        for counts in _COUNTS.values():
+            first = _first_value(int(str(after)), counts, size)
+            if first is not None and str(before) in ("None", "", str(first)):
+                return PageParameter(name=PAGE, counts=counts, first=first)
+    return None
+
+
+def _first_value(second: int, counts: str, size: int) -> int | None:
+    """The first page's value, given the second page's. Sources count from 0 or from 1."""
+    first = second - (1 if counts == "pages" else size)
+    return first if first in (0, 1) else None
+
+
+def _is_number(text: str) -> bool:
+    return text.isdecimal() and len(text) < 9
+
+
+def _keys(listing: Listing) -> tuple[tuple[str, str], ...]:
+    return tuple((record.title, record.text) for record in listing.records)
+
+
+def _fingerprint(listing: Listing) -> int:
+    return hash(_keys(listing))
+
+
+def _says_more(page: Page, paging: Paging) -> object:
+    """What a JSON response says about a next page, or None."""
+    return _stated_at(page, paging.more) if paging.more else None
+
+
+def _stated_at(page: Page, place: Place) -> object:
     value = document_of(page)
     for key in place:
         try:
@@ -147,10 +379,6 @@ def stated_at(page: Page, place: Place) -> object:
         except (LookupError, TypeError):
             return None
     return value
-
-
-def offers(page: Page, name: str, value: str) -> bool:
-    return (name, value) in _controls(page)
 
 
 def _controls(page: Page) -> Iterator[tuple[str, str]]:
@@ -164,16 +392,19 @@ def _controls(page: Page) -> Iterator[tuple[str, str]]:
             yield name, control.get("value", "")
 
 
-def _numbered(pairs: Iterable[tuple[str, str]]) -> list[tuple[str, int]]:
-    return [(name, int(value)) for name, value in pairs if value.isdecimal() and len(value) < 9]
+def _slot(place: Place, value: object) -> Slot:
+    return Slot(at=place, type="number" if type(value) is int else "text")
 
 
-def _best(pairs: list[tuple[str, int]], size: int) -> PageParameter | None:
-    names = word_lists("paging")["parameters"]
-    for name, value in sorted(pairs, key=lambda pair: pair[1]):
-        if plain_key(name) in names["page"] and value <= 2:
-            return PageParameter(name=name, first=min(value, 1))
-        if plain_key(name) in names["offset"] and value in (0, 1, size, size + 1):
-            first = value if value < 2 else value - size
-            return PageParameter(name=name, counts="records", first=first)
-    return None
+def _stated(document: Any) -> Mapping[Place, Any]:
+    """The answer's plain values, outermost first. Of a list only the last item can lead on."""
+    found = {}
+    members: list[tuple[Place, Any]] = [((), document)]
+    for place, value in members:
+        if isinstance(value, dict) and len(place) < MAX_DEPTH:
+            members += (((*place, key), inner) for key, inner in value.items())
+        elif isinstance(value, list) and value and len(place) < MAX_DEPTH:
+            members.append(((*place, -1), value[-1]))
+        elif place:
+            found[place] = value
+    return found

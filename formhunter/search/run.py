@@ -8,9 +8,6 @@ from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Self
-
-from scrapy.crawler import Crawler
 
 from formhunter.catalog import Catalog, CatalogError, Source
 from formhunter.catalog.model import SearchableSource
@@ -46,22 +43,16 @@ class _Scope:
 
 
 class Searcher:
-    """May live as long as its engine does, and serve several searches at once."""
+    """Searches a catalogue's sources. It may serve several searches at once."""
 
-    def __init__(self, crawler: Crawler, catalog: Catalog) -> None:
-        self._settings = crawler.settings
+    def __init__(self, pool: ClientPool, catalog: Catalog) -> None:
+        self._settings = pool.crawler.settings
         self._catalog = catalog
-        self._pool = ClientPool(crawler)
+        self._pool = pool
         self._scopes: dict[tuple[str, ...], _Scope] = {}
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._pool.close()
-
     def schema(self, topic: str, sources: Sequence[str] = ()) -> Schema:
-        """That of a topic's sources, or of those with the given IDs."""
+        """The schema of a topic's sources, or of the sources with the given IDs."""
         return self._scope(topic, sources).schema
 
     async def search(
@@ -74,49 +65,74 @@ class Searcher:
             raise InputError(f"the deadline must be a number of seconds above 0, not {deadline:g}")
         due = time.monotonic() + deadline
         scope = await asyncio.to_thread(self._scope, question.topic, question.sources)
-        inquiries, unasked = _plan(question, scope)
-        wants_more = _make_paging_rule(question.limit, inquiries, scope.roles)
+        searches, unasked = _plan(question, scope)
+        wants_more = _make_paging_rule(question.limit, searches, scope.roles)
 
         def snapshot() -> SearchResult:
-            groups = merge((entry for each in inquiries for entry in each.entries), scope.roles)
-            outcomes = (*(each.outcome for each in inquiries), *unasked)
+            groups = merge((entry for each in searches for entry in each.entries), scope.roles)
+            outcomes = (*(each.outcome for each in searches), *unasked)
             return SearchResult(rank(groups, question.limit), outcomes)
 
         result = snapshot()
-        tasks = [asyncio.create_task(self._run(each, wants_more, due)) for each in inquiries]
+        tasks = [asyncio.create_task(self._run(each, wants_more, due)) for each in searches]
         try:
             yield result
             while not result.is_complete:
-                await _news(tasks, inquiries, result.outcomes[: len(tasks)])
+                await _news(tasks, searches, result.outcomes[: len(tasks)])
                 result = snapshot()
                 yield result
         finally:
             for task in tasks:
                 task.cancel()
 
+    async def search_to_end(
+        self,
+        words: str,
+        *,
+        topic: str | None,
+        fields: Mapping[str, str],
+        sources: Sequence[str],
+        limit: int | None,
+        deadline: float | None,
+    ) -> SearchResult:
+        """The complete result of a search, given as a user writes it."""
+        if not (topic or sources):
+            raise InputError("name a topic or a source to search: see `formhunter sources`")
+        schema = await asyncio.to_thread(self.schema, topic or "", sources)
+        if not (schema.attributes or sources):
+            raise InputError(
+                f"the catalogue has no source on {topic} to search: crawl for some first"
+            )
+        question = parse_question(topic or "", words, fields, limit, schema, sources)
+        async with aclosing(self.search(question, deadline)) as snapshots:
+            result = await anext(snapshots)
+            while not result.is_complete:
+                result = await anext(snapshots)
+        return result
+
     async def _run(
-        self, inquiry: SourceSearch, wants_more: Callable[[SourceSearch], bool], due: float
+        self, search: SourceSearch, wants_more: Callable[[SourceSearch], bool], due: float
     ) -> None:
         try:
             async with asyncio.timeout(due - time.monotonic()):
-                await inquiry.run(self._pool, wants_more)
+                await search.run(self._pool, wants_more)
         except TimeoutError:
-            part = "only part of its answer" if inquiry.entries else "no answer"
-            inquiry.end("slow", f"{part} came before the deadline")
+            part = "only part of its answer" if search.entries else "no answer"
+            search.end("slow", f"{part} came before the deadline")
         except (CrawlStoppedError, asyncio.CancelledError):
-            inquiry.end("failed", "the search was stopped")
+            search.end("failed", "the search was stopped")
         except Exception as error:  # one source must not cost the others' answers
-            logger.exception("Could not search %s", inquiry.outcome.id)
-            inquiry.end("failed", f"internal error: {type(error).__name__}")
-        if inquiry.outcome.status == "blocked":
+            logger.exception("Could not search %s", search.outcome.id)
+            search.end("failed", f"internal error: {type(error).__name__}")
+        if search.outcome.status == "blocked":
             period = timedelta(seconds=self._settings.getfloat("FORMHUNTER_SUSPENSION"))
             try:
-                await asyncio.to_thread(self._catalog.suspend, inquiry.outcome.id, period)
+                await asyncio.to_thread(self._catalog.suspend, search.outcome.id, period)
             except CatalogError as error:
-                logger.error("Could not suspend %s: %s", inquiry.outcome.id, error)
+                logger.error("Could not suspend %s: %s", search.outcome.id, error)
 
     def _scope(self, topic: str, ids: Sequence[str]) -> _Scope:
-        """The catalogue is read each time; the rest is worked out again only if it has changed."""
+        """The scope of a topic or of some sources, worked out again if the sources changed."""
         if ids:
             sources = list({s.id: s for s in map(self._catalog.source, ids)}.values())
             topics = {source.topic for source in sources if source.topic}
@@ -135,12 +151,12 @@ class Searcher:
 
 
 async def _news(
-    tasks: Sequence[asyncio.Task[None]], inquiries: Sequence[SourceSearch], shown: Sequence[Outcome]
+    tasks: Sequence[asyncio.Task[None]], searches: Sequence[SourceSearch], shown: Sequence[Outcome]
 ) -> None:
     """Wait for the end, or for answers and then a lull: a snapshot in a burst would delay it."""
     latest, overdue = list(shown), time.monotonic() + _LONGEST_SILENCE
     while (await asyncio.wait(tasks, timeout=_LULL))[1]:
-        earlier, latest = latest, [each.outcome for each in inquiries]
+        earlier, latest = latest, [each.outcome for each in searches]
         if all(outcome.status != "waiting" for outcome in latest):
             continue  # a suspension is being stored
         if latest == list(shown):
@@ -152,13 +168,13 @@ async def _news(
 def _plan(question: Question, scope: _Scope) -> tuple[list[SourceSearch], list[Outcome]]:
     now, terms = datetime.now(UTC), terms_of(question)
     resting = {s.id: until for s in scope.sources if (until := s.suspended_until) and until > now}
-    inquiries, unasked = [], []
+    searches, unasked = [], []
     for forms in scope.databases:
         if blocker := next((form for form in forms if form.id in resting), None):
             detail = f"it blocked a search, and rests until {resting[blocker.id]:%F %R} UTC"
             unasked.append(Outcome(blocker.id, blocker.site, "suspended", detail=detail))
         elif able := best_first(question, forms, scope.schema, scope.topic):
-            inquiries.append(SourceSearch(able, scope.schema, scope.roles, terms))
+            searches.append(SourceSearch(able, scope.schema, scope.roles, terms))
         else:
             detail = "its form cannot take this query"
             unasked.append(Outcome(forms[0].id, forms[0].site, "cannot_answer", detail=detail))
@@ -167,45 +183,22 @@ def _plan(question: Question, scope: _Scope) -> tuple[list[SourceSearch], list[O
         if source.id not in usable and (question.sources or source.status != "dead"):
             detail = "it is dead" if source.status == "dead" else "it has no usable recipe"
             unasked.append(Outcome(source.id, source.site, "cannot_answer", detail=detail))
-    return inquiries, unasked
+    return searches, unasked
 
 
 def _make_paging_rule(
-    limit: int | None, inquiries: Sequence[SourceSearch], roles: Roles
+    limit: int | None, searches: Sequence[SourceSearch], roles: Roles
 ) -> Callable[[SourceSearch], bool]:
-    """A source pages on until it has given its share, and all together have filled the limit."""
+    """The rule for paging on: until a source has given its share, and the limit is filled."""
     is_filled = False
 
-    def wants_more(inquiry: SourceSearch) -> bool:
+    def wants_more(search: SourceSearch) -> bool:
         nonlocal is_filled
-        if limit is None or len(inquiry.entries) >= limit:
+        if limit is None or len(search.entries) >= limit:
             return False
         if not is_filled:
-            entries = [entry for each in inquiries for entry in each.entries]
+            entries = [entry for each in searches for entry in each.entries]
             is_filled = len(entries) >= limit and len(merge(entries, roles)) >= limit
-        return not is_filled or len(inquiry.entries) < limit / len(inquiries)
+        return not is_filled or len(search.entries) < limit / len(searches)
 
     return wants_more
-
-
-async def search_to_end(
-    federation: Searcher,
-    words: str,
-    *,
-    topic: str | None,
-    fields: Mapping[str, str],
-    sources: Sequence[str],
-    limit: int | None,
-    deadline: float | None,
-) -> SearchResult:
-    if not (topic or sources):
-        raise InputError("name a topic or a source to search: see `formhunter sources`")
-    schema = federation.schema(topic or "", sources)
-    if not (schema.attributes or sources):
-        raise InputError(f"the catalogue has no source on {topic} to search: crawl for some first")
-    question = parse_question(topic or "", words, fields, limit, schema, sources)
-    async with aclosing(federation.search(question, deadline)) as snapshots:
-        result = await anext(snapshots)
-        while not result.is_complete:
-            result = await anext(snapshots)
-    return result

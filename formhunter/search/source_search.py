@@ -1,17 +1,14 @@
-"""One database's part in a federated search."""
+"""One database's part in a search."""
 
-import re
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
-from typing import cast
 
 from formhunter.common.errors import InputError, LimitError
-from formhunter.common.redaction import CONCEALED, conceal, public_url
 from formhunter.net.failures import FetchError
 from formhunter.recipes import StaleRecipeError
-from formhunter.results.model import Record, Value
+from formhunter.results.model import Record
 from formhunter.search.likeness import Roles
 from formhunter.search.merging import Entry, entry_of, match_of
 from formhunter.search.model import Origin, Outcome, Status
@@ -21,12 +18,11 @@ from formhunter.search.translation import Translation, Values
 from formhunter.sources.client import ResultPage, SourceClient
 from formhunter.sources.pool import ClientPool
 
-_PARAMETER_SIGN = re.compile("[?;=%(@]")
 _REFUSALS = frozenset({"blocked", "rate_limited", "http_403"})
 
 
 class SourceSearch:
-    """Its entries and its outcome grow as pages come, so that a deadline loses none."""
+    """The search of one database. Its entries grow as pages come, so a deadline loses none."""
 
     def __init__(
         self, forms: Sequence[Translation], schema: Schema, roles: Roles, terms: frozenset[str]
@@ -48,8 +44,8 @@ class SourceSearch:
             self.outcome = Outcome(source.id, source.site, "waiting")
             status: Status
             try:
-                with pool.borrow(source.id, source.recipe) as replay:
-                    await self._ask(replay, form, wants_more)
+                with pool.borrow(source.recipe) as client:
+                    await self._ask(client, form, wants_more)
             except FetchError as error:
                 status = "blocked" if error.reason in _REFUSALS else "failed"
                 detail, is_the_form = error.detail, error.reason == "robots_txt"
@@ -70,13 +66,13 @@ class SourceSearch:
         self.outcome = replace(self.outcome, status=status, detail=detail, seconds=seconds)
 
     async def _ask(
-        self, replay: SourceClient, form: Translation, wants_more: Callable[["SourceSearch"], bool]
+        self, client: SourceClient, form: Translation, wants_more: Callable[["SourceSearch"], bool]
     ) -> None:
         for queries in form.attempts:
             totals: dict[int, int | None] = {}
-            async with aclosing(_in_turn(replay, queries, lambda: wants_more(self))) as pages:
+            async with aclosing(_in_turn(client, queries, lambda: wants_more(self))) as pages:
                 async for query, place, page, has_more in pages:
-                    self._take(page.records, place, form, replay.session.cookie_values())
+                    self._take(page.records, place, form)
                     totals[query] = page.total
                     total = None if None in totals.values() else sum(filter(None, totals.values()))
                     self.outcome = replace(
@@ -85,27 +81,24 @@ class SourceSearch:
             if self._seen:
                 return
 
-    def _take(
-        self, records: Sequence[Record], start: int, form: Translation, secrets: set[str]
-    ) -> None:
+    def _take(self, records: Sequence[Record], start: int, form: Translation) -> None:
         source = form.interface
         keys = [(each.title, each.url, each.text) for each in records]
         for place, (record, key) in enumerate(zip(records, keys, strict=True), start):
             if key in self._seen or (unchecked := unchecked_in(record, form.conditions)) is None:
                 continue
-            url = record.url and _public(record.url, secrets)
-            fields = {name: _public_value(value, secrets) for name, value in record.fields.items()}
-            shown = Record(record.title, url, self._schema.renamed(fields))
-            origin, match = Origin(source.id, source.site, url), match_of(record, self._terms)
+            shown = Record(record.title, record.url, self._schema.renamed(record.fields))
+            origin = Origin(source.id, source.site, record.url)
+            match = match_of(record, self._terms)
             self.entries.append(entry_of(shown, origin, self._roles, place, match, unchecked))
         self._seen.update(keys)
 
 
 async def _in_turn(
-    replay: SourceClient, queries: Sequence[Values], wants_more: Callable[[], bool]
+    client: SourceClient, queries: Sequence[Values], wants_more: Callable[[], bool]
 ) -> AsyncGenerator[tuple[int, int, ResultPage, bool]]:
     """Each query's first page, then further ones: with its query, its place, and if more remain."""
-    unfinished: dict[int, AsyncIterator[ResultPage]] = dict(enumerate(map(replay.pages, queries)))
+    unfinished: dict[int, AsyncGenerator[ResultPage]] = dict(enumerate(map(client.pages, queries)))
     streams = list(unfinished.values())
     places: dict[int, int] = {}
     try:
@@ -122,22 +115,4 @@ async def _in_turn(
                 yield query, place, page, bool(unfinished)
     finally:
         for stream in streams:
-            await cast("AsyncGenerator[ResultPage]", stream).aclose()
-
-
-def _public_value(value: Value, secrets: set[str]) -> Value:
-    is_address = isinstance(value, str) and value.startswith(("http://", "https://"))
-    return _public(str(value), secrets) if is_address else value
-
-
-def _public(url: str, secrets: set[str]) -> str:
-    """Without tokens. The fragment stays if it may be what names the record."""
-    address, mark, fragment = url.partition("#")
-    if _PARAMETER_SIGN.search(address):
-        address = public_url(address)
-    address += mark + fragment if "=" not in fragment else ""
-    if not any(secret in address for secret in secrets):
-        return address
-    path, _, query = str(conceal(address, secrets)).partition("?")
-    query = "&".join(part for part in query.split("&") if CONCEALED not in part)
-    return f"{path.replace(f'/{CONCEALED}', '')}?{query}".removesuffix("?")
+            await stream.aclose()

@@ -1,14 +1,16 @@
-"""Replays kept warm between searches, with their cookies, tokens and robots.txt."""
+"""Source clients kept open between queries, with their cookies, tokens and robots.txt."""
 
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
+from typing import Self
 
 from scrapy.crawler import Crawler
 
+from formhunter.net.failures import CrawlStoppedError
 from formhunter.recipes import Recipe
-from formhunter.sources.client import SourceClient, open_replay
+from formhunter.sources.client import SourceClient, open_client
 
 MAX_AGE = 600
 MAX_IDLE = 500
@@ -16,48 +18,71 @@ MAX_IDLE = 500
 
 @dataclass(frozen=True, eq=False, slots=True)
 class _Kept:
-    source_id: str
-    replay: SourceClient
-    closing: ExitStack
+    url: str
+    client: SourceClient
+    resources: ExitStack
     expires: float
 
 
 class ClientPool:
-    """Lends a replay to one search at a time, as a site may keep the query in its cookie."""
+    """Lends a source client to one query at a time, as a site may keep the query in a cookie."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
+    def __init__(
+        self,
+        crawler: Crawler,
+        keep_up: Callable[[str], AbstractContextManager[object]] = nullcontext,
+    ) -> None:
+        """`keep_up` is entered with a source's address for as long as its client is open.
+
+        The entrances use it to run a practice site.
+        """
+        self.crawler = crawler
+        self._keep_up = keep_up
         self._idle: list[_Kept] = []
+        self._lent: set[_Kept] = set()
         self._is_closed = False
 
-    @contextmanager
-    def borrow(self, source_id: str, recipe: Recipe) -> Iterator[SourceClient]:
-        """After a failure or a cancellation the session is closed, which ends its requests."""
-        kept = self._take(source_id, recipe) or self._open(source_id, recipe)
-        try:
-            yield kept.replay
-        except BaseException:
-            kept.closing.close()
-            raise
-        self._idle.append(kept)
-        if self._is_closed or len(self._idle) > MAX_IDLE:
-            self._idle.pop(0).closing.close()
+    def __enter__(self) -> Self:
+        return self
 
-    def close(self) -> None:
+    def __exit__(self, *_: object) -> None:
         self._is_closed = True
-        while self._idle:
-            self._idle.pop().closing.close()
+        for kept in (*self._idle, *self._lent):
+            kept.resources.close()
+        self._idle.clear()
 
-    def _take(self, source_id: str, recipe: Recipe) -> _Kept | None:
-        now = time.monotonic()
-        for kept in [k for k in self._idle if k.source_id == source_id or k.expires < now]:
-            self._idle.remove(kept)
-            if kept.expires >= now and kept.replay.recipe == recipe:
+    @contextmanager
+    def borrow(self, recipe: Recipe) -> Iterator[SourceClient]:
+        """A client for the recipe. A failure or a cancellation closes it, and ends its requests."""
+        if self._is_closed:
+            raise CrawlStoppedError
+        kept = self._take(recipe) or self._open(recipe)
+        self._lent.add(kept)
+        try:
+            yield kept.client
+        except BaseException:
+            kept.resources.close()
+            raise
+        finally:
+            self._lent.remove(kept)
+        self._idle.append(kept)
+        if len(self._idle) > MAX_IDLE:
+            self._idle.pop(0).resources.close()
+
+    def _take(self, recipe: Recipe) -> _Kept | None:
+        now, url = time.monotonic(), recipe.request.page_url
+        for kept in list(self._idle):
+            if kept.expires < now:
+                self._idle.remove(kept)
+                kept.resources.close()
+            elif kept.url == url and kept.client.recipe == recipe:
+                self._idle.remove(kept)
                 return kept
-            kept.closing.close()
         return None
 
-    def _open(self, source_id: str, recipe: Recipe) -> _Kept:
-        closing = ExitStack()
-        replay = closing.enter_context(open_replay(self._crawler, recipe))
-        return _Kept(source_id, replay, closing, time.monotonic() + MAX_AGE)
+    def _open(self, recipe: Recipe) -> _Kept:
+        url = recipe.request.page_url
+        with ExitStack() as resources:
+            resources.enter_context(self._keep_up(url))
+            client = resources.enter_context(open_client(self.crawler, recipe))
+            return _Kept(url, client, resources.pop_all(), time.monotonic() + MAX_AGE)

@@ -1,8 +1,31 @@
-"""The three ways to send a recipe's query: by its form, to its endpoint, or in a browser."""
+"""The three ways to send a recipe's query: by its form, to its endpoint, or in a browser.
 
-from collections.abc import AsyncIterator, Iterable
-from dataclasses import dataclass, replace
-from itertools import count
+A transport sends requests and returns responses. Reading them is left to the source client.
+This would be a whole transport, for a source that takes its query in a plain address:
+
+    class AddressTransport:
+        seen_form = None
+
+        def __init__(self, session, address):
+            self._session, self._address = session, address
+
+        async def ask(self, values):
+            return await self._session.get(f"{self._address}?{urlencode(values)}")
+
+        async def turn(self, step, left, values):
+            if step.url:
+                return await self._session.get(step.url, stay_on=site_of(step.url))
+            return await self.ask({**values, **step.values})
+
+        async def fetch_form(self, values):
+            return None
+
+To add one, give its request a `kind` in `recipes.model`, and a case in `transport_for`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple, Protocol
 from urllib.parse import unquote_plus
 
 from scrapy import Request
@@ -16,13 +39,12 @@ from formhunter.net.browser import open_tab
 from formhunter.net.browser.driver import Driver, marked
 from formhunter.net.failures import FetchError
 from formhunter.net.session import STAY_ON, Session
-from formhunter.page import Page
 from formhunter.prequery import Decision, judge_form, link_acts
 from formhunter.prequery.page_forms import distinct_forms
 from formhunter.recipes import Recipe, StaleRecipeError
-from formhunter.recipes.answers import annotated, read_answer_by
 from formhunter.recipes.freshness import typed_words
 from formhunter.recipes.model import BrowserRequest, EndpointRequest, FormRequest
+from formhunter.recipes.paging import BrowserView, Step
 from formhunter.recipes.requests import (
     Values,
     acts,
@@ -34,53 +56,87 @@ from formhunter.recipes.requests import (
 )
 from formhunter.results import wall_of
 from formhunter.results.failures import failure_of_wording
-from formhunter.results.model import Answer, Record
+from formhunter.results.model import Answer
 from formhunter.results.outline import outline_of
-from formhunter.results.records import Listing
 from formhunter.results.rendered import more_button
 
 _TOKEN_REFUSED = frozenset({400, 403, 419, 422, 440})
 
 
+_GROWTH = 4
+"""Each tab must press "load more" from the start, so each goes this many times as far."""
+
+
+class SeenForm(NamedTuple):
+    """A source's form as it was last fetched, with the safety gate's decision on it."""
+
+    form: Form
+    decision: Decision
+
+
+class Transport(Protocol):
+    """Sends the queries of one source. Its methods raise FetchError or StaleRecipeError."""
+
+    @property
+    def seen_form(self) -> SeenForm | None:
+        """What `fetch_form` last returned."""
+
+    async def ask(self, values: Values) -> Answer:
+        """The first response to a query."""
+
+    async def turn(self, step: Step, left: Answer, values: Values) -> Answer:
+        """The response that `step` leads to from `left`, a response to the same query."""
+
+    async def fetch_form(self, values: Values) -> SeenForm | None:
+        """The form as it is now, which must still take `values` and pass the safety gate.
+
+        A transport that uses no form sends nothing and returns None.
+        """
+
+
+def transport_for(session: Session, recipe: Recipe) -> Transport:
+    match request := recipe.request:
+        case FormRequest():
+            return FormTransport(session, recipe, request)
+        case EndpointRequest():
+            return EndpointTransport(session, recipe, request)
+        case BrowserRequest():
+            return BrowserTransport(session, recipe, request)
+
+
+def refuse_failure(answer: Answer) -> None:
+    """Raise FetchError if the response is a login wall or has an error status."""
+    if wall_of(answer) == "login_wall":
+        raise FetchError("login_wall", "it asks for a login")
+    if answer.status >= 300:
+        raise FetchError(f"http_{answer.status}", f"it answers HTTP {answer.status}")
+
+
 class FormTransport:
+    """Submits a form, and fetches it again as often as its tokens need."""
+
     def __init__(self, session: Session, recipe: Recipe, request: FormRequest) -> None:
+        self.seen_form: SeenForm | None = None
         self._session = session
         self._request = request
         self._recipe = recipe
-        self._form: tuple[Form, Decision] | None = None
         self._is_spent = False
         self._last_values: Values | None = None
         """The query that a site which keeps it in a cookie now holds."""
 
-    @property
-    def has_visited(self) -> bool:
-        return self._form is not None
+    async def ask(self, values: Values) -> Answer:
+        return await self._submit(values, {})
 
-    def has_seen(self, names: Iterable[str]) -> bool:
-        """Whether the form had these fields when it was last fetched."""
-        return self._form is not None and self._form[1].usable.issuperset(names)
-
-    async def ask(self, values: Values, paging: Values | None = None) -> Answer:
-        paging = paging or {}
-        if not self._needs_form():
-            return await self._send(None, values, paging)
-        if self._form and not (self._is_spent and self._request.renew == "query"):
-            was_used = self._is_spent
-            answer = await self._send(self._form, values, paging)
-            if not (was_used and answer.status in _TOKEN_REFUSED):
-                return answer
-        return await self._send(await self.visit(values), values, paging)
-
-    async def follow(self, url: str, page: Page, values: Values) -> Answer:
-        """Take the link to a next page."""
-        address = unquote_plus(url, page.encoding)
+    async def turn(self, step: Step, left: Answer, values: Values) -> Answer:
+        if step.url is None:
+            return await self._submit(values, step.values)
+        address = unquote_plus(step.url, left.page.encoding)
         in_link = all(text in address for text in constraints(self._recipe, values).values())
         if self._last_values != values and not in_link:
             await self.ask(values)  # another query has taken its place in the cookie
-        return await self._session.get(url, referer=page.url, stay_on=site_of(url))
+        return await self._session.get(step.url, referer=left.page.url, stay_on=site_of(step.url))
 
-    async def visit(self, values: Values) -> tuple[Form, Decision]:
-        """Fetch the form again. It must still take `values`, and pass the gate."""
+    async def fetch_form(self, values: Values) -> SeenForm:
         request = self._request
         answer = await self._session.get(request.page_url)
         if answer.status in (404, 410):
@@ -94,26 +150,34 @@ class FormTransport:
         for form in [known] if known else alike:
             decision = judge_form(form, self._session.classifier)
             if decision.searchable and decision.usable.issuperset(values):
-                self._form, self._is_spent = (form, decision), False
-                return self._form
+                self.seen_form, self._is_spent = SeenForm(form, decision), False
+                return self.seen_form
         refuse_failure(answer)
         if failure_of_wording(answer, outline_of(answer.page)) == "unavailable":
             raise FetchError("error_page", "it says that it is unavailable")
         raise StaleRecipeError("form_changed")
 
-    async def last_form(self, values: Values) -> Form:
-        return (self._form or await self.visit(values))[0]
+    async def _submit(self, values: Values, paging: Values) -> Answer:
+        if not self._needs_form():
+            return await self._send(None, values, paging)
+        if self.seen_form and not (self._is_spent and self._request.renew == "query"):
+            was_used = self._is_spent
+            answer = await self._send(self.seen_form, values, paging)
+            if not (was_used and answer.status in _TOKEN_REFUSED):
+                return answer
+        return await self._send(await self.fetch_form(values), values, paging)
 
     def _needs_form(self) -> bool:
-        """A recipe's word is not enough to send a POST, or a request that looks as if it acts."""
+        """Whether the form must be fetched, for its tokens or for the safety gate.
+
+        A recipe alone is not trusted to send a POST, or a request that looks as if it acts.
+        """
         request = self._request
         if request.renew != "never" or request.method != "GET":
             return True
         return link_acts(stored_submission(request, self._recipe.base_values).url)
 
-    async def _send(
-        self, fresh: tuple[Form, Decision] | None, values: Values, paging: Values
-    ) -> Answer:
+    async def _send(self, fresh: SeenForm | None, values: Values, paging: Values) -> Answer:
         request = self._request
         if fresh:
             form, decision = fresh
@@ -125,33 +189,37 @@ class FormTransport:
         self._is_spent, self._last_values = True, values
         response = await self._session.submit(
             submission,
-            referer=fresh[0].page_url if fresh else request.page_url,
+            referer=fresh.form.page_url if fresh else request.page_url,
             meta={QUERY: " ".join(typed_words(self._recipe, values)) or None},
         )
         return answer_of(response)
 
 
-def refuse_failure(answer: Answer) -> None:
-    if wall_of(answer) == "login_wall":
-        raise FetchError("login_wall", "it asks for a login")
-    if answer.status >= 300:
-        raise FetchError(f"http_{answer.status}", f"it answers HTTP {answer.status}")
-
-
 class EndpointTransport:
+    """Sends the request that the page's script would send."""
+
+    seen_form = None
+
     def __init__(self, session: Session, recipe: Recipe, request: EndpointRequest) -> None:
         self._session = session
         self._recipe = recipe
         self._request = request
 
-    async def ask(self, values: Values, paging: Values | None = None) -> Answer:
+    async def ask(self, values: Values) -> Answer:
+        return await self._call(values, {})
+
+    async def turn(self, step: Step, left: Answer, values: Values) -> Answer:
+        if step.url is None:
+            return await self._call(values, step.values)
+        return await self._send(Submission("GET", step.url), values, stay_on=site_of(step.url))
+
+    async def fetch_form(self, values: Values) -> None:
+        return None
+
+    async def _call(self, values: Values, paging: Values) -> Answer:
         if acts(self._request.call):
             raise StaleRecipeError("form_changed")
-        submission = endpoint_submission(self._request, {**values, **(paging or {})})
-        return await self._send(submission, values)
-
-    async def follow(self, url: str, page: Page, values: Values) -> Answer:
-        return await self._send(Submission("GET", url), values, stay_on=site_of(url))
+        return await self._send(endpoint_submission(self._request, {**values, **paging}), values)
 
     async def _send(
         self, submission: Submission, values: Values, stay_on: str | None = None
@@ -175,58 +243,40 @@ class EndpointTransport:
         return answer_of(await self._session.send(request))
 
 
-_GROWTH = 4
-"""Each tab must press "load more" from the start, so each goes this many times as far."""
-
-
-@dataclass(frozen=True, slots=True)
-class Shown(Answer):
-    has_more: bool = False
-
-
 class BrowserTransport:
+    """Works the search in a browser tab, which is closed again before each call returns."""
+
+    seen_form = None
+
     def __init__(self, session: Session, recipe: Recipe, request: BrowserRequest) -> None:
         self._session = session
         self._recipe = recipe
         self._request = request
 
-    async def ask(self, values: Values) -> Shown:
+    async def ask(self, values: Values) -> Answer:
         return (await self._views(values, 1))[0]
 
-    async def additions(
-        self, values: Values, answer: Answer, listing: Listing
-    ) -> AsyncIterator[tuple[tuple[Record, ...], int | None, bool]]:
-        """From the first answer on: the records that each press adds, the total, and any more."""
-        known: set[tuple[str, str]] = set()
-        waiting: list[Shown] = []
-        has_more = isinstance(answer, Shown) and answer.has_more
-        for seen in count(1):
-            shown = annotated(self._recipe, answer.page, listing)
-            if not (records := tuple(r for r in shown if (r.title, r.text) not in known)):
-                break
-            known.update((record.title, record.text) for record in records)
-            yield records, listing.total, has_more
-            if not has_more:
-                return
-            if not (waiting := waiting or (await self._views(values, seen * _GROWTH))[seen:]):
-                break
-            total, answer = listing.total, (view := waiting.pop(0))
-            listing = read_answer_by(self._recipe, view, may_be_own_page=False).listing
-            listing, has_more = replace(listing, total=listing.total or total), view.has_more
-        if len(known) < (listing.total or 0):
-            raise FetchError("cut_short", f"it shows only {len(known)} of the hits that it states")
+    async def turn(self, step: Step, left: Answer, values: Values) -> Answer:
+        views: Sequence[BrowserView] = left.later if isinstance(left, BrowserView) else ()
+        views = views or (await self._views(values, step.presses * _GROWTH))[step.presses :]
+        # If the button brought nothing, the list is as it was.
+        return replace(views[0], later=tuple(views[1:])) if views else left
 
-    async def _views(self, values: Values, most: int) -> list[Shown]:
-        recipe, views = self._recipe, list[Shown]()
+    async def fetch_form(self, values: Values) -> None:
+        return None
+
+    async def _views(self, values: Values, most: int) -> list[BrowserView]:
+        """What a new tab shows after the query and after each press, `most` views at most."""
+        recipe, views = self._recipe, list[BrowserView]()
         words = [*typed_words(recipe, values), *constraints(recipe, values).values(), ""][0]
         try:
             async with open_tab(self._session, self._request.page_url) as tab:
                 driver = Driver(tab, self._request.driver, self._session.classifier)
                 answer: Answer | None = await driver.ask(values, words)
                 while answer:
-                    has_more = more_button(await marked(tab)) is not None
-                    views.append(Shown(answer.page, answer.query, has_more=has_more))
-                    answer = await driver.more() if has_more and len(views) < most else None
+                    has_button = more_button(await marked(tab)) is not None
+                    views.append(BrowserView(answer.page, answer.query, has_button=has_button))
+                    answer = await driver.more() if has_button and len(views) < most else None
         except FetchError as error:
             if error.reason == "form_vanished":
                 raise StaleRecipeError("form_changed") from error

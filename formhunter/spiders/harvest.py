@@ -9,16 +9,16 @@ from pydantic import Field
 
 from formhunter.catalog.opening import open_catalog
 from formhunter.common.errors import InputError
-from formhunter.common.redaction import public_url
 from formhunter.crawl.jobs.store import FINISHED
 from formhunter.crawl.seeding import NOTICE
+from formhunter.demo.hosting import practice_site_at
 from formhunter.harvest.model import scope_of
 from formhunter.harvest.run import Harvester
 from formhunter.items import RecordItem
 from formhunter.net.failures import FetchError
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.results.model import Record
-from formhunter.sources.client import open_replay
+from formhunter.sources.client import open_client
 from formhunter.spiders.arguments import Arguments
 from formhunter.spiders.base import GuardedSpider
 from formhunter.topics import known_topics
@@ -33,12 +33,16 @@ _BASES = {
 
 
 class HarvestArguments(Arguments):
+    """The `-a` arguments of `crawl harvest`."""
+
     source: str
     query: str | None = None
     max_requests: int = Field(1000, ge=1)
 
 
 class HarvestSpider(GuardedSpider):
+    """Writes the records of one source to the feed, each once."""
+
     name = "harvest"
 
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
@@ -53,9 +57,10 @@ class HarvestSpider(GuardedSpider):
         if self.arguments.query:
             recipe.values_for(self.arguments.query)  # a form of selects refuses other words
         self.open_job({"source": self.source.id, "query": self.arguments.query}, resources)
-        replay = resources.enter_context(open_replay(self.crawler, recipe))
+        resources.enter_context(practice_site_at(recipe.request.page_url))
+        client = resources.enter_context(open_client(self.crawler, recipe))
         scope = scope_of(recipe, self.arguments.query, self._topic_words())
-        self._harvester = Harvester(replay, scope, self.arguments.max_requests, self.job)
+        self._harvester = Harvester(client, scope, self.arguments.max_requests, self.job)
         self._records: int = self.job.get("records", 0) if self.job else 0
         self._unsent = self._harvester.restore()[self._records :]
         self._end = "interrupted"
@@ -101,9 +106,7 @@ class HarvestSpider(GuardedSpider):
     async def _send(self, record: Record) -> None:
         if self.job:
             self.journal.begin()
-        await self.emit(
-            RecordItem(record.title, _public(record.url), dict(record.fields), self.source.id)
-        )
+        await self.emit(RecordItem(record.title, record.url, dict(record.fields), self.source.id))
         self._records += 1
         if self.job:
             self.job.set("records", self._records)
@@ -162,8 +165,3 @@ class HarvestSpider(GuardedSpider):
         for name, value in figures.items():
             self.crawler.stats.set_value(f"formhunter/harvest/{name}", value)
         logger.info("%s", ". ".join([self.progress(), *self.summary()]))
-
-
-def _public(url: str | None) -> str | None:
-    """The fragment stays: it may be all that names the record."""
-    return url and public_url(url) + "".join(url.partition("#")[1:])

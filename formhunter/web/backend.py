@@ -13,19 +13,23 @@ from formhunter.catalog import Catalog, Source
 from formhunter.catalog.opening import open_catalog, searchable_sources
 from formhunter.common.errors import InputError
 from formhunter.common.text import fold
+from formhunter.demo.hosting import practice_site_at
 from formhunter.search.clustering import cluster
 from formhunter.search.model import Question, SearchResult
 from formhunter.search.run import Searcher
 from formhunter.search.schema import Schema
+from formhunter.sources.pool import ClientPool
 from formhunter.topics import known_topics
 
 
 class StoppedError(InputError):
-    pass
+    """The server is stopping, so a search cannot go on."""
 
 
 @dataclass(frozen=True, slots=True)
 class Group:
+    """Similar sources of one topic, as the catalogue page lists them."""
+
     name: str
     place: tuple[str, ...]
     size: int
@@ -35,7 +39,7 @@ Member = tuple[Group, Source]
 
 
 class Backend:
-    """It opens the catalogue at first use, so a crawl may create it while the server runs."""
+    """The catalogue and its searcher. Opened at first use, so a crawl may create it later."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
@@ -61,7 +65,7 @@ class Backend:
         return await asyncio.to_thread((await self.catalog()).topic_counts)
 
     async def topic(self, wanted: str) -> str:
-        """Never a path: a visitor may not name the server's files."""
+        """A topic's stored name. It is never read as a path, which would expose local files."""
         names = await asyncio.to_thread((await self.catalog()).topics)
         for name in names:
             if fold(name) == fold(wanted.strip()):
@@ -70,13 +74,13 @@ class Backend:
         raise HTTPException(400, f"{problem}; the catalogue has: {', '.join(names) or 'none'}")
 
     async def schema(self, topic: str) -> Schema:
-        _, federation = await self._open()
-        return await asyncio.to_thread(federation.schema, topic)
+        _, searcher = await self._open()
+        return await asyncio.to_thread(searcher.schema, topic)
 
     async def search(self, question: Question) -> AsyncGenerator[SearchResult]:
         """Snapshots, the last complete. Raises StoppedError once the server is stopping."""
-        _, federation = await self._open()
-        snapshots = federation.search(question)
+        _, searcher = await self._open()
+        snapshots = searcher.search(question)
         step = asyncio.ensure_future(anext(snapshots, None))
         try:
             while True:
@@ -108,8 +112,8 @@ class Backend:
             if self._opened is None:
                 catalog = await asyncio.to_thread(open_catalog, self._crawler.settings)
                 self._resources.enter_context(catalog)
-                federation = self._resources.enter_context(Searcher(self._crawler, catalog))
-                self._opened = catalog, federation
+                pool = self._resources.enter_context(ClientPool(self._crawler, practice_site_at))
+                self._opened = catalog, Searcher(pool, catalog)
         return self._opened
 
 

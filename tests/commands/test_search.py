@@ -14,6 +14,7 @@ from formhunter.catalog import Catalog
 from formhunter.demo.server import Response
 from formhunter.search.model import Question
 from formhunter.search.run import Searcher
+from formhunter.sources.pool import ClientPool
 from formhunter.spiders.engine import CommandSpider
 from tests.recipes.stored import version_1
 from tests.running import formhunter, json_lines
@@ -66,23 +67,24 @@ def release():
     event.set()
 
 
-async def federated(work):
+async def with_searcher(work):
     results = []
 
-    async def errand(crawler):
-        with Catalog("output/catalog.db") as catalog, Searcher(crawler, catalog) as federation:
-            results.extend(await asyncio.gather(work(federation), return_exceptions=True))
+    async def task(crawler):
+        with Catalog("output/catalog.db") as catalog, ClientPool(crawler) as pool:
+            searcher = Searcher(pool, catalog)
+            results.extend(await asyncio.gather(work(searcher), return_exceptions=True))
 
     settings = Settings()
     settings.setmodule("formhunter.settings")
-    await CrawlerRunner(settings).crawl(CommandSpider, errand=errand)
+    await CrawlerRunner(settings).crawl(CommandSpider, task=task)
     if isinstance(results[0], BaseException):
         raise results[0]
 
 
-async def last(federation, words, limit=None, deadline=None):
+async def last(searcher, words, limit=None, deadline=None):
     question = Question("Book", words, limit=limit)
-    return [each async for each in federation.search(question, deadline)][-1]
+    return [each async for each in searcher.search(question, deadline)][-1]
 
 
 @ensureDeferred
@@ -90,12 +92,12 @@ async def test_sessions_stay_warm_and_new_sources_are_seen(serve):
     first, second = serve(catalogue()), serve(catalogue())
     store(first)
 
-    async def work(federation):
-        assert {len(hit.sources) for hit in (await last(federation, "sea")).hits} == {1}
+    async def work(searcher):
+        assert {len(hit.sources) for hit in (await last(searcher, "sea")).hits} == {1}
         store(second)
-        assert [len(hit.sources) for hit in (await last(federation, "sea")).hits] == [2] * 5
+        assert [len(hit.sources) for hit in (await last(searcher, "sea")).hits] == [2] * 5
 
-    await federated(work)
+    await with_searcher(work)
     assert [request.path for request in first.requests] == ["/robots.txt", "/search", "/search"]
 
 
@@ -103,14 +105,14 @@ async def test_sessions_stay_warm_and_new_sources_are_seen(serve):
 async def test_concurrent_searches_page_through_their_own_answers(serve):
     store(serve(catalogue({"/search": keeps_query_in_cookie})))
 
-    async def work(federation):
-        assert (await last(federation, "warm")).outcomes[0].has_more
-        results = await asyncio.gather(*(last(federation, word, 12) for word in ("sea", "air")))
+    async def work(searcher):
+        assert (await last(searcher, "warm")).outcomes[0].has_more
+        results = await asyncio.gather(*(last(searcher, word, 12) for word in ("sea", "air")))
         for word, result in zip(("sea", "air"), results, strict=True):
             assert [hit.title for hit in result.hits] == [f"{word} {n}" for n in range(12)]
             assert result.outcomes[0].records == 15
 
-    await federated(work)
+    await with_searcher(work)
 
 
 @ensureDeferred
@@ -123,16 +125,16 @@ async def test_a_hanging_page_loses_no_other_and_holds_up_no_later_search(serve,
     server = serve(catalogue({"/search": search}))
     store(server)
 
-    async def work(federation):
-        result = await last(federation, "sea", limit=20, deadline=1.5)
+    async def work(searcher):
+        result = await last(searcher, "sea", limit=20, deadline=1.5)
         assert (len(result.hits), result.outcomes[0].status) == (5, "slow")
-        async with aclosing(federation.search(Question("Book", "hang"))) as snapshots:
+        async with aclosing(searcher.search(Question("Book", "hang"))) as snapshots:
             assert not (await anext(snapshots)).is_complete
             while len(paths(server)) < 3:
                 await asyncio.sleep(0.01)
-        assert (await last(federation, "air")).outcomes[0].status == "answered"
+        assert (await last(searcher, "air")).outcomes[0].status == "answered"
 
-    await federated(work)
+    await with_searcher(work)
 
 
 @ensureDeferred
@@ -142,12 +144,12 @@ async def test_failures_are_told_apart_and_a_blocker_is_suspended(serve):
     servers = [serve(catalogue({"/search": answer})) for answer in answers]
     store(*servers)
 
-    async def work(federation):
+    async def work(searcher):
         for second in ("blocked", "suspended"):
-            outcomes = {int(o.id): o.status for o in (await last(federation, "sea")).outcomes}
+            outcomes = {int(o.id): o.status for o in (await last(searcher, "sea")).outcomes}
             assert [outcomes[s.port] for s in servers] == ["answered", second, "failed", "stale"]
 
-    await federated(work)
+    await with_searcher(work)
     assert len(paths(servers[1])) == 1
 
 

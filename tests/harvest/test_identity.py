@@ -38,3 +38,22 @@ def test_unknown_names_for_position_and_search_are_learned():
     register = RecordDeduplicator()
     assert register.enter(page("k7", (1, "A"), (2, "B"), (3, "B")), "x") == [0, 1, 2]
     assert register.enter(page("m9", (3, "B"), (4, "B"), (1, "A")), "y") == [2, 3, 0]
+
+
+@pytest.mark.parametrize(
+    "link", ["/r?signature={}", "/r;ticket={}", "/r?sid=100000{}", "/#/r?ticket={}"]
+)
+def test_records_that_differ_only_in_an_id_that_looks_like_a_token_stay_apart(link):
+    records = [Record("Letter", "http://h" + link.format(number)) for number in range(5)]
+    deduplicator = RecordDeduplicator()
+    assert deduplicator.enter(records[:1], "a") == [0]
+    assert deduplicator.enter(records[1:2], "b") == [1]
+    assert deduplicator.enter(records, "c") == [0, 1, 2, 3, 4]
+
+
+def test_a_signature_that_is_new_each_time_makes_no_new_record():
+    def page(salt):
+        return [Record("Letter", f"http://h/r?id={n}&signature={salt}{n}") for n in range(3)]
+
+    deduplicator = RecordDeduplicator()
+    assert deduplicator.enter(page("a"), "x") == deduplicator.enter(page("b"), "y") == [0, 1, 2]

@@ -7,14 +7,15 @@ from pytest_twisted import ensureDeferred
 from scrapy.crawler import CrawlerRunner
 from scrapy.settings import Settings
 
-from formhunter.demo import SITES, layouts, practice_urls
+from formhunter.demo import SITES, layouts
+from formhunter.demo.hosting import practice_site_at
 from formhunter.demo.records import books, find
 from formhunter.demo.searchable import SearchableSite
 from formhunter.demo.server import Response
 from formhunter.demo.sites import library
 from formhunter.net.failures import FetchError
 from formhunter.recipes import Recipe, StaleRecipeError
-from formhunter.sources.client import open_replay
+from formhunter.sources.client import open_client
 from formhunter.spiders.engine import CommandSpider
 from tests.recipes.stored import version_1
 from tests.running import crawl
@@ -24,7 +25,7 @@ DESIGN = replace(library.design(), advanced_fields=())
 BOOKS = books()
 
 
-async def errand(work):
+async def on_engine(work):
     """What `work` returns or raises, given a running crawler."""
     outcome = []
 
@@ -36,16 +37,16 @@ async def errand(work):
 
     settings = Settings()
     settings.setmodule("formhunter.settings")
-    await CrawlerRunner(settings).crawl(CommandSpider, errand=run)
+    await CrawlerRunner(settings).crawl(CommandSpider, task=run)
     return outcome[0]
 
 
 async def ask(recipe, words):
     async def work(crawler):
-        with open_replay(crawler, recipe) as replay:
-            return [page async for page in replay.pages(recipe.values_for(words))]
+        with practice_site_at(recipe.request.page_url), open_client(crawler, recipe) as client:
+            return [page async for page in client.pages(recipe.values_for(words))]
 
-    return await errand(work)
+    return await on_engine(work)
 
 
 async def learn(server):
@@ -110,20 +111,6 @@ async def test_practice_sites_page_to_the_end(serve, name):
     assert not app.changes
     sent = [v for r in server.requests for v in (*r.cookies.values(), r.form.get("csrf_token"))]
     assert not [secret for secret in sent if secret and secret in json.dumps(recipe.to_json())]
-
-
-@ensureDeferred
-async def test_a_practice_site_is_started_for_its_replays():
-    origin = practice_urls()["library"]
-
-    async def work(crawler):
-        recipe = Recipe.from_json(version_1(origin))
-        with open_replay(crawler, recipe) as replay:
-            with open_replay(crawler, recipe):
-                pass
-            return (await replay.session.get(origin)).status
-
-    assert await errand(work) == 200
 
 
 def by_cookie():
@@ -322,14 +309,14 @@ async def test_a_second_query_cannot_take_over_the_cookie(serve):
     recipe = await learn(serve(site({"/": search_form(), "/search": search, "/results": results})))
 
     async def work(crawler):
-        with open_replay(crawler, recipe) as replay:
+        with open_client(crawler, recipe) as client:
             pages = []
-            async for page in replay.pages({"q": "the"}):
+            async for page in client.pages({"q": "the"}):
                 pages.append(page)
-                await anext(replay.pages({"q": "love"}))
+                await anext(client.pages({"q": "love"}))
             return pages
 
-    assert titles(await errand(work)) == expected("the")
+    assert titles(await on_engine(work)) == expected("the")
 
 
 def changing(state):

@@ -1,0 +1,194 @@
+"""Deciding whether a recipe is stale, from the responses and from asking its samples again.
+
+A source that has changed seldom fails outright. It answers "no results", ignores the query, or
+moves a column. So a doubtful response is believed only if a sample still finds what it found when
+the recipe was learned. The signs of doubt are the plain functions in `recipes.freshness`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from formhunter.common.errors import LimitError
+from formhunter.common.text import mentions
+from formhunter.net.failures import FetchError
+from formhunter.net.session import Session
+from formhunter.page import Page
+from formhunter.page.visible import text_of
+from formhunter.recipes import Recipe, Sample, StaleRecipeError, freshness
+from formhunter.recipes.answers import annotated, read_answer_by
+from formhunter.recipes.paging import pager_for
+from formhunter.recipes.reading import Sheet
+from formhunter.recipes.requests import Values, complete, constraints
+from formhunter.results.failures import failure_of_wording
+from formhunter.results.model import Answer, Record
+from formhunter.results.outline import outline_of
+from formhunter.results.records import Listing
+from formhunter.sources.transports import Transport, refuse_failure
+
+_SAMPLES_TRIED = 3
+_TRUSTED_REQUESTS = 50
+"""For how many requests a sample vouches for a source, which may change during a harvest."""
+
+
+class StalenessCheck:
+    """Reads one source's responses by its recipe. Raises StaleRecipeError if it no longer fits."""
+
+    def __init__(
+        self, session: Session, recipe: Recipe, transport: Transport, *, is_trusted: bool
+    ) -> None:
+        self._session = session
+        self._recipe = recipe
+        self._transport = transport
+        self._trusted_until = session.requests + _TRUSTED_REQUESTS if is_trusted else 0
+        self._columns_trusted_until = 0
+        self._is_paging_lost: bool | None = None
+
+    async def first_page(
+        self, values: Values, *, is_sample: bool = False
+    ) -> tuple[Answer, Listing]:
+        """The first response to a query, and its records, once they can be believed."""
+        recipe, typed = self._recipe, freshness.typed_words(self._recipe, values)
+        answer, sheet = await self._ask_with_cookies(values)
+        await self._confirm_encoding(values, answer.page)
+        form = freshness.shown_form(recipe, values, answer.page)
+        doubted = sheet.listing
+        if doubted.rows and freshness.are_recommendations(recipe, sheet, typed):
+            sheet = replace(sheet, listing=Listing(says_empty=True))
+        is_at_record = sheet.is_own_page and freshness.is_record_address(recipe, answer.page.url)
+        is_trusted = is_sample or is_at_record or self._session.requests < self._trusted_until
+        if not is_trusted and (
+            sheet.is_own_page or not freshness.is_convincing(recipe, sheet, typed, form)
+        ):
+            await self.check_samples(recipe.samples, doubted)
+        if form is None and not is_at_record:
+            await self._confirm_fields(values)
+        if not sheet.listing.records:
+            _confirm_empty(recipe, answer, sheet)
+        return answer, sheet.listing
+
+    async def check_samples(
+        self, samples: Sequence[Sample], doubted: Listing | None = None
+    ) -> tuple[Sample, Answer, Listing]:
+        """The first sample that still finds records, if they are like those that it found before.
+
+        `doubted` is what another query found. If a sample finds the same, queries are ignored.
+        """
+        for sample in samples[:_SAMPLES_TRIED]:
+            values = complete(self._recipe, sample.values)
+            answer, listing = await self.first_page(values, is_sample=True)
+            if listing.records:
+                if fault := freshness.sample_fault(sample, listing, doubted or Listing()):
+                    raise StaleRecipeError(fault)
+                self._trusted_until = self._session.requests + _TRUSTED_REQUESTS
+                return sample, answer, listing
+        raise StaleRecipeError("samples_lost")
+
+    def read(self, answer: Answer, *, is_first: bool = True) -> Sheet:
+        """A response as the recipe reads it. An error page raises, and is never "no hits"."""
+        try:
+            sheet = read_answer_by(self._recipe, answer, may_be_own_page=is_first)
+        except LimitError as error:
+            raise FetchError("past_limit", str(error)) from error
+        is_bare = answer.status < 300 and not sheet.listing.records
+        if is_bare and freshness.declared_error(answer) not in (None, self._recipe.empty_error):
+            raise FetchError("error_page", "it answers with an error")
+        if answer.status == self._recipe.empty.status and freshness.has_empty_notice(
+            self._recipe, sheet
+        ):
+            return sheet
+        if is_first and answer.status in (404, 405, 410):
+            raise StaleRecipeError("form_changed" if answer.status == 405 else "action_moved")
+        if answer.status >= 300 or sheet.is_own_page or not sheet.listing.records:
+            refuse_failure(answer)
+            is_unexplained = not (sheet.listing.says_empty or sheet.listing.records)
+            if is_unexplained and failure_of_wording(answer, outline_of(answer.page)):
+                raise FetchError("error_page", "it answers with an error page")
+        return sheet
+
+    async def confirm_columns(self, records: Sequence[Record]) -> None:
+        """Raise if fields are missing or misplaced here, and in a sample's records too.
+
+        These records may simply lack a field, but those of a sample are known to have it.
+        """
+        lost = freshness.lost_fields(self._recipe, records)
+        is_doubtful = lost or freshness.look_misplaced(self._recipe, records)
+        if not is_doubtful or self._session.requests < self._columns_trusted_until:
+            return
+        sample = next(sample for sample in self._recipe.samples if sample.filled)
+        found = await self.listed_records(sample)
+        is_lost = found and lost & freshness.lost_fields(self._recipe, found)
+        if is_lost or freshness.have_moved(sample, found):
+            raise StaleRecipeError("layout_changed")
+        self._columns_trusted_until = self._session.requests + _TRUSTED_REQUESTS
+
+    async def listed_records(self, sample: Sample) -> tuple[Record, ...]:
+        """The records that a sample lists today. A record page counts as none."""
+        answer = await self._transport.ask(sample.values)
+        sheet = self.read(answer)
+        return () if sheet.is_own_page else annotated(self._recipe, answer.page, sheet.listing)
+
+    async def has_lost_paging(self) -> bool:
+        """Whether samples that had a next page are still full, and now have none."""
+        if self._is_paging_lost is None:
+            is_lost = False
+            for sample in [s for s in self._recipe.samples if s.has_next][:_SAMPLES_TRIED]:
+                answer = await self._transport.ask(sample.values)
+                listing = self.read(answer).listing
+                pager = pager_for(self._recipe, answer.page, listing)
+                if pager.take(listing) and pager.next(answer, listing):
+                    is_lost = False
+                    break
+                is_lost |= pager.may_hide_more(listing)
+            self._is_paging_lost = is_lost
+        return self._is_paging_lost
+
+    async def _ask_with_cookies(self, values: Values) -> tuple[Answer, Sheet]:
+        """Ask, and if the response is in doubt, fetch the form for its cookies and ask again.
+
+        Most sites that set cookies do without them, so the form is not fetched at first.
+        """
+        answer = await self._transport.ask(values)
+        if self._recipe.request.cookies and self._transport.seen_form is None:
+            try:
+                sheet = self.read(answer)
+                typed = freshness.typed_words(self._recipe, values)
+                if sheet.listing.records or freshness.echoes(
+                    freshness.shown_form(self._recipe, values, answer.page), typed
+                ):
+                    return answer, sheet
+            except (FetchError, StaleRecipeError):
+                pass
+            await self._transport.fetch_form(values)
+            answer = await self._transport.ask(values)
+        return answer, self.read(answer)
+
+    async def _confirm_encoding(self, values: Values, page: Page) -> None:
+        """Raise if the form has another encoding now: the query would merely find nothing."""
+        request = self._recipe.request
+        is_ascii = all(value.isascii() for value in values.values())
+        if request.renew != "never" or is_ascii or page.encoding == request.encoding:
+            return
+        seen = self._transport.seen_form or await self._transport.fetch_form(values)
+        if seen and seen.form.encoding != request.encoding:
+            raise StaleRecipeError("form_changed")
+
+    async def _confirm_fields(self, values: Values) -> None:
+        """Raise if the form has lost a field of the query. Samples vouch for the main one only."""
+        names = constraints(self._recipe, values).keys() - {self._recipe.query_field}
+        seen = self._transport.seen_form
+        if names and not (seen and seen.decision.usable.issuperset(names)):
+            await self._transport.fetch_form(values)
+
+
+def _confirm_empty(recipe: Recipe, answer: Answer, sheet: Sheet) -> None:
+    """Raise unless an answer in which the recipe reads no records really has none."""
+    if sheet.listing.says_empty or freshness.has_empty_notice(recipe, sheet):
+        return
+    if sheet.listing.total or recipe.empty.says:
+        raise StaleRecipeError("layout_changed")
+    query = answer.query or ""
+    links = (text_of(link) for link in answer.page.root.iter("a"))
+    if freshness.is_fuller_than_empty(recipe, sheet) and any(
+        mentions(text, query) for text in links
+    ):
+        raise StaleRecipeError("layout_changed")
