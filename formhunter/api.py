@@ -3,6 +3,7 @@
 import asyncio
 import os
 import sys
+import threading
 import weakref
 from collections.abc import (
     AsyncGenerator,
@@ -31,7 +32,7 @@ from formhunter.search.run import Searcher
 from formhunter.search.schema import Schema
 from formhunter.sources.client import ResultPage
 from formhunter.sources.pool import ClientPool
-from formhunter.spiders.engine import Engine, engine_loop
+from formhunter.spiders.engine import ENGINE_THREAD, Engine, engine_loop
 
 __all__ = [
     "AsyncClient",
@@ -225,6 +226,9 @@ class Client:
             yield page
 
     def _wait(self, work: Coroutine[Any, Any, T]) -> T:
+        if threading.current_thread().name == ENGINE_THREAD:  # it would wait for itself
+            work.close()
+            raise RuntimeError("Client cannot wait on the reactor's thread: use AsyncClient there")
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
         try:
             return future.result()

@@ -18,7 +18,7 @@ from formhunter.common.resources import data_path
 from formhunter.demo import practice_urls
 from formhunter.demo.server import Response
 from formhunter.recipes import Recipe
-from tests.commands.test_search import listing, store
+from tests.commands.test_search import keeps_query_in_cookie, store
 from tests.recipes.stored import version_1
 from tests.sites import book_results, catalogue, paths, redirect, search_form
 
@@ -35,7 +35,7 @@ def on_reactor(test):
 
 
 def paged():
-    return catalogue({"/search": lambda r: listing(r.query["q"], int(r.query.get("page", 0)))})
+    return catalogue({"/search": keeps_query_in_cookie})
 
 
 async def all_pages(client, source, query="sea"):
@@ -70,8 +70,8 @@ async def test_faults_raise_what_users_can_catch(serve):
             with pytest.raises(InputError):
                 await all_pages(client, source, query)
         for status, error in [(500, FetchError), (404, StaleRecipeError)]:
+            broken = serve(catalogue({"/search": Response("", status)}))
             with pytest.raises(error):
-                broken = serve(catalogue({"/search": Response("", status)}))
                 await all_pages(client, version_1(broken.url))
     with pytest.raises(RuntimeError, match="closed"):
         await all_pages(client, recipe)
@@ -120,11 +120,10 @@ def doubting_models():
 
 @on_reactor
 async def test_the_configured_classifier_judges_the_form(serve):
-    server = serve(catalogue({"/": search_form(method="post")}))
     models = doubting_models()
 
     async def is_sent(**settings):
-        server.requests.clear()
+        server = serve(catalogue({"/": search_form(method="post")}))
         async with AsyncClient(settings=settings) as client:
             with suppress(StaleRecipeError):
                 await all_pages(client, posting(server))
@@ -202,12 +201,18 @@ with Client() as client:
     print([len(page.records) for page in client.pages(HANGING, "sea")])
     left_open = client.pages(PAGED, "sea")
     print(next(left_open).has_next)
+
+    from twisted.internet import reactor, threads
+    try:
+        threads.blockingCallFromThread(reactor, client.schema, "Book")
+    except RuntimeError as error:
+        print("AsyncClient" in str(error))
 """
 
 
 def test_in_a_program_of_its_own(uses):
     done = python("-c", PROGRAM)
-    assert (done.stdout.splitlines(), done.stderr) == ([*USED, "5 5", "[5]", "True"], "")
+    assert (done.stdout.splitlines(), done.stderr) == ([*USED, "5 5", "[5]", "True", "True"], "")
     assert paths(uses["PAGED"]) == ["/search"] * 2
     assert paths(uses["FORBIDDEN"]) == []
 

@@ -68,7 +68,10 @@ class RecordDeduplicator:
         return numbers
 
     def _admit(self, record: Record, parts: Mapping[_Part, str], *, is_alone: bool) -> int:
-        """A record's own page shows other fields than its row, so its link has to match them."""
+        """The number of a record with a new key.
+
+        A record page shows other fields than the record's row, so the two are matched by link.
+        """
         link = self._link(record, parts)
         linked = self._links.setdefault(link, []) if link else []
         if len(linked) == 1 and is_alone != (linked[0] in self._alone):
@@ -177,7 +180,7 @@ class RecordDeduplicator:
         return _folded(record.title), place, self._telling(record, parts)
 
     def _steady_text(self, record: Record) -> str:
-        """Without the rank and the score."""
+        """The record's text without its rank and its score."""
         text = _folded(record.text)
         if _TEXT_SCORE in self._incidental:
             text = _SCORE.sub("0", text, count=1)

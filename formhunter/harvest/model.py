@@ -10,10 +10,14 @@ from formhunter.results.model import Record
 
 Choices = tuple[tuple[str, str], ...]
 """Controls' names, each with the option to choose."""
+_LARGEST_PAGE = 500
+_MAX_PARTS = 10_000
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
+    """One query of a harvest: words, options, or both."""
+
     words: str = ""
     choices: Choices = ()
     box: str | None = None
@@ -38,6 +42,8 @@ class Scope:
 
 @dataclass(frozen=True, slots=True)
 class Step:
+    """A page of a query, to be fetched."""
+
     query: Query
     page: int = 1
 
@@ -53,11 +59,8 @@ class Entry:
     failed: bool = False
 
 
-_LARGEST_PAGE = 500
-_MAX_PARTS = 10_000
-
-
 def scope_of(recipe: Recipe, only: str | None, topic_words: Iterable[str]) -> Scope:
+    """What a harvest may ask by this recipe."""
     main = recipe.field_named(recipe.query_field)
     selects = [
         field
@@ -87,6 +90,7 @@ def scope_of(recipe: Recipe, only: str | None, topic_words: Iterable[str]) -> Sc
 
 
 def values_of(recipe: Recipe, query: Query) -> dict[str, str]:
+    """The form's values for a query, with the largest page size on offer."""
     if query.box:
         values = {**recipe.base_values, recipe.query_field: "", query.box: query.words}
     elif query.words or recipe.field_named(recipe.query_field).is_text_box:

@@ -21,10 +21,14 @@ _FILTER = "filter"
 _DRY_PAGES = 40
 _CONFIRMATIONS = 6
 _MEMORY = 0.7
+_SAMPLE = 300
+_LEAST_SAMPLE = 10
 
 
 @dataclass
 class QueryProgress:
+    """How far one query has been paged, and what it has brought."""
+
     query: Query
     family: str
     expected: frozenset[int]
@@ -81,6 +85,8 @@ class QueryProgress:
 
 @dataclass(frozen=True, slots=True)
 class Coverage:
+    """An estimate of the share of a source that has been harvested, with its basis."""
+
     records: int
     estimated_total: int | None = None
     basis: Literal["stated_total", "last_page", "recapture", "unknown"] = "unknown"
@@ -225,30 +231,6 @@ class Planner:
         return self._broadest[1] if query.choices and not query.words else query.words
 
 
-def _listed_queries(scope: Scope) -> dict[str, deque[Query]]:
-    if scope.only is not None:
-        parts = scope.parts if scope.takes_words else ()
-        return {_PART: deque(Query(scope.only, choices) for choices in parts or [()])}
-    options = {
-        _PART: deque(Query(choices=choices) for choices in scope.parts),
-        _FILTER: deque(Query(choices=choices) for choices in scope.filters),
-    }
-    if not scope.takes_words:
-        return {_BLANKET: deque([Query()]), **options}
-    lists = word_lists("harvest")["openers"]
-    openers = [*lists["common"], *map(fold, scope.hints), *lists["reserve"]]
-    return {
-        _BLANKET: deque(map(Query, lists["blankets"])),
-        _OPENER: deque(map(Query, openers)),
-        _HAN: deque(map(Query, lists["han"])),
-        **options,
-    }
-
-
-_SAMPLE = 300
-_LEAST_SAMPLE = 10
-
-
 def of_query(records: int, runs: Sequence[QueryProgress]) -> Coverage:
     """One query, asked of each part of the source."""
     if any(run.has_next and run.total is None for run in runs):
@@ -270,6 +252,26 @@ def of_source(records: int, runs: Sequence[QueryProgress]) -> Coverage:
     if recaptured:
         return Coverage(records, max(stated, recaptured), "recapture")
     return Coverage(records)
+
+
+def _listed_queries(scope: Scope) -> dict[str, deque[Query]]:
+    if scope.only is not None:
+        parts = scope.parts if scope.takes_words else ()
+        return {_PART: deque(Query(scope.only, choices) for choices in parts or [()])}
+    options = {
+        _PART: deque(Query(choices=choices) for choices in scope.parts),
+        _FILTER: deque(Query(choices=choices) for choices in scope.filters),
+    }
+    if not scope.takes_words:
+        return {_BLANKET: deque([Query()]), **options}
+    lists = word_lists("harvest")["openers"]
+    openers = [*lists["common"], *map(fold, scope.hints), *lists["reserve"]]
+    return {
+        _BLANKET: deque(map(Query, lists["blankets"])),
+        _OPENER: deque(map(Query, openers)),
+        _HAN: deque(map(Query, lists["han"])),
+        **options,
+    }
 
 
 def _by_recapture(records: int, runs: Sequence[QueryProgress]) -> int | None:

@@ -46,14 +46,14 @@ def shown_fields(recipe: Recipe) -> set[str]:
 
 
 def with_meanings_of(old: Recipe, new: Recipe) -> Recipe:
-    """For a recipe that was learned without the topic pack that gave its fields their meanings."""
+    """The new recipe with the old one's meanings, if it was learned without their topic pack."""
     meanings = {now.name: was.meaning for was, now in _paired_fields(old, new)}
     fields = (f.model_copy(update={"meaning": meanings.get(f.name, f.meaning)}) for f in new.fields)
     return new.model_copy(update={"fields": tuple(fields)})
 
 
 def named_columns(recipe: Recipe) -> tuple[Column, ...]:
-    """Those that go by a name, and so cannot pick up another's value after a redesign."""
+    """The columns that go by a name, and so cannot pick up another's value after a redesign."""
     return tuple(c for c in recipe.columns if c.source in ("heading", "linked_data", "mark"))
 
 

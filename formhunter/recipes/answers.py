@@ -13,6 +13,7 @@ from formhunter.topics import bundled_topics
 
 
 def read_answer_by(recipe: Recipe, answer: Answer, *, may_be_own_page: bool = True) -> Sheet:
+    """A response as the recipe reads it. Only a query's first one can be a record page."""
     page, query = answer.page, answer.query or ""
     if answer.status >= 300:
         return read_sheet(page, (), recipe.total, query)
@@ -33,6 +34,7 @@ def read_answer_by(recipe: Recipe, answer: Answer, *, may_be_own_page: bool = Tr
 
 
 def annotated(recipe: Recipe, page: Page, listing: Listing) -> tuple[Record, ...]:
+    """The listing's records, with the attributes that the recipe's columns read."""
     if not (listing.rows or listing.source == "json"):
         return listing.records
     rows = listing.rows or [()] * len(listing.records)

@@ -17,6 +17,8 @@ _PAIRS = re.compile(r"[\w.%\[\]-]+=[^\s&]*(?:&[\w.%\[\]-]+=[^\s&]*)+")
 
 @dataclass(frozen=True, slots=True)
 class Call:
+    """An endpoint's request, whose values can be read and replaced by their place."""
+
     url: str
     body: str | None = None
     encoding: str = "utf-8"
@@ -42,7 +44,7 @@ class Call:
         return found
 
     def with_values(self, values: Mapping[Place, Any]) -> "Call":
-        """Raises LookupError or TypeError for a place that the request does not have."""
+        """A copy with these values. Raises LookupError or TypeError for an unknown place."""
         parts, body = urlsplit(self.url), self.body
         segments, query = parts.path.split("/"), parts.query
         for place, value in values.items():
@@ -85,5 +87,5 @@ def _json_in(text: str) -> Any:
 
 
 def _segment(text: str, encoding: str) -> str:
-    """A query of dots alone would lead to another folder."""
+    """A value as a path segment. Dots alone would lead to another folder."""
     return quote(text if text.strip(".") else text.replace(".", " "), "", encoding, "replace")

@@ -40,6 +40,8 @@ from formhunter.results.records.documents import bare_json, json_fields
 from formhunter.topics import Topic
 
 _BOX = RecipeField(name="q", type="search", meaning=Meaning("keyword"))
+_ENOUGH = 0.7
+_MAX_ROWS = 200
 
 
 class Exchange(Protocol):
@@ -85,7 +87,7 @@ class _Heard:
 
 @dataclass(frozen=True)
 class _GuidedTrial(ProbeSet):
-    """The page has shown which records the answers hold, so they are not looked for again."""
+    """Probes whose records the page has shown, so that they need not be looked for again."""
 
     guided: tuple[Study, ...] = ()
 
@@ -109,8 +111,8 @@ def learn_endpoint(
     others, those are kept whose `values` show in the requests. `secrets` are the tab's cookies.
 
     With no recipe, `evidence["endpoint"]` says why. Cookies and authorization are never kept, so
-    ask `crawling.scripted.stands_alone` whether the endpoint does without them; if not, or with no
-    recipe, use `learn_recipe` with a `BrowserRequest` in the lesson.
+    ask `crawl.browser_prober.stands_alone` whether the endpoint does without them; if not, or with
+    no recipe, use `learn_recipe` with a `BrowserRequest` in its input.
     """
     why = "no_request_has_results"
     fruitful = [each for each in observations if each.titles and not each.is_control]
@@ -137,6 +139,47 @@ def learn_endpoint(
     return None, {"check": "failed", "endpoint": why}
 
 
+def shown_listing(page: Page, query: str, titles: Sequence[str]) -> Listing | None:
+    """The answer's list that has most of these titles. A page may show only the start of it."""
+    shown = Counter(map(text_key, titles))
+    own = find_records(page, query)
+    best, score = own, _share([record.title for record in own.records], shown)
+    for path, rows in _lists(bare_json(page)) if score < 1 else ():
+        for key in dict.fromkeys(key for row in rows[:5] for key in row):
+            if (share := _share([str(row.get(key, "")) for row in rows], shown)) > score:
+                try:
+                    listing = read_sheet(page, [JsonLayout(path=path, title_key=key)]).listing
+                except StaleRecipeError:
+                    continue
+                best, score = replace(listing, json_path=path, title_key=key), share
+    return best if score >= _ENOUGH else None
+
+
+def learn_link(records: Sequence[Record], links: Mapping[str, str]) -> LinkTemplate | None:
+    """How the links that the page showed, by title, are made from the records' values."""
+    urls = {text_key(title): url for title, url in links.items()}
+    uses = Counter(text_key(title) for title, _ in {(each.title, each.text) for each in records})
+    pairs = [(r, urls[t]) for r in records if (t := text_key(r.title)) in urls and uses[t] == 1]
+    if len({url for _, url in pairs}) < 2 or all(record.url == url for record, url in pairs):
+        return None
+    record, url = pairs[0]
+    spelled = {key: quote(str(value)) for key, value in record.fields.items()}
+    varying = [k for k in spelled if len({each.fields.get(k) for each, _ in pairs}) > 1]
+    keys = sorted((k for k in varying if spelled[k] in url), key=lambda k: -len(spelled[k]))[:6]
+    for chosen in [*([key] for key in keys), *([a, b] for a in keys for b in keys if a != b)]:
+        rest, texts = url, []
+        for key in chosen:
+            rest, _, text = rest.rpartition(spelled[key])
+            texts.append(text)
+        try:
+            link = LinkTemplate(texts=(rest, *reversed(texts)), keys=tuple(reversed(chosen)))
+        except ValidationError:
+            continue
+        if all(link.fill(each.fields) == target for each, target in pairs):
+            return link
+    return None
+
+
 def _carriers(observations: Sequence[Observation]) -> Iterator[list[_Heard]]:
     """For each endpoint that gave the shown titles to most queries, one answer a query."""
     by_route: dict[object, list[_Heard]] = {}
@@ -157,7 +200,7 @@ def _carriers(observations: Sequence[Observation]) -> Iterator[list[_Heard]]:
 
 
 def _richness(heard: Sequence[_Heard]) -> int:
-    """Suggestions may have the same titles as results, but say less."""
+    """How much a response says. Suggestions may have the titles of results, but say less."""
     return sum(len(record.text) for each in heard for record in each.listing.records)
 
 
@@ -185,7 +228,7 @@ def _slots(heard: Sequence[_Heard], fields: Sequence[RecipeField]) -> dict[str, 
 def _request(
     page_url: str, first: Exchange, slots: Mapping[str, tuple[Slot, ...]], heard: Sequence[_Heard]
 ) -> EndpointRequest:
-    """With the slots blank, and from the query that set the fewest fields."""
+    """The request to store: that of the query that set the fewest fields, with blank slots."""
     plainest = min(heard, key=lambda each: len(each.seen.values))
     headers = {name.lower(): value for name, value in first.headers.items()}
     call = _call(plainest.exchange)
@@ -286,51 +329,6 @@ def _text(body: str | bytes | None) -> str | None:
 
 def _page(exchange: Exchange) -> Page:
     return Page(exchange.url, exchange.text or "")
-
-
-_ENOUGH = 0.7
-_MAX_ROWS = 200
-
-
-def shown_listing(page: Page, query: str, titles: Sequence[str]) -> Listing | None:
-    """The answer's list that has most of these titles. A page may show only the start of it."""
-    shown = Counter(map(text_key, titles))
-    own = find_records(page, query)
-    best, score = own, _share([record.title for record in own.records], shown)
-    for path, rows in _lists(bare_json(page)) if score < 1 else ():
-        for key in dict.fromkeys(key for row in rows[:5] for key in row):
-            if (share := _share([str(row.get(key, "")) for row in rows], shown)) > score:
-                try:
-                    listing = read_sheet(page, [JsonLayout(path=path, title_key=key)]).listing
-                except StaleRecipeError:
-                    continue
-                best, score = replace(listing, json_path=path, title_key=key), share
-    return best if score >= _ENOUGH else None
-
-
-def learn_link(records: Sequence[Record], links: Mapping[str, str]) -> LinkTemplate | None:
-    """How the links that the page showed, by title, are made from the records' values."""
-    urls = {text_key(title): url for title, url in links.items()}
-    uses = Counter(text_key(title) for title, _ in {(each.title, each.text) for each in records})
-    pairs = [(r, urls[t]) for r in records if (t := text_key(r.title)) in urls and uses[t] == 1]
-    if len({url for _, url in pairs}) < 2 or all(record.url == url for record, url in pairs):
-        return None
-    record, url = pairs[0]
-    spelled = {key: quote(str(value)) for key, value in record.fields.items()}
-    varying = [k for k in spelled if len({each.fields.get(k) for each, _ in pairs}) > 1]
-    keys = sorted((k for k in varying if spelled[k] in url), key=lambda k: -len(spelled[k]))[:6]
-    for chosen in [*([key] for key in keys), *([a, b] for a in keys for b in keys if a != b)]:
-        rest, texts = url, []
-        for key in chosen:
-            rest, _, text = rest.rpartition(spelled[key])
-            texts.append(text)
-        try:
-            link = LinkTemplate(texts=(rest, *reversed(texts)), keys=tuple(reversed(chosen)))
-        except ValidationError:
-            continue
-        if all(link.fill(each.fields) == target for each, target in pairs):
-            return link
-    return None
 
 
 def _share(titles: Sequence[str], shown: Counter[str]) -> float:

@@ -24,10 +24,12 @@ _NEARLY_ALL = 0.8
 _MAX_HEADINGS = 30
 _ECHOES = 200
 """How much longer than another an empty answer may be, in characters."""
+TITLES_KEPT = 5
+_LONGEST_VALUE = 200
 
 
 def typed_words(recipe: Recipe, values: Values) -> list[str]:
-    """What the records may be expected to mention."""
+    """The words of a query that its records may be expected to mention."""
     fields = ((recipe.field_named(n), value) for n, value in constraints(recipe, values).items())
     return [value for field, value in fields if field.is_text_box and not field.meaning.bound]
 
@@ -52,6 +54,7 @@ def echo_lines(sheet: Sheet, query: str) -> list[str]:
 
 
 def has_empty_notice(recipe: Recipe, sheet: Sheet) -> bool:
+    """Whether the page says that nothing was found, in the words that the recipe knows."""
     if sheet.listing.source == "json":
         return sheet.listing.says_empty
     notice = recipe.empty.says
@@ -111,6 +114,7 @@ def sample_fault(sample: Sample, found: Listing, doubted: Listing) -> str | None
 
 
 def filled_shares(records: Sequence[Record]) -> dict[str, float]:
+    """For each field, the share of the records that have it."""
     counts = Counter(name for record in records for name in record.fields)
     return {name: count / len(records) for name, count in counts.items()}
 
@@ -168,7 +172,7 @@ def is_fuller_than_empty(recipe: Recipe, sheet: Sheet) -> bool:
 
 
 def headings_of(page: Page) -> list[str]:
-    """The most prominent first."""
+    """The page's visible headings, the most prominent first."""
     shown = [h for h in islice(page.root.iter("h1", "h2", "h3"), _MAX_HEADINGS) if not is_hidden(h)]
     return list(filter(None, map(text_of, sorted(shown, key=lambda heading: str(heading.tag)))))
 
@@ -183,17 +187,8 @@ def titles_of(listing: Listing) -> list[str]:
     return [record.title for record in listing.records]
 
 
-def _looks_like_a_record(recipe: Recipe, record: Record) -> bool:
-    if recipe.record_prefix:
-        return is_record_address(recipe, record.url or "")
-    return re.search(r"[^\W\d]", record.title) is not None
-
-
-TITLES_KEPT = 5
-_LONGEST_VALUE = 200
-
-
 def with_records(sample: Sample, records: Sequence[Record]) -> Sample:
+    """The sample with the titles and fields of these records."""
     kept = records[:TITLES_KEPT]
     return sample.model_copy(
         update={
@@ -237,10 +232,16 @@ def have_other_values(sample: Sample, records: Sequence[Record]) -> bool:
     return len(pairs) > 1 and len(pairs) in differing.values()
 
 
+def _looks_like_a_record(recipe: Recipe, record: Record) -> bool:
+    if recipe.record_prefix:
+        return is_record_address(recipe, record.url or "")
+    return re.search(r"[^\W\d]", record.title) is not None
+
+
 def _recognised(
     sample: Sample, records: Sequence[Record]
 ) -> list[tuple[Mapping[str, Value], Mapping[str, Value]]]:
-    """Fields then and now. Records of one title are paired in their order."""
+    """The fields of the sample's records then and now. Equal titles are paired in order."""
     waiting: dict[str, list[Record]] = {}
     for record in reversed(records):
         waiting.setdefault(record.title, []).append(record)
@@ -252,7 +253,7 @@ def _recognised(
 
 
 def _comparable(fields: Mapping[str, Value]) -> dict[str, Value]:
-    """Without long texts, and addresses, which may hold a session's token."""
+    """The fields to store: no long text, and no address, which may hold a session's token."""
     return {
         name: value
         for name, value in fields.items()

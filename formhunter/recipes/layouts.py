@@ -26,6 +26,8 @@ _MAX_LAYOUTS = 3
 
 @dataclass(frozen=True, slots=True)
 class Example:
+    """A probe's result page, from which a layout is learned."""
+
     page: Page
     query: str
     listing: Listing

@@ -57,12 +57,14 @@ _MAX_SAMPLES = 4
 
 @dataclass(frozen=True, slots=True)
 class RecipeInput:
+    """What a recipe is learned from."""
+
     form: Form | None
     decision: Decision | None
     request: Request
     probe_set: ProbeSet
     queries: Sequence[Query]
-    """One for each of the trial's probes."""
+    """One for each probe."""
     topic: Topic | None
     """What its records are about."""
     columns: tuple[Column, ...] = ()
@@ -180,7 +182,7 @@ def _sample(query: Query, study: Study) -> Sample:
 
 
 def _as_read(recipe: Recipe, sample: Sample, study: Study) -> Sample:
-    """With what the recipe itself reads in its answer, to compare later answers with."""
+    """The sample with the records as the recipe reads them, to compare later ones with."""
     page = study.answer.page
     try:
         listing = read_sheet(page, recipe.layouts, recipe.total, sample.words).listing
@@ -196,7 +198,7 @@ def _as_read(recipe: Recipe, sample: Sample, study: Study) -> Sample:
 
 
 def _kept(samples: Sequence[Sample]) -> tuple[Sample, ...]:
-    """The best, and among them one with a next page if there is any."""
+    """The samples to store: the best, and one with a next page if there is any."""
     ranked = sorted(samples, key=_sample_rank)
     kept = ranked[:_MAX_SAMPLES]
     if not any(sample.has_next for sample in kept):
@@ -205,7 +207,7 @@ def _kept(samples: Sequence[Sample]) -> tuple[Sample, ...]:
 
 
 def _sample_rank(sample: Sample) -> tuple[bool, float]:
-    """A narrow query shows best that the source still listens, if it gives a list."""
+    """A sample's sort key. A narrow query with a list shows best that queries are still read."""
     return len(sample.titles) < 2, sample.total or math.inf
 
 

@@ -28,18 +28,32 @@ PAGE = "#page"
 """The name of the slot for a page, an offset or a cursor. No field is named so."""
 RECIPE_VERSION = 1
 MAX_OPTIONS = 1000
+_DETAILS = {
+    "action_moved": "its search is no longer at that address",
+    "form_changed": "its form is gone, has other fields, or is no longer safe to send",
+    "layout_changed": "its results are laid out differently",
+    "paging_changed": "the way to its next page is gone",
+    "query_ignored": "it lists records that do not answer the query",
+    "samples_lost": "queries that used to find records give none that can be read",
+}
 
 
 class Part(BaseModel):
+    """A part of a recipe. It is immutable, and refuses unknown keys."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
 class Choice(Part):
+    """An option of a field."""
+
     value: str
     label: str
 
 
 class RecipeField(Part):
+    """A field that a query may set."""
+
     name: str
     type: str
     label: str = ""
@@ -83,6 +97,8 @@ PagePath = Annotated[str, _must(is_page_path, "not a path of the kind that recip
 
 
 class PageParameter(Part):
+    """A parameter that numbers the pages, or counts the records before a page."""
+
     name: str
     counts: Literal["pages", "records"] = "pages"
     first: Count = 1
@@ -90,6 +106,8 @@ class PageParameter(Part):
 
 
 class Paging(Part):
+    """The way to the next result page."""
+
     by: Literal["link", "parameter", "cursor"] | None = None
     """None if no probe had a second page."""
     next: PagePath | None = None
@@ -101,6 +119,8 @@ class Paging(Part):
 
 
 class EmptyAnswer(Part):
+    """What the source shows when it finds nothing."""
+
     status: int = 200
     says: str | None = None
     echo: str | None = None
@@ -121,6 +141,8 @@ Encoding = Annotated[str, Field(pattern=r"^[\w.:-]{1,40}$")]
 
 
 class FormRequest(Part):
+    """A query that is sent by submitting a form."""
+
     kind: Literal["form"] = "form"
     page_url: Address
     form_id: str
@@ -144,7 +166,7 @@ HeaderValue = Annotated[str, Field(pattern=r"^[ -~]{0,300}$")]
 
 
 class _FormlessRequest(Part):
-    """Answers what is asked of any request as a form that needs no renewing would."""
+    """Defaults for requests that have no form."""
 
     entries: ClassVar[tuple[tuple[str, str], ...]] = ()
     renew: ClassVar[str] = "never"
@@ -153,6 +175,8 @@ class _FormlessRequest(Part):
 
 
 class Slot(Part):
+    """A place in an endpoint's request where a value goes."""
+
     at: Annotated[Place, Field(min_length=2, max_length=MAX_DEPTH)]
     before: str = ""
     after: str = ""
@@ -161,6 +185,8 @@ class Slot(Part):
 
 
 class EndpointRequest(_FormlessRequest):
+    """A query that is sent to the address which the page's script calls."""
+
     kind: Literal["endpoint"] = "endpoint"
     page_url: Address
     method: Literal["GET", "POST"]
@@ -191,6 +217,8 @@ class EndpointRequest(_FormlessRequest):
 
 
 class BrowserRequest(_FormlessRequest):
+    """A query that only a browser can send."""
+
     kind: Literal["browser"] = "browser"
     page_url: Address
     driver: dict[str, JsonValue]
@@ -210,6 +238,8 @@ Siblings = Annotated[int, Field(ge=0, le=40)]
 
 
 class HtmlLayout(Part):
+    """Where the records are in an HTML page."""
+
     kind: Literal["html"] = "html"
     record: PagePath
     titles: Annotated[tuple[RecordPath, ...], Field(min_length=1, max_length=3)]
@@ -243,6 +273,8 @@ class LinkTemplate(Part):
 
 
 class JsonLayout(Part):
+    """Where the records are in a JSON document."""
+
     kind: Literal["json", "item_list"] = "json"
     """`item_list` reads the schema.org list that an HTML page declares."""
     path: tuple[str | int, ...] = ()
@@ -254,6 +286,8 @@ Layout = Annotated[HtmlLayout | JsonLayout, Field(discriminator="kind")]
 
 
 class Recipe(Part):
+    """How to query one source, and how to read its result pages."""
+
     version: Literal[1] = 1
     request: Request
     fields: tuple[RecipeField, ...]
@@ -277,6 +311,7 @@ class Recipe(Part):
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:
+        """The recipe in a stored JSON object. A faulty or newer one is an InputError."""
         version = data.get("version") if isinstance(data, Mapping) else None
         if type(version) is not int:
             raise InputError("the recipe is faulty: it is not an object with a version")
@@ -304,7 +339,7 @@ class Recipe(Part):
         raise InputError(f"the source has no field {name!r}; it has {names}")
 
     def values_for(self, words: str) -> dict[str, str]:
-        """A plain query. A form with nothing to type in takes the label of one of its options."""
+        """The values of a query for `words`. A form with no text box takes an option's label."""
         field = self.field_named(self.query_field)
         if field.is_text_box:
             return {**self.base_values, field.name: words}
@@ -321,16 +356,6 @@ class Recipe(Part):
         if self.request.kind == "endpoint" and not self.request.slots.get(self.query_field):
             raise ValueError("its request has no slot for the query")
         return self
-
-
-_DETAILS = {
-    "action_moved": "its search is no longer at that address",
-    "form_changed": "its form is gone, has other fields, or is no longer safe to send",
-    "layout_changed": "its results are laid out differently",
-    "paging_changed": "the way to its next page is gone",
-    "query_ignored": "it lists records that do not answer the query",
-    "samples_lost": "queries that used to find records give none that can be read",
-}
 
 
 class StaleRecipeError(Exception):

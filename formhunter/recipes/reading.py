@@ -61,6 +61,18 @@ def read_sheet(
     return replace(sheet, listing=listing)
 
 
+def document_of(page: Page) -> Any:
+    document = bare_json(page)
+    return shown_json(page) if document is None else document
+
+
+def stated_total(page: Page, path: str, query: str) -> int | None:
+    for element in select(page.root, path)[:5]:
+        if counts := read_statements(text_of(element)[:MAX_COUNT_TEXT], query).counts:
+            return max(counts, key=lambda count: count.weight).value
+    return None
+
+
 def _data_sheet(page: Page, layout: JsonLayout, total: str | None, query: str) -> Sheet | None:
     document = document_of(page) if layout.kind == "json" else declared_list(page)
     if document is None:
@@ -82,18 +94,6 @@ def _markup_sheet(
         if found := _titled(page, tree, layout):
             return _html_sheet(page, tree, layout, found, total, query)
     return _counted(Listing(), page, tree.text, total, query)
-
-
-def document_of(page: Page) -> Any:
-    document = bare_json(page)
-    return shown_json(page) if document is None else document
-
-
-def stated_total(page: Page, path: str, query: str) -> int | None:
-    for element in select(page.root, path)[:5]:
-        if counts := read_statements(text_of(element)[:MAX_COUNT_TEXT], query).counts:
-            return max(counts, key=lambda count: count.weight).value
-    return None
 
 
 def _titled(page: Page, tree: Tree, layout: HtmlLayout) -> dict[HtmlElement, HtmlElement]:

@@ -35,10 +35,11 @@ from formhunter.recipes.model import (
 
 Values = Mapping[str, str]
 _PLACEHOLDER = "FORMHUNTERQUERY"
+Renewal = Literal["never", "session", "query"]
 
 
 def complete(recipe: Recipe, values: Values) -> dict[str, str]:
-    """With the base values. What the form could not send is refused, not dropped."""
+    """The values with the recipe's base values. One that the form cannot send is an InputError."""
     for name, value in values.items():
         field = recipe.field_named(name)
         offered = [option.value for option in field.options]
@@ -64,6 +65,7 @@ def stored_submission(request: FormRequest | EndpointRequest, values: Values) ->
 def fresh_submission(
     form: Form, submitter: Control | None, values: Values, paging: Values
 ) -> Submission:
+    """The request of a form that has just been fetched, with its tokens."""
     pairs = entries(form, values, submitter)
     boxes = {control.name for control in form.controls if control.is_text_box}
     if any(name not in boxes and (name, value) not in pairs for name, value in values.items()):
@@ -96,13 +98,11 @@ def path_of(url: str) -> str:
     return urlsplit(public_url(url)).path
 
 
-def _with_values(pairs: Sequence[tuple[str, str]], values: Values) -> list[tuple[str, str]]:
-    pending = dict(values)
-    return [*((name, pending.pop(name, value)) for name, value in pairs), *pending.items()]
-
-
 def endpoint_submission(request: EndpointRequest, values: Mapping[str, str]) -> Submission:
-    """A value with no slot, such as a page number that only an answer names, joins the others."""
+    """The endpoint's request with the values in their slots.
+
+    A value with no slot, such as a page number that only a response names, becomes a parameter.
+    """
     beside = "query" if request.body is None else "body"
     filled: dict[Place, object] = {}
     for name, value in values.items():
@@ -121,17 +121,6 @@ def acts(call: Call) -> bool:
     return check_request(RequestEvidence(method, call.url, pairs, is_submission=True)) is not None
 
 
-def _spelled(slot: Slot, value: str) -> object:
-    if slot.type == "number" and value.isdecimal() and len(value) < 19:
-        return int(value)
-    if slot.type == "quoted":
-        value = json.dumps(value, ensure_ascii=False)[1:-1]
-    return f"{slot.before}{value}{slot.after}"
-
-
-Renewal = Literal["never", "session", "query"]
-
-
 def learn_request(
     identifier: str,
     form: Form,
@@ -139,7 +128,10 @@ def learn_request(
     renew: Renewal,
     cookies: Collection[str],
 ) -> FormRequest | EndpointRequest:
-    """`renew` is how often probing had to fetch the form; `cookies` are the session's values."""
+    """The request that a recipe stores for a form.
+
+    `renew` is how often probing had to fetch the form; `cookies` are the session's values.
+    """
     if form.template:
         return _declared_request(form, cookies)
     method, action = target_of(form, submitter)
@@ -165,6 +157,19 @@ def learn_request(
         renew=renew,
         cookies=bool(cookies),
     )
+
+
+def _with_values(pairs: Sequence[tuple[str, str]], values: Values) -> list[tuple[str, str]]:
+    pending = dict(values)
+    return [*((name, pending.pop(name, value)) for name, value in pairs), *pending.items()]
+
+
+def _spelled(slot: Slot, value: str) -> object:
+    if slot.type == "number" and value.isdecimal() and len(value) < 19:
+        return int(value)
+    if slot.type == "quoted":
+        value = json.dumps(value, ensure_ascii=False)[1:-1]
+    return f"{slot.before}{value}{slot.after}"
 
 
 def _declared_request(form: Form, cookies: Collection[str]) -> EndpointRequest:

@@ -129,10 +129,10 @@ class SourceClient:
         return answer, listing
 
     async def _redact(self, records: tuple[Record, ...], values: Values) -> tuple[Record, ...]:
-        """The records without secrets. A lone record's link is compared with a sample's links."""
+        """The records without secrets. If they cannot show what is one, a sample's links do."""
         redactor, cookies = self._redactor, self.session.cookie_values()
         redactor.learn(records)
-        if len(records) == 1 and self._may_compare_links and redactor.is_unsure(records, cookies):
+        if self._may_compare_links and redactor.is_unsure(records, cookies):
             sample = max(self.recipe.samples, key=lambda each: len(each.titles))
             with suppress(FetchError, StaleRecipeError):  # then the value counts as a secret
                 redactor.learn(await self._check.listed_records(sample))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from urllib.parse import unquote_plus
 
@@ -14,7 +14,7 @@ from formhunter.common.redaction import (
     looks_random,
     public_link,
 )
-from formhunter.results.model import Record, Value
+from formhunter.results.model import Record
 
 _ADDRESS = re.compile(r"https?://.*|[/?]\S*", re.S)
 _HOST = re.compile(r"(?:https?://([^/?#]*))?")
@@ -45,16 +45,21 @@ class Redactor:
             for place, value in values.items():
                 columns[place][value] += 1
         for (_, key), counts in columns.items():
-            if counts.total() > 1:
-                differs = 2 * max(counts.values()) <= counts.total()
-                (self._identifiers if differs else self._secrets).add(key)
+            commonest = max(counts.values())
+            if 2 * commonest <= counts.total():
+                self._identifiers.add(key)
+            elif commonest == counts.total() > 1:
+                self._secrets.add(key)
 
     def is_unsure(self, page: Sequence[Record], cookies: Collection[str]) -> bool:
-        """Whether a record has a doubtful value that no page has shown to be an ID or a secret."""
-        return any(
-            key not in self._identifiers and key not in self._secrets and value not in cookies
-            for record in page
-            for _, key, value in _doubtful_values(record)
+        """Whether all records have a doubtful value that no page has shown to be ID or secret."""
+        known, secrets = self._identifiers | self._secrets, _long_enough(cookies)
+        return all(
+            any(
+                key not in known and value not in secrets
+                for _, key, value in _doubtful_values(each)
+            )
+            for each in page
         )
 
     def redact(
@@ -64,42 +69,49 @@ class Redactor:
 
         The values of `query` are no secrets, although a site may keep them in a cookie.
         """
-        secrets = {value for value in cookies if unquote_plus(value) not in query}
+        secrets = {value for value in _long_enough(cookies) if unquote_plus(value) not in query}
         secrets |= {
             value
             for record in page
             for _, key, value in _doubtful_values(record)
             if key not in self._identifiers and looks_random(value) and value not in query
         }
-        return tuple(self._redact(record, secrets) for record in page)
-
-    def _redact(self, record: Record, secrets: set[str]) -> Record:
-        links = {url: self._link(url, secrets) for _, url in _addresses(record)}
-        text = record.text
-        for url, link in links.items():  # the text of a JSON record holds its addresses
-            text = text.replace(url, link)
-        fields: dict[str, Value] = {
-            name: links.get(value, value) if isinstance(value, str) else value
-            for name, value in record.fields.items()
-        }
-        title, fields, text = conceal(
-            [links.get(record.title, record.title), fields, text], secrets
-        )
-        return replace(
-            record, title=title, url=links.get(record.url or ""), fields=fields, text=text
+        links = {url: self._link(url, secrets) for each in page for _, url in _addresses(each)}
+        links = {url: _without_concealed(link) for url, link in conceal(links, secrets).items()}
+        contents = conceal([_with_links(record, links) for record in page], secrets)
+        return tuple(
+            replace(record, url=links.get(record.url or ""), **content)
+            for record, content in zip(page, contents, strict=True)
         )
 
     def _link(self, url: str, secrets: set[str]) -> str:
-        host = _host(url)
-
         def is_identifier(name: str, value: str) -> bool:
-            return (host, name) in self._identifiers and value not in secrets
+            return (_host(url), name) in self._identifiers and value not in secrets
 
-        link: str = conceal(public_link(url, is_identifier), secrets)
-        if CONCEALED not in link:
-            return link
-        link = _CONCEALED_PARAMETER.sub("", link).replace(f"/{CONCEALED}", "")
-        return re.sub(r"[?&](?=#|$)", "", link).removesuffix("#")
+        return public_link(url, is_identifier)
+
+
+def _without_concealed(link: str) -> str:
+    """The link without the parameters and folders that held a secret."""
+    if CONCEALED not in link:
+        return link
+    link = _CONCEALED_PARAMETER.sub("", link).replace(f"/{CONCEALED}", "")
+    return re.sub(r"[?&](?=#|$)", "", link).removesuffix("#")
+
+
+def _with_links(record: Record, links: Mapping[str, str]) -> dict[str, object]:
+    """The record's title, fields and text, with each of its addresses replaced from `links`."""
+    fields, text = dict(record.fields), record.text
+    for name, url in _addresses(record):
+        text = text.replace(url, links[url])  # the text of a JSON record holds its addresses
+        if name is not None:
+            fields[name] = links[url]
+    return {"title": links.get(record.title, record.title), "fields": fields, "text": text}
+
+
+def _long_enough(cookies: Collection[str]) -> set[str]:
+    """The cookie values that may be secrets. A short one, such as "1", equals an ID by chance."""
+    return {value for value in cookies if len(value) > 6}
 
 
 def _addresses(record: Record) -> Iterator[tuple[str | None, str]]:

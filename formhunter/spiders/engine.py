@@ -21,6 +21,7 @@ from formhunter.spiders.base import GuardedSpider
 T = TypeVar("T")
 R = TypeVar("R")
 
+ENGINE_THREAD = "formhunter-engine"
 _starting = threading.Lock()
 
 
@@ -175,5 +176,5 @@ def _own_loop() -> asyncio.AbstractEventLoop:
         asyncio.set_event_loop(loop)
         reactor.run(installSignalHandlers=False)
 
-    threading.Thread(target=run, name="formhunter-engine", daemon=True).start()
+    threading.Thread(target=run, name=ENGINE_THREAD, daemon=True).start()
     return loop

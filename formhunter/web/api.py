@@ -19,11 +19,15 @@ from formhunter.web.parameters import Paging, parameters, question_of, search_pa
 
 
 class Json(JSONResponse):
+    """A JSON response."""
+
     def render(self, content: Any) -> bytes:
         return _line(content).encode()
 
 
 class Api:
+    """The handlers of the JSON API."""
+
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
 

@@ -47,19 +47,9 @@ def may_search(request: Request) -> bool:
     return _COOKIE in request.cookies and (referer is None or _is_own(request, referer))
 
 
-def _is_reticent_browser(request: Request) -> bool:
-    """Over plain HTTP, browsers say where a request comes from only to loopback."""
-    agent = request.headers.get("user-agent", "")
-    return "sec-fetch-site" not in request.headers and agent.startswith("Mozilla/")
-
-
-def _is_own(request: Request, address: str) -> bool:
-    url = resolve("about:blank", address)
-    host = request.headers["host"].lower()
-    return url is not None and origin_of(url) in (f"http://{host}", f"https://{host}")
-
-
 class Guard:
+    """Middleware that refuses unknown host names, and adds the security headers."""
+
     def __init__(self, app: ASGIApp, hosts: Collection[str]) -> None:
         self._app, self._hosts = app, hosts
 
@@ -86,3 +76,15 @@ class Guard:
         if origin is not None and not _is_own(request, origin):
             return "Requests from other origins are refused."
         return None
+
+
+def _is_reticent_browser(request: Request) -> bool:
+    """Over plain HTTP, browsers say where a request comes from only to loopback."""
+    agent = request.headers.get("user-agent", "")
+    return "sec-fetch-site" not in request.headers and agent.startswith("Mozilla/")
+
+
+def _is_own(request: Request, address: str) -> bool:
+    url = resolve("about:blank", address)
+    host = request.headers["host"].lower()
+    return url is not None and origin_of(url) in (f"http://{host}", f"https://{host}")

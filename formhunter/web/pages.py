@@ -38,6 +38,8 @@ _MORE_HITS = 100
 
 
 class Pages:
+    """The handlers of the HTML pages."""
+
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
 
@@ -107,13 +109,6 @@ class Pages:
         return page("form.html", is_suspended=bool(until and until > datetime.now(UTC)), **dossier)
 
 
-def _own_name(key: str, schema: Schema) -> str:
-    """A synonym in the address fills its attribute's box."""
-    prefix, _, name = key.partition(".")
-    attribute = schema.attribute(name) if name else None
-    return f"{prefix}.{attribute.name}" if attribute else key
-
-
 async def _streamed(
     frame: str, snapshots: AsyncGenerator[SearchResult], given: Mapping[str, str], schema: Schema
 ) -> AsyncIterator[str]:
@@ -130,15 +125,6 @@ async def _streamed(
     yield closing
 
 
-def _more(result: SearchResult, given: Mapping[str, str]) -> str | None:
-    """The address of the same search with a higher limit, if that may find more."""
-    found, limit = len(result.hits), int(given.get("limit", 0))
-    has_more = 0 < limit <= found or any(outcome.has_more for outcome in result.outcomes)
-    if not (result.is_complete and has_more and max(found, limit) < MAX_LIMIT):
-        return None
-    return address("/", **{**given, "limit": min(max(found, limit) + _MORE_HITS, MAX_LIMIT)})
-
-
 @cache
 def package_text(folder: str, name: str) -> str:
     return (files("formhunter.web") / folder / name).read_text(encoding="utf-8")
@@ -152,13 +138,29 @@ def page(template: str, status: int = 200, **values: Any) -> HTMLResponse:
     return HTMLResponse(render(template, **values), status)
 
 
-def _web_url(url: str | None) -> str | None:
-    return resolve("about:blank", printable(url)) if url else None
-
-
 def address(path: str, **parameters: object) -> str:
     query = urlencode({name: value for name, value in parameters.items() if value is not None})
     return f"{path}?{query}" if query else path
+
+
+def _own_name(key: str, schema: Schema) -> str:
+    """A synonym in the address fills its attribute's box."""
+    prefix, _, name = key.partition(".")
+    attribute = schema.attribute(name) if name else None
+    return f"{prefix}.{attribute.name}" if attribute else key
+
+
+def _more(result: SearchResult, given: Mapping[str, str]) -> str | None:
+    """The address of the same search with a higher limit, if that may find more."""
+    found, limit = len(result.hits), int(given.get("limit", 0))
+    has_more = 0 < limit <= found or any(outcome.has_more for outcome in result.outcomes)
+    if not (result.is_complete and has_more and max(found, limit) < MAX_LIMIT):
+        return None
+    return address("/", **{**given, "limit": min(max(found, limit) + _MORE_HITS, MAX_LIMIT)})
+
+
+def _web_url(url: str | None) -> str | None:
+    return resolve("about:blank", printable(url)) if url else None
 
 
 def _in_words(code: object, table: str) -> str:
@@ -197,7 +199,7 @@ def _time(time: datetime) -> str:
 
 
 def _shown(value: object) -> object:
-    """Sites' text may hold controls, or halves of characters that cannot be sent."""
+    """A value that is safe to send: a site's text may hold controls, or halves of characters."""
     return printable(value) if type(value) is str else value
 
 

@@ -19,6 +19,8 @@ FIELD_PREFIXES = ("field.", "min.", "max.")
 
 @dataclass(frozen=True, slots=True)
 class Paging:
+    """The part of a list that a request asks for."""
+
     number: int
     last: int
 
@@ -37,7 +39,7 @@ class Paging:
 
 
 def parameters(request: Request, *known: str) -> dict[str, str]:
-    """Those that are not blank. A known name that ends in "." is a prefix."""
+    """A request's parameters that are not blank. A known name ending in a dot is a prefix."""
     prefixes = tuple(name for name in known if name.endswith("."))
     given: dict[str, str] = {}
     for name, value in request.query_params.multi_items():

@@ -19,6 +19,8 @@ from formhunter.web.backend import Backend, StoppedError
 from formhunter.web.guard import Guard
 from formhunter.web.pages import Pages, package_text, page
 
+_STATIC = {"style.css": "text/css", "search.js": "text/javascript", "icon.svg": "image/svg+xml"}
+
 
 def listen(host: str, port: int) -> socket.socket:
     try:
@@ -67,9 +69,6 @@ class _Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._stopping()
         await super().shutdown(sockets)
-
-
-_STATIC = {"style.css": "text/css", "search.js": "text/javascript", "icon.svg": "image/svg+xml"}
 
 
 def create_app(backend: Backend, hosts: Collection[str]) -> ASGIApp:

@@ -89,7 +89,7 @@ def listing(words, start=0, pager="", nothing="<p>No results found.</p>"):
 
 
 @ensureDeferred
-async def test_a_stored_recipe_replays_with_one_request(serve):
+async def test_a_stored_recipe_is_asked_with_one_request(serve):
     server = serve(catalogue())
     (page,) = await ask(Recipe.from_json(version_1(server.url)), "war")
     first = page.records[0]

@@ -56,7 +56,7 @@ async def links_on(server, words):
 )
 @ensureDeferred
 async def test_a_value_that_differs_between_records_is_no_secret(serve, link, public):
-    server, public = serve(linking(link)), public or link
+    server, public = serve(linking(link, cookie="seen=1")), public or link
     assert await links_on(server, "sea") == [public.format(n) for n in range(5)]
     assert paths(server) == ["/search"]
     assert await links_on(server, "only") == [public.format(0)]
@@ -133,7 +133,7 @@ async def test_resuming_an_older_job_redacts_it(serve):
         for record in entry["records"]:
             record["url"] += f"?sid={SECRET}"
         db.execute("UPDATE entries SET entry = ?", [json.dumps(entry)])
-        db.execute("DELETE FROM state WHERE key = 'is_redacted'")
+        db.execute("DELETE FROM facts WHERE name = 'is_redacted'")
     assert job_holds_the_secret()
     assert (await harvest(server)).stats["formhunter/harvest/records"] == 5
     assert not job_holds_the_secret()

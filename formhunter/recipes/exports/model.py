@@ -16,6 +16,8 @@ from formhunter.recipes.requests import stored_submission, url_template
 
 Entry = TypeVar("Entry")
 _TAG_LENGTH = 6
+_QUERY, _PAGE = "FORMHUNTERWORDS", "FORMHUNTERPAGE"
+_URL_PUNCTUATION = "%/:?@[]!$&'()*+,;="
 
 
 class InexpressibleError(Exception):
@@ -24,6 +26,8 @@ class InexpressibleError(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
+    """A source that may be exported."""
+
     id: str
     action: str
     topic: str | None
@@ -32,13 +36,15 @@ class Candidate:
 
     @property
     def host(self) -> str:
-        """In characters that are safe in any file's or engine's name."""
+        """The source's host, in characters that are safe in any file's or engine's name."""
         host = host_of(self.action).lower().removeprefix("www.")
         return re.sub(r"[^a-z0-9.]+", "-", host)[:100].strip(".-") or "source"
 
 
 @dataclass(frozen=True, slots=True)
 class Export:
+    """The files of an export, and the sources that were left out."""
+
     files: Mapping[str, str]
     """Their text, by name."""
     written: Sequence[str]
@@ -76,25 +82,6 @@ def short_ids(candidates: Sequence[Candidate]) -> dict[str, str]:
     }
 
 
-def _recipe_of(candidate: Candidate) -> Recipe:
-    if candidate.is_dead:
-        raise InexpressibleError("it is dead")
-    if candidate.recipe is None:
-        raise InexpressibleError("it has no recipe")
-    # Before validation, so that a kind that is unknown here is named rather than called a fault.
-    request = candidate.recipe.get("request")
-    kind = request.get("kind", "form") if isinstance(request, Mapping) else "form"
-    if kind == "browser":
-        raise InexpressibleError("it needs a browser")
-    if kind not in ("form", "endpoint"):
-        raise InexpressibleError(f"it is asked by a request of the kind {kind!r}")
-    return Recipe.from_json(candidate.recipe)
-
-
-_QUERY, _PAGE = "FORMHUNTERWORDS", "FORMHUNTERPAGE"
-_URL_PUNCTUATION = "%/:?@[]!$&'()*+,;="
-
-
 def plain_request(recipe: Recipe) -> FormRequest | EndpointRequest:
     """The recipe's request, if an address alone can ask it."""
     request = recipe.request
@@ -119,7 +106,7 @@ def plain_request(recipe: Recipe) -> FormRequest | EndpointRequest:
 
 
 def template(recipe: Recipe, query_slot: str, page_slot: str | None = None) -> str:
-    """Only the slots hold braces: the site's own are percent-encoded."""
+    """The address of a query, in which only the slots hold braces: the site's are encoded."""
     values = recipe.values_for(_QUERY)
     if page_slot and recipe.paging.parameter:
         values[recipe.paging.parameter.name] = _PAGE
@@ -142,6 +129,21 @@ def has_checksum_footer(name: str, content: bytes) -> bool:
     content = content.replace(b"\r\n", b"\n")  # as Git may check it out
     body = content[: -len(_seal(name, b""))]
     return content == body + _seal(name, body)
+
+
+def _recipe_of(candidate: Candidate) -> Recipe:
+    if candidate.is_dead:
+        raise InexpressibleError("it is dead")
+    if candidate.recipe is None:
+        raise InexpressibleError("it has no recipe")
+    # Before validation, so that a kind that is unknown here is named rather than called a fault.
+    request = candidate.recipe.get("request")
+    kind = request.get("kind", "form") if isinstance(request, Mapping) else "form"
+    if kind == "browser":
+        raise InexpressibleError("it needs a browser")
+    if kind not in ("form", "endpoint"):
+        raise InexpressibleError(f"it is asked by a request of the kind {kind!r}")
+    return Recipe.from_json(candidate.recipe)
 
 
 def _seal(name: str, body: bytes) -> bytes:
