@@ -51,7 +51,7 @@ def test_what_is_uncertain_is_marked():
 def test_pages_render_from_a_zip(tmp_path):
     egg = shutil.make_archive(str(tmp_path / "egg"), "zip", ROOT, "formhunter")
     code = (
-        "from formhunter.web import rendering as r;"
+        "from formhunter.web import pages as r;"
         "print(r.__file__, r.render('empty.html', message='x'));"
         "print(r.package_text('static', 'icon.svg'))"
     )
