@@ -81,9 +81,9 @@ async def test_faults_raise_what_users_can_catch(serve):
 
 
 @on_reactor
-async def test_the_guards_hold(serve):
-    # The address guard refuses this name without a look-up, since the source is on loopback.
-    moved = serve(catalogue({"/search": redirect("http://elsewhere.invalid/")}))
+async def test_the_guards_hold(serve, names):
+    inner, names["inner.test"] = serve(catalogue()), "127.0.0.1"
+    moved = serve(catalogue({"/search": redirect(f"http://inner.test:{inner.port}/")}))
     closed = serve(catalogue({"/robots.txt": "User-agent: *\nDisallow: /"}))
     form = '<form action="/search" method="post"><input name="q"><button>Subscribe</button></form>'
     unsafe = serve(catalogue({"/": form}))
@@ -94,7 +94,7 @@ async def test_the_guards_hold(serve):
             assert caught.value.reason == reason
         with pytest.raises(StaleRecipeError):
             await all_pages(client, posting(unsafe))
-    assert (paths(closed), paths(unsafe)) == ([], ["/"])
+    assert (paths(closed), paths(inner), paths(unsafe)) == ([], [], ["/"])
 
 
 @on_reactor
