@@ -1,10 +1,8 @@
 """What a response holds by a recipe: a list, one record's own page, or nothing."""
 
-from formhunter.common.text import mentions
 from formhunter.page import Page
-from formhunter.page.visible import text_of
 from formhunter.recipes import freshness
-from formhunter.recipes.model import HtmlLayout, Recipe, StaleRecipeError
+from formhunter.recipes.model import HtmlLayout, Recipe
 from formhunter.recipes.reading import Sheet, read_sheet
 from formhunter.recipes.requests import path_of
 from formhunter.results.attributes import read_columns
@@ -15,6 +13,7 @@ from formhunter.topics import bundled_topics
 
 
 def read_answer_by(recipe: Recipe, answer: Answer, *, may_be_own_page: bool = True) -> Sheet:
+    """A response as the recipe reads it. Only a query's first one can be a record page."""
     page, query = answer.page, answer.query or ""
     if answer.status >= 300:
         return read_sheet(page, (), recipe.total, query)
@@ -35,6 +34,7 @@ def read_answer_by(recipe: Recipe, answer: Answer, *, may_be_own_page: bool = Tr
 
 
 def annotated(recipe: Recipe, page: Page, listing: Listing) -> tuple[Record, ...]:
+    """The listing's records, with the attributes that the recipe's columns read."""
     if not (listing.rows or listing.source == "json"):
         return listing.records
     rows = listing.rows or [()] * len(listing.records)
@@ -42,20 +42,6 @@ def annotated(recipe: Recipe, page: Page, listing: Listing) -> tuple[Record, ...
         read_columns(recipe.columns, page, record, row)
         for record, row in zip(listing.records, rows, strict=True)
     )
-
-
-def settle_empty(recipe: Recipe, answer: Answer, sheet: Sheet) -> None:
-    """Raise unless an answer in which the recipe reads no records really has none."""
-    if sheet.listing.says_empty or freshness.has_empty_notice(recipe, sheet):
-        return
-    if sheet.listing.total or recipe.empty.says:
-        raise StaleRecipeError("layout_changed")
-    query = answer.query or ""
-    links = (text_of(link) for link in answer.page.root.iter("a"))
-    if freshness.is_fuller_than_empty(recipe, sheet) and any(
-        mentions(text, query) for text in links
-    ):
-        raise StaleRecipeError("layout_changed")
 
 
 def _was_sent_to_record(recipe: Recipe, answer: Answer) -> bool:
