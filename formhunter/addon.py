@@ -26,6 +26,7 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
     "ITEM_PIPELINES": {
         "formhunter.pipelines.prequery.PreQueryPipeline": 10,
         "formhunter.pipelines.probe.ProbePipeline": 20,
+        "formhunter.pipelines.matching.MatchingPipeline": 25,
         "formhunter.pipelines.privacy.PrivacyPipeline": 30,
         "formhunter.pipelines.catalog.CatalogPipeline": 40,
     },

@@ -14,7 +14,6 @@ DECIDING = ["common", "page", "topics", "forms", "prequery", "filling", "results
 FETCHING = ["net", "catalog", "sources", "crawl", "search", "harvest", "recheck", "learn"]
 # A package may import only those before it. What is not listed is an entrance, and comes last.
 ORDER = ["__version__", "defaults", "items", "signals", *DECIDING, *FETCHING]
-STILL_IMPORTED = {"demo", "middlewares", "spiders"}
 OUTSIDE_WORLD = {"scrapy", "twisted", "sqlalchemy", "sqlite3", "socket", "redis", "playwright"}
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
@@ -42,7 +41,7 @@ def test_a_package_imports_only_those_before_it(package):
         if name[0] == "formhunter" and name[1] not in allowed
     }
     assert sources_of(package)
-    assert not {stray for stray in strays if stray[1] not in STILL_IMPORTED}
+    assert not strays
 
 
 @pytest.mark.parametrize("package", DECIDING)
@@ -51,7 +50,6 @@ def test_deciding_is_kept_apart_from_fetching(package):
     assert not used & OUTSIDE_WORLD
 
 
-@pytest.mark.xfail(strict=True, reason="the visit still imports its spider")
 def test_no_module_imports_itself_through_others():
     paths = {
         ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path

@@ -31,6 +31,7 @@ class Command(command.Command):
         from formhunter.crawl.queue.store import Message, RedisQueue, Rules
         from formhunter.crawl.seeding import Seeding
         from formhunter.crawl.site_list import SiteList
+        from formhunter.spiders.practice import PracticeSiteStarter
         from formhunter.topics import load_topic
 
         url = required_url(opts.queue, self.settings)
@@ -43,7 +44,8 @@ class Command(command.Command):
         # All is read first, on disk: a site's seeds may be far apart, and a bad file adds nothing.
         with closing(SiteList()) as sites:
             with ExitStack() as resources:
-                seeding = Seeding(load_topic(opts.topic) if opts.topic else None, resources)
+                topic = load_topic(opts.topic) if opts.topic else None
+                seeding = Seeding(topic, PracticeSiteStarter(resources))
                 for seeds in args:
                     sites.add(seeding.seeds(seeds))
             if not sites.size:

@@ -1,16 +1,38 @@
-"""A form on its way through the pipelines."""
+"""A form on its way through the pipelines, with the state of the visit that found it."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
 
+from formhunter.crawl.seen_forms import SeenForms
+from formhunter.crawl.site_list import Site, SiteReport
+from formhunter.crawl.surface import SurfaceIndex
 from formhunter.forms import Form, is_token
+from formhunter.net.browser import is_available
+from formhunter.net.session import Session
 from formhunter.page import Page
 from formhunter.prequery.judge import Decision
 from formhunter.recipes.learning import RecipeInput
 from formhunter.results import ProbeSet
 
-if TYPE_CHECKING:
-    from formhunter.crawl.visit import Visit
+
+@dataclass
+class VisitState:
+    """What is known so far of the site that is being visited. The pipelines read and add to it."""
+
+    site: Site
+    session: Session
+    report: SiteReport
+    forms: SeenForms
+    surface: SurfaceIndex
+    wants_browser: bool
+    """False if the user forbids the browser, or the site has a source that needs none."""
+    home: Page | None = None
+    probed_forms: int = 0
+    known_words: list[str] = field(default_factory=list)
+    """Queries that have found records on this site before."""
+
+    @property
+    def may_use_browser(self) -> bool:
+        return self.wants_browser and not self.report.reason and is_available(self.session.crawler)
 
 
 @dataclass
@@ -21,7 +43,7 @@ class FormContext:
     """Its key among `distinct_forms` of its page."""
     form: Form
     page: Page
-    visit: "Visit"
+    visit: VisitState
     requests_before: int
     """The session's count when the page came: any later request may have spent its tokens."""
     is_rendered: bool = False
@@ -32,6 +54,8 @@ class FormContext:
     """Its probes and their answers, once it has been judged by them."""
     recipe_input: RecipeInput | None = None
     """What its recipe was learned from."""
+    source_id: str | None = None
+    """The ID that a search is stored under. After a redesign it is not the form's own."""
 
     def secrets(self) -> set[str]:
         tokens = {control.value for control in self.form.controls if is_token(control)}

@@ -65,7 +65,7 @@ class _Unjudged:
     url: str
     text: bytes
     encoding: str
-    stops: dict[str, QueuedLink]
+    links: dict[str, QueuedLink]
 
     def page(self) -> Page:
         return Page(self.url, zlib.decompress(self.text).decode(), self.encoding)
@@ -88,12 +88,12 @@ class Frontier:
         self._visited: set[str] = set()
         self._by_shape: defaultdict[str, list[QueuedLink]] = defaultdict(list)
         self._heads: list[tuple[float, int, QueuedLink]] = []
-        """The first stop of each shape by its rank, among entries that are out of date."""
+        """The first link of each shape by its rank, among entries that are out of date."""
         self._visits: Counter[str] = Counter()
         self._views: Counter[str] = Counter()
         self._serials = count()
         self._unjudged: dict[int, _Unjudged] = {}
-        """By the serial of each stop that the gate has not seen."""
+        """By the serial of each link that the gate has not seen."""
 
     def add_seeds(self, urls: Iterable[str]) -> None:
         for url in urls:
@@ -107,7 +107,7 @@ class Frontier:
         self._visited.add(_identity(page.url))
         if len(self._references) > MAX_LINKS_A_SITE:
             self._references.clear()
-        stops = {}
+        links = {}
         for url, element in link_targets(page, self._references, depth):
             if len(self._depths) >= MAX_LINKS_A_SITE:
                 break
@@ -117,76 +117,78 @@ class Frontier:
             if self._depths.get(hash(identity), depth + 2) > depth + 1:
                 self._depths[hash(identity)] = depth + 1
                 if depth < self._max_depth and (
-                    stop := self._stop_for(link_of(url, element), identity, depth, page.url)
+                    link := self._queued_link(link_of(url, element), identity, depth, page.url)
                 ):
-                    stops[url] = stop
-                    self._push(stop)
-        if stops:
-            self._defer_gate(page, stops)
+                    links[url] = link
+                    self._push(link)
+        if links:
+            self._defer_gate(page, links)
         if len(self._waiting) > 3 * self._kept:
             self._forget_hopeless()
 
-    def _defer_gate(self, page: Page, stops: dict[str, QueuedLink]) -> None:
+    def _defer_gate(self, page: Page, links: dict[str, QueuedLink]) -> None:
         """Keep the page until one of its links is due. Judging all would halve a crawl's speed."""
         is_large = len(page.text) > _LARGEST_KEPT_PAGE
         text = b"" if is_large else zlib.compress(page.text.encode(errors="replace"), 1)
-        unjudged = _Unjudged(page.url, text, page.encoding, stops)
-        self._unjudged |= {stop.serial: unjudged for stop in stops.values()}
+        unjudged = _Unjudged(page.url, text, page.encoding, links)
+        self._unjudged |= {link.serial: unjudged for link in links.values()}
         if is_large or sum(len(each.text) for each in {*self._unjudged.values()}) > _KEPT_BYTES:
             self._judge(unjudged, page)
 
     def has_link_to(self, url: str) -> bool:
         return hash(_identity(url)) in self._depths
 
-    def _stop_for(self, link: Link, identity: str, depth: int, referer: str) -> QueuedLink | None:
-        if (rating := rate(link, self._topic, referer)) is None:
+    def _queued_link(
+        self, found: Link, identity: str, depth: int, referer: str
+    ) -> QueuedLink | None:
+        if (rating := rate(found, self._topic, referer)) is None:
             return None
         if (earlier := self._waiting.get(identity)) and earlier.score > rating.score:
             rating = earlier.rating
         cost = _DEPTH_COST * depth - rating.score
         if cost <= self._worst_kept or _may_be_sought(rating):
             serial = next(self._serials)
-            return QueuedLink(cost, serial, link.url, identity, depth + 1, rating, referer)
+            return QueuedLink(cost, serial, found.url, identity, depth + 1, rating, referer)
         return None
 
     def _judge(self, unjudged: _Unjudged, page: Page) -> None:
         """Put the links of a page that still wait before the gate, and drop those it refuses."""
         places, elements = LinkPlaces(page), dict(reversed([*link_targets(page, {})]))
-        for url, stop in unjudged.stops.items():
-            del self._unjudged[stop.serial]
-            if self._waiting.get(stop.identity) is stop and not _passes(url, elements, places):
-                del self._waiting[stop.identity]
-                self._advance(stop.rating.shape)
+        for url, link in unjudged.links.items():
+            del self._unjudged[link.serial]
+            if self._waiting.get(link.identity) is link and not _passes(url, elements, places):
+                del self._waiting[link.identity]
+                self._advance(link.rating.shape)
 
     def _forget_hopeless(self) -> None:
         """A link with twice the page limit ahead of it would only take up memory."""
         ranked = sorted(
-            (stop.cost + _REPEAT_COST * place, stop)
-            for shape, stops in self._by_shape.items()
-            for place, stop in enumerate(sorted(filter(self._is_due, stops)), self._visits[shape])
+            (link.cost + _REPEAT_COST * place, link)
+            for shape, links in self._by_shape.items()
+            for place, link in enumerate(sorted(filter(self._is_due, links)), self._visits[shape])
         )
         pages = [entry for entry in ranked if not entry[1].rating.is_view][: self._kept]
         if len(pages) == self._kept:
             self._worst_kept = pages[-1][0]
         others = (s for _, s in ranked if s.rating.is_view or _may_be_sought(s.rating))
-        kept = {*(stop for _, stop in pages), *islice(others, self._kept)}
+        kept = {*(link for _, link in pages), *islice(others, self._kept)}
         self._waiting, self._by_shape, self._heads = {}, defaultdict(list), []
-        needed = {self._unjudged.get(stop.serial) for stop in kept}
+        needed = {self._unjudged.get(link.serial) for link in kept}
         self._unjudged = {key: each for key, each in self._unjudged.items() if each in needed}
-        for stop in sorted(kept):
-            self._push(stop)
+        for link in sorted(kept):
+            self._push(link)
 
     def pop(self, wanted: Callable[[QueuedLink], bool] | None = None) -> QueuedLink | None:
-        """The likeliest stop. Only with `wanted` are all that wait looked at."""
-        while (stop := self._likeliest(wanted)) and (unjudged := self._unjudged.get(stop.serial)):
+        """The likeliest link. Only with `wanted` are all that wait looked at."""
+        while (link := self._likeliest(wanted)) and (unjudged := self._unjudged.get(link.serial)):
             self._judge(unjudged, unjudged.page())
-        if stop:
-            self._visited.add(stop.identity)
-            self._visits[stop.rating.shape] += 1
-            if stop.rating.is_view:
-                self._views[stop.rating.shape] += 1
-            self._advance(stop.rating.shape)
-        return stop
+        if link:
+            self._visited.add(link.identity)
+            self._visits[link.rating.shape] += 1
+            if link.rating.is_view:
+                self._views[link.rating.shape] += 1
+            self._advance(link.rating.shape)
+        return link
 
     def _likeliest(self, wanted: Callable[[QueuedLink], bool] | None) -> QueuedLink | None:
         if wanted is not None:
@@ -194,41 +196,41 @@ class Frontier:
             return min(due, key=self._rank, default=None)
         while self._heads:
             entry = self._heads[0]
-            stop = entry[-1]
-            stops = self._by_shape[stop.rating.shape]
-            is_current = bool(stops) and stops[0] is stop and entry == self._rank(stop)
-            if is_current and self._is_due(stop):
-                return stop
+            link = entry[-1]
+            links = self._by_shape[link.rating.shape]
+            is_current = bool(links) and links[0] is link and entry == self._rank(link)
+            if is_current and self._is_due(link):
+                return link
             heapq.heappop(self._heads)
             if is_current:
-                self._advance(stop.rating.shape)
+                self._advance(link.rating.shape)
         return None
 
-    def _push(self, stop: QueuedLink) -> None:
-        self._waiting[stop.identity] = stop
-        stops = self._by_shape[stop.rating.shape]
-        heapq.heappush(stops, stop)
-        if stops[0] is stop:
-            heapq.heappush(self._heads, self._rank(stop))
+    def _push(self, link: QueuedLink) -> None:
+        self._waiting[link.identity] = link
+        links = self._by_shape[link.rating.shape]
+        heapq.heappush(links, link)
+        if links[0] is link:
+            heapq.heappush(self._heads, self._rank(link))
 
     def _advance(self, shape: str) -> None:
-        stops = self._by_shape[shape]
-        while stops and not self._is_due(stops[0]):
-            heapq.heappop(stops)
-        if stops:
-            heapq.heappush(self._heads, self._rank(stops[0]))
+        links = self._by_shape[shape]
+        while links and not self._is_due(links[0]):
+            heapq.heappop(links)
+        if links:
+            heapq.heappush(self._heads, self._rank(links[0]))
 
-    def _rank(self, stop: QueuedLink) -> tuple[float, int, QueuedLink]:
-        return stop.cost + _REPEAT_COST * self._visits.get(stop.rating.shape, 0), stop.serial, stop
+    def _rank(self, link: QueuedLink) -> tuple[float, int, QueuedLink]:
+        return link.cost + _REPEAT_COST * self._visits.get(link.rating.shape, 0), link.serial, link
 
-    def _is_due(self, stop: QueuedLink) -> bool:
-        identity = stop.identity
-        if identity in self._visited or self._waiting.get(identity) is not stop:
+    def _is_due(self, link: QueuedLink) -> bool:
+        identity = link.identity
+        if identity in self._visited or self._waiting.get(identity) is not link:
             return False
-        if not stop.rating.is_view or stop.score >= PROMISING:
+        if not link.rating.is_view or link.score >= PROMISING:
             return True
         views = self._views
-        return views[stop.rating.shape] < MAX_VIEWS_A_SHAPE and views.total() < MAX_VIEWS_A_SITE
+        return views[link.rating.shape] < MAX_VIEWS_A_SHAPE and views.total() < MAX_VIEWS_A_SITE
 
 
 def _passes(url: str, elements: dict[str, HtmlElement], places: LinkPlaces) -> bool:

@@ -2,10 +2,9 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from typing import Protocol
 
 from formhunter.common.errors import InputError
-from formhunter.common.urls import host_of, origin_of
 from formhunter.crawl.seed_files import (
     Alias,
     BadLine,
@@ -15,7 +14,6 @@ from formhunter.crawl.seed_files import (
     seed_file_lines,
     seeds_from_argument,
 )
-from formhunter.demo.hosting import practice_site_at
 from formhunter.topics import Topic, bundled_topics, seeds_text
 
 logger = logging.getLogger(__name__)
@@ -24,10 +22,22 @@ NOTICE = {"formhunter_notice": True}
 """Marks a log record that the console shows although it is not a warning."""
 
 
+class PracticeSites(Protocol):
+    """Starts the bundled practice sites."""
+
+    def start_demo(self) -> list[str]:
+        """Start those that the alias `demo` stands for, and return their addresses."""
+
+    def start_if_named(self, url: str) -> None:
+        """Start a site that is not in `demo`, if `url` is on one."""
+
+
 class Seeding:
-    def __init__(self, topic: Topic | None, resources: ExitStack) -> None:
+    """Reads seeds from a file, a list of addresses or the topic, and expands their aliases."""
+
+    def __init__(self, topic: Topic | None, practice: PracticeSites) -> None:
         self._topic = topic
-        self._resources = resources
+        self._practice = practice
         self._expanded: set[str] = set()
 
     def seeds(self, argument: str | None) -> Iterator[Seed]:
@@ -47,7 +57,7 @@ class Seeding:
     def _expand(self, entries: Iterable[Seed | Alias | BadLine]) -> Iterator[Seed]:
         for entry in entries:
             if isinstance(entry, Seed):
-                self._start_if_practice(entry.url)
+                self._practice.start_if_named(entry.url)
                 yield entry
             elif isinstance(entry, BadLine):
                 logger.warning("Skipped %s", entry)
@@ -55,25 +65,15 @@ class Seeding:
                 self._expanded.add(entry.name)
                 yield from self._practice_seeds() if entry.name == "demo" else self._public_seeds()
 
-    def _start_if_practice(self, url: str) -> None:
-        """The single-page site needs a browser, so it is not in `demo`: its address starts it."""
-        if host_of(url) == "127.0.0.1":
-            from formhunter.demo import practice_urls
-
-            if origin_of(url) == practice_urls()["spa"]:
-                self._resources.enter_context(practice_site_at(url))
-
     def _practice_seeds(self) -> Iterator[Seed]:
-        from formhunter.demo import PLAIN_SITES, practice_sites
-
-        servers = self._resources.enter_context(practice_sites(PLAIN_SITES))
+        urls = self._practice.start_demo()
         logger.info(
             "Crawling the bundled practice sites, started on loopback. "
             "Name your own with -a seeds=FILE or -a seeds=URL,URL.",
             extra=NOTICE,
         )
-        for server in servers.values():
-            yield Seed(f"{server.url}/", scheme_given=True)
+        for url in urls:
+            yield Seed(url, scheme_given=True)
 
     def _public_seeds(self) -> Iterator[Seed]:
         for topic in [self._topic] if self._topic else bundled_topics():

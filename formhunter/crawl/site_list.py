@@ -57,16 +57,6 @@ class SiteList:
     def add_discovered(self, url: str, *, may_be_private: bool) -> None:
         self._insert(Seed(url, scheme_given=True), 0, is_given=False, may_be_private=may_be_private)
 
-    def add_moved(self, site: Site, url: str) -> None:
-        """A seed of `site` redirects to `url`, whose site gets a visit unless it has had one."""
-        if site.moves < MAX_MOVES:
-            self._insert(
-                Seed(url, scheme_given=True),
-                site.moves + 1,
-                is_given=site.is_given,
-                may_be_private=site.may_be_private,
-            )
-
     def take(self) -> Site | None:
         """The next site, in the order given."""
         row = self.db.execute(
@@ -82,8 +72,16 @@ class SiteList:
         seeds = tuple(Seed(url, bool(given)) for url, given in rows)
         return Site(name, seeds, moves, bool(is_given), bool(may_be_private))
 
-    def finish(self, name: str) -> None:
-        self.db.execute("UPDATE sites SET taken = 2 WHERE name = ?", (name,))
+    def finish(self, site: Site, moves: Iterable[str]) -> None:
+        """Mark the site as done, and add the sites that its seeds redirect to."""
+        self.db.execute("UPDATE sites SET taken = 2 WHERE name = ?", (site.name,))
+        for url in moves if site.moves < MAX_MOVES else ():
+            self._insert(
+                Seed(url, scheme_given=True),
+                site.moves + 1,
+                is_given=site.is_given,
+                may_be_private=site.may_be_private,
+            )
 
     def count_finished(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM sites WHERE taken = 2").fetchone()[0])

@@ -2,13 +2,13 @@
 
 import logging
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from formhunter.common.errors import LimitError
 from formhunter.common.redaction import public_action, public_url
 from formhunter.common.urls import origin_of, site_of
+from formhunter.crawl.context import CrawlContext
 from formhunter.crawl.declared import PAGES_FIRST, DeclaredSearches
-from formhunter.crawl.form_context import FormContext
+from formhunter.crawl.form_context import FormContext, VisitState
 from formhunter.crawl.frontier import Frontier, QueuedLink
 from formhunter.crawl.link_rating import PROMISING
 from formhunter.crawl.rendering import Rendering
@@ -22,10 +22,6 @@ from formhunter.net.session import Session
 from formhunter.page import Page
 from formhunter.results.model import Answer
 
-if TYPE_CHECKING:
-    from formhunter.spiders.forms import FormsSpider
-
-
 logger = logging.getLogger(__name__)
 
 MAX_PAGES_AFTER_SOURCE = 4
@@ -37,46 +33,50 @@ _SITE_IS_DOWN = frozenset({"connection_refused", "timeout", "connection_lost", "
 
 
 class Visit:
-    def __init__(self, spider: "FormsSpider", site: Site, session: Session) -> None:
+    """One crawl of a site. It reads the likeliest pages and emits each distinct form once."""
+
+    def __init__(self, crawl: CrawlContext, site: Site, session: Session) -> None:
         self.site = site
         self.session = session
         self.report = SiteReport(site.name)
-        self.frontier = Frontier(
-            site.name, spider.topic, spider.arguments.depth, spider.arguments.limit
+        self.moves: list[str] = []
+        """The addresses on other sites that its seeds redirect to."""
+        self._crawl = crawl
+        self._frontier = Frontier(site.name, crawl.topic, crawl.max_depth, crawl.max_pages)
+        self._state = VisitState(
+            site,
+            session,
+            self.report,
+            SeenForms(site.name, session.classifier),
+            SurfaceIndex(session, self._frontier),
+            wants_browser=crawl.allows_browser,
         )
-        self.surface = SurfaceIndex(session, self.frontier)
-        self.home: Page | None = None
-        self.probed_forms = 0
-        self.known_words: list[str] = []
-        """Queries that have found records on this site before."""
-        self._spider = spider
+        self._declared = DeclaredSearches(site.name, session)
+        self._rendering = Rendering(self._state, may_probe=crawl.may_probe)
         self._bare_seeds = {seed.url for seed in site.seeds if not seed.scheme_given}
-        self.forms = SeenForms(site.name, session.classifier)
-        self.declared = DeclaredSearches(site.name, session)
-        self.rendering = Rendering(spider, self)
         self._has_query_form = False
         self._has_wanted_source = False
         self._pages_after_source = 0
         self._failures_in_a_row = 0
-        self.frontier.add_seeds(seed.url for seed in site.seeds[: spider.arguments.limit])
+        self._frontier.add_seeds(seed.url for seed in site.seeds[: crawl.max_pages])
 
     async def run(self) -> None:
         await self._read_pages()
         await self._emit_deferred(is_last=True)
-        async for page in self.rendering.pages_to_render():
+        async for page in self._rendering.pages_to_render():
             with suppress(LimitError):
                 await self._emit_forms(page, is_rendered=True)
 
     async def _read_pages(self) -> None:
         first_failure = None
-        for _ in range(self._spider.arguments.limit):
-            if await self.is_done() or (stop := self._next_stop()) is None:
+        for _ in range(self._crawl.max_pages):
+            if await self.is_done() or (link := self._next_link()) is None:
                 break
             try:
-                await self._read(stop)
+                await self._read(link)
             except FetchError as error:
                 first_failure = first_failure or error
-                if self._note_failure(stop, error):
+                if self._note_failure(link, error):
                     self._give_up(error)
                     return
             if refusal := self._refusal():
@@ -90,63 +90,63 @@ class Visit:
         """Asked before each page, for a visit that looks for something in particular."""
         return False
 
-    def _next_stop(self) -> QueuedLink | None:
-        rule = self._spider.arguments.stop
+    def _next_link(self) -> QueuedLink | None:
+        rule = self._crawl.stop_at
         if rule == "form" and self._has_query_form:
             return None
         if rule != "source" or not self.report.verdicts["deep_web"]:
-            return self.frontier.pop()
+            return self._frontier.pop()
         if self._pages_after_source >= MAX_PAGES_AFTER_SOURCE:
             return None
-        stop = self.frontier.pop(
-            lambda link: link.score >= PROMISING or (link.topical and not self._has_wanted_source)
+        link = self._frontier.pop(
+            lambda each: each.score >= PROMISING or (each.topical and not self._has_wanted_source)
         )
-        self._pages_after_source += bool(stop and not stop.is_seed)
-        return stop
+        self._pages_after_source += bool(link and not link.is_seed)
+        return link
 
-    async def _read(self, stop: QueuedLink) -> None:
-        if stop.is_seed:
-            answer = await self._open_seed(stop.url)
+    async def _read(self, link: QueuedLink) -> None:
+        if link.is_seed:
+            answer = await self._open_seed(link.url)
         else:
-            answer = await self.session.get(stop.url, referer=stop.referer, stay_on=self.site.name)
+            answer = await self.session.get(link.url, referer=link.referer, stay_on=self.site.name)
         self._failures_in_a_row = 0
         page = answer.page
-        if stop.is_seed and answer.status in (404, 410):
-            self.frontier.add_seeds([f"{origin_of(stop.url)}/"])  # a stale link to a live site
+        if link.is_seed and answer.status in (404, 410):
+            self._frontier.add_seeds([f"{origin_of(link.url)}/"])  # a stale link to a live site
         if answer.status >= 300:
             raise FetchError(f"http_{answer.status}", f"it answers HTTP {answer.status}")
         if (landing := site_of(page.url)) != self.site.name:
-            self._spider.sites.add_moved(self.site, page.url)
+            self.moves.append(page.url)
             raise FetchError("moved", f"it redirects to {landing}")
         try:
-            self.frontier.add_links(page, stop.depth)
+            self._frontier.add_links(page, link.depth)
             await self._emit_forms(page)
-            if drawn := await self.rendering.render_if_empty(page):
-                self.frontier.add_links(drawn, stop.depth)
-                await self._emit_forms(drawn, is_rendered=True)
+            if rendered := await self._rendering.render_if_empty(page):
+                self._frontier.add_links(rendered, link.depth)
+                await self._emit_forms(rendered, is_rendered=True)
         except LimitError as error:
             raise FetchError("past_limit", str(error)) from error
         self.report.pages += 1
         await self._emit_deferred(is_last=False)
         if not self.report.verdicts["deep_web"]:
-            self.declared.note_page(page)
+            self._declared.note_page(page)
         page.drop_tree()  # the visit may keep the page to its end
         if self.report.pages >= PAGES_FIRST:
             await self._try_declared()
 
     async def _try_declared(self) -> None:
         """Framed and declared searches cost requests, so they wait until no form gave a source."""
-        while not self._has_enough() and (page := await self.declared.next_framed_page()):
+        while not self._has_enough() and (page := await self._declared.next_framed_page()):
             with suppress(LimitError):
                 await self._emit_forms(page)
-        while not self._has_enough() and (found := await self.declared.next_form()):
+        while not self._has_enough() and (found := await self._declared.next_form()):
             form, page = found
             identifier = form_id(self.site.name, form, [("template", form.template)])
-            if identifier not in self.forms.ids:
-                await self._emit(identifier, FormContext(identifier, form, page, self, 0))
+            if identifier not in self._state.forms.ids:
+                await self._emit(identifier, FormContext(identifier, form, page, self._state, 0))
 
     def _has_enough(self) -> bool:
-        has_form = self._spider.arguments.stop == "form" and self._has_query_form
+        has_form = self._crawl.stop_at == "form" and self._has_query_form
         return has_form or bool(self.report.verdicts["deep_web"])
 
     async def _open_seed(self, url: str) -> Answer:
@@ -160,43 +160,46 @@ class Visit:
 
     async def _emit_forms(self, page: Page, *, is_rendered: bool = False) -> None:
         requests_before = self.session.requests
-        max_forms = self._spider.settings.getint("FORMHUNTER_MAX_FORMS")
-        self.home = self.home or page
-        for identifier, page_id, form in self.forms.new_on(page):
-            if len(self.forms.ids) > max_forms:
+        max_forms = self._crawl.max_forms
+        self._state.home = self._state.home or page
+        for identifier, page_id, form in self._state.forms.new_on(page):
+            if len(self._state.forms.ids) > max_forms:
                 raise LimitError(f"the site has more than {max_forms} distinct forms")
-            context = FormContext(page_id, form, page, self, requests_before, is_rendered)
-            if not (self.declared.repeats(form) or self.rendering.defer_form(identifier, context)):
+            context = FormContext(page_id, form, page, self._state, requests_before, is_rendered)
+            if not (
+                self._declared.repeats(form) or self._rendering.defer_form(identifier, context)
+            ):
                 await self._emit(identifier, context)
 
     async def _emit_deferred(self, *, is_last: bool) -> None:
-        for identifier, context in self.rendering.deferred_forms(is_last=is_last):
+        for identifier, context in self._rendering.deferred_forms(is_last=is_last):
             await self._emit(identifier, context)
 
-    async def _emit(self, identifier: str, context: FormContext) -> None:
+    async def _emit(self, identifier: str, context: FormContext) -> FormItem:
         form, page_url = context.form, public_url(context.page.url)
         method, action = target_of(form, form.default_button)
         item = FormItem(identifier, self.site.name, page_url, public_action(action), method)
-        await self._spider.emit_form(item, context)
+        await self._crawl.emit_form(item, context)
         self.report.verdicts[item.verdict] += 1
         self._has_wanted_source |= item.on_topic
         if context.used_browser or item.reason == "needs_browser":
-            self.forms.note_scripted(form)
+            self._state.forms.note_scripted(form)
         if item.verdict == "deep_web":
-            self.rendering.note_source(context)
+            self._rendering.note_source(context)
         if context.decision and context.decision.searchable:
             self._has_query_form = True
-            self.declared.note_search(
+            self._declared.note_search(
                 form, is_verified=item.verdict not in ("broken", "unverified")
             )
+        return item
 
-    def _note_failure(self, stop: QueuedLink, error: FetchError) -> bool:
+    def _note_failure(self, link: QueuedLink, error: FetchError) -> bool:
         """Count the failure, and say whether it ends the visit."""
         self.report.problems[error.reason] += 1
-        if stop.is_seed:
+        if link.is_seed:
             self.report.seed_problem = f"{error.detail} ({error.reason})"
-        level = logging.INFO if stop.is_seed or error.reason == "past_limit" else logging.DEBUG
-        logger.log(level, "Could not read %s: %s (%s)", public_url(stop.url), error, error.reason)
+        level = logging.INFO if link.is_seed or error.reason == "past_limit" else logging.DEBUG
+        logger.log(level, "Could not read %s: %s (%s)", public_url(link.url), error, error.reason)
         self._failures_in_a_row += error.reason in _SITE_IS_DOWN
         return error.reason in _ENDS_VISIT or self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 from scrapy import Request
@@ -14,7 +14,7 @@ from w3lib.encoding import html_to_unicode
 from formhunter.common.urls import origin_of
 from formhunter.net.answers import RAW
 from formhunter.net.failures import FetchError
-from formhunter.net.robots import Rules
+from formhunter.net.robots import Robots, Rules
 from formhunter.net.session import Session
 
 CRAWL_DELAY = "formhunter_crawl_delay"
@@ -22,17 +22,6 @@ MAX_BYTES = 512 * 1024
 _RETRY_AFTER = 600
 _NO_SUCH_FILE = ("redirect_loop", "unsafe_redirect")
 _PAST_LIMITS = ("too_large", "past_limit")
-
-
-@dataclass(frozen=True, slots=True)
-class Robots:
-    """One reading of an origin's robots.txt."""
-
-    rules: Rules
-    expires: float
-    """By the wall clock, which also runs while the machine sleeps."""
-    failure: FetchError | None = None
-    """Why nothing may be fetched."""
 
 
 class RobotsMiddleware:

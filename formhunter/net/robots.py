@@ -10,6 +10,8 @@ from typing import Self
 
 from protego import Protego
 
+from formhunter.net.failures import FetchError
+
 _ANY = "*"
 # As lenient as Protego, which takes misspellings and does without the colon.
 _AGENT_LINE = re.compile(r"user(?:-|\s*)agent(?:\s*:|\s)\s*(.*)", re.IGNORECASE)
@@ -46,6 +48,17 @@ class Rules:
 
     def allows(self, url: str) -> bool:
         return self._paths.can_fetch(url, _ANY)
+
+
+@dataclass(frozen=True, slots=True)
+class Robots:
+    """One reading of an origin's robots.txt."""
+
+    rules: Rules
+    expires: float
+    """By the wall clock, which also runs while the machine sleeps."""
+    failure: FetchError | None = None
+    """Why nothing may be fetched."""
 
 
 @dataclass(slots=True)

@@ -4,7 +4,7 @@ import asyncio
 import time
 from http.cookiejar import Cookie
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 from scrapy import FormRequest, Request
@@ -23,12 +23,9 @@ from formhunter.net.cookies import CookiePolicy
 from formhunter.net.failures import CrawlStoppedError, FetchError, explain
 from formhunter.net.memory import MAY_WAIT, MemoryBudget, OverBudgetError
 from formhunter.net.options import classifier_of
+from formhunter.net.robots import Robots
 from formhunter.prequery import Classifier
 from formhunter.results.model import Answer
-
-if TYPE_CHECKING:
-    from formhunter.middlewares.robots import Robots
-
 
 SESSION = "formhunter_session"
 STAY_ON = "formhunter_stay_on"

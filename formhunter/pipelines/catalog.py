@@ -1,27 +1,18 @@
 """Stores each form before it reaches the feed."""
 
-import asyncio
-from typing import Any
-
 from itemadapter import ItemAdapter
-from scrapy.exceptions import DropItem, NotConfigured
+from scrapy.exceptions import NotConfigured
 
 from formhunter.catalog import CatalogError
 from formhunter.catalog.store import Writer
 from formhunter.crawl.form_context import FormContext
-from formhunter.net.failures import CrawlStoppedError
 from formhunter.pipelines.base import FormPipeline
-from formhunter.recheck.match_redesigned import (
-    LIKELY,
-    Candidate,
-    current_form,
-    has_lost_its_form,
-    pair_up,
-)
 from formhunter.spiders.forms import FormsSpider
 
 
 class CatalogPipeline(FormPipeline):
+    """Stores the redacted item, and gives a search the ID of its source."""
+
     def __init__(self, spider: FormsSpider) -> None:
         if not spider.stores_forms:
             raise NotConfigured
@@ -30,29 +21,10 @@ class CatalogPipeline(FormPipeline):
 
     async def process_form(self, item: ItemAdapter, context: FormContext) -> None:
         line = dict(item)
+        if context.source_id:
+            line.update(id=context.source_id, form_id=item["id"])
+            item["id"] = context.source_id
         try:
-            if context.decision and context.decision.kind == "search":
-                line = await self._as_source(line, context)
-                item.update({key: line[key] for key in item})
             await self._writer.store(line)
-        except CrawlStoppedError:
-            raise DropItem("the crawl stopped during its probes", log_level="DEBUG") from None
         except CatalogError as error:
             self.spider.abort("catalog_failed", str(error))
-
-    async def _as_source(self, line: dict[str, Any], context: FormContext) -> dict[str, Any]:
-        """The line under the ID of the source that its form stands for, if there is one."""
-        visit, spider = context.visit, self.spider
-        sources = await asyncio.to_thread(spider.catalog.sources_at, visit.site.name)
-        found = Candidate(line, context)
-        source = next((each for each in sources if current_form(each) == line["id"]), None)
-        if source is None and line["verdict"] == "deep_web":
-            unseen = [each for each in sources if current_form(each) not in visit.forms.ids]
-            lost = [each for each in unseen if await has_lost_its_form(visit.session, each)]
-            source = next((old for old, _ in await pair_up(lost, [found], LIKELY)), None)
-        if source is None:
-            return found.on_its_own(sources)
-        line = found.as_source(source, spider.topics_for(context))
-        if spider.topic:
-            line["on_topic"] = line["topic"] == spider.topic.name
-        return line

@@ -37,9 +37,16 @@ class ProbePipeline(FormPipeline):
         if context.visit.probed_forms >= spider.settings.getint("FORMHUNTER_MAX_PROBED_FORMS"):
             item["reason"] = "probe_budget"
             return
-        if stop := await self._earlier_stop(item["id"]):
-            evidence = {**item["evidence"], "first_probe": f"sent once, on {stop.time:%Y-%m-%d}"}
-            item.update(verdict=stop.verdict, reason=stop.reason, confidence=stop.confidence)
+        if forbidding := await self._forbidding_entry(item["id"]):
+            evidence = {
+                **item["evidence"],
+                "first_probe": f"sent once, on {forbidding.time:%Y-%m-%d}",
+            }
+            item.update(
+                verdict=forbidding.verdict,
+                reason=forbidding.reason,
+                confidence=forbidding.confidence,
+            )
             item["evidence"] = evidence
             return
         context.visit.probed_forms += 1
@@ -63,7 +70,7 @@ class ProbePipeline(FormPipeline):
             evidence=evidence,
         )
 
-    async def _earlier_stop(self, form_id: str) -> VerdictEntry | None:
+    async def _forbidding_entry(self, form_id: str) -> VerdictEntry | None:
         """The catalogue's entry for a first answer that forbids sending the form again.
 
         A form that has proved to be a search is not given up for one odd answer.
@@ -76,15 +83,15 @@ class ProbePipeline(FormPipeline):
         except CatalogError as error:
             spider.abort("catalog_failed", str(error))
             raise DropItem("the catalogue cannot be read", log_level="DEBUG") from None
-        stop = None
+        forbidding = None
         for entry in history:
             if entry.verdict in _SEARCHES:
                 return None
             if entry.reason in (ACKNOWLEDGED, UNEXPECTED):
-                stop = entry
+                forbidding = entry
             elif entry.reason in _A_SCRIPT_MAY_EXPLAIN:
-                stop = None  # it has passed the test since
-        return stop
+                forbidding = None  # it has passed the test since
+        return forbidding
 
     async def _probe(
         self, context: FormContext, plain: Decision | None
@@ -117,6 +124,6 @@ class ProbePipeline(FormPipeline):
     def _browser_prober(self, context: FormContext) -> BrowserProber | None:
         spider = self.spider
         handling = handling_of(context.form, spider.classifier)
-        if handling is None or not context.visit.rendering.is_allowed:
+        if handling is None or not context.visit.may_use_browser:
             return None
         return BrowserProber(context, handling, spider.topics_for(context), spider.classifier)

@@ -67,7 +67,8 @@ class Candidate:
     async def likeness(self, source: Source) -> float:
         """The share of the source's sample titles that this form finds."""
         if (old := recipe_of(source)) is None:
-            place = self.line["page_url"], self.line["topic"]
+            # The source's address was stored redacted.
+            place = conceal(self.line["page_url"], self._context.secrets()), self.line["topic"]
             return LIKELY if place == (source.page_url, source.topic) else 0
         for sample in old.samples[:_SAMPLES_ASKED]:
             if sample.words not in self._asked and not self._has_found(sample):

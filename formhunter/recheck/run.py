@@ -5,16 +5,18 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from formhunter.catalog import Source
+from formhunter.catalog import Catalog, Source
 from formhunter.common.errors import InputError, LimitError
 from formhunter.common.urls import origin_of, site_of
+from formhunter.crawl.context import CrawlContext
+from formhunter.crawl.form_context import FormContext
 from formhunter.crawl.frontier import QueuedLink
 from formhunter.crawl.seed_files import Seed
 from formhunter.crawl.site_list import Site
 from formhunter.crawl.visit import Visit
-from formhunter.items import RecheckItem
+from formhunter.items import FormItem, RecheckItem
 from formhunter.net.session import Session
 from formhunter.recheck.changes import Change, change, changes_between
 from formhunter.recheck.check import CheckResult, check
@@ -27,19 +29,18 @@ from formhunter.recheck.match_redesigned import (
     recipe_of,
 )
 from formhunter.recipes import Recipe
-
-if TYPE_CHECKING:
-    from formhunter.spiders.forms import FormsSpider
-
-
-if TYPE_CHECKING:
-    from formhunter.spiders.forms import FormsSpider
+from formhunter.topics import Topic
 
 
 class SiteRecheck:
-    def __init__(self, spider: "FormsSpider", session: Session) -> None:
-        self._spider = spider
-        self._catalog = spider.catalog
+    """Checks the sources of one site, repairs those that are stale, and stores the outcome."""
+
+    def __init__(
+        self, crawl: CrawlContext, catalog: Catalog, topics: Sequence[Topic], session: Session
+    ) -> None:
+        self._crawl = crawl
+        self._catalog = catalog
+        self._topics = [crawl.topic, *topics] if crawl.topic else topics
         self._session = session
 
     async def run(self, site: str, ids: Sequence[str]) -> AsyncIterator[RecheckItem]:
@@ -50,11 +51,11 @@ class SiteRecheck:
                 detail = f"until {source.suspended_until:%Y-%m-%d %H:%M} UTC"
                 yield _item(source, "suspended", detail=detail)
                 continue
-            checkup = await self._check(source)
-            if checkup.state in ("sound", "down"):
-                yield await self._settle(source, checkup)
+            result = await self._check(source)
+            if result.state in ("sound", "down"):
+                yield await self._settle(source, result)
             else:
-                doubts[source.id] = checkup
+                doubts[source.id] = result
         if doubts:
             async for item in self._repair(sources, doubts):
                 yield item
@@ -72,42 +73,41 @@ class SiteRecheck:
     ) -> AsyncIterator[RecheckItem]:
         wanted = [source for source in sources if source.id in doubts]
         others = [source for source in sources if source.id not in doubts]
-        visit = RepairVisit(self._spider, self._session, wanted, others)
+        visit = RepairVisit(self._crawl, self._session, wanted, others)
         await visit.run()
         for source in wanted:
-            checkup, candidate = doubts[source.id], visit.found.get(source.id)
+            result, candidate = doubts[source.id], visit.found.get(source.id)
             if candidate and candidate.recipe:
-                yield await self._renew(source, checkup, candidate)
+                yield await self._renew(source, result, candidate)
                 continue
-            if visit.report.reason and checkup.state == "stale":
-                checkup = replace(checkup, reason=visit.report.reason, detail=visit.report.detail)
-            yield await self._settle(source, checkup)
+            if visit.report.reason and result.state == "stale":
+                result = replace(result, reason=visit.report.reason, detail=visit.report.detail)
+            yield await self._settle(source, result)
         for candidate in visit.unclaimed:
             yield _item(await self._store(candidate.on_its_own(sources)), "new")
 
     async def _renew(
-        self, source: Source, checkup: CheckResult, candidate: Candidate
+        self, source: Source, result: CheckResult, candidate: Candidate
     ) -> RecheckItem:
-        topics = [*filter(None, [self._spider.topic]), *self._spider.known_topics]
-        now = await self._store(candidate.as_source(source, topics))
+        now = await self._store(candidate.as_source(source, self._topics))
         old, new = recipe_of(source), recipe_of(now)
         changes = list(changes_between(old, new)) if old and new else []
         if not any(each["kind"] == "hits" for each in changes):
-            changes += checkup.changes
-        return _report(source, now, checkup, changes, is_repaired=checkup.state == "stale")
+            changes += result.changes
+        return _report(source, now, result, changes, is_repaired=result.state == "stale")
 
-    async def _settle(self, source: Source, checkup: CheckResult) -> RecheckItem:
+    async def _settle(self, source: Source, result: CheckResult) -> RecheckItem:
         """Store a success or a failure of the recipe that it has."""
         form = await asyncio.to_thread(self._catalog.form, source.id)
         assert form is not None
         line = {**asdict(form), "topic": source.topic, "recipe": None}
-        if checkup.recipe is None:
-            line.update(verdict="unverified", reason=checkup.reason, confidence=0.0, topic=None)
+        if result.recipe is None:
+            line.update(verdict="unverified", reason=result.reason, confidence=0.0, topic=None)
         else:
-            line.update(recipe=checkup.recipe.to_json(), confidence=source.confidence)
+            line.update(recipe=result.recipe.to_json(), confidence=source.confidence)
             if form.verdict != "deep_web":
                 line.update(verdict="deep_web", reason="rechecked", evidence={})
-        return _report(source, await self._store(line), checkup, list(checkup.changes))
+        return _report(source, await self._store(line), result, list(result.changes))
 
     async def _store(self, line: Mapping[str, Any]) -> Source:
         def store() -> Source:
@@ -121,7 +121,7 @@ class SiteRecheck:
 def _report(
     old: Source,
     now: Source,
-    checkup: CheckResult,
+    result: CheckResult,
     changes: list[Change],
     *,
     is_repaired: bool = False,
@@ -135,7 +135,7 @@ def _report(
         outcome = "repaired"
     else:
         outcome = "new" if old.is_new else "changed" if changes else "unchanged"
-    return _item(now, outcome, reason=checkup.reason, detail=checkup.detail, changes=changes)
+    return _item(now, outcome, reason=result.reason, detail=result.detail, changes=changes)
 
 
 def _item(source: Source, outcome: str, **more: Any) -> RecheckItem:
@@ -148,7 +148,7 @@ class RepairVisit(Visit):
 
     def __init__(
         self,
-        spider: "FormsSpider",
+        crawl: CrawlContext,
         session: Session,
         wanted: Sequence[Source],
         others: Sequence[Source],
@@ -157,12 +157,12 @@ class RepairVisit(Visit):
         pages = [source.page_url for source in wanted]
         urls = dict.fromkeys([*pages, *(f"{origin_of(url)}/" for url in pages)])
         seeds = tuple(Seed(url, scheme_given=True) for url in urls)
-        super().__init__(spider, Site(wanted[0].site, seeds), session)
-        self.forms.ids.update(map(current_form, others))
+        super().__init__(crawl, Site(wanted[0].site, seeds), session)
+        self._state.forms.ids.update(map(current_form, others))
         for source in others:
-            self.declared.note_source(source.action, [field["name"] for field in source.fields])
+            self._declared.note_source(source.action, [field["name"] for field in source.fields])
         recipes = filter(None, map(recipe_of, wanted))
-        self.known_words = [sample.words for recipe in recipes for sample in recipe.samples]
+        self._state.known_words = [sample.words for recipe in recipes for sample in recipe.samples]
         self.wanted = list(wanted)
         self.found: dict[str, Candidate] = {}
         """By source ID."""
@@ -173,15 +173,21 @@ class RepairVisit(Visit):
         await super().run()
         await self._claim(LIKELY)
 
-    async def _read(self, stop: QueuedLink) -> None:
-        if site_of(stop.url) == self.site.name:
-            await super()._read(stop)
+    async def _read(self, link: QueuedLink) -> None:
+        if site_of(link.url) == self.site.name:
+            await super()._read(link)
             return
         # The site showed this page of another in a frame.
-        answer = await self.session.get(stop.url)
+        answer = await self.session.get(link.url)
         if answer.status == 200:
             with suppress(LimitError):
                 await self._emit_forms(answer.page)
+
+    async def _emit(self, identifier: str, context: FormContext) -> FormItem:
+        item = await super()._emit(identifier, context)
+        if item.verdict == "deep_web":
+            self.unclaimed.append(Candidate(asdict(item), context))
+        return item
 
     async def is_done(self) -> bool:
         await self._claim(CERTAIN)

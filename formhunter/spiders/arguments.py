@@ -1,11 +1,14 @@
 """Spider arguments, checked before anything is sent."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 
 from formhunter.common.errors import InputError
+from formhunter.common.text import fold
+from formhunter.crawl.seed_files import names_a_file
 
 _AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
@@ -47,9 +50,23 @@ class FormArguments(Arguments):
     retest: bool = False
     browser: Annotated[Literal["auto", "never"], _AnyCase] = "auto"
 
+    def identity(self) -> dict[str, Any]:
+        """The arguments that a resumed job must repeat, however they are spelled."""
+        identity = self.model_dump(exclude={"max_sites", "retest"})
+        if self.seeds and names_a_file(self.seeds):
+            identity["seeds"] = _absolute(self.seeds)
+        if topic := self.topic:
+            is_path = Path(topic).suffix or "/" in topic
+            identity["topic"] = _absolute(topic) if is_path else fold(topic)
+        return identity
+
 
 class DiscoverArguments(FormArguments):
     topic: str
     max_sites: int = Field(200, ge=1)
     order: Annotated[Literal["best", "breadth"], _AnyCase] = "best"
     budget: Annotated[Literal["adaptive", "full"], _AnyCase] = "adaptive"
+
+
+def _absolute(path: str) -> str:
+    return str(Path(path).expanduser().resolve())

@@ -10,6 +10,7 @@ from scrapy.settings import Settings
 
 from formhunter.common.redaction import public_url
 from formhunter.crawl.form_context import FormContext
+from formhunter.crawl.site_queue import ListQueue
 from formhunter.items import FormItem
 from formhunter.learn import Example, source_of
 from formhunter.spiders.forms import FormsSpider
@@ -40,6 +41,10 @@ class ExamplesSpider(FormsSpider):
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
         self._survey: Survey = arguments.pop("survey")
         super().prepare(arguments, resources)
+
+    def open_queue(self, resources: ExitStack) -> ListQueue:
+        self.refuse_shared_queue()
+        return ListQueue(self.read_seeds(resources))
 
     def read_topics(self) -> tuple[Topic, Sequence[Topic]]:
         return self._survey.topic, self._survey.known

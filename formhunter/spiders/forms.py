@@ -1,10 +1,9 @@
 """The spiders that find and verify the forms of the seed sites."""
 
-import asyncio
 import logging
 import sqlite3
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from typing import Any, ClassVar
 
 from formhunter import signals
@@ -12,13 +11,16 @@ from formhunter.catalog.opening import open_catalog
 from formhunter.common.errors import InputError
 from formhunter.common.text import fold
 from formhunter.common.urls import host_of
+from formhunter.crawl.context import CrawlContext
 from formhunter.crawl.form_context import FormContext
-from formhunter.crawl.jobs.sites import identity_of, restore_counts, store_counts
-from formhunter.crawl.queue.connection import queue_url
-from formhunter.crawl.queue.worker import QueuedSites
+from formhunter.crawl.jobs.sites import restore_counts, store_counts
+from formhunter.crawl.queue.connection import QueueError, queue_url
+from formhunter.crawl.queue.worker import SharedQueue
 from formhunter.crawl.seeding import Seeding
 from formhunter.crawl.site_list import Site, SiteList, SiteReport
+from formhunter.crawl.site_queue import ListQueue, SiteQueue
 from formhunter.crawl.visit import Visit
+from formhunter.demo.hosting import practice_site_at
 from formhunter.items import FormItem
 from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import CrawlStoppedError
@@ -26,9 +28,12 @@ from formhunter.net.options import classifier_of
 from formhunter.net.session import Session, ensure_running
 from formhunter.spiders.arguments import FormArguments
 from formhunter.spiders.base import GuardedSpider
+from formhunter.spiders.practice import PracticeSiteStarter
 from formhunter.topics import Topic, known_topics, load_topic
 
 logger = logging.getLogger(__name__)
+
+_TOTAL = "formhunter/sites/total"
 
 
 class FormsSpider(GuardedSpider):
@@ -43,58 +48,64 @@ class FormsSpider(GuardedSpider):
         self.classifier = classifier_of(self.crawler)
         self.topic, self.known_topics = self.read_topics()
         self.contexts: dict[str, FormContext] = {}
-        self.sites: SiteList
-        if url := self._queue_url():
-            self.sites = QueuedSites(self, url, resources)
-        else:
-            self._read_seeds(resources)
+        self.queue = self.open_queue(resources)
         if self.stores_forms:
             self.catalog = resources.enter_context(open_catalog(self.settings, create=True))
 
-    def _queue_url(self) -> str | None:
-        given = self.arguments.queue
-        if not self.stores_forms or self.arguments_model is not FormArguments:
-            if given:
-                raise InputError(f"{self.name} cannot take its sites from a queue")
-            return None
-        if given and self.arguments.seeds:
+    def open_queue(self, resources: ExitStack) -> SiteQueue[Any]:
+        """The queue in Redis if one is named and no seeds are, or else the list of seeds."""
+        given, seeds = self.arguments.queue, self.arguments.seeds
+        if given and seeds:
             raise InputError("give seeds or queue, not both: `formhunter enqueue` queues seeds")
-        if self.arguments.seeds:
-            return None
-        return queue_url(given.get_secret_value() if given else None, self.settings)
+        if not seeds and (
+            url := queue_url(given.get_secret_value() if given else None, self.settings)
+        ):
+            return SharedQueue(self.crawler, url, resources, practice_site_at)
+        return ListQueue(self.read_seeds(resources))
 
-    def _read_seeds(self, resources: ExitStack) -> None:
+    def refuse_shared_queue(self) -> None:
+        if self.arguments.queue:
+            raise InputError(f"{self.name} cannot take its sites from a queue")
+
+    def read_seeds(self, resources: ExitStack) -> SiteList:
+        """The sites of the seeds. With JOBDIR, the job is opened and keeps the list."""
         if self.stores_forms:
-            self.open_job(identity_of(self.arguments), resources)
-        self.sites = SiteList(self.job.db if self.job else None)
-        resources.callback(self.sites.close)
-        self.sites.add(Seeding(self.topic, resources).seeds(self.arguments.seeds))
-        if not self.sites.size:
+            self.open_job(self.arguments.identity(), resources)
+        sites = SiteList(self.job.db if self.job else None)
+        resources.callback(sites.close)
+        sites.add(Seeding(self.topic, PracticeSiteStarter(resources)).seeds(self.arguments.seeds))
+        if not sites.size:
             raise InputError(f"no site to crawl in {self.arguments.seeds or 'seeds.txt'}")
+        return sites
 
     def read_topics(self) -> tuple[Topic | None, Sequence[Topic]]:
         """The topic asked for, and all that records may be about."""
         return load_topic(self.arguments.topic) if self.arguments.topic else None, known_topics()
 
-    @property
-    def total_sites(self) -> int:
-        return self.sites.size
-
-    def visit_for(self, site: Site, session: Session) -> Visit:
-        return Visit(self, site, session)
+    def crawl_context(self) -> CrawlContext:
+        return CrawlContext(
+            topic=self.topic,
+            max_depth=self.arguments.depth,
+            max_pages=self.arguments.limit,
+            max_forms=self.settings.getint("FORMHUNTER_MAX_FORMS"),
+            stop_at=self.arguments.stop,
+            may_probe=self.arguments.probe,
+            allows_browser=self.arguments.browser == "auto",
+            emit_form=self.emit_form,
+        )
 
     async def work(self) -> None:
-        """Each site is a coroutine with one request in flight, so none can hold up another."""
-        if isinstance(self.sites, QueuedSites):
-            await self.sites.work(self._visit, self._report)
-            return
-        self._resume()
-        self.crawler.stats.set_value("formhunter/sites/total", self.total_sites)
-        async with asyncio.TaskGroup() as workers:
-            for _ in range(
-                min(self.sites.size, self.settings.getint("FORMHUNTER_CONCURRENT_SITES"))
-            ):
-                workers.create_task(self._visit_sites())
+        """Visit each site in a coroutine of its own, so that none can hold up another."""
+        stats = self.crawler.stats
+        if self.job and self.job.is_resumed:
+            restore_counts(self.job, stats, self.queue.total)
+        stats.set_value(_TOTAL, self.queue.total)
+        max_concurrent = self.settings.getint("FORMHUNTER_CONCURRENT_SITES")
+        try:
+            await self.queue.run(self._crawl_site, max_concurrent)
+        except QueueError as error:
+            self.abort("queue_failed", str(error))
+        stats.set_value(_TOTAL, self.queue.total)
 
     async def emit_form(self, item: FormItem, context: FormContext) -> None:
         form_id = item.id  # the item leaves with its source's ID
@@ -117,26 +128,17 @@ class FormsSpider(GuardedSpider):
             topics, key=lambda topic: -len({topic.field_for(each) for each in labels} - {None})
         )
 
-    async def _visit_sites(self) -> None:
-        with suppress(CrawlStoppedError):
-            while site := self.sites.take():
-                self._report((await self._visit(site)).report)
-
-    def _resume(self) -> None:
-        if self.job and self.job.is_resumed:
-            restore_counts(self.job, self.crawler.stats, self.total_sites)
-
-    async def _visit(self, site: Site, loopback_only: bool | None = None) -> Visit:
+    async def _crawl_site(self, site: Site, loopback_only: bool) -> Visit:
         if self.job:
             self.journal.begin()
         reach = AllowedHosts.of_seeds(
             [host_of(seed.url) for seed in site.seeds if site.may_be_private],
-            loopback_only=self.sites.all_loopback if loopback_only is None else loopback_only,
+            loopback_only=loopback_only,
             trusted=self.settings.getlist("FORMHUNTER_PRIVATE_HOSTS"),
         )
         time_limit = self.settings.getfloat("FORMHUNTER_SITE_TIMEOUT")
         with Session(self.crawler, reach, time_limit=time_limit) as session:
-            visit = self.visit_for(site, session)
+            visit: Visit = self.queue.new_visit(self.crawl_context(), site, session)
             try:
                 await visit.run()
             except (CrawlStoppedError, sqlite3.Error):
@@ -148,12 +150,14 @@ class FormsSpider(GuardedSpider):
             visit.report.requests = session.requests
         if self.job:
             ensure_running(self.crawler)  # or the visit may have lost a form
+        self.queue.finish(visit)
+        self._report(visit.report)
         return visit
 
     def _report(self, report: SiteReport) -> None:
         stats = self.crawler.stats
         stats.inc_value("formhunter/sites/done")
-        stats.set_value("formhunter/sites/total", self.total_sites)
+        stats.set_value(_TOTAL, self.queue.total)
         stats.inc_value("formhunter/pages", report.pages)
         for verdict, number in report.verdicts.items():
             stats.inc_value(f"formhunter/forms/{verdict}", number)
@@ -179,7 +183,6 @@ class FormsSpider(GuardedSpider):
             report.verdicts["deep_web"],
         )
         if self.job:
-            self.sites.finish(report.site)
             store_counts(self.job, stats, report.requests)
             self.journal.commit()
         self.crawler.signals.send_catch_log(signals.site_finished, report=report)

@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import asdict
 from typing import Any
 
 from rich.console import RenderableType
@@ -14,8 +13,6 @@ from formhunter.catalog import CatalogError, Source
 from formhunter.catalog.opening import open_catalog, topic_name
 from formhunter.common.errors import InputError
 from formhunter.common.text import fold
-from formhunter.crawl.form_context import FormContext
-from formhunter.crawl.site_list import SiteList
 from formhunter.demo.hosting import practice_site_at
 from formhunter.extensions.reporters import RecheckReporter, told
 from formhunter.items import FormItem, RecheckItem
@@ -23,8 +20,7 @@ from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.net.options import classifier_of
 from formhunter.net.session import Session
-from formhunter.recheck.match_redesigned import Candidate
-from formhunter.recheck.run import RepairVisit, SiteRecheck
+from formhunter.recheck.run import SiteRecheck
 from formhunter.spiders.arguments import Arguments, FormArguments
 from formhunter.spiders.forms import FormsSpider
 from formhunter.topics import Topic, known_topics, load_topic
@@ -50,8 +46,6 @@ class RecheckSpider(FormsSpider):
         self.catalog = resources.enter_context(open_catalog(self.settings))
         self.topic, self.known_topics = self._pack(asked.topic), known_topics()
         self.contexts = {}
-        self.sites = SiteList()
-        resources.callback(self.sites.close)
         self._reporter = RecheckReporter()
         self._waiting: dict[str, dict[str, str]] = {}
         for source in self._chosen(asked):
@@ -63,11 +57,6 @@ class RecheckSpider(FormsSpider):
             for _ in range(min(len(self._waiting), most)):
                 workers.create_task(self._recheck_sites())
         logger.info("%s", ". ".join(self.summary()))
-
-    async def emit_form(self, item: FormItem, context: FormContext) -> None:
-        await super().emit_form(item, context)
-        if item.verdict == "deep_web" and isinstance(context.visit, RepairVisit):
-            context.visit.unclaimed.append(Candidate(asdict(item), context))
 
     async def process_form(self, item: FormItem) -> None:
         """Through the pipelines, but not to the feed, whose lines are sources."""
@@ -138,7 +127,8 @@ class RecheckSpider(FormsSpider):
             practice_site_at(next(iter(pages.values()))),
             Session(self.crawler, reach, time_limit=time_limit) as session,
         ):
-            async for item in SiteRecheck(self, session).run(site, list(pages)):
+            recheck = SiteRecheck(self.crawl_context(), self.catalog, self.known_topics, session)
+            async for item in recheck.run(site, list(pages)):
                 await self._tell(item)
 
     async def _tell(self, item: RecheckItem) -> None:

@@ -1,30 +1,15 @@
 """What a crawl of sites keeps in its job, beside the list of sites."""
 
 import logging
-from pathlib import Path
-from typing import Any
 
 from scrapy.statscollectors import StatsCollector
 
-from formhunter.common.text import fold
 from formhunter.crawl.jobs.store import FINISHED, Job
-from formhunter.crawl.seed_files import names_a_file
 from formhunter.crawl.seeding import NOTICE
-from formhunter.spiders.arguments import FormArguments
 
 logger = logging.getLogger(__name__)
 
 _COUNTS = tuple(f"formhunter/{name}" for name in ("sites/", "pages", "forms/", "unread_pages/"))
-
-
-def identity_of(arguments: FormArguments) -> dict[str, Any]:
-    """The arguments that a resumed job must repeat, however they are spelled."""
-    identity = arguments.model_dump(exclude={"max_sites", "retest"})
-    if arguments.seeds and names_a_file(arguments.seeds):
-        identity["seeds"] = _absolute(arguments.seeds)
-    if topic := arguments.topic:
-        identity["topic"] = _absolute(topic) if Path(topic).suffix or "/" in topic else fold(topic)
-    return identity
 
 
 def store_counts(job: Job, stats: StatsCollector, requests: int) -> None:
@@ -42,7 +27,3 @@ def restore_counts(job: Job, stats: StatsCollector, total_sites: int) -> None:
         logger.info(FINISHED, job.folder, extra=NOTICE)
     else:
         logger.info("Resuming the job: %d of %d sites are done", done, total_sites, extra=NOTICE)
-
-
-def _absolute(path: str) -> str:
-    return str(Path(path).expanduser().resolve())

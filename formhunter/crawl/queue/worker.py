@@ -7,23 +7,22 @@ import secrets
 import socket
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
+from scrapy.crawler import Crawler
+
+from formhunter.crawl.context import CrawlContext
 from formhunter.crawl.queue.connection import QueueError
 from formhunter.crawl.queue.scripts import KEYS
 from formhunter.crawl.queue.store import Claim, Message, RedisQueue
 from formhunter.crawl.seeding import NOTICE
-from formhunter.crawl.site_list import Site, SiteList, SiteReport
+from formhunter.crawl.site_list import Site, SiteReport
+from formhunter.crawl.site_queue import CrawlSite
 from formhunter.crawl.visit import Visit
-from formhunter.demo.hosting import practice_site_at
 from formhunter.net.failures import CrawlStoppedError
-from formhunter.net.session import ensure_running
-
-if TYPE_CHECKING:
-    from formhunter.spiders.forms import FormsSpider
-
+from formhunter.net.session import Session, ensure_running
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +41,49 @@ _PATIENCE = 5
 _T = TypeVar("_T")
 
 
+class SharedQueue:
+    """A `SiteQueue` in Redis, which many processes take sites from."""
+
+    def __init__(
+        self,
+        crawler: Crawler,
+        url: str,
+        resources: ExitStack,
+        keep_up: Callable[[str], AbstractContextManager[object]],
+    ) -> None:
+        """`keep_up` is entered with a site's address for the time of its visit."""
+        self.total = 0
+        self._done = 0
+        self._ensure_running = partial(ensure_running, crawler)
+        self._keep_up = keep_up
+        self._queue = resources.enter_context(RedisQueue(url))
+        self._worker = Worker(self._queue)
+        resources.callback(self._worker.leave)
+
+    async def run(self, crawl_site: CrawlSite[Visit], max_concurrent: int) -> None:
+        """Raises QueueError if Redis stays away."""
+
+        async def crawl(message: Message) -> tuple[SiteReport, list[Message]]:
+            with self._keep_up(message.seeds[0].url):
+                visit = await crawl_site(message.site, message.loopback_only)
+            return visit.report, message.moved_to(visit.moves)
+
+        logger.info("Taking sites from %s as %s", self._queue.name, self._worker.name, extra=NOTICE)
+        await self._worker.run(crawl, self._ensure_running, max_concurrent)
+        self.total = self._done
+
+    def new_visit(self, crawl: CrawlContext, site: Site, session: Session) -> Visit:
+        return Visit(crawl, site, session)
+
+    def finish(self, visit: Visit) -> None:
+        self._ensure_running()  # a crawl that is stopping may have dropped or not stored a form
+        self.total = self._done + max(self._worker.unfinished, 1)
+        self._done += 1
+
+
 class Worker:
+    """Claims sites in Redis, renews the claims during their visits, and reports them done."""
+
     def __init__(self, queue: RedisQueue) -> None:
         self.name = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
         self.unfinished = 0
@@ -84,11 +125,11 @@ class Worker:
                 task.result()
             most = min(most_sites, _ENOUGH_WHEN_BUSY) if is_busy else most_sites
             pause, asked = _ROUND, _now()
-            if (room := min(most - len(held), _AT_A_TIME)) > 0:
+            if (free := min(most - len(held), _AT_A_TIME)) > 0:
                 # One suspect at a time, so that a site that kills workers takes no other with it.
                 suspect = all(claim.stream != KEYS["suspects"] for claim in held.values())
                 answer = await self._ask(
-                    partial(self._queue.take, self.name, room, suspect=suspect)
+                    partial(self._queue.take, self.name, free, suspect=suspect)
                 )
                 claims, self.unfinished = answer or ([], self.unfinished)
                 if answer and not self.unfinished and not held:
@@ -146,48 +187,3 @@ class Worker:
 
 def _now() -> float:
     return asyncio.get_running_loop().time()
-
-
-class QueuedSites(SiteList):
-    def __init__(self, spider: "FormsSpider", url: str, resources: ExitStack) -> None:
-        super().__init__()
-        resources.callback(self.close)
-        self._spider = spider
-        self._queue = resources.enter_context(RedisQueue(url))
-        self._worker = Worker(self._queue)
-        resources.callback(self._worker.leave)
-        self._moves: dict[Site, list[str]] = {}
-
-    def add_moved(self, site: Site, url: str) -> None:
-        self._moves.setdefault(site, []).append(url)
-
-    async def work(
-        self, visit: Callable[[Site, bool], Awaitable[Visit]], tell: Callable[[SiteReport], None]
-    ) -> None:
-        """`visit` is given a site, and whether it may reach loopback only."""
-        spider = self._spider
-        check = partial(ensure_running, spider.crawler)
-
-        async def crawl(message: Message) -> tuple[SiteReport, list[Message]]:
-            site = message.site
-            try:
-                with practice_site_at(site.seeds[0].url):
-                    report = (await visit(site, message.loopback_only)).report
-            finally:
-                moves = self._moves.pop(site, [])
-            check()  # a crawl that is stopping may have dropped a form, or failed to store it
-            done = spider.crawler.stats.get_value("formhunter/sites/done", 0)
-            self.size = done + max(self._worker.unfinished, 1)
-            tell(report)
-            return report, message.moved_to(moves)
-
-        logger.info("Taking sites from %s as %s", self._queue.name, self._worker.name, extra=NOTICE)
-        try:
-            await self._worker.run(
-                crawl, check, spider.settings.getint("FORMHUNTER_CONCURRENT_SITES")
-            )
-        except QueueError as error:
-            spider.abort("queue_failed", str(error))
-        else:
-            done = spider.crawler.stats.get_value("formhunter/sites/done", 0)
-            spider.crawler.stats.set_value("formhunter/sites/total", done)

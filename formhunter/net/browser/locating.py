@@ -7,6 +7,7 @@ import shutil
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from weakref import WeakSet
 
 from scrapy.crawler import Crawler
 
@@ -15,7 +16,9 @@ from formhunter.net.failures import FetchError
 logger = logging.getLogger(__name__)
 
 ADVICE = "formhunter/browser/advice"
-"""The stat that says why the browser cannot be used, once a page has needed it."""
+"""The stat that tells the user why the browser cannot be used, once a page has needed it."""
+
+_WITHOUT_BROWSER: WeakSet[Crawler] = WeakSet()
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome-stable", "google-chrome", "chrome")
 _CACHES = ("~/.cache", "~/Library/Caches")
@@ -33,13 +36,13 @@ def find_chromium(crawler: Crawler) -> str | None:
 
 
 def is_available(crawler: Crawler) -> bool:
-    return not crawler.stats.get_value(ADVICE) and find_chromium(crawler) is not None
+    return crawler not in _WITHOUT_BROWSER and find_chromium(crawler) is not None
 
 
 def require_chromium(crawler: Crawler) -> str:
     advise_if_missing(crawler)
     executable = find_chromium(crawler)
-    if executable is None or crawler.stats.get_value(ADVICE):
+    if executable is None or crawler in _WITHOUT_BROWSER:
         raise FetchError("needs_browser", "it needs Chromium, which is not available")
     return executable
 
@@ -58,7 +61,9 @@ def advise_if_missing(crawler: Crawler) -> None:
 
 
 def advise(crawler: Crawler, remedy: str) -> None:
-    if not crawler.stats.get_value(ADVICE):
+    """Give up the browser for this crawl, and tell the user once what to do."""
+    if crawler not in _WITHOUT_BROWSER:
+        _WITHOUT_BROWSER.add(crawler)
         advice = f"Some searches need Chromium. {remedy}"
         crawler.stats.set_value(ADVICE, advice)
         # The console prints warnings, and has this in its summary already.
