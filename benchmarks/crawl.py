@@ -21,6 +21,7 @@ def main() -> None:
     parser.add_argument("--pages", type=int, default=100, help="read on each site")
     parser.add_argument("--templates", type=int, default=5, help="saved pages dealt to each site")
     parser.add_argument("--profile", type=Path, help="run FormHunter alone, and save its profile")
+    parser.add_argument("--alone", action="store_true", help="run FormHunter without the others")
     options = parser.parse_args()
     templates = read_templates(options.folder)
     with served(templates, each=options.templates, ports=options.sites) as ports:
@@ -29,7 +30,7 @@ def main() -> None:
         policy = {"topic": "Book", "probe": "false", "stop": "never", "browser": "never"}
         profile = options.profile and options.profile.resolve()
         ours = _rate("FormHunter", Crawl("forms", seeds, policy | limit, profile=profile))
-        if profile:
+        if profile or options.alone:
             return
         links = _rate("links only", Crawl("baselines.LinksOnly", seeds, limit))
         # It treats every page alike and is slow, so it reads fewer of each site.

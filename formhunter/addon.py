@@ -7,7 +7,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from formhunter import defaults
-from formhunter.net.cookies import use_bundled_suffix_list
+from formhunter.net.internals import use_bundled_suffix_list
 
 _HANDLER = "formhunter.net.handler.GuardedDownloadHandler"
 

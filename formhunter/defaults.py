@@ -45,8 +45,12 @@ TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 
 FEED_EXPORT_ENCODING = "utf-8"
-# In the base, so that a project's exporters for other formats do not displace it.
+# In the bases, so that a project's own exporters and storages add to ours or replace them.
 FEED_EXPORTERS_BASE = {
     **default_settings.FEED_EXPORTERS_BASE,
     "csv": "formhunter.exporters.CsvExporter",
+}
+FEED_STORAGES_BASE = {
+    **default_settings.FEED_STORAGES_BASE,
+    **dict.fromkeys(("", "file"), "formhunter.extensions.feeds.LocalFeedStorage"),
 }

@@ -1,10 +1,8 @@
 """How likely a link is to lead to a search form."""
 
 import re
-from functools import cache, lru_cache
-from sys import intern
 from typing import NamedTuple
-from urllib.parse import unquote_plus
+from urllib.parse import unquote_plus, urlsplit
 
 from formhunter.common.text import name_words, words
 from formhunter.common.word_lists import phrases, word_lists
@@ -17,7 +15,6 @@ PROMISING = 4.0
 
 _LABEL_WORDS = 5
 _LABEL_LISTS = ("search", "collection", "aside", "other_sites")
-_URL = re.compile(r"(?:[^/?#]*//([^/?#]*))?([^?#]*)\??([^#]*)")
 _NUMBERED_SEGMENT = re.compile(r"(?<![^/])[^/\d]*+\d[^/]*")
 _DATE_PATH = re.compile(r"/(?:19|20)\d\d(?:[/-]\d\d?){1,2}/?$")
 _FRONT_PATH = re.compile(r"^/$|/(?:index|default)\.\w+$|\.(?:php|cgi|aspx?|jsp|pl)$")
@@ -34,26 +31,10 @@ class Rating(NamedTuple):
     lists_sites: bool = False
 
 
-@cache
-def _file_extensions() -> frozenset[str]:
-    return frozenset(word_lists("navigation")["extensions"])
-
-
-@lru_cache(maxsize=16384)
-def _lists_opened_by(word: str) -> tuple[str, ...]:
-    return tuple(name for name in _LABEL_LISTS if phrases("navigation", name).may_start_in(word))
-
-
-def _lists_in(found: list[str]) -> set[str]:
-    """The word lists that have an entry among the words. Most words open none."""
-    opened = {name for word in found for name in _lists_opened_by(word)}
-    return opened and {name for name in opened if phrases("navigation", name).find_in_words(found)}
-
-
 def rate(link: Link, topic: Topic | None, page_url: str = "") -> Rating | None:
     """None for a link to a file."""
-    netloc, path, query = _split(link.url)
-    if path.rpartition(".")[2].lower() in _file_extensions():
+    _, netloc, path, query, _ = urlsplit(link.url)
+    if path.rpartition(".")[2].lower() in word_lists("navigation")["extensions"]:
         return None
     parameters = _parameters(query) if query else []
     last_segment = path.rstrip("/").rpartition("/")[2]
@@ -63,7 +44,7 @@ def rate(link: Link, topic: Topic | None, page_url: str = "") -> Rating | None:
         slug += [w for _, value in parameters for w in _brief(name_words(unquote_plus(value)))]
 
     both = [*label, "", *slug]
-    said = _lists_in(both)
+    said = {name for name in _LABEL_LISTS if phrases("navigation", name).find_in_words(both)}
     score = _search_score(label, slug, is_query=bool(parameters)) if "search" in said else 0.0
     score += 3.0 * link.is_frame + 1.5 * ("collection" in said)
     is_view = _is_view(path, parameters, page_url)
@@ -74,18 +55,11 @@ def rate(link: Link, topic: Topic | None, page_url: str = "") -> Rating | None:
     score -= 3.0 * ("aside" in said) + link.nofollow
     return Rating(
         score,
-        intern(_shape(netloc, path, is_query=bool(parameters))),
+        _shape(netloc, path, is_query=bool(parameters)),
         topical=nearness >= CORE_WEIGHT and not is_view,
         is_view=is_view,
         lists_sites=not is_view and "other_sites" in said,
     )
-
-
-def _split(url: str) -> tuple[str, ...]:
-    """Host, path and query, several times quicker than `urlsplit`."""
-    found = _URL.match(url)
-    assert found is not None
-    return found.groups("")
 
 
 def _parameters(query: str) -> list[tuple[str, str]]:
@@ -97,13 +71,12 @@ def _is_view(path: str, parameters: list[tuple[str, str]], page_url: str) -> boo
         return _DATE_PATH.search(path) is not None
     if any(_picks_view(name, value.lstrip("-")[:1].isdigit()) for name, value in parameters):
         return True
-    _, page_path, page_query = _split(page_url)
+    _, _, page_path, page_query, _ = urlsplit(page_url)
     own = set(_parameters(page_query))
     # A facet adds to the address of its page; so does any link of a site that is one script.
     return page_path == path and own < set(parameters) and not _FRONT_PATH.search(path)
 
 
-@lru_cache(maxsize=4096)
 def _picks_view(parameter: str, is_number: bool) -> bool:
     found = name_words(unquote_plus(parameter))
     if found[-1:] == ["id"]:

@@ -8,17 +8,19 @@ from typing import IO, Any, Self
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
-from scrapy.extensions import feedexport
-from scrapy.extensions.feedexport import FeedSlot, FeedStorageProtocol, FileFeedStorage
+from scrapy.extensions.feedexport import FeedSlot, FileFeedStorage
 
 from formhunter.common.urls import without_password
 from formhunter.crawl.jobs.feeds import JobFeed, LineFile, item_settled
+from formhunter.net.internals import SlotClosingFeedExporter
 from formhunter.spiders.base import GuardedSpider
 
 _LINE_FORMATS = ("jsonlines", "jsonl", "jl")
 
 
-class FeedExporter(feedexport.FeedExporter):
+class FeedExporter(SlotClosingFeedExporter):
+    """Exports an item once it is settled, which in a job is after the journal has it."""
+
     def __init__(self, crawler: Crawler) -> None:
         assert isinstance(crawler.spider, GuardedSpider)
         self._spider = crawler.spider
@@ -42,26 +44,27 @@ class FeedExporter(feedexport.FeedExporter):
                     slot.file.flush()
             self.slots = others + self.slots
 
-    async def _close_slot(self, slot: FeedSlot, spider: Spider) -> None:
+    async def close_slot(self, slot: FeedSlot, spider: Spider) -> None:
         failures = f"feedexport/failed_count/{type(slot.storage).__name__}"
         with _stopping_on_failure(self._spider, slot.uri):
-            await super()._close_slot(slot, spider)
+            await super().close_slot(slot, spider)
             if self.crawler.stats.get_value(failures):
                 raise OSError("storing it failed")
 
-    def _get_storage(self, uri: str, feed_options: dict[str, Any]) -> FeedStorageProtocol:
-        storage = super()._get_storage(uri, feed_options)
-        if type(storage) is FileFeedStorage:
-            return LocalFeedStorage(uri, self._spider, feed_options)
-        return storage
-
 
 class LocalFeedStorage(FileFeedStorage):
+    """A feed file that takes whole lines only, and that a resumed job continues."""
+
     def __init__(self, uri: str, spider: GuardedSpider, feed_options: dict[str, Any]) -> None:
         super().__init__(uri, feed_options=feed_options)
         self._spider = spider
         self._options = feed_options
         self._drafted: JobFeed | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, uri: str, *, feed_options: dict[str, Any]) -> Self:
+        assert isinstance(crawler.spider, GuardedSpider)
+        return cls(uri, crawler.spider, feed_options)
 
     def open(self, spider: Spider) -> IO[bytes]:
         path, job = Path(self.path), self._spider.job

@@ -3,7 +3,7 @@
 import re
 
 from scrapy import Request
-from scrapy.downloadermiddlewares.redirect import BaseRedirectMiddleware
+from scrapy.downloadermiddlewares.redirect import RedirectMiddleware
 from scrapy.http import HtmlResponse, Response
 from scrapy.utils.response import get_meta_refresh
 
@@ -17,10 +17,14 @@ _MARK = re.compile(rb"refresh", re.IGNORECASE)
 _MAX_BYTES = 50_000
 
 
-class RefreshMiddleware(BaseRedirectMiddleware):
+class RefreshMiddleware(RedirectMiddleware):
+    """Hands a refresh to Scrapy as a 303 redirect, so that the rules for redirects apply to it."""
+
     enabled_setting = "METAREFRESH_ENABLED"
 
-    def process_response(self, request: Request, response: Response) -> Request | Response:
+    def process_response(  # type: ignore[override]
+        self, request: Request, response: Response
+    ) -> Request | Response:
         if request.meta.get(RAW) or len(response.body) > _MAX_BYTES:
             return response
         seconds, target = _refresh(response)
@@ -29,8 +33,10 @@ class RefreshMiddleware(BaseRedirectMiddleware):
         is_wait = QUERY in request.meta and seconds < _PATIENCE
         if not is_wait and (target == response.url or _has_content(response.body.lower())):
             return response
-        redirected = self._redirect_request_using_get(request, response, target)
-        return self._redirect(redirected, request, "refresh")
+        redirect = response.replace(status=303)
+        redirect.headers["Location"] = target
+        outcome = super().process_response(request, redirect)
+        return outcome if isinstance(outcome, Request) else response
 
 
 def _refresh(response: Response) -> tuple[float, str | None]:

@@ -2,9 +2,10 @@
 
 import asyncio
 import time
-from http.cookiejar import Cookie
+from http.cookiejar import Cookie, DefaultCookiePolicy
 from types import TracebackType
 from typing import Any, Self
+from urllib.request import Request as CookieRequest
 from weakref import WeakKeyDictionary
 
 from scrapy import FormRequest, Request
@@ -15,11 +16,10 @@ from scrapy.http.cookies import CookieJar
 from scrapy.http.request import NO_CALLBACK
 
 from formhunter import signals
-from formhunter.common.urls import origin_of
+from formhunter.common.urls import host_of, is_public_suffix, origin_of
 from formhunter.forms.model import Submission
 from formhunter.net.addresses import Address, AllowedHosts
 from formhunter.net.answers import answer_of
-from formhunter.net.cookies import CookiePolicy
 from formhunter.net.failures import CrawlStoppedError, FetchError, explain
 from formhunter.net.memory import MAY_WAIT, MemoryBudget, OverBudgetError
 from formhunter.net.options import classifier_of
@@ -144,7 +144,7 @@ class Session:
     def _open_jar(self) -> None:
         middleware = self.crawler.get_downloader_middleware(CookiesMiddleware)
         if middleware and self not in middleware.jars:
-            middleware.jars[self] = CookieJar(CookiePolicy())
+            middleware.jars[self] = CookieJar(_CookiePolicy())
 
     def _drop_surplus_cookies(self) -> None:
         if middleware := self.crawler.get_downloader_middleware(CookiesMiddleware):
@@ -176,6 +176,16 @@ def ensure_running(crawler: Crawler) -> None:
     )
     if is_closing or getattr(crawler.spider, "failure", None):
         raise CrawlStoppedError
+
+
+class _CookiePolicy(DefaultCookiePolicy):
+    """Keeps the cookies of a site such as gov.uk from the other sites under its name."""
+
+    def domain_return_ok(self, domain: str, request: CookieRequest) -> bool:
+        name = domain.strip(".")
+        if is_public_suffix(name) and name != host_of(request.full_url):
+            return False
+        return super().domain_return_ok(domain, request)
 
 
 def _request(kind: type[Request], url: str, referer: str | None, **options: Any) -> Request:

@@ -1,5 +1,6 @@
+"""The base of FormHunter's spiders."""
+
 import asyncio
-import gc
 import logging
 import sqlite3
 from collections.abc import AsyncIterator, Mapping
@@ -17,16 +18,28 @@ from formhunter.crawl.feeds import check_feeds, name_default_feed
 from formhunter.crawl.jobs.feeds import ItemJournal, item_settled
 from formhunter.crawl.jobs.store import Job
 from formhunter.net.failures import CrawlStoppedError
+from formhunter.net.internals import (
+    IncompatibleLibraryError,
+    check_names,
+    check_pinning,
+    scrape_item,
+)
 from formhunter.net.options import check_settings
 from formhunter.net.session import ensure_running
 
 logger = logging.getLogger(__name__)
 
-_OBJECTS_BETWEEN_COLLECTIONS = 10_000  # one page makes more than the default, 700
-
 
 class GuardedSpider(Spider):
     """A spider that sends its requests through sessions, and so cannot run without the guards."""
+
+    _resources: ExitStack
+    _job_folder: str | None
+    job: Job | None = None
+    journal: ItemJournal
+    """Only with a job."""
+    failure: str | None = None
+    """Why the crawl was aborted."""
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -38,6 +51,7 @@ class GuardedSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args)
+        check_names()
         check_settings(crawler.settings)
         check_feeds(crawler.settings)
         spider._job_folder = crawler.settings["JOBDIR"]
@@ -51,20 +65,10 @@ class GuardedSpider(Spider):
                     spider.job.db.commit()
             except sqlite3.Error as error:
                 raise InputError(spider._storage_fault(error)) from error
-            resources.callback(gc.set_threshold, *gc.get_threshold())
-            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
             spider._resources = resources.pop_all()
         crawler.signals.connect(spider._pass_on, signals.item_scraped)
         crawler.signals.connect(spider._release, signals.engine_stopped)
         return spider
-
-    _resources: ExitStack
-    _job_folder: str | None
-    job: Job | None = None
-    journal: ItemJournal
-    """Only with a job."""
-    failure: str | None = None
-    """Why the crawl was aborted."""
 
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
         """Check the arguments and open what the crawl needs. Raises InputError."""
@@ -84,10 +88,13 @@ class GuardedSpider(Spider):
 
     async def start(self) -> AsyncIterator[Any]:
         try:
+            await check_pinning(self.crawler)
             if self.job:
                 self.journal.replay()
             with suppress(CrawlStoppedError):
                 await self.work()
+        except* IncompatibleLibraryError as errors:
+            self.abort("incompatible_library", str(errors.exceptions[0]))
         except* sqlite3.Error as errors:
             self.abort("job_failed", self._storage_fault(errors.exceptions[0]))
         return
@@ -96,12 +103,7 @@ class GuardedSpider(Spider):
     async def emit(self, item: object) -> None:
         """Pass an item through the pipelines to the feed or, in a job, to the journal."""
         ensure_running(self.crawler)
-        scraper = self.crawler.engine.scraper
-        try:
-            await scraper.start_itemproc_async(item, response=None)
-        finally:
-            # A closing scraper waits for its items, but looks again only when a response ends.
-            scraper._check_if_closing()
+        await scrape_item(self.crawler, item)
 
     def abort(self, reason: str, message: str) -> None:
         """Stop the crawl as failed. What has reached the feed stays there."""

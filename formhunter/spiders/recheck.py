@@ -18,6 +18,7 @@ from formhunter.extensions.reporters import RecheckReporter, told
 from formhunter.items import FormItem, RecheckItem
 from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import CrawlStoppedError
+from formhunter.net.internals import run_pipelines
 from formhunter.net.options import classifier_of
 from formhunter.net.session import Session
 from formhunter.recheck.run import SiteRecheck
@@ -61,7 +62,7 @@ class RecheckSpider(FormsSpider):
     async def process_form(self, item: FormItem) -> None:
         """Through the pipelines, but not to the feed, whose lines are sources."""
         with suppress(DropItem):
-            await self.crawler.engine.scraper.itemproc.process_item_async(item)
+            await run_pipelines(self.crawler, item)
 
     def progress(self) -> str:
         requests = self.crawler.stats.get_value("downloader/request_count", 0)

@@ -17,6 +17,7 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from formhunter.net.browser.locating import advise
 from formhunter.net.failures import CrawlStoppedError, FetchError
+from formhunter.net.internals import BrowserInternals
 from formhunter.net.session import ensure_running
 
 _CLOSING_TIME = 10
@@ -50,6 +51,8 @@ class Chromium(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
 
     def __init__(self, crawler: Crawler, executable: str) -> None:
         super().__init__(crawler)
+        self._crawler = crawler
+        self._internals = BrowserInternals(self)
         self._dead_end = socket.socket()
         self._dead_end.bind(("127.0.0.1", 0))
         # A project's own PLAYWRIGHT_ settings could name a browser that has a network.
@@ -79,7 +82,7 @@ class Chromium(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             name = str(next(self._names))
             try:
                 await self._start()
-                yield await self._create_page(self._request(name), self._crawler.spider)
+                yield await self._internals.new_page(self._request(name), self._crawler.spider)
             finally:
                 if wrapper := self.context_wrappers.get(name):
                     with suppress(PlaywrightError, TimeoutError):
@@ -101,9 +104,9 @@ class Chromium(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
                 raise CrawlStoppedError
             try:
                 if not self._has_driver:
-                    await self._launch()
+                    await self._internals.start_driver()
                     self._has_driver = True
-                await self._maybe_launch_browser()
+                await self._internals.start_browser()
             except (PlaywrightError, OSError, NotImplementedError) as error:
                 advise(self._crawler, _remedy(error))
                 raise FetchError("needs_browser", "Chromium does not start") from error
