@@ -1,7 +1,6 @@
 """One crawl in a process of its own, with what it cost."""
 
 import cProfile
-import gc
 import multiprocessing
 import os
 import resource
@@ -66,7 +65,6 @@ def _run(crawl: Crawl, folder: str) -> Cost:
     cost, profiler = Cost(), cProfile.Profile()
 
     def opened() -> None:
-        gc.freeze()  # as FormHunter's crawl command does; the baselines get it too
         cost.start_up = time.process_time()
         if crawl.profile:
             profiler.enable()

@@ -64,7 +64,7 @@ class Command(ScrapyCommand):
         check_logging(self.settings)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        gc.freeze()  # or every full collection, and the one at exit, walks all that is imported
+        gc.freeze()  # or the collection at exit walks all imports: a sixth of a short run
         try:
             if unknown := [each for each in args if each.startswith("--")]:
                 raise InputError(f"unknown option {unknown[0].partition('=')[0]}")

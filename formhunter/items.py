@@ -8,6 +8,8 @@ FEED_VERSION = 1
 
 @dataclass
 class FormItem:
+    """A form and its verdict."""
+
     id: str
     site: str
     page_url: str
@@ -26,6 +28,8 @@ class FormItem:
 
 @dataclass
 class RecheckItem:
+    """The outcome of rechecking a source."""
+
     id: str
     site: str
     page_url: str
@@ -42,6 +46,8 @@ class RecheckItem:
 
 @dataclass
 class RecordItem:
+    """A harvested record."""
+
     title: str
     url: str | None
     fields: dict[str, Any]

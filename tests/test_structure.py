@@ -90,3 +90,13 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target).read_text("utf-8"))
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_only_the_adapter_imports_private_names_of_libraries():
+    importers = {
+        path.name
+        for path in sources_of("")
+        for name in imports(path)
+        if name[0] != "formhunter" and any(re.match("_[^_]", part) for part in name)
+    }
+    assert importers == {"internals.py"}

@@ -2,7 +2,6 @@
 
 import argparse
 import asyncio
-import gc
 import logging
 from difflib import get_close_matches
 
@@ -22,6 +21,8 @@ _LOG_SETTINGS = ("LOG_LEVEL", "LOG_ENABLED")
 
 
 class Command(crawl.Command):
+    """Runs a spider, and exits with a status that says how it went."""
+
     def long_desc(self) -> str:
         return (
             "Run a spider. Example: formhunter crawl book_forms -a topic=Book "
@@ -51,7 +52,6 @@ class Command(crawl.Command):
             self._refuse(InputError(f"unknown spider {args[0]}; try {choices}"))
             return
         crawler = self._create_crawler(args[0])
-        crawler.signals.connect(self._freeze, signals.spider_opened)
         crawler.signals.connect(self._note_close, signals.spider_closed)
         running = process.crawl(crawler, **opts.spargs)
         done = Deferred.fromFuture(running) if isinstance(running, asyncio.Future) else running
@@ -60,9 +60,6 @@ class Command(crawl.Command):
         process.start()
         if getattr(crawler.spider, "failure", None):
             self.exitcode = 1
-
-    def _freeze(self) -> None:
-        gc.freeze()  # or each full collection walks every module
 
     def _note_close(self, reason: str) -> None:
         if reason == "shutdown":

@@ -1,3 +1,5 @@
+"""`formhunter enqueue`."""
+
 import argparse
 from contextlib import ExitStack, closing
 from dataclasses import asdict
@@ -16,6 +18,8 @@ _MOST = 86_400
 
 
 class Command(command.Command):
+    """Adds the sites of seeds to a queue, which it creates if need be."""
+
     usage = "SEEDS... [options]"
     summary = "Put sites on a queue that many workers share"
     example = "enqueue sites.txt --queue redis://localhost"

@@ -1,3 +1,5 @@
+"""`formhunter queue`."""
+
 import argparse
 from collections import Counter
 from dataclasses import asdict
@@ -13,6 +15,8 @@ if TYPE_CHECKING:
 
 
 class Command(command.Command):
+    """Shows or changes the state of a queue."""
+
     usage = "[options]"
     summary = "Show a queue's progress, or put back the sites that were set aside"
     example = "queue --queue redis://localhost"

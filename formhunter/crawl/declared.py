@@ -28,6 +28,8 @@ _Address = tuple[str, str, str]
 
 
 class DeclaredSearches:
+    """The OpenSearch descriptions, search actions and frames that a visit has yet to try."""
+
     def __init__(self, site: str, session: Session) -> None:
         self._site = site
         self._session = session
@@ -54,7 +56,7 @@ class DeclaredSearches:
             self._verified.add(_address(form))
 
     def note_source(self, action: str, names: Sequence[str]) -> None:
-        """One that is known from an earlier crawl."""
+        """Note a source of an earlier crawl, so that it is not tried again."""
         self._asked |= _addresses_at(action, names)
 
     def repeats(self, form: Form) -> bool:
@@ -111,7 +113,7 @@ class DeclaredSearches:
 
 
 def _foreign_frames(page: Page, site: str) -> list[str]:
-    """Without players and counters."""
+    """The addresses of the frames that show another site, without players and counters."""
     urls = (
         resolve(page.base_url, frame.get("src", ""), page.encoding)
         for frame in page.root.iter("iframe", "frame")

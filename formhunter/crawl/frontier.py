@@ -35,7 +35,7 @@ _REPEAT_COST = 1.5
 
 
 class QueuedLink(NamedTuple):
-    """Ordered by cost, then by its serial, which no other has."""
+    """A link that waits in the frontier. Links sort by cost, then by their unique serial."""
 
     cost: float
     serial: int
@@ -72,8 +72,11 @@ class _Unjudged:
 
 
 class Frontier:
-    """Breadth-first among equals. Each visit to a template makes its other pages wait longer,
-    and only a few views are read, so that calendars, facets and lists cannot use up the budget."""
+    """The links of one site that wait to be read, likeliest first and else breadth-first.
+
+    Each visit to a template makes its other pages wait longer, and only a few views are read, so
+    that calendars, facets and lists cannot use up the budget.
+    """
 
     def __init__(self, site: str, topic: Topic | None, max_depth: int, limit: int = 100) -> None:
         self.site = site

@@ -1,11 +1,12 @@
 """How likely a link is to lead to a search form."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote_plus, urlsplit
 
 from formhunter.common.text import name_words, words
-from formhunter.common.word_lists import phrases, word_lists
+from formhunter.common.word_lists import entries, phrases
 from formhunter.page.links import Link
 from formhunter.topics import Topic
 from formhunter.topics.relevance import CORE_WEIGHT, thesaurus_of
@@ -22,6 +23,8 @@ _PARAMETER = re.compile(r"([^&;=]+)=?([^&;]*)")
 
 
 class Rating(NamedTuple):
+    """What the text and address of a link say about the page behind it."""
+
     score: float
     shape: str
     """Shared by the pages of one template: one of them shows what forms all have."""
@@ -32,9 +35,9 @@ class Rating(NamedTuple):
 
 
 def rate(link: Link, topic: Topic | None, page_url: str = "") -> Rating | None:
-    """None for a link to a file."""
+    """The rating of a link on the page at `page_url`, or None for a link to a file."""
     _, netloc, path, query, _ = urlsplit(link.url)
-    if path.rpartition(".")[2].lower() in word_lists("navigation")["extensions"]:
+    if path.rpartition(".")[2].lower() in entries("navigation", "extensions"):
         return None
     parameters = _parameters(query) if query else []
     last_segment = path.rstrip("/").rpartition("/")[2]
@@ -44,7 +47,7 @@ def rate(link: Link, topic: Topic | None, page_url: str = "") -> Rating | None:
         slug += [w for _, value in parameters for w in _brief(name_words(unquote_plus(value)))]
 
     both = [*label, "", *slug]
-    said = {name for name in _LABEL_LISTS if phrases("navigation", name).find_in_words(both)}
+    said = _lists_in(both)
     score = _search_score(label, slug, is_query=bool(parameters)) if "search" in said else 0.0
     score += 3.0 * link.is_frame + 1.5 * ("collection" in said)
     is_view = _is_view(path, parameters, page_url)
@@ -60,6 +63,18 @@ def rate(link: Link, topic: Topic | None, page_url: str = "") -> Rating | None:
         is_view=is_view,
         lists_sites=not is_view and "other_sites" in said,
     )
+
+
+def _lists_in(found: list[str]) -> set[str]:
+    """The word lists that have an entry among the words."""
+    possible = {name for word in found for name in _lists_starting_in(word)}
+    return {name for name in possible if phrases("navigation", name).find_in_words(found)}
+
+
+@lru_cache(maxsize=16384)
+def _lists_starting_in(word: str) -> tuple[str, ...]:
+    """The word lists with an entry that may start in the word. Most words have none."""
+    return tuple(name for name in _LABEL_LISTS if phrases("navigation", name).may_start_in(word))
 
 
 def _parameters(query: str) -> list[tuple[str, str]]:

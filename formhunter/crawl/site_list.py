@@ -24,6 +24,8 @@ CREATE TABLE IF NOT EXISTS seeds (site TEXT, url TEXT, scheme_given INTEGER, UNI
 
 @dataclass(frozen=True, slots=True)
 class Site:
+    """A site to visit, with the seeds that its visit starts from."""
+
     name: str
     seeds: tuple[Seed, ...]
     moves: int = 0
@@ -35,6 +37,8 @@ class Site:
 
 
 class SiteList:
+    """The sites of a crawl in SQLite, each waiting, being visited or done."""
+
     def __init__(self, db: sqlite3.Connection | None = None) -> None:
         """In a job's `db`, the sites whose visits were cut off wait again."""
         self.db = db or sqlite3.connect("")

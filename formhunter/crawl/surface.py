@@ -27,7 +27,17 @@ MAX_SITEMAPS = 2
 MAX_SITEMAP_URLS = 50_000
 
 
+MAX_CDX_REQUESTS = 6
+"""For one site."""
+MAX_CAPTURES = 2_000
+_SPOT_CHECKS = 3
+# Servers answer in plain CDX, CDXJ or either of two kinds of JSON. All spell the address out.
+_ADDRESS = re.compile(r"https?://[^\s\"\\]+")
+
+
 class SurfaceIndex:
+    """Tells which record pages of a site can be found without a form."""
+
     def __init__(self, session: Session, frontier: Frontier) -> None:
         self._session = session
         self._frontier = frontier
@@ -83,27 +93,21 @@ class SurfaceIndex:
             return False, []  # a missing or broken sitemap is only missing evidence
 
 
-MAX_REQUESTS = 6
-"""For one site."""
-MAX_CAPTURES = 2_000
-_SPOT_CHECKS = 3
-# Servers answer in plain CDX, CDXJ or either of two kinds of JSON. All spell the address out.
-_ADDRESS = re.compile(r"https?://[^\s\"\\]+")
-
-
 class CdxServer:
+    """A web archive's index, which is asked whether it holds a site's pages."""
+
     def __init__(self, site_session: Session, endpoint: str) -> None:
         self._crawler = site_session.crawler
-        self._site_reach = site_session.reach
+        self._site_hosts = site_session.reach
         self._endpoint = endpoint
-        self._requests_left = MAX_REQUESTS
+        self._requests_left = MAX_CDX_REQUESTS
 
     async def among(self, urls: Sequence[str]) -> set[str]:
         """Those of `urls`, which are on one host, that the archive holds. A failure finds none."""
         if not self._requests_left:
             return set()
         try:
-            with Session(self._crawler, self._reach(host_of(urls[0]))) as session:
+            with Session(self._crawler, self._allowed_hosts(host_of(urls[0]))) as session:
                 return await self._look_up(session, urls)
         except FetchError as error:
             self._requests_left = 0
@@ -111,18 +115,18 @@ class CdxServer:
             logger.info("The CDX server gave no evidence: %s (%s)", error.detail, error.reason)
             return set()
 
-    def _reach(self, asked_host: str) -> AllowedHosts:
+    def _allowed_hosts(self, asked_host: str) -> AllowedHosts:
         """The user named the server, so it may have any address. It may lead to no private one."""
         if resolve(self._endpoint, "") is None:
             raise FetchError("bad_url", "FORMHUNTER_CDX_URL is no http or https address")
         host = host_of(self._endpoint)
         is_private_site = (
-            not looks_public(asked_host) or asked_host in self._site_reach.private_hosts
+            not looks_public(asked_host) or asked_host in self._site_hosts.private_hosts
         )
         if is_private_site and looks_public(host):
             raise FetchError("address_refused", "a private site's addresses are kept private")
         return AllowedHosts.of_seeds(
-            [host], loopback_only=self._site_reach.loopback_only, trusted=[host]
+            [host], loopback_only=self._site_hosts.loopback_only, trusted=[host]
         )
 
     async def _look_up(self, session: Session, urls: Sequence[str]) -> set[str]:

@@ -1,0 +1,1 @@
+"""The Scrapy extensions: the console, feeds and advice on Chromium."""

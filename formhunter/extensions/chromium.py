@@ -10,6 +10,8 @@ from formhunter.net.browser.locating import advise_if_missing
 
 
 class ChromiumAdvice:
+    """Watches the feed for forms with the reason `needs_browser`."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         crawler.signals.connect(self._note, signals.item_scraped)

@@ -66,6 +66,8 @@ def use_console(settings: BaseSettings) -> None:
 
 
 class Console:
+    """Shows a reporter's progress during the crawl, and its summary at the close."""
+
     def __init__(self, reporter: Reporter) -> None:
         self._reporter = reporter
         self._terminal = open_terminal()

@@ -21,7 +21,12 @@ _TROUBLES = {
 }
 
 
+_OUTCOMES = ("new", "changed", "repaired", "failing", "dead", "suspended", "unchanged")
+
+
 class FormsReporter:
+    """What the console shows of a crawl for forms."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._stats = crawler.stats
         self._verdicts: Counter[str] = Counter()
@@ -67,18 +72,9 @@ class FormsReporter:
             )
 
 
-def _by_topic(source: tuple[object, ...]) -> tuple[bool, str, str]:
-    return source[1] == "-", str(source[1]), str(source[3])
-
-
-def _tally(counts: Counter[str]) -> str:
-    return ", ".join(f"{number} {name}" for name, number in counts.most_common() if number)
-
-
-_OUTCOMES = ("new", "changed", "repaired", "failing", "dead", "suspended", "unchanged")
-
-
 class RecheckReporter:
+    """What the console shows of a recheck."""
+
     def __init__(self) -> None:
         self._outcomes: Counter[str] = Counter()
         self._rows: list[tuple[str, ...]] = []
@@ -86,7 +82,9 @@ class RecheckReporter:
     def count(self, item: RecheckItem) -> None:
         self._outcomes[item.outcome] += 1
         if item.outcome != "unchanged" and len(self._rows) < MAX_SOURCES_SHOWN:
-            self._rows.append((item.id, item.outcome, item.topic or "-", item.site, told(item)))
+            self._rows.append(
+                (item.id, item.outcome, item.topic or "-", item.site, describe_outcome(item))
+            )
 
     def progress(self) -> str:
         return f"Sources rechecked: {self._outcomes.total()}"
@@ -102,7 +100,7 @@ class RecheckReporter:
         yield "Sources: " + ", ".join(f"{self._outcomes[name]} {name}" for name in _OUTCOMES)
 
 
-def told(item: RecheckItem) -> str:
+def describe_outcome(item: RecheckItem) -> str:
     if item.status == "active" and item.changes:
         return "; ".join(map(_phrase, item.changes))
     return item.detail or ""
@@ -112,3 +110,11 @@ def _phrase(change: Change) -> str:
     values = (change["before"], change["after"])
     shown = (", ".join(v) if isinstance(v, list) else str(v) for v in values if v is not None)
     return f"{change['kind'].replace('_', ' ')} {' -> '.join(shown)}".strip()
+
+
+def _by_topic(source: tuple[object, ...]) -> tuple[bool, str, str]:
+    return source[1] == "-", str(source[1]), str(source[3])
+
+
+def _tally(counts: Counter[str]) -> str:
+    return ", ".join(f"{number} {name}" for name, number in counts.most_common() if number)

@@ -1,0 +1,1 @@
+"""The downloader middlewares, which guard every request and read every response."""

@@ -28,7 +28,7 @@ class MemoryMiddleware:
 
     def process_response(self, request: Request, response: Response) -> Response:
         weight = len(response.body) + _BYTES_A_TAG * response.body.count(b"<")
-        if not _has_room(request, weight):
+        if not _fits(request, weight):
             raise OverBudgetError(weight)
         return response
 
@@ -38,12 +38,12 @@ class MemoryMiddleware:
 
     def _weigh_part(self, data: bytes, request: Request) -> None:
         request.meta[_RECEIVED] += len(data)
-        if not _has_room(request, request.meta[_RECEIVED]):
+        if not _fits(request, request.meta[_RECEIVED]):
             raise StopDownload(fail=True)
 
 
-def _has_room(request: Request, weight: int) -> bool:
+def _fits(request: Request, weight: int) -> bool:
     session = Session.of(request)
     if session.is_closed:
         return True
-    return session.room.claim(session, weight) or not request.meta.get(MAY_WAIT)
+    return session.memory_budget.claim(session, weight) or not request.meta.get(MAY_WAIT)

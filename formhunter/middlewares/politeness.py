@@ -22,6 +22,8 @@ _SLOT = "download_slot"
 
 
 class PolitenessMiddleware:
+    """Sets each host's delay, and holds requests back while a host has asked us to wait."""
+
     def __init__(self, crawler: Crawler) -> None:
         settings = crawler.settings
         self._crawler = crawler

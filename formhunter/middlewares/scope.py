@@ -13,6 +13,8 @@ _MAX_POST_REDIRECTS = 2
 
 
 class ScopeMiddleware:
+    """Refuses a request that leaves its session's hosts, or a redirect that is unsafe."""
+
     def process_request(self, request: Request) -> None:
         session = Session.of(request)
         if resolve(request.url, "") is None or urlparse_cached(request).username is not None:

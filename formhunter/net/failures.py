@@ -9,6 +9,8 @@ from formhunter.common.errors import LimitError
 
 
 class FetchError(exceptions.IgnoreRequest):
+    """A request got no usable response. `reason` is a stable code, and `detail` is for people."""
+
     def __init__(self, reason: str, detail: str) -> None:
         super().__init__(detail)
         self.reason = reason
@@ -30,6 +32,7 @@ _CAUSES: tuple[tuple[type[BaseException], str, str], ...] = (
 
 
 def explain(error: Exception) -> FetchError:
+    """The FetchError that stands for an exception of the downloader."""
     if isinstance(error, FetchError):
         return error
     if isinstance(error, LimitError):

@@ -20,10 +20,10 @@ async def _fetch(crawler: Crawler, url: str) -> Page | InputError:
     cannot = f"cannot fetch {without_password(url)}"
     if resolve(url, "") is None:
         return InputError(f"{cannot}: the address is malformed")
-    reach = AllowedHosts.of_urls(
+    allowed_hosts = AllowedHosts.of_urls(
         [url], trusted=crawler.settings.getlist("FORMHUNTER_PRIVATE_HOSTS")
     )
-    with Session(crawler, reach) as session:
+    with Session(crawler, allowed_hosts) as session:
         try:
             answer = await session.get(url)
         except FetchError as error:

@@ -11,27 +11,37 @@ from scrapy.exceptions import IgnoreRequest
 from formhunter.page import Page
 
 MAY_WAIT = "formhunter_may_wait"
-"""Marks a request that can be sent again once there is room for its answer."""
+"""Marks a request that can be sent again once its response fits in the memory budget."""
 
 SMALL = 1024 * 1024
 CAPACITY = 128 * 1024 * 1024
 MAX_SHARE = CAPACITY // 4
 
 
+_LARGE = 250_000  # characters
+_MANY_TAGS = 5_000
+_WORKER = ThreadPoolExecutor(1, thread_name_prefix="large-pages")
+
+Result = TypeVar("Result")
+
+
 class OverBudgetError(IgnoreRequest):
+    """A response does not fit in the memory budget for now."""
+
     def __init__(self, weight: int) -> None:
         super().__init__("other sites' large pages fill the memory")
         self.weight = weight
 
 
 class MemoryBudget:
-    """A visit keeps a few pages for as long as it lasts, so its share is its heaviest one."""
+    """Limits the memory that concurrent visits use. A visit is charged for its largest page."""
 
     def __init__(self) -> None:
         self._shares: dict[Hashable, int] = {}
         self._uncollected = 0
 
     def claim(self, holder: Hashable, weight: int) -> bool:
+        """Charge `holder` for a page of `weight` bytes, and return whether it fits."""
         weight, held = min(weight, MAX_SHARE), self._shares.get(holder, 0)
         if weight <= max(held, SMALL):
             return True
@@ -44,22 +54,21 @@ class MemoryBudget:
         self.discard(self._shares.pop(holder, 0))
 
     def discard(self, weight: int) -> None:
-        """Pages die in reference cycles, and the collector counts objects, not their size."""
+        """Count freed bytes, and collect garbage when they add up to the capacity.
+
+        Pages die in reference cycles, and the collector counts objects, not their size.
+        """
         self._uncollected += weight
         if self._uncollected > CAPACITY:
             self._uncollected = 0
             gc.collect()
 
 
-_LARGE = 250_000  # characters
-_MANY_TAGS = 5_000
-_WORKER = ThreadPoolExecutor(1, thread_name_prefix="large-pages")
-
-Result = TypeVar("Result")
-
-
 async def run_in_thread_if_large(pages: Iterable[Page], work: Callable[[], Result]) -> Result:
-    """`work` reads `pages`, and must not touch the engine."""
+    """The result of `work`, run in a thread if any of the `pages` that it reads is large.
+
+    `work` must not touch the engine.
+    """
     if any(len(page.text) > _LARGE or page.text.count("<") > _MANY_TAGS for page in pages):
         return await asyncio.get_running_loop().run_in_executor(_WORKER, work)
     return work()

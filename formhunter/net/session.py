@@ -31,17 +31,17 @@ SESSION = "formhunter_session"
 STAY_ON = "formhunter_stay_on"
 MAX_COOKIES = 180
 
-_ROOMS: WeakKeyDictionary[Crawler, MemoryBudget] = WeakKeyDictionary()
+_MEMORY_BUDGETS: WeakKeyDictionary[Crawler, MemoryBudget] = WeakKeyDictionary()
 
 
 class Session:
     """One visit to a site: its cookies, its robots.txt, its budget and where it may lead."""
 
     def __init__(
-        self, crawler: Crawler, reach: AllowedHosts, *, time_limit: float | None = None
+        self, crawler: Crawler, allowed_hosts: AllowedHosts, *, time_limit: float | None = None
     ) -> None:
         self.crawler = crawler
-        self.reach = reach
+        self.reach = allowed_hosts
         self.requests = 0
         """All that was sent, with redirects, retries and robots.txt."""
         self.max_requests: int | None = None
@@ -52,8 +52,10 @@ class Session:
         self.transfers: set[asyncio.Task[Response]] = set()
         """Those under way, which end with the session."""
         self.is_closed = False
-        # Only visits share the room: a session without a time limit might never give it back.
-        self.room = _ROOMS.setdefault(crawler, MemoryBudget()) if time_limit else MemoryBudget()
+        # Only visits share a budget: a session without a time limit might never release its part.
+        self.memory_budget = (
+            _MEMORY_BUDGETS.setdefault(crawler, MemoryBudget()) if time_limit else MemoryBudget()
+        )
         self._deadline = time.monotonic() + time_limit if time_limit else None
 
     @property
@@ -75,7 +77,7 @@ class Session:
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
         self.is_closed = True
-        self.room.release(self)
+        self.memory_budget.release(self)
         for transfer in self.transfers:
             transfer.cancel()
         if cookies := self.crawler.get_downloader_middleware(CookiesMiddleware):
@@ -106,7 +108,7 @@ class Session:
         return await self.send(request)
 
     async def send(self, request: Request) -> Response:
-        """Raises FetchError, with the cause, for anything but a complete answer."""
+        """The complete response to a request. Raises FetchError, with the cause, if none comes."""
         ensure_running(self.crawler)
         if not str(self.crawler.settings["DOWNLOAD_HANDLERS"].get("http")).startswith(
             "formhunter."
@@ -127,15 +129,15 @@ class Session:
                 raise explain(error) from error
             finally:
                 self._drop_surplus_cookies()
-            await self._wait_for_room(weight)
+            await self._wait_for_memory(weight)
 
-    async def _wait_for_room(self, weight: int) -> None:
-        """The wait is not the site's fault, so it does not count against its time."""
-        self.room.discard(weight)
+    async def _wait_for_memory(self, weight: int) -> None:
+        """Wait until a response fits. The wait does not count against the site's time."""
+        self.memory_budget.discard(weight)
         weight = max(weight, self.crawler.settings.getint("DOWNLOAD_MAXSIZE"))
-        self.room.release(self)  # or all might wait for each other
+        self.memory_budget.release(self)  # or all might wait for each other
         start = time.monotonic()
-        while not (self.is_closed or self.room.claim(self, weight)):
+        while not (self.is_closed or self.memory_budget.claim(self, weight)):
             await asyncio.sleep(0.2)
             ensure_running(self.crawler)
         if self._deadline:
@@ -164,11 +166,13 @@ class Session:
         return {cookie.value or "" for cookie in self.cookies()}
 
     def back_off(self, url: str, refusal: FetchError) -> FetchError:
+        """Send no more to the origin of `url`, and return `refusal` for the caller to raise."""
         self.refusals[origin_of(url)] = refusal
         return refusal
 
 
 def ensure_running(crawler: Crawler) -> None:
+    """Raise CrawlStoppedError if the crawl is closing or has failed."""
     engine = crawler.engine
     # Unless the downloader is full, the engine backs out only when it is closing.
     is_closing = engine.spider is None or (

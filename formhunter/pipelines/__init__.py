@@ -1,0 +1,1 @@
+"""The stages of a form: pre-query, probing, matching, redaction and the catalogue."""

@@ -1,3 +1,5 @@
+"""The base of the form pipelines."""
+
 from typing import Any, Self
 
 from itemadapter import ItemAdapter

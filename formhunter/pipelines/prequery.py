@@ -13,6 +13,8 @@ from formhunter.prequery.describe import describe_fields
 
 
 class PreQueryPipeline(FormPipeline):
+    """Judges a form by its markup, and describes its fields."""
+
     async def process_form(self, item: ItemAdapter, context: FormContext) -> None:
         form = context.form
         decision = judge_form(form, self.spider.classifier)

@@ -26,6 +26,8 @@ _A_SCRIPT_MAY_EXPLAIN = frozenset(
 
 
 class ProbePipeline(FormPipeline):
+    """Probes a search form for its verdict, and learns the recipe of a source."""
+
     async def process_form(self, item: ItemAdapter, context: FormContext) -> None:
         spider, decision = self.spider, context.decision
         if not (decision and decision.kind == "search" and spider.arguments.probe):

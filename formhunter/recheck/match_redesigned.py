@@ -59,9 +59,9 @@ class Candidate:
         self.line = line
         self._context = context
         self.recipe = _readable(line["recipe"])
-        self._replay = SourceClient(context.visit.session, self.recipe) if self.recipe else None
-        studies = context.probe_set.fruitful if context.probe_set else ()
-        self._titles = {text_key(r.title) for study in studies for r in study.reading.records}
+        self._client = SourceClient(context.visit.session, self.recipe) if self.recipe else None
+        probes = context.probe_set.fruitful if context.probe_set else ()
+        self._titles = {text_key(r.title) for probe in probes for r in probe.reading.records}
         self._asked: set[str] = set()
 
     async def likeness(self, source: Source) -> float:
@@ -123,15 +123,15 @@ class Candidate:
         return self._titles.issuperset(map(text_key, sample.titles))
 
     async def _ask(self, old: Recipe, sample: Sample) -> None:
-        if self._replay is None:
+        if self._client is None:
             return
-        new = self._replay.recipe
+        new = self._client.recipe
         meanings = [f.meaning for f in old.fields if sample.values.get(f.name) == sample.words]
         box = next((f for f in new.fields if f.is_text_box and f.meaning in meanings), None)
         with suppress(FetchError, StaleRecipeError, InputError):
             values = {box.name: sample.words} if box else new.values_for(sample.words)
             pages_read = 0
-            async for page in self._replay.pages(values):
+            async for page in self._client.pages(values):
                 self._titles.update(text_key(record.title) for record in page.records)
                 pages_read += 1
                 if pages_read == _PAGES_READ or self._has_found(sample):

@@ -45,7 +45,7 @@ class SiteRecheck:
 
     async def run(self, site: str, ids: Sequence[str]) -> AsyncIterator[RecheckItem]:
         sources = await asyncio.to_thread(self._catalog.sources_at, site)
-        doubts: dict[str, CheckResult] = {}
+        failed_checks: dict[str, CheckResult] = {}
         for source in (each for each in sources if each.id in ids):
             if source.suspended_until and source.suspended_until > datetime.now(UTC):
                 detail = f"until {source.suspended_until:%Y-%m-%d %H:%M} UTC"
@@ -55,9 +55,9 @@ class SiteRecheck:
             if result.state in ("sound", "down"):
                 yield await self._settle(source, result)
             else:
-                doubts[source.id] = result
-        if doubts:
-            async for item in self._repair(sources, doubts):
+                failed_checks[source.id] = result
+        if failed_checks:
+            async for item in self._repair(sources, failed_checks):
                 yield item
 
     async def _check(self, source: Source) -> CheckResult:
@@ -69,14 +69,14 @@ class SiteRecheck:
             return CheckResult("down", "bad_recipe", str(error))
 
     async def _repair(
-        self, sources: Sequence[Source], doubts: Mapping[str, CheckResult]
+        self, sources: Sequence[Source], failed_checks: Mapping[str, CheckResult]
     ) -> AsyncIterator[RecheckItem]:
-        wanted = [source for source in sources if source.id in doubts]
-        others = [source for source in sources if source.id not in doubts]
+        wanted = [source for source in sources if source.id in failed_checks]
+        others = [source for source in sources if source.id not in failed_checks]
         visit = RepairVisit(self._crawl, self._session, wanted, others)
         await visit.run()
         for source in wanted:
-            result, candidate = doubts[source.id], visit.found.get(source.id)
+            result, candidate = failed_checks[source.id], visit.found.get(source.id)
             if candidate and candidate.recipe:
                 yield await self._renew(source, result, candidate)
                 continue

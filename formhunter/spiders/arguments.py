@@ -14,6 +14,8 @@ _AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str)
 
 
 class Arguments(BaseModel):
+    """The base of a spider's arguments. `parse` reports a bad one as an InputError."""
+
     model_config = ConfigDict(
         extra="forbid", frozen=True, str_strip_whitespace=True, str_min_length=1
     )
@@ -40,6 +42,8 @@ class Arguments(BaseModel):
 
 
 class FormArguments(Arguments):
+    """The arguments of the form spiders."""
+
     topic: str | None = None
     seeds: str | None = None
     queue: SecretStr | None = None
@@ -62,6 +66,8 @@ class FormArguments(Arguments):
 
 
 class DiscoverArguments(FormArguments):
+    """The arguments of `discover`."""
+
     topic: str
     max_sites: int = Field(200, ge=1)
     order: Annotated[Literal["best", "breadth"], _AnyCase] = "best"

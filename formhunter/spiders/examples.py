@@ -19,6 +19,8 @@ from formhunter.topics import Topic
 
 @dataclass
 class Survey:
+    """The topic to learn, and what the crawl of its example sites has found."""
+
     topic: Topic
     """All that is known at first: its name."""
     known: Sequence[Topic]

@@ -37,6 +37,8 @@ _TOTAL = "formhunter/sites/total"
 
 
 class FormsSpider(GuardedSpider):
+    """Visits sites, and passes each of their forms through the pipelines to the feed."""
+
     name = "forms"
     default_topic: ClassVar[str | None] = None
     stores_forms: ClassVar[bool] = True
@@ -131,13 +133,13 @@ class FormsSpider(GuardedSpider):
     async def _crawl_site(self, site: Site, loopback_only: bool) -> Visit:
         if self.job:
             self.journal.begin()
-        reach = AllowedHosts.of_seeds(
+        allowed_hosts = AllowedHosts.of_seeds(
             [host_of(seed.url) for seed in site.seeds if site.may_be_private],
             loopback_only=loopback_only,
             trusted=self.settings.getlist("FORMHUNTER_PRIVATE_HOSTS"),
         )
         time_limit = self.settings.getfloat("FORMHUNTER_SITE_TIMEOUT")
-        with Session(self.crawler, reach, time_limit=time_limit) as session:
+        with Session(self.crawler, allowed_hosts, time_limit=time_limit) as session:
             visit: Visit = self.queue.new_visit(self.crawl_context(), site, session)
             try:
                 await visit.run()
@@ -189,10 +191,14 @@ class FormsSpider(GuardedSpider):
 
 
 class BookFormsSpider(FormsSpider):
+    """`forms` with the topic Book."""
+
     name = "book_forms"
     default_topic = "Book"
 
 
 class JobFormsSpider(FormsSpider):
+    """`forms` with the topic Job."""
+
     name = "job_forms"
     default_topic = "Job"

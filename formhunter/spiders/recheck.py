@@ -14,7 +14,7 @@ from formhunter.catalog.opening import open_catalog, topic_name
 from formhunter.common.errors import InputError
 from formhunter.common.text import fold
 from formhunter.demo.hosting import practice_site_at
-from formhunter.extensions.reporters import RecheckReporter, told
+from formhunter.extensions.reporters import RecheckReporter, describe_outcome
 from formhunter.items import FormItem, RecheckItem
 from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import CrawlStoppedError
@@ -32,11 +32,15 @@ MAX_PAGES_OF_A_REPAIR = 20
 
 
 class RecheckArguments(Arguments):
+    """The arguments of `recheck`."""
+
     topic: str | None = None
     source: str | None = None
 
 
 class RecheckSpider(FormsSpider):
+    """Rechecks the sources of the catalogue. Its feed has a line for each."""
+
     name = "recheck"
     stores_forms = False
 
@@ -122,18 +126,18 @@ class RecheckSpider(FormsSpider):
     async def _recheck(self, site: str, pages: dict[str, str]) -> None:
         """`pages` are those of the sources to recheck, by ID."""
         trusted = self.settings.getlist("FORMHUNTER_PRIVATE_HOSTS")
-        reach = AllowedHosts.of_urls(pages.values(), trusted=trusted)
+        allowed_hosts = AllowedHosts.of_urls(pages.values(), trusted=trusted)
         time_limit = self.settings.getfloat("FORMHUNTER_SITE_TIMEOUT")
         with (
             practice_site_at(next(iter(pages.values()))),
-            Session(self.crawler, reach, time_limit=time_limit) as session,
+            Session(self.crawler, allowed_hosts, time_limit=time_limit) as session,
         ):
             recheck = SiteRecheck(self.crawl_context(), self.catalog, self.known_topics, session)
             async for item in recheck.run(site, list(pages)):
-                await self._tell(item)
+                await self._report_source(item)
 
-    async def _tell(self, item: RecheckItem) -> None:
+    async def _report_source(self, item: RecheckItem) -> None:
         self._reporter.count(item)
         self.crawler.stats.inc_value(f"formhunter/recheck/{item.outcome}")
-        logger.info("%s at %s is %s. %s", item.id, item.site, item.outcome, told(item))
+        logger.info("%s at %s is %s. %s", item.id, item.site, item.outcome, describe_outcome(item))
         await self.emit(item)

@@ -55,7 +55,7 @@ async def test_crawl_delay(serve):
     assert server.requests[-1].time - server.requests[0].time > 0.25 * len(paths(server)) > 1
 
 
-async def pauses(*urls, forget=False, reach=AllowedHosts(loopback_only=True), **settings):  # noqa: B008
+async def pauses(*urls, forget=False, allowed_hosts=AllowedHosts(loopback_only=True), **settings):  # noqa: B008
     """The least pause in force before and after each request, with a session for each address."""
     found = []
 
@@ -70,12 +70,12 @@ async def pauses(*urls, forget=False, reach=AllowedHosts(loopback_only=True), **
         crawler.signals.connect(note, signals.request_reached_downloader)
         crawler.signals.connect(note, signals.request_left_downloader)
         for url in urls:
-            with Session(crawler, reach) as session:
+            with Session(crawler, allowed_hosts) as session:
                 await session.get(url)
             if forget:
                 slots.clear()
 
-    await drive(steps, reach, **settings)
+    await drive(steps, allowed_hosts, **settings)
     return found
 
 
@@ -98,7 +98,10 @@ async def test_a_named_host_keeps_its_own_delay(serve, names):
     names["shelf.test"] = "127.0.0.1"
     url = f"http://shelf.test:{serve(site({'/': 'Hello'})).port}"
     settings = {"DOWNLOAD_DELAY": 0.01, "DOWNLOAD_SLOTS": {"Shelf.test": {"delay": 0.03}}}
-    assert await pauses(url, reach=AllowedHosts.of_seeds(["shelf.test"]), **settings) == [0.03] * 4
+    assert (
+        await pauses(url, allowed_hosts=AllowedHosts.of_seeds(["shelf.test"]), **settings)
+        == [0.03] * 4
+    )
 
 
 @ensureDeferred
@@ -106,7 +109,9 @@ async def test_another_origin_of_the_host_does_not_lift_its_crawl_delay(serve, n
     names["shelf.test"] = "127.0.0.1"
     slow = serve(site({"/": "Hello", **robots("User-agent: *\nCrawl-delay: 0.03")}))
     urls = [f"http://shelf.test:{each.port}" for each in (slow, serve(site({"/": "Hello"})))]
-    found = await pauses(*urls, reach=AllowedHosts.of_seeds(["shelf.test"]), DOWNLOAD_DELAY=0)
+    found = await pauses(
+        *urls, allowed_hosts=AllowedHosts.of_seeds(["shelf.test"]), DOWNLOAD_DELAY=0
+    )
     assert found[2:] == [0.03] * 6
 
 

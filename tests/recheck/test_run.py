@@ -177,3 +177,17 @@ async def test_a_source_that_is_gone_from_a_living_site_keeps_its_recipe(shop):
     shop.design = lambda r: Response("<h1>Library</h1>", 200 if r.path == "/" else 404)
     assert (await recheck()).only(outcome="failing")["reason"] == "action_moved"
     assert stored()[0].recipe == first["recipe"]
+
+
+@ensureDeferred
+async def test_a_cookie_set_while_a_source_is_matched_is_redacted(shop):
+    secret = "a1b2c3d4e5f6a7b8"
+    shop.design = replace(OLD, page="/old")
+    await crawl(f"{shop.url}/old")
+    (source,) = stored()
+    new = replace(OLD, action="/find", extra=f'<select name="in"><option>{secret}</select>')
+    gone = Response("Not found", 404, {"Set-Cookie": f"visitor={secret}"})
+    shop.design = lambda request: gone if request.path == "/old" else new(request)
+    line = (await crawl(shop)).only(id=source.id)
+    assert "REDACTED" in str(line)
+    assert secret not in str([line, stored()])

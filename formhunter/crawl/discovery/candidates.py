@@ -33,7 +33,10 @@ CREATE TABLE IF NOT EXISTS weights (feature TEXT PRIMARY KEY, weight REAL);
 
 
 class Candidates:
-    """Unless `is_focused`, all score alike and so leave in the order in which they came."""
+    """The sites that leads point to and that have had no visit.
+
+    Unless `is_focused`, all score alike and so leave in the order in which they came.
+    """
 
     def __init__(self, sites: SiteList, *, is_focused: bool) -> None:
         self._sites = sites
@@ -47,18 +50,24 @@ class Candidates:
         self._model = LinkModel()
         self._model.weights.update(self._db.execute("SELECT feature, weight FROM weights"))
 
-    def offer(self, referrer: str, reach: AllowedHosts, leads: Mapping[str, Lead]) -> None:
-        """Queue the leads that `reach`, the referrer's, allows."""
+    def offer(self, referrer: str, allowed_hosts: AllowedHosts, leads: Mapping[str, Lead]) -> None:
+        """Queue the leads that `allowed_hosts`, the referrer's, allows."""
         self._db.execute("INSERT OR IGNORE INTO hubs (name) VALUES (?)", (referrer,))
         for name, lead in leads.items():
             host = host_of(lead.url)
-            if not reach.allows_name(host) or name in self._sites:
+            if not allowed_hosts.allows_name(host) or name in self._sites:
                 continue
             if len(self._names("SELECT referrer FROM leads WHERE site = ?", name)) >= MAX_REFERRERS:
                 continue
             self._db.execute(
                 "INSERT OR IGNORE INTO leads VALUES (?, ?, ?, ?, ?)",
-                (name, referrer, lead.url, host in reach.private_hosts, json.dumps(lead.features)),
+                (
+                    name,
+                    referrer,
+                    lead.url,
+                    host in allowed_hosts.private_hosts,
+                    json.dumps(lead.features),
+                ),
             )
             added = self._db.execute("INSERT OR IGNORE INTO candidates (name) VALUES (?)", (name,))
             self.size += added.rowcount

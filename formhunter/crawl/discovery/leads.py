@@ -25,6 +25,22 @@ _SHOWN = "//text()[not(parent::script or parent::style)] | //@placeholder | //@a
 _DESCRIPTION = "//meta[@name='description']/@content"
 
 
+MAX_WEIGHTS = 20_000
+
+_BIAS = "bias"
+_PRIOR = {
+    _BIAS: -3.5,
+    "anchor": 2.0,
+    "address": 1.5,
+    "around": 1.0,
+    "page": 2.0,
+    "promise": 1.0,
+    "crowd": -1.0,
+    "hub": 2.0,
+}
+_RATE = 0.3
+
+
 @dataclass(frozen=True, slots=True)
 class Lead:
     """A link to another site."""
@@ -34,7 +50,9 @@ class Lead:
 
 
 @dataclass(frozen=True, slots=True)
-class Outlook:
+class PageLeads:
+    """A page's relevance to the topic, and its links to other sites."""
+
     relevance: float
     length: int
     """In characters, which compare better than words across scripts."""
@@ -42,7 +60,8 @@ class Outlook:
     """By site."""
 
 
-def survey(page: Page, thesaurus: Thesaurus) -> Outlook:
+def survey(page: Page, thesaurus: Thesaurus) -> PageLeads:
+    """How near the page is to the topic, and its best safe link to each other site."""
     shown = " ".join([*page.root.xpath(_DESCRIPTION), *page.root.xpath(_SHOWN)])
     found = words(" ".join(shown.split())[:_MAX_TEXT])
     relevance, here = thesaurus.relevance(found), site_of(page.url)
@@ -61,7 +80,29 @@ def survey(page: Page, thesaurus: Thesaurus) -> Outlook:
             links[site] = link.url, features
     shared = {"page": relevance, "crowd": log1p(len(links) / 20)}
     leads = {site: Lead(url, features | shared) for site, (url, features) in links.items()}
-    return Outlook(relevance, sum(map(len, found)), leads)
+    return PageLeads(relevance, sum(map(len, found)), leads)
+
+
+class LinkModel:
+    """Predicts what a lead is worth, and learns from each visit.
+
+    It starts from the topic's relevance alone. The words of anchors start at nothing.
+    """
+
+    def __init__(self) -> None:
+        self.weights = dict(_PRIOR)
+
+    def predict(self, features: Features) -> float:
+        total = self.weights[_BIAS]
+        total += sum(self.weights.get(name, 0.0) * value for name, value in features.items())
+        return 1 / (1 + exp(-max(total, -50)))
+
+    def learn(self, features: Features, reward: float, share: float = 1.0) -> None:
+        """A link turned out worth `reward`, 0 to 1. `share` is its part of the credit."""
+        step = _RATE * share * (reward - self.predict(features))
+        for name, value in {**features, _BIAS: 1.0}.items():
+            if name in self.weights or len(self.weights) < MAX_WEIGHTS:
+                self.weights[name] = self.weights.get(name, 0.0) + step * value
 
 
 def _unlearned_score(features: Features) -> float:
@@ -101,38 +142,3 @@ def _around(element: HtmlElement) -> str:
     ):
         after += " ".join(islice(following.itertext(), 10))
     return f"{before[-_AROUND:]} {after[:_AROUND]}"
-
-
-MAX_WEIGHTS = 20_000
-
-_BIAS = "bias"
-_PRIOR = {
-    _BIAS: -3.5,
-    "anchor": 2.0,
-    "address": 1.5,
-    "around": 1.0,
-    "page": 2.0,
-    "promise": 1.0,
-    "crowd": -1.0,
-    "hub": 2.0,
-}
-_RATE = 0.3
-
-
-class LinkModel:
-    """It starts from the topic's relevance alone. The words of anchors start at nothing."""
-
-    def __init__(self) -> None:
-        self.weights = dict(_PRIOR)
-
-    def predict(self, features: Features) -> float:
-        total = self.weights[_BIAS]
-        total += sum(self.weights.get(name, 0.0) * value for name, value in features.items())
-        return 1 / (1 + exp(-max(total, -50)))
-
-    def learn(self, features: Features, reward: float, share: float = 1.0) -> None:
-        """A link turned out worth `reward`, 0 to 1. It has a `share` in that lesson."""
-        step = _RATE * share * (reward - self.predict(features))
-        for name, value in {**features, _BIAS: 1.0}.items():
-            if name in self.weights or len(self.weights) < MAX_WEIGHTS:
-                self.weights[name] = self.weights.get(name, 0.0) + step * value

@@ -2,7 +2,7 @@
 
 from formhunter.crawl.context import CrawlContext
 from formhunter.crawl.discovery.candidates import Candidates
-from formhunter.crawl.discovery.leads import Lead, Outlook, survey
+from formhunter.crawl.discovery.leads import Lead, PageLeads, survey
 from formhunter.crawl.frontier import QueuedLink
 from formhunter.crawl.link_rating import PROMISING
 from formhunter.crawl.site_list import Site
@@ -85,12 +85,12 @@ class DiscoveryVisit(Visit):
         return link or (self._frontier.pop() if is_short else None)
 
     async def _emit_forms(self, page: Page, *, is_rendered: bool = False) -> None:
-        outlook = survey(page, self._thesaurus)
+        found = survey(page, self._thesaurus)
         known = len(self.leads)
-        for site, lead in outlook.leads.items():
+        for site, lead in found.leads.items():
             if len(self.leads) < MAX_LEADS_A_SITE:
                 self.leads.setdefault(site, lead)
-        self._budget.note(outlook, len(self.leads) - known)
+        self._budget.note(found, len(self.leads) - known)
         if not self._is_passed_over():
             await super()._emit_forms(page, is_rendered=is_rendered)
 
@@ -110,10 +110,10 @@ class _PageBudget:
         self._length = 0
         self._hub_pages = 0
 
-    def note(self, outlook: Outlook, new_sites: int) -> None:
-        self.relevance = max(self.relevance, outlook.relevance)
-        self._length += outlook.length
-        self._hub_pages += new_sites >= _HUB_LINKS and outlook.relevance >= _CLEARLY_ON_TOPIC
+    def note(self, found: PageLeads, new_sites: int) -> None:
+        self.relevance = max(self.relevance, found.relevance)
+        self._length += found.length
+        self._hub_pages += new_sites >= _HUB_LINKS and found.relevance >= _CLEARLY_ON_TOPIC
 
     @property
     def is_off_topic(self) -> bool:

@@ -20,6 +20,44 @@ from scrapy.utils.serialize import ScrapyJSONEncoder
 from formhunter.crawl.jobs.store import Job
 from formhunter.items import FormItem, RecordItem
 
+item_settled = object()
+"""A signal with an `item` that is final: just scraped or, in a job, journalled by any run."""
+
+_CLASSES = {frozenset(each.name for each in fields(kind)): kind for kind in (FormItem, RecordItem)}
+_held: ContextVar[list[str]] = ContextVar("held")
+
+
+class ItemJournal:
+    """A job's items. They are held until their piece of work is committed, and then settled."""
+
+    def __init__(self, job: Job, signals: SignalManager) -> None:
+        self._db = job.db
+        self._signals = signals
+
+    def begin(self) -> None:
+        """Start a piece of work in this task. Its items wait for `commit`."""
+        _held.set([])
+
+    def hold(self, item: Any) -> None:
+        _held.get().append(json.dumps(ItemAdapter(item).asdict(), cls=ScrapyJSONEncoder))
+
+    def commit(self) -> None:
+        """Store this task's items, in one transaction with the job's other changes."""
+        lines = _held.get()
+        self._db.executemany("INSERT INTO items VALUES (?)", zip(lines))
+        self._db.commit()
+        for line in lines:
+            self._settle(line)
+
+    def replay(self) -> None:
+        for (line,) in self._db.execute("SELECT line FROM items ORDER BY rowid"):
+            self._settle(line)
+
+    def _settle(self, line: str) -> None:
+        values = json.loads(line)
+        kind = _CLASSES.get(frozenset(values), dict)  # feeds may choose items by class
+        self._signals.send_catch_log(item_settled, item=kind(**values))
+
 
 class LineFile(FileIO):
     """Each `write` is one line, which reaches the file whole or not at all."""
@@ -168,40 +206,3 @@ def _is_torn(line: bytes) -> bool:
 
 def _digest(line: bytes) -> bytes:
     return hashlib.blake2b(line.rstrip(), digest_size=16).digest()
-
-
-item_settled = object()
-"""A signal with an `item` that is final: just scraped or, in a job, journalled by any run."""
-
-_CLASSES = {frozenset(each.name for each in fields(kind)): kind for kind in (FormItem, RecordItem)}
-_held: ContextVar[list[str]] = ContextVar("held")
-
-
-class ItemJournal:
-    def __init__(self, job: Job, signals: SignalManager) -> None:
-        self._db = job.db
-        self._signals = signals
-
-    def begin(self) -> None:
-        """Start a piece of work in this task. Its items wait for `commit`."""
-        _held.set([])
-
-    def hold(self, item: Any) -> None:
-        _held.get().append(json.dumps(ItemAdapter(item).asdict(), cls=ScrapyJSONEncoder))
-
-    def commit(self) -> None:
-        """Store this task's items, in one transaction with the job's other changes."""
-        lines = _held.get()
-        self._db.executemany("INSERT INTO items VALUES (?)", zip(lines))
-        self._db.commit()
-        for line in lines:
-            self._settle(line)
-
-    def replay(self) -> None:
-        for (line,) in self._db.execute("SELECT line FROM items ORDER BY rowid"):
-            self._settle(line)
-
-    def _settle(self, line: str) -> None:
-        values = json.loads(line)
-        kind = _CLASSES.get(frozenset(values), dict)  # feeds may choose items by class
-        self._signals.send_catch_log(item_settled, item=kind(**values))

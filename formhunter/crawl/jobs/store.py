@@ -26,7 +26,10 @@ def create_tables(db: sqlite3.Connection, schema: str) -> None:
 
 
 class Job:
-    """Nothing lasts until `db.commit()`, so a kill leaves the job as it was at the last one."""
+    """The state of a crawl that can be resumed, in the SQLite file of its folder.
+
+    Nothing lasts until `db.commit()`, so a kill leaves the job as it was at the last one.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

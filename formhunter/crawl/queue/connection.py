@@ -21,7 +21,7 @@ _MALFORMED = (
 
 
 class QueueError(InputError):
-    pass
+    """The queue cannot be reached or used."""
 
 
 def queue_url(given: str | None, settings: BaseSettings) -> str | None:
@@ -36,6 +36,8 @@ def required_url(given: str | None, settings: BaseSettings) -> str:
 
 
 class Connection:
+    """A Redis client whose failures are QueueErrors."""
+
     def __init__(self, url: str) -> None:
         self.name = _shown(url)
         try:

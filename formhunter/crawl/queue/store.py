@@ -47,6 +47,8 @@ class Rules:
 
 @dataclass(frozen=True, slots=True)
 class Progress:
+    """How many sites of the queue are in each state."""
+
     waiting: int
     retrying: int
     in_hand: dict[str, int]
@@ -56,6 +58,8 @@ class Progress:
 
 
 class Message(BaseModel):
+    """A site as it is stored in the queue."""
+
     model_config = ConfigDict(frozen=True)
 
     version: Literal[1] = 1
@@ -84,13 +88,15 @@ class Message(BaseModel):
 
 @dataclass(frozen=True, slots=True)
 class Claim:
+    """A message that one worker holds, with its place in Redis."""
+
     stream: str
     id: str
     message: Message
 
 
 class RedisQueue:
-    """Every failure is a QueueError."""
+    """The sites that many workers share. Every failure is a QueueError."""
 
     def __init__(self, url: str, *, create: Rules | None = None) -> None:
         self._connection = Connection(url)
@@ -157,12 +163,12 @@ class RedisQueue:
             for stream in (KEYS["sites"], KEYS["suspects"]):
                 moment.xlen(stream).xpending(stream, GROUP)
             moment.zcard(KEYS["later"]).hgetall(KEYS["done"]).hlen(KEYS["aside"])
-            sites, held, pages_to_render, held_suspects, later, done, aside = moment.execute()
+            sites, held, suspects, held_suspects, later, done, aside = moment.execute()
         in_hand: Counter[str] = Counter()
         for worker in (*held["consumers"], *held_suspects["consumers"]):
             in_hand[worker["name"]] += worker["pending"]
         outcomes = {reason: int(count) for reason, count in sorted(done.items())}
-        waiting = sites + pages_to_render - in_hand.total()
+        waiting = sites + suspects - in_hand.total()
         return Progress(waiting, later, dict(in_hand), sum(outcomes.values()), outcomes, aside)
 
     def set_aside(self) -> Iterator[dict[str, str]]:

@@ -47,7 +47,10 @@ def launch_options(executable: str, dead_end: int) -> dict[str, object]:
 
 
 class Chromium(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
-    """Not among DOWNLOAD_HANDLERS, where it would start a driver a scheme in every crawl."""
+    """The crawl's browser, started on first use.
+
+    It is not among DOWNLOAD_HANDLERS, where it would start a driver a scheme in every crawl.
+    """
 
     def __init__(self, crawler: Crawler, executable: str) -> None:
         super().__init__(crawler)

@@ -28,10 +28,17 @@ if TYPE_CHECKING:
     from formhunter.net.browser.tab import Tab
 
 
-if TYPE_CHECKING:
-    from playwright.async_api import Locator
-
-    from formhunter.net.browser.tab import Tab
+MAX_OPENERS = 3
+ACTION_MS = 3_000
+PAUSE_MS = 250
+_SCRIPT_MS = 10_000
+_MARK = """stamp => {
+  const things = 'input, select, textarea, button, a, label, summary, [role=button]';
+  let last = 0;
+  for (const each of document.querySelectorAll(`[${stamp}]`)) each.removeAttribute(stamp);
+  for (const each of document.querySelectorAll(things)) each.setAttribute(stamp, ++last);
+  return true;
+}"""
 
 
 _PATIENCE = 3
@@ -216,19 +223,6 @@ class Driver:
 
     def _locate(self, control: Control) -> "Locator":
         return stamped(self._tab, control.attributes.get(STAMP, "0"))
-
-
-MAX_OPENERS = 3
-ACTION_MS = 3_000
-PAUSE_MS = 250
-_SCRIPT_MS = 10_000
-_MARK = """stamp => {
-  const things = 'input, select, textarea, button, a, label, summary, [role=button]';
-  let last = 0;
-  for (const each of document.querySelectorAll(`[${stamp}]`)) each.removeAttribute(stamp);
-  for (const each of document.querySelectorAll(things)) each.setAttribute(stamp, ++last);
-  return true;
-}"""
 
 
 async def marked(tab: "Tab") -> Page:

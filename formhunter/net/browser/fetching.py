@@ -34,8 +34,13 @@ _WITHHELD = frozenset(
 )
 
 
+_Key = tuple[str, str, str]
+
+
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """A response as the browser is shown it."""
+
     url: str
     status: int
     headers: Mapping[str, str]
@@ -59,7 +64,7 @@ class Usage:
 
     tabs: int = 0
     files: dict[str, Reply] = field(default_factory=dict)
-    room: int = MAX_CACHE_BYTES
+    free_bytes: int = MAX_CACHE_BYTES
 
 
 _USAGE: WeakKeyDictionary[Session, Usage] = WeakKeyDictionary()
@@ -96,8 +101,8 @@ async def fetch(
     reply = Reply.of(await session.send(request), url)
     usage = usage_of(session)
     is_whole = method == "GET" and reply.status == 200
-    if is_whole and len(reply.body) <= usage.room and _is_static(kind, url, reply):
-        usage.room -= len(reply.body)
+    if is_whole and len(reply.body) <= usage.free_bytes and _is_static(kind, url, reply):
+        usage.free_bytes -= len(reply.body)
         usage.files[url] = reply
     return reply
 
@@ -110,10 +115,9 @@ def _is_static(kind: str, url: str, reply: Reply) -> bool:
     return kind in _STATIC or is_file
 
 
-_Key = tuple[str, str, str]
-
-
 class SharedCookies:
+    """Keeps the session's cookies and those that scripts see in step."""
+
     def __init__(self, session: Session, context: BrowserContext) -> None:
         self._session = session
         self._context = context

@@ -22,6 +22,8 @@ class Exchange:
 
 @dataclass(frozen=True, slots=True)
 class Refusal:
+    """A request of the page that was not sent, or that failed."""
+
     method: str
     url: str
     reason: str

@@ -26,6 +26,8 @@ _POLL = 0.05
 
 
 class Tab:
+    """A page that is open in Chromium."""
+
     def __init__(self, session: Session, page: BrowserPage, traffic: Traffic) -> None:
         self.page = page
         self.exchanges = traffic.exchanges

@@ -24,6 +24,7 @@ from formhunter.prequery.gate.scripts import ScriptEvidence, check_script, plain
 
 MAX_REQUESTS = 300
 MAX_BYTES = 64 * 1024 * 1024
+MAX_BODY_BYTES = 1024 * 1024
 MAX_REPEATS = 5
 MAX_REFUSALS = 200
 
@@ -36,6 +37,8 @@ _ALLOW_ORIGIN = "access-control-allow-origin"
 
 
 class Traffic:
+    """The requests of one tab: it admits, sends and records them."""
+
     def __init__(self, session: Session, page: BrowserPage) -> None:
         self.gate = Gate()
         self.cookies = SharedCookies(session, page.context)
@@ -173,10 +176,9 @@ def _purpose(request: Request) -> str:
     return request.headers.get("sec-purpose") or request.headers.get("purpose", "")
 
 
-MAX_BODY_BYTES = 1024 * 1024
-
-
 class Gate:
+    """Puts a tab's requests before the safety gate, with the query that is being sent."""
+
     def __init__(self) -> None:
         self._words: tuple[str, ...] = ()
         self._follow_up = False

@@ -8,7 +8,7 @@ from formhunter.net.session import Session
 from formhunter.spiders.base import GuardedSpider
 
 
-async def drive(steps, reach=AllowedHosts(loopback_only=True), **settings):  # noqa: B008
+async def drive(steps, allowed_hosts=AllowedHosts(loopback_only=True), **settings):  # noqa: B008
     """Run `steps(session)` inside a crawl, and return its crawler."""
     outcome = []
 
@@ -20,7 +20,7 @@ async def drive(steps, reach=AllowedHosts(loopback_only=True), **settings):  # n
 
         async def work(self):
             try:
-                with Session(self.crawler, reach) as session:
+                with Session(self.crawler, allowed_hosts) as session:
                     await steps(session)
                 outcome.append(None)
             except Exception as error:
