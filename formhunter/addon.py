@@ -7,7 +7,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from formhunter import defaults
-from formhunter.net.cookies import use_bundled_suffix_list
+from formhunter.net.internals import use_bundled_suffix_list
 
 _HANDLER = "formhunter.net.handler.GuardedDownloadHandler"
 
@@ -26,6 +26,7 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
     "ITEM_PIPELINES": {
         "formhunter.pipelines.prequery.PreQueryPipeline": 10,
         "formhunter.pipelines.probe.ProbePipeline": 20,
+        "formhunter.pipelines.matching.MatchingPipeline": 25,
         "formhunter.pipelines.privacy.PrivacyPipeline": 30,
         "formhunter.pipelines.catalog.CatalogPipeline": 40,
     },

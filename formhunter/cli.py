@@ -1,6 +1,5 @@
 """`formhunter X`: the same as `scrapy X` in a checkout, from any folder."""
 
-import gc
 import os
 import sys
 from importlib import import_module
@@ -12,24 +11,23 @@ _QUICK_COMMANDS = ("inspect", "extract")
 
 def main() -> None:
     os.environ.setdefault("SCRAPY_SETTINGS_MODULE", "formhunter.settings")
-    if sys.argv[1:] == ["--version"]:
+    arguments = sys.argv[1:]
+    wants_profile = any(each.startswith("--profile") for each in arguments)
+    if arguments == ["--version"]:
         print(f"FormHunter {__version__}")
-        return
-    gc.disable()  # imports make many objects and no garbage
-    from scrapy.cmdline import execute
-
-    gc.freeze()
-    gc.enable()
-    if len(sys.argv) > 1 and sys.argv[1] in _QUICK_COMMANDS:
-        _run_alone(sys.argv[1], sys.argv[2:])
+    elif arguments and arguments[0] in _QUICK_COMMANDS and not wants_profile:
+        _run_alone(arguments[0], arguments[1:])
     else:
+        from scrapy.cmdline import execute
+
         execute()
 
 
 def _run_alone(name: str, arguments: list[str]) -> None:
-    """As Scrapy runs a command, but without importing all the others first."""
-    from scrapy.cmdline import ScrapyArgumentParser, _run_command, _run_print_help
+    """Run a command without importing all the others, which takes longer than reading a page."""
+    from scrapy.cmdline import ScrapyArgumentParser
     from scrapy.commands import ScrapyHelpFormatter
+    from scrapy.exceptions import UsageError
     from scrapy.utils.project import get_project_settings
 
     command = import_module(f"formhunter.commands.{name}").Command()
@@ -43,6 +41,9 @@ def _run_alone(name: str, arguments: list[str]) -> None:
     )
     command.add_options(parser)
     opts, args = parser.parse_known_args(arguments)
-    _run_print_help(parser, command.process_options, args, opts)
-    _run_print_help(parser, _run_command, command, args, opts)
+    try:
+        command.process_options(args, opts)
+    except UsageError as error:
+        parser.error(str(error))
+    command.run(args, opts)
     sys.exit(command.exitcode)

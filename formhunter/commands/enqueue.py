@@ -1,3 +1,5 @@
+"""`formhunter enqueue`."""
+
 import argparse
 from contextlib import ExitStack, closing
 from dataclasses import asdict
@@ -16,6 +18,8 @@ _MOST = 86_400
 
 
 class Command(command.Command):
+    """Adds the sites of seeds to a queue, which it creates if need be."""
+
     usage = "SEEDS... [options]"
     summary = "Put sites on a queue that many workers share"
     example = "enqueue sites.txt --queue redis://localhost"
@@ -31,6 +35,7 @@ class Command(command.Command):
         from formhunter.crawl.queue.store import Message, RedisQueue, Rules
         from formhunter.crawl.seeding import Seeding
         from formhunter.crawl.site_list import SiteList
+        from formhunter.spiders.practice import PracticeSiteStarter
         from formhunter.topics import load_topic
 
         url = required_url(opts.queue, self.settings)
@@ -43,7 +48,8 @@ class Command(command.Command):
         # All is read first, on disk: a site's seeds may be far apart, and a bad file adds nothing.
         with closing(SiteList()) as sites:
             with ExitStack() as resources:
-                seeding = Seeding(load_topic(opts.topic) if opts.topic else None, resources)
+                topic = load_topic(opts.topic) if opts.topic else None
+                seeding = Seeding(topic, PracticeSiteStarter(resources))
                 for seeds in args:
                     sites.add(seeding.seeds(seeds))
             if not sites.size:

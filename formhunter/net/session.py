@@ -2,9 +2,10 @@
 
 import asyncio
 import time
-from http.cookiejar import Cookie
+from http.cookiejar import Cookie, DefaultCookiePolicy
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
+from urllib.request import Request as CookieRequest
 from weakref import WeakKeyDictionary
 
 from scrapy import FormRequest, Request
@@ -15,36 +16,32 @@ from scrapy.http.cookies import CookieJar
 from scrapy.http.request import NO_CALLBACK
 
 from formhunter import signals
-from formhunter.common.urls import origin_of
+from formhunter.common.urls import host_of, is_public_suffix, origin_of
 from formhunter.forms.model import Submission
 from formhunter.net.addresses import Address, AllowedHosts
 from formhunter.net.answers import answer_of
-from formhunter.net.cookies import CookiePolicy
 from formhunter.net.failures import CrawlStoppedError, FetchError, explain
 from formhunter.net.memory import MAY_WAIT, MemoryBudget, OverBudgetError
 from formhunter.net.options import classifier_of
+from formhunter.net.robots import Robots
 from formhunter.prequery import Classifier
 from formhunter.results.model import Answer
-
-if TYPE_CHECKING:
-    from formhunter.middlewares.robots import Robots
-
 
 SESSION = "formhunter_session"
 STAY_ON = "formhunter_stay_on"
 MAX_COOKIES = 180
 
-_ROOMS: WeakKeyDictionary[Crawler, MemoryBudget] = WeakKeyDictionary()
+_MEMORY_BUDGETS: WeakKeyDictionary[Crawler, MemoryBudget] = WeakKeyDictionary()
 
 
 class Session:
     """One visit to a site: its cookies, its robots.txt, its budget and where it may lead."""
 
     def __init__(
-        self, crawler: Crawler, reach: AllowedHosts, *, time_limit: float | None = None
+        self, crawler: Crawler, allowed_hosts: AllowedHosts, *, time_limit: float | None = None
     ) -> None:
         self.crawler = crawler
-        self.reach = reach
+        self.reach = allowed_hosts
         self.requests = 0
         """All that was sent, with redirects, retries and robots.txt."""
         self.max_requests: int | None = None
@@ -55,8 +52,10 @@ class Session:
         self.transfers: set[asyncio.Task[Response]] = set()
         """Those under way, which end with the session."""
         self.is_closed = False
-        # Only visits share the room: a session without a time limit might never give it back.
-        self.room = _ROOMS.setdefault(crawler, MemoryBudget()) if time_limit else MemoryBudget()
+        # Only visits share a budget: a session without a time limit might never release its part.
+        self.memory_budget = (
+            _MEMORY_BUDGETS.setdefault(crawler, MemoryBudget()) if time_limit else MemoryBudget()
+        )
         self._deadline = time.monotonic() + time_limit if time_limit else None
 
     @property
@@ -78,7 +77,7 @@ class Session:
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
         self.is_closed = True
-        self.room.release(self)
+        self.memory_budget.release(self)
         for transfer in self.transfers:
             transfer.cancel()
         if cookies := self.crawler.get_downloader_middleware(CookiesMiddleware):
@@ -109,7 +108,7 @@ class Session:
         return await self.send(request)
 
     async def send(self, request: Request) -> Response:
-        """Raises FetchError, with the cause, for anything but a complete answer."""
+        """The complete response to a request. Raises FetchError, with the cause, if none comes."""
         ensure_running(self.crawler)
         if not str(self.crawler.settings["DOWNLOAD_HANDLERS"].get("http")).startswith(
             "formhunter."
@@ -130,15 +129,15 @@ class Session:
                 raise explain(error) from error
             finally:
                 self._drop_surplus_cookies()
-            await self._wait_for_room(weight)
+            await self._wait_for_memory(weight)
 
-    async def _wait_for_room(self, weight: int) -> None:
-        """The wait is not the site's fault, so it does not count against its time."""
-        self.room.discard(weight)
+    async def _wait_for_memory(self, weight: int) -> None:
+        """Wait until a response fits. The wait does not count against the site's time."""
+        self.memory_budget.discard(weight)
         weight = max(weight, self.crawler.settings.getint("DOWNLOAD_MAXSIZE"))
-        self.room.release(self)  # or all might wait for each other
+        self.memory_budget.release(self)  # or all might wait for each other
         start = time.monotonic()
-        while not (self.is_closed or self.room.claim(self, weight)):
+        while not (self.is_closed or self.memory_budget.claim(self, weight)):
             await asyncio.sleep(0.2)
             ensure_running(self.crawler)
         if self._deadline:
@@ -147,7 +146,7 @@ class Session:
     def _open_jar(self) -> None:
         middleware = self.crawler.get_downloader_middleware(CookiesMiddleware)
         if middleware and self not in middleware.jars:
-            middleware.jars[self] = CookieJar(CookiePolicy())
+            middleware.jars[self] = CookieJar(_CookiePolicy())
 
     def _drop_surplus_cookies(self) -> None:
         if middleware := self.crawler.get_downloader_middleware(CookiesMiddleware):
@@ -167,11 +166,13 @@ class Session:
         return {cookie.value or "" for cookie in self.cookies()}
 
     def back_off(self, url: str, refusal: FetchError) -> FetchError:
+        """Send no more to the origin of `url`, and return `refusal` for the caller to raise."""
         self.refusals[origin_of(url)] = refusal
         return refusal
 
 
 def ensure_running(crawler: Crawler) -> None:
+    """Raise CrawlStoppedError if the crawl is closing or has failed."""
     engine = crawler.engine
     # Unless the downloader is full, the engine backs out only when it is closing.
     is_closing = engine.spider is None or (
@@ -179,6 +180,16 @@ def ensure_running(crawler: Crawler) -> None:
     )
     if is_closing or getattr(crawler.spider, "failure", None):
         raise CrawlStoppedError
+
+
+class _CookiePolicy(DefaultCookiePolicy):
+    """Keeps the cookies of a site such as gov.uk from the other sites under its name."""
+
+    def domain_return_ok(self, domain: str, request: CookieRequest) -> bool:
+        name = domain.strip(".")
+        if is_public_suffix(name) and name != host_of(request.full_url):
+            return False
+        return super().domain_return_ok(domain, request)
 
 
 def _request(kind: type[Request], url: str, referer: str | None, **options: Any) -> Request:

@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import asdict
 from typing import Any
 
 from rich.console import RenderableType
@@ -14,17 +13,15 @@ from formhunter.catalog import CatalogError, Source
 from formhunter.catalog.opening import open_catalog, topic_name
 from formhunter.common.errors import InputError
 from formhunter.common.text import fold
-from formhunter.crawl.form_context import FormContext
-from formhunter.crawl.site_list import SiteList
 from formhunter.demo.hosting import practice_site_at
-from formhunter.extensions.reporters import RecheckReporter, told
+from formhunter.extensions.reporters import RecheckReporter, describe_outcome
 from formhunter.items import FormItem, RecheckItem
 from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import CrawlStoppedError
+from formhunter.net.internals import run_pipelines
 from formhunter.net.options import classifier_of
 from formhunter.net.session import Session
-from formhunter.recheck.match_redesigned import Candidate
-from formhunter.recheck.run import RepairVisit, SiteRecheck
+from formhunter.recheck.run import SiteRecheck
 from formhunter.spiders.arguments import Arguments, FormArguments
 from formhunter.spiders.forms import FormsSpider
 from formhunter.topics import Topic, known_topics, load_topic
@@ -35,11 +32,15 @@ MAX_PAGES_OF_A_REPAIR = 20
 
 
 class RecheckArguments(Arguments):
+    """The arguments of `recheck`."""
+
     topic: str | None = None
     source: str | None = None
 
 
 class RecheckSpider(FormsSpider):
+    """Rechecks the sources of the catalogue. Its feed has a line for each."""
+
     name = "recheck"
     stores_forms = False
 
@@ -50,8 +51,6 @@ class RecheckSpider(FormsSpider):
         self.catalog = resources.enter_context(open_catalog(self.settings))
         self.topic, self.known_topics = self._pack(asked.topic), known_topics()
         self.contexts = {}
-        self.sites = SiteList()
-        resources.callback(self.sites.close)
         self._reporter = RecheckReporter()
         self._waiting: dict[str, dict[str, str]] = {}
         for source in self._chosen(asked):
@@ -64,15 +63,10 @@ class RecheckSpider(FormsSpider):
                 workers.create_task(self._recheck_sites())
         logger.info("%s", ". ".join(self.summary()))
 
-    async def emit_form(self, item: FormItem, context: FormContext) -> None:
-        await super().emit_form(item, context)
-        if item.verdict == "deep_web" and isinstance(context.visit, RepairVisit):
-            context.visit.unclaimed.append(Candidate(asdict(item), context))
-
     async def process_form(self, item: FormItem) -> None:
         """Through the pipelines, but not to the feed, whose lines are sources."""
         with suppress(DropItem):
-            await self.crawler.engine.scraper.itemproc.process_item_async(item)
+            await run_pipelines(self.crawler, item)
 
     def progress(self) -> str:
         requests = self.crawler.stats.get_value("downloader/request_count", 0)
@@ -132,17 +126,18 @@ class RecheckSpider(FormsSpider):
     async def _recheck(self, site: str, pages: dict[str, str]) -> None:
         """`pages` are those of the sources to recheck, by ID."""
         trusted = self.settings.getlist("FORMHUNTER_PRIVATE_HOSTS")
-        reach = AllowedHosts.of_urls(pages.values(), trusted=trusted)
+        allowed_hosts = AllowedHosts.of_urls(pages.values(), trusted=trusted)
         time_limit = self.settings.getfloat("FORMHUNTER_SITE_TIMEOUT")
         with (
             practice_site_at(next(iter(pages.values()))),
-            Session(self.crawler, reach, time_limit=time_limit) as session,
+            Session(self.crawler, allowed_hosts, time_limit=time_limit) as session,
         ):
-            async for item in SiteRecheck(self, session).run(site, list(pages)):
-                await self._tell(item)
+            recheck = SiteRecheck(self.crawl_context(), self.catalog, self.known_topics, session)
+            async for item in recheck.run(site, list(pages)):
+                await self._report_source(item)
 
-    async def _tell(self, item: RecheckItem) -> None:
+    async def _report_source(self, item: RecheckItem) -> None:
         self._reporter.count(item)
         self.crawler.stats.inc_value(f"formhunter/recheck/{item.outcome}")
-        logger.info("%s at %s is %s. %s", item.id, item.site, item.outcome, told(item))
+        logger.info("%s at %s is %s. %s", item.id, item.site, item.outcome, describe_outcome(item))
         await self.emit(item)
