@@ -1,3 +1,5 @@
+"""The `extract` command."""
+
 import argparse
 
 from formhunter import command
@@ -6,6 +8,8 @@ from formhunter.common.terminal import print_json, print_line, print_table
 
 
 class Command(command.Command):
+    """Prints the records of a saved result page."""
+
     usage = "FILE --url URL [options]"
     summary = "Read the records in a saved answer to a search"
     example = "extract answer.html --url 'https://library.example/search?q=emma' --query emma"
@@ -20,24 +24,29 @@ class Command(command.Command):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from formhunter.page.files import read_page
+        from formhunter.results import ProbeSet
         from formhunter.results.attributes import annotate, annotate_as
         from formhunter.results.model import Answer
-        from formhunter.results.reading import study_answer
+        from formhunter.results.reading import read_probe
         from formhunter.results.records import Listing
+        from formhunter.results.topic import topic_of_probes
         from formhunter.topics import known_topics, load_topic
 
         if len(args) != 1 or not opts.url:
             raise InputError("extract takes one file, and its address as --url")
         page = read_page(args[0], opts.url, opts.encoding)
         topics = known_topics() if opts.topic is None else (load_topic(opts.topic),)
-        study = study_answer(Answer(page, opts.query), (), topics)
-        reading = study.reading
-        listing = study.listing if reading.records else None
-        listing = listing or Listing(reading.records)
-        if opts.topic is None:
-            found = annotate(page, listing, topics if reading.kind != "search_engine" else ())
-        else:
+        probe = read_probe(Answer(page, opts.query), (), topics)
+        reading = probe.reading
+        listing = probe.listing or Listing(reading.records)
+        if opts.topic is not None:
             found = annotate_as(page, listing, topics[0])
+        elif reading.kind == "search_engine":
+            found = annotate(page, listing, ())
+        elif name := topic_of_probes(ProbeSet(page, (), [probe], topics)):
+            found = annotate_as(page, listing, next(each for each in topics if each.name == name))
+        else:
+            found = annotate(page, listing, topics)
         if opts.json:
             records = [
                 {"title": each.title, "url": each.url, "fields": dict(each.fields)}

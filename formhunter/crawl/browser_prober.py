@@ -26,9 +26,10 @@ from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.recipes.endpoints import Exchange, Observation, learn_endpoint
 from formhunter.recipes.learning import RecipeInput, learn_recipe
 from formhunter.recipes.model import BrowserRequest
-from formhunter.results import read_answer
 from formhunter.results.model import Finding, Probe
+from formhunter.results.reasons import Verdict
 from formhunter.results.records import find_records
+from formhunter.results.verdict import unverified
 from formhunter.sources.client import SourceClient
 from formhunter.topics import Topic
 
@@ -36,7 +37,7 @@ logger = logging.getLogger(__name__)
 
 
 class BrowserProber(Prober):
-    """The same probe plan and the same classifier, with a tab in place of plain requests."""
+    """A `Prober` that uses a browser tab in place of plain requests."""
 
     is_scripted = True
 
@@ -53,13 +54,13 @@ class BrowserProber(Prober):
         self._cookies: set[str] = set()
         self._has_paged = False
         self._refusal: Refusal | None = None
-        """Why a query's requests did not leave, so that its empty answer says nothing."""
+        """Why a query's requests did not leave, so that its empty page says nothing."""
 
     async def run(self) -> Finding:
         finding = await super().run()
-        if finding.verdict in ("unverified", "not_search") and self._refusal:
+        if finding.verdict in (Verdict.UNVERIFIED, Verdict.NOT_SEARCH) and self._refusal:
             evidence = {**finding.evidence, "failure": self._refusal.detail}
-            return Finding("unverified", self._refusal.reason, 0.0, None, evidence)
+            return unverified(self._refusal.reason, **evidence)
         return finding
 
     async def learn(self, finding: Finding) -> tuple[Recipe | None, dict[str, object]]:
@@ -77,14 +78,14 @@ class BrowserProber(Prober):
         except (LimitError, ValidationError) as error:
             logger.debug("No recipe can hold the search %s: %s", context.page_id, error)
             return None, {"check": "failed"}
-        # Read against each other, the answers give truer titles than each did alone.
+        # The refined probes have truer titles than each had when it was read.
         observations = [
             replace(
                 seen,
-                titles=[record.title for record in study.reading.records],
-                links={record.title: record.url for record in study.reading.records if record.url},
+                titles=[record.title for record in probe.reading.records],
+                links={record.title: record.url for record in probe.reading.records if record.url},
             )
-            for seen, study in zip(self._observations, probe_set.studies, strict=True)
+            for seen, probe in zip(self._observations, probe_set.studies, strict=True)
         ]
         secrets = self._cookies | context.secrets()
         if rendered:
@@ -94,7 +95,7 @@ class BrowserProber(Prober):
             )
         else:
             plain, check = learn_endpoint(page_url, observations, topic, secrets=secrets)
-        if plain and await stands_alone(self._session, plain):
+        if plain and await _works_without_browser(self._session, plain):
             return plain, check
         return rendered, {**evidence, "endpoint": check.get("endpoint", "needs_session")}
 
@@ -112,7 +113,7 @@ class BrowserProber(Prober):
             self._cookies = {cookie["value"] for cookie in await self._tab.page.context.cookies()}
 
     def is_get(self) -> bool:
-        """Whether the script's requests show, by their own answers, that they only read."""
+        """Whether the script's requests show, by their own responses, that they only read."""
         seen = self._observations[0]
         asking = [each for each in seen.exchanges if mentions(unquote_plus(each.url), seen.words)]
         posts = [each for each in seen.exchanges if each.method == "POST"]
@@ -124,9 +125,8 @@ class BrowserProber(Prober):
         answer = await self._driver.ask(query.values, query.words)
         if len(self._tab.exchanges) == start and len(self._tab.refused) > refused:
             self._refusal = self._tab.refused[refused]
-        earlier = [probe.answer.page for probe in self._probes]
-        reading = read_answer(answer, earlier, self._topics)
-        if reading.kind == "database" and not self._has_paged:
+        probe = await self._probing(query).read(answer)
+        if probe.reading.kind == "database" and not self._has_paged:
             with suppress(FetchError):  # its request shows how the endpoint pages
                 self._has_paged = await self._driver.more() is not None
         others = {name: v for name, v in self._driver.chosen.items() if name != query.field}
@@ -134,7 +134,7 @@ class BrowserProber(Prober):
         self._observations.append(
             Observation(query.words, (), exchanges, values=others, is_control=query.is_control)
         )
-        return Probe(answer, reading, query.is_control)
+        return probe
 
 
 def _is_data(exchange: Exchange) -> bool:
@@ -146,8 +146,8 @@ def _is_listing(exchange: Exchange) -> bool:
     return bool(listing.records) or listing.says_empty or listing.total == 0
 
 
-async def stands_alone(session: Session, recipe: Recipe) -> bool:
-    """Ask a sample again, with none of the tab's cookies or headers. It costs one request."""
+async def _works_without_browser(session: Session, recipe: Recipe) -> bool:
+    """Whether a sample is found again without the tab's cookies and headers, in one request."""
     sample = recipe.samples[0]
     with Session(session.crawler, session.reach) as bare:
         bare.robots, bare.refusals = session.robots, session.refusals

@@ -1,4 +1,4 @@
-"""Submitting a search form with a few queries, and judging it by the answers."""
+"""Submitting a search form with a few queries, and judging it by the responses."""
 
 import logging
 import re
@@ -12,11 +12,11 @@ from pydantic import ValidationError
 from formhunter.common.errors import LimitError
 from formhunter.common.urls import origin_of, site_of
 from formhunter.crawl.form_context import FormContext
+from formhunter.crawl.probing import PROBE, PROBING, Probing
 from formhunter.filling import next_query, site_words
 from formhunter.filling.probes import Query
 from formhunter.forms import build_submission, is_token, target_of
 from formhunter.forms.model import Form
-from formhunter.middlewares.postquery import PROBE, PROBING, Probing
 from formhunter.net.answers import QUERY
 from formhunter.net.failures import FetchError
 from formhunter.net.memory import run_in_thread_if_large
@@ -34,19 +34,23 @@ from formhunter.results.failures import is_script_shell
 from formhunter.results.first_probe import FirstProbe
 from formhunter.results.model import Finding, Probe
 from formhunter.results.outline import outline_of
+from formhunter.results.probe_set import compare
+from formhunter.results.reasons import Reason, Verdict
 from formhunter.results.records import find_records
+from formhunter.results.verdict import depends_on_surface, unverified
 from formhunter.topics import Topic
 
 logger = logging.getLogger(__name__)
 
 # The target does not exist, which is more than not being able to find out.
 _DEAD_TARGET = frozenset({"unknown_host", "connection_refused", "redirect_loop"})
-_FAILURES = frozenset({"error", "login_wall", "bot_wall"})
 _MAX_ERRORS = 2
 _CODE = re.compile(r"(?=\D*\d)[\w-]{6,}")
 
 
 class Prober:
+    """Probes one form with plain requests, judges it, and learns its recipe."""
+
     is_scripted = False
 
     def __init__(
@@ -69,13 +73,55 @@ class Prober:
         self._tried: list[tuple[Query, int]] = []
         self._probes: list[Probe] = []
         self._objection: Finding | None = None
-        """What its first answer showed, if that forbids sending it again."""
+        """What its first response showed, if that forbids sending it again."""
 
     async def run(self) -> Finding:
+        """Sends the probes, and returns the verdict."""
         try:
             return await self._find()
         except LimitError as error:
-            return Finding("unverified", "past_limit", 0.0, None, {"failure": str(error)})
+            return unverified(Reason.PAST_LIMIT, failure=str(error))
+
+    async def learn(self, finding: Finding) -> tuple[Recipe | None, dict[str, object]]:
+        """The recipe of a form that `run` has found to be a source, and how its check went."""
+        context, probe_set = self._context, self._context.probe_set
+        assert probe_set is not None
+        if len(probe_set.fruitful) == 1 and await self._send_check(probe_set):
+            probe_set = replace(probe_set, probes=[*probe_set.probes, self._probes[-1]])
+        renew: Renewal = "session" if _may_have_tokens(context.form) else "never"
+        try:
+            request = learn_request(
+                context.page_id,
+                context.form,
+                self._decision.submitter,
+                "query" if self._has_tokens else renew,
+                self._session.cookie_values(),
+            )
+            queries = [query for query, _ in self._tried]
+            topic = self._topic_of(finding)
+            recipe_input = RecipeInput(
+                context.form, self._decision, request, probe_set, queries, topic
+            )
+            context.recipe_input = recipe_input
+            return await run_in_thread_if_large(self._pages(), partial(learn_recipe, recipe_input))
+        except (LimitError, ValidationError) as error:
+            logger.debug("No recipe can hold the form %s: %s", context.page_id, error)
+            return None, {"check": "failed"}
+
+    def is_left_to_script(self) -> bool:
+        """Whether the server sent one page whatever the query, which a script may then act on."""
+        if len(self._probes) < 2 or len({probe.answer.page.text for probe in self._probes}) > 1:
+            return False
+        answer, page = self._probes[0].answer, self._context.page
+        if answer.page.text == page.text:
+            return may_be_scripted(self._form, page)
+        if answer.status != 200 or any(p.reading.total == 0 for p in self._probes):
+            return False
+        return is_script_shell(answer, outline_of(answer.page))
+
+    def is_get(self) -> bool:
+        """Whether the form is sent by GET, which should change nothing."""
+        return target_of(self._form, self._decision.submitter)[0] == "GET"
 
     async def _find(self) -> Finding:
         failure = None
@@ -93,62 +139,25 @@ class Prober:
         if failure is None:
             return await self._judge()
         if not self._probes:
-            dead = failure.reason in _DEAD_TARGET and not self._targets_own_server()
             evidence: dict[str, object] = {"failure": failure.detail}
-            return Finding(
-                "broken" if dead else "unverified", failure.reason, 0.8 * dead, None, evidence
-            )
+            if failure.reason in _DEAD_TARGET and not self._targets_own_server():
+                return Finding(Verdict.BROKEN, failure.reason, 0.8, evidence=evidence)
+            return unverified(failure.reason, **evidence)
         finding = await self._judge()
         evidence = {**finding.evidence, "failure": failure.detail}
-        if finding.verdict == "deep_web" or self._answered() >= 2:
+        if finding.verdict == Verdict.DEEP_WEB or self._answered() >= 2:
             return replace(finding, evidence=evidence)
-        return Finding("unverified", failure.reason, 0.0, None, evidence)
-
-    async def learn(self, finding: Finding) -> tuple[Recipe | None, dict[str, object]]:
-        """The recipe of a form that `run` has found to be a source, and how its check went."""
-        context, probe_set = self._context, self._context.probe_set
-        assert probe_set is not None
-        if len(probe_set.fruitful) == 1 and await self._send_check(probe_set):
-            probe_set = replace(probe_set, probes=self._probes)
-        renew: Renewal = "session" if _may_have_tokens(context.form) else "never"
-        try:
-            request = learn_request(
-                context.page_id,
-                context.form,
-                self._decision.submitter,
-                "query" if self._has_tokens else renew,
-                self._session.cookie_values(),
-            )
-            queries = [query for query, _ in self._tried]
-            topic = self._topic_of(finding)
-            recipe_input = RecipeInput(
-                context.form, self._decision, request, probe_set, queries, topic
-            )
-            context.recipe_input = recipe_input
-            return await run_in_thread_if_large(
-                self._answers(), partial(learn_recipe, recipe_input)
-            )
-        except (LimitError, ValidationError) as error:
-            logger.debug("No recipe can hold the form %s: %s", context.page_id, error)
-            return None, {"check": "failed"}
-
-    def is_left_to_script(self) -> bool:
-        """Whether the server sent one page whatever the query, which a script may then act on."""
-        if len(self._probes) < 2 or len({probe.answer.page.text for probe in self._probes}) > 1:
-            return False
-        answer, page = self._probes[0].answer, self._context.page
-        if answer.page.text == page.text:
-            return may_be_scripted(self._form, page)
-        if answer.status != 200 or any(p.reading.total == 0 for p in self._probes):
-            return False
-        return is_script_shell(answer, outline_of(answer.page))
+        return unverified(failure.reason, **evidence)
 
     async def _send_check(self, probe_set: ProbeSet) -> bool:
-        """Only one query found records, so ask for another word of theirs to check on."""
-        (study,) = probe_set.fruitful
-        first = next(query for query, _ in self._tried if query.words == study.answer.query)
+        """Sends one more probe to check the recipe on. Returns whether it was answered.
+
+        Only one query has found records, so this one asks for another word of their titles.
+        """
+        (probe,) = probe_set.fruitful
+        first = next(query for query, _ in self._tried if query.words == probe.answer.query)
         asked = {query.words for query, _ in self._tried}
-        found = site_words([record.title for record in study.reading.records])
+        found = site_words([record.title for record in probe.reading.records])
         word = next((word for word in found if word not in asked), None)
         if word is None or first.values[first.field] != first.words:
             return False
@@ -175,8 +184,8 @@ class Prober:
                 words = list(dict.fromkeys([*found[:5], *words]))
 
     async def _passes_first_test(self, query: Query, probe: Probe) -> bool:
-        if probe.reading.kind in _FAILURES:
-            # Nothing acts at an address that does not exist, and some searches say so for no hits.
+        if probe.reading.is_failure:
+            # Nothing acts at a missing address, and some searches send 404 for no records.
             answer = probe.answer
             return answer.status in (404, 410) and answer.request_url in (None, answer.page.url)
         is_typed = any(c.name == query.field and c.is_text_box for c in self._form.controls)
@@ -186,11 +195,8 @@ class Prober:
         )
         return self._objection is None
 
-    def is_get(self) -> bool:
-        return target_of(self._form, self._decision.submitter)[0] == "GET"
-
     def _site_words(self, pages: Sequence[Page]) -> list[str]:
-        """For a source where the topic's words find nothing. Listed titles are surest to."""
+        """Words to ask for where the topic's find nothing. Listed titles come early."""
         titles: list[str] = []
         for page in pages:
             with suppress(LimitError):
@@ -210,14 +216,16 @@ class Prober:
 
     async def _send(self, query: Query) -> Probe:
         form, decision = await self._fresh_form()
-        earlier = [probe.answer.page for probe in self._probes]
         response = await self._session.submit(
             build_submission(form, query.values, decision.submitter),
             referer=form.page_url,
-            meta={QUERY: query.words, PROBING: Probing(query.is_control, earlier, self._topics)},
+            meta={QUERY: query.words, PROBING: self._probing(query)},
         )
         probe: Probe = response.meta[PROBE]
         return probe
+
+    def _probing(self, query: Query) -> Probing:
+        return Probing(query.is_control, self._pages(), self._topics)
 
     async def _fresh_form(self) -> tuple[Form, Decision]:
         """The form with tokens that no request has spent, passed by the gate again."""
@@ -238,27 +246,27 @@ class Prober:
     async def _judge(self) -> Finding:
         form = self._form
         labels = [c.label for c in form.controls if c.label and c.name in self._decision.usable]
-        probe_set = ProbeSet(self._shown, labels, tuple(self._probes), self._topics)
+        probes = await run_in_thread_if_large(
+            self._pages(), partial(compare, self._probes, self._topics)
+        )
+        probe_set = ProbeSet(self._shown, labels, probes, self._topics)
         wanted = await run_in_thread_if_large(
-            self._answers(), partial(record_pages_wanted, probe_set)
+            self._pages(), partial(record_pages_wanted, probe_set)
         )
         pages = [page for url in wanted if (page := await self._open(url))]
-        read = [*self._answers(), *pages]
+        read = [*self._pages(), *pages]
         probe_set = replace(probe_set, record_pages=pages)
         sample = await run_in_thread_if_large(read, partial(surface_sample, probe_set))
-        extremes = [replace(probe_set, surface=each) for each in ((), sample)]
-        verdicts = await run_in_thread_if_large(
-            read, lambda: {judge_probes(t).verdict for t in extremes}
-        )
-        surface = await self._visit.surface.among(sample, may_guess=len(verdicts) > 1)
+        may_guess = await run_in_thread_if_large(read, partial(depends_on_surface, probe_set))
+        surface = await self._visit.surface.among(sample, may_guess=may_guess)
         probe_set = self._context.probe_set = replace(probe_set, surface=surface)
         return await run_in_thread_if_large(read, partial(judge_probes, probe_set))
 
-    def _answers(self) -> list[Page]:
+    def _pages(self) -> list[Page]:
         return [probe.answer.page for probe in self._probes]
 
     async def _open(self, url: str) -> Page | None:
-        if any(is_refused_on(page, url) for page in self._answers()):
+        if any(is_refused_on(page, url) for page in self._pages()):
             return None
         try:
             referer = self._probes[0].answer.page.url
@@ -277,7 +285,7 @@ class Prober:
         return kinds[-1] == "login_wall" or kinds[-_MAX_ERRORS:] == ["error"] * _MAX_ERRORS
 
     def _targets_own_server(self) -> bool:
-        """A server that showed the form and then refuses connections has an outage."""
+        """Whether the form's own server is its target, so that a failure is only an outage."""
         form = self._context.form
         return origin_of(form.action) == origin_of(form.page_url)
 

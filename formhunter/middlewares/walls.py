@@ -19,7 +19,10 @@ _NOT_IN_TEXT = bytes(set(range(32)) - set(b"\t\n\f\r\x1b"))
 
 
 class WallMiddleware:
-    """Sees a response before RetryMiddleware does, so that a wall is never asked twice."""
+    """Decodes a response and looks for a bot wall.
+
+    It sees the response before RetryMiddleware does, so that a wall is never asked twice.
+    """
 
     def __init__(self, retry_times: int) -> None:
         self._retry_times = retry_times

@@ -1,4 +1,4 @@
-"""The post-query classifier: what a form's answers say, and what they prove."""
+"""The post-query classifier: what a form's responses say, and what they prove."""
 
 from formhunter.results.failures import wall_of
 from formhunter.results.probe_set import ProbeSet

@@ -1,6 +1,5 @@
 """Responses that hold no results: error pages, script shells, challenges and demands to log in."""
 
-from itertools import islice
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
@@ -13,12 +12,14 @@ from formhunter.results.model import Answer
 from formhunter.results.outline import Outline, names_of, outline_of
 
 Wall = Literal["bot_wall", "login_wall"]
+Failure = Literal["not_found", "server_error", "error_page", "blocked", "unavailable", "rejected"]
+
 # A wall says little. Past these sizes, menus aside, a page has content of its own.
-MAX_WALL_TEXT = 2000
-MAX_WALL_LINKS = 25
-_MAX_LINKS_WITH_MENUS = 300
+_MAX_WALL_TEXT = 2000
+_MAX_WALL_LINKS = 25
 _BARE_TEXT = 400
 _BARE_LINKS = 6
+_SHELL_TEXT = 80
 _REFUSALS = frozenset({202, 403, 405, 406, 418, 503})
 _TYPED_INPUTS = frozenset({"text", "search", "email", "password", "tel", "url", "number"})
 
@@ -29,14 +30,64 @@ def wall_of(answer: Answer) -> Wall | None:
         return "bot_wall"
     if answer.status == 401:
         return "login_wall"
-    if answer.status in (404, 410) or _is_plainly_open(answer):
+    if answer.status in (404, 410):
         return None
     outline = outline_of(answer.page)
-    if answer.status not in _REFUSALS and outline.exceeds(MAX_WALL_TEXT, MAX_WALL_LINKS):
+    if answer.status not in _REFUSALS and outline.exceeds(_MAX_WALL_TEXT, _MAX_WALL_LINKS):
         return None
     if _is_challenge(answer, outline):
         return "bot_wall"
     return "login_wall" if _demands_login(answer, outline) else None
+
+
+def failure_of_status(status: int) -> Failure | None:
+    """The failure that an HTTP status stands for, if any."""
+    if status in (404, 410):
+        return "not_found"
+    if status in (403, 451):
+        return "blocked"
+    if status in (408, 503, 504):
+        return "unavailable"
+    if status >= 500:
+        return "server_error"
+    return "rejected" if status >= 300 else None
+
+
+def failure_of_wording(answer: Answer, outline: Outline) -> Failure | None:
+    """The failure that a page without records states, whatever its status."""
+    headings = without_query(" | ".join(outline.headings), answer.query)
+    if phrases("walls", "error", "titles").find(headings):
+        return "error_page"
+    opening = without_query(outline.opening(_MAX_WALL_TEXT), answer.query)
+    if phrases("walls", "error", "traces").find(opening):
+        return "error_page"
+    short = not outline.exceeds(_MAX_WALL_TEXT / 4)
+    if phrases("walls", "error", "passing").find(f"{headings} | {opening if short else ''}"):
+        return "unavailable"
+    return None
+
+
+def is_script_shell(answer: Answer, outline: Outline) -> bool:
+    """Whether a page without records leaves it to a script to draw them."""
+    root = answer.page.root
+    if root.find(".//script") is None:
+        return False
+    if len(outline.text) < _SHELL_TEXT and not outline.count("table"):
+        return True
+    notices = " ".join(notice.text_content() for notice in root.iter("noscript"))
+    if len(outline.text) < _MAX_WALL_TEXT and phrases("walls", "script", "demands").find(
+        f"{notices} {outline.text}"
+    ):
+        return True
+    containers = phrases("walls", "script", "containers")
+    return any(
+        element.tag in ("div", "ul", "ol", "section", "tbody")
+        and len(element) <= 1
+        and not any(len(child) for child in element)
+        and containers.find_in_words(name_words(names_of(element)))
+        and len(element.text_content().split()) <= 2  # such as "Loading…"
+        for element in outline.elements
+    )
 
 
 def without_query(text: str, query: str | None) -> str:
@@ -49,13 +100,6 @@ def _has_challenge_header(answer: Answer) -> bool:
         answer.headers.get(name, "").lower() in ("challenge", "captcha")
         for name in word_lists("walls")["bot"]["headers"]
     )
-
-
-def _is_plainly_open(answer: Answer) -> bool:
-    """Spares most crawled pages the walk through their tree."""
-    if answer.status != 200:
-        return False
-    return next(islice(answer.page.root.iter("a"), _MAX_LINKS_WITH_MENUS, None), None) is not None
 
 
 def _is_challenge(answer: Answer, outline: Outline) -> bool:
@@ -155,57 +199,3 @@ def _was_sent_to_login(answer: Answer) -> bool:
 
     asked = answer.request_url
     return asked is not None and is_login(answer.page.url) and not is_login(asked)
-
-
-Failure = Literal["not_found", "server_error", "error_page", "blocked", "unavailable", "rejected"]
-
-_SHELL_TEXT = 80
-
-
-def failure_of_status(status: int) -> Failure | None:
-    if status in (404, 410):
-        return "not_found"
-    if status in (403, 451):
-        return "blocked"
-    if status in (408, 503, 504):
-        return "unavailable"
-    if status >= 500:
-        return "server_error"
-    return "rejected" if status >= 300 else None
-
-
-def failure_of_wording(answer: Answer, outline: Outline) -> Failure | None:
-    """The failure that a page without records owns up to, whatever its status."""
-    headings = without_query(" | ".join(outline.headings), answer.query)
-    if phrases("walls", "error", "titles").find(headings):
-        return "error_page"
-    opening = without_query(outline.opening(MAX_WALL_TEXT), answer.query)
-    if phrases("walls", "error", "traces").find(opening):
-        return "error_page"
-    short = not outline.exceeds(MAX_WALL_TEXT / 4)
-    if phrases("walls", "error", "passing").find(f"{headings} | {opening if short else ''}"):
-        return "unavailable"
-    return None
-
-
-def is_script_shell(answer: Answer, outline: Outline) -> bool:
-    """Whether a page without records leaves it to a script to draw them."""
-    root = answer.page.root
-    if root.find(".//script") is None:
-        return False
-    if len(outline.text) < _SHELL_TEXT and not outline.count("table"):
-        return True
-    notices = " ".join(notice.text_content() for notice in root.iter("noscript"))
-    if len(outline.text) < MAX_WALL_TEXT and phrases("walls", "script", "demands").find(
-        f"{notices} {outline.text}"
-    ):
-        return True
-    containers = phrases("walls", "script", "containers")
-    return any(
-        element.tag in ("div", "ul", "ol", "section", "tbody")
-        and len(element) <= 1
-        and not any(len(child) for child in element)
-        and containers.find_in_words(name_words(names_of(element)))
-        and len(element.text_content().split()) <= 2  # such as "Loading…"
-        for element in outline.elements
-    )

@@ -1,6 +1,6 @@
-"""The test of a form's first answer: is it results, or "nothing found"?
+"""The test of a form's first response: is it results, or "nothing found"?
 
-Any other answer may mean that the form has changed something, so nothing more is sent.
+Any other response may mean that the form has changed something, so nothing more is sent.
 """
 
 from dataclasses import dataclass
@@ -16,11 +16,12 @@ from formhunter.results.failures import without_query
 from formhunter.results.hits import matching_share
 from formhunter.results.model import Finding, Probe
 from formhunter.results.outline import outline_of
+from formhunter.results.reasons import Reason, Verdict
 from formhunter.results.record_pages import attributes_of
 from formhunter.results.records.finder import shown_lines
 
-ACKNOWLEDGED = "acknowledged"
-UNEXPECTED = "unexpected_answer"
+ACKNOWLEDGED = Reason.ACKNOWLEDGED
+UNEXPECTED = Reason.UNEXPECTED_ANSWER
 
 _LONGEST_NOTICE = 300
 _LINES_READ = 40
@@ -33,6 +34,8 @@ _NOTICES = (
 
 @dataclass(frozen=True)
 class FirstProbe:
+    """A form's first probe, and the test of whether a second may be sent."""
+
     probe: Probe
     form_page: Page
     is_get: bool
@@ -45,13 +48,13 @@ class FirstProbe:
         reading = self.probe.reading
         if word := self._acknowledgement():
             evidence = {"first_probe": f'the answer says "{word}"'}
-            return Finding("not_search", ACKNOWLEDGED, 0.8, None, evidence)
+            return Finding(Verdict.NOT_SEARCH, ACKNOWLEDGED, 0.8, None, evidence)
         if reading.total == 0 or (
             self._lists_results() if reading.records else self._found_nothing()
         ):
             return None
         evidence = {"first_probe": 'the answer is neither results nor "nothing found"'}
-        return Finding("unverified", UNEXPECTED, 0.0, None, evidence)
+        return Finding(Verdict.UNVERIFIED, UNEXPECTED, 0.0, None, evidence)
 
     @property
     def _query(self) -> str:
@@ -63,7 +66,7 @@ class FirstProbe:
 
     @cached_property
     def _news(self) -> list[str]:
-        """What the answer says that the form's page did not, apart from records and the query."""
+        """What the response says that the form's page did not, apart from records and the query."""
         before, after = self._lines
         listed = "\n".join(record.text for record in self.probe.reading.records[:_LINES_READ])
         fresh = (line for line in sorted(after - before) if len(line) <= _LONGEST_NOTICE)
@@ -104,6 +107,7 @@ class FirstProbe:
         return bool(reading.total or matching_share(reading.records, self._query))
 
     def _acknowledgement(self) -> str | None:
+        """The word, such as "sent", with which the response says that something was done."""
         lines = self._news
         if self.probe.reading.records:
             # Beside records, "recently added" is a heading, and no news of ours.
@@ -150,11 +154,11 @@ class FirstProbe:
         # "Wait between searches", but not "Your search is on our list".
         if any("search" in tags and not tags & {"owner", "commands", "subjects"} for tags in said):
             return True
-        is_shell = self.probe.reading.evidence.get("cause") == "script_shell"
+        is_shell = self.probe.reading.cause == "script_shell"
         return self.is_get and (is_shell or any("negation" in tags for tags in said))
 
     def _has_reached_results(self) -> bool:
-        """Whether a redirect has led to a page for results, or from a GET to the only hit."""
+        """Whether a redirect has led to a page for results, or from a GET to the only record."""
         path = urlsplit(self.probe.answer.page.url).path
         named = tags_of(path)
         if path in ("/", urlsplit(self.form_page.url).path) or named & {
@@ -163,15 +167,15 @@ class FirstProbe:
             "done",
         }:
             return False
-        is_hit = (
+        is_record_page = (
             self.is_get
             and any(map(str.isdigit, path))
             and bool(attributes_of(outline_of(self.probe.answer.page)))
         )
-        return is_hit or bool(tags_of(path.rpartition("/")[2]) & {"results", "search"})
+        return is_record_page or bool(tags_of(path.rpartition("/")[2]) & {"results", "search"})
 
     def _keeps_query(self) -> bool:
-        """A search shows its form again with the query in it; what acts empties its form."""
+        """Whether the form is shown again with the query in it. A form that acts is emptied."""
         if self.is_scripted:  # no new page comes, so the box keeps what was typed
             return False
         values = self.probe.answer.page.root.xpath("//input[not(@type='hidden')]/@value")

@@ -17,21 +17,29 @@ from formhunter.results.model import Record
 from formhunter.results.outline import text_items
 from formhunter.results.records import Listing
 
-MAX_HITS = 50
-"""How many records of one answer are weighed."""
+MAX_SCORED = 50
+"""How many records of one result page are scored."""
 _SAMPLE = 11
+_EMBEDDED_URL = re.compile(r"https?://[^\s&*]+", re.IGNORECASE)
+_SHOWN_ADDRESS = re.compile(
+    r"(?:^|\s)(?:https?://|(?=www\.)|(?=\S+\s?[/›]))((?:[a-z0-9-]{1,63}\.){1,6}[a-z]{2,20})\b"
+    r"(?![.@]\w)"
+)
+_MAX_TEXT = 2000
 
 
 @dataclass(frozen=True)
-class Hit:
+class ShownRecord:
+    """A record with the elements that show it. One from JSON has none."""
+
     record: Record
     row: tuple[HtmlElement, ...]
 
     @cached_property
     def items(self) -> tuple[str, ...]:
         """The pieces of text besides the title."""
-        shown = [item for part in self.row for item in (*text_items(part), squash(part.tail or ""))]
-        items = shown if self.row else map(str, self.record.fields.values())
+        texts = [item for part in self.row for item in (*text_items(part), squash(part.tail or ""))]
+        items = texts if self.row else map(str, self.record.fields.values())
         return tuple(item for item in items if item not in self.record.title and words(item))
 
     @cached_property
@@ -45,37 +53,32 @@ class Hit:
             yield from top.iter()
 
 
-def hits_of(listing: Listing) -> list[Hit]:
+def shown_records(listing: Listing) -> list[ShownRecord]:
+    """The first `MAX_SCORED` records of `listing`."""
     rows = listing.rows or [()] * len(listing.records)
     return [
-        Hit(record, tuple(row))
-        for record, row in zip(listing.records[:MAX_HITS], rows, strict=False)
+        ShownRecord(record, tuple(row))
+        for record, row in zip(listing.records[:MAX_SCORED], rows, strict=False)
     ]
 
 
-def spread(hits: Sequence[Hit]) -> Sequence[Hit]:
-    """Enough of the hits, from all through the list, to show what they have in common."""
-    size = min(len(hits), _SAMPLE)
-    return [hits[at * len(hits) // size] for at in range(size)]
+def spread(records: Sequence[ShownRecord]) -> Sequence[ShownRecord]:
+    """Enough of the records, from all through the list, to show what they have in common."""
+    size = min(len(records), _SAMPLE)
+    return [records[at * len(records) // size] for at in range(size)]
 
 
-def share(hits: Sequence[Hit], test: Callable[[Hit], object]) -> float:
-    return sum(bool(test(hit)) for hit in hits) / len(hits) if hits else 0.0
+def share(records: Sequence[ShownRecord], test: Callable[[ShownRecord], object]) -> float:
+    """The share of `records` that pass `test`."""
+    return sum(bool(test(shown)) for shown in records) / len(records) if records else 0.0
 
 
 def matching_share(records: Sequence[Record], query: str | None) -> float:
+    """The share of `records` that mention `query`."""
     if not records or not query:
         return 0.0
-    sample = records[:MAX_HITS]
+    sample = records[:MAX_SCORED]
     return sum(mentions(f"{record.title} {record.text}", query) for record in sample) / len(sample)
-
-
-_EMBEDDED_URL = re.compile(r"https?://[^\s&*]+", re.IGNORECASE)
-_SHOWN_ADDRESS = re.compile(
-    r"(?:^|\s)(?:https?://|(?=www\.)|(?=\S+\s?[/›]))((?:[a-z0-9-]{1,63}\.){1,6}[a-z]{2,20})\b"
-    r"(?![.@]\w)"
-)
-_MAX_TEXT = 2000
 
 
 def destination_site(record: Record, page_url: str) -> str:
@@ -90,7 +93,7 @@ def destination_site(record: Record, page_url: str) -> str:
 
 
 def shown_site(record: Record) -> str | None:
-    """The site whose address a record spells out, as search engines do under each hit."""
+    """The site whose address a record spells out, as search engines do under each record."""
     text = record.text[:_MAX_TEXT]
     for match in _SHOWN_ADDRESS.finditer(text):
         url = f"http://{match[1]}/"
@@ -113,5 +116,6 @@ def largest_link_group(urls: Iterable[str]) -> list[str]:
 
 
 def local_part(url: str) -> str:
+    """The decoded path and query of `url`."""
     parts = urlsplit(url)
     return unquote(f"{parts.path}?{parts.query}" if parts.query else parts.path)

@@ -20,7 +20,11 @@ _MENU_NAME = re.compile(r"(?:^|\s)(?:site-|main-)?(?:sidebar|navbar|nav|menu|foo
 
 
 class Outline:
-    """Read only as far as it is asked, since most pages show at once that they are no wall."""
+    """A page's shown text and elements, without its menus.
+
+    The page is read only as far as it is asked about, since most show at once that they are
+    no wall. `Page.visible_text` has the menus too.
+    """
 
     def __init__(self, root: HtmlElement) -> None:
         self._root = root
@@ -44,6 +48,7 @@ class Outline:
         return True
 
     def opening(self, length: int) -> str:
+        """The first `length` characters of the text."""
         self.exceeds(length)
         return " ".join(self._texts)[:length]
 
@@ -83,6 +88,7 @@ def text_items(element: HtmlElement) -> list[str]:
 
 
 def names_of(element: HtmlElement) -> str:
+    """The element's ID and classes."""
     return f"{element.get('id', '')} {element.get('class', '')}"
 
 
@@ -101,7 +107,8 @@ def _walk(root: HtmlElement, *, menus: bool) -> Iterator[HtmlElement | str]:
 
 
 def _is_unseen(element: HtmlElement) -> bool:
-    # A frame shows no text of this page, but may be a CAPTCHA.
+    """Whether `is_hidden` holds, with two exceptions that walls need."""
+    # "Enable JavaScript" is on many open pages. A frame shows no text, but may be a CAPTCHA.
     return element.tag == "noscript" or (element.tag != "iframe" and is_hidden(element))
 
 

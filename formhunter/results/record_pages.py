@@ -1,4 +1,4 @@
-"""A record's own page: is it a sheet of attributes, or an article?"""
+"""Record pages: their attributes, and whether one shows a database's record or an article."""
 
 from urllib.parse import urlsplit
 
@@ -17,15 +17,17 @@ from formhunter.results.signals import (
     is_sentence,
     schema_leaning,
 )
+from formhunter.results.weights import weigh
 
 _LONG_PROSE = 1200
-_SHEET_LABELS = 6
+_MANY_LABELS = 6
+_MAX_SCORE = 3.0
 _MAX_TEXT = 20_000
 _MAX_ATTRIBUTES = 40
 
 
-def weigh_record_page(page: Page) -> float:
-    """From -3 for an article to 3 for a database's record."""
+def score_record_page(page: Page) -> float:
+    """The page's score, from -3 for an article to 3 for a database's record."""
     outline = outline_of(page)
     if wall_of(Answer(page)) or failure_of_wording(Answer(page), outline):
         return 0.0
@@ -40,20 +42,22 @@ def weigh_record_page(page: Page) -> float:
         rest = rest.replace(paragraph, " ", 1)
     page_labels = phrases("verdicts", "pages", "labels")
     labels = sum(not page_labels.find(label) for label in attributes_of(outline))
-    attributes = (
-        min(labels / 3, 1.0)
-        + bool(PRICE.search(rest) or ISBN.search(rest))
-        + bool(phrases("verdicts", "records", "offers").find(rest))
-    )
-    weight = 2.0 * schema_leaning(page) + attributes
-    if labels < _SHEET_LABELS:  # a ticket is "last modified" too
-        weight -= 1.5 * bool(phrases("verdicts", "pages", "bylines").find(rest))
-    weight -= 3.0 * is_publishing_software(page)
-    if not attributes:
-        weight -= 2.0 if paragraphs else 0.0
-    elif prose > _LONG_PROSE:
-        weight -= 1.0
-    return round(max(-3.0, min(weight, 3.0)), 2)
+    has_price = bool(PRICE.search(rest) or ISBN.search(rest))
+    has_offer = bool(phrases("verdicts", "records", "offers").find(rest))
+    has_byline = bool(phrases("verdicts", "pages", "bylines").find(rest))
+    has_attributes = bool(labels) or has_price or has_offer
+    strengths = {
+        "page_structured_data": schema_leaning(page),
+        "page_labels": min(labels / 3, 1.0),
+        "page_price": has_price,
+        "page_offers": has_offer,
+        "page_byline": has_byline and labels < _MANY_LABELS,  # a ticket is "last modified" too
+        "page_software": is_publishing_software(page),
+        "page_only_prose": bool(paragraphs) and not has_attributes,
+        "page_long_prose": has_attributes and prose > _LONG_PROSE,
+    }
+    score = sum(weigh(strengths).values(), 0.0)
+    return round(max(-_MAX_SCORE, min(score, _MAX_SCORE)), 2)
 
 
 def single_hit(answer: Answer, outline: Outline) -> Record | None:

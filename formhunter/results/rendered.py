@@ -1,4 +1,4 @@
-"""What a page shows in answer to a query, out of all that its document holds."""
+"""What a page in the browser shows for a query, out of all that its document holds."""
 
 import re
 from copy import deepcopy
@@ -35,11 +35,12 @@ def shown_answer(before: Page, after: Page) -> Page:
 
 
 def shown_text(page: Page) -> str:
+    """The text of the elements that the browser displays."""
     return " ".join(_displayed(page).text_content().split())
 
 
 def hits_in(page: Page, query: str) -> float:
-    """How many of its records mention the query."""
+    """How many of the page's records mention the query."""
     records = find_records(page, query).records
     return len(records) * matching_share(records, query)
 

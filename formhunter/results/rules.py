@@ -6,7 +6,7 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from formhunter.results.hits import Hit, destination_site, share, spread
+from formhunter.results.hits import ShownRecord, destination_site, share, spread
 
 MAX_DOMAINS = 5
 _SHORT_CELL = 60
@@ -31,10 +31,11 @@ class Rules:
         }
 
 
-def apply_rules(hits: Sequence[Hit], page_url: str, *, in_columns: bool) -> Rules:
-    sample = spread(hits)
+def apply_rules(records: Sequence[ShownRecord], page_url: str, *, in_columns: bool) -> Rules:
+    """What rules 1 to 4 find in the records of one result page."""
+    sample = spread(records)
     return Rules(
-        domains=len({destination_site(hit.record, page_url) for hit in hits}),
+        domains=len({destination_site(shown.record, page_url) for shown in records}),
         widgets=_recurring_widgets(sample),
         labels=_recurring_labels(sample),
         is_table=in_columns and share(sample, _has_short_cells) > 0.5,
@@ -49,15 +50,15 @@ def surface_rule(links: Sequence[str], surface: Container[str] | None) -> dict[s
     return {"holds": missing > len(links) / 2, "links": len(links), "missing": missing}
 
 
-def _recurring_widgets(hits: Sequence[Hit]) -> tuple[str, ...]:
+def _recurring_widgets(records: Sequence[ShownRecord]) -> tuple[str, ...]:
     """The kinds of image and control that all records have at one depth."""
-    counts = Counter(place for hit in hits for place in _widget_places(hit))
-    return tuple(sorted({tag for (tag, _), count in counts.items() if count >= 0.9 * len(hits)}))
+    counts = Counter(place for shown in records for place in _widget_places(shown))
+    return tuple(sorted({tag for (tag, _), count in counts.items() if count >= 0.9 * len(records)}))
 
 
-def _widget_places(hit: Hit) -> set[tuple[str, int]]:
+def _widget_places(shown: ShownRecord) -> set[tuple[str, int]]:
     places = set()
-    pending = [(element, 0) for element in hit.row]
+    pending = [(element, 0) for element in shown.row]
     while pending:
         element, depth = pending.pop()
         if element.tag in ("img", "input", "button") and element.get("type") != "hidden":
@@ -66,12 +67,12 @@ def _widget_places(hit: Hit) -> set[tuple[str, int]]:
     return places
 
 
-def _recurring_labels(hits: Sequence[Hit]) -> tuple[str, ...]:
+def _recurring_labels(records: Sequence[ShownRecord]) -> tuple[str, ...]:
     counts: Counter[str] = Counter()
-    for hit in hits:
-        counts.update({match[1] for item in hit.items if (match := _LABEL.match(item))})
-    return tuple(sorted(label for label, count in counts.items() if count >= 0.7 * len(hits)))
+    for shown in records:
+        counts.update({match[1] for item in shown.items if (match := _LABEL.match(item))})
+    return tuple(sorted(label for label, count in counts.items() if count >= 0.7 * len(records)))
 
 
-def _has_short_cells(hit: Hit) -> bool:
-    return len(hit.items) >= 1 and median(map(len, hit.items)) <= _SHORT_CELL
+def _has_short_cells(shown: ShownRecord) -> bool:
+    return len(shown.items) >= 1 and median(map(len, shown.items)) <= _SHORT_CELL

@@ -1,42 +1,19 @@
-"""Weighing a list of results: a database's records (above 0), or a site's own pages (below)."""
+"""The features of a result page. `weights.py` says what each means and weighs."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from urllib.parse import unquote
 
 from formhunter.common.text import is_unspaced, name_words, text_key, words
 from formhunter.common.word_lists import phrases, word_lists
 from formhunter.page import Page
-from formhunter.results.hits import Hit, local_part, share, shown_site
+from formhunter.results.hits import ShownRecord, local_part, share, shown_site
 from formhunter.results.outline import names_of
 from formhunter.results.rules import Rules
+from formhunter.results.weights import weigh
 from formhunter.topics import Topic
-
-WEIGHTS = {
-    "typed_attributes": 3.0,
-    "named_attributes": 3.0,
-    "offers": 1.5,
-    "citations": 1.5,
-    "labels": 1.5,
-    "table": 2.0,
-    "controls": 1.0,
-    "images": 0.3,
-    "terse": 1.2,
-    "record_names": 1.2,
-    "identifiers": 2.0,
-    "states": 1.2,
-    "structured_data": 2.0,
-    "prose": -0.8,
-    "excerpts": -1.2,
-    "shown_addresses": -2.5,
-    "page_sizes": -2.5,
-    "bylines": -1.5,
-    "page_names": -1.5,
-    "publishing_software": -2.0,
-}
-"""What each signal adds when every record shows it."""
 
 PRICE = re.compile(
     r"(?:[$£€¥￥₹₩₽]|\b(?:USD|EUR|GBP|CHF|Rs\.?))\s?\d"
@@ -55,39 +32,39 @@ _CUT = re.compile(r"\.\.\.|…")
 _DATED_PATH = re.compile(r"/(?:19|20)\d\d/[01]?\d/")
 _SENTENCE_WORDS = 14
 _MAX_HEADINGS = 60
+_TYPE_NAME = re.compile(r"\b[A-Z][A-Za-z]+\b")
 
 
-def weigh(
-    hits: Sequence[Hit], rules: Rules, page: Page, topics: Sequence[Topic]
+def features_of(
+    records: Sequence[ShownRecord], rules: Rules, page: Page, topics: Sequence[Topic]
 ) -> dict[str, float]:
-    """The weight of each signal that the records show."""
+    """What each feature that the records have adds to the score."""
     page_labels = phrases("verdicts", "pages", "labels")
     labels = [label for label in rules.labels if not page_labels.find(label)]
-    typed = set(telling_fields((name for hit in hits for name in hit.record.fields), topics))
+    typed = set(telling_fields((name for shown in records for name in shown.record.fields), topics))
     strengths = {
-        "typed_attributes": share(hits, lambda hit: _has_typed_attribute(hit, typed)),
-        "named_attributes": _has_named_attributes(hits, topics),
-        "offers": share(hits, lambda hit: _says(hit, "records", "offers")),
-        "citations": share(hits, _is_citation),
+        "typed_attributes": share(records, lambda shown: _has_typed_attribute(shown, typed)),
+        "named_attributes": _has_named_attributes(records, topics),
+        "offers": share(records, lambda shown: _says(shown, "records", "offers")),
+        "citations": share(records, _is_citation),
         "labels": min(len(labels) / 2, 1.0),
-        "table": _table_strength(hits, rules),
+        "table": _table_strength(records, rules),
         "controls": any(widget != "img" for widget in rules.widgets),
         "images": "img" in rules.widgets,
-        "terse": share(hits, lambda hit: hit.items and not _has_prose(hit)),
-        "record_names": share(hits, lambda hit: _is_named(hit, "records")),
-        "identifiers": share(hits, _has_identifier),
-        "states": share(hits, _has_state),
-        "structured_data": schema_leaning(page, at_least=max(len(hits) // 2, 1)),
-        "prose": share(hits, _has_prose),
-        "excerpts": share(hits, _has_excerpt),
-        "shown_addresses": share(hits, lambda hit: hit.row and shown_site(hit.record)),
-        "page_sizes": share(hits, lambda hit: _size_pattern().search(" ".join(hit.items))),
-        "bylines": share(hits, lambda hit: _says(hit, "pages", "bylines")),
-        "page_names": share(hits, _is_named_as_page),
+        "terse": share(records, lambda shown: shown.items and not _has_prose(shown)),
+        "record_names": share(records, lambda shown: _is_named(shown, "records")),
+        "identifiers": share(records, _has_identifier),
+        "states": share(records, _has_state),
+        "structured_data": schema_leaning(page, at_least=max(len(records) // 2, 1)),
+        "prose": share(records, _has_prose),
+        "excerpts": share(records, _has_excerpt),
+        "shown_addresses": share(records, lambda shown: shown.row and shown_site(shown.record)),
+        "page_sizes": share(records, lambda shown: _size_pattern().search(" ".join(shown.items))),
+        "bylines": share(records, lambda shown: _says(shown, "pages", "bylines")),
+        "page_names": share(records, _is_named_as_page),
         "publishing_software": is_publishing_software(page),
     }
-    weights = {name: round(WEIGHTS[name] * strength, 2) for name, strength in strengths.items()}
-    return {name: weight for name, weight in weights.items() if weight}
+    return weigh(strengths)
 
 
 def is_sentence(text: str) -> bool:
@@ -97,19 +74,6 @@ def is_sentence(text: str) -> bool:
     tokens = text.split()
     lower_case = sum(token[0].islower() for token in tokens)
     return len(tokens) >= _SENTENCE_WORDS and lower_case >= 0.4 * len(tokens)
-
-
-def _has_prose(hit: Hit) -> bool:
-    return any(is_sentence(block) for block in hit.lines)
-
-
-def _has_excerpt(hit: Hit) -> bool:
-    return any(_CUT.search(block) and len(block) > 50 for block in hit.lines)
-
-
-def _short_items(hit: Hit) -> list[str]:
-    """An attribute stands apart. A price in the middle of a sentence is only mentioned."""
-    return [item for item in hit.items if not is_sentence(item) and not _CUT.search(item)]
 
 
 def telling_fields(names: Iterable[str], topics: Sequence[Topic]) -> dict[str, str]:
@@ -122,86 +86,117 @@ def telling_fields(names: Iterable[str], topics: Sequence[Topic]) -> dict[str, s
     }
 
 
-def _has_named_attributes(hits: Sequence[Hit], topics: Sequence[Topic]) -> bool:
+def is_publishing_software(page: Page) -> bool:
+    """Whether the page names a wiki, a blog or a forum as its generator."""
+    generator = " ".join(page.root.xpath("//meta[@name='generator']/@content")).lower()
+    return any(name in generator for name in word_lists("verdicts")["pages"]["generators"])
+
+
+def schema_types(page: Page) -> list[str]:
+    """The schema.org type of each thing that the page declares, so with repeats."""
+    declared = [*_json_ld_types(page), *page.root.xpath("//@itemtype | //@typeof")]
+    return [name for value in declared for name in _TYPE_NAME.findall(value)]
+
+
+def schema_leaning(page: Page, at_least: int = 1) -> int:
+    """1 if the page declares things such as products, -1 if articles, 0 if neither."""
+    types = schema_types(page)
+    lists = word_lists("verdicts")
+    things = sum(name in lists["records"]["schema_types"] for name in types)
+    articles = sum(name in lists["pages"]["schema_types"] for name in types)
+    if articles >= at_least:  # a review declares its book as well
+        return -1
+    return 1 if things >= at_least else 0
+
+
+def _has_prose(shown: ShownRecord) -> bool:
+    return any(is_sentence(block) for block in shown.lines)
+
+
+def _has_excerpt(shown: ShownRecord) -> bool:
+    return any(_CUT.search(block) and len(block) > 50 for block in shown.lines)
+
+
+def _short_items(shown: ShownRecord) -> list[str]:
+    """The pieces of text that stand apart. A price inside a sentence is no attribute."""
+    return [item for item in shown.items if not is_sentence(item) and not _CUT.search(item)]
+
+
+def _has_named_attributes(records: Sequence[ShownRecord], topics: Sequence[Topic]) -> bool:
     """Whether class names such as `company` and `location` mark values that have no label."""
     counts: Counter[str] = Counter()
-    for hit in hits:
-        counts.update(dict.fromkeys(" ".join(map(names_of, hit.elements())).split(), 1))
-    recurring = (name for name, count in counts.items() if count > len(hits) / 2)
+    for shown in records:
+        counts.update(dict.fromkeys(" ".join(map(names_of, shown.elements())).split(), 1))
+    recurring = (name for name, count in counts.items() if count > len(records) / 2)
     return len(set(telling_fields(recurring, topics).values())) >= 2
 
 
-def _has_typed_attribute(hit: Hit, typed_headings: set[str]) -> bool:
-    items = _short_items(hit)
+def _has_typed_attribute(shown: ShownRecord, typed_headings: set[str]) -> bool:
+    items = _short_items(shown)
     text = " ".join(items)
     if PRICE.search(text) or ISBN.search(text) or any(map(_BARE_YEAR.fullmatch, items)):
         return True
-    return not typed_headings.isdisjoint(hit.record.fields)
+    return not typed_headings.isdisjoint(shown.record.fields)
 
 
-def _is_citation(hit: Hit) -> bool:
-    lines = (line for line in (hit.record.title, *hit.lines) if not is_sentence(line))
-    return any(map(_CITED_YEAR.search, lines)) and not _has_prose(hit)
+def _is_citation(shown: ShownRecord) -> bool:
+    lines = (line for line in (shown.record.title, *shown.lines) if not is_sentence(line))
+    return any(map(_CITED_YEAR.search, lines)) and not _has_prose(shown)
 
 
-def _has_identifier(hit: Hit) -> bool:
+def _has_identifier(shown: ShownRecord) -> bool:
     """Whether the record is shown under the number that its address has."""
-    numbers = set(_NUMBER.findall(local_part(hit.record.url or "")))
-    shown = filter(None, map(_IDENTIFIER.match, (hit.record.title, *hit.items[:6])))
+    numbers = set(_NUMBER.findall(local_part(shown.record.url or "")))
+    labelled = filter(None, map(_IDENTIFIER.match, (shown.record.title, *shown.items[:6])))
     return any(
-        _NUMBER.findall(match[0])[-1] in numbers for match in shown
-    ) and not _is_named_as_page(hit)
+        _NUMBER.findall(match[0])[-1] in numbers for match in labelled
+    ) and not _is_named_as_page(shown)
 
 
-def _has_state(hit: Hit) -> bool:
+def _has_state(shown: ShownRecord) -> bool:
     """Whether a word such as "open" or "resolved" stands alone, as a badge does."""
     states = phrases("verdicts", "records", "states")
-    return any(len(item) < 20 and text_key(item) in states.find(item) for item in hit.items)
+    return any(len(item) < 20 and text_key(item) in states.find(item) for item in shown.items)
 
 
-def _says(hit: Hit, table: str, key: str) -> bool:
+def _says(shown: ShownRecord, table: str, key: str) -> bool:
     if table == "pages":
-        texts = [item[-60:] for item in hit.items]
+        texts = [item[-60:] for item in shown.items]
     else:
-        controls = (element for element in hit.elements() if element.tag in ("img", "input"))
-        texts = _short_items(hit) + [c.get("alt") or c.get("value") or "" for c in controls]
+        controls = (element for element in shown.elements() if element.tag in ("img", "input"))
+        texts = _short_items(shown) + [c.get("alt") or c.get("value") or "" for c in controls]
     return bool(phrases("verdicts", table, key).find(" ".join(texts)))
 
 
-def _table_strength(hits: Sequence[Hit], rules: Rules) -> float:
-    """Columns count, unless they only give each page's date, size or replies."""
+def _table_strength(records: Sequence[ShownRecord], rules: Rules) -> float:
+    """How far the records are a table, less columns for a page's date, size or replies."""
     page_labels = phrases("verdicts", "pages", "labels")
-    columns = {name for hit in hits for name in hit.record.fields}
+    columns = {name for shown in records for name in shown.record.fields}
     own = [name for name in columns if not page_labels.find(name) and name != "author"]
-    if not hits[0].row:  # data, not markup
+    if not records[0].row:  # data, not markup
         page_keys = phrases("verdicts", "pages", "keys")
         return min(sum(not page_keys.find_in_words(name_words(name)) for name in own) / 2, 1.0)
     return float(rules.is_table and (not columns or 2 * len(own) >= len(columns)))
 
 
-def _is_named(hit: Hit, table: str) -> bool:
+def _is_named(shown: ShownRecord, table: str) -> bool:
     """Whether the record's address, less its title, or its class says what it is."""
-    title = set(words(hit.record.title))
-    address = [word for word in name_words(local_part(hit.record.url or "")) if word not in title]
+    title = set(words(shown.record.title))
+    address = [word for word in name_words(local_part(shown.record.url or "")) if word not in title]
     # Any list has "items" and "details", so a class says less than an address.
     classes = [
         word
-        for element in hit.row
+        for element in shown.row
         for word in name_words(names_of(element))
         if not word.startswith(("item", "detail", "listing", "record", "article"))
     ]
     return bool(phrases("verdicts", table, "names").find_in_words(address + classes))
 
 
-def _is_named_as_page(hit: Hit) -> bool:
-    if _DATED_PATH.search(unquote(hit.record.url or "")):
+def _is_named_as_page(shown: ShownRecord) -> bool:
+    if _DATED_PATH.search(unquote(shown.record.url or "")):
         return True
-    return _is_named(hit, "pages") and not _is_named(hit, "records")
-
-
-def is_publishing_software(page: Page) -> bool:
-    generator = " ".join(page.root.xpath("//meta[@name='generator']/@content")).lower()
-    return any(name in generator for name in word_lists("verdicts")["pages"]["generators"])
+    return _is_named(shown, "pages") and not _is_named(shown, "records")
 
 
 @cache
@@ -211,28 +206,14 @@ def _size_pattern() -> re.Pattern[str]:
     return re.compile(rf"(?<![\w$£€.,–-])\d[\d.,]{{0,9}}\s?(?:{units})(?![\w-])", re.IGNORECASE)
 
 
-# A pattern rather than a parser: much JSON-LD is not valid JSON.
-_DECLARED = re.compile(r'"@type"\s*:\s*(\[[^\[\]]{0,200}\]|"[^"]{0,100}")')
-_TYPE_NAME = re.compile(r"\b[A-Z][A-Za-z]+\b")
-
-
-def schema_types(page: Page) -> list[str]:
-    """A name for each thing declared, so with repeats."""
-    declared = [
-        value
-        for script in page.root.iterfind(".//script[@type='application/ld+json']")
-        for value in _DECLARED.findall(script.text or "")
-    ]
-    declared += page.root.xpath("//@itemtype | //@typeof")
-    return [name for value in declared for name in _TYPE_NAME.findall(value)]
-
-
-def schema_leaning(page: Page, at_least: int = 1) -> int:
-    """1 if the page declares things such as products, -1 if articles, 0 if neither."""
-    types = schema_types(page)
-    words = word_lists("verdicts")
-    things = sum(name in words["records"]["schema_types"] for name in types)
-    articles = sum(name in words["pages"]["schema_types"] for name in types)
-    if articles >= at_least:  # a review declares its book as well
-        return -1
-    return 1 if things >= at_least else 0
+def _json_ld_types(page: Page) -> Iterator[str]:
+    pending = list(page.structured_data)
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list):
+            pending += value
+        elif isinstance(value, dict):
+            pending += value.values()
+            types = value.get("@type")
+            types = types if isinstance(types, list) else [types]
+            yield from (each for each in types if isinstance(each, str))

@@ -1,246 +1,188 @@
-"""The verdict on a form and the topic of its records, from all of its probes."""
+"""The verdict on a form, from all of its probes."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from math import exp
 
 from formhunter.common.redaction import public_url
-from formhunter.common.text import name_words, words
 from formhunter.common.urls import site_of
 from formhunter.common.word_lists import phrases
 from formhunter.page import Page
 from formhunter.results.failures import without_query
 from formhunter.results.hits import destination_site, largest_link_group, local_part
-from formhunter.results.model import Finding, Record
+from formhunter.results.model import Finding, Probe
 from formhunter.results.outline import outline_of
 from formhunter.results.probe_set import ProbeSet, best_match, records_change, same_records
-from formhunter.results.reading import Study, study_answer
-from formhunter.results.record_pages import attributes_of, weigh_record_page
+from formhunter.results.reading import read_probe
+from formhunter.results.reasons import Reason, Verdict
+from formhunter.results.record_pages import score_record_page
 from formhunter.results.rules import MAX_DOMAINS, Rules, surface_rule
-from formhunter.results.signals import schema_types, telling_fields
-from formhunter.topics import topic_of
+from formhunter.results.signals import telling_fields
+from formhunter.results.topic import topic_of_probes
+from formhunter.results.weights import WEIGHTS
 
-MAX_RECORD_PAGES = 2
-MAX_SURFACE_SAMPLE = 10
+_MAX_RECORD_PAGES = 2
+_MAX_SURFACE_SAMPLE = 10
 _SETTLED = 1.5
-"""A score this far from 0 needs no record's page."""
-# A small crawl sees few of a site's addresses, and shops link to their products too.
-_SURFACE_WEIGHTS = {True: 0.2, False: -0.5}
-_FORM_FIELDS_WEIGHT = 1.0
-_ADDRESS = re.compile(r"https?://[\w.:-]+/\S*")
+"""A score this far from 0 needs no record page."""
+_FULL_VOTE = 5
+"""A list with fewer records shows little of a pattern, and counts for less among the others."""
+_CONTENT = 300
+"""More text than this, menus aside, is more than the frame of an empty list."""
+_DEAD = (Reason.NOT_FOUND, Reason.SERVER_ERROR, Reason.ERROR_PAGE)
+_REASONS_BY_CAUSE = {
+    "bot_wall": Reason.BLOCKED,
+    "blocked": Reason.BLOCKED,
+    "login_wall": Reason.LOGIN_REQUIRED,
+    "script_shell": Reason.NEEDS_BROWSER,
+    "says_empty": Reason.NO_RESULTS,
+    "unavailable": Reason.UNAVAILABLE,
+    "rejected": Reason.QUERY_REJECTED,
+}
+"""The first cause that any probe has gives the reason."""
+_IGNORES_QUERY = Finding(Verdict.NOT_SEARCH, Reason.IGNORES_QUERY, 0.9)
 _NO_RULES = Rules(domains=0, widgets=(), labels=(), is_table=False)
+_ADDRESS = re.compile(r"https?://[\w.:-]+/\S*")
+_NAMESPACE = re.compile(r"[/=](\w+):\w")
 
 
 def judge_probes(probe_set: ProbeSet) -> Finding:
-    signals = _signals(probe_set)
-    finding = judge_unproven(probe_set) or _judge_results(probe_set, sum(signals.values()))
-    return replace(finding, evidence=_evidence(probe_set, signals))
+    """The verdict on a form, with its evidence and, for a source, its topic."""
+    features = _features(probe_set)
+    finding = _judge(probe_set, features)
+    topic = topic_of_probes(probe_set) if finding.verdict == Verdict.DEEP_WEB else None
+    return replace(finding, topic=topic, evidence=_evidence(probe_set, features))
+
+
+def unverified(reason: str, **evidence: object) -> Finding:
+    """The finding that we could not find out."""
+    return Finding(Verdict.UNVERIFIED, reason, 0.0, evidence=evidence)
 
 
 def record_pages_wanted(probe_set: ProbeSet) -> list[str]:
-    """The records' pages that are worth a request: none if verdict and topic are settled."""
-    if probe_set.record_pages or judge_unproven(probe_set):
+    """The record pages that are worth a request: none if verdict and topic are settled."""
+    features = _features(probe_set)
+    score, reason = sum(features.values()), _judge(probe_set, features).reason
+    if probe_set.record_pages or reason not in (Reason.STRUCTURED_RECORDS, Reason.SITE_PAGES):
         return []
-    score = sum(_signals(probe_set).values())
-    finding = _judge_results(probe_set, score)
-    if finding.verdict == "search_engine" or finding.reason == "site_listing":
+    if score <= -_SETTLED:
         return []
-    if score <= -_SETTLED or (score >= _SETTLED and (finding.topic or not probe_set.topics)):
+    if score >= _SETTLED and (not probe_set.topics or topic_of_probes(probe_set)):
         return []
-    sites = {site_of(study.answer.page.url) for study in probe_set.fruitful}
-    seen = {study.answer.page.url for study in probe_set.studies}
+    sites = {site_of(probe.answer.page.url) for probe in probe_set.fruitful}
+    seen = {probe.answer.page.url for probe in probe_set.studies}
     links = largest_link_group(url for url in _links(probe_set) if site_of(url) in sites)
-    return [url for url in links if url not in seen][:MAX_RECORD_PAGES]
+    return [url for url in links if url not in seen][:_MAX_RECORD_PAGES]
 
 
 def surface_sample(probe_set: ProbeSet) -> list[str]:
-    """The addresses that `judge_trial` will look up in `trial.surface`."""
-    return largest_link_group(map(public_url, _links(probe_set)))[:MAX_SURFACE_SAMPLE]
+    """The addresses that `judge_probes` will look up in `probe_set.surface`."""
+    return largest_link_group(map(public_url, _links(probe_set)))[:_MAX_SURFACE_SAMPLE]
 
 
-def _judge_results(probe_set: ProbeSet, score: float) -> Finding:
-    studies = probe_set.fruitful
-    engines = sum(_say(s) for s in studies if s.reading.kind == "search_engine")
-    if (agreement := engines / sum(map(_say, studies))) >= 0.5:
-        return Finding("search_engine", "many_domains", round(0.5 + 0.45 * agreement, 2))
-    # A short answer cannot span many domains, but several of them can.
-    page_url = studies[0].answer.page.url
-    if score <= 0 and len({destination_site(r, page_url) for r in probe_set.records}) > MAX_DOMAINS:
-        return Finding("search_engine", "many_domains", 0.75)
-    confidence = round(min(1 / (1 + exp(-abs(score))), 0.99), 2)
-    if score > -_SETTLED and all(map(is_administrative, studies)):
-        return Finding("site_search", "site_listing", 0.8)
-    if score <= 0:
-        return Finding("site_search", "site_pages", confidence)
-    return Finding("deep_web", "structured_records", confidence, topic_of_probes(probe_set))
+def depends_on_surface(probe_set: ProbeSet) -> bool:
+    """Whether the verdict would differ if none, or all, of the sample were on the surface."""
+    extremes = [replace(probe_set, surface=each) for each in ((), surface_sample(probe_set))]
+    return len({_judge(each, _features(each)).verdict for each in extremes}) > 1
 
 
-def _say(study: Study) -> int:
-    """An answer's weight among the others: a short list shows little of a pattern."""
-    return min(len(study.reading.records), 5)
+def _judge(probe_set: ProbeSet, features: Mapping[str, float]) -> Finding:
+    return _judge_unproven(probe_set) or _judge_results(probe_set, sum(features.values()))
 
 
-def _signals(probe_set: ProbeSet) -> dict[str, float]:
-    signals: dict[str, float] = {}
-    whole = sum(map(_say, probe_set.fruitful))
-    for study in probe_set.fruitful:
-        for name, weight in study.signals.items():
-            signals[name] = signals.get(name, 0.0) + weight * _say(study) / whole
-    if probe_set.fruitful and telling_fields(probe_set.form_labels, probe_set.topics):
-        signals["form_fields"] = _FORM_FIELDS_WEIGHT
-    if probe_set.record_pages:
-        weights = [weigh_record_page(page) for page in probe_set.record_pages]
-        signals["record_pages"] = sum(weights) / len(weights)
-    hidden = surface_rule(surface_sample(probe_set), probe_set.surface)["holds"]
-    if isinstance(hidden, bool):
-        signals["surface"] = _SURFACE_WEIGHTS[hidden]
-    return {name: round(weight, 2) for name, weight in signals.items() if abs(weight) >= 0.01}
-
-
-def _links(probe_set: ProbeSet) -> list[str]:
-    return [record.url for record in probe_set.records if record.url]
-
-
-def _evidence(probe_set: ProbeSet, signals: dict[str, float]) -> dict[str, object]:
-    listed = [study for study in probe_set.fruitful if study.rules]
-    fullest = max(listed, key=lambda study: len(study.reading.records), default=None)
-    rules = ((fullest and fullest.rules) or _NO_RULES).evidence()
-    rules["5_not_in_surface_index"] = surface_rule(surface_sample(probe_set), probe_set.surface)
-    return {
-        "rules": rules,
-        "signals": signals,
-        "score": round(sum(signals.values()), 2),
-        "records_match_query": round(best_match(probe_set.fruitful), 2),
-        "records_change_with_query": records_change(
-            probe_set.studies if probe_set.fruitful else ()
-        ),
-        "probes": [
-            _summary(study, is_control=probe.is_control)
-            for study, probe in zip(probe_set.studies, probe_set.probes, strict=True)
-        ],
-    }
-
-
-def _summary(study: Study, *, is_control: bool) -> dict[str, object]:
-    records = study.reading.records
-    return {
-        "query": study.answer.query,
-        "control": is_control,
-        "status": study.answer.status,
-        "kind": study.reading.kind,
-        "total": study.reading.total,
-        "records": len(records),
-        "titles": [_public_title(record.title) for record in records[:3]],
-    }
-
-
-def _public_title(title: str) -> str:
-    """A page without a title is listed by its address, which may hold a token."""
-    return _ADDRESS.sub(lambda address: public_url(address[0]), title)[:120]
-
-
-_DEAD = ("not_found", "server_error", "error_page")
-_UNVERIFIED_REASONS = {
-    "bot_wall": "blocked",
-    "blocked": "blocked",
-    "login_wall": "login_required",
-    "script_shell": "needs_browser",
-    "says_empty": "no_results",
-    "unavailable": "unavailable",
-    "rejected": "query_rejected",
-}
-_IGNORES_QUERY = Finding("not_search", "ignores_query", 0.9)
-_CONTENT = 300
-"""More text than this, menus aside, is more than the frame of an empty list."""
-
-
-def unverified(reason: str) -> Finding:
-    return Finding("unverified", reason, 0.0)
-
-
-def judge_unproven(probe_set: ProbeSet) -> Finding | None:
-    """None if some of the answers are the results of a search."""
+def _judge_unproven(probe_set: ProbeSet) -> Finding | None:
+    """The verdict on a form that has not shown itself to search; None if it has."""
     if not probe_set.queries:
-        return unverified("not_probed")
+        return unverified(Reason.NOT_PROBED)
     if not probe_set.fruitful:
         return _judge_fruitless(probe_set)
-    if any(_is_empty(study) for study in probe_set.studies):
+    if any(probe.reading.kind == "no_results" for probe in probe_set.studies):
         return None  # it finds something for one query and nothing for another
-    answered = [study for study in probe_set.studies if study.reading.records]
+    answered = [probe for probe in probe_set.studies if probe.reading.records]
     changes = records_change(answered)
     matches = best_match(probe_set.fruitful) >= 0.5
     if changes is False and not matches:
         return _IGNORES_QUERY
-    totals = {study.reading.total for study in answered}
+    totals = {probe.reading.total for probe in answered}
     if matches or (changes and len(totals) > 1):
         return None
     # An option's label need not appear in its records. Typed words should, unless the list
     # is shuffled or only sorted anew.
     if changes and not probe_set.controls and totals == {None} and not _share_records(answered):
         return None
-    return unverified("unrelated_results")
+    return unverified(Reason.UNRELATED_RESULTS)
 
 
 def _judge_fruitless(probe_set: ProbeSet) -> Finding:
-    causes = [study.cause for study in probe_set.studies]
+    causes = [probe.reading.cause for probe in probe_set.studies]
+    if causes == [Reason.SERVER_ERROR]:
+        return unverified(Reason.QUERY_FAILED)  # once is not persistent
     if all(cause in _DEAD for cause in causes):
-        return _judge_dead(causes)
-    for cause, reason in _UNVERIFIED_REASONS.items():
+        confidence = 0.95 if len(causes) > 1 else 0.8
+        return Finding(Verdict.BROKEN, max(_DEAD, key=causes.count), confidence)
+    for cause, reason in _REASONS_BY_CAUSE.items():
         # A script's empty container beside "nothing found" proves nothing.
         if cause in causes and not (cause == "script_shell" and "says_empty" in causes):
-            failing = all(study.cause in _DEAD for study in probe_set.queries)
-            return unverified("query_failed" if failing else reason)
+            failing = all(probe.reading.cause in _DEAD for probe in probe_set.queries)
+            return unverified(Reason.QUERY_FAILED if failing else reason)
     if any(cause in _DEAD for cause in causes):
-        return unverified("query_failed")
-    if len({study.answer.query for study in probe_set.studies}) > 1 and _is_unmoved(probe_set):
+        return unverified(Reason.QUERY_FAILED)
+    if len({probe.answer.query for probe in probe_set.studies}) > 1 and _is_unmoved(probe_set):
         return _IGNORES_QUERY
-    return unverified("no_results")
+    return unverified(Reason.NO_RESULTS)
 
 
-def _judge_dead(causes: Sequence[str | None]) -> Finding:
-    if causes == ["server_error"]:
-        return unverified("query_failed")  # once is not persistent
-    reason = max(_DEAD, key=causes.count)
-    return Finding("broken", reason, 0.95 if len(causes) > 1 else 0.8)
-
-
-def _is_empty(study: Study) -> bool:
-    return study.reading.kind == "no_results"
-
-
-def _share_records(studies: Sequence[Study]) -> bool:
-    titles = [{record.title for record in study.reading.records} for study in studies]
+def _share_records(probes: Sequence[Probe]) -> bool:
+    titles = [{record.title for record in probe.reading.records} for probe in probes]
     return len(set.intersection(*titles)) > min(map(len, titles)) / 2
 
 
 def _is_unmoved(probe_set: ProbeSet) -> bool:
-    """Whether every query got one page, which is neither empty nor a fallback for no hits."""
-    # Read against each other, records that never change pass for the site's template.
-    answers = [replace(study.answer, query=None) for study in probe_set.studies]
-    alone = [study_answer(answer, (), probe_set.topics) for answer in answers]
-    if all(same_records(study, alone[0]) for study in alone):
-        return not any(_echoes_query(study) for study in probe_set.controls)
-    texts = {_text(study.answer.page) for study in probe_set.studies}
+    """Whether every query got one page, which is neither empty nor a fallback for no records."""
+    # Records that never change pass for the site's template, so the stored readings have none.
+    # This asks what each page lists regardless of any query.
+    answers = [replace(probe.answer, query=None) for probe in probe_set.studies]
+    alone = [read_probe(answer, (), probe_set.topics) for answer in answers]
+    if all(same_records(probe, alone[0]) for probe in alone):
+        return not any(_echoes_query(probe) for probe in probe_set.controls)
+    texts = {_text(probe.answer.page) for probe in probe_set.studies}
     return texts == {_text(probe_set.form_page)} and len(texts.pop()) > _CONTENT
 
 
-def _echoes_query(study: Study) -> bool:
-    return bool(study.answer.query and study.answer.query in _text(study.answer.page))
+def _echoes_query(probe: Probe) -> bool:
+    return bool(probe.answer.query and probe.answer.query in _text(probe.answer.page))
 
 
 def _text(page: Page) -> str:
     return outline_of(page).text
 
 
-_NAMESPACE = re.compile(r"[/=](\w+):\w")
+def _judge_results(probe_set: ProbeSet, score: float) -> Finding:
+    probes = probe_set.fruitful
+    engines = sum(_votes(probe) for probe in probes if probe.reading.kind == "search_engine")
+    if (agreement := engines / sum(map(_votes, probes))) >= 0.5:
+        return Finding(Verdict.SEARCH_ENGINE, Reason.MANY_DOMAINS, round(0.5 + 0.45 * agreement, 2))
+    # A short list cannot span many domains, but several of them can.
+    page_url = probes[0].answer.page.url
+    if score <= 0 and len({destination_site(r, page_url) for r in probe_set.records}) > MAX_DOMAINS:
+        return Finding(Verdict.SEARCH_ENGINE, Reason.MANY_DOMAINS, 0.75)
+    confidence = round(min(1 / (1 + exp(-abs(score))), 0.99), 2)
+    if score > -_SETTLED and all(map(_is_administrative, probes)):
+        return Finding(Verdict.SITE_SEARCH, Reason.SITE_LISTING, 0.8)
+    if score <= 0:
+        return Finding(Verdict.SITE_SEARCH, Reason.SITE_PAGES, confidence)
+    return Finding(Verdict.DEEP_WEB, Reason.STRUCTURED_RECORDS, confidence)
 
 
-def is_administrative(study: Study) -> bool:
-    answer = study.answer
-    if "offers" in study.signals and "typed_attributes" in study.signals:
+def _votes(probe: Probe) -> int:
+    return min(len(probe.reading.records), _FULL_VOTE)
+
+
+def _is_administrative(probe: Probe) -> bool:
+    """Whether the records are the site's list of its own pages, edits or users."""
+    answer, features = probe.answer, probe.reading.features
+    if "offers" in features and "typed_attributes" in features:
         return False
     namespaces = " ".join(_NAMESPACE.findall(local_part(answer.page.url)))
     if phrases("verdicts", "administration", "namespaces").find(namespaces):
@@ -249,63 +191,64 @@ def is_administrative(study: Study) -> bool:
     if phrases("verdicts", "administration", "headings").find(headings):
         return True
     accounts = phrases("verdicts", "administration", "links")
-    records = study.reading.records
+    records = probe.reading.records
     own = sum(bool(accounts.find(local_part(record.url or ""))) for record in records)
-    return own > 0.8 * len(records) and "typed_attributes" not in study.signals
+    return own > 0.8 * len(records) and "typed_attributes" not in features
 
 
-_SOME_SUPPORT = 0.2
+def _features(probe_set: ProbeSet) -> dict[str, float]:
+    """What each feature adds to the form's score. Those of the result pages are averaged."""
+    features: dict[str, float] = {}
+    votes = sum(map(_votes, probe_set.fruitful))
+    for probe in probe_set.fruitful:
+        for name, part in probe.reading.features.items():
+            features[name] = features.get(name, 0.0) + part * _votes(probe) / votes
+    if probe_set.fruitful and telling_fields(probe_set.form_labels, probe_set.topics):
+        features["form_fields"] = WEIGHTS["form_fields"]
+    if probe_set.record_pages:
+        scores = [score_record_page(page) for page in probe_set.record_pages]
+        features["record_pages"] = sum(scores) / len(scores)
+    is_hidden = surface_rule(surface_sample(probe_set), probe_set.surface)["holds"]
+    if is_hidden is not None:
+        features["surface"] = WEIGHTS["off_surface" if is_hidden else "on_surface"]
+    return {name: round(part, 2) for name, part in features.items() if abs(part) >= 0.01}
 
 
-def topic_of_probes(probe_set: ProbeSet) -> str | None:
-    grounds = tuple(
-        map(
-            tuple,
-            (probe_set.probes, probe_set.topics, probe_set.record_pages, probe_set.form_labels),
-        )
-    )
-    if not probe_set.matched or probe_set.matched[0][0] != grounds:
-        probe_set.matched[:] = [(grounds, _match_topic(probe_set))]
-    return probe_set.matched[0][1]
+def _links(probe_set: ProbeSet) -> list[str]:
+    return [record.url for record in probe_set.records if record.url]
 
 
-def _match_topic(probe_set: ProbeSet) -> str | None:
-    records = probe_set.records
-    pages = [*(study.answer.page for study in probe_set.fruitful), *probe_set.record_pages]
-    own_pages = [*probe_set.record_pages, *_single_hit_pages(probe_set)]
-    sheets = [attributes_of(outline_of(page)) for page in own_pages]
-    attributes = [*(record.fields for record in records), *sheets]
-    headings = list(dict.fromkeys(name for each in attributes for name in each))
-    type_labels = [name for name in headings if phrases("verdicts", "records", "types").find(name)]
-    names = _names_in_addresses(records)
-    match = partial(
-        topic_of,
-        probe_set.topics,
-        record_texts=[record.text for record in records],
-        context_texts=[page.visible_text for page in pages],
-        queries=[study.answer.query for study in probe_set.fruitful if study.answer.query],
-    )
-    labels = [*probe_set.form_labels, *headings]
-    # "Type: Book" declares what a record is, as structured data does.
-    types = [name for page in pages for name in schema_types(page)]
-    types += [str(each[label]) for each in sheets for label in type_labels if label in each]
-    shown = match(headings=labels, schema_types=types)
-    if shown.name or not names:
-        return shown.name
-    # So may `/book/7`, but a hotel's rooms have such addresses too: the records must agree.
-    types += [name.removesuffix("s") for name in names]
-    name = match(headings=[*names, *labels], schema_types=types).name
-    return name if name and shown.scores[name] >= _SOME_SUPPORT else None
+def _evidence(probe_set: ProbeSet, features: dict[str, float]) -> dict[str, object]:
+    lists = [probe.reading for probe in probe_set.fruitful if probe.reading.rules]
+    fullest = max(lists, key=lambda reading: len(reading.records), default=None)
+    return {
+        "rules": {
+            **(fullest.rules if fullest else _NO_RULES.evidence()),
+            "5_not_in_surface_index": surface_rule(surface_sample(probe_set), probe_set.surface),
+        },
+        "signals": features,
+        "score": round(sum(features.values()), 2),
+        "records_match_query": round(best_match(probe_set.fruitful), 2),
+        "records_change_with_query": records_change(
+            probe_set.studies if probe_set.fruitful else ()
+        ),
+        "probes": list(map(_summary, probe_set.studies)),
+    }
 
 
-def _single_hit_pages(probe_set: ProbeSet) -> list[Page]:
-    return [study.answer.page for study in probe_set.fruitful if study.rules is None]
+def _summary(probe: Probe) -> dict[str, object]:
+    records = probe.reading.records
+    return {
+        "query": probe.answer.query,
+        "control": probe.is_control,
+        "status": probe.answer.status,
+        "kind": probe.reading.kind,
+        "total": probe.reading.total,
+        "records": len(records),
+        "titles": [_public_title(record.title) for record in records[:3]],
+    }
 
 
-def _names_in_addresses(records: Sequence[Record]) -> list[str]:
-    """The words that most records have in their address, but not in their title."""
-    counts: Counter[str] = Counter()
-    for record in records:
-        path = local_part(record.url or "").partition("?")[0]
-        counts.update(set(name_words(path)) - set(words(record.title)))
-    return sorted(word for word, count in counts.items() if count > max(0.8 * len(records), 1))
+def _public_title(title: str) -> str:
+    """`title` without tokens: a page that has no title is listed by its address."""
+    return _ADDRESS.sub(lambda address: public_url(address[0]), title)[:120]

@@ -1,4 +1,4 @@
-"""Which topic a source's records are about."""
+"""The one scorer of the topic that records are about."""
 
 import re
 from collections import Counter
@@ -13,6 +13,8 @@ from formhunter.common.word_lists import word_lists
 from formhunter.topics.model import Topic
 
 _ENOUGH = 1.0
+"""The score that proves a topic."""
+
 _MOST_TEXTS = 200
 _MOST_CHARACTERS = 50_000
 _PASSAGE_WORDS = 20
@@ -22,6 +24,8 @@ _CODE_LABEL = re.compile(r"isbn|\b(?:ean|gtin|upc|sku|asin)\b", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class TopicMatch:
+    """The topic that records prove, if any, and how well each topic fits them."""
+
     name: str | None
     scores: Mapping[str, float]
     """By topic, less what speaks for another kind of record. 1 is enough."""
@@ -61,7 +65,7 @@ def topic_of(
     """The topic that fits best, if one fits well enough.
 
     `headings` are the records' column or key names and the form's labels, and `context_texts` the
-    text of the answers and of records' own pages. The words of `queries` are not counted in texts:
+    text of the result pages and of record pages. The words of `queries` are not counted in texts:
     any source shows what it was asked for.
     """
     asked = {word for query in queries for word in words(query)}
@@ -91,6 +95,11 @@ def topic_of(
     return TopicMatch(best, scores, terms[best], others)
 
 
+def kind_entries(kind: str, key: str) -> list[str]:
+    """One word list of a kind of record that is no topic, such as `products`."""
+    return list(word_lists("other_topics")[kind].get(key, ()))
+
+
 def _weigh(profile: _Profile, source: _Source) -> tuple[float, tuple[str, ...]]:
     in_headings = _counts(profile.headings, source.headings)
     score = 0.5 * min(3, len(in_headings))
@@ -98,7 +107,7 @@ def _weigh(profile: _Profile, source: _Source) -> tuple[float, tuple[str, ...]]:
     score += 0.4 * _recurrence(profile.related, source.records)
     score += 0.6 * _recurrence(profile.concepts, source.records)
     pages = sorted((_page_evidence(profile, page) for page in source.pages), reverse=True)
-    # Records' own pages may tell what the answers do not, but one page may be a chance.
+    # Record pages may tell what the result pages do not, but one page may be a chance.
     if telling := pages[: len(pages) // 3 + 1 + (len(pages) == 2)]:
         score += sum(telling) / len(telling)
     if profile.schema_types & source.schema_types:
@@ -120,7 +129,7 @@ def _recurrence(terms: Phrases, records: Sequence[list[str]]) -> float:
 
 
 def _page_evidence(profile: _Profile, passages: list[list[str]]) -> float:
-    """Many of the topic's words, all through the page. A "Jobs" link in the footer is neither."""
+    """The score for many of the topic's words all through a page, unlike a lone "Jobs" link."""
     core = _counts(profile.core, passages)
     if not core:
         return 0
@@ -132,14 +141,17 @@ def _page_evidence(profile: _Profile, passages: list[list[str]]) -> float:
 
 
 def _field_evidence(topic: Topic, headings: Sequence[str]) -> float:
-    """Many kinds of record have a title, a year and a price. Few share an identifier."""
+    """The score for headings that name the topic's fields.
+
+    Many kinds of record have a title, a year and a price. Few share an identifier.
+    """
     fields = set(filter(None, map(topic.field_for, headings)))
     identifier = 0.3 if any(each.type == "isbn" for each in fields) else 0
     return identifier + 0.15 * min(5, max(0, len(fields) - 1))
 
 
 def _has_title_and_maker(topic: Topic, headings: Sequence[str]) -> bool:
-    """These tell more than any other two fields, unless the records seem of another kind."""
+    """Whether headings name the title and its maker, which tell more than other fields."""
     fields = set(filter(None, map(topic.field_for, headings)))
     has_maker = any(each.is_common and each.type == "person" for each in fields)
     return has_maker and topic.title_field in fields
@@ -202,7 +214,3 @@ def _covers(topic: Topic, kind: str) -> bool:
     core = _profile(topic).core
     names = kind_entries(kind, "names")
     return kind in topic.overlaps or any(core.find(f"{name} {name}s") for name in names)
-
-
-def kind_entries(kind: str, key: str) -> list[str]:
-    return list(word_lists("other_topics")[kind].get(key, ()))

@@ -13,9 +13,13 @@ ValueType = Literal[
     "text", "person", "organisation", "place", "year", "date", "number", "price", "salary", "isbn"
 ]
 
+_LONGEST_LABEL = 120
+
 
 @dataclass(frozen=True, slots=True)
 class TopicField:
+    """An attribute that a topic's records have, and that its forms ask for."""
+
     name: str
     type: ValueType = "text"
     synonyms: tuple[str, ...] = ()
@@ -35,6 +39,8 @@ class TopicField:
 
 @dataclass(frozen=True, slots=True)
 class Concept:
+    """A part of a topic, with the terms that name it."""
+
     name: str
     terms: tuple[str, ...] = ()
     parent: str | None = None
@@ -44,6 +50,8 @@ class Concept:
 
 
 class LabelIndex:
+    """Finds the field that a label names, among fields with synonyms."""
+
     def __init__(self, synonyms: Mapping[str, Iterable[str]], qualifiers: Iterable[str]) -> None:
         # Keys have no spaces, so that "job title", `job_title` and `jobtitle` are one.
         self._names = {"".join(name_words(name)): name for name in synonyms}
@@ -98,6 +106,8 @@ class LabelIndex:
 
 @dataclass(frozen=True)
 class Topic:
+    """A subject, with its words and fields."""
+
     name: str
     parents: tuple[str, ...] = ()
     """The concepts above it, broadest first."""
@@ -146,9 +156,6 @@ class Topic:
         }
         terms = (self.name, *self.core_terms)
         return LabelIndex(labels, qualifiers=(term for term in terms if fold(term) not in taken))
-
-
-_LONGEST_LABEL = 120
 
 
 def _outermost(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:

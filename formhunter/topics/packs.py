@@ -18,6 +18,7 @@ from formhunter.common.text import fold, squash
 from formhunter.common.word_lists import word_lists
 from formhunter.topics.model import Concept, Topic, TopicField, ValueType
 
+FORMAT = 1
 TOPIC_FILE = "topic.toml"
 OWN_TOPICS = Path("topics")
 """Where the user's packs are known by name, under the current folder."""
@@ -64,6 +65,41 @@ def seeds_text(topic: Topic, which: Literal["seeds", "public"]) -> str | None:
     return _read_text(file) if file.is_file() else None
 
 
+def topic_from(tables: Mapping[str, Any], folder: Traversable | None = None) -> Topic:
+    """The topic that a topic file's tables describe.
+
+    Raises `InputError`, whose message starts with the key at fault.
+    """
+    file = _validated(tables)
+    _depths("fields", file.fields)
+    depths = _depths("concepts", file.concepts)
+    titles = [name for name, each in file.fields.items() if each.title]
+    if len(titles) > 1:
+        raise InputError(f"fields.{titles[1]}.title: {titles[0]} is already the title")
+    if len(set(map(fold, file.fields))) < len(file.fields):
+        raise InputError("fields: two names differ only in letter case or accents")
+    kinds = word_lists("other_topics")
+    if unknown := [kind for kind in file.overlaps if kind not in kinds]:
+        raise InputError(f"overlaps: there is no kind {unknown[0]!r}; use {', '.join(kinds)}")
+    return Topic(
+        name=file.name,
+        parents=tuple(file.parents),
+        core_terms=_flat(file.vocabulary.core),
+        related_terms=_flat(file.vocabulary.related),
+        concepts=tuple(
+            Concept(name, _flat(each.terms), each.parent, depths[name])
+            for name, each in file.concepts.items()
+        ),
+        fields=tuple(_field(name, each) for name, each in file.fields.items()),
+        query_words={code.lower(): tuple(found) for code, found in file.query_words.items()},
+        schema_types=tuple(file.schema_types),
+        overlaps=tuple(file.overlaps),
+        keyword_fields=tuple(file.forms.keyword_fields),
+        non_query_words=tuple(file.forms.non_query_words),
+        folder=folder,
+    )
+
+
 def _packs_in(parent: Traversable) -> list[Traversable]:
     try:
         folders = sorted(parent.iterdir(), key=lambda each: each.name) if parent.is_dir() else []
@@ -85,7 +121,7 @@ def _read_topic(file: Traversable, folder: Traversable) -> Topic:
 
 
 def _key_at(error: Exception, text: str) -> str:
-    """The parser gives only a line number."""
+    """The key on the line of a TOML error, since the parser gives only the line's number."""
     place = re.search(r"\(at line (\d+)", str(error))
     line = text.split("\n")[int(place[1]) - 1] if place else ""
     key = re.match(r"\s*([\w.-]{1,60})\s*[=:]", line)
@@ -102,9 +138,6 @@ def _read_text(file: Traversable) -> str:
     except UnicodeDecodeError:
         raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-FORMAT = 1
 
 
 def _as_list(value: object) -> object:
@@ -166,38 +199,6 @@ class _File(_Table):
     query_words: _Thesaurus = {}
     concepts: dict[str, _Concept] = {}
     fields: dict[str, _Field] = {}
-
-
-def topic_from(tables: Mapping[str, Any], folder: Traversable | None = None) -> Topic:
-    """Raises `InputError`, whose message starts with the key at fault."""
-    file = _validated(tables)
-    _depths("fields", file.fields)
-    depths = _depths("concepts", file.concepts)
-    titles = [name for name, each in file.fields.items() if each.title]
-    if len(titles) > 1:
-        raise InputError(f"fields.{titles[1]}.title: {titles[0]} is already the title")
-    if len(set(map(fold, file.fields))) < len(file.fields):
-        raise InputError("fields: two names differ only in letter case or accents")
-    kinds = word_lists("other_topics")
-    if unknown := [kind for kind in file.overlaps if kind not in kinds]:
-        raise InputError(f"overlaps: there is no kind {unknown[0]!r}; use {', '.join(kinds)}")
-    return Topic(
-        name=file.name,
-        parents=tuple(file.parents),
-        core_terms=_flat(file.vocabulary.core),
-        related_terms=_flat(file.vocabulary.related),
-        concepts=tuple(
-            Concept(name, _flat(each.terms), each.parent, depths[name])
-            for name, each in file.concepts.items()
-        ),
-        fields=tuple(_field(name, each) for name, each in file.fields.items()),
-        query_words={code.lower(): tuple(found) for code, found in file.query_words.items()},
-        schema_types=tuple(file.schema_types),
-        overlaps=tuple(file.overlaps),
-        keyword_fields=tuple(file.forms.keyword_fields),
-        non_query_words=tuple(file.forms.non_query_words),
-        folder=folder,
-    )
 
 
 def _validated(tables: Mapping[str, Any]) -> _File:

@@ -13,7 +13,7 @@ from pytest_twisted import ensureDeferred
 
 from formhunter.crawl import surface
 from formhunter.demo.server import Response
-from formhunter.results import verdict
+from formhunter.results.weights import WEIGHTS
 from tests.running import crawl, free_port
 from tests.sites import book_results, links, paths, redirect, search_form, site
 
@@ -99,7 +99,7 @@ async def test_a_sitemap_is_guessed_only_if_it_could_change_the_verdict(library,
     server = library({"/sitemap.xml": lambda _: sitemap(address(server, p) for p in BOOKS[:1])})
     assert await missing(server) == 5
     assert "/sitemap.xml" not in paths(server)
-    monkeypatch.setitem(verdict._SURFACE_WEIGHTS, False, -100)
+    monkeypatch.setitem(WEIGHTS, "on_surface", -100)
     assert await missing(server) == 4
 
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from formhunter.page import Page
-from formhunter.results import ProbeSet, read_answer
-from formhunter.results.model import Answer, Probe
+from formhunter.results import ProbeSet
+from formhunter.results.model import Answer
+from formhunter.results.reading import read_probe
 from formhunter.topics import bundled_topics
 
 HOME = "https://www.example.org"
@@ -75,8 +76,11 @@ def answer_to(site, query):
     return Answer(Page(HOME + path if path else asked, html), query, status, request_url=asked)
 
 
-def trial_of(site, queries=QUERIES, control=True, labels=("Search",), form_page=None, **options):
+def probe_set_of(
+    site, queries=QUERIES, control=True, labels=("Search",), form_page=None, **options
+):
     answers = [answer_to(site, query) for query in (*queries, *[NONSENSE] * control)]
-    probes = [Probe(answer, read_answer(answer), answer.query == NONSENSE) for answer in answers]
+    topics = bundled_topics()
+    probes = [read_probe(each, (), topics, is_control=each.query == NONSENSE) for each in answers]
     page = Page(HOME, form_page or document("<form><input name=q></form>", "Example"))
-    return ProbeSet(page, labels, probes, bundled_topics(), **options)
+    return ProbeSet(page, labels, probes, topics, **options)

@@ -1,11 +1,14 @@
 import json
+import marshal
+import operator
 from dataclasses import replace
 
 import pytest
 
 from formhunter.page import Page
 from formhunter.results import judge_probes, record_pages_wanted, surface_sample
-from tests.results.sites import HOME, NONSENSE, document, listing, rows, table, trial_of
+from formhunter.results.reasons import Reason, Verdict
+from tests.results.sites import HOME, NONSENSE, document, listing, probe_set_of, rows, table
 
 CARD = (
     '<div class="card"><a href="/p/{slug}"><img src="/{id}.jpg"></a><h3><a href="/p/{slug}">'
@@ -143,19 +146,19 @@ ENGINES = {
 @pytest.mark.parametrize("name", DATABASES)
 def test_database(name):
     site, topic = DATABASES[name]
-    finding = judge_probes(trial_of(site))
+    finding = judge_probes(probe_set_of(site))
     assert (finding.verdict, finding.topic) == ("deep_web", topic), finding.evidence["signals"]
 
 
 @pytest.mark.parametrize("name", SITE_SEARCHES)
 def test_site_search(name):
-    finding = judge_probes(trial_of(SITE_SEARCHES[name]))
+    finding = judge_probes(probe_set_of(SITE_SEARCHES[name]))
     assert (finding.verdict, finding.topic) == ("site_search", None), finding.evidence["signals"]
 
 
 @pytest.mark.parametrize("name", ENGINES)
 def test_search_engine(name):
-    assert judge_probes(trial_of(ENGINES[name])).verdict == "search_engine"
+    assert judge_probes(probe_set_of(ENGINES[name])).verdict == "search_engine"
 
 
 def always(html, status=200, path=None):
@@ -185,41 +188,43 @@ UNPROVEN = [
 
 @pytest.mark.parametrize(("site", "verdict", "reason"), UNPROVEN)
 def test_no_search_results(site, verdict, reason):
-    probe_set = trial_of(site)
+    probe_set = probe_set_of(site)
     finding = judge_probes(probe_set)
     assert (finding.verdict, finding.reason) == (verdict, reason)
     assert record_pages_wanted(probe_set) == []
 
 
 def test_one_server_error_is_not_a_dead_form():
-    probe_set = trial_of(always("Oops", 500), ["river"], control=False)
+    probe_set = probe_set_of(always("Oops", 500), ["river"], control=False)
     assert judge_probes(probe_set).verdict == "unverified"
 
 
 def test_one_failed_probe_does_not_undo_the_others():
-    probe_set = trial_of(lambda q: ("Oops", 500, None) if q == "garden" else SHOP(q))
+    probe_set = probe_set_of(lambda q: ("Oops", 500, None) if q == "garden" else SHOP(q))
     assert judge_probes(probe_set).verdict == "deep_web"
 
 
 def test_recommendations_in_place_of_hits_are_not_results():
-    probe_set = trial_of(lambda q: SHOP(q) if q == "river" else document(BESTSELLERS))
+    probe_set = probe_set_of(lambda q: SHOP(q) if q == "river" else document(BESTSELLERS))
     assert [study.answer.query for study in probe_set.fruitful] == ["river"]
     assert judge_probes(probe_set).verdict == "deep_web"
 
 
 @pytest.mark.parametrize("queries", [("river", "ocean"), ("ocean", "song", "keeper")])
 def test_a_fixed_list_is_no_search_for_having_the_query_s_word(queries):
-    assert judge_probes(trial_of(always(document(BESTSELLERS)), queries)).verdict == "not_search"
+    assert (
+        judge_probes(probe_set_of(always(document(BESTSELLERS)), queries)).verdict == "not_search"
+    )
 
 
 def test_a_list_that_rotates_proves_nothing():
     shown = {"river": "ocean", "garden": "desert", "winter": "island", NONSENSE: "forest"}
-    finding = judge_probes(trial_of(lambda q: document(f"<div>{rows(CARD, shown[q])}</div>")))
+    finding = judge_probes(probe_set_of(lambda q: document(f"<div>{rows(CARD, shown[q])}</div>")))
     assert finding.verdict == "unverified"
 
 
 def test_a_stop_word_may_match_everything():
-    probe_set = trial_of(lambda q: SHOP("ocean" if q == "of" else q), ["of", "river"])
+    probe_set = probe_set_of(lambda q: SHOP("ocean" if q == "of" else q), ["of", "river"])
     assert judge_probes(probe_set).verdict == "deep_web"
 
 
@@ -228,7 +233,7 @@ def test_a_stop_word_may_match_everything():
 )
 def test_selects_only(shown, verdict):
     by_option = dict(zip(["Fiction", "Poetry"], shown, strict=True))
-    probe_set = trial_of(lambda q: SHOP(by_option[q]), list(by_option), control=False)
+    probe_set = probe_set_of(lambda q: SHOP(by_option[q]), list(by_option), control=False)
     assert judge_probes(probe_set).verdict == verdict
 
 
@@ -250,12 +255,12 @@ def test_single_hits_that_redirect(template, verdict):
             return SHOP(query)
         return document(rows(template, query, 1), "Example"), 200, f"/x/{ord(query[0])}"
 
-    assert judge_probes(trial_of(site)).verdict == verdict
+    assert judge_probes(probe_set_of(site)).verdict == verdict
 
 
 @pytest.mark.parametrize(("template", "verdict"), OWN_PAGES)
 def test_own_pages_settle_bare_links(template, verdict):
-    probe_set = trial_of(BARE_LIST)
+    probe_set = probe_set_of(BARE_LIST)
     wanted = record_pages_wanted(probe_set)
     assert len(wanted) == 2
     assert all(url.startswith(f"{HOME}/x/") for url in wanted)
@@ -263,25 +268,46 @@ def test_own_pages_settle_bare_links(template, verdict):
     assert judge_probes(replace(probe_set, record_pages=pages)).verdict == verdict
 
 
-def test_more_evidence_costs_no_new_reading_but_other_probes_do():
-    probe_set = trial_of(SHOP)
-    assert replace(probe_set, surface=set()).studies is probe_set.studies
-    assert len(replace(probe_set, probes=probe_set.probes[:2]).studies) == 2
+def test_the_verdict_uses_the_stored_readings():
+    probe_set = probe_set_of(SHOP)
+    assert len(probe_set.fruitful) == 3
+    for stored, refined in zip(probe_set.probes, probe_set.fruitful, strict=False):
+        assert refined.reading is stored.reading
+
+
+def test_later_responses_correct_a_reading_that_took_the_template_for_records():
+    fixed = f"<p>Results for river</p><div class=results>{rows(CARD, 'ocean') * 2}</div>"
+    probe_set = probe_set_of(always(document(fixed)))
+    assert probe_set.probes[0].reading.records
+    assert not probe_set.studies[0].reading.records
+
+
+def test_probes_that_were_compared_are_not_compared_again():
+    probe_set = probe_set_of(SHOP)
+    again = replace(probe_set, probes=probe_set.studies).studies
+    assert all(map(operator.is_, again, probe_set.studies))
+
+
+def test_a_finding_can_go_into_any_feed_format():
+    finding = judge_probes(probe_set_of(SHOP))
+    assert (finding.verdict, finding.reason) == (Verdict.DEEP_WEB, Reason.STRUCTURED_RECORDS)
+    row = [finding.verdict, finding.reason, finding.evidence]
+    assert marshal.loads(marshal.dumps(row)) == row
 
 
 def test_a_wall_in_place_of_a_record_page_counts_for_nothing():
     wall = Page(HOME, document(f"{LOGIN}{rows('<p>{prose}</p>', 'river', 2)}"))
-    finding = judge_probes(trial_of(BARE_LIST, record_pages=[wall]))
+    finding = judge_probes(probe_set_of(BARE_LIST, record_pages=[wall]))
     assert "record_pages" not in finding.evidence["signals"]
 
 
 @pytest.mark.parametrize("site", [SHOP, SITE_SEARCHES["wiki"], ENGINES["redirects"]])
 def test_a_settled_verdict_costs_no_more_requests(site):
-    assert record_pages_wanted(trial_of(site)) == []
+    assert record_pages_wanted(probe_set_of(site)) == []
 
 
 def test_the_surface_index_is_evidence_but_does_not_overrule_prices():
-    probe_set = trial_of(SHOP)
+    probe_set = probe_set_of(SHOP)
     for surface, holds in [(None, None), (set(), True), (set(surface_sample(probe_set)), False)]:
         finding = judge_probes(replace(probe_set, surface=surface))
         assert finding.evidence["rules"]["5_not_in_surface_index"]["holds"] is holds
@@ -291,7 +317,9 @@ def test_the_surface_index_is_evidence_but_does_not_overrule_prices():
 def test_evidence_is_json_without_session_tokens():
     token = "0123456789abcdef0123456789abcdef"
     link = f"{{slug}};jsessionid={token}"
-    probe_set = trial_of(listing(CARD.replace("{slug}", link).replace("{title}", f"{HOME}/{link}")))
+    probe_set = probe_set_of(
+        listing(CARD.replace("{slug}", link).replace("{title}", f"{HOME}/{link}"))
+    )
     evidence = judge_probes(probe_set).evidence
     assert json.loads(json.dumps(evidence)) == evidence
     assert token not in json.dumps([evidence, surface_sample(probe_set)])

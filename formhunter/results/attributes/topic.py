@@ -1,72 +1,60 @@
-"""The topic of one page's records, for want of a form's several answers."""
+"""The topic whose fields are tried on the records of a lone page."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from lxml.etree import XPath
 
-from formhunter.common.text import Phrases, name_words, words
+from formhunter.common.text import Phrases, name_words, squash, words
 from formhunter.page import Page
-from formhunter.results.attributes.cells import Cells, Place
+from formhunter.results.attributes.cells import Cells
 from formhunter.results.attributes.learning import named_columns
 from formhunter.results.attributes.names import is_inverted_name
 from formhunter.results.model import Record
-from formhunter.results.signals import schema_types
+from formhunter.results.topic import topic_of_records
 from formhunter.topics import Topic
 
-_ENOUGH = 2.0
-_RECORDS = 6
-_CONTEXT = 6000
 _TELLING_TYPES = ("person", "organisation", "place", "salary", "isbn", "year", "number")
+_MAX_NAME = 300
+_MAX_TEXT = 6000
 _TEXTS = XPath("//text()[not(parent::script or parent::style)]", smart_strings=False)
 
 
 def likeliest_topic(
     page: Page, records: Sequence[Record], cells: Sequence[Cells], topics: Sequence[Topic]
 ) -> Topic | None:
-    """Quicker and readier than a verdict's topic, as each column has still to prove itself."""
+    """The topic that the records prove, as in a crawl; failing that, one that hints make likely.
+
+    One page shows less than a form and its probes do. A wrong guess costs little, since each
+    column must still fit its field's type.
+    """
     if not topics or not records:
         return None
+    if name := topic_of_records(topics, records, [page]).name:
+        return next(topic for topic in topics if topic.name == name)
+    hints = [_hints(topic, page, cells) for topic in topics]
+    return topics[hints.index(max(hints))] if max(hints) >= 1 else None
+
+
+def _hints(topic: Topic, page: Page, cells: Sequence[Cells]) -> float:
+    """How far the page's name, wording and columns suggest `topic`. 1 is enough."""
+    core, related = Phrases((topic.name, *topic.core_terms)), Phrases(topic.related_terms)
+    title = page.root.findtext(".//title") or ""
+    name = name_words(f"{page.url[:_MAX_NAME]} {title[:_MAX_NAME]}")
+    # With the options of its selects, which name a catalogue's fields and media.
+    text = words(squash(" ".join(_TEXTS(page.root)))[:_MAX_TEXT])
+    terms = len(core.find_in_words(text)) + len(related.find_in_words(text)) / 2
     places = list(dict.fromkeys(place for each in cells for place in each))
-    about = name_words(f"{page.url[:300]} {(page.root.findtext('.//title') or '')[:300]}")
-    texts = [words(f"{each.url or ''} {each.text}"[:400]) for each in records[:_RECORDS]]
-    scores = [_score(topic, about, texts, places) for topic in topics]
-    if max(scores) < _ENOUGH:
-        cites = _cites_people(cells)
-        scores = [s + (cites and _has_people(t)) for s, t in zip(scores, topics, strict=True)]
-        context = words(" ".join(" ".join(_TEXTS(page.root)).split())[:_CONTEXT])
-        types = set(schema_types(page)) if "schema.org" in page.text else set()
-        scores = [s + _page_score(t, context, types) for s, t in zip(scores, topics, strict=True)]
-    return topics[scores.index(max(scores))] if max(scores) >= _ENOUGH else None
-
-
-def _score(topic: Topic, about: list[str], texts: list[list[str]], places: list[Place]) -> float:
-    core, related = _terms(topic)
-    named = {each.name for each in named_columns(places, topic) if each.type in _TELLING_TYPES}
+    columns = {each.name for each in named_columns(places, topic) if each.type in _TELLING_TYPES}
+    has_people = any(each.type == "person" for each in topic.fields)
     return (
-        _ENOUGH * bool(core.find_in_words(about))
-        + 0.5 * bool(related.find_in_words(about))
-        + 2 * sum(bool(core.find_in_words(text)) for text in texts) / len(texts)
-        + len(named)
+        bool(core.find_in_words(name))
+        + bool(related.find_in_words(name)) / 4
+        + max(0, terms - 1) / 3  # any site's menu may have one "Books" or "Jobs"
+        + len(columns) / 2
+        + (has_people and _cites_people(cells)) / 2
     )
-
-
-def _page_score(topic: Topic, context: list[str], types: set[str]) -> float:
-    core, related = _terms(topic)
-    # Any site's menu may have one "Books" or "Jobs".
-    found = len(core.find_in_words(context)) + len(related.find_in_words(context)) / 2
-    return min(_ENOUGH, max(0, found - 1) / 1.5) + _ENOUGH * bool(types & set(topic.schema_types))
 
 
 def _cites_people(cells: Sequence[Cells]) -> bool:
     citing = sum(any(map(is_inverted_name, each["any_piece", ""])) for each in cells)
     return citing > max(1, len(cells) / 3)
-
-
-def _has_people(topic: Topic) -> bool:
-    return any(each.type == "person" for each in topic.fields)
-
-
-@lru_cache(maxsize=16)
-def _terms(topic: Topic) -> tuple[Phrases, Phrases]:
-    return Phrases((topic.name, *topic.core_terms)), Phrases(topic.related_terms)
