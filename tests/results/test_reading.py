@@ -8,6 +8,7 @@ from formhunter.page import Page
 from formhunter.results import read_answer
 from formhunter.results.hits import destination_site, largest_link_group
 from formhunter.results.model import Answer, Record
+from formhunter.results.signals import schema_types
 from tests.results.sites import HOME, answer_to, listing, table
 
 LINK = '<a href="/x/{id}">{title}</a>'
@@ -61,3 +62,13 @@ def test_any_markup_gets_a_consistent_reading(pieces, query):
     reading = read_answer(answer)
     assert bool(reading.records) == (reading.kind in ("database", "site_search", "search_engine"))
     json.dumps(reading.evidence)
+
+
+def test_schema_types_come_from_json_ld_and_microdata():
+    graph = json.dumps({"@graph": [{"@type": ["Book", "Product"], "offers": {"@type": "Offer"}}]})
+    page = Page(
+        HOME,
+        f'<script type="application/ld+json; charset=utf-8">{graph}</script>'
+        '<div itemtype="https://schema.org/Review"></div>',
+    )
+    assert sorted(schema_types(page)) == ["Book", "Offer", "Product", "Review"]
