@@ -1,4 +1,4 @@
-"""The settings that the add-on applies to FormHunter's spiders. docs/settings.md explains them."""
+"""The settings that the add-on applies to FormHunter's spiders. docs/reference.md explains them."""
 
 from scrapy.settings import default_settings
 

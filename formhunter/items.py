@@ -1,4 +1,4 @@
-"""The lines of the feeds. docs/feed.md describes each key."""
+"""The lines of the feeds. docs/reference.md describes each key."""
 
 from dataclasses import dataclass, field
 from typing import Any

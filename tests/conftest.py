@@ -16,7 +16,7 @@ os.environ.pop("FORMHUNTER_QUEUE", None)
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
-    if os.environ.get("CI") and report.skipped and not hasattr(report, "wasxfail"):
+    if os.environ.get("CI") and report.skipped:
         report.outcome = "failed"
         report.longrepr = f"No test may skip in CI: {report.longrepr}"
     return report

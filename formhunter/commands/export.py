@@ -8,7 +8,6 @@ from pathlib import Path
 from formhunter import command
 from formhunter.common.errors import InputError
 from formhunter.common.terminal import print_line, print_table
-from formhunter.recipes.exports.model import has_checksum_footer, with_checksum_footer
 
 FORMATS = ("opensearch", "searxng")
 
@@ -70,6 +69,8 @@ class Command(command.Command):
 
 def _replace(folders: Mapping[Path, Mapping[str, str]]) -> None:
     """Put these files in place of an earlier export's. If another's is in the way, do nothing."""
+    from formhunter.recipes.exports.model import with_checksum_footer
+
     wanted = {
         folder / name: text for folder, files in folders.items() for name, text in files.items()
     }
@@ -93,6 +94,8 @@ def _replace(folders: Mapping[Path, Mapping[str, str]]) -> None:
 
 
 def _is_ours(path: Path) -> bool:
+    from formhunter.recipes.exports.model import has_checksum_footer
+
     return (
         path.is_file()
         and not path.is_symlink()

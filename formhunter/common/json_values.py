@@ -11,9 +11,9 @@ Members = Iterable[tuple[str | int, Any]]
 _MAX_DEPTH = 50
 
 
-def members_of(value: Any) -> Members:
-    """An object's values with their keys, or an array's with their indexes."""
-    return enumerate(value) if isinstance(value, list) else object_members(value)
+def members_of(value: Any, most_items: int | None = None) -> Members:
+    """An object's values with their keys, or an array's first items with their indexes."""
+    return enumerate(value[:most_items]) if isinstance(value, list) else object_members(value)
 
 
 def object_members(value: Any) -> Members:

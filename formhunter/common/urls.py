@@ -24,8 +24,10 @@ def resolve(base: str, reference: str, encoding: str = "utf-8") -> str | None:
     Browsers send a link's query in the `encoding` of its page.
     """
     if not reference.isascii() and not encoding.lower().startswith("utf"):
-        path, mark, query = reference.partition("?")
-        reference = path + mark + quote(query, punctuation, encoding, "xmlcharrefreplace")
+        address, sign, fragment = reference.partition("#")
+        path, mark, query = address.partition("?")
+        query = quote(query, punctuation, encoding, "xmlcharrefreplace")
+        reference = path + mark + query + sign + fragment
     try:
         url: str = join_url(base, reference)
     except ValueError:

@@ -33,7 +33,7 @@ _SPELLED = [
     for first, second in [(_DAY, _MONTH), (_MONTH, _DAY)]
 ]
 _ISBN = re.compile(r"(?:(?<![\d-])|(?<=(?i:isbn)-))(?:97[89][- ]?)?(?:\d[- ]?){9}[\dXx](?![\d-])")
-_ISBN_LABEL = re.compile(r"isbn(?:[- ]?1[03])?\W{0,6}$", re.IGNORECASE)
+_ISBN_LABEL = re.compile(r"(?:isbn(?:[- ]?1[03])?|\b(?:ean|gtin|upc|sku|asin))\W{0,6}$", re.I)
 _LABEL_REACH = 20
 
 
@@ -102,12 +102,21 @@ def shows_day_first(text: str) -> bool | None:
     return True if int(match[1]) > 12 or match[2] == "." else None
 
 
-def _find_isbns(text: str) -> Matches:
+def shows_price_or_isbn(text: str) -> bool:
+    """Whether `text` marks an item of trade. A mistyped ISBN does so as well as a valid one."""
+    return PRICE.occurs_in(text) or any(_isbn_candidates(text))
+
+
+def _isbn_candidates(text: str) -> Matches:
     for found in _ISBN.finditer(text):
         # Ten digits pass the check by chance one time in eleven, so they need their label.
         label = _ISBN_LABEL.search(text, max(0, found.start() - _LABEL_REACH), found.start())
-        if (label or len(isbn.compact(found[0])) == 13) and isbn.is_valid(found[0]):
+        if label or len(isbn.compact(found[0])) == 13:
             yield found
+
+
+def _find_isbns(text: str) -> Matches:
+    return (found for found in _isbn_candidates(text) if isbn.is_valid(found[0]))
 
 
 def _parse_isbn(text: str) -> str | None:

@@ -149,7 +149,7 @@ def _is_listing(exchange: Exchange) -> bool:
 async def _works_without_browser(session: Session, recipe: Recipe) -> bool:
     """Whether a sample is found again without the tab's cookies and headers, in one request."""
     sample = recipe.samples[0]
-    with Session(session.crawler, session.reach) as bare:
+    with Session(session.crawler, session.allowed_hosts) as bare:
         bare.robots, bare.refusals = session.robots, session.refusals
         bare.max_requests = session.max_requests
         bare.requests = session.requests

@@ -98,7 +98,7 @@ class CdxServer:
 
     def __init__(self, site_session: Session, endpoint: str) -> None:
         self._crawler = site_session.crawler
-        self._site_hosts = site_session.reach
+        self._site_hosts = site_session.allowed_hosts
         self._endpoint = endpoint
         self._requests_left = MAX_CDX_REQUESTS
 

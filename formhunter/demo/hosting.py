@@ -16,7 +16,7 @@ from formhunter.demo.server import Server
 from formhunter.demo.sites import SITES
 from formhunter.net.addresses import is_loopback
 
-_HOST = "127.0.0.1"
+HOST = "127.0.0.1"
 _FIRST_PORT = 23710
 _PORT_VARIABLE = "FORMHUNTER_DEMO_PORT"
 _ATTEMPTS = 5
@@ -96,7 +96,7 @@ class _SharedServer(Server):
 
 def practice_urls() -> Mapping[str, str]:
     """Each site's fixed origin, whether or not it is running."""
-    return {name: f"http://{_HOST}:{port}" for name, port in _ports().items()}
+    return {name: f"http://{HOST}:{port}" for name, port in _ports().items()}
 
 
 @contextmanager
@@ -117,7 +117,7 @@ def practice_sites(
         servers = {}
         for name in wanted:
             identity = f"FormHunter {__version__} practice site {name}"
-            server = _SharedServer(SITES[name](), _HOST, ports[name], name=identity)
+            server = _SharedServer(SITES[name](), HOST, ports[name], name=identity)
             servers[name] = stack.enter_context(server)
         yield servers
 

@@ -81,7 +81,7 @@ NEWSLETTER_FORM = form(
 
 
 @dataclass(frozen=True)
-class Hit:
+class ResultItem:
     """One record as a list of results shows it."""
 
     title: str
@@ -90,7 +90,7 @@ class Hit:
     extra: Html
 
 
-ListLayout = Callable[[Sequence[Hit], str], Html]  # also given the heading of the titles
+ListLayout = Callable[[Sequence[ResultItem], str], Html]  # also given the heading of the titles
 FieldLayout = Callable[[Sequence[Field], Mapping[str, str]], Html]
 # Page frames. Their slots: site name, menu, search box, content, side bar, footer.
 SEMANTIC_FRAME = (
@@ -109,7 +109,7 @@ TABLE_FRAME = (
 )
 
 
-def table(hits: Sequence[Hit], title_heading: str) -> Html:
+def table(hits: Sequence[ResultItem], title_heading: str) -> Html:
     headings = join(html("<th>{}</th>", text) for text in (title_heading, *hits[0].details))
     rows = (
         html(
@@ -124,7 +124,7 @@ def table(hits: Sequence[Hit], title_heading: str) -> Html:
     return html(template, headings, join(rows))
 
 
-def cards(hits: Sequence[Hit], _: str) -> Html:
+def cards(hits: Sequence[ResultItem], _: str) -> Html:
     items = (
         html(
             '<div class="card"><h3>{}</h3>{}{}</div>',
@@ -137,7 +137,7 @@ def cards(hits: Sequence[Hit], _: str) -> Html:
     return html('<div class="grid">{}</div>', join(items))
 
 
-def labelled_list(hits: Sequence[Hit], _: str) -> Html:
+def labelled_list(hits: Sequence[ResultItem], _: str) -> Html:
     items = (
         html(
             "<li>{}<br>{}{}</li>",
@@ -150,7 +150,7 @@ def labelled_list(hits: Sequence[Hit], _: str) -> Html:
     return html("<ol>{}</ol>", join(items))
 
 
-def definitions(hits: Sequence[Hit], _: str) -> Html:
+def definitions(hits: Sequence[ResultItem], _: str) -> Html:
     items = (
         html(
             "<dt>{}</dt><dd>{}{}</dd>",
@@ -163,7 +163,7 @@ def definitions(hits: Sequence[Hit], _: str) -> Html:
     return html("<dl>{}</dl>", join(items))
 
 
-def snippets(hits: Sequence[Hit], _: str) -> Html:
+def snippets(hits: Sequence[ResultItem], _: str) -> Html:
     items = (
         html(
             '<div class="entry"><h2>{}</h2>{}{}</div>',

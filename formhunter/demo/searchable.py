@@ -143,7 +143,7 @@ class SearchableSite(Site):
     def _listing(self, records: Sequence[Record]) -> Html:
         columns = self.design.columns.items()
         hits = [
-            layouts.Hit(
+            layouts.ResultItem(
                 record["title"],
                 self.url_of(record),
                 {heading: record[key] for key, heading in columns},

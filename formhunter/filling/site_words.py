@@ -8,12 +8,12 @@ from functools import cache
 from itertools import islice
 
 from formhunter.common.text import fold, is_unspaced, singular, words
+from formhunter.common.values import ISBN
 from formhunter.common.word_lists import word_lists, word_set
 
 _MOST_WORDS = 50
 _MOST_CHARACTERS = 50_000
 _MOST_ISBNS = 5
-_ISBN = re.compile(r"(?<![\d-])97[89](?:-?\d){10}(?!\d)", re.ASCII)
 _HAN = "\u3400-\u9fff"
 _KANA = "\u3040-\u30ff"
 _HANGUL = "\uac00-\ud7af"
@@ -53,8 +53,8 @@ def site_words(texts: Sequence[str]) -> list[str]:
         return variety * (0.4 if is_everywhere else 1) * (0.4 if is_short else 1)
 
     best = sorted(filter(_is_worth_asking, settings), key=merit, reverse=True)[:_MOST_WORDS]
-    shown = (found for text in distinct for found in _ISBN.findall(text[:_MOST_CHARACTERS]))
-    isbns = dict.fromkeys(found.replace("-", "") for found in shown)
+    shown = (found for text in distinct for found in ISBN.find(text[:_MOST_CHARACTERS]))
+    isbns = dict.fromkeys(filter(None, (ISBN.parse(found[0]) for found in shown)))
     return [*best, *islice(isbns, _MOST_ISBNS)]
 
 

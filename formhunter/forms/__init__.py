@@ -1,5 +1,6 @@
 """From a page to its forms, their labels and the request that a browser would send."""
 
+from formhunter.common.redaction import public_url
 from formhunter.forms.identity import form_id, is_token
 from formhunter.forms.model import Control, Form, Option, Submission
 from formhunter.forms.reader import read_forms
@@ -16,6 +17,7 @@ __all__ = [
     "entries",
     "form_id",
     "is_token",
+    "public_url",
     "read_forms",
     "target_of",
 ]

@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, quote, urlsplit
 
 from lxml import etree
 
+from formhunter.common.json_values import walk_json
 from formhunter.common.urls import resolve
 from formhunter.forms.model import WORDS, Control, Form
 from formhunter.page import Page, xml_root
@@ -106,13 +107,9 @@ def _codec(name: str) -> str | None:
 
 
 def _linked_data(page: Page) -> Iterator[tuple[str, str]]:
-    for document in page.structured_data:
-        values = [document]
-        for value in values:
-            if isinstance(value, dict | list):
-                values += value.values() if isinstance(value, dict) else value
-            if isinstance(value, dict) and "SearchAction" in str(value.get("@type")):
-                yield from _targets(value)
+    for _, value in walk_json(page.structured_data):
+        if isinstance(value, dict) and "SearchAction" in str(value.get("@type")):
+            yield from _targets(value)
 
 
 def _targets(action: dict[str, Any]) -> Iterator[tuple[str, str]]:

@@ -9,7 +9,7 @@ from formhunter.forms.labels import tidy, words_of
 from formhunter.forms.parser import Parser
 from formhunter.forms.tree import BREAK, CELLS, Node
 from formhunter.forms.values import BUTTON_TYPES, TICK_TYPES, prompt_of, whole_number
-from formhunter.page.visible import HEADINGS
+from formhunter.page.visible import HEADINGS, has_hiding_attribute
 
 _REACH = 40  # pieces of text looked at on each side of a control
 _SHORT = 50
@@ -19,7 +19,7 @@ _SENTENCE_ENDS = (".", "!", "。", "！")
 _EARLIER_HINT = re.compile(r"^\([^()]*\) (?=\w)")
 _UNIT = re.compile(r"[A-Z]{3}|[A-Z]{1,2}\$|\+\d+|https?://|www\.")
 _ASIDE_TAGS = HEADINGS | {"legend", "small", "a"}
-_ASIDE_STYLE = re.compile(r"hint|help|error|display:\s*none|\shidden(?:[\s=]|$)")
+_ASIDE_STYLE = re.compile("hint|help|error")
 _BRACKETED = re.compile(r"[(\[（][^()]*[)\]）]")
 _WIDEST = 40  # columns of a table
 
@@ -319,7 +319,8 @@ class _Lines:
 def _is_aside(node: Node) -> bool:
     if node.tag in _ASIDE_TAGS or (node.parent is not None and node.parent.tag in _ASIDE_TAGS):
         return True
-    return node.tag != "form" and _ASIDE_STYLE.search(node.source, 0, 200) is not None
+    is_note = _ASIDE_STYLE.search(node.source, 0, 200) is not None
+    return node.tag != "form" and (is_note or has_hiding_attribute(node.attributes.items()))
 
 
 def _headers_of(nodes: Iterable[Node], filled: Container[Node | None]) -> dict[Node, Node]:

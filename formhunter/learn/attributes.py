@@ -10,8 +10,9 @@ from typing import Literal, cast
 from stdnum import isbn
 
 from formhunter.common.text import fold, name_words, singular, words
+from formhunter.common.values import VALUE_TYPES
 from formhunter.common.word_lists import word_lists, word_set
-from formhunter.learn.examples import Example, ExampleField, ExampleSource
+from formhunter.learn.examples import ExampleField, ExampleSite, ExampleSource
 from formhunter.learn.wording import by_support, is_storable
 from formhunter.learn.wordnet import WordNet
 from formhunter.search.field_matching import FieldEvidence, field_name, match_fields, match_key
@@ -22,12 +23,7 @@ _LONGEST_LABEL = 3
 _MOST_ATTRIBUTES = 200
 _SINGLE_TYPES = frozenset({"year", "price", "salary", "isbn"})
 _ASIDE = re.compile(r"[(（].*")
-_PATTERNS: dict[ValueType, re.Pattern[str]] = {
-    "year": re.compile(r"1[5-9]\d\d|20\d\d"),
-    "date": re.compile(r"(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?[./]\d{4}).*"),
-    "price": re.compile(r"[A-Z]{0,2}[$€£¥] ?\d[\d.,]*|\d[\d., ]*([$€£¥元]|EUR|USD|GBP)"),
-    "number": re.compile(r"\d[\d.,]*( ?%)?"),
-}
+_TYPES_BY_SHAPE: tuple[ValueType, ...] = ("year", "date", "price", "number")
 LabelPlace = Literal["form", "results", "record_page"]
 
 
@@ -83,7 +79,7 @@ class LearnedAttribute:
 
 
 def attributes_in(
-    examples: Sequence[Example], topic_words: Collection[str], wordnet: WordNet
+    examples: Sequence[ExampleSite], topic_words: Collection[str], wordnet: WordNet
 ) -> list[LearnedAttribute]:
     """The attributes that the examples' forms and records have, each meaning once."""
     by_key: dict[str, LearnedAttribute] = {}
@@ -118,14 +114,21 @@ def type_of(attribute: LearnedAttribute, wordnet: WordNet) -> ValueType:
         return "salary"
     if 2 * sum(len(value) > 9 and isbn.is_valid(value) for value in values) > len(values):
         return "isbn"
-    for kind, pattern in _PATTERNS.items():
-        if 3 * sum(bool(pattern.fullmatch(value)) for value in values) > 2 * len(values):
+    for kind in _TYPES_BY_SHAPE:
+        if 3 * sum(_is_all(kind, value) for value in values) > 2 * len(values):
             return "price" if kind == "number" and "price" in named else kind
     if named:
         return named[0]
     if 2 * sum(wordnet.is_place(fold(value)) for value in values) > len(values):
         return "place"
     return "person" if wordnet.is_person(keys[0]) else "text"
+
+
+def _is_all(kind: ValueType, value: str) -> bool:
+    """Whether `value` is one value of that type. A time may follow a date, and % a number."""
+    whole = value.removesuffix("%").strip()
+    found = VALUE_TYPES[kind].find(whole)
+    return any(each.start() == 0 and (kind == "date" or each[0] == whole) for each in found)
 
 
 def _key_of(label: str, topic_words: Collection[str]) -> str:

@@ -52,7 +52,7 @@ class ExampleSource:
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class ExampleSite:
     """One example site: its sources, and the forms that were or were not taken for searches."""
 
     site: str

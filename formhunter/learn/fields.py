@@ -10,7 +10,7 @@ from formhunter.filling import site_words
 from formhunter.filling.advice import wording_of
 from formhunter.forms import Form
 from formhunter.learn.attributes import TITLE, LearnedAttribute, type_of
-from formhunter.learn.examples import Example
+from formhunter.learn.examples import ExampleSite
 from formhunter.learn.wording import by_support, is_ordinary, is_storable
 from formhunter.learn.wordnet import WordNet
 from formhunter.topics.model import TopicField
@@ -27,7 +27,7 @@ _MOST_WORDS = 40
 
 
 def learn_fields(
-    examples: Sequence[Example],
+    examples: Sequence[ExampleSite],
     attributes: Sequence[LearnedAttribute],
     theta: float,
     topic_words: Collection[str],
@@ -67,7 +67,7 @@ def learn_fields(
     return [replace(each, priority=place) for place, each in enumerate(ordered, 1)]
 
 
-def title_words(examples: Sequence[Example]) -> list[str]:
+def title_words(examples: Sequence[ExampleSite]) -> list[str]:
     """The words of the records' titles, those that most sites have first."""
     titles = (
         [record.title for source in example.sources for record in source.records]
@@ -92,13 +92,13 @@ def keyword_field(form: Form) -> str | None:
     return boxes[0].name if says_search and not is_narrow and is_storable(boxes[0].name) else None
 
 
-def keyword_fields(examples: Sequence[Example]) -> list[str]:
+def keyword_fields(examples: Sequence[ExampleSite]) -> list[str]:
     """The names that the examples give their keyword boxes, the most used first."""
     names = (filter(None, map(keyword_field, example.searches)) for example in examples)
     return list(by_support(names))[:_MOST_WORDS]
 
 
-def non_query_words(examples: Sequence[Example], topical: Collection[str]) -> list[str]:
+def non_query_words(examples: Sequence[ExampleSite], topical: Collection[str]) -> list[str]:
     """Words of rejected forms on several sites, which no search has and the topic does not use."""
     searching = set(_words_of(form for example in examples for form in example.searches))
     searching |= word_set("filling", "search") | word_set("keyword_fields", "names") | set(topical)
@@ -118,7 +118,7 @@ def _filling_rank(field: TopicField) -> tuple[bool, bool, bool, int]:
 
 
 def _parent(
-    child: LearnedAttribute, attributes: Sequence[LearnedAttribute], examples: Sequence[Example]
+    child: LearnedAttribute, attributes: Sequence[LearnedAttribute], examples: Sequence[ExampleSite]
 ) -> tuple[str | None, dict[str, str]]:
     """The narrowest choice whose value follows from the child's, and that value for each."""
     size = len(child.values)
@@ -143,7 +143,7 @@ def _named_in_options(child: LearnedAttribute, parent: LearnedAttribute) -> dict
 
 
 def _shown(
-    child: LearnedAttribute, parent: LearnedAttribute, examples: Sequence[Example]
+    child: LearnedAttribute, parent: LearnedAttribute, examples: Sequence[ExampleSite]
 ) -> dict[str, str]:
     """The parent's value for each of the child's, if the records always show them together."""
     inner, outer = ({each.label for each in one.uses} for one in (child, parent))

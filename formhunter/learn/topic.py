@@ -14,7 +14,7 @@ from formhunter.common.text import Phrases, fold, text_key, words
 from formhunter.common.word_lists import word_lists, word_set
 from formhunter.filling.site_words import language_of
 from formhunter.learn.attributes import attributes_in
-from formhunter.learn.examples import Example, ExampleSource
+from formhunter.learn.examples import ExampleSite, ExampleSource
 from formhunter.learn.fields import keyword_fields, learn_fields, non_query_words, title_words
 from formhunter.learn.vocabulary import learn_vocabulary
 from formhunter.learn.wording import inflections
@@ -45,7 +45,7 @@ class LearnedTopic:
 
 def learn_topic(
     name: str,
-    examples: Sequence[Example],
+    examples: Sequence[ExampleSite],
     *,
     theta: float,
     known: Sequence[Topic],
@@ -132,7 +132,7 @@ def topic_text(learned: LearnedTopic) -> str:
     return tomlkit.dumps(file)
 
 
-def _without_strays(examples: Sequence[Example], name: str) -> list[Example]:
+def _without_strays(examples: Sequence[ExampleSite], name: str) -> list[ExampleSite]:
     """The examples without their sources on another known topic.
 
     A topic that most sites are on is kept, since the new one may be a part of it.
@@ -159,7 +159,7 @@ def _match(source: ExampleSource, topics: Sequence[Topic]) -> TopicMatch:
     )
 
 
-def _kind_scores(examples: Sequence[Example]) -> dict[str, float]:
+def _kind_scores(examples: Sequence[ExampleSite]) -> dict[str, float]:
     sites = [[_match(source, ()).other_kinds for source in each.sources] for each in examples]
     return {
         kind: median(max(scores[kind] for scores in site) for site in sites)
@@ -178,7 +178,7 @@ def _is_the_topic(kind: str, score: float, names: Sequence[str]) -> bool:
 
 
 def _schema_types(
-    name: str, examples: Sequence[Example], own_kinds: Sequence[str], others: Sequence[Topic]
+    name: str, examples: Sequence[ExampleSite], own_kinds: Sequence[str], others: Sequence[Topic]
 ) -> tuple[str, ...]:
     declared = Counter(
         each
@@ -194,7 +194,7 @@ def _schema_types(
     return tuple(dict.fromkeys((own, *(each for each in shared if each not in taken), *inherited)))
 
 
-def _by_language(examples: Sequence[Example]) -> Mapping[str, list[Example]]:
+def _by_language(examples: Sequence[ExampleSite]) -> Mapping[str, list[ExampleSite]]:
     groups = defaultdict(list)
     for example in examples:
         groups[language_of(" ".join(example.sources[0].texts))].append(example)

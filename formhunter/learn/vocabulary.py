@@ -8,7 +8,7 @@ from formhunter.common.text import Phrases, fold, singular, text_key, words
 from formhunter.common.word_lists import word_lists
 from formhunter.filling import site_words
 from formhunter.learn.attributes import LearnedAttribute, type_of
-from formhunter.learn.examples import Example
+from formhunter.learn.examples import ExampleSite
 from formhunter.learn.wording import by_support, inflections, is_ordinary, is_storable
 from formhunter.learn.wordnet import WordNet
 from formhunter.topics.matching import kind_entries
@@ -31,7 +31,7 @@ class Vocabulary:
 
 def learn_vocabulary(
     names: Sequence[str],
-    examples: Sequence[Example],
+    examples: Sequence[ExampleSite],
     attributes: Sequence[LearnedAttribute],
     own_kinds: Sequence[str],
     overlaps: Sequence[str],
@@ -128,13 +128,13 @@ def _concepts(terms: Mapping[str, Sequence[str]]) -> tuple[Concept, ...]:
     )
 
 
-def _recurring_words(example: Example) -> list[str]:
+def _recurring_words(example: ExampleSite) -> list[str]:
     texts = dict.fromkeys(record.text for source in example.sources for record in source.records)
     counts = Counter(word for text in texts for word in site_words([text]))
     return [word for word, count in counts.most_common() if count >= max(2, len(texts) / 20)]
 
 
-def _page_words(example: Example) -> list[str]:
+def _page_words(example: ExampleSite) -> list[str]:
     texts = (text for source in example.sources for text in source.texts)
     lines = list(dict.fromkeys(line for text in texts for line in text.splitlines()))
     counts = Counter(word for line in lines[:_MOST_LINES] for word in site_words([line]))

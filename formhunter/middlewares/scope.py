@@ -20,7 +20,7 @@ class ScopeMiddleware:
         if resolve(request.url, "") is None or urlparse_cached(request).username is not None:
             raise FetchError("bad_url", "only plain http and https addresses are opened")
         host = host_of(request.url)
-        if not session.reach.allows_name(host):
+        if not session.allowed_hosts.allows_name(host):
             raise FetchError("address_refused", f"{host} is out of this seed's reach")
         if refusal := session.refusals.get(origin_of(request.url)):
             raise FetchError(refusal.reason, refusal.detail)

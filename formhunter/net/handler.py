@@ -70,7 +70,7 @@ async def _vetted_address(session: Session, host: str, timeout: float) -> Addres
     """Look `host` up once a session, so that its owner cannot change the answer later."""
     if host not in session.addresses:
         addresses = await _look_up(host, timeout)
-        if not all(session.reach.allows_address(host, address) for address in addresses):
+        if not all(session.allowed_hosts.allows_address(host, address) for address in addresses):
             raise FetchError("address_refused", f"{host} leads to a private address")
         session.addresses[host] = min(addresses, key=lambda address: address.version)
     return session.addresses[host]

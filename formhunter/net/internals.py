@@ -54,6 +54,7 @@ def check_names() -> None:
     """Raise IncompatibleLibraryError if a private name that this module uses is gone."""
     _require(cookies, "_split_domain")
     _require(Scraper, "_check_if_closing", "start_itemproc_async")
+    _require(Crawler, "_update_root_log_handler")
     _require(FeedExporter, "_close_slot")
     _require(_LenientHTTP11ClientProtocol, "_parser")
     library_pool = cast("Any", HTTPConnectionPool)(None)
@@ -189,6 +190,13 @@ class SlotClosingFeedExporter(FeedExporter):
 
     async def _close_slot(self, slot: FeedSlot, spider: Spider) -> None:
         await self.close_slot(slot, spider)
+
+
+class GuestCrawler(Crawler):
+    """A crawler that leaves the log alone. Scrapy's would take over that of a running crawl."""
+
+    def _update_root_log_handler(self) -> None:
+        pass
 
 
 class BrowserInternals:

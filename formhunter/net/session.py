@@ -41,7 +41,7 @@ class Session:
         self, crawler: Crawler, allowed_hosts: AllowedHosts, *, time_limit: float | None = None
     ) -> None:
         self.crawler = crawler
-        self.reach = allowed_hosts
+        self.allowed_hosts = allowed_hosts
         self.requests = 0
         """All that was sent, with redirects, retries and robots.txt."""
         self.max_requests: int | None = None

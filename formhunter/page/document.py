@@ -100,7 +100,7 @@ class Page:
         for base in self.root.iter("base"):
             href = base.get("href")
             if href is not None and next(base.iterancestors("template", "svg"), None) is None:
-                return resolve(self.url, href) or self.url
+                return resolve(self.url, href, self.encoding) or self.url
         return self.url
 
 

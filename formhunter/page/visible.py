@@ -34,10 +34,14 @@ def is_hidden(element: HtmlElement) -> bool:
     """Whether the element's own tag or attributes keep it, and all in it, from being shown."""
     if element.tag in _UNSHOWN:
         return True
-    for name, value in element.items():
+    # A page that hides all of itself does so only until its scripts have run.
+    return has_hiding_attribute(element.items()) and element.tag not in ("html", "body")
+
+
+def has_hiding_attribute(attributes: Iterable[tuple[str, str]]) -> bool:
+    for name, value in attributes:
         if name in _HIDING_ATTRIBUTES and _hides(name, value[:_MAX_ATTRIBUTE]):
-            # A page that hides all of itself does so only until its scripts have run.
-            return element.tag not in ("html", "body")
+            return True
     return False
 
 

@@ -15,8 +15,8 @@ from formhunter.net.failures import CrawlStoppedError
 from formhunter.pipelines.base import FormPipeline
 from formhunter.prequery import Decision
 from formhunter.prequery.scripted import handling_of, may_be_scripted
-from formhunter.results.first_probe import ACKNOWLEDGED, UNEXPECTED
 from formhunter.results.model import Finding
+from formhunter.results.reasons import Reason
 from formhunter.results.verdict import unverified
 
 _SEARCHES = frozenset({"deep_web", "site_search", "search_engine"})
@@ -89,7 +89,7 @@ class ProbePipeline(FormPipeline):
         for entry in history:
             if entry.verdict in _SEARCHES:
                 return None
-            if entry.reason in (ACKNOWLEDGED, UNEXPECTED):
+            if entry.reason in (Reason.ACKNOWLEDGED, Reason.UNEXPECTED_ANSWER):
                 forbidding = entry
             elif entry.reason in _A_SCRIPT_MAY_EXPLAIN:
                 forbidding = None  # it has passed the test since
@@ -117,7 +117,7 @@ class ProbePipeline(FormPipeline):
             if (
                 finding.reason == "needs_browser"
                 or second.verdict != "unverified"
-                or second.reason == UNEXPECTED
+                or second.reason == Reason.UNEXPECTED_ANSWER
             ):
                 context.used_browser = True
                 return in_browser, second

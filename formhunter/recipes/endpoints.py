@@ -10,6 +10,7 @@ from urllib.parse import quote, urlsplit
 from pydantic import ValidationError
 
 from formhunter.common.errors import LimitError
+from formhunter.common.json_values import members_of, walk_json
 from formhunter.common.redaction import public_url
 from formhunter.common.text import text_key
 from formhunter.filling import Meaning, Query
@@ -111,7 +112,7 @@ def learn_endpoint(
     others, those are kept whose `values` show in the requests. `secrets` are the tab's cookies.
 
     With no recipe, `evidence["endpoint"]` says why. Cookies and authorization are never kept, so
-    ask `crawl.browser_prober.stands_alone` whether the endpoint does without them; if not, or with
+    ask a new session whether the endpoint does without them; if not, or with
     no recipe, use `learn_recipe` with a `BrowserRequest` in its input.
     """
     why = "no_request_has_results"
@@ -340,10 +341,6 @@ def _share(titles: Sequence[str], shown: Counter[str]) -> float:
 
 
 def _lists(document: Any) -> Iterator[tuple[Place, list[dict[str, Any]]]]:
-    members: list[tuple[Place, Any]] = [((), document)]
-    for place, value in members:
-        if isinstance(value, dict) and len(place) < MAX_DEPTH:
-            members += (((*place, key), inner) for key, inner in value.items())
-        elif isinstance(value, list) and len(place) < MAX_DEPTH:
+    for place, value in walk_json(document, lambda value: members_of(value, 3), MAX_DEPTH - 1):
+        if isinstance(value, list):
             yield place, [json_fields(v) for v in value[:_MAX_ROWS] if isinstance(v, dict)]
-            members += (((*place, index), inner) for index, inner in enumerate(value[:3]))

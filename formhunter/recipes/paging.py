@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any, Literal, Protocol
 from urllib.parse import parse_qsl, urlsplit
 
+from formhunter.common.json_values import Members, object_members, walk_json
 from formhunter.common.text import squash
 from formhunter.common.urls import resolve, site_of
 from formhunter.common.word_lists import word_lists
@@ -398,13 +399,9 @@ def _slot(place: Place, value: object) -> Slot:
 
 def _stated(document: Any) -> Mapping[Place, Any]:
     """The answer's plain values, outermost first. Of a list only the last item can lead on."""
-    found = {}
-    members: list[tuple[Place, Any]] = [((), document)]
-    for place, value in members:
-        if isinstance(value, dict) and len(place) < MAX_DEPTH:
-            members += (((*place, key), inner) for key, inner in value.items())
-        elif isinstance(value, list) and value and len(place) < MAX_DEPTH:
-            members.append(((*place, -1), value[-1]))
-        elif place:
-            found[place] = value
-    return found
+
+    def members(value: Any) -> Members:
+        return [(-1, value[-1])] if isinstance(value, list) and value else object_members(value)
+
+    values = walk_json(document, members, MAX_DEPTH)
+    return {place: value for place, value in values if place and not isinstance(value, dict | list)}

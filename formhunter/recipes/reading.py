@@ -77,7 +77,8 @@ def _data_sheet(page: Page, layout: JsonLayout, total: str | None, query: str) -
     document = document_of(page) if layout.kind == "json" else declared_list(page)
     if document is None:
         return None
-    listing = _json_listing(document, layout, page.base_url)
+    encoding = "utf-8" if layout.kind == "json" else page.encoding
+    listing = _json_listing(document, layout, page.base_url, encoding)
     if layout.kind == "json":
         return Sheet(listing)
     if not listing.records:
@@ -124,7 +125,7 @@ def _html_sheet(
         raise StaleRecipeError("layout_changed")
     rows = _rows(found, layout)
     records = tuple(
-        read_record(row, title, page.base_url, headings)
+        read_record(row, title, page.base_url, headings, page.encoding)
         for row, title in zip(rows, found.values(), strict=True)
     )
     is_ranked = are_ranked(records) if layout.ranked is None else layout.ranked
@@ -178,7 +179,7 @@ def _heading_words(headings: Sequence[str]) -> list[list[str]]:
     return [[word for word in words(heading) if not word.isdecimal()] for heading in headings]
 
 
-def _json_listing(document: Any, layout: JsonLayout, base_url: str) -> Listing:
+def _json_listing(document: Any, layout: JsonLayout, base_url: str, encoding: str) -> Listing:
     parent, items = None, document
     for key in layout.path:
         try:
@@ -193,13 +194,15 @@ def _json_listing(document: Any, layout: JsonLayout, base_url: str) -> Listing:
         if isinstance(item, dict | list)
     ]
     records = tuple(
-        json_record(row, layout.title_key, base_url) for row in rows if layout.title_key in row
+        json_record(row, layout.title_key, base_url, encoding)
+        for row in rows
+        if layout.title_key in row
     )
     if link := layout.link:
         records = tuple(replace(each, url=link.fill(each.fields)) for each in records)
         if records and not any(record.url for record in records):
             raise StaleRecipeError("layout_changed")
-    stated = json_listing(document, base_url)
+    stated = json_listing(document, base_url, encoding)
     if 2 * len(records) < len(rows) or (items is None and stated.records):
         raise StaleRecipeError("layout_changed")
     return replace(stated, records=records, says_empty=items == [] or stated.total == 0)

@@ -20,9 +20,6 @@ from formhunter.results.reasons import Reason, Verdict
 from formhunter.results.record_pages import attributes_of
 from formhunter.results.records.finder import shown_lines
 
-ACKNOWLEDGED = Reason.ACKNOWLEDGED
-UNEXPECTED = Reason.UNEXPECTED_ANSWER
-
 _LONGEST_NOTICE = 300
 _LINES_READ = 40
 _SENTENCE_ENDS = tuple(".!。！")
@@ -48,13 +45,13 @@ class FirstProbe:
         reading = self.probe.reading
         if word := self._acknowledgement():
             evidence = {"first_probe": f'the answer says "{word}"'}
-            return Finding(Verdict.NOT_SEARCH, ACKNOWLEDGED, 0.8, None, evidence)
+            return Finding(Verdict.NOT_SEARCH, Reason.ACKNOWLEDGED, 0.8, None, evidence)
         if reading.total == 0 or (
             self._lists_results() if reading.records else self._found_nothing()
         ):
             return None
         evidence = {"first_probe": 'the answer is neither results nor "nothing found"'}
-        return Finding(Verdict.UNVERIFIED, UNEXPECTED, 0.0, None, evidence)
+        return Finding(Verdict.UNVERIFIED, Reason.UNEXPECTED_ANSWER, 0.0, None, evidence)
 
     @property
     def _query(self) -> str:

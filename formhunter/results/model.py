@@ -9,7 +9,6 @@ from formhunter.page import Page
 Kind = Literal[
     "database", "site_search", "search_engine", "no_results", "error", "login_wall", "bot_wall"
 ]
-Verdict = Literal["deep_web", "site_search", "search_engine", "not_search", "broken", "unverified"]
 Value = str | int | float
 
 

@@ -3,6 +3,7 @@
 from urllib.parse import urlsplit
 
 from formhunter.common.text import mentions
+from formhunter.common.values import shows_price_or_isbn
 from formhunter.common.word_lists import phrases, word_lists
 from formhunter.page import Page
 from formhunter.page.visible import text_of
@@ -11,8 +12,6 @@ from formhunter.results.hits import local_part
 from formhunter.results.model import Answer, Record
 from formhunter.results.outline import Outline, outline_of
 from formhunter.results.signals import (
-    ISBN,
-    PRICE,
     is_publishing_software,
     is_sentence,
     schema_leaning,
@@ -42,7 +41,7 @@ def score_record_page(page: Page) -> float:
         rest = rest.replace(paragraph, " ", 1)
     page_labels = phrases("verdicts", "pages", "labels")
     labels = sum(not page_labels.find(label) for label in attributes_of(outline))
-    has_price = bool(PRICE.search(rest) or ISBN.search(rest))
+    has_price = shows_price_or_isbn(rest)
     has_offer = bool(phrases("verdicts", "records", "offers").find(rest))
     has_byline = bool(phrases("verdicts", "pages", "bylines").find(rest))
     has_attributes = bool(labels) or has_price or has_offer

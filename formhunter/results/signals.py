@@ -7,6 +7,7 @@ from functools import cache
 from urllib.parse import unquote
 
 from formhunter.common.text import is_unspaced, name_words, text_key, words
+from formhunter.common.values import shows_price_or_isbn
 from formhunter.common.word_lists import phrases, word_lists
 from formhunter.page import Page
 from formhunter.results.hits import ShownRecord, local_part, share, shown_site
@@ -15,11 +16,6 @@ from formhunter.results.rules import Rules
 from formhunter.results.weights import weigh
 from formhunter.topics import Topic
 
-PRICE = re.compile(
-    r"(?:[$£€¥￥₹₩₽]|\b(?:USD|EUR|GBP|CHF|Rs\.?))\s?\d"
-    r"|\d\s?(?:[€₽円元원]|(?:USD|EUR|GBP|CHF|zł|kr|Kč|руб)\b)"
-)
-ISBN = re.compile(r"\b97[89](?:-?\d){10}\b|\bISBN\W{0,3}\d")
 # Not people and dates, which any blog post has.
 _TELLING_TYPES = frozenset({"price", "salary", "isbn", "organisation", "place"})
 _BARE_YEAR = re.compile(r"\W{0,2}(?:19\d|20[0-4])\d\W{0,2}")
@@ -134,7 +130,7 @@ def _has_named_attributes(records: Sequence[ShownRecord], topics: Sequence[Topic
 def _has_typed_attribute(shown: ShownRecord, typed_headings: set[str]) -> bool:
     items = _short_items(shown)
     text = " ".join(items)
-    if PRICE.search(text) or ISBN.search(text) or any(map(_BARE_YEAR.fullmatch, items)):
+    if shows_price_or_isbn(text) or any(map(_BARE_YEAR.fullmatch, items)):
         return True
     return not typed_headings.isdisjoint(shown.record.fields)
 

@@ -23,7 +23,7 @@ _IN_TITLE, _IN_FIELD, _IN_TEXT = 0.8, 0.7, 0.4
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class RankedRecord:
     """A record of one source, with all that merging and ranking need worked out once."""
 
     record: Record
@@ -42,21 +42,21 @@ class Entry:
 class _HitDraft:
     """The records that have been found so far to describe one thing."""
 
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[RankedRecord] = field(default_factory=list)
     sources: set[str] = field(default_factory=set)
     pages: dict[str, str | None] = field(default_factory=dict)
     """Its own page, by site."""
     traits: dict[Traits, None] = field(default_factory=dict)
 
 
-def entry_of(
+def ranked_record(
     record: Record,
     origin: Origin,
     roles: Roles,
     place: int = 0,
     match: float = 0,
     unchecked: tuple[str, ...] = (),
-) -> Entry:
+) -> RankedRecord:
     """A record made ready for merging. `place` is its rank in its source, from 0."""
     traits = traits_of(record, roles)
     fields = record.fields
@@ -67,10 +67,10 @@ def entry_of(
     start = "".join(traits.title + traits.series)[:_TITLE_START]
     outline = " ".join(word if word.isdecimal() else word[:2] for word in traits.title)
     blocks = tuple((key, maker) for key in {"".join(traits.title): 0, outline: 0, start: 0})
-    return Entry(record, origin, place, match, unchecked, traits, tuple(identifiers), blocks)
+    return RankedRecord(record, origin, place, match, unchecked, traits, tuple(identifiers), blocks)
 
 
-def merge(entries: Iterable[Entry], roles: Roles) -> list[list[Entry]]:
+def merge(entries: Iterable[RankedRecord], roles: Roles) -> list[list[RankedRecord]]:
     """The entries grouped by what they describe, each group with its fullest records first."""
     groups: list[_HitDraft] = []
     identified: dict[Hashable, _HitDraft] = {}
@@ -112,14 +112,14 @@ def match_of(record: Record, terms: frozenset[str]) -> float:
     return score / len(terms) + (1 - _IN_TITLE) * len(terms & title) / max(len(title), 1)
 
 
-def rank(groups: Iterable[Sequence[Entry]], limit: int | None = None) -> tuple[Hit, ...]:
+def rank(groups: Iterable[Sequence[RankedRecord]], limit: int | None = None) -> tuple[Hit, ...]:
     """A hit for each of the best `limit` groups, best first."""
     scored = sorted(((_score(group), group) for group in groups), key=lambda pair: -pair[0])
     return tuple(_hit(group, score) for score, group in scored[:limit])
 
 
 def _best_draft(
-    entry: Entry, blocks: dict[Hashable, list[_HitDraft]], roles: Roles
+    entry: RankedRecord, blocks: dict[Hashable, list[_HitDraft]], roles: Roles
 ) -> _HitDraft | None:
     """The hit that an entry belongs to, or None if it starts a new one."""
     traits, origin = entry.traits, entry.origin
@@ -161,7 +161,7 @@ def _is_ambiguous(groups: list[_HitDraft], roles: Roles) -> bool:
     )
 
 
-def _score(group: Sequence[Entry]) -> float:
+def _score(group: Sequence[RankedRecord]) -> float:
     score = (
         _MATCH * max(entry.match for entry in group)
         + _ORDER / (1 + min(entry.place for entry in group) / _HALVING_PLACE)
@@ -170,11 +170,11 @@ def _score(group: Sequence[Entry]) -> float:
     return score * _UNCHECKED if _unchecked(group) else score
 
 
-def _unchecked(group: Sequence[Entry]) -> tuple[str, ...]:
+def _unchecked(group: Sequence[RankedRecord]) -> tuple[str, ...]:
     return tuple(name for name in group[0].unchecked if all(name in e.unchecked for e in group))
 
 
-def _hit(group: Sequence[Entry], score: float) -> Hit:
+def _hit(group: Sequence[RankedRecord], score: float) -> Hit:
     fields: dict[str, Value] = {}
     origins: dict[tuple[str, str | None], Origin] = {}
     for entry in group:

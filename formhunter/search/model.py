@@ -6,7 +6,7 @@ from typing import Literal
 
 from formhunter.results.model import Value
 
-Status = Literal[
+OutcomeStatus = Literal[
     "waiting", "answered", "slow", "failed", "stale", "blocked", "suspended", "cannot_answer"
 ]
 
@@ -60,7 +60,7 @@ class Outcome:
 
     id: str
     site: str
-    status: Status
+    status: OutcomeStatus
     records: int = 0
     total: int | None = None
     seconds: float = 0.0

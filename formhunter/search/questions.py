@@ -10,7 +10,7 @@ from stdnum import isbn
 
 from formhunter.common.errors import InputError, LimitError
 from formhunter.common.text import is_unspaced, squash, words
-from formhunter.results.attributes import amounts, dates
+from formhunter.common.values import DATE, NUMBER, YEAR
 from formhunter.results.model import Record, Value
 from formhunter.search.likeness import is_same_person, name_of
 from formhunter.search.model import Question, Range
@@ -185,5 +185,5 @@ def _ordered(value: Value | None, kind: ValueType) -> Value | None:
     if value is None or (kind != "date" and not isinstance(value, str)):
         return value
     if kind == "date":
-        return dates.iso_date(str(value))
-    return dates.year(str(value)) if kind == "year" else amounts.number(str(value))
+        return DATE.parse(str(value))
+    return (YEAR if kind == "year" else NUMBER).parse(str(value))

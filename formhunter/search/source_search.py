@@ -10,11 +10,11 @@ from formhunter.net.failures import FetchError
 from formhunter.recipes import StaleRecipeError
 from formhunter.results.model import Record
 from formhunter.search.likeness import Roles
-from formhunter.search.merging import Entry, entry_of, match_of
-from formhunter.search.model import Origin, Outcome, Status
+from formhunter.search.merging import RankedRecord, match_of, ranked_record
+from formhunter.search.model import Origin, Outcome, OutcomeStatus
 from formhunter.search.questions import unchecked_in
 from formhunter.search.schema import Schema
-from formhunter.search.translation import Translation, Values
+from formhunter.search.translation import QueryValues, Translation
 from formhunter.sources.client import ResultPage, SourceClient
 from formhunter.sources.pool import ClientPool
 
@@ -33,16 +33,16 @@ class SourceSearch:
         self._terms = terms
         self._started = time.monotonic()
         self._seen: set[tuple[object, ...]] = set()
-        self.entries: list[Entry] = []
-        self.outcome = Outcome(forms[0].interface.id, forms[0].interface.site, "waiting")
+        self.entries: list[RankedRecord] = []
+        self.outcome = Outcome(forms[0].source.id, forms[0].source.site, "waiting")
 
     async def run(self, pool: ClientPool, wants_more: Callable[["SourceSearch"], bool]) -> None:
         """Ask by the best form. The next stands in for one that is stale or forbidden."""
         passed_over = ""
         for form in self._forms:
-            source = form.interface
+            source = form.source
             self.outcome = Outcome(source.id, source.site, "waiting")
-            status: Status
+            status: OutcomeStatus
             try:
                 with pool.borrow(source.recipe) as client:
                     await self._ask(client, form, wants_more)
@@ -61,7 +61,7 @@ class SourceSearch:
                 return
             passed_over = f"in place of {source.id} ({status}: {detail})"
 
-    def end(self, status: Status, detail: str) -> None:
+    def end(self, status: OutcomeStatus, detail: str) -> None:
         seconds = round(time.monotonic() - self._started, 3)
         self.outcome = replace(self.outcome, status=status, detail=detail, seconds=seconds)
 
@@ -82,7 +82,7 @@ class SourceSearch:
                 return
 
     def _take(self, records: Sequence[Record], start: int, form: Translation) -> None:
-        source = form.interface
+        source = form.source
         keys = [(each.title, each.url, each.text) for each in records]
         for place, (record, key) in enumerate(zip(records, keys, strict=True), start):
             if key in self._seen or (unchecked := unchecked_in(record, form.conditions)) is None:
@@ -90,12 +90,12 @@ class SourceSearch:
             shown = Record(record.title, record.url, self._schema.renamed(record.fields))
             origin = Origin(source.id, source.site, record.url)
             match = match_of(record, self._terms)
-            self.entries.append(entry_of(shown, origin, self._roles, place, match, unchecked))
+            self.entries.append(ranked_record(shown, origin, self._roles, place, match, unchecked))
         self._seen.update(keys)
 
 
 async def _in_turn(
-    client: SourceClient, queries: Sequence[Values], wants_more: Callable[[], bool]
+    client: SourceClient, queries: Sequence[QueryValues], wants_more: Callable[[], bool]
 ) -> AsyncGenerator[tuple[int, int, ResultPage, bool]]:
     """Each query's first page, then further ones: with its query, its place, and if more remain."""
     unfinished: dict[int, AsyncGenerator[ResultPage]] = dict(enumerate(map(client.pages, queries)))

@@ -25,7 +25,7 @@ from formhunter.search.schema import Attribute, Schema
 from formhunter.topics import Topic
 
 _MAX_QUERIES = 12
-Values = dict[str, str]
+QueryValues = dict[str, str]
 """What to type or choose, by field name."""
 
 _NEAR = 88
@@ -35,8 +35,8 @@ _NEAR = 88
 class Translation:
     """A question as the queries of one source, with what must be checked in its records."""
 
-    interface: SearchableSource
-    attempts: tuple[tuple[Values, ...], ...]
+    source: SearchableSource
+    attempts: tuple[tuple[QueryValues, ...], ...]
     """An attempt's queries are all asked. The next attempt is made only if they find nothing."""
     conditions: tuple[Condition, ...]
     has_keyword_box: bool
@@ -49,10 +49,10 @@ class Translation:
 class _Draft:
     """For each part of the question, the settings of which any one will do."""
 
-    parts: list[list[Values]] = dataclasses.field(default_factory=list)
+    parts: list[list[QueryValues]] = dataclasses.field(default_factory=list)
     taken: set[str] = dataclasses.field(default_factory=set)
 
-    def add(self, alternatives: list[Values]) -> None:
+    def add(self, alternatives: list[QueryValues]) -> None:
         self.parts.append(alternatives)
         self.taken.update(*alternatives)
 
@@ -87,7 +87,7 @@ def translate(
         conditions.append(Condition(name, attribute.type, wanted, key, is_exact))
 
     words = numbers[0] if isbn_forms(question.words) and not question.fields else question.words
-    keywords: list[list[Values]] = [[{}]]
+    keywords: list[list[QueryValues]] = [[{}]]
     if box and box not in draft.taken and (words or spare):
         # Some sources take several words for one phrase, and then find nothing.
         texts = dict.fromkeys([" ".join([words, *spare]).strip(), words or spare[0]])
@@ -149,18 +149,18 @@ def _compulsory(source: SearchableSource, schema: Schema) -> dict[str, list[str]
     return _compulsory_choices(source.recipe, asking)
 
 
-def _queries(parts: Sequence[list[Values]]) -> tuple[Values, ...]:
+def _queries(parts: Sequence[list[QueryValues]]) -> tuple[QueryValues, ...]:
     return tuple(
         {name: value for settings in chosen for name, value in settings.items()}
         for chosen in islice(product(*parts), _MAX_QUERIES)
     )
 
 
-def _respelled(queries: Sequence[Values], old: str, new: str) -> tuple[Values, ...]:
+def _respelled(queries: Sequence[QueryValues], old: str, new: str) -> tuple[QueryValues, ...]:
     return tuple({name: text.replace(old, new) for name, text in q.items()} for q in queries)
 
 
-def _keyword_box(recipe: Recipe) -> tuple[str | None, Values]:
+def _keyword_box(recipe: Recipe) -> tuple[str | None, QueryValues]:
     """The name of the box that searches every field, and the setting of its picker.
 
     The box that probing proved is the first choice.
@@ -180,7 +180,7 @@ def _keyword_box(recipe: Recipe) -> tuple[str | None, Values]:
 
 def _word_settings(
     words: str, source: SearchableSource, schema: Schema, taken: set[str]
-) -> list[Values]:
+) -> list[QueryValues]:
     """The ways to ask for words without a keyword box: as a title, a person or the main field."""
     recipe, settings = source.recipe, []
     for attribute in schema.attributes:
@@ -198,7 +198,7 @@ def _word_settings(
     return _text_settings(recipe, [Binding(main)], words)
 
 
-def _text_settings(recipe: Recipe, bindings: Sequence[Binding], text: str) -> list[Values]:
+def _text_settings(recipe: Recipe, bindings: Sequence[Binding], text: str) -> list[QueryValues]:
     for binding in bindings:
         control = recipe.field_named(binding.field)
         values = [text] if control.is_text_box else _nearest_options(control, text)
@@ -207,18 +207,18 @@ def _text_settings(recipe: Recipe, bindings: Sequence[Binding], text: str) -> li
     return []
 
 
-def _setting(binding: Binding, value: str) -> Values:
+def _setting(binding: Binding, value: str) -> QueryValues:
     picked = {binding.picker: binding.option or ""} if binding.picker else {}
     return {**picked, binding.field: value}
 
 
 def _range_settings(
     recipe: Recipe, bindings: Sequence[Binding], attribute: Attribute, wanted: Range
-) -> tuple[list[Values], bool]:
+) -> tuple[list[QueryValues], bool]:
     """The settings, and whether they ask for the range and no more."""
     ends = {"start": wanted.least, "end": wanted.most}
     unmet = {bound for bound, value in ends.items() if value is not None}
-    values: Values = {}
+    values: QueryValues = {}
     for binding in bindings:
         if binding.bound is None or (value := ends[binding.bound]) is None:
             continue
@@ -316,7 +316,7 @@ def _control(field: RecipeField) -> Control:
 
 
 def _cost(translation: Translation) -> tuple[int, ...]:
-    recipe = translation.interface.recipe
+    recipe = translation.source.recipe
     return (
         not translation.has_keyword_box,
         sum(not condition.is_searched for condition in translation.conditions),

@@ -16,6 +16,7 @@ from scrapy.utils.reactor import is_asyncio_reactor_installed, is_reactor_instal
 from twisted.internet import asyncioreactor
 from twisted.python import threadable
 
+from formhunter.net.internals import GuestCrawler
 from formhunter.spiders.base import GuardedSpider
 
 T = TypeVar("T")
@@ -148,7 +149,7 @@ class Engine(Generic[T]):
         settings.set_in_component_priority_dict("EXTENSIONS", LogCount, None)
         settings.setdict({"STATS_DUMP": False, "LOGSTATS_INTERVAL": 0}, "project")
         try:
-            await _GuestCrawler(CommandSpider, settings).crawl_async(task=serve)
+            await GuestCrawler(CommandSpider, settings).crawl_async(task=serve)
         except Exception as error:
             if self._has_started.is_set():
                 raise
@@ -156,13 +157,6 @@ class Engine(Generic[T]):
         finally:
             self._service = None
             self._has_started.set()
-
-
-class _GuestCrawler(Crawler):
-    """A crawler that leaves the log alone. Scrapy's would take over that of a running crawl."""
-
-    def _update_root_log_handler(self) -> None:
-        pass
 
 
 @cache

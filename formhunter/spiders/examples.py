@@ -12,7 +12,7 @@ from formhunter.common.redaction import public_url
 from formhunter.crawl.form_context import FormContext
 from formhunter.crawl.site_queue import ListQueue
 from formhunter.items import FormItem
-from formhunter.learn import Example, source_of
+from formhunter.learn import ExampleSite, source_of
 from formhunter.spiders.forms import FormsSpider
 from formhunter.topics import Topic
 
@@ -24,7 +24,7 @@ class Survey:
     topic: Topic
     """All that is known at first: its name."""
     known: Sequence[Topic]
-    examples: dict[str, Example] = field(default_factory=dict)
+    examples: dict[str, ExampleSite] = field(default_factory=dict)
     seeds: dict[str, list[str]] = field(default_factory=dict)
     """By site."""
     is_complete: bool = False
@@ -64,7 +64,7 @@ class ExamplesSpider(FormsSpider):
         form, decision, visit = context.form, context.decision, context.visit
         if decision is None:
             return
-        example = self._survey.examples.get(item.site, Example(item.site))
+        example = self._survey.examples.get(item.site, ExampleSite(item.site))
         if decision.kind == "search":
             example = replace(example, searches=(*example.searches, form))
         elif decision.reason == "safety_gate" or decision.kind != "other":

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
-from stdnum import isbn
-
 from formhunter.common.text import Phrases, is_unspaced, name_words, words
+from formhunter.common.values import ISBN
 from formhunter.common.word_lists import word_lists
 from formhunter.topics.model import Topic
 
@@ -18,8 +17,6 @@ _ENOUGH = 1.0
 _MOST_TEXTS = 200
 _MOST_CHARACTERS = 50_000
 _PASSAGE_WORDS = 20
-_ISBN = re.compile(r"(?<![\w-])(?:97[89][- ]?)?(?:\d[- ]?){9}[\dXx](?![\w-])")
-_CODE_LABEL = re.compile(r"isbn|\b(?:ean|gtin|upc|sku|asin)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,13 +163,7 @@ def _isbn_evidence(topic: Topic, records: Sequence[str], pages: Sequence[str]) -
 
 
 def _first_isbn(text: str) -> str | None:
-    for found in _ISBN.finditer(text, 0, _MOST_CHARACTERS):
-        number: str = isbn.compact(found[0])
-        # One phone number in eleven passes the check of a ten-digit ISBN.
-        is_code = _CODE_LABEL.search(text, max(0, found.start() - 20), found.start())
-        if (is_code or len(number) == 13) and isbn.is_valid(number):
-            return number
-    return None
+    return next((ISBN.parse(found[0]) for found in ISBN.find(text[:_MOST_CHARACTERS])), None)
 
 
 def _counts(terms: Phrases, texts: Iterable[list[str]]) -> Counter[str]:

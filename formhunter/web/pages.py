@@ -7,7 +7,7 @@ from contextlib import aclosing
 from datetime import UTC, datetime
 from functools import cache
 from importlib.resources import files
-from typing import Any, get_args
+from typing import Any
 from urllib.parse import urlencode
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
@@ -17,7 +17,8 @@ from starlette.responses import HTMLResponse, Response, StreamingResponse
 from formhunter.common.errors import InputError, LimitError
 from formhunter.common.terminal import printable
 from formhunter.common.urls import resolve
-from formhunter.results.model import Value, Verdict
+from formhunter.results.model import Value
+from formhunter.results.reasons import Verdict
 from formhunter.search.model import SearchResult
 from formhunter.search.schema import Schema
 from formhunter.web.backend import Backend
@@ -91,7 +92,7 @@ class Pages:
 
     async def forms(self, request: Request) -> Response:
         given = parameters(request, "site", "verdict", "page")
-        site, verdict, verdicts = given.get("site"), given.get("verdict"), get_args(Verdict)
+        site, verdict, verdicts = given.get("site"), given.get("verdict"), tuple(map(str, Verdict))
         if verdict and verdict not in verdicts:
             raise InputError(f"unknown verdict {verdict}; use {', '.join(verdicts)}")
         catalog = await self._backend.catalog()

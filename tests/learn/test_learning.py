@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from formhunter.common.errors import InputError
 from formhunter.filling.advice import advised
 from formhunter.forms import read_forms
-from formhunter.learn import Example, ExampleSource, WordNet, learn_topic, topic_text
+from formhunter.learn import ExampleSite, ExampleSource, WordNet, learn_topic, topic_text
 from formhunter.learn.examples import ExampleField, ExampleRecord
 from formhunter.learn.fields import keyword_field
 from formhunter.page import Page
@@ -30,7 +30,7 @@ def form_of(html):
 
 def example(site, *fields, rows=(), topic=None):
     asked = tuple(ExampleField("x", label, tuple(options)) for label, *options in fields)
-    return Example(site, (ExampleSource(asked, tuple(rows), topic=topic),))
+    return ExampleSite(site, (ExampleSource(asked, tuple(rows), topic=topic),))
 
 
 def learn(*examples, theta=0.5, wordnet=None):

@@ -138,7 +138,7 @@ async def test_a_later_retry_after_does_not_shorten_an_earlier_one(serve):
         both = (session.get(f"{server.url}/{name}") for name in "ab")
         await asyncio.gather(*both, return_exceptions=True)
         refused = pytest.raises(FetchError, match="asks us to wait")
-        with Session(session.crawler, session.reach) as other, refused:
+        with Session(session.crawler, session.allowed_hosts) as other, refused:
             await other.get(server.url)
 
     await drive(steps, ROBOTSTXT_OBEY=False, RETRY_TIMES=0)

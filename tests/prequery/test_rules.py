@@ -64,4 +64,4 @@ def test_request_rule_binds_links(rule):
 
 @each((*FORM_RULES, *LINK_RULES, *SCRIPT_RULES, *REQUEST_RULES))
 def test_rule_is_in_the_manual(rule):
-    assert f"`{rule.name}`" in (ROOT / "docs" / "prequery.md").read_text(encoding="utf-8")
+    assert f"`{rule.name}`" in (ROOT / "docs" / "safety.md").read_text(encoding="utf-8")

@@ -2,7 +2,7 @@ import pytest
 
 from formhunter.results.model import Record
 from formhunter.search.likeness import roles_of
-from formhunter.search.merging import entry_of, match_of, merge, rank
+from formhunter.search.merging import match_of, merge, rank, ranked_record
 from formhunter.search.model import Origin
 from formhunter.topics import load_topic
 
@@ -14,7 +14,9 @@ ACME = {"company": "Acme", "location": "Leeds"}
 def entries(roles, *rows, terms=frozenset()):
     records = [(source, Record(title, None, fields)) for source, title, fields in rows]
     return [
-        entry_of(r, Origin(source, source, f"http://{source}/{n}"), roles, n, match_of(r, terms))
+        ranked_record(
+            r, Origin(source, source, f"http://{source}/{n}"), roles, n, match_of(r, terms)
+        )
         for n, (source, r) in enumerate(records)
     ]
 

@@ -71,5 +71,5 @@ class DiscoveryQueue:
         self._sites.finish(visit.site, visit.moves)
         if visit.report.reason != "moved":
             self._candidates.credit(visit.site.name, visit.reward)
-        self._candidates.offer(visit.site.name, visit.session.reach, visit.leads)
+        self._candidates.offer(visit.site.name, visit.session.allowed_hosts, visit.leads)
         self._crawler.stats.set_value("formhunter/sites/waiting", self._candidates.size)

@@ -6,8 +6,6 @@ from formhunter.common.values import PRICE, SALARY, currency, number
 from formhunter.common.word_lists import phrases
 from formhunter.results.model import Value
 
-__all__ = ["current_price", "number", "price", "salary"]
-
 _LABEL_REACH = 20
 
 

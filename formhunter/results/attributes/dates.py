@@ -3,9 +3,7 @@
 import re
 
 from formhunter.common.text import words
-from formhunter.common.values import YEAR, YEAR_PATTERN, iso_date, year
-
-__all__ = ["cited_year", "day_first", "iso_date", "lone_date", "lone_year", "month_first", "year"]
+from formhunter.common.values import YEAR, YEAR_PATTERN, iso_date
 
 _MAX_WORDS = 8
 _CITED_YEAR = re.compile(rf"(?:[,.;] |[-–] |[(\[])[c©]?({YEAR_PATTERN})(?:[)\]]|\.?$|\. )")

@@ -112,7 +112,9 @@ def test_jobs(layout, expected):
 )
 def test_the_practice_sites_layouts(layout):
     hits = [
-        layouts.Hit(title, f"/book/{year}", {"Author": who, "Publisher": by, "Year": year}, Html())
+        layouts.ResultItem(
+            title, f"/book/{year}", {"Author": who, "Publisher": by, "Year": year}, Html()
+        )
         for title, who, by, year in BOOKS
     ]
     assert second(Page("https://a.example/s", layout(hits, "Title"))) == CITED
