@@ -20,7 +20,7 @@ from typing import Any, Self, TypeVar
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings, Settings
 
-from formhunter.catalog import Catalog
+from formhunter.catalog import Catalog, CatalogError
 from formhunter.catalog.opening import open_catalog
 from formhunter.common.errors import InputError, LimitError
 from formhunter.demo.hosting import practice_site_at
@@ -80,14 +80,16 @@ class AsyncClient:
         self._settings = Settings()
         self._settings.setmodule("formhunter.settings")
         self._settings.setdict(given, "cmdline")
-        self._names_catalog = catalog is not None
+        self._names_catalog = "FORMHUNTER_CATALOG" in given
         self._engine: Engine[_Service] | None = None
         self._is_closed = False
 
     async def __aenter__(self) -> Self:
-        # Paging by a recipe needs no catalogue, so the default one is opened at first use.
+        # Paging by a recipe needs no catalogue, so the default one may be missing.
+        forgiven = () if self._names_catalog else (CatalogError,)
         try:
-            await self._call(_Service.open if self._names_catalog else lambda _: asyncio.sleep(0))
+            with suppress(*forgiven):
+                await self._call(_Service.open)
         except BaseException:
             await self.close()
             raise
@@ -125,6 +127,9 @@ class AsyncClient:
 
         A source that fails raises nothing: see the result's `outcomes`.
         """
+
+        if not isinstance(limit, int | None) or not isinstance(deadline, int | float | None):
+            raise InputError("the limit must be a whole number, and the deadline a number")
 
         async def work(service: _Service) -> SearchResult:
             _, searcher = await service.open()
@@ -275,4 +280,7 @@ class _Service(ExitStack):
 
 
 def _as_text(fields: _Fields) -> dict[str, str]:
+    for name, value in fields.items():
+        if value is None:
+            raise InputError(f"the field {name} has no value")
     return {name: str(value) for name, value in fields.items()}

@@ -263,3 +263,21 @@ def test_a_reactor_that_does_not_run_is_refused():
         "asyncio.run(api.AsyncClient().schema('Book'))"
     )
     assert "must be the asyncio reactor" in python("-c", program).stderr
+
+
+@on_reactor
+async def test_arguments_of_the_wrong_type_are_input_errors(serve):
+    recipe = version_1(serve(paged()).url)
+    async with AsyncClient() as client:
+        with pytest.raises(InputError, match="whole number"):
+            await client.search("sea", topic="Book", limit="5")
+        with pytest.raises(InputError, match="no value"):
+            await anext(client.pages(recipe, {"q": None}))
+
+
+@on_reactor
+async def test_the_catalogue_is_the_one_at_hand_when_the_client_opens(serve, monkeypatch, tmp_path):
+    store(serve(paged()))
+    async with AsyncClient() as client:
+        monkeypatch.chdir(tmp_path.parent)
+        assert (await client.search("sea", topic="Book")).hits

@@ -27,6 +27,8 @@ _URL = re.compile(r"([^:/?#]+://)?(?(1)(?:[^/?#]*@)?([^/?#]*))([^?#]*)(?:\?([^#]
 _COOKIELESS_SEGMENT = re.compile(r"/\((?:(?:[A-Z]\([^()/]*\))+|[a-z0-9]{24})\)(?=/|$)", re.I)
 _PATH_PARAMETER = re.compile(r"(?:[;/]|%3[bB])([\w$.-]{1,40})(?:=|%3[dD])([^;/]*)")
 _PARAMETER = re.compile("(^|[&;])([^&;=]*)(?:=([^&;]*))?")
+# A fragment is a route if it has a "/", "!" or "?" before its first "=".
+_ROUTE = re.compile(r"(?=[^=&]*[/!?])([^?&]*)(?:([?&])(.*))?", re.S)
 _MIXED = re.compile("(?=[A-Za-z]*[0-9])[A-Za-z0-9]+")
 MAX_NESTING = 3
 CONCEALED = "REDACTED"
@@ -51,11 +53,10 @@ def public_link(url: str, keep: Keep | None = None) -> str:
     """As `public_url`, but with the fragment less its secrets: it may be what names a record."""
     address, mark, fragment = url.partition("#")
     if "=" in fragment:
-        route, sign, query = fragment.partition("?")
-        is_route = sign or fragment.startswith(("/", "!"))
-        route = _public_path(route, keep) if is_route else ""
-        query = _public_query(query if is_route else fragment, MAX_NESTING, keep)
-        fragment = f"{route}{sign if query else ''}{query}"
+        found = _ROUTE.fullmatch(fragment)
+        route, sign, query = found.groups("") if found else ("", "", fragment)
+        query = _public_query(query, MAX_NESTING, keep)
+        fragment = f"{_public_path(route, keep)}{sign if query else ''}{query}"
         mark = mark if fragment else ""
     return f"{_public_url(address, MAX_NESTING, keep)}{mark}{fragment}"
 

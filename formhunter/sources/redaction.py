@@ -20,6 +20,9 @@ _ADDRESS = re.compile(r"https?://.*|[/?]\S*", re.S)
 _HOST = re.compile(r"(?:https?://([^/?#]*))?")
 _CONCEALED_PARAMETER = re.compile(rf"(?<=[?&#])[^?&#]*={CONCEALED}(?:&|(?=#)|$)")
 
+_SESSION_NAME = re.compile("token|sess|sid|auth|secret|key", re.IGNORECASE)
+_VALUE = re.compile("=[^&;#]*")
+
 _Key = tuple[str, str]
 """A parameter's host and name. A field's host is empty."""
 
@@ -30,11 +33,17 @@ class Redactor:
     `ticket=` or `signature=` may hold a secret or a record's ID. A value that differs between the
     records of a page is an ID. One that they share is a secret, and so is a cookie's value.
     A page with one record shows neither, so what earlier pages showed is remembered.
+
+    A site may make a new `token=` or `sid=` for each link. So a random value under such a name
+    stays only in links that would be alike without it.
     """
 
     def __init__(self) -> None:
         self._identifiers: set[_Key] = set()
         self._secrets: set[_Key] = set()
+        self._shared_values: set[str] = set()
+        self._nameless_shapes: set[str] = set()
+        """The shapes of the links that name no record without their doubtful values."""
 
     def learn(self, page: Sequence[Record]) -> None:
         """Note which doubtful values differ between the records of a page."""
@@ -44,12 +53,21 @@ class Redactor:
             values = {(column, key): value for column, key, value in _doubtful_values(record)}
             for place, value in values.items():
                 columns[place][value] += 1
-        for (_, key), counts in columns.items():
-            commonest = max(counts.values())
-            if 2 * commonest <= counts.total():
+        hosts = Counter(_host(record.url) for record in page if record.url)
+        for (column, key), counts in columns.items():
+            ((commonest, count),) = counts.most_common(1)
+            # A session's ID is in all the links to its site, so one that most of them lack is not.
+            is_rare = column is None and 2 * counts.total() <= hosts[key[0]]
+            if 2 * count <= counts.total() or (is_rare and count == 1):
                 self._identifiers.add(key)
-            elif commonest == counts.total() > 1:
+            elif count > 1:
                 self._secrets.add(key)
+                self._shared_values.add(commonest)
+        self._learn_shapes({url for record in page for _, url in _addresses(record)})
+
+    def _learn_shapes(self, urls: set[str]) -> None:
+        bare_links = Counter(public_link(url) for url in urls if doubtful_parameters(url))
+        self._nameless_shapes |= {_shape(link) for link, count in bare_links.items() if count > 1}
 
     def is_unsure(self, page: Sequence[Record], cookies: Collection[str]) -> bool:
         """Whether all records have a doubtful value that no page has shown to be ID or secret."""
@@ -74,7 +92,8 @@ class Redactor:
             value
             for record in page
             for _, key, value in _doubtful_values(record)
-            if key not in self._identifiers and looks_random(value) and value not in query
+            if key not in self._identifiers or value in self._shared_values
+            if looks_random(value) and value not in query
         }
         links = {url: self._link(url, secrets) for each in page for _, url in _addresses(each)}
         links = {url: _without_concealed(link) for url, link in conceal(links, secrets).items()}
@@ -86,7 +105,11 @@ class Redactor:
 
     def _link(self, url: str, secrets: set[str]) -> str:
         def is_identifier(name: str, value: str) -> bool:
-            return (_host(url), name) in self._identifiers and value not in secrets
+            is_secret = value in secrets or value in self._shared_values
+            if is_secret or (_host(url), name) not in self._identifiers:
+                return False
+            may_be_token = _SESSION_NAME.search(name) and looks_random(value)
+            return not may_be_token or _shape(public_link(url)) in self._nameless_shapes
 
         return public_link(url, is_identifier)
 
@@ -131,6 +154,11 @@ def _doubtful_values(record: Record) -> Iterator[tuple[str | None, _Key, str]]:
     for column, held in record.fields.items():
         if isinstance(held, str) and looks_random(held) and is_secret_name(column):
             yield column, ("", column), held
+
+
+def _shape(link: str) -> str:
+    """A link without the values of its parameters."""
+    return _VALUE.sub("=", link)
 
 
 def _host(url: str) -> str:

@@ -14,6 +14,8 @@ from formhunter.common.redaction import doubtful_parameters, public_link
         ("http://h/#access_token=abc&id=5", "http://h/#id=5"),
         ("http://h/#/book?token=abc&id=5", "http://h/#/book?id=5"),
         ("http://h/#/book;jsessionid=abc?token=abc", "http://h/#/book"),
+        ("http://h/#/book/5&access_token=abc", "http://h/#/book/5"),
+        ("http://h/#book/5/token=abc", "http://h/#book/5"),
         ("http://me:pw@h/1?PHPSESSID=abc#top", "http://h/1#top"),
     ],
 )

@@ -1,5 +1,6 @@
 """Records keep their IDs and lose their secrets, whoever asks for them."""
 
+import hashlib
 import json
 import sqlite3
 from contextlib import closing
@@ -97,6 +98,40 @@ def test_a_shared_secret_leaves_fields_and_text_too():
 def test_one_odd_link_does_not_make_a_session_id_public(others):
     page = [Record("A", url) for url in (f"http://h/1?sid={SECRET}", *others)]
     assert redacted(page)[0].url == "http://h/1"
+
+
+def tokens():
+    return (hashlib.sha256(bytes([n])).hexdigest() for n in range(3))
+
+
+def links(*pages):
+    """The last page's links, after all the pages have been seen."""
+    redactor = Redactor()
+    for urls in pages:
+        redactor.learn(page := [Record("A", f"http://h{url}") for url in urls])
+    return [record.url.removeprefix("http://h") for record in redactor.redact(page)]
+
+
+def test_a_name_that_holds_ids_in_some_links_may_hold_the_session_in_others():
+    shelves = ["/shelf?sid=shelf00062", "/shelf?sid=shelf00063"]
+    books = [f"/book?id={n}&sid={SECRET}" for n in range(3)]
+    assert links([books[0], *shelves]) == ["/book?id=0", *shelves]
+    assert links(shelves, books) == ["/book?id=0", "/book?id=1", "/book?id=2"]
+    assert links(shelves, books[:1]) == ["/book?id=0"]
+
+
+@pytest.mark.parametrize("name", ["token", "sid", "session_id"])
+def test_a_token_for_each_link_stays_only_if_nothing_else_names_the_record(name):
+    named = [f"/book?id={n}&{name}={token}" for n, token in enumerate(tokens())]
+    assert links(named) == ["/book?id=0", "/book?id=1", "/book?id=2"]
+    nameless = [f"/book?{name}={token}" for token in tokens()]
+    assert links(nameless) == nameless
+    assert links(nameless, nameless[:1]) == nameless[:1]
+
+
+def test_the_only_link_with_a_ticket_keeps_it():
+    urls = ["/book/61", "/book?ticket=1062", "/book/63"]
+    assert links(urls) == urls
 
 
 def test_search_keeps_a_route_in_the_fragment(serve):
