@@ -28,7 +28,6 @@ class Command(command.Command):
         from formhunter.results.attributes import annotate, annotate_as
         from formhunter.results.model import Answer
         from formhunter.results.reading import read_probe
-        from formhunter.results.records import Listing
         from formhunter.results.topic import topic_of_probes
         from formhunter.topics import known_topics, load_topic
 
@@ -37,28 +36,33 @@ class Command(command.Command):
         page = read_page(args[0], opts.url, opts.encoding)
         topics = known_topics() if opts.topic is None else (load_topic(opts.topic),)
         probe = read_probe(Answer(page, opts.query), (), topics)
-        reading = probe.reading
-        listing = probe.listing or Listing(reading.records)
+        result_page = probe.result_page
         if opts.topic is not None:
-            found = annotate_as(page, listing, topics[0])
-        elif reading.kind == "search_engine":
-            found = annotate(page, listing, ())
+            found = annotate_as(page, result_page, topics[0])
+        elif probe.kind == "search_engine":
+            found = annotate(page, result_page, ())
         elif name := topic_of_probes(ProbeSet(page, (), [probe], topics)):
-            found = annotate_as(page, listing, next(each for each in topics if each.name == name))
+            found = annotate_as(
+                page, result_page, next(each for each in topics if each.name == name)
+            )
         else:
-            found = annotate(page, listing, topics)
+            found = annotate(page, result_page, topics)
         if opts.json:
             records = [
                 {"title": each.title, "url": each.url, "fields": dict(each.fields)}
                 for each in found
             ]
-            summary = {"kind": reading.kind, "total": reading.total, "next_url": reading.next_url}
-            print_json({**summary, "records": records, "evidence": reading.evidence})
+            summary = {
+                "kind": probe.kind,
+                "total": result_page.total,
+                "next_url": result_page.next_url,
+            }
+            print_json({**summary, "records": records, "evidence": probe.evidence})
             return
-        total = "not stated" if reading.total is None else reading.total
-        print_line(f"Kind: {reading.kind}   Records: {len(reading.records)}   Total: {total}")
-        print_line(f"Next page: {reading.next_url or 'none'}")
-        if reading.records:
+        total = "not stated" if result_page.total is None else result_page.total
+        print_line(f"Kind: {probe.kind}   Records: {len(result_page.records)}   Total: {total}")
+        print_line(f"Next page: {result_page.next_url or 'none'}")
+        if result_page.records:
             rows = [
                 (each.title, "; ".join(f"{k}: {v}" for k, v in each.fields.items()), each.url)
                 for each in found

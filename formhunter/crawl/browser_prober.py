@@ -82,10 +82,12 @@ class BrowserProber(Prober):
         observations = [
             replace(
                 seen,
-                titles=[record.title for record in probe.reading.records],
-                links={record.title: record.url for record in probe.reading.records if record.url},
+                titles=[record.title for record in probe.result_page.records],
+                links={
+                    record.title: record.url for record in probe.result_page.records if record.url
+                },
             )
-            for seen, probe in zip(self._observations, probe_set.studies, strict=True)
+            for seen, probe in zip(self._observations, probe_set.probes, strict=True)
         ]
         secrets = self._cookies | context.secrets()
         if rendered:
@@ -117,8 +119,10 @@ class BrowserProber(Prober):
         seen = self._observations[0]
         asking = [each for each in seen.exchanges if mentions(unquote_plus(each.url), seen.words)]
         posts = [each for each in seen.exchanges if each.method == "POST"]
-        is_answered = not asking or any(_is_listing(each) or not _is_data(each) for each in asking)
-        return is_answered and all(map(_is_listing, posts))
+        is_answered = not asking or any(
+            _is_result_page(each) or not _is_data(each) for each in asking
+        )
+        return is_answered and all(map(_is_result_page, posts))
 
     async def _send(self, query: Query) -> Probe:
         start, refused = len(self._tab.exchanges), len(self._tab.refused)
@@ -126,7 +130,7 @@ class BrowserProber(Prober):
         if len(self._tab.exchanges) == start and len(self._tab.refused) > refused:
             self._refusal = self._tab.refused[refused]
         probe = await self._probing(query).read(answer)
-        if probe.reading.kind == "database" and not self._has_paged:
+        if probe.kind == "database" and not self._has_paged:
             with suppress(FetchError):  # its request shows how the endpoint pages
                 self._has_paged = await self._driver.more() is not None
         others = {name: v for name, v in self._driver.chosen.items() if name != query.field}
@@ -141,9 +145,9 @@ def _is_data(exchange: Exchange) -> bool:
     return (exchange.text or "").lstrip().startswith("{")
 
 
-def _is_listing(exchange: Exchange) -> bool:
-    listing = find_records(Page(exchange.url, exchange.text or ""))
-    return bool(listing.records) or listing.says_empty or listing.total == 0
+def _is_result_page(exchange: Exchange) -> bool:
+    result_page = find_records(Page(exchange.url, exchange.text or ""))
+    return bool(result_page.records) or result_page.says_empty or result_page.total == 0
 
 
 async def _works_without_browser(session: Session, recipe: Recipe) -> bool:

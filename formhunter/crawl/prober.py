@@ -86,10 +86,12 @@ class Prober:
         """The recipe of a form that `run` has found to be a source, and how its check went."""
         context, probe_set = self._context, self._context.probe_set
         assert probe_set is not None
-        if len(probe_set.fruitful) == 1 and await self._send_check(probe_set):
-            probe_set = replace(probe_set, probes=[*probe_set.probes, self._probes[-1]])
+        has_check = len(probe_set.fruitful) == 1 and await self._send_check(probe_set)
         renew: Renewal = "session" if _may_have_tokens(context.form) else "never"
         try:
+            if has_check:
+                probes = await self._compare([*probe_set.probes, self._probes[-1]])
+                probe_set = replace(probe_set, probes=probes)
             request = learn_request(
                 context.page_id,
                 context.form,
@@ -115,7 +117,7 @@ class Prober:
         answer, page = self._probes[0].answer, self._context.page
         if answer.page.text == page.text:
             return may_be_scripted(self._form, page)
-        if answer.status != 200 or any(p.reading.total == 0 for p in self._probes):
+        if answer.status != 200 or any(p.result_page.total == 0 for p in self._probes):
             return False
         return is_script_shell(answer, outline_of(answer.page))
 
@@ -157,7 +159,7 @@ class Prober:
         (probe,) = probe_set.fruitful
         first = next(query for query, _ in self._tried if query.words == probe.answer.query)
         asked = {query.words for query, _ in self._tried}
-        found = site_words([record.title for record in probe.reading.records])
+        found = site_words([record.title for record in probe.result_page.records])
         word = next((word for word in found if word not in asked), None)
         if word is None or first.values[first.field] != first.words:
             return False
@@ -179,12 +181,12 @@ class Prober:
                 return
             if self._is_pointless_to_go_on():
                 return
-            if probe.reading.records and not query.is_control:
-                found = site_words([record.title for record in probe.reading.records])
+            if probe.result_page.records and not query.is_control:
+                found = site_words([record.title for record in probe.result_page.records])
                 words = list(dict.fromkeys([*found[:5], *words]))
 
     async def _passes_first_test(self, query: Query, probe: Probe) -> bool:
-        if probe.reading.is_failure:
+        if probe.is_failure:
             # Nothing acts at a missing address, and some searches send 404 for no records.
             answer = probe.answer
             return answer.status in (404, 410) and answer.request_url in (None, answer.page.url)
@@ -208,7 +210,7 @@ class Prober:
     async def _ask(self, query: Query) -> Probe:
         probe = await self._send(query)
         self._probes.append(probe)
-        self._tried.append((query, len(probe.reading.records)))
+        self._tried.append((query, len(probe.result_page.records)))
         return probe
 
     def _topic_of(self, finding: Finding) -> Topic | None:
@@ -246,9 +248,7 @@ class Prober:
     async def _judge(self) -> Finding:
         form = self._form
         labels = [c.label for c in form.controls if c.label and c.name in self._decision.usable]
-        probes = await run_in_thread_if_large(
-            self._pages(), partial(compare, self._probes, self._topics)
-        )
+        probes = await self._compare(self._probes)
         probe_set = ProbeSet(self._shown, labels, probes, self._topics)
         wanted = await run_in_thread_if_large(
             self._pages(), partial(record_pages_wanted, probe_set)
@@ -261,6 +261,9 @@ class Prober:
         surface = await self._visit.surface.among(sample, may_guess=may_guess)
         probe_set = self._context.probe_set = replace(probe_set, surface=surface)
         return await run_in_thread_if_large(read, partial(judge_probes, probe_set))
+
+    async def _compare(self, probes: Sequence[Probe]) -> tuple[Probe, ...]:
+        return await run_in_thread_if_large(self._pages(), partial(compare, probes, self._topics))
 
     def _pages(self) -> list[Page]:
         return [probe.answer.page for probe in self._probes]
@@ -276,10 +279,12 @@ class Prober:
         return answer.page if answer.status == 200 else None
 
     def _answered(self) -> int:
-        return sum(bool(probe.reading.records) for probe in self._probes if not probe.is_control)
+        return sum(
+            bool(probe.result_page.records) for probe in self._probes if not probe.is_control
+        )
 
     def _is_pointless_to_go_on(self) -> bool:
-        kinds = [probe.reading.kind for probe in self._probes]
+        kinds = [probe.kind for probe in self._probes]
         if self.is_left_to_script():
             return True
         return kinds[-1] == "login_wall" or kinds[-_MAX_ERRORS:] == ["error"] * _MAX_ERRORS

@@ -26,6 +26,6 @@ class Probing:
     topics: Sequence[Topic]
 
     async def read(self, answer: Answer) -> Probe:
-        """The finished probe. The verdict and the recipe are made from this reading."""
+        """The finished probe, from which the verdict and the recipe are made."""
         read = partial(read_probe, answer, self.earlier, self.topics, is_control=self.is_control)
         return await run_in_thread_if_large([answer.page], read)

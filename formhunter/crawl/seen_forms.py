@@ -101,10 +101,14 @@ def _columns_searched(form: Form, page: Page, classifier: Classifier) -> list[st
     if not is_own_page or not judge_form(form, classifier).searchable:
         return []
     try:
-        listing = find_records(page)
+        result_page = find_records(page)
     except LimitError:
         return []
-    keys = listing.records[0].fields if listing.source == "json" and listing.records else ()
+    keys = (
+        result_page.records[0].fields
+        if result_page.source == "json" and result_page.records
+        else ()
+    )
     # A sorted column's heading may show an arrow or its rank.
-    names = (" ".join(filter(str.isalpha, words(name))) for name in listing.headings or keys)
+    names = (" ".join(filter(str.isalpha, words(name))) for name in result_page.headings or keys)
     return sorted(set(names) - {""})

@@ -10,8 +10,8 @@ from formhunter.harvest.model import Entry, Query, Scope, Step, values_of
 from formhunter.harvest.planner import Planner
 from formhunter.net.failures import FetchError
 from formhunter.recipes import StaleRecipeError
-from formhunter.results.model import Record
-from formhunter.sources.client import ResultPage, SourceClient
+from formhunter.results.model import Record, ResultPage
+from formhunter.sources.client import SourceClient
 from formhunter.sources.redaction import Redactor
 
 logger = logging.getLogger(__name__)
@@ -127,7 +127,7 @@ class Harvester:
         try:
             if step.page == 1 or self._pages is None:
                 self._pages = await self._open(step)
-            page = await anext(self._pages, ResultPage((), None, False))
+            page = await anext(self._pages, ResultPage())
         except (FetchError, StaleRecipeError) as error:
             if error.reason == "cut_short" and isinstance(error, FetchError):
                 self._note_cut(error)

@@ -9,9 +9,9 @@ from formhunter.filling.controls import changeable, real_options, says
 from formhunter.forms import Form
 from formhunter.prequery.judge import Decision
 from formhunter.results import ProbeSet
+from formhunter.results.features import schema_types
 from formhunter.results.outline import outline_of
 from formhunter.results.record_pages import attributes_of
-from formhunter.results.signals import schema_types
 from formhunter.topics.model import Topic
 
 _MOST_OPTIONS = 300
@@ -80,7 +80,7 @@ def source_of(
         [record.title, {key: str(value) for key, value in record.fields.items()}, record.text]
         for record in {record.text: record for record in probe_set.records}.values()
     ]
-    pages = [*(study.answer.page for study in probe_set.fruitful), *probe_set.record_pages]
+    pages = [*(probe.answer.page for probe in probe_set.fruitful), *probe_set.record_pages]
     record_pages = [attributes_of(outline_of(page)) for page in probe_set.record_pages]
     texts = [page.visible_text[:_MOST_CHARACTERS] for page in (probe_set.form_page, *pages)]
     return ExampleSource(

@@ -13,7 +13,8 @@ from formhunter.prequery.describe import describe_fields
 from formhunter.recheck.changes import Change, hit_change, shown_fields
 from formhunter.recipes import Recipe, Sample, StaleRecipeError, freshness
 from formhunter.recipes.requests import is_same_form
-from formhunter.sources.client import ResultPage, SourceClient
+from formhunter.results.model import ResultPage
+from formhunter.sources.client import SourceClient
 
 _BAD_REQUEST = frozenset({"http_400", "http_419", "http_422"})
 # An outage, unless the form has changed too: then the old request may be what it trips over.

@@ -61,7 +61,7 @@ class Candidate:
         self.recipe = _readable(line["recipe"])
         self._client = SourceClient(context.visit.session, self.recipe) if self.recipe else None
         probes = context.probe_set.fruitful if context.probe_set else ()
-        self._titles = {text_key(r.title) for probe in probes for r in probe.reading.records}
+        self._titles = {text_key(r.title) for probe in probes for r in probe.result_page.records}
         self._asked: set[str] = set()
 
     async def likeness(self, source: Source) -> float:

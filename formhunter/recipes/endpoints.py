@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Protocol
 from urllib.parse import quote, urlsplit
 
@@ -30,13 +29,12 @@ from formhunter.recipes.model import (
     StaleRecipeError,
 )
 from formhunter.recipes.paging import learn_paging
-from formhunter.recipes.reading import read_sheet
+from formhunter.recipes.reading import read_by_layouts
 from formhunter.recipes.requests import acts, endpoint_submission
 from formhunter.recipes.slots import differ_only_at, holds_secret, slots_for
 from formhunter.results import ProbeSet
-from formhunter.results.model import Answer, Probe, Reading, Record
-from formhunter.results.reading import Study
-from formhunter.results.records import Listing, find_records
+from formhunter.results.model import Answer, Kind, Probe, Record, ResultPage
+from formhunter.results.records import find_records
 from formhunter.results.records.documents import bare_json, json_fields
 from formhunter.topics import Topic
 
@@ -82,19 +80,8 @@ class Observation:
 class _Heard:
     seen: Observation
     exchange: Exchange
-    listing: Listing = field(default_factory=Listing)
+    result_page: ResultPage = field(default_factory=ResultPage)
     following: Exchange | None = None
-
-
-@dataclass(frozen=True)
-class _GuidedTrial(ProbeSet):
-    """Probes whose records the page has shown, so that they need not be looked for again."""
-
-    guided: tuple[Study, ...] = ()
-
-    @cached_property
-    def studies(self) -> tuple[Study, ...]:
-        return self.guided
 
 
 def learn_endpoint(
@@ -140,7 +127,7 @@ def learn_endpoint(
     return None, {"check": "failed", "endpoint": why}
 
 
-def shown_listing(page: Page, query: str, titles: Sequence[str]) -> Listing | None:
+def shown_result_page(page: Page, query: str, titles: Sequence[str]) -> ResultPage | None:
     """The answer's list that has most of these titles. A page may show only the start of it."""
     shown = Counter(map(text_key, titles))
     own = find_records(page, query)
@@ -149,10 +136,10 @@ def shown_listing(page: Page, query: str, titles: Sequence[str]) -> Listing | No
         for key in dict.fromkeys(key for row in rows[:5] for key in row):
             if (share := _share([str(row.get(key, "")) for row in rows], shown)) > score:
                 try:
-                    listing = read_sheet(page, [JsonLayout(path=path, title_key=key)]).listing
+                    result_page = read_by_layouts(page, [JsonLayout(path=path, title_key=key)])
                 except StaleRecipeError:
                     continue
-                best, score = replace(listing, json_path=path, title_key=key), share
+                best, score = replace(result_page, json_path=path, title_key=key), share
     return best if score >= _ENOUGH else None
 
 
@@ -190,10 +177,10 @@ def _carriers(observations: Sequence[Observation]) -> Iterator[list[_Heard]]:
         for index, exchange in enumerate(calls):
             route = _route(exchange, seen.words)
             if route not in best and (
-                listing := shown_listing(_page(exchange), seen.words, seen.titles)
+                result_page := shown_result_page(_page(exchange), seen.words, seen.titles)
             ):
                 later = (e for e in calls[index + 1 :] if _continues(exchange, e))
-                best[route] = _Heard(seen, exchange, listing, next(later, None))
+                best[route] = _Heard(seen, exchange, result_page, next(later, None))
         for route, heard in best.items():
             by_route.setdefault(route, []).append(heard)
     ranked = sorted(by_route.values(), key=lambda all_: (-len(all_), -_richness(all_)))
@@ -202,7 +189,7 @@ def _carriers(observations: Sequence[Observation]) -> Iterator[list[_Heard]]:
 
 def _richness(heard: Sequence[_Heard]) -> int:
     """How much a response says. Suggestions may have the titles of results, but say less."""
-    return sum(len(record.text) for each in heard for record in each.listing.records)
+    return sum(len(record.text) for each in heard for record in each.result_page.records)
 
 
 def _route(exchange: Exchange, words: str) -> object:
@@ -272,18 +259,16 @@ def _learn(
         return None, {"check": "failed", "endpoint": "paging_unknown"}
     if slot:
         request = request.model_copy(update={"slots": {**request.slots, PAGE: (slot,)}})
-    studies, probes, queries = [], [], []
+    probes, queries = [], []
     for each in heard:
-        seen, listing, name = each.seen, each.listing, fields[0].name
+        seen, name = each.seen, fields[0].name
         answer = Answer(_page(each.exchange), seen.words, each.exchange.status)
-        reading = Reading("database", listing.records, listing.total, listing.next_url)
-        if seen.is_control:
-            reading = replace(reading, kind="no_results")
-        studies.append(Study(answer, reading, listing=listing if listing.records else None))
-        probes.append(Probe(answer, reading, seen.is_control))
+        kind: Kind = "no_results" if seen.is_control else "database"
+        probes.append(Probe(answer, kind, each.result_page, is_control=seen.is_control))
         chosen = {key: value for key, value in seen.values.items() if key in request.slots}
         queries.append(Query({**chosen, name: seen.words}, seen.words, name, seen.is_control))
-    probe_set = _GuidedTrial(Page(request.page_url, ""), (), probes, (), guided=tuple(studies))
+    # The page has shown which records are right, so the probes are not compared.
+    probe_set = ProbeSet(Page(request.page_url, ""), (), probes, ())
     recipe_input = RecipeInput(
         None, None, request, probe_set, queries, topic, fields=tuple(fields), paging=paging
     )
@@ -291,7 +276,7 @@ def _learn(
     if recipe is None:
         return None, {**evidence, "endpoint": "unreadable"}
     link = learn_link(
-        [record for each in heard for record in each.listing.records],
+        [record for each in heard for record in each.result_page.records],
         {title: url for each in heard for title, url in each.seen.links.items()},
     )
     layouts = tuple(
@@ -305,7 +290,7 @@ def _paging(heard: Sequence[_Heard]) -> tuple[Paging | None, Slot | None]:
     for each in sorted(heard, key=lambda each: each.following is None):
         second = _call(each.following) if each.following else None
         paging, slot = learn_paging(
-            _call(each.exchange), _page(each.exchange), each.listing, second
+            _call(each.exchange), _page(each.exchange), each.result_page, second
         )
         if paging.by:
             return paging, slot
@@ -315,7 +300,7 @@ def _paging(heard: Sequence[_Heard]) -> tuple[Paging | None, Slot | None]:
 def _has_loaded_more(heard: _Heard) -> bool:
     if heard.following is None:
         return False
-    known = {record.title for record in heard.listing.records}
+    known = {record.title for record in heard.result_page.records}
     return any(each.title not in known for each in find_records(_page(heard.following)).records)
 
 

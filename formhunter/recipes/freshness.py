@@ -10,15 +10,13 @@ from formhunter.forms import Form, read_forms
 from formhunter.page import Page
 from formhunter.page.visible import is_hidden, text_of
 from formhunter.recipes.model import Recipe, Sample
-from formhunter.recipes.reading import Sheet
 from formhunter.recipes.requests import Values, constraints, is_same_form, path_of
-from formhunter.results.hits import matching_share
-from formhunter.results.model import Answer, Record, Value
+from formhunter.results.model import Answer, Record, ResultPage, Value
 from formhunter.results.outline import outline_of
 from formhunter.results.record_pages import single_hit
-from formhunter.results.records import Listing
 from formhunter.results.records.documents import bare_json
 from formhunter.results.records.hit_count import read_statements
+from formhunter.results.shown_records import matching_share
 
 _NEARLY_ALL = 0.8
 _MAX_HEADINGS = 30
@@ -46,55 +44,57 @@ def echoes(form: Form | None, typed: Sequence[str]) -> bool:
     return bool(typed) and boxes.issuperset(typed)
 
 
-def echo_lines(sheet: Sheet, query: str) -> list[str]:
+def echo_lines(result_page: ResultPage, query: str) -> list[str]:
     """The lines that repeat the query, without it."""
     asked = set(words(query))
-    lines = sheet.frame.split("\n") if asked else []
+    lines = result_page.frame.split("\n") if asked else []
     return [masked(line, query) for line in lines if asked.issubset(words(line))]
 
 
-def has_empty_notice(recipe: Recipe, sheet: Sheet) -> bool:
+def has_empty_notice(recipe: Recipe, result_page: ResultPage) -> bool:
     """Whether the page says that nothing was found, in the words that the recipe knows."""
-    if sheet.listing.source == "json":
-        return sheet.listing.says_empty
+    if result_page.source == "json":
+        return result_page.says_empty
     notice = recipe.empty.says
-    is_said = notice and f" {notice} " in f" {' '.join(words(sheet.frame))} "
-    return bool(is_said) and not sheet.listing.total
+    is_said = notice and f" {notice} " in f" {' '.join(words(result_page.frame))} "
+    return bool(is_said) and not result_page.total
 
 
-def are_recommendations(recipe: Recipe, sheet: Sheet, typed: Sequence[str]) -> bool:
+def are_recommendations(recipe: Recipe, result_page: ResultPage, typed: Sequence[str]) -> bool:
     """Whether the records only stand in for results, in an answer that found none."""
-    listing, known = sheet.listing, set(recipe.empty.titles)
-    if has_empty_notice(recipe, sheet):
+    known = set(recipe.empty.titles)
+    if has_empty_notice(recipe, result_page):
         return True
-    if not typed or any(matching_share(listing.records, text) > 0.5 for text in typed):
+    if not typed or any(matching_share(result_page.records, text) > 0.5 for text in typed):
         return False
-    is_denied = listing.total == 0 or (listing.says_empty and not recipe.empty.says)
-    if is_denied or (known and known == set(titles_of(listing)[: len(known)])):
+    is_denied = result_page.total == 0 or (result_page.says_empty and not recipe.empty.says)
+    if is_denied or (known and known == set(titles_of(result_page)[: len(known)])):
         return True
     always_match = all(sample.matching >= _NEARLY_ALL for sample in recipe.samples)
-    lacks_count = listing.total is None and all(sample.total for sample in recipe.samples)
-    is_unrelated = not any(matching_share(listing.records, text) for text in typed)
+    lacks_count = result_page.total is None and all(sample.total for sample in recipe.samples)
+    is_unrelated = not any(matching_share(result_page.records, text) for text in typed)
     return bool(known) and (lacks_count or (always_match and is_unrelated))
 
 
-def is_convincing(recipe: Recipe, sheet: Sheet, typed: Sequence[str], form: Form | None) -> bool:
+def is_convincing(
+    recipe: Recipe, result_page: ResultPage, typed: Sequence[str], form: Form | None
+) -> bool:
     """Whether the answer shows by itself that the query was understood, and is read right."""
-    records = sheet.listing.records
+    records = result_page.records
     if recipe.request.in_answers and form is None:
         return False
     if not records:
         is_understood = echoes(form, typed) or recipe.empty.echo in echo_lines(
-            sheet, " ".join(typed)
+            result_page, " ".join(typed)
         )
-        return form is not None and is_understood and has_empty_notice(recipe, sheet)
+        return form is not None and is_understood and has_empty_notice(recipe, result_page)
     like_before = sum(_looks_like_a_record(recipe, record) for record in records)
     if 2 * like_before <= len(records):
         return False
     return echoes(form, typed) or all(matching_share(records, t) >= _NEARLY_ALL for t in typed)
 
 
-def sample_fault(sample: Sample, found: Listing, doubted: Listing) -> str | None:
+def sample_fault(sample: Sample, found: ResultPage, doubted: ResultPage) -> str | None:
     """Why the records that a sample query finds today show that the recipe is stale."""
     titles = titles_of(found)
     is_as_before = titles[: len(sample.titles)] == list(sample.titles)
@@ -145,30 +145,32 @@ def is_record_address(recipe: Recipe, url: str) -> bool:
     return bool(prefix and path.startswith(prefix)) and path != path_of(recipe.request.action)
 
 
-def own_page_record(recipe: Recipe, answer: Answer, sheet: Sheet) -> Record | None:
+def own_page_record(recipe: Recipe, answer: Answer, result_page: ResultPage) -> Record | None:
     """The single hit, if the answer is its page rather than a list."""
     page, query = answer.page, answer.query or ""
     moved = path_of(page.url) != path_of(answer.request_url or page.url)
     is_at_record = moved and is_record_address(recipe, page.url)
     redirected = single_hit(answer, outline_of(page))
     is_shown = (
-        not sheet.listing.says_empty
-        and sheet.listing.total in (None, 1)
-        and (sheet.listing.total == 1 or is_fuller_than_empty(recipe, sheet))
-        and mentions(sheet.frame, query)
+        not result_page.says_empty
+        and result_page.total in (None, 1)
+        and (result_page.total == 1 or is_fuller_than_empty(recipe, result_page))
+        and mentions(result_page.frame, query)
     )
     if not (is_at_record or redirected or (is_shown and not moved)):
         return None
     for heading in headings_of(page):
         is_echo = not moved and words(heading) == words(query)
         if not is_echo and masked(heading, query) not in recipe.page_headings:
-            return Record(heading, page.url if moved else None, text=sheet.frame[:1000])
+            return Record(heading, page.url if moved else None, text=result_page.frame[:1000])
     return redirected
 
 
-def is_fuller_than_empty(recipe: Recipe, sheet: Sheet) -> bool:
+def is_fuller_than_empty(recipe: Recipe, result_page: ResultPage) -> bool:
     size = recipe.empty.size
-    return size is not None and len(sheet.frame) > size + (0 if recipe.empty.says else _ECHOES)
+    return size is not None and len(result_page.frame) > size + (
+        0 if recipe.empty.says else _ECHOES
+    )
 
 
 def headings_of(page: Page) -> list[str]:
@@ -183,8 +185,8 @@ def masked(text: str, query: str) -> str:
     return " ".join(w for w in words(text) if w not in asked and not w.isdecimal())[:100]
 
 
-def titles_of(listing: Listing) -> list[str]:
-    return [record.title for record in listing.records]
+def titles_of(result_page: ResultPage) -> list[str]:
+    return [record.title for record in result_page.records]
 
 
 def with_records(sample: Sample, records: Sequence[Record]) -> Sample:

@@ -11,10 +11,9 @@ from lxml.html import HtmlElement
 from formhunter.page import Page
 from formhunter.recipes.model import HtmlLayout, JsonLayout, Layout, StaleRecipeError
 from formhunter.recipes.paging import link_paths, selected_link
-from formhunter.recipes.reading import MAX_COUNT_TEXT, document_of, read_sheet, stated_total
+from formhunter.recipes.reading import MAX_COUNT_TEXT, document_of, read_by_layouts, stated_total
 from formhunter.recipes.xpaths import page_paths, record_paths, select
-from formhunter.results.model import Record
-from formhunter.results.records import Listing
+from formhunter.results.model import Record, ResultPage
 from formhunter.results.records.hit_count import read_statements
 from formhunter.results.records.reading import has_rank, past_numbers
 from formhunter.results.records.tree import tree_of
@@ -30,7 +29,7 @@ class Example:
 
     page: Page
     query: str
-    listing: Listing
+    result_page: ResultPage
 
 
 def learn_layouts(examples: Sequence[Example], empty: Sequence[Page]) -> tuple[Layout, ...]:
@@ -40,7 +39,7 @@ def learn_layouts(examples: Sequence[Example], empty: Sequence[Page]) -> tuple[L
     if (shared := _layout(examples, empty)) and all(_reads(shared, e) for e in examples):
         return (shared,)
     layouts: list[Layout] = []
-    for example in sorted(examples, key=lambda each: -len(each.listing.records)):
+    for example in sorted(examples, key=lambda each: -len(each.result_page.records)):
         is_read = any(_reads(layout, example) for layout in layouts)
         if not is_read and (layout := _layout([example], empty)):
             layouts.append(layout)
@@ -54,34 +53,34 @@ def agreement(read: Sequence[Record], expected: Sequence[Record]) -> float:
 
 
 def learn_total(examples: Sequence[Example]) -> str | None:
-    counted = [e for e in examples if e.listing.total and e.listing.rows]
+    counted = [e for e in examples if e.result_page.total and e.result_page.rows]
     if not counted:
         return None
-    best = max(counted, key=lambda example: example.listing.total or 0)
+    best = max(counted, key=lambda example: example.result_page.total or 0)
     for element in islice(_stating_total(best), 5):
         for path in page_paths([element]):
             is_single = len(select(best.page.root, path)) <= 2
             if is_single and all(
-                stated_total(e.page, path, e.query) == e.listing.total for e in counted
+                stated_total(e.page, path, e.query) == e.result_page.total for e in counted
             ):
                 return path
     return None
 
 
 def learn_next(examples: Sequence[Example]) -> str | None:
-    paged = next((e for e in examples if e.listing.next_url and e.listing.rows), None)
+    paged = next((e for e in examples if e.result_page.next_url and e.result_page.rows), None)
     if paged is None:
         return None
-    for path in link_paths(paged.page, paged.listing.next_url or ""):
-        if all(selected_link(e.page, path) == e.listing.next_url for e in examples):
+    for path in link_paths(paged.page, paged.result_page.next_url or ""):
+        if all(selected_link(e.page, path) == e.result_page.next_url for e in examples):
             return path
     return None
 
 
 def _stating_total(example: Example) -> list[HtmlElement]:
     """The elements outside the records that state the total: the plainest, then the smallest."""
-    tree, total = tree_of(example.page.root), example.listing.total
-    inside = {node for row in example.listing.rows for part in row for node in part.iter()}
+    tree, total = tree_of(example.page.root), example.result_page.total
+    inside = {node for row in example.result_page.rows for part in row for node in part.iter()}
     ranked = []
     for node in tree.nodes:
         if node.end - node.start >= MAX_COUNT_TEXT or node.element in inside:
@@ -95,15 +94,15 @@ def _stating_total(example: Example) -> list[HtmlElement]:
 
 
 def _layout(examples: Sequence[Example], empty: Sequence[Page]) -> Layout | None:
-    listing = max((e.listing for e in examples), key=lambda each: len(each.records))
-    if listing.title_key:
+    result_page = max((e.result_page for e in examples), key=lambda each: len(each.records))
+    if result_page.title_key:
         kind: Literal["json", "item_list"] = "json"
         if document_of(examples[0].page) is None:
             kind = "item_list"
-        return JsonLayout(kind=kind, path=listing.json_path, title_key=listing.title_key)
+        return JsonLayout(kind=kind, path=result_page.json_path, title_key=result_page.title_key)
     placed = [
         (row, head, title)
-        for each in (example.listing for example in examples)
+        for each in (example.result_page for example in examples)
         for row, title in islice(zip(each.rows, each.title_elements, strict=True), _MAX_ROWS)
         for head in row
         if head is title or head in title.iterancestors()
@@ -119,10 +118,10 @@ def _layout(examples: Sequence[Example], empty: Sequence[Page]) -> Layout | None
             link=links[0] if links else None,
             before=min(40, max(row.index(head) for row, head, _ in placed)),
             after=min(40, max(len(row) - 1 - row.index(head) for row, head, _ in placed)),
-            headings=listing.headings,
-            ranked=_ranked([example.listing for example in examples]),
+            headings=result_page.headings,
+            ranked=_ranked([example.result_page for example in examples]),
         )
-        score = sum(agreement(_read(layout, e.page), e.listing.records) for e in examples)
+        score = sum(agreement(_read(layout, e.page), e.result_page.records) for e in examples)
         score -= 0.05 * any(_read(layout, page) for page in empty)
         if score > best_score:
             best, best_score = layout, score
@@ -131,9 +130,9 @@ def _layout(examples: Sequence[Example], empty: Sequence[Page]) -> Layout | None
     return best
 
 
-def _ranked(listings: Sequence[Listing]) -> bool | None:
-    is_shown = any(listing.is_ranked for listing in listings)
-    others = (record for each in listings if not each.is_ranked for record in each.records)
+def _ranked(result_pages: Sequence[ResultPage]) -> bool | None:
+    is_shown = any(result_page.is_ranked for result_page in result_pages)
+    others = (record for each in result_pages if not each.is_ranked for record in each.records)
     if not all(has_rank(record.title) for record in others):
         return False
     return True if is_shown else None
@@ -147,10 +146,10 @@ def _link(head: HtmlElement, title: HtmlElement) -> list[HtmlElement]:
 
 def _read(layout: Layout, page: Page) -> tuple[Record, ...]:
     try:
-        return read_sheet(page, [layout]).listing.records
+        return read_by_layouts(page, [layout]).records
     except StaleRecipeError:
         return ()
 
 
 def _reads(layout: Layout, example: Example) -> bool:
-    return agreement(_read(layout, example.page), example.listing.records) >= GOOD_AGREEMENT
+    return agreement(_read(layout, example.page), example.result_page.records) >= GOOD_AGREEMENT

@@ -43,13 +43,13 @@ from formhunter.recipes.model import (
     StaleRecipeError,
 )
 from formhunter.recipes.paging import link_parameter, page_parameter, pager_for
-from formhunter.recipes.reading import read_sheet
+from formhunter.recipes.reading import read_by_layouts
 from formhunter.recipes.requests import is_same_form, path_of
 from formhunter.results import ProbeSet
 from formhunter.results.attributes import Column, learn_columns
-from formhunter.results.hits import matching_share
-from formhunter.results.reading import Study
+from formhunter.results.model import Probe
 from formhunter.results.records.hit_count import read_statements
+from formhunter.results.shown_records import matching_share
 from formhunter.topics import Topic
 
 _MAX_SAMPLES = 4
@@ -82,14 +82,16 @@ def learn_recipe(recipe_input: RecipeInput) -> tuple[Recipe | None, dict[str, An
         return None, {"check": "failed"}
     evidence: dict[str, Any] = {}
     # The fullest answers teach the most. One with a layout of its own cannot be spared either.
-    for held in sorted(fruitful, key=lambda s: (s.listing is None, len(s.reading.records))):
-        taught = [study for study in fruitful if study.answer.query != held.answer.query]
+    for held in sorted(
+        fruitful, key=lambda s: (not s.result_page.is_list, len(s.result_page.records))
+    ):
+        taught = [probe for probe in fruitful if probe.answer.query != held.answer.query]
         recipe = _recipe(recipe_input, taught or fruitful)
         score = _score(recipe, held)
         passed = score >= GOOD_AGREEMENT
         evidence = {
             "check": "failed" if not passed else "passed" if taught else "no_other_query",
-            "learned_from": [study.answer.query for study in taught or fruitful],
+            "learned_from": [probe.answer.query for probe in taught or fruitful],
             "checked_on": held.answer.query if taught else None,
             "agreement": round(score, 2),
         }
@@ -98,27 +100,29 @@ def learn_recipe(recipe_input: RecipeInput) -> tuple[Recipe | None, dict[str, An
     return None, evidence
 
 
-def _score(recipe: Recipe, study: Study) -> float:
+def _score(recipe: Recipe, probe: Probe) -> float:
     try:
-        sheet = read_sheet(study.answer.page, recipe.layouts)
+        result_page = read_by_layouts(probe.answer.page, recipe.layouts)
     except StaleRecipeError:
         return 0
-    if study.listing is None:
-        return float(own_page_record(recipe, study.answer, sheet) is not None)
-    return agreement(sheet.listing.records, study.reading.records)
+    if not probe.result_page.is_list:
+        return float(own_page_record(recipe, probe.answer, result_page) is not None)
+    return agreement(result_page.records, probe.result_page.records)
 
 
-def _recipe(recipe_input: RecipeInput, taught: Sequence[Study]) -> Recipe:
+def _recipe(recipe_input: RecipeInput, taught: Sequence[Probe]) -> Recipe:
     probe_set = recipe_input.probe_set
     asked = {
-        id(study): query
-        for study, query in zip(probe_set.studies, recipe_input.queries, strict=True)
+        id(probe): query
+        for probe, query in zip(probe_set.probes, recipe_input.queries, strict=True)
     }
     examples = [
-        Example(s.answer.page, s.answer.query or "", s.listing) for s in taught if s.listing
+        Example(s.answer.page, s.answer.query or "", s.result_page)
+        for s in taught
+        if s.result_page.is_list
     ]
-    controls = [study for study in probe_set.controls if study.reading.kind != "error"]
-    layouts = learn_layouts(examples, [study.answer.page for study in controls])
+    controls = [probe for probe in probe_set.controls if probe.kind != "error"]
+    layouts = learn_layouts(examples, [probe.answer.page for probe in controls])
     main = asked[id(probe_set.fruitful[0])]
     request = recipe_input.request
     if isinstance(request, FormRequest):
@@ -127,7 +131,7 @@ def _recipe(recipe_input: RecipeInput, taught: Sequence[Study]) -> Recipe:
             for example in examples
         )
         request = request.model_copy(update={"in_answers": in_answers})
-    samples = [_sample(asked[id(study)], study) for study in probe_set.fruitful]
+    samples = [_sample(asked[id(probe)], probe) for probe in probe_set.fruitful]
     fields = _fields(recipe_input)
     recipe = Recipe(
         request=request,
@@ -136,10 +140,10 @@ def _recipe(recipe_input: RecipeInput, taught: Sequence[Study]) -> Recipe:
         base_values={name: value for name, value in main.values.items() if name != main.field},
         layouts=layouts,
         columns=recipe_input.columns
-        or learn_columns([(e.page, e.listing) for e in examples], recipe_input.topic),
+        or learn_columns([(e.page, e.result_page) for e in examples], recipe_input.topic),
         total=learn_total(examples),
         record_prefix=_record_prefix(taught),
-        page_headings=_page_headings([*controls, *(s for s in taught if s.listing)]),
+        page_headings=_page_headings([*controls, *(s for s in taught if s.result_page.is_list)]),
         paging=recipe_input.paging or _paging(examples, recipe_input.request),
         empty=_empty(controls[0], layouts, examples) if controls else EmptyAnswer(),
         empty_error=declared_error(controls[0].answer) if controls else None,
@@ -170,30 +174,30 @@ def _fields(recipe_input: RecipeInput) -> tuple[RecipeField, ...]:
     )
 
 
-def _sample(query: Query, study: Study) -> Sample:
-    records = study.reading.records
+def _sample(query: Query, probe: Probe) -> Sample:
+    records = probe.result_page.records
     return Sample(
         values=dict(query.values),
         words=query.words,
-        total=study.reading.total,
+        total=probe.result_page.total,
         titles=tuple(record.title for record in records[:TITLES_KEPT]),
         matching=round(matching_share(records, query.words), 2),
     )
 
 
-def _as_read(recipe: Recipe, sample: Sample, study: Study) -> Sample:
+def _as_read(recipe: Recipe, sample: Sample, probe: Probe) -> Sample:
     """The sample with the records as the recipe reads them, to compare later ones with."""
-    page = study.answer.page
+    page = probe.answer.page
     try:
-        listing = read_sheet(page, recipe.layouts, recipe.total, sample.words).listing
+        result_page = read_by_layouts(page, recipe.layouts, recipe.total, sample.words)
     except StaleRecipeError:
         return sample
-    pager = pager_for(recipe, page, listing)
-    if study.listing is None or not pager.take(listing):
+    pager = pager_for(recipe, page, result_page)
+    if not probe.result_page.is_list or not pager.take(result_page):
         return sample
-    step = pager.next(study.answer, listing)
+    step = pager.next(probe.answer, result_page)
     has_next = bool(step and (step.url or step.values))
-    sample = with_records(sample, annotated(recipe, page, listing))
+    sample = with_records(sample, annotated(recipe, page, result_page))
     return sample.model_copy(update={"has_next": has_next})
 
 
@@ -211,54 +215,56 @@ def _sample_rank(sample: Sample) -> tuple[bool, float]:
     return len(sample.titles) < 2, sample.total or math.inf
 
 
-def _record_prefix(studies: Sequence[Study]) -> str | None:
-    paths = [path_of(record.url or "") for s in studies for record in s.reading.records]
+def _record_prefix(probes: Sequence[Probe]) -> str | None:
+    paths = [path_of(record.url or "") for s in probes for record in s.result_page.records]
     # Only the first folder: those below it may be what these few records happen to share.
     folder = paths[0][1:].partition("/")[0]
     prefix = f"/{folder}/"
     is_shared = all(path.startswith(prefix) for path in paths)
-    holds_lists = any(path_of(s.answer.page.url).startswith(prefix) for s in studies if s.listing)
+    holds_lists = any(
+        path_of(s.answer.page.url).startswith(prefix) for s in probes if s.result_page.is_list
+    )
     return prefix if is_shared and not holds_lists and not any(map(str.isdigit, folder)) else None
 
 
-def _page_headings(studies: Sequence[Study]) -> tuple[str, ...]:
+def _page_headings(probes: Sequence[Probe]) -> tuple[str, ...]:
     known: dict[str, None] = {}
-    for study in studies:
-        titles = {record.title for record in study.reading.records}
-        shown = (heading for heading in headings_of(study.answer.page) if heading not in titles)
-        known |= dict.fromkeys(masked(heading, study.answer.query or "") for heading in shown)
+    for probe in probes:
+        titles = {record.title for record in probe.result_page.records}
+        shown = (heading for heading in headings_of(probe.answer.page) if heading not in titles)
+        known |= dict.fromkeys(masked(heading, probe.answer.query or "") for heading in shown)
     return tuple(known)[:20]
 
 
 def _paging(examples: Sequence[Example], request: Request) -> Paging:
     for example in examples:
-        size = len(example.listing.records)
-        if url := example.listing.next_url:
+        size = len(example.result_page.records)
+        if url := example.result_page.next_url:
             parameter = link_parameter(url, size)
             return Paging(by="link", next=learn_next(examples), parameter=parameter, size=size)
     for example in examples:
-        size = len(example.listing.records)
-        is_partial = (example.listing.total or 0) > size
+        size = len(example.result_page.records)
+        is_partial = (example.result_page.total or 0) > size
         if is_partial and (parameter := page_parameter(example.page, request.entries, size)):
             return Paging(by="parameter", parameter=parameter, size=size)
     return Paging()
 
 
-def _empty(control: Study, layouts: Sequence[Layout], examples: Collection[Example]) -> EmptyAnswer:
+def _empty(control: Probe, layouts: Sequence[Layout], examples: Collection[Example]) -> EmptyAnswer:
     page, query = control.answer.page, control.answer.query or ""
     try:
-        sheet = read_sheet(page, layouts, query=query)
+        result_page = read_by_layouts(page, layouts, query=query)
     except StaleRecipeError:
-        sheet = read_sheet(page, (), query=query)
-    frames = " | ".join(" ".join(words(read_sheet(e.page, ()).frame)) for e in examples)
-    statements = read_statements(sheet.frame, query)
+        result_page = read_by_layouts(page, (), query=query)
+    frames = " | ".join(" ".join(words(read_by_layouts(e.page, ()).frame)) for e in examples)
+    statements = read_statements(result_page.frame, query)
     places = [*statements.denials, *(c.offset for c in statements.counts if not c.value)]
-    lines = (" ".join(words(sheet.frame[at:].partition("\n")[0])) for at in places)
+    lines = (" ".join(words(result_page.frame[at:].partition("\n")[0])) for at in places)
     notices = (max(line.split(text_key(query) or "|"), key=len).strip() for line in lines)
     return EmptyAnswer(
         status=control.answer.status,
         says=next((text for text in notices if text and f" {text} " not in f" {frames} "), None),
-        echo=next(iter(echo_lines(sheet, query)), None),
-        size=len(sheet.frame),
-        titles=tuple(titles_of(sheet.listing)[:TITLES_KEPT]),
+        echo=next(iter(echo_lines(result_page, query)), None),
+        size=len(result_page.frame),
+        titles=tuple(titles_of(result_page)[:TITLES_KEPT]),
     )

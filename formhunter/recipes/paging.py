@@ -21,8 +21,7 @@ from formhunter.recipes.model import PAGE, PageParameter, Paging, Recipe, Slot
 from formhunter.recipes.reading import document_of
 from formhunter.recipes.slots import is_counter
 from formhunter.recipes.xpaths import is_page_path, page_paths, select
-from formhunter.results.model import Answer, Record
-from formhunter.results.records import Listing
+from formhunter.results.model import Answer, Record, ResultPage
 from formhunter.results.records.documents import json_fields, plain_key
 
 _NEARLY_ALL = 0.9
@@ -57,7 +56,7 @@ class BrowserView(Answer):
 class Pager:
     """The progress of one query through its result pages."""
 
-    def __init__(self, recipe: Recipe, page: Page, first: Listing) -> None:
+    def __init__(self, recipe: Recipe, page: Page, first: ResultPage) -> None:
         self._paging = recipe.paging
         self._ways = _ways(recipe, page, first)
         request = recipe.request
@@ -84,12 +83,12 @@ class Pager:
         """The message for a list that ends early."""
         return f"its list was cut short, far below the {self.total} hits that it states"
 
-    def take(self, listing: Listing) -> bool:
+    def take(self, result_page: ResultPage) -> bool:
         """Count a page in. False if it is empty or has been seen."""
-        if not self.is_new(listing):
+        if not self.is_new(result_page):
             return False
-        self._fingerprints.add(_fingerprint(listing))
-        self._count(len(listing.records), listing.total)
+        self._fingerprints.add(_fingerprint(result_page))
+        self._count(len(result_page.records), result_page.total)
         return True
 
     def added(
@@ -98,35 +97,37 @@ class Pager:
         """Of the records and the total that the page just taken shows, those to report."""
         return tuple(records), total
 
-    def next(self, answer: Answer, listing: Listing) -> Step | None:
+    def next(self, answer: Answer, result_page: ResultPage) -> Step | None:
         """The way on from the page just taken, or None if it is the last."""
         if _says_more(answer.page, self._paging) is False:
             return None
         for way in self._ways:
-            if step := way.next(self, answer, listing):
+            if step := way.next(self, answer, result_page):
                 return step
         # After the first page, a source may simply refuse to page any deeper.
         is_lost = self.expects_more and self.is_at_first and self._paging.by == "link"
         return LOST if is_lost and self._first_size >= (self._paging.size or 0) else None
 
-    def is_new(self, listing: Listing) -> bool:
-        return bool(listing.records) and _fingerprint(listing) not in self._fingerprints
+    def is_new(self, result_page: ResultPage) -> bool:
+        return bool(result_page.records) and _fingerprint(result_page) not in self._fingerprints
 
-    def may_hide_more(self, listing: Listing) -> bool:
+    def may_hide_more(self, result_page: ResultPage) -> bool:
         """Whether this is a full first page, with no count to show that it is all."""
         size = self._paging.size
-        return self.is_at_first and not listing.total and bool(size and self._first_size >= size)
+        return (
+            self.is_at_first and not result_page.total and bool(size and self._first_size >= size)
+        )
 
-    def went_astray(self, listing: Listing) -> bool:
+    def went_astray(self, result_page: ResultPage) -> bool:
         """Whether the last step led to something other than a next page."""
-        if not listing.records:
-            return self.expects_more and not listing.says_empty
+        if not result_page.records:
+            return self.expects_more and not result_page.says_empty
         # An endpoint ignores a parameter that it no longer knows, and repeats the first page.
-        return self._is_by_slot and self.is_at_first and not self.is_new(listing)
+        return self._is_by_slot and self.is_at_first and not self.is_new(result_page)
 
-    def ends_early(self, listing: Listing) -> bool:
+    def ends_early(self, result_page: ResultPage) -> bool:
         """Whether the last step brought nothing, although the stated total promises more."""
-        return not listing.records and self.is_far_from_total
+        return not result_page.records and self.is_far_from_total
 
     def _count(self, records: int, total: int | None) -> None:
         self.pages += 1
@@ -138,7 +139,7 @@ class Pager:
 class _GrowingPager(Pager):
     """A pager for a list in a browser, which still shows its earlier records after a press."""
 
-    def __init__(self, recipe: Recipe, page: Page, first: Listing) -> None:
+    def __init__(self, recipe: Recipe, page: Page, first: ResultPage) -> None:
         super().__init__(recipe, page, first)
         self._known: set[tuple[str, str]] = set()
         self._are_new: list[bool] = []
@@ -147,12 +148,12 @@ class _GrowingPager(Pager):
     def shortfall(self) -> str:
         return f"it shows only {len(self._known)} of the hits that it states"
 
-    def take(self, listing: Listing) -> bool:
-        self._are_new = [key not in self._known for key in _keys(listing)]
+    def take(self, result_page: ResultPage) -> bool:
+        self._are_new = [key not in self._known for key in _keys(result_page)]
         if not any(self._are_new):
             return False
-        self._known.update(_keys(listing))
-        self._count(sum(self._are_new), listing.total)
+        self._known.update(_keys(result_page))
+        self._count(sum(self._are_new), result_page.total)
         return True
 
     def added(
@@ -161,29 +162,29 @@ class _GrowingPager(Pager):
         new = (record for record, is_new in zip(records, self._are_new, strict=True) if is_new)
         return tuple(new), self.total or total
 
-    def next(self, answer: Answer, listing: Listing) -> Step | None:
-        return _Button().next(self, answer, listing)
+    def next(self, answer: Answer, result_page: ResultPage) -> Step | None:
+        return _Button().next(self, answer, result_page)
 
-    def is_new(self, listing: Listing) -> bool:
-        return not self._known.issuperset(_keys(listing))
+    def is_new(self, result_page: ResultPage) -> bool:
+        return not self._known.issuperset(_keys(result_page))
 
-    def may_hide_more(self, listing: Listing) -> bool:
+    def may_hide_more(self, result_page: ResultPage) -> bool:
         return False
 
-    def went_astray(self, listing: Listing) -> bool:
+    def went_astray(self, result_page: ResultPage) -> bool:
         return False
 
-    def ends_early(self, listing: Listing) -> bool:
-        return not self.is_new(listing) and len(self._known) < self.total
+    def ends_early(self, result_page: ResultPage) -> bool:
+        return not self.is_new(result_page) and len(self._known) < self.total
 
 
-def pager_for(recipe: Recipe, page: Page, first: Listing) -> Pager:
+def pager_for(recipe: Recipe, page: Page, first: ResultPage) -> Pager:
     """The pager for a query whose first result page is `first`."""
     return (_GrowingPager if recipe.request.kind == "browser" else Pager)(recipe, page, first)
 
 
 class _Way(Protocol):
-    def next(self, pager: Pager, answer: Answer, listing: Listing) -> Step | None:
+    def next(self, pager: Pager, answer: Answer, result_page: ResultPage) -> Step | None:
         """The step to the next page, or None if this way offers none."""
 
 
@@ -191,9 +192,9 @@ class _Way(Protocol):
 class _Link:
     path: str | None
 
-    def next(self, pager: Pager, answer: Answer, listing: Listing) -> Step | None:
-        page, url = answer.page, listing.next_url
-        may_go_on = pager.expects_more or listing.total is None
+    def next(self, pager: Pager, answer: Answer, result_page: ResultPage) -> Step | None:
+        page, url = answer.page, result_page.next_url
+        may_go_on = pager.expects_more or result_page.total is None
         if self.path and (url or may_go_on):
             # The link that led on before is surer than a guess among "previous" and "next".
             url = selected_link(page, self.path) or (url if may_go_on else None)
@@ -207,14 +208,14 @@ class _Parameter:
     paging: Paging
     first_size: int
 
-    def next(self, pager: Pager, answer: Answer, listing: Listing) -> Step | None:
-        if not (pager.expects_more or listing.total is None):
+    def next(self, pager: Pager, answer: Answer, result_page: ResultPage) -> Step | None:
+        if not (pager.expects_more or result_page.total is None):
             return None
         passed = pager.pages if self.parameter.counts == "pages" else pager.records
         name, value = self.parameter.name, str(self.parameter.first + passed)
         has_next = (
             pager.expects_more
-            or len(listing.records) == (self.paging.size or self.first_size) > 1
+            or len(result_page.records) == (self.paging.size or self.first_size) > 1
             or _says_more(answer.page, self.paging)
             or (name, value) in _controls(answer.page)
         )
@@ -226,7 +227,7 @@ class _Cursor:
     place: Place
     paging: Paging
 
-    def next(self, pager: Pager, answer: Answer, listing: Listing) -> Step | None:
+    def next(self, pager: Pager, answer: Answer, result_page: ResultPage) -> Step | None:
         if cursor := _stated_at(answer.page, self.place):
             return Step(values={PAGE: str(cursor)})
         is_short = pager.is_at_first and pager.is_far_from_total
@@ -234,12 +235,12 @@ class _Cursor:
 
 
 class _Button:
-    def next(self, pager: Pager, answer: Answer, listing: Listing) -> Step | None:
+    def next(self, pager: Pager, answer: Answer, result_page: ResultPage) -> Step | None:
         has_button = isinstance(answer, BrowserView) and answer.has_button
         return Step(presses=pager.pages) if has_button else None
 
 
-def _ways(recipe: Recipe, page: Page, first: Listing) -> list[_Way]:
+def _ways(recipe: Recipe, page: Page, first: ResultPage) -> list[_Way]:
     """The ways to try, in order. The first page may show one that no probe needed."""
     paging, size = recipe.paging, len(first.records)
     if paging.cursor:
@@ -289,13 +290,13 @@ def page_parameter(page: Page, sent: Iterable[tuple[str, str]], size: int) -> Pa
 
 
 def learn_paging(
-    first: Call, page: Page, listing: Listing, second: Call | None
+    first: Call, page: Page, result_page: ResultPage, second: Call | None
 ) -> tuple[Paging, Slot | None]:
     """How an endpoint pages, and the slot for the page in its request.
 
     `second` is the request that "load more" made after this response, if it was pressed.
     """
-    size, before = len(listing.records), first.values()
+    size, before = len(result_page.records), first.values()
     after = second.values() if second else {}
     changed = {
         place: value
@@ -306,8 +307,10 @@ def learn_paging(
     keys = word_lists("paging")["more_keys"]
     flags = (place for place, value in stated.items() if type(value) is bool and -1 not in place)
     more = next((place for place in flags if plain_key(place[-1]) in keys), None)
-    if listing.next_url and first.body is None:
-        return Paging(by="link", parameter=link_parameter(listing.next_url, size), size=size), None
+    if result_page.next_url and first.body is None:
+        return Paging(
+            by="link", parameter=link_parameter(result_page.next_url, size), size=size
+        ), None
     for place, value in changed.items():
         if parameter := _changed_parameter(before.get(place), value, size):
             paging = Paging(by="parameter", parameter=parameter, more=more, size=size)
@@ -317,7 +320,7 @@ def learn_paging(
         if cursor := next(sources, None):
             return Paging(by="cursor", cursor=cursor, more=more, size=size), _slot(place, value)
     for place, value in before.items():
-        if (listing.total or 0) > size and (
+        if (result_page.total or 0) > size and (
             named := _named_parameter([(str(place[-1]), str(value))], size)
         ):
             parameter = named.model_copy(update={"name": PAGE})
@@ -359,12 +362,12 @@ def _is_number(text: str) -> bool:
     return text.isdecimal() and len(text) < 9
 
 
-def _keys(listing: Listing) -> tuple[tuple[str, str], ...]:
-    return tuple((record.title, record.text) for record in listing.records)
+def _keys(result_page: ResultPage) -> tuple[tuple[str, str], ...]:
+    return tuple((record.title, record.text) for record in result_page.records)
 
 
-def _fingerprint(listing: Listing) -> int:
-    return hash(_keys(listing))
+def _fingerprint(result_page: ResultPage) -> int:
+    return hash(_keys(result_page))
 
 
 def _says_more(page: Page, paging: Paging) -> object:

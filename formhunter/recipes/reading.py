@@ -1,7 +1,7 @@
 """Reading a response by a recipe's selectors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice, takewhile
 from typing import Any
 
@@ -12,17 +12,17 @@ from formhunter.page import Page
 from formhunter.page.visible import text_of
 from formhunter.recipes.model import HtmlLayout, JsonLayout, Layout, StaleRecipeError
 from formhunter.recipes.xpaths import select
-from formhunter.results.records import Listing, column_headings, read_record
+from formhunter.results.model import ResultPage, Row
+from formhunter.results.records import column_headings, read_record
 from formhunter.results.records.documents import (
     bare_json,
     json_fields,
-    json_listing,
     json_record,
+    read_json,
     shown_json,
 )
 from formhunter.results.records.finder import declared_list, markup_page
 from formhunter.results.records.hit_count import STRONG, read_statements
-from formhunter.results.records.listing import Row
 from formhunter.results.records.paging import next_page
 from formhunter.results.records.reading import are_ranked, without_rank
 from formhunter.results.records.regions import Region
@@ -31,34 +31,26 @@ from formhunter.results.records.tree import Tree, tree_of
 MAX_COUNT_TEXT = 300
 
 
-@dataclass(frozen=True, slots=True)
-class Sheet:
-    """An answer as a recipe reads it."""
-
-    listing: Listing
-    frame: str = ""
-    """The text shown around the records."""
-    is_own_page: bool = False
-
-
-def read_sheet(
+def read_by_layouts(
     page: Page, layouts: Sequence[Layout], total: str | None = None, query: str = ""
-) -> Sheet:
+) -> ResultPage:
+    """The result page by the first layout that fits. `total` is the path to the hit count."""
     html = [layout for layout in layouts if isinstance(layout, HtmlLayout)]
     for layout in layouts:
-        if isinstance(layout, JsonLayout) and (sheet := _data_sheet(page, layout, total, query)):
-            return sheet
+        if isinstance(layout, JsonLayout) and (
+            result_page := _read_data(page, layout, total, query)
+        ):
+            return result_page
     markup = markup_page(page) if html else page
-    sheet = _markup_sheet(markup, html, total, query)
+    result_page = _read_markup(markup, html, total, query)
     if markup is page:
-        return sheet
-    stated = json_listing(bare_json(page), page.url)  # the JSON that carries the markup
-    listing = replace(
-        sheet.listing,
-        total=stated.total or sheet.listing.total,
-        next_url=stated.next_url or sheet.listing.next_url,
+        return result_page
+    stated = read_json(bare_json(page), page.url)  # the JSON that carries the markup
+    return replace(
+        result_page,
+        total=stated.total or result_page.total,
+        next_url=stated.next_url or result_page.next_url,
     )
-    return replace(sheet, listing=listing)
 
 
 def document_of(page: Page) -> Any:
@@ -73,28 +65,28 @@ def stated_total(page: Page, path: str, query: str) -> int | None:
     return None
 
 
-def _data_sheet(page: Page, layout: JsonLayout, total: str | None, query: str) -> Sheet | None:
+def _read_data(page: Page, layout: JsonLayout, total: str | None, query: str) -> ResultPage | None:
     document = document_of(page) if layout.kind == "json" else declared_list(page)
     if document is None:
         return None
     encoding = "utf-8" if layout.kind == "json" else page.encoding
-    listing = _json_listing(document, layout, page.base_url, encoding)
+    result_page = _read_json_layout(document, layout, page.base_url, encoding)
     if layout.kind == "json":
-        return Sheet(listing)
-    if not listing.records:
+        return result_page
+    if not result_page.records:
         return None
-    shown = _markup_sheet(page, (), total, query)
-    return replace(shown, listing=replace(listing, total=shown.listing.total or listing.total))
+    shown = _read_markup(page, (), total, query)
+    return replace(result_page, total=shown.total or result_page.total, frame=shown.frame)
 
 
-def _markup_sheet(
+def _read_markup(
     page: Page, layouts: Sequence[HtmlLayout], total: str | None, query: str
-) -> Sheet:
+) -> ResultPage:
     tree = tree_of(page.root)
     for layout in layouts:
         if found := _titled(page, tree, layout):
-            return _html_sheet(page, tree, layout, found, total, query)
-    return _counted(Listing(), page, tree.text, total, query)
+            return _read_rows(page, tree, layout, found, total, query)
+    return _counted(ResultPage(), page, tree.text, total, query)
 
 
 def _titled(page: Page, tree: Tree, layout: HtmlLayout) -> dict[HtmlElement, HtmlElement]:
@@ -111,14 +103,14 @@ def _titled(page: Page, tree: Tree, layout: HtmlLayout) -> dict[HtmlElement, Htm
     return found
 
 
-def _html_sheet(
+def _read_rows(
     page: Page,
     tree: Tree,
     layout: HtmlLayout,
     found: dict[HtmlElement, HtmlElement],
     total: str | None,
     query: str,
-) -> Sheet:
+) -> ResultPage:
     heads = list(found)
     headings = column_headings(heads[len(heads) // 2]) if layout.headings else ()
     if _heading_words(headings[: len(layout.headings)]) != _heading_words(layout.headings):
@@ -134,17 +126,17 @@ def _html_sheet(
         [nodes[title] for title in found.values()],
         [[nodes[part] for part in row if part in nodes] for row in rows],
     )
-    listing = Listing(
+    result_page = ResultPage(
         tuple(map(without_rank, records)) if is_ranked else records,
-        rows,
-        tuple(found.values()),
+        rows=rows,
+        title_elements=tuple(found.values()),
         is_table=bool(headings),
         headings=headings,
         is_ranked=is_ranked,
         next_url=next_page(page, tree, region),
     )
     frame = f"{tree.text[: region.start]}\n{tree.text[region.rows[-1][-1].end :]}"
-    return _counted(listing, page, frame, total, query)
+    return _counted(result_page, page, frame, total, query)
 
 
 def _rows(found: dict[HtmlElement, HtmlElement], layout: HtmlLayout) -> tuple[Row, ...]:
@@ -162,24 +154,28 @@ def _rows(found: dict[HtmlElement, HtmlElement], layout: HtmlLayout) -> tuple[Ro
     )
 
 
-def _counted(listing: Listing, page: Page, frame: str, path: str | None, query: str) -> Sheet:
+def _counted(
+    result_page: ResultPage, page: Page, frame: str, path: str | None, query: str
+) -> ResultPage:
     statements = read_statements(frame, query)
     total = stated_total(page, path, query) if path else None
     if total is None:
         strong = (count for count in statements.counts if count.weight > STRONG)
         best = max(strong, key=lambda count: count.weight, default=None)
         total = best.value if best else None
-    if total and total < 0.7 * len(listing.records):
+    if total and total < 0.7 * len(result_page.records):
         total = None
     says_empty = total == 0 or (total is None and bool(statements.denials))
-    return Sheet(replace(listing, total=total, says_empty=says_empty), frame)
+    return replace(result_page, total=total, says_empty=says_empty, frame=frame)
 
 
 def _heading_words(headings: Sequence[str]) -> list[list[str]]:
     return [[word for word in words(heading) if not word.isdecimal()] for heading in headings]
 
 
-def _json_listing(document: Any, layout: JsonLayout, base_url: str, encoding: str) -> Listing:
+def _read_json_layout(
+    document: Any, layout: JsonLayout, base_url: str, encoding: str
+) -> ResultPage:
     parent, items = None, document
     for key in layout.path:
         try:
@@ -202,7 +198,7 @@ def _json_listing(document: Any, layout: JsonLayout, base_url: str, encoding: st
         records = tuple(replace(each, url=link.fill(each.fields)) for each in records)
         if records and not any(record.url for record in records):
             raise StaleRecipeError("layout_changed")
-    stated = json_listing(document, base_url, encoding)
+    stated = read_json(document, base_url, encoding)
     if 2 * len(records) < len(rows) or (items is None and stated.records):
         raise StaleRecipeError("layout_changed")
     return replace(stated, records=records, says_empty=items == [] or stated.total == 0)

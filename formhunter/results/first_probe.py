@@ -13,12 +13,12 @@ from formhunter.page import Page
 from formhunter.page.visible import text_of
 from formhunter.prequery.vocabulary import entries_in, entry_in, tags_of
 from formhunter.results.failures import without_query
-from formhunter.results.hits import matching_share
 from formhunter.results.model import Finding, Probe
 from formhunter.results.outline import outline_of
 from formhunter.results.reasons import Reason, Verdict
 from formhunter.results.record_pages import attributes_of
 from formhunter.results.records.finder import shown_lines
+from formhunter.results.shown_records import matching_share
 
 _LONGEST_NOTICE = 300
 _LINES_READ = 40
@@ -42,12 +42,12 @@ class FirstProbe:
 
     def objection(self) -> Finding | None:
         """The verdict on a form that must not be sent again, or None if probing may go on."""
-        reading = self.probe.reading
+        result_page = self.probe.result_page
         if word := self._acknowledgement():
             evidence = {"first_probe": f'the answer says "{word}"'}
             return Finding(Verdict.NOT_SEARCH, Reason.ACKNOWLEDGED, 0.8, None, evidence)
-        if reading.total == 0 or (
-            self._lists_results() if reading.records else self._found_nothing()
+        if result_page.total == 0 or (
+            self._lists_results() if result_page.records else self._found_nothing()
         ):
             return None
         evidence = {"first_probe": 'the answer is neither results nor "nothing found"'}
@@ -65,7 +65,7 @@ class FirstProbe:
     def _news(self) -> list[str]:
         """What the response says that the form's page did not, apart from records and the query."""
         before, after = self._lines
-        listed = "\n".join(record.text for record in self.probe.reading.records[:_LINES_READ])
+        listed = "\n".join(record.text for record in self.probe.result_page.records[:_LINES_READ])
         fresh = (line for line in sorted(after - before) if len(line) <= _LONGEST_NOTICE)
         # A footer's "all rights reserved" tells of nothing done.
         main = "".join(outline_of(self.probe.answer.page).text.split())
@@ -83,7 +83,7 @@ class FirstProbe:
     @cached_property
     def _fresh_titles(self) -> list[str]:
         before = "\n".join(self._lines[0])
-        return [each.title for each in self.probe.reading.records if each.title not in before]
+        return [each.title for each in self.probe.result_page.records if each.title not in before]
 
     @property
     def _was_put_on_list(self) -> bool:
@@ -92,21 +92,21 @@ class FirstProbe:
         return (
             before <= after
             and [*map(fold, self._fresh_titles)] == [fold(self._query)]
-            and len(self.probe.reading.records) > 1
+            and len(self.probe.result_page.records) > 1
         )
 
     @cached_property
     def _answers_query(self) -> bool:
         """Whether the records are counted or mention the query, and are not those shown before."""
-        reading, (before, after) = self.probe.reading, self._lines
+        result_page, (before, after) = self.probe.result_page, self._lines
         if self._was_put_on_list or (not self._fresh_titles and before <= after):
             return False
-        return bool(reading.total or matching_share(reading.records, self._query))
+        return bool(result_page.total or matching_share(result_page.records, self._query))
 
     def _acknowledgement(self) -> str | None:
         """The word, such as "sent", with which the response says that something was done."""
         lines = self._news
-        if self.probe.reading.records:
+        if self.probe.result_page.records:
             # Beside records, "recently added" is a heading, and no news of ours.
             notices = {text_of(each) for each in self.probe.answer.page.root.xpath(_NOTICES)[:10]}
             sentences = [line for line in lines if line.endswith(_SENTENCE_ENDS)]
@@ -117,7 +117,7 @@ class FirstProbe:
         ]
         if len(set(said)) > 1 and not self.is_get:
             return said[0]  # "Thank you. Your request has been sent."
-        if self.probe.reading.total == 0:
+        if self.probe.result_page.total == 0:
             return None
         # One such word may be a search's own: "Search completed successfully", "as they are added".
         plain = (line for line in lines if not tags_of(line) & {"results", "negation", "future"})
@@ -151,7 +151,7 @@ class FirstProbe:
         # "Wait between searches", but not "Your search is on our list".
         if any("search" in tags and not tags & {"owner", "commands", "subjects"} for tags in said):
             return True
-        is_shell = self.probe.reading.cause == "script_shell"
+        is_shell = self.probe.cause == "script_shell"
         return self.is_get and (is_shell or any("negation" in tags for tags in said))
 
     def _has_reached_results(self) -> bool:

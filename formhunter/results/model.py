@@ -1,8 +1,10 @@
-"""What goes into the post-query classifier, and what comes out."""
+"""A response, the result page read from it, and the probes and verdict made of those."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
+
+from lxml.html import HtmlElement
 
 from formhunter.page import Page
 
@@ -10,6 +12,8 @@ Kind = Literal[
     "database", "site_search", "search_engine", "no_results", "error", "login_wall", "bot_wall"
 ]
 Value = str | int | float
+Row = tuple[HtmlElement, ...]
+"""The sibling elements that show one record, each with the text that follows it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,19 +41,70 @@ class Answer:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
-    """A result page: the records, total and next page read from one response, and its kind."""
+class ResultPage:
+    """The records, total and next page read from one response.
 
-    kind: Kind
+    The record finder and a recipe's selectors also say where the records stand in the page.
+    The source client leaves that out, and `next_url` too: elements keep a whole tree in memory,
+    and only the records are redacted.
+    """
+
     records: tuple[Record, ...] = ()
     total: int | None = None
+    """As this page states it. Some sources count only as far as they have been paged."""
+    has_next: bool = False
+    """A way to a next page is known: `next_url`, or any way that the source client follows."""
     next_url: str | None = None
+    says_empty: bool = False
+    is_record_page: bool = False
+    """The response is the page of the query's only record."""
+    source: Literal["html", "json"] = "html"
+
+    rows: tuple[Row, ...] = field(default=(), repr=False)
+    """One for each record; none for JSON or a record page."""
+    title_elements: tuple[HtmlElement, ...] = field(default=(), repr=False)
+    """One for each row."""
+    is_table: bool = False
+    headings: tuple[str, ...] = ()
+    """Of a table's columns, if it has any."""
+    is_ranked: bool = False
+    """The page numbers its titles. The records are without those numbers."""
+    json_path: tuple[str | int, ...] = ()
+    """From a JSON document to its list of records."""
+    title_key: str | None = None
+    """The field of a JSON record that holds its title."""
+    confidence: float = 0.0
+    """From 0 to 1: how much the region looks like results to the record finder."""
+    frame: str = field(default="", repr=False)
+    """The text shown around the records, if a recipe read them."""
+
+    def __post_init__(self) -> None:
+        if self.next_url:
+            object.__setattr__(self, "has_next", True)
+
+    @property
+    def is_list(self) -> bool:
+        """Whether the response lists records, and so is neither empty nor a record page."""
+        return bool(self.records) and not self.is_record_page
+
+
+@dataclass(frozen=True, slots=True)
+class Probe:
+    """A test query with its response, the result page read from that, and what kind it is."""
+
+    answer: Answer
+    kind: Kind
+    result_page: ResultPage = field(default_factory=ResultPage)
     cause: str | None = None
     """Why there are no records, if the response shows why."""
     features: Mapping[str, float] = field(default_factory=dict)
     """What each feature of the records adds to the score."""
     rules: Mapping[str, object] = field(default_factory=dict)
     """What rules 1 to 4 find in a list of records."""
+    is_control: bool = False
+    """The query is nonsense, which should find nothing."""
+    compared_with: tuple[Page, ...] = ()
+    """The other responses that showed which lines are only the site's template."""
 
     @property
     def is_failure(self) -> bool:
@@ -57,28 +112,13 @@ class Reading:
         return self.kind in ("error", "login_wall", "bot_wall")
 
     @property
-    def is_record_page(self) -> bool:
-        """Whether the query was redirected to the page of its only record."""
-        return "own_page" in self.features
-
-    @property
     def evidence(self) -> dict[str, object]:
         """The grounds for `kind`, as JSON."""
-        if self.is_record_page:
+        if self.result_page.is_record_page:
             return {"single_hit": True, "signals": self.features}
-        if self.records:
+        if self.result_page.records:
             return {"rules": self.rules, "signals": self.features}
         return {"cause": self.cause} if self.cause else {}
-
-
-@dataclass(frozen=True, slots=True)
-class Probe:
-    """A test query with its response, and the result page read from that."""
-
-    answer: Answer
-    reading: Reading
-    is_control: bool = False
-    """The query is nonsense, which should find nothing."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,8 +9,8 @@ from lxml.html import HtmlElement, tostring
 from formhunter.common.text import name_words, words
 from formhunter.common.word_lists import word_lists
 from formhunter.page import Page
-from formhunter.results.hits import matching_share
 from formhunter.results.records import find_records
+from formhunter.results.shown_records import matching_share
 
 STAMP = "data-formhunter"
 """Numbers the things that can be pressed or filled in, so that the browser finds them again."""

@@ -6,7 +6,7 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from formhunter.results.hits import ShownRecord, destination_site, share, spread
+from formhunter.results.shown_records import ShownRecord, destination_site, share, spread
 
 MAX_DOMAINS = 5
 _SHORT_CELL = 60

@@ -7,12 +7,12 @@ from functools import partial
 from formhunter.common.text import name_words, words
 from formhunter.common.word_lists import phrases
 from formhunter.page import Page
-from formhunter.results.hits import local_part
+from formhunter.results.features import schema_types
 from formhunter.results.model import Record
 from formhunter.results.outline import outline_of
 from formhunter.results.probe_set import ProbeSet
 from formhunter.results.record_pages import attributes_of
-from formhunter.results.signals import schema_types
+from formhunter.results.shown_records import local_part
 from formhunter.topics import Topic, TopicMatch, topic_of
 
 _SOME_SUPPORT = 0.2
@@ -21,7 +21,7 @@ _SOME_SUPPORT = 0.2
 def topic_of_probes(probe_set: ProbeSet) -> str | None:
     """The name of the topic that the probes' records prove, if they prove one."""
     probes = probe_set.fruitful
-    redirected = [probe.answer.page for probe in probes if probe.reading.is_record_page]
+    redirected = [probe.answer.page for probe in probes if probe.result_page.is_record_page]
     return topic_of_records(
         probe_set.topics,
         probe_set.records,

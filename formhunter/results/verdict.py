@@ -10,7 +10,7 @@ from formhunter.common.urls import site_of
 from formhunter.common.word_lists import phrases
 from formhunter.page import Page
 from formhunter.results.failures import without_query
-from formhunter.results.hits import destination_site, largest_link_group, local_part
+from formhunter.results.features import telling_fields
 from formhunter.results.model import Finding, Probe
 from formhunter.results.outline import outline_of
 from formhunter.results.probe_set import ProbeSet, best_match, records_change, same_records
@@ -18,7 +18,7 @@ from formhunter.results.reading import read_probe
 from formhunter.results.reasons import Reason, Verdict
 from formhunter.results.record_pages import score_record_page
 from formhunter.results.rules import MAX_DOMAINS, Rules, surface_rule
-from formhunter.results.signals import telling_fields
+from formhunter.results.shown_records import destination_site, largest_link_group, local_part
 from formhunter.results.topic import topic_of_probes
 from formhunter.results.weights import WEIGHTS
 
@@ -71,7 +71,7 @@ def record_pages_wanted(probe_set: ProbeSet) -> list[str]:
     if score >= _SETTLED and (not probe_set.topics or topic_of_probes(probe_set)):
         return []
     sites = {site_of(probe.answer.page.url) for probe in probe_set.fruitful}
-    seen = {probe.answer.page.url for probe in probe_set.studies}
+    seen = {probe.answer.page.url for probe in probe_set.probes}
     links = largest_link_group(url for url in _links(probe_set) if site_of(url) in sites)
     return [url for url in links if url not in seen][:_MAX_RECORD_PAGES]
 
@@ -97,14 +97,14 @@ def _judge_unproven(probe_set: ProbeSet) -> Finding | None:
         return unverified(Reason.NOT_PROBED)
     if not probe_set.fruitful:
         return _judge_fruitless(probe_set)
-    if any(probe.reading.kind == "no_results" for probe in probe_set.studies):
+    if any(probe.kind == "no_results" for probe in probe_set.probes):
         return None  # it finds something for one query and nothing for another
-    answered = [probe for probe in probe_set.studies if probe.reading.records]
+    answered = [probe for probe in probe_set.probes if probe.result_page.records]
     changes = records_change(answered)
     matches = best_match(probe_set.fruitful) >= 0.5
     if changes is False and not matches:
         return _IGNORES_QUERY
-    totals = {probe.reading.total for probe in answered}
+    totals = {probe.result_page.total for probe in answered}
     if matches or (changes and len(totals) > 1):
         return None
     # An option's label need not appear in its records. Typed words should, unless the list
@@ -115,7 +115,7 @@ def _judge_unproven(probe_set: ProbeSet) -> Finding | None:
 
 
 def _judge_fruitless(probe_set: ProbeSet) -> Finding:
-    causes = [probe.reading.cause for probe in probe_set.studies]
+    causes = [probe.cause for probe in probe_set.probes]
     if causes == [Reason.SERVER_ERROR]:
         return unverified(Reason.QUERY_FAILED)  # once is not persistent
     if all(cause in _DEAD for cause in causes):
@@ -124,29 +124,29 @@ def _judge_fruitless(probe_set: ProbeSet) -> Finding:
     for cause, reason in _REASONS_BY_CAUSE.items():
         # A script's empty container beside "nothing found" proves nothing.
         if cause in causes and not (cause == "script_shell" and "says_empty" in causes):
-            failing = all(probe.reading.cause in _DEAD for probe in probe_set.queries)
+            failing = all(probe.cause in _DEAD for probe in probe_set.queries)
             return unverified(Reason.QUERY_FAILED if failing else reason)
     if any(cause in _DEAD for cause in causes):
         return unverified(Reason.QUERY_FAILED)
-    if len({probe.answer.query for probe in probe_set.studies}) > 1 and _is_unmoved(probe_set):
+    if len({probe.answer.query for probe in probe_set.probes}) > 1 and _is_unmoved(probe_set):
         return _IGNORES_QUERY
     return unverified(Reason.NO_RESULTS)
 
 
 def _share_records(probes: Sequence[Probe]) -> bool:
-    titles = [{record.title for record in probe.reading.records} for probe in probes]
+    titles = [{record.title for record in probe.result_page.records} for probe in probes]
     return len(set.intersection(*titles)) > min(map(len, titles)) / 2
 
 
 def _is_unmoved(probe_set: ProbeSet) -> bool:
     """Whether every query got one page, which is neither empty nor a fallback for no records."""
-    # Records that never change pass for the site's template, so the stored readings have none.
+    # Records that never change pass for the site's template, so the probes have none.
     # This asks what each page lists regardless of any query.
-    answers = [replace(probe.answer, query=None) for probe in probe_set.studies]
+    answers = [replace(probe.answer, query=None) for probe in probe_set.probes]
     alone = [read_probe(answer, (), probe_set.topics) for answer in answers]
     if all(same_records(probe, alone[0]) for probe in alone):
         return not any(_echoes_query(probe) for probe in probe_set.controls)
-    texts = {_text(probe.answer.page) for probe in probe_set.studies}
+    texts = {_text(probe.answer.page) for probe in probe_set.probes}
     return texts == {_text(probe_set.form_page)} and len(texts.pop()) > _CONTENT
 
 
@@ -160,7 +160,7 @@ def _text(page: Page) -> str:
 
 def _judge_results(probe_set: ProbeSet, score: float) -> Finding:
     probes = probe_set.fruitful
-    engines = sum(_votes(probe) for probe in probes if probe.reading.kind == "search_engine")
+    engines = sum(_votes(probe) for probe in probes if probe.kind == "search_engine")
     if (agreement := engines / sum(map(_votes, probes))) >= 0.5:
         return Finding(Verdict.SEARCH_ENGINE, Reason.MANY_DOMAINS, round(0.5 + 0.45 * agreement, 2))
     # A short list cannot span many domains, but several of them can.
@@ -176,12 +176,12 @@ def _judge_results(probe_set: ProbeSet, score: float) -> Finding:
 
 
 def _votes(probe: Probe) -> int:
-    return min(len(probe.reading.records), _FULL_VOTE)
+    return min(len(probe.result_page.records), _FULL_VOTE)
 
 
 def _is_administrative(probe: Probe) -> bool:
     """Whether the records are the site's list of its own pages, edits or users."""
-    answer, features = probe.answer, probe.reading.features
+    answer, features = probe.answer, probe.features
     if "offers" in features and "typed_attributes" in features:
         return False
     namespaces = " ".join(_NAMESPACE.findall(local_part(answer.page.url)))
@@ -191,7 +191,7 @@ def _is_administrative(probe: Probe) -> bool:
     if phrases("verdicts", "administration", "headings").find(headings):
         return True
     accounts = phrases("verdicts", "administration", "links")
-    records = probe.reading.records
+    records = probe.result_page.records
     own = sum(bool(accounts.find(local_part(record.url or ""))) for record in records)
     return own > 0.8 * len(records) and "typed_attributes" not in features
 
@@ -201,7 +201,7 @@ def _features(probe_set: ProbeSet) -> dict[str, float]:
     features: dict[str, float] = {}
     votes = sum(map(_votes, probe_set.fruitful))
     for probe in probe_set.fruitful:
-        for name, part in probe.reading.features.items():
+        for name, part in probe.features.items():
             features[name] = features.get(name, 0.0) + part * _votes(probe) / votes
     if probe_set.fruitful and telling_fields(probe_set.form_labels, probe_set.topics):
         features["form_fields"] = WEIGHTS["form_fields"]
@@ -219,8 +219,8 @@ def _links(probe_set: ProbeSet) -> list[str]:
 
 
 def _evidence(probe_set: ProbeSet, features: dict[str, float]) -> dict[str, object]:
-    lists = [probe.reading for probe in probe_set.fruitful if probe.reading.rules]
-    fullest = max(lists, key=lambda reading: len(reading.records), default=None)
+    lists = [probe for probe in probe_set.fruitful if probe.rules]
+    fullest = max(lists, key=lambda probe: len(probe.result_page.records), default=None)
     return {
         "rules": {
             **(fullest.rules if fullest else _NO_RULES.evidence()),
@@ -229,21 +229,19 @@ def _evidence(probe_set: ProbeSet, features: dict[str, float]) -> dict[str, obje
         "signals": features,
         "score": round(sum(features.values()), 2),
         "records_match_query": round(best_match(probe_set.fruitful), 2),
-        "records_change_with_query": records_change(
-            probe_set.studies if probe_set.fruitful else ()
-        ),
-        "probes": list(map(_summary, probe_set.studies)),
+        "records_change_with_query": records_change(probe_set.probes if probe_set.fruitful else ()),
+        "probes": list(map(_summary, probe_set.probes)),
     }
 
 
 def _summary(probe: Probe) -> dict[str, object]:
-    records = probe.reading.records
+    records = probe.result_page.records
     return {
         "query": probe.answer.query,
         "control": probe.is_control,
         "status": probe.answer.status,
-        "kind": probe.reading.kind,
-        "total": probe.reading.total,
+        "kind": probe.kind,
+        "total": probe.result_page.total,
         "records": len(records),
         "titles": [_public_title(record.title) for record in records[:3]],
     }

@@ -8,14 +8,14 @@ from dataclasses import replace
 from formhunter.common.errors import InputError, LimitError
 from formhunter.net.failures import FetchError
 from formhunter.recipes import StaleRecipeError
-from formhunter.results.model import Record
+from formhunter.results.model import Record, ResultPage
 from formhunter.search.likeness import Roles
 from formhunter.search.merging import RankedRecord, match_of, ranked_record
 from formhunter.search.model import Origin, Outcome, OutcomeStatus
 from formhunter.search.questions import unchecked_in
 from formhunter.search.schema import Schema
 from formhunter.search.translation import QueryValues, Translation
-from formhunter.sources.client import ResultPage, SourceClient
+from formhunter.sources.client import SourceClient
 from formhunter.sources.pool import ClientPool
 
 _REFUSALS = frozenset({"blocked", "rate_limited", "http_403"})
@@ -110,7 +110,7 @@ async def _in_turn(
                 if page is None or not page.has_next:
                     del unfinished[query]
                 place = places.get(query, 0)
-                page = page or ResultPage((), place, has_next=False)
+                page = page or ResultPage(total=place)
                 places[query] = place + len(page.records)
                 yield query, place, page, bool(unfinished)
     finally:

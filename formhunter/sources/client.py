@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import replace
 
 from scrapy.crawler import Crawler
 
@@ -14,21 +14,10 @@ from formhunter.recipes import Recipe, Sample, StaleRecipeError, freshness
 from formhunter.recipes.answers import annotated
 from formhunter.recipes.paging import LOST, Pager, Step, pager_for
 from formhunter.recipes.requests import Values, complete
-from formhunter.results.model import Answer, Record
-from formhunter.results.records import Listing
+from formhunter.results.model import Answer, Record, ResultPage
 from formhunter.sources.redaction import Redactor
 from formhunter.sources.staleness import StalenessCheck
 from formhunter.sources.transports import transport_for
-
-
-@dataclass(frozen=True, slots=True)
-class ResultPage:
-    """One page of a query's records, with no session ID or token left in them."""
-
-    records: tuple[Record, ...]
-    total: int | None
-    """As this page states it. Some sources count only as far as they have been paged."""
-    has_next: bool
 
 
 class SourceClient:
@@ -48,16 +37,16 @@ class SourceClient:
         self._may_compare_links = not is_trusted
 
     async def pages(self, values: Values) -> AsyncGenerator[ResultPage]:
-        """A query's result pages, each fetched when it is asked for.
+        """A query's result pages, each fetched when it is asked for, and free of secrets.
 
         No hits are one page without records. A value that the form cannot take is an InputError.
         """
         values = complete(self.recipe, values)
-        answer, listing = await self._check.first_page(values)
-        if not listing.records:
-            yield ResultPage((), 0, has_next=False)
+        answer, result_page = await self._check.first_page(values)
+        if not result_page.records:
+            yield ResultPage(total=0, says_empty=True, source=result_page.source)
             return
-        async for page in self._pages_from(answer, listing, values):
+        async for page in self._pages_from(answer, result_page, values):
             yield page
 
     async def form(self) -> Form | None:
@@ -71,8 +60,8 @@ class SourceClient:
         `with_paging` prefers a sample that had a next page, and fetches that page too.
         """
         samples = sorted(self.recipe.samples, key=lambda each: with_paging and not each.has_next)
-        sample, answer, listing = await self._check.check_samples(samples)
-        pages = self._pages_from(answer, listing, complete(self.recipe, sample.values))
+        sample, answer, result_page = await self._check.check_samples(samples)
+        pages = self._pages_from(answer, result_page, complete(self.recipe, sample.values))
         page = await anext(pages)
         if freshness.have_moved(sample, page.records):
             raise StaleRecipeError("layout_changed")
@@ -81,34 +70,40 @@ class SourceClient:
         return sample, page
 
     async def _pages_from(
-        self, answer: Answer, listing: Listing, values: Values
+        self, answer: Answer, result_page: ResultPage, values: Values
     ) -> AsyncGenerator[ResultPage]:
-        pager = pager_for(self.recipe, answer.page, listing)
-        while pager.take(listing):
-            step = pager.next(answer, listing)
-            shown = annotated(self.recipe, answer.page, listing)
-            records, total = pager.added(shown, listing.total)
-            if listing.rows or listing.source == "json":
+        pager = pager_for(self.recipe, answer.page, result_page)
+        while pager.take(result_page):
+            step = pager.next(answer, result_page)
+            shown = annotated(self.recipe, answer.page, result_page)
+            records, total = pager.added(shown, result_page.total)
+            if result_page.rows or result_page.source == "json":
                 await self._check.confirm_columns(records)
-            records = await self._redact(records, values)
-            if step is None and pager.may_hide_more(listing):
+            # Made anew, so that no element and nothing unredacted leaves the client.
+            redacted = ResultPage(
+                await self._redact(records, values),
+                total,
+                is_record_page=result_page.is_record_page,
+                source=result_page.source,
+            )
+            if step is None and pager.may_hide_more(result_page):
                 try:
                     step = LOST if await self._check.has_lost_paging() else None
                 except FetchError:
-                    yield ResultPage(records, total, has_next=True)
+                    yield replace(redacted, has_next=True)
                     raise
-            yield ResultPage(records, total, has_next=step is not None)
+            yield replace(redacted, has_next=step is not None)
             if step is None:
                 return
             left = answer
             answer = await self._turn(step, left, values)
             if answer.status == 404 and not pager.expects_more:
                 return
-            listing = self._check.read(answer, is_first=False).listing
-            if pager.went_astray(listing):
+            result_page = self._check.read(answer, is_first=False)
+            if pager.went_astray(result_page):
                 raise StaleRecipeError("paging_changed")
-            if pager.ends_early(listing):
-                answer, listing = await self._turn_again(pager, step, left, values)
+            if pager.ends_early(result_page):
+                answer, result_page = await self._turn_again(pager, step, left, values)
 
     async def _turn(self, step: Step, left: Answer, values: Values) -> Answer:
         if step == LOST:
@@ -117,16 +112,16 @@ class SourceClient:
 
     async def _turn_again(
         self, pager: Pager, step: Step, left: Answer, values: Values
-    ) -> tuple[Answer, Listing]:
+    ) -> tuple[Answer, ResultPage]:
         """Try once more for a page that the stated total promises."""
         if pager.is_at_first and step.url:  # the search behind the link may have expired
             left = await self._transport.ask(values)
-            step = pager.next(left, self._check.read(left).listing) or step
+            step = pager.next(left, self._check.read(left)) or step
         answer = await self._turn(step, left, values)
-        listing = self._check.read(answer, is_first=False).listing
-        if not pager.is_new(listing):
+        result_page = self._check.read(answer, is_first=False)
+        if not pager.is_new(result_page):
             raise FetchError("cut_short", pager.shortfall)
-        return answer, listing
+        return answer, result_page
 
     async def _redact(self, records: tuple[Record, ...], values: Values) -> tuple[Record, ...]:
         """The records without secrets. If they cannot show what is one, a sample's links do."""

@@ -6,7 +6,6 @@ the recipe was learned. The signs of doubt are the plain functions in `recipes.f
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from formhunter.common.errors import LimitError
 from formhunter.common.text import mentions
@@ -17,12 +16,10 @@ from formhunter.page.visible import text_of
 from formhunter.recipes import Recipe, Sample, StaleRecipeError, freshness
 from formhunter.recipes.answers import annotated, read_answer_by
 from formhunter.recipes.paging import pager_for
-from formhunter.recipes.reading import Sheet
 from formhunter.recipes.requests import Values, complete, constraints
 from formhunter.results.failures import failure_of_wording
-from formhunter.results.model import Answer, Record
+from formhunter.results.model import Answer, Record, ResultPage
 from formhunter.results.outline import outline_of
-from formhunter.results.records import Listing
 from formhunter.sources.transports import Transport, refuse_failure
 
 _SAMPLES_TRIED = 3
@@ -45,65 +42,68 @@ class StalenessCheck:
 
     async def first_page(
         self, values: Values, *, is_sample: bool = False
-    ) -> tuple[Answer, Listing]:
+    ) -> tuple[Answer, ResultPage]:
         """The first response to a query, and its records, once they can be believed."""
         recipe, typed = self._recipe, freshness.typed_words(self._recipe, values)
-        answer, sheet = await self._ask_with_cookies(values)
+        answer, result_page = await self._ask_with_cookies(values)
         await self._confirm_encoding(values, answer.page)
         form = freshness.shown_form(recipe, values, answer.page)
-        doubted = sheet.listing
-        if doubted.rows and freshness.are_recommendations(recipe, sheet, typed):
-            sheet = replace(sheet, listing=Listing(says_empty=True))
-        is_at_record = sheet.is_own_page and freshness.is_record_address(recipe, answer.page.url)
+        doubted = result_page
+        if doubted.rows and freshness.are_recommendations(recipe, result_page, typed):
+            result_page = ResultPage(says_empty=True, frame=doubted.frame)
+        is_at_record = result_page.is_record_page and freshness.is_record_address(
+            recipe, answer.page.url
+        )
         is_trusted = is_sample or is_at_record or self._session.requests < self._trusted_until
         if not is_trusted and (
-            sheet.is_own_page or not freshness.is_convincing(recipe, sheet, typed, form)
+            result_page.is_record_page
+            or not freshness.is_convincing(recipe, result_page, typed, form)
         ):
             await self.check_samples(recipe.samples, doubted)
         if form is None and not is_at_record:
             await self._confirm_fields(values)
-        if not sheet.listing.records:
-            _confirm_empty(recipe, answer, sheet)
-        return answer, sheet.listing
+        if not result_page.records:
+            _confirm_empty(recipe, answer, result_page)
+        return answer, result_page
 
     async def check_samples(
-        self, samples: Sequence[Sample], doubted: Listing | None = None
-    ) -> tuple[Sample, Answer, Listing]:
+        self, samples: Sequence[Sample], doubted: ResultPage | None = None
+    ) -> tuple[Sample, Answer, ResultPage]:
         """The first sample that still finds records, if they are like those that it found before.
 
         `doubted` is what another query found. If a sample finds the same, queries are ignored.
         """
         for sample in samples[:_SAMPLES_TRIED]:
             values = complete(self._recipe, sample.values)
-            answer, listing = await self.first_page(values, is_sample=True)
-            if listing.records:
-                if fault := freshness.sample_fault(sample, listing, doubted or Listing()):
+            answer, result_page = await self.first_page(values, is_sample=True)
+            if result_page.records:
+                if fault := freshness.sample_fault(sample, result_page, doubted or ResultPage()):
                     raise StaleRecipeError(fault)
                 self._trusted_until = self._session.requests + _TRUSTED_REQUESTS
-                return sample, answer, listing
+                return sample, answer, result_page
         raise StaleRecipeError("samples_lost")
 
-    def read(self, answer: Answer, *, is_first: bool = True) -> Sheet:
+    def read(self, answer: Answer, *, is_first: bool = True) -> ResultPage:
         """A response as the recipe reads it. An error page raises, and is never "no hits"."""
         try:
-            sheet = read_answer_by(self._recipe, answer, may_be_own_page=is_first)
+            result_page = read_answer_by(self._recipe, answer, may_be_own_page=is_first)
         except LimitError as error:
             raise FetchError("past_limit", str(error)) from error
-        is_bare = answer.status < 300 and not sheet.listing.records
+        is_bare = answer.status < 300 and not result_page.records
         if is_bare and freshness.declared_error(answer) not in (None, self._recipe.empty_error):
             raise FetchError("error_page", "it answers with an error")
         if answer.status == self._recipe.empty.status and freshness.has_empty_notice(
-            self._recipe, sheet
+            self._recipe, result_page
         ):
-            return sheet
+            return result_page
         if is_first and answer.status in (404, 405, 410):
             raise StaleRecipeError("form_changed" if answer.status == 405 else "action_moved")
-        if answer.status >= 300 or sheet.is_own_page or not sheet.listing.records:
+        if answer.status >= 300 or result_page.is_record_page or not result_page.records:
             refuse_failure(answer)
-            is_unexplained = not (sheet.listing.says_empty or sheet.listing.records)
+            is_unexplained = not (result_page.says_empty or result_page.records)
             if is_unexplained and failure_of_wording(answer, outline_of(answer.page)):
                 raise FetchError("error_page", "it answers with an error page")
-        return sheet
+        return result_page
 
     async def confirm_columns(self, records: Sequence[Record]) -> None:
         """Raise if fields are missing or misplaced here, and in a sample's records too.
@@ -124,8 +124,10 @@ class StalenessCheck:
     async def listed_records(self, sample: Sample) -> tuple[Record, ...]:
         """The records that a sample lists today. A record page counts as none."""
         answer = await self._transport.ask(sample.values)
-        sheet = self.read(answer)
-        return () if sheet.is_own_page else annotated(self._recipe, answer.page, sheet.listing)
+        result_page = self.read(answer)
+        return (
+            () if result_page.is_record_page else annotated(self._recipe, answer.page, result_page)
+        )
 
     async def has_lost_paging(self) -> bool:
         """Whether samples that had a next page are still full, and now have none."""
@@ -133,16 +135,16 @@ class StalenessCheck:
             is_lost = False
             for sample in [s for s in self._recipe.samples if s.has_next][:_SAMPLES_TRIED]:
                 answer = await self._transport.ask(sample.values)
-                listing = self.read(answer).listing
-                pager = pager_for(self._recipe, answer.page, listing)
-                if pager.take(listing) and pager.next(answer, listing):
+                result_page = self.read(answer)
+                pager = pager_for(self._recipe, answer.page, result_page)
+                if pager.take(result_page) and pager.next(answer, result_page):
                     is_lost = False
                     break
-                is_lost |= pager.may_hide_more(listing)
+                is_lost |= pager.may_hide_more(result_page)
             self._is_paging_lost = is_lost
         return self._is_paging_lost
 
-    async def _ask_with_cookies(self, values: Values) -> tuple[Answer, Sheet]:
+    async def _ask_with_cookies(self, values: Values) -> tuple[Answer, ResultPage]:
         """Ask, and if the response is in doubt, fetch the form for its cookies and ask again.
 
         Most sites that set cookies do without them, so the form is not fetched at first.
@@ -150,12 +152,12 @@ class StalenessCheck:
         answer = await self._transport.ask(values)
         if self._recipe.request.cookies and self._transport.seen_form is None:
             try:
-                sheet = self.read(answer)
+                result_page = self.read(answer)
                 typed = freshness.typed_words(self._recipe, values)
-                if sheet.listing.records or freshness.echoes(
+                if result_page.records or freshness.echoes(
                     freshness.shown_form(self._recipe, values, answer.page), typed
                 ):
-                    return answer, sheet
+                    return answer, result_page
             except (FetchError, StaleRecipeError):
                 pass
             await self._transport.fetch_form(values)
@@ -180,15 +182,15 @@ class StalenessCheck:
             await self._transport.fetch_form(values)
 
 
-def _confirm_empty(recipe: Recipe, answer: Answer, sheet: Sheet) -> None:
+def _confirm_empty(recipe: Recipe, answer: Answer, result_page: ResultPage) -> None:
     """Raise unless an answer in which the recipe reads no records really has none."""
-    if sheet.listing.says_empty or freshness.has_empty_notice(recipe, sheet):
+    if result_page.says_empty or freshness.has_empty_notice(recipe, result_page):
         return
-    if sheet.listing.total or recipe.empty.says:
+    if result_page.total or recipe.empty.says:
         raise StaleRecipeError("layout_changed")
     query = answer.query or ""
     links = (text_of(link) for link in answer.page.root.iter("a"))
-    if freshness.is_fuller_than_empty(recipe, sheet) and any(
+    if freshness.is_fuller_than_empty(recipe, result_page) and any(
         mentions(text, query) for text in links
     ):
         raise StaleRecipeError("layout_changed")

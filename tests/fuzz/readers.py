@@ -17,9 +17,10 @@ from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.recipes.answers import read_answer_by
 from formhunter.recipes.learning import RecipeInput, learn_recipe
 from formhunter.recipes.requests import learn_request
-from formhunter.results import ProbeSet, judge_probes, read_answer, wall_of
+from formhunter.results import ProbeSet, judge_probes, read_probe, wall_of
 from formhunter.results.attributes import annotate
-from formhunter.results.model import Answer, Probe
+from formhunter.results.model import Answer
+from formhunter.results.probe_set import compare
 from formhunter.results.records import find_records, markup_page
 from formhunter.topics import bundled_topics
 from tests.sites import search_form
@@ -57,7 +58,7 @@ def records(text):
     answer = Answer(Page(URL, text), "history")
     wall_of(answer)
     site_words([answer.page.visible_text])
-    read_answer(answer, (), TOPICS)
+    read_probe(answer, (), TOPICS)
 
 
 def attributes(text):
@@ -74,7 +75,7 @@ def recipe(text):
     texts = {"history": text, "garden": text.replace("history", "garden").replace("e ", "es ")}
     answers = [Answer(Page(URL.replace("history", q), each), q) for q, each in texts.items()]
     probe_set = ProbeSet(
-        home, [], [Probe(each, read_answer(each, (), TOPICS)) for each in answers], TOPICS
+        home, [], compare([read_probe(each, (), TOPICS) for each in answers], TOPICS), TOPICS
     )
     judge_probes(probe_set)
     if not probe_set.fruitful:
@@ -84,11 +85,11 @@ def recipe(text):
     with suppress(ValidationError):  # a crawl takes it for a failed check
         learned, _ = learn_recipe(RecipeInput(form, decision, request, probe_set, queries, BOOK))
         if learned:
-            replay(Recipe.from_json(learned.to_json()), text)
+            read_by_recipe(Recipe.from_json(learned.to_json()), text)
         return learned
 
 
-def replay(learned, text):
+def read_by_recipe(learned, text):
     with suppress(StaleRecipeError):
         read_answer_by(learned, Answer(Page(URL, text), "history"))
 

@@ -124,4 +124,4 @@ def test_damaged_recipes(name):
                 recipe = Recipe.from_json(with_odd_member(whole, Random(seed)))
                 stored_submission(recipe.request, complete(recipe, recipe.values_for("history")))
                 url_template(recipe)
-                readers.replay(recipe, PAGES[name])
+                readers.read_by_recipe(recipe, PAGES[name])

@@ -5,7 +5,7 @@ import pytest
 from formhunter.page import Page
 from formhunter.recipes import StaleRecipeError
 from formhunter.recipes.layouts import Example, learn_layouts
-from formhunter.recipes.reading import read_sheet
+from formhunter.recipes.reading import read_by_layouts
 from formhunter.results.records import find_records
 
 STARTS = ["A short guide to", "Essays on", "The story of", "Rethinking", "Notes on"]
@@ -50,18 +50,21 @@ def learned(answer):
 @pytest.mark.parametrize("count", [1, 4])
 def test_selectors_survive_a_banner_and_other_counts(layout, count):
     layouts = learned(lambda word: markup(layout, word))
-    listing = read_sheet(page(markup(layout, "war", count, BANNER)), layouts).listing
-    assert [record.title for record in listing.records] == titles("war", count)
-    assert all(record.text.count("Ann Lee") == 1 for record in listing.records)
-    assert listing.total == count
+    result_page = read_by_layouts(page(markup(layout, "war", count, BANNER)), layouts)
+    assert [record.title for record in result_page.records] == titles("war", count)
+    assert all(record.text.count("Ann Lee") == 1 for record in result_page.records)
+    assert result_page.total == count
 
 
 def test_markup_inside_json():
     def answer(word):
         return json.dumps({"total": 40, "html": markup("cards", word)})
 
-    listing = read_sheet(page(answer("war")), learned(answer)).listing
-    assert ([record.title for record in listing.records], listing.total) == (titles("war"), 40)
+    result_page = read_by_layouts(page(answer("war")), learned(answer))
+    assert ([record.title for record in result_page.records], result_page.total) == (
+        titles("war"),
+        40,
+    )
 
 
 @pytest.mark.parametrize("keys", [("items", "title"), ("results", "name")])
@@ -70,6 +73,6 @@ def test_renamed_json_keys_are_noticed(keys):
         return json.dumps({results: [{title: text, "year": 1990} for text in titles(word)]})
 
     layouts = learned(answer)
-    assert len(read_sheet(page(answer("war")), layouts).listing.records) == 5
+    assert len(read_by_layouts(page(answer("war")), layouts).records) == 5
     with pytest.raises(StaleRecipeError):
-        read_sheet(page(answer("war", *keys)), layouts)
+        read_by_layouts(page(answer("war", *keys)), layouts)

@@ -6,6 +6,7 @@ from urllib.parse import quote
 from formhunter.page import Page
 from formhunter.results import ProbeSet
 from formhunter.results.model import Answer
+from formhunter.results.probe_set import compare
 from formhunter.results.reading import read_probe
 from formhunter.topics import bundled_topics
 
@@ -76,11 +77,16 @@ def answer_to(site, query):
     return Answer(Page(HOME + path if path else asked, html), query, status, request_url=asked)
 
 
+def probes_of(site, queries=QUERIES, control=True):
+    """The site's probes, each read without the others."""
+    answers = [answer_to(site, query) for query in (*queries, *[NONSENSE] * control)]
+    topics = bundled_topics()
+    return [read_probe(each, (), topics, is_control=each.query == NONSENSE) for each in answers]
+
+
 def probe_set_of(
     site, queries=QUERIES, control=True, labels=("Search",), form_page=None, **options
 ):
-    answers = [answer_to(site, query) for query in (*queries, *[NONSENSE] * control)]
-    topics = bundled_topics()
-    probes = [read_probe(each, (), topics, is_control=each.query == NONSENSE) for each in answers]
+    probes, topics = probes_of(site, queries, control), bundled_topics()
     page = Page(HOME, form_page or document("<form><input name=q></form>", "Example"))
-    return ProbeSet(page, labels, probes, topics, **options)
+    return ProbeSet(page, labels, compare(probes, topics), topics, **options)

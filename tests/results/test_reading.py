@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from formhunter.page import Page
-from formhunter.results import read_answer
-from formhunter.results.hits import destination_site, largest_link_group
+from formhunter.results import read_probe
+from formhunter.results.features import schema_types
 from formhunter.results.model import Answer, Record
-from formhunter.results.signals import schema_types
+from formhunter.results.shown_records import destination_site, largest_link_group
 from tests.results.sites import HOME, answer_to, listing, table
 
 LINK = '<a href="/x/{id}">{title}</a>'
@@ -22,7 +22,7 @@ RULES = [
 
 @pytest.mark.parametrize(("site", "rule"), RULES)
 def test_each_rule_holds_alone(site, rule):
-    rules = read_answer(answer_to(site, "river")).evidence["rules"]
+    rules = read_probe(answer_to(site, "river")).evidence["rules"]
     assert [name for name, outcome in rules.items() if outcome["holds"]] == [rule]
 
 
@@ -59,9 +59,11 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=15), st.sampled_from([None, "", "river", "?"]))
 def test_any_markup_gets_a_consistent_reading(pieces, query):
     answer = Answer(Page(f"{HOME}/x", "".join(pieces) * 4), query, request_url=HOME)
-    reading = read_answer(answer)
-    assert bool(reading.records) == (reading.kind in ("database", "site_search", "search_engine"))
-    json.dumps(reading.evidence)
+    probe = read_probe(answer)
+    assert bool(probe.result_page.records) == (
+        probe.kind in ("database", "site_search", "search_engine")
+    )
+    json.dumps(probe.evidence)
 
 
 def test_schema_types_come_from_json_ld_and_microdata():

@@ -7,8 +7,19 @@ import pytest
 
 from formhunter.page import Page
 from formhunter.results import judge_probes, record_pages_wanted, surface_sample
+from formhunter.results.probe_set import compare
 from formhunter.results.reasons import Reason, Verdict
-from tests.results.sites import HOME, NONSENSE, document, listing, probe_set_of, rows, table
+from formhunter.topics import bundled_topics
+from tests.results.sites import (
+    HOME,
+    NONSENSE,
+    document,
+    listing,
+    probe_set_of,
+    probes_of,
+    rows,
+    table,
+)
 
 CARD = (
     '<div class="card"><a href="/p/{slug}"><img src="/{id}.jpg"></a><h3><a href="/p/{slug}">'
@@ -206,7 +217,7 @@ def test_one_failed_probe_does_not_undo_the_others():
 
 def test_recommendations_in_place_of_hits_are_not_results():
     probe_set = probe_set_of(lambda q: SHOP(q) if q == "river" else document(BESTSELLERS))
-    assert [study.answer.query for study in probe_set.fruitful] == ["river"]
+    assert [probe.answer.query for probe in probe_set.fruitful] == ["river"]
     assert judge_probes(probe_set).verdict == "deep_web"
 
 
@@ -268,24 +279,24 @@ def test_own_pages_settle_bare_links(template, verdict):
     assert judge_probes(replace(probe_set, record_pages=pages)).verdict == verdict
 
 
-def test_the_verdict_uses_the_stored_readings():
-    probe_set = probe_set_of(SHOP)
-    assert len(probe_set.fruitful) == 3
-    for stored, refined in zip(probe_set.probes, probe_set.fruitful, strict=False):
-        assert refined.reading is stored.reading
+def test_comparing_does_not_score_unchanged_records_again():
+    probes = probes_of(SHOP, control=False)
+    for probe, compared in zip(probes, compare(probes, bundled_topics()), strict=True):
+        assert compared.compared_with
+        assert compared.features
+        assert compared.features is probe.features
 
 
-def test_later_responses_correct_a_reading_that_took_the_template_for_records():
+def test_later_responses_correct_a_probe_that_took_the_template_for_records():
     fixed = f"<p>Results for river</p><div class=results>{rows(CARD, 'ocean') * 2}</div>"
-    probe_set = probe_set_of(always(document(fixed)))
-    assert probe_set.probes[0].reading.records
-    assert not probe_set.studies[0].reading.records
+    probes = probes_of(always(document(fixed)))
+    assert probes[0].result_page.records
+    assert not compare(probes, bundled_topics())[0].result_page.records
 
 
 def test_probes_that_were_compared_are_not_compared_again():
-    probe_set = probe_set_of(SHOP)
-    again = replace(probe_set, probes=probe_set.studies).studies
-    assert all(map(operator.is_, again, probe_set.studies))
+    probes = probe_set_of(SHOP).probes
+    assert all(map(operator.is_, compare(probes, bundled_topics()), probes))
 
 
 def test_a_finding_can_go_into_any_feed_format():

@@ -37,8 +37,8 @@ def names(schema):
 )
 def test_what_is_merged(one, other, is_merged):
     schema = global_schema([source("s1", one), source("s2", other)], BOOK)
-    askers = [each.searchable_in for each in schema.attributes if each.searchable_in]
-    assert sorted(askers) == ([("s1", "s2")] if is_merged else [("s1",), ("s2",)])
+    searchable_in = [each.searchable_in for each in schema.attributes if each.searchable_in]
+    assert sorted(searchable_in) == ([("s1", "s2")] if is_merged else [("s1",), ("s2",)])
 
 
 def test_names_that_share_a_form_stay_apart_even_through_a_third():

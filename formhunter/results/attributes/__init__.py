@@ -1,4 +1,4 @@
-"""Naming and typing the values in records. Learning guesses; reading only replays."""
+"""Naming and typing the values in records. Learning guesses; reading only follows the columns."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, repeat
@@ -9,18 +9,17 @@ from formhunter.results.attributes.columns import Column
 from formhunter.results.attributes.learning import columns_for
 from formhunter.results.attributes.reading import read_cells
 from formhunter.results.attributes.topic import likeliest_topic
-from formhunter.results.model import Record
-from formhunter.results.records.listing import Listing, Row
+from formhunter.results.model import Record, ResultPage, Row
 from formhunter.topics import Topic
 
 __all__ = ["Column", "annotate", "annotate_as", "learn_columns", "read_columns"]
 
 _SAMPLE = 12
-"""Records of each listing to learn from."""
+"""Records of each result page to learn from."""
 
 
 def learn_columns(
-    listings: Sequence[tuple[Page, Listing]], topic: Topic | None
+    listings: Sequence[tuple[Page, ResultPage]], topic: Topic | None
 ) -> tuple[Column, ...]:
     """The columns of one form's result pages. With no topic, only prices and ISBNs are sought."""
     cells = [each for page, listing in listings for each in _sample(page, listing)]
@@ -36,32 +35,32 @@ def read_columns(columns: Sequence[Column], page: Page, record: Record, row: Row
     return read_cells(columns, record, cells)
 
 
-def annotate(page: Page, listing: Listing, topics: Sequence[Topic]) -> tuple[Record, ...]:
+def annotate(page: Page, listing: ResultPage, topics: Sequence[Topic]) -> tuple[Record, ...]:
     """The records of one page alone, annotated for the likeliest of `topics`."""
     sample = _sample(page, listing)
     topic = likeliest_topic(page, listing.records, sample, topics)
     return _learn_and_read(page, listing, sample, topic)
 
 
-def annotate_as(page: Page, listing: Listing, topic: Topic) -> tuple[Record, ...]:
+def annotate_as(page: Page, listing: ResultPage, topic: Topic) -> tuple[Record, ...]:
     """The records of one page alone, annotated for `topic`."""
     return _learn_and_read(page, listing, _sample(page, listing), topic)
 
 
-def _with_rows(listing: Listing) -> Iterator[tuple[Record, Row]]:
-    return zip(listing.records, chain(listing.rows, repeat(())), strict=False)
+def _with_rows(result_page: ResultPage) -> Iterator[tuple[Record, Row]]:
+    return zip(result_page.records, chain(result_page.rows, repeat(())), strict=False)
 
 
-def _sample(page: Page, listing: Listing) -> list[Cells]:
-    return [cells_of(page, *pair) for pair in islice(_with_rows(listing), _SAMPLE)]
+def _sample(page: Page, result_page: ResultPage) -> list[Cells]:
+    return [cells_of(page, *pair) for pair in islice(_with_rows(result_page), _SAMPLE)]
 
 
 def _learn_and_read(
-    page: Page, listing: Listing, sample: list[Cells], topic: Topic | None
+    page: Page, result_page: ResultPage, sample: list[Cells], topic: Topic | None
 ) -> tuple[Record, ...]:
     columns = columns_for(sample, topic)
-    rest = islice(_with_rows(listing), len(sample), None)
+    rest = islice(_with_rows(result_page), len(sample), None)
     return (
-        *(read_cells(columns, *pair) for pair in zip(listing.records, sample, strict=False)),
+        *(read_cells(columns, *pair) for pair in zip(result_page.records, sample, strict=False)),
         *(read_columns(columns, page, *pair) for pair in rest),
     )

@@ -15,9 +15,8 @@ from formhunter.common.word_lists import entry_set
 from formhunter.page import Page
 from formhunter.page.visible import BLOCKS, is_hidden, is_spoken_only, walk_visible
 from formhunter.results.attributes.columns import Source
-from formhunter.results.model import Record
+from formhunter.results.model import Record, Row
 from formhunter.results.records.documents import json_fields
-from formhunter.results.records.listing import Row
 
 Place = tuple[Source, str]
 Cells = dict[Place, list[str]]

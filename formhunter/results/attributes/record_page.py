@@ -1,4 +1,4 @@
-"""Reading a record's own page into the columns that were learned from listings."""
+"""Reading a record's own page into the columns that were learned from result pages."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -18,8 +18,7 @@ from formhunter.common.text import squash
 from formhunter.common.urls import resolve
 from formhunter.common.word_lists import word_lists
 from formhunter.page import Page, xml_root
-from formhunter.results.model import Record, Value
-from formhunter.results.records.listing import Listing
+from formhunter.results.model import Record, ResultPage, Value
 from formhunter.results.records.tree import MAX_NODES, heading_rank
 
 _MAX_DEPTH = 6
@@ -63,7 +62,7 @@ def shown_json(page: Page) -> Any:
     return None
 
 
-def json_listing(document: Any, base_url: str, encoding: str = "utf-8") -> Listing:
+def read_json(document: Any, base_url: str, encoding: str = "utf-8") -> ResultPage:
     """The records of a document. `encoding` is that of the page that holds it, if one does."""
     members = _outer_values(document)
     lists = [(path, items) for path, items in members if _may_be_results(path, items)]
@@ -76,7 +75,7 @@ def json_listing(document: Any, base_url: str, encoding: str = "utf-8") -> Listi
         if title_key and title_key in row
     )
     total = _total(members, len(records))
-    return Listing(
+    return ResultPage(
         records,
         source="json",
         json_path=path,

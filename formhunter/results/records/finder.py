@@ -13,16 +13,16 @@ from formhunter.common.json_values import Members, members_of, walk_json
 from formhunter.common.text import fold
 from formhunter.page import Page
 from formhunter.page.visible import text_of
+from formhunter.results.model import ResultPage
 from formhunter.results.records.choice import choose_region
 from formhunter.results.records.documents import (
     MAX_VALUES,
     bare_json,
-    json_listing,
     markup_in,
+    read_json,
     shown_json,
     with_lists,
 )
-from formhunter.results.records.listing import Listing
 from formhunter.results.records.paging import next_page
 from formhunter.results.records.reading import are_ranked, read_record, without_rank
 from formhunter.results.records.scoring import Context
@@ -34,27 +34,27 @@ _MAX_TEXT = 2000
 _LINES: WeakKeyDictionary[Page, frozenset[str]] = WeakKeyDictionary()
 
 
-def find_records(page: Page, query: str | None = None, others: Sequence[Page] = ()) -> Listing:
+def find_records(page: Page, query: str | None = None, others: Sequence[Page] = ()) -> ResultPage:
     """The results in `page`. `others` are the same form's responses to different queries."""
     if (document := bare_json(page)) is not None:
-        listing = json_listing(document, page.url)
-        if (fragment := _fragment(page, document, listing)) is None:
-            return listing
-        inner = _page_listing(fragment, query or "", [markup_page(other) for other in others])
-        total = inner.total if listing.total is None else listing.total
-        return replace(inner, total=total, next_url=listing.next_url or inner.next_url)
+        result_page = read_json(document, page.url)
+        if (fragment := _fragment(page, document, result_page)) is None:
+            return result_page
+        inner = _find_in_page(fragment, query or "", [markup_page(other) for other in others])
+        total = inner.total if result_page.total is None else result_page.total
+        return replace(inner, total=total, next_url=result_page.next_url or inner.next_url)
     if (document := shown_json(page)) is not None:
-        listing = json_listing(document, page.base_url)
-        if listing.records or listing.says_empty:
-            return listing
-    return _page_listing(page, query or "", others)
+        result_page = read_json(document, page.base_url)
+        if result_page.records or result_page.says_empty:
+            return result_page
+    return _find_in_page(page, query or "", others)
 
 
 def markup_page(page: Page) -> Page:
-    """The page whose elements a listing's rows are: this one, or the HTML that its JSON carries."""
+    """The page that a result page's rows are in: this one, or the HTML that its JSON carries."""
     if (document := bare_json(page)) is None:
         return page
-    return _fragment(page, document, json_listing(document, page.url)) or page
+    return _fragment(page, document, read_json(document, page.url)) or page
 
 
 def shown_lines(page: Page) -> frozenset[str]:
@@ -75,9 +75,11 @@ def declared_list(page: Page) -> dict[str, Any] | None:
     return max(lists, key=lambda each: len(each["items"]), default=None)
 
 
-def _fragment(page: Page, document: Any, listing: Listing) -> Page | None:
-    is_data = listing.records and not any(markup_in(each.title) for each in listing.records)
-    if (is_data and heading_rank(listing.title_key or "")) or not (markup := markup_in(document)):
+def _fragment(page: Page, document: Any, result_page: ResultPage) -> Page | None:
+    is_data = result_page.records and not any(markup_in(each.title) for each in result_page.records)
+    if (is_data and heading_rank(result_page.title_key or "")) or not (
+        markup := markup_in(document)
+    ):
         return None
     if is_data and 2 * len(markup) < len(page.text):
         return None
@@ -85,36 +87,36 @@ def _fragment(page: Page, document: Any, listing: Listing) -> Page | None:
     return Page(page.url, f"<table>{markup}</table>" if is_rows else markup)
 
 
-def _page_listing(page: Page, query: str, others: Sequence[Page]) -> Listing:
+def _find_in_page(page: Page, query: str, others: Sequence[Page]) -> ResultPage:
     document = declared_list(page)
     declared = (
-        Listing() if document is None else json_listing(document, page.base_url, page.encoding)
+        ResultPage() if document is None else read_json(document, page.base_url, page.encoding)
     )
     titles = frozenset(fold(record.title) for record in declared.records)
     other_answers = tuple(shown_lines(other) for other in others if other is not page)
     context = Context(tree_of(page.root), query, other_answers, titles)
-    listing = _html_listing(page, context)
-    if listing.says_empty or not titles:
-        return listing
+    result_page = _find_in_html(page, context)
+    if result_page.says_empty or not titles:
+        return result_page
     # The list's size is the hit count only if it is more than the page's share.
-    is_whole = not listing.next_url or (declared.total or 0) > len(declared.records)
-    total = listing.total or (declared.total if is_whole else None)
-    if any(fold(record.title) in titles for record in listing.records):
-        return replace(listing, total=total)
+    is_whole = not result_page.next_url or (declared.total or 0) > len(declared.records)
+    total = result_page.total or (declared.total if is_whole else None)
+    if any(fold(record.title) in titles for record in result_page.records):
+        return replace(result_page, total=total)
     # A script may draw what the page only declares. It may declare its bestsellers too.
-    if _answers(declared, context) and not _answers(listing, context):
-        return replace(declared, total=total, next_url=listing.next_url)
-    return listing
+    if _answers(declared, context) and not _answers(result_page, context):
+        return replace(declared, total=total, next_url=result_page.next_url)
+    return result_page
 
 
-def _answers(listing: Listing, context: Context) -> bool:
-    return any(not context.terms or context.mentions_query(r.text) for r in listing.records)
+def _answers(result_page: ResultPage, context: Context) -> bool:
+    return any(not context.terms or context.mentions_query(r.text) for r in result_page.records)
 
 
-def _html_listing(page: Page, context: Context) -> Listing:
+def _find_in_html(page: Page, context: Context) -> ResultPage:
     choice = choose_region(context)
     if (region := choice.region) is None:
-        return Listing(total=choice.total, says_empty=choice.says_empty)
+        return ResultPage(total=choice.total, says_empty=choice.says_empty)
     rows = tuple(tuple(node.element for node in row) for row in region.rows)
     titles = tuple(node.element for node in region.titles)
     typical = rows[len(rows) // 2][0]
@@ -124,7 +126,7 @@ def _html_listing(page: Page, context: Context) -> Listing:
         for row, title in zip(rows, titles, strict=True)
     )
     is_ranked = are_ranked(records)
-    return Listing(
+    return ResultPage(
         records=tuple(map(without_rank, records)) if is_ranked else records,
         is_ranked=is_ranked,
         rows=rows,

@@ -10,8 +10,7 @@ from lxml.html import HtmlElement
 from formhunter.common.text import squash
 from formhunter.common.urls import resolve
 from formhunter.page.visible import BLOCKS, HEADINGS, is_hidden, is_spoken_only, lines_of, text_of
-from formhunter.results.model import Record, Value
-from formhunter.results.records.listing import Row
+from formhunter.results.model import Record, Row, Value
 from formhunter.results.records.tables import cells_of
 from formhunter.results.records.tree import markup_hints
 

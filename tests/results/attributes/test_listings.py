@@ -160,8 +160,8 @@ def test_stored_columns_read_a_record_that_they_were_not_learned_from():
     first, other = page_of(layout, JOBS[:4], "Jobs"), page_of(layout, JOBS[::-1], "Jobs")
     columns = learn_columns([(first, find_records(first, "garden"))], load_topic("Job"))
     stored = [Column.model_validate_json(each.model_dump_json()) for each in columns]
-    listing = find_records(other, "garden")
-    record = read_columns(stored, other, listing.records[0], listing.rows[0])
+    result_page = find_records(other, "garden")
+    record = read_columns(stored, other, result_page.records[0], result_page.rows[0])
     assert record.fields == {"company": "Plotwise Inc.", "location": "Tring"}
 
 

@@ -89,8 +89,8 @@ def test_a_count_of_one_in_words(wording):
 
 @pytest.mark.parametrize("query", ["1984", "basket", "no results found", "100 books"])
 def test_the_query_is_not_read_as_a_statement(query):
-    listing = find_records(answer(f"<p>Books matching {query}: 17 results</p>{RESULTS}"), query)
-    assert (listing.total, len(listing.records)) == (17, 7)
+    result_page = find_records(answer(f"<p>Books matching {query}: 17 results</p>{RESULTS}"), query)
+    assert (result_page.total, len(result_page.records)) == (17, 7)
 
 
 @pytest.mark.parametrize(
@@ -114,9 +114,9 @@ def test_the_query_is_not_read_as_a_statement(query):
     ],
 )
 def test_says_empty(wording):
-    listing = find_records(answer(f"<p>{wording}</p>{PICKS}"), "qzxv")
-    assert listing.says_empty
-    assert not listing.records
+    result_page = find_records(answer(f"<p>{wording}</p>{PICKS}"), "qzxv")
+    assert result_page.says_empty
+    assert not result_page.records
 
 
 @pytest.mark.parametrize(
@@ -140,8 +140,8 @@ def test_says_empty(wording):
     ],
 )
 def test_next_page(pager, is_found):
-    listing = find_records(answer(f"{RESULTS}<div>{pager}</div>"), QUERY)
-    assert listing.next_url == ("https://example.org/n" if is_found else None)
+    result_page = find_records(answer(f"{RESULTS}<div>{pager}</div>"), QUERY)
+    assert result_page.next_url == ("https://example.org/n" if is_found else None)
 
 
 @pytest.mark.parametrize(

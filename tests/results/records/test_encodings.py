@@ -41,8 +41,8 @@ def json_ld(document):
 )
 def test_links_to_records_and_to_the_next_page(encoding, word, frame, row):
     html = frame.format("".join(records(row))) + '<a href="@8">Next</a>'
-    listing = find_records(page_in(encoding, html.replace("@", f"/{word}?k={word}&n=")), QUERY)
-    urls = [*(record.url for record in listing.records), listing.next_url]
+    result_page = find_records(page_in(encoding, html.replace("@", f"/{word}?k={word}&n=")), QUERY)
+    urls = [*(record.url for record in result_page.records), result_page.next_url]
     assert urls == [sent(word, encoding, n) for n in range(1, 9)]
 
 

@@ -69,10 +69,10 @@ ANSWERS = {
 
 @pytest.mark.parametrize("name", ANSWERS)
 def test_formats(name):
-    listing = find_records(Page(URL, ANSWERS[name]), QUERY)
-    assert [record.title for record in listing.records] == TITLES
-    assert listing.records[0].url.endswith("/r/1")
-    assert listing.total == 40
+    result_page = find_records(Page(URL, ANSWERS[name]), QUERY)
+    assert [record.title for record in result_page.records] == TITLES
+    assert result_page.records[0].url.endswith("/r/1")
+    assert result_page.total == 40
 
 
 @pytest.mark.parametrize(
@@ -86,8 +86,8 @@ def test_formats(name):
     ],
 )
 def test_empty(text):
-    listing = find_records(Page(URL, text), QUERY)
-    assert (listing.records, listing.says_empty) == ((), True)
+    result_page = find_records(Page(URL, text), QUERY)
+    assert (result_page.records, result_page.says_empty) == ((), True)
 
 
 def test_a_declared_list_that_ignores_the_query_is_no_answer():
@@ -96,16 +96,16 @@ def test_a_declared_list_that_ignores_the_query_is_no_answer():
 
 def test_a_feed_s_next_page_and_authors():
     entry = "<entry><title>Weirs</title><author><name>Ada</name></author></entry>"
-    listing = find_records(Page(URL, ATOM.format(f'<link rel="next" href="/p2"/>{entry}')))
-    assert listing.next_url.endswith("/p2")
-    assert listing.records[0].fields["author"] == "Ada"
+    result_page = find_records(Page(URL, ATOM.format(f'<link rel="next" href="/p2"/>{entry}')))
+    assert result_page.next_url.endswith("/p2")
+    assert result_page.records[0].fields["author"] == "Ada"
 
 
 def test_a_feed_reads_no_file(tmp_path):
     (secret := tmp_path / "secret").write_text("hidden")
     doctype = f'<!DOCTYPE rss [<!ENTITY x SYSTEM "{secret.as_uri()}">]>'
-    listing = find_records(Page(URL, f"{doctype}<rss><item><title>A &x;</title></item></rss>"))
-    assert "hidden" not in repr(listing.records)
+    result_page = find_records(Page(URL, f"{doctype}<rss><item><title>A &x;</title></item></rss>"))
+    assert "hidden" not in repr(result_page.records)
 
 
 def test_the_markup_that_json_carries():
@@ -124,8 +124,8 @@ def test_the_markup_that_json_carries():
 def test_advertisements_without_a_label(link):
     rows = records('<li><a href="/r/{n}">{title}</a> by {author}. {blurb} River.</li>')
     rows.insert(2, f"<li>{link} by Acme. The best that money can buy, all year.</li>")
-    listing = find_records(answer(f"<ul>{''.join(rows)}</ul>"), QUERY)
-    assert [record.title for record in listing.records] == TITLES
+    result_page = find_records(answer(f"<ul>{''.join(rows)}</ul>"), QUERY)
+    assert [record.title for record in result_page.records] == TITLES
 
 
 @pytest.mark.parametrize(

@@ -44,38 +44,42 @@ def read(document):
     ],
 )
 def test_shapes(document, total, next_url):
-    listing = read(document)
-    assert [record.title for record in listing.records] == TITLES
-    assert listing.records[1].url == "https://example.org/r/1"
-    assert listing.records[1].fields["author"] == BOOKS[1][1]
-    assert (listing.source, listing.total, listing.next_url) == ("json", total, next_url)
+    result_page = read(document)
+    assert [record.title for record in result_page.records] == TITLES
+    assert result_page.records[1].url == "https://example.org/r/1"
+    assert result_page.records[1].fields["author"] == BOOKS[1][1]
+    assert (result_page.source, result_page.total, result_page.next_url) == (
+        "json",
+        total,
+        next_url,
+    )
 
 
 @pytest.mark.parametrize("document", [[], {"results": [], "subjects": FACETS}, {"total": 0}])
 def test_empty(document):
-    listing = read(document)
-    assert listing.says_empty
-    assert not listing.records
+    result_page = read(document)
+    assert result_page.says_empty
+    assert not result_page.records
 
 
 def test_an_error_is_not_an_empty_answer():
-    listing = read({"errors": [{"title": "Bad request"}]})
-    assert not listing.says_empty
-    assert not listing.records
+    result_page = read({"errors": [{"title": "Bad request"}]})
+    assert not result_page.says_empty
+    assert not result_page.records
 
 
 def test_json_shown_in_a_page():
     shown = html.escape(json.dumps({"count": 40, "next": "NEXT", "results": ITEMS}, indent=2))
     shown = shown.replace("NEXT", '<a href="/n">/n</a>')
-    listing = find_records(answer(f"<pre><b>HTTP 200 OK</b>\nVary: Accept\n\n{shown}</pre>"))
-    assert [record.title for record in listing.records] == TITLES
-    assert (listing.total, listing.next_url) == (40, "https://example.org/n")
+    result_page = find_records(answer(f"<pre><b>HTTP 200 OK</b>\nVary: Accept\n\n{shown}</pre>"))
+    assert [record.title for record in result_page.records] == TITLES
+    assert (result_page.total, result_page.next_url) == (40, "https://example.org/n")
 
 
 @pytest.mark.parametrize("sample", ["[]", '[{"name": "example"}]'])
 def test_a_code_sample_does_not_hide_the_results(sample):
-    listing = find_records(answer(f"{results('wiki')}<pre>{sample}</pre>"), QUERY)
-    assert [record.title for record in listing.records] == TITLES
+    result_page = find_records(answer(f"{results('wiki')}<pre>{sample}</pre>"), QUERY)
+    assert [record.title for record in result_page.records] == TITLES
 
 
 _KEYS = st.sampled_from(["results", "title", "url", "count", "next", "data", "columns", "rows", ""])
@@ -89,6 +93,6 @@ _DOCUMENTS = st.recursive(
 @settings(derandomize=True, database=None, deadline=None)
 @given(_DOCUMENTS)
 def test_any_document_gives_titled_records_or_none(document):
-    listing = read({"results": document})
-    assert listing.source == "json"
-    assert all(record.title for record in listing.records)
+    result_page = read({"results": document})
+    assert result_page.source == "json"
+    assert all(record.title for record in result_page.records)

@@ -37,18 +37,18 @@ def test_other_answers_tell_few_hits_from_a_longer_fixed_list(layout, size):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_records_keep_to_their_own_text_and_link(layout):
     page = answer(results(layout) + "<div>Tell us what you think</div>")
-    listing = find_records(page, QUERY)
+    result_page = find_records(page, QUERY)
     shows_authors = "{author}" in LAYOUTS[layout][1]
     has_links = "/r/" in LAYOUTS[layout][1]
-    for n, (record, (_, author, _)) in enumerate(zip(listing.records, BOOKS, strict=True), 1):
+    for n, (record, (_, author, _)) in enumerate(zip(result_page.records, BOOKS, strict=True), 1):
         assert [name for _, name, _ in BOOKS if name in record.text] == [author] * shows_authors
         assert record.url == (f"https://example.org/r/{n}" if has_links else None)
         assert "Tell us" not in record.text
-    replayed = [
-        read_record(row, title, page.base_url, listing.headings)
-        for row, title in zip(listing.rows, listing.title_elements, strict=True)
+    read_again = [
+        read_record(row, title, page.base_url, result_page.headings)
+        for row, title in zip(result_page.rows, result_page.title_elements, strict=True)
     ]
-    assert replayed == list(listing.records)
+    assert read_again == list(result_page.records)
 
 
 @pytest.mark.parametrize("width", [2, 3, 4])
@@ -64,12 +64,12 @@ def test_table_with_group_headings():
     rows = records(template)
     for at in (4, 1, 0):
         rows.insert(at, f'<tr><th colspan="3">Shelf {at}</th></tr>')
-    listing = find_records(answer(frame.format("".join(rows))), QUERY)
-    assert listing.is_table
-    assert [dict(record.fields) for record in listing.records] == [
+    result_page = find_records(answer(frame.format("".join(rows))), QUERY)
+    assert result_page.is_table
+    assert [dict(record.fields) for record in result_page.records] == [
         {"Author": author, "Title": title, "Year": str(year)} for title, author, year in BOOKS
     ]
-    assert not any("Shelf" in record.text for record in listing.records)
+    assert not any("Shelf" in record.text for record in result_page.records)
 
 
 @pytest.mark.parametrize(
@@ -85,8 +85,8 @@ def test_table_with_group_headings():
 )
 def test_labelled_values(details):
     items = records(f'<div><h3><a href="/r/{{n}}">{{title}}</a></h3>{details}</div>')
-    listing = find_records(answer("".join(items)), QUERY)
-    assert [dict(record.fields) for record in listing.records] == [
+    result_page = find_records(answer("".join(items)), QUERY)
+    assert [dict(record.fields) for record in result_page.records] == [
         {"Author": author, "Year": str(year)} for _, author, year in BOOKS
     ]
 
@@ -114,8 +114,10 @@ def test_titles_are_clean_and_whole(heading):
 def test_a_link_on_another_column_is_not_the_record_s_address():
     frame, template = LAYOUTS["table"]
     rows = records(template.replace('<a href="/r/{n}">{title}</a>', "{title}"))
-    listing = find_records(answer(frame.format("".join(rows))), QUERY)
-    assert [(record.title, record.url) for record in listing.records] == [(t, None) for t in TITLES]
+    result_page = find_records(answer(frame.format("".join(rows))), QUERY)
+    assert [(record.title, record.url) for record in result_page.records] == [
+        (t, None) for t in TITLES
+    ]
 
 
 def test_advertisements_among_the_records():
@@ -202,9 +204,9 @@ _PIECES = [
 @settings(derandomize=True, database=None, deadline=None, max_examples=150)
 @given(st.lists(st.sampled_from(_PIECES), max_size=25), st.integers(1, 4))
 def test_any_markup_gives_a_coherent_listing(pieces, repeats):
-    listing = find_records(Page(URL, "".join(pieces) * repeats), QUERY)
-    assert len(listing.records) == len(listing.rows) == len(listing.title_elements)
-    assert all(record.title for record in listing.records)
-    assert not (listing.records and listing.says_empty)
-    for row, title in zip(listing.rows, listing.title_elements, strict=True):
+    result_page = find_records(Page(URL, "".join(pieces) * repeats), QUERY)
+    assert len(result_page.records) == len(result_page.rows) == len(result_page.title_elements)
+    assert all(record.title for record in result_page.records)
+    assert not (result_page.records and result_page.says_empty)
+    for row, title in zip(result_page.rows, result_page.title_elements, strict=True):
         assert any(title in element.iter() for element in row)

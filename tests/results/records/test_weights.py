@@ -145,8 +145,8 @@ def is_read_rightly(weight):
     if weight in TOTALS:
         return find_records(Page(URL, TOTALS[weight]), QUERY).total == 233
     if weight in PAGERS:
-        listing = find_records(Page(URL, f"{wanted()}<p>{PAGERS[weight]}</p>"), QUERY)
-        return "/more?" in (listing.next_url or "")
+        result_page = find_records(Page(URL, f"{wanted()}<p>{PAGERS[weight]}</p>"), QUERY)
+        return "/more?" in (result_page.next_url or "")
     page, *others = (Page(URL, html) for html in REGIONS[weight])
     records = find_records(page, QUERY, others).records
     return bool(records) and all(

@@ -10,9 +10,9 @@ from formhunter.common.text import is_unspaced, name_words, text_key, words
 from formhunter.common.values import shows_price_or_isbn
 from formhunter.common.word_lists import phrases, word_lists
 from formhunter.page import Page
-from formhunter.results.hits import ShownRecord, local_part, share, shown_site
 from formhunter.results.outline import names_of
 from formhunter.results.rules import Rules
+from formhunter.results.shown_records import ShownRecord, local_part, share, shown_site
 from formhunter.results.weights import weigh
 from formhunter.topics import Topic
 

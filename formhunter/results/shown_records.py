@@ -13,9 +13,8 @@ from lxml.html import HtmlElement
 from formhunter.common.text import mentions, squash, words
 from formhunter.common.urls import host_of, registrable_domain, resolve, site_of
 from formhunter.page.visible import lines_of
-from formhunter.results.model import Record
+from formhunter.results.model import Record, ResultPage
 from formhunter.results.outline import text_items
-from formhunter.results.records import Listing
 
 MAX_SCORED = 50
 """How many records of one result page are scored."""
@@ -53,12 +52,12 @@ class ShownRecord:
             yield from top.iter()
 
 
-def shown_records(listing: Listing) -> list[ShownRecord]:
-    """The first `MAX_SCORED` records of `listing`."""
-    rows = listing.rows or [()] * len(listing.records)
+def shown_records(result_page: ResultPage) -> list[ShownRecord]:
+    """The first `MAX_SCORED` records of `result_page`."""
+    rows = result_page.rows or [()] * len(result_page.records)
     return [
         ShownRecord(record, tuple(row))
-        for record, row in zip(listing.records[:MAX_SCORED], rows, strict=False)
+        for record, row in zip(result_page.records[:MAX_SCORED], rows, strict=False)
     ]
 
 
