@@ -26,11 +26,10 @@ from formhunter.common.errors import InputError, LimitError
 from formhunter.demo.hosting import practice_site_at
 from formhunter.net.failures import FetchError
 from formhunter.recipes import Recipe, StaleRecipeError
-from formhunter.results.model import Record
+from formhunter.results.model import Record, ResultPage
 from formhunter.search.model import Hit, Origin, Outcome, SearchResult
 from formhunter.search.run import Searcher
 from formhunter.search.schema import Schema
-from formhunter.sources.client import ResultPage
 from formhunter.sources.pool import ClientPool
 from formhunter.spiders.engine import ENGINE_THREAD, Engine, engine_loop
 
