@@ -12,7 +12,7 @@ import time
 from contextlib import ExitStack
 from tempfile import TemporaryDirectory
 
-from formhunter.crawl.queue.store import RedisQueue, Rules
+from formhunter.crawl.queue.store import QueueRules, RedisQueue
 from formhunter.demo.server import Server
 from tests.crawl.queue.conftest import message
 from tests.deploying import wait_for
@@ -36,7 +36,7 @@ def measure(case: str, sites: int, workers: int, catalog: str) -> str:
         redis = stack.enter_context(Redis(folder))
         app = site({"/robots.txt": robots, "*": page})
         servers = [stack.enter_context(Server(app)) for _ in range(sites)]
-        queue = stack.enter_context(RedisQueue(redis.url, create=Rules()))
+        queue = stack.enter_context(RedisQueue(redis.url, create=QueueRules()))
         queue.add(message(f"{server.url}/") for server in servers)
         options = f"-a probe=false -a stop=never -a browser=never -a limit={pages} --nolog"
         command = [sys.executable, "-m", "formhunter", "crawl", "forms", *options.split()]

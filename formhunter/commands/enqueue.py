@@ -32,7 +32,7 @@ class Command(command.Command):
             parser.add_argument(_option(name), type=kind, metavar="N", help=meaning)
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from formhunter.crawl.queue.store import Message, RedisQueue, Rules
+        from formhunter.crawl.queue.store import Message, QueueRules, RedisQueue
         from formhunter.crawl.seeding import Seeding
         from formhunter.crawl.site_list import SiteList
         from formhunter.spiders.practice import PracticeSiteStarter
@@ -54,7 +54,7 @@ class Command(command.Command):
                     sites.add(seeding.seeds(seeds))
             if not sites.size:
                 raise InputError("the seeds name no site to crawl")
-            with RedisQueue(url, create=Rules(**given)) as queue:
+            with RedisQueue(url, create=QueueRules(**given)) as queue:
                 for name, value in asdict(queue.rules).items():
                     if given.get(name, value) != value:
                         raise InputError(f"{queue.name} was made with {_option(name)} {value:g}")

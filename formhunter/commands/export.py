@@ -27,7 +27,7 @@ class Command(command.Command):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from formhunter.catalog.opening import open_catalog, topic_name
-        from formhunter.recipes.exports.model import Candidate
+        from formhunter.recipes.exports.model import ExportableSource
         from formhunter.recipes.exports.opensearch import export_opensearch
         from formhunter.recipes.exports.searxng import export_searxng
 
@@ -42,7 +42,7 @@ class Command(command.Command):
             print_line(f"No sources{f' on {opts.topic}' if opts.topic else ''} in {catalog.name}")
             return
         candidates = [
-            Candidate(each.id, each.action, each.topic, each.recipe, each.status == "dead")
+            ExportableSource(each.id, each.action, each.topic, each.recipe, each.status == "dead")
             for each in sources
         ]
         writers = {"opensearch": export_opensearch, "searxng": export_searxng}

@@ -42,9 +42,8 @@ class Command(command.Command):
         elif probe.kind == "search_engine":
             found = annotate(page, result_page, ())
         elif name := topic_of_probes(ProbeSet(page, (), [probe], topics)):
-            found = annotate_as(
-                page, result_page, next(each for each in topics if each.name == name)
-            )
+            topic = next(each for each in topics if each.name == name)
+            found = annotate_as(page, result_page, topic)
         else:
             found = annotate(page, result_page, topics)
         if opts.json:

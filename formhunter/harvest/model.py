@@ -15,7 +15,7 @@ _MAX_PARTS = 10_000
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
+class HarvestQuery:
     """One query of a harvest: words, options, or both."""
 
     words: str = ""
@@ -41,10 +41,10 @@ class Scope:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class HarvestStep:
     """A page of a query, to be fetched."""
 
-    query: Query
+    query: HarvestQuery
     page: int = 1
 
 
@@ -52,7 +52,7 @@ class Step:
 class Entry:
     """A step and its answer. A planner's state follows from its scope and its entries alone."""
 
-    step: Step
+    step: HarvestStep
     records: tuple[Record, ...] = ()
     total: int | None = None
     has_next: bool = False
@@ -89,7 +89,7 @@ def scope_of(recipe: Recipe, only: str | None, topic_words: Iterable[str]) -> Sc
     )
 
 
-def values_of(recipe: Recipe, query: Query) -> dict[str, str]:
+def values_of(recipe: Recipe, query: HarvestQuery) -> dict[str, str]:
     """The form's values for a query, with the largest page size on offer."""
     if query.box:
         values = {**recipe.base_values, recipe.query_field: "", query.box: query.words}

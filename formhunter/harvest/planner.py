@@ -9,7 +9,7 @@ from typing import Literal
 from formhunter.common.text import fold, is_unspaced
 from formhunter.common.word_lists import word_lists
 from formhunter.harvest.deduplication import RecordDeduplicator
-from formhunter.harvest.model import Entry, Query, Scope, Step
+from formhunter.harvest.model import Entry, HarvestQuery, HarvestStep, Scope
 from formhunter.harvest.terms import FIELD, TITLE, Terms
 from formhunter.results.model import Record
 
@@ -29,7 +29,7 @@ _LEAST_SAMPLE = 10
 class QueryProgress:
     """How far one query has been paged, and what it has brought."""
 
-    query: Query
+    query: HarvestQuery
     family: str
     expected: frozenset[int]
     """The records already held that show the query's term."""
@@ -110,7 +110,7 @@ class Planner:
         self._terms = Terms()
         self._listed = _listed_queries(scope)
         self._runs: list[QueryProgress] = []
-        self._asked: set[Query] = set()
+        self._asked: set[HarvestQuery] = set()
         self._rates: dict[str, float] = {}
         """The new records a request that each family of queries has lately brought."""
         self._going_rate = 0.0
@@ -121,7 +121,7 @@ class Planner:
         self._broadest = 0, ""
         self._has_han = False
         self._family = ""
-        self.step: Step | None = self._open_query()
+        self.step: HarvestStep | None = self._open_query()
 
     @property
     def queries(self) -> int:
@@ -152,7 +152,7 @@ class Planner:
         self._terms.page_size = max(self._terms.page_size, len(numbers))
         self._dry_pages = 0 if new else self._dry_pages + 1
         if run.has_next and not entry.failed and self._is_worth_paging(run):
-            self.step = Step(query, entry.step.page + 1)
+            self.step = HarvestStep(query, entry.step.page + 1)
         else:
             self._learn_from(run)
             self.step = self._open_query()
@@ -191,7 +191,7 @@ class Planner:
         if run.hits:
             self._going_rate += (1 - _MEMORY) * (run.rate - self._going_rate)
 
-    def _open_query(self) -> Step | None:
+    def _open_query(self) -> HarvestStep | None:
         offers = self._offers()
         held = len(self._register)
         # A blanket query gave all that is held: a few others suffice to show that there is no more.
@@ -207,9 +207,9 @@ class Planner:
             self._family = TITLE
         else:
             self._family = max(offers, key=lambda family: self._rates.get(family, float("inf")))
-        return Step(offers[self._family])
+        return HarvestStep(offers[self._family])
 
-    def _offers(self) -> dict[str, Query]:
+    def _offers(self) -> dict[str, HarvestQuery]:
         offers = {}
         for family, queries in self._listed.items():
             while queries and queries[0] in self._asked:
@@ -222,7 +222,9 @@ class Planner:
             offers.pop(_HAN, None)
         if self._scope.takes_words and self._scope.only is None:
             for family, term in self._terms.best().items():
-                offers[family] = Query(term, box=self._scope.boxes.get(family.removeprefix(FIELD)))
+                offers[family] = HarvestQuery(
+                    term, box=self._scope.boxes.get(family.removeprefix(FIELD))
+                )
         return offers
 
     def _words_in(self, family: str) -> str:
@@ -254,22 +256,22 @@ def of_source(records: int, runs: Sequence[QueryProgress]) -> Coverage:
     return Coverage(records)
 
 
-def _listed_queries(scope: Scope) -> dict[str, deque[Query]]:
+def _listed_queries(scope: Scope) -> dict[str, deque[HarvestQuery]]:
     if scope.only is not None:
         parts = scope.parts if scope.takes_words else ()
-        return {_PART: deque(Query(scope.only, choices) for choices in parts or [()])}
+        return {_PART: deque(HarvestQuery(scope.only, choices) for choices in parts or [()])}
     options = {
-        _PART: deque(Query(choices=choices) for choices in scope.parts),
-        _FILTER: deque(Query(choices=choices) for choices in scope.filters),
+        _PART: deque(HarvestQuery(choices=choices) for choices in scope.parts),
+        _FILTER: deque(HarvestQuery(choices=choices) for choices in scope.filters),
     }
     if not scope.takes_words:
-        return {_BLANKET: deque([Query()]), **options}
+        return {_BLANKET: deque([HarvestQuery()]), **options}
     lists = word_lists("harvest")["openers"]
     openers = [*lists["common"], *map(fold, scope.hints), *lists["reserve"]]
     return {
-        _BLANKET: deque(map(Query, lists["blankets"])),
-        _OPENER: deque(map(Query, openers)),
-        _HAN: deque(map(Query, lists["han"])),
+        _BLANKET: deque(map(HarvestQuery, lists["blankets"])),
+        _OPENER: deque(map(HarvestQuery, openers)),
+        _HAN: deque(map(HarvestQuery, lists["han"])),
         **options,
     }
 

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import asdict, replace
 
 from formhunter.crawl.jobs.store import Job
-from formhunter.harvest.model import Entry, Query, Scope, Step, values_of
+from formhunter.harvest.model import Entry, HarvestQuery, HarvestStep, Scope, values_of
 from formhunter.harvest.planner import Planner
 from formhunter.net.failures import FetchError
 from formhunter.recipes import StaleRecipeError
@@ -106,7 +106,7 @@ class Harvester:
         job.set("harvest", counts)
         job.db.commit()
 
-    async def _open(self, step: Step) -> AsyncIterator[ResultPage]:
+    async def _open(self, step: HarvestStep) -> AsyncIterator[ResultPage]:
         """The query's pages, from the step's page on.
 
         A later page's address may live only in a session, so a resumed query pages up to it.
@@ -123,7 +123,7 @@ class Harvester:
                 session.max_requests = self._max_requests - self._offset
         return pages
 
-    async def _answer(self, step: Step) -> Entry:
+    async def _answer(self, step: HarvestStep) -> Entry:
         try:
             if step.page == 1 or self._pages is None:
                 self._pages = await self._open(step)
@@ -151,7 +151,7 @@ class Harvester:
         self._first_cut = self._first_cut or error.detail
         self.failures += 1
 
-    def _may_blame_query(self, error: FetchError | StaleRecipeError, step: Step) -> bool:
+    def _may_blame_query(self, error: FetchError | StaleRecipeError, step: HarvestStep) -> bool:
         """Whether the error may be this query's alone, rather than the source's.
 
         Sources answer an empty query, a wildcard or too deep a page in all manner of ways.
@@ -193,5 +193,7 @@ def stored_entries(job: Job) -> Iterator[Entry]:
         entry = json.loads(text)
         step, records = entry.pop("step"), entry.pop("records")
         asked = step["query"]
-        query = Query(asked["words"], tuple(map(tuple, asked["choices"])), asked["box"])
-        yield Entry(Step(query, step["page"]), tuple(Record(**each) for each in records), **entry)
+        query = HarvestQuery(asked["words"], tuple(map(tuple, asked["choices"])), asked["box"])
+        yield Entry(
+            HarvestStep(query, step["page"]), tuple(Record(**each) for each in records), **entry
+        )

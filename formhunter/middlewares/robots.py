@@ -14,7 +14,7 @@ from w3lib.encoding import html_to_unicode
 from formhunter.common.urls import origin_of
 from formhunter.net.answers import RAW
 from formhunter.net.failures import FetchError
-from formhunter.net.robots import Robots, Rules
+from formhunter.net.robots import Robots, RobotsRules
 from formhunter.net.session import Session
 
 CRAWL_DELAY = "formhunter_crawl_delay"
@@ -64,8 +64,8 @@ class RobotsMiddleware:
                 error = FetchError(error.reason, f"robots.txt: {error.detail}")
             elif last:  # the last copy holds while the file is unreachable: RFC 9309 §2.4
                 return replace(last, expires=soon)
-            return Robots(Rules.parse("", self._agent), soon, error)
-        return Robots(Rules.parse(text, self._agent), time.time() + self._max_age)
+            return Robots(RobotsRules.parse("", self._agent), soon, error)
+        return Robots(RobotsRules.parse(text, self._agent), time.time() + self._max_age)
 
 
 async def _fetch(session: Session, origin: str) -> str:

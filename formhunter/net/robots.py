@@ -23,7 +23,7 @@ _TOKEN = re.compile(r"\**([\w-]+)|(\*)", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
-class Rules:
+class RobotsRules:
     """What a robots.txt asks of one agent."""
 
     _paths: Protego
@@ -54,7 +54,7 @@ class Rules:
 class Robots:
     """One reading of an origin's robots.txt."""
 
-    rules: Rules
+    rules: RobotsRules
     expires: float
     """By the wall clock, which also runs while the machine sleeps."""
     failure: FetchError | None = None

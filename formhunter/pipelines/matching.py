@@ -12,7 +12,7 @@ from formhunter.net.failures import CrawlStoppedError
 from formhunter.pipelines.base import FormPipeline
 from formhunter.recheck.match_redesigned import (
     LIKELY,
-    Candidate,
+    JudgedForm,
     current_form,
     has_lost_its_form,
     pair_up,
@@ -49,7 +49,7 @@ class MatchingPipeline(FormPipeline):
         """The line under the ID of the source that its form stands for, if there is one."""
         visit, spider = context.visit, self.spider
         sources = await asyncio.to_thread(spider.catalog.sources_at, visit.site.name)
-        found = Candidate(line, context)
+        found = JudgedForm(line, context)
         source = next((each for each in sources if current_form(each) == line["id"]), None)
         if source is None and line["verdict"] == "deep_web":
             unseen = [each for each in sources if current_form(each) not in visit.forms.ids]

@@ -52,7 +52,7 @@ async def has_lost_its_form(session: Session, source: Source) -> bool:
         return False
 
 
-class Candidate:
+class JudgedForm:
     """A form that has been judged, and may stand for a source of the catalogue."""
 
     def __init__(self, line: Mapping[str, Any], context: FormContext) -> None:
@@ -139,8 +139,8 @@ class Candidate:
 
 
 async def pair_up(
-    sources: Sequence[Source], candidates: Sequence[Candidate], least: float
-) -> list[tuple[Source, Candidate]]:
+    sources: Sequence[Source], candidates: Sequence[JudgedForm], least: float
+) -> list[tuple[Source, JudgedForm]]:
     """Each at most once, best first. Labels tell apart two forms of one database."""
     scored = [
         (likeness + candidate.shared_labels(source) / 5, source, candidate)
@@ -148,7 +148,7 @@ async def pair_up(
         for candidate in candidates
         if (likeness := await candidate.likeness(source)) >= least
     ]
-    pairs: list[tuple[Source, Candidate]] = []
+    pairs: list[tuple[Source, JudgedForm]] = []
     for _, source, candidate in sorted(scored, key=lambda each: -each[0]):
         if all(source is not old and candidate is not new for old, new in pairs):
             pairs.append((source, candidate))

@@ -23,7 +23,7 @@ from formhunter.recheck.check import CheckResult, check
 from formhunter.recheck.match_redesigned import (
     CERTAIN,
     LIKELY,
-    Candidate,
+    JudgedForm,
     current_form,
     pair_up,
     recipe_of,
@@ -87,7 +87,7 @@ class SiteRecheck:
             yield _item(await self._store(candidate.on_its_own(sources)), "new")
 
     async def _renew(
-        self, source: Source, result: CheckResult, candidate: Candidate
+        self, source: Source, result: CheckResult, candidate: JudgedForm
     ) -> RecheckItem:
         now = await self._store(candidate.as_source(source, self._topics))
         old, new = recipe_of(source), recipe_of(now)
@@ -164,9 +164,9 @@ class RepairVisit(Visit):
         recipes = filter(None, map(recipe_of, wanted))
         self._state.known_words = [sample.words for recipe in recipes for sample in recipe.samples]
         self.wanted = list(wanted)
-        self.found: dict[str, Candidate] = {}
+        self.found: dict[str, JudgedForm] = {}
         """By source ID."""
-        self.unclaimed: list[Candidate] = []
+        self.unclaimed: list[JudgedForm] = []
         """The `deep_web` forms that stand for no known source."""
 
     async def run(self) -> None:
@@ -186,7 +186,7 @@ class RepairVisit(Visit):
     async def _emit(self, identifier: str, context: FormContext) -> FormItem:
         item = await super()._emit(identifier, context)
         if item.verdict == "deep_web":
-            self.unclaimed.append(Candidate(asdict(item), context))
+            self.unclaimed.append(JudgedForm(asdict(item), context))
         return item
 
     async def is_done(self) -> bool:
@@ -198,7 +198,7 @@ class RepairVisit(Visit):
         self._take([(s, by_form[f]) for s in self.wanted if (f := current_form(s)) in by_form])
         self._take(await pair_up(self.wanted, self.unclaimed, least))
 
-    def _take(self, pairs: Sequence[tuple[Source, Candidate]]) -> None:
+    def _take(self, pairs: Sequence[tuple[Source, JudgedForm]]) -> None:
         for source, candidate in pairs:
             self.found[source.id] = candidate
             self.wanted.remove(source)

@@ -10,7 +10,6 @@ from formhunter.filling import Meaning, Query, field_meanings
 from formhunter.filling.controls import changeable
 from formhunter.forms import Form, read_forms
 from formhunter.prequery.judge import Decision
-from formhunter.recipes.answers import annotated
 from formhunter.recipes.freshness import (
     TITLES_KEPT,
     declared_error,
@@ -45,6 +44,7 @@ from formhunter.recipes.model import (
 from formhunter.recipes.paging import link_parameter, page_parameter, pager_for
 from formhunter.recipes.reading import read_by_layouts
 from formhunter.recipes.requests import is_same_form, path_of
+from formhunter.recipes.result_page import annotated
 from formhunter.results import ProbeSet
 from formhunter.results.attributes import Column, learn_columns
 from formhunter.results.model import Probe
@@ -82,9 +82,7 @@ def learn_recipe(recipe_input: RecipeInput) -> tuple[Recipe | None, dict[str, An
         return None, {"check": "failed"}
     evidence: dict[str, Any] = {}
     # The fullest answers teach the most. One with a layout of its own cannot be spared either.
-    for held in sorted(
-        fruitful, key=lambda s: (not s.result_page.is_list, len(s.result_page.records))
-    ):
+    for held in sorted(fruitful, key=_spare_rank):
         taught = [probe for probe in fruitful if probe.answer.query != held.answer.query]
         recipe = _recipe(recipe_input, taught or fruitful)
         score = _score(recipe, held)
@@ -98,6 +96,11 @@ def learn_recipe(recipe_input: RecipeInput) -> tuple[Recipe | None, dict[str, An
         if passed:
             return recipe.model_copy(update={"checked": bool(taught)}), evidence
     return None, evidence
+
+
+def _spare_rank(probe: Probe) -> tuple[bool, int]:
+    """A probe's sort key. Short lists are the first to be held out, and record pages the last."""
+    return probe.result_page.is_record_page, len(probe.result_page.records)
 
 
 def _score(recipe: Recipe, probe: Probe) -> float:
@@ -116,10 +119,9 @@ def _recipe(recipe_input: RecipeInput, taught: Sequence[Probe]) -> Recipe:
         id(probe): query
         for probe, query in zip(probe_set.probes, recipe_input.queries, strict=True)
     }
+    lists = [probe for probe in taught if probe.result_page.is_list]
     examples = [
-        Example(s.answer.page, s.answer.query or "", s.result_page)
-        for s in taught
-        if s.result_page.is_list
+        Example(probe.answer.page, probe.answer.query or "", probe.result_page) for probe in lists
     ]
     controls = [probe for probe in probe_set.controls if probe.kind != "error"]
     layouts = learn_layouts(examples, [probe.answer.page for probe in controls])
@@ -143,7 +145,7 @@ def _recipe(recipe_input: RecipeInput, taught: Sequence[Probe]) -> Recipe:
         or learn_columns([(e.page, e.result_page) for e in examples], recipe_input.topic),
         total=learn_total(examples),
         record_prefix=_record_prefix(taught),
-        page_headings=_page_headings([*controls, *(s for s in taught if s.result_page.is_list)]),
+        page_headings=_page_headings([*controls, *lists]),
         paging=recipe_input.paging or _paging(examples, recipe_input.request),
         empty=_empty(controls[0], layouts, examples) if controls else EmptyAnswer(),
         empty_error=declared_error(controls[0].answer) if controls else None,
@@ -216,13 +218,15 @@ def _sample_rank(sample: Sample) -> tuple[bool, float]:
 
 
 def _record_prefix(probes: Sequence[Probe]) -> str | None:
-    paths = [path_of(record.url or "") for s in probes for record in s.result_page.records]
+    paths = [path_of(record.url or "") for probe in probes for record in probe.result_page.records]
     # Only the first folder: those below it may be what these few records happen to share.
     folder = paths[0][1:].partition("/")[0]
     prefix = f"/{folder}/"
     is_shared = all(path.startswith(prefix) for path in paths)
     holds_lists = any(
-        path_of(s.answer.page.url).startswith(prefix) for s in probes if s.result_page.is_list
+        path_of(probe.answer.page.url).startswith(prefix)
+        for probe in probes
+        if probe.result_page.is_list
     )
     return prefix if is_shared and not holds_lists and not any(map(str.isdigit, folder)) else None
 

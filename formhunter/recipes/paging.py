@@ -330,7 +330,10 @@ def learn_paging(
 
 
 def _named_parameter(pairs: Iterable[tuple[str, str]], size: int) -> PageParameter | None:
-    """The parameter with a name for paging, and the value of a first or a second page."""
+    """The parameter with a name for paging, and the value of a first or a second page.
+
+    The whole name must be known, unlike in a link: `price_from=0` has a first page's value too.
+    """
     names = word_lists("paging")["parameters"]
     numbered = [(name, int(value)) for name, value in pairs if _is_number(value)]
     for name, value in sorted(numbered, key=lambda pair: pair[1]):

@@ -26,7 +26,7 @@ from formhunter.results.records.hit_count import STRONG, read_statements
 from formhunter.results.records.paging import next_page
 from formhunter.results.records.reading import are_ranked, without_rank
 from formhunter.results.records.regions import Region
-from formhunter.results.records.tree import Tree, tree_of
+from formhunter.results.records.tree import VisibleTree, tree_of
 
 MAX_COUNT_TEXT = 300
 
@@ -37,10 +37,8 @@ def read_by_layouts(
     """The result page by the first layout that fits. `total` is the path to the hit count."""
     html = [layout for layout in layouts if isinstance(layout, HtmlLayout)]
     for layout in layouts:
-        if isinstance(layout, JsonLayout) and (
-            result_page := _read_data(page, layout, total, query)
-        ):
-            return result_page
+        if isinstance(layout, JsonLayout) and (found := _read_data(page, layout, total, query)):
+            return found
     markup = markup_page(page) if html else page
     result_page = _read_markup(markup, html, total, query)
     if markup is page:
@@ -89,7 +87,7 @@ def _read_markup(
     return _counted(ResultPage(), page, tree.text, total, query)
 
 
-def _titled(page: Page, tree: Tree, layout: HtmlLayout) -> dict[HtmlElement, HtmlElement]:
+def _titled(page: Page, tree: VisibleTree, layout: HtmlLayout) -> dict[HtmlElement, HtmlElement]:
     """The shown records' elements, each with its title's."""
     shown = {node.element for node in tree.nodes if node.end > node.start}
     found = {}
@@ -105,7 +103,7 @@ def _titled(page: Page, tree: Tree, layout: HtmlLayout) -> dict[HtmlElement, Htm
 
 def _read_rows(
     page: Page,
-    tree: Tree,
+    tree: VisibleTree,
     layout: HtmlLayout,
     found: dict[HtmlElement, HtmlElement],
     total: str | None,

@@ -64,7 +64,9 @@ def compare(probes: Sequence[Probe], topics: Sequence[Topic]) -> tuple[Probe, ..
 
 def same_records(one: Probe, other: Probe) -> bool:
     """Whether two probes found the same total, and nearly the same titles."""
-    first, second = ({record.title for record in s.result_page.records} for s in (one, other))
+    first, second = (
+        {record.title for record in probe.result_page.records} for probe in (one, other)
+    )
     return (
         bool(first and second)
         and one.result_page.total == other.result_page.total
@@ -80,7 +82,10 @@ def records_change(probes: Sequence[Probe]) -> bool | None:
 
 def best_match(probes: Sequence[Probe]) -> float:
     """The greatest share of a probe's records that mention its query."""
-    return max((matching_share(s.result_page.records, s.answer.query) for s in probes), default=0.0)
+    return max(
+        (matching_share(probe.result_page.records, probe.answer.query) for probe in probes),
+        default=0.0,
+    )
 
 
 def _refined(probes: Sequence[Probe], topics: Sequence[Topic]) -> tuple[Probe, ...]:

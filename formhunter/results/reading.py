@@ -60,9 +60,8 @@ def refine(probe: Probe, others: Sequence[Page], topics: Sequence[Topic]) -> Pro
     if probe.compared_with == others or is_wall or _final_failure(answer):
         return probe
     result_page = find_records(answer.page, answer.query, others)
-    if _is_unchanged(probe.result_page, result_page) and not _shares_address(
-        answer, probe.compared_with
-    ):
+    is_unchanged = _is_unchanged(probe.result_page, result_page)
+    if is_unchanged and not _shares_address(answer, probe.compared_with):
         return replace(probe, result_page=result_page, compared_with=others)
     return _interpret(answer, result_page, others, topics, is_control=probe.is_control)
 

@@ -11,9 +11,9 @@ from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.recipes import Recipe, Sample, StaleRecipeError, freshness
-from formhunter.recipes.answers import annotated
 from formhunter.recipes.paging import LOST, Pager, Step, pager_for
 from formhunter.recipes.requests import Values, complete
+from formhunter.recipes.result_page import annotated
 from formhunter.results.model import Answer, Record, ResultPage
 from formhunter.sources.redaction import Redactor
 from formhunter.sources.staleness import StalenessCheck

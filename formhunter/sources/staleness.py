@@ -14,9 +14,9 @@ from formhunter.net.session import Session
 from formhunter.page import Page
 from formhunter.page.visible import text_of
 from formhunter.recipes import Recipe, Sample, StaleRecipeError, freshness
-from formhunter.recipes.answers import annotated, read_answer_by
 from formhunter.recipes.paging import pager_for
 from formhunter.recipes.requests import Values, complete, constraints
+from formhunter.recipes.result_page import annotated, read_result_page
 from formhunter.results.failures import failure_of_wording
 from formhunter.results.model import Answer, Record, ResultPage
 from formhunter.results.outline import outline_of
@@ -51,13 +51,11 @@ class StalenessCheck:
         doubted = result_page
         if doubted.rows and freshness.are_recommendations(recipe, result_page, typed):
             result_page = ResultPage(says_empty=True, frame=doubted.frame)
-        is_at_record = result_page.is_record_page and freshness.is_record_address(
-            recipe, answer.page.url
-        )
+        is_record_page = result_page.is_record_page
+        is_at_record = is_record_page and freshness.is_record_address(recipe, answer.page.url)
         is_trusted = is_sample or is_at_record or self._session.requests < self._trusted_until
         if not is_trusted and (
-            result_page.is_record_page
-            or not freshness.is_convincing(recipe, result_page, typed, form)
+            is_record_page or not freshness.is_convincing(recipe, result_page, typed, form)
         ):
             await self.check_samples(recipe.samples, doubted)
         if form is None and not is_at_record:
@@ -86,7 +84,7 @@ class StalenessCheck:
     def read(self, answer: Answer, *, is_first: bool = True) -> ResultPage:
         """A response as the recipe reads it. An error page raises, and is never "no hits"."""
         try:
-            result_page = read_answer_by(self._recipe, answer, may_be_own_page=is_first)
+            result_page = read_result_page(self._recipe, answer, may_be_own_page=is_first)
         except LimitError as error:
             raise FetchError("past_limit", str(error)) from error
         is_bare = answer.status < 300 and not result_page.records
@@ -125,9 +123,7 @@ class StalenessCheck:
         """The records that a sample lists today. A record page counts as none."""
         answer = await self._transport.ask(sample.values)
         result_page = self.read(answer)
-        return (
-            () if result_page.is_record_page else annotated(self._recipe, answer.page, result_page)
-        )
+        return annotated(self._recipe, answer.page, result_page) if result_page.is_list else ()
 
     async def has_lost_paging(self) -> bool:
         """Whether samples that had a next page are still full, and now have none."""

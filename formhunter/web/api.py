@@ -15,7 +15,7 @@ from formhunter.common.errors import InputError, LimitError
 from formhunter.search.model import SearchResult
 from formhunter.web.backend import Backend
 from formhunter.web.guard import may_search
-from formhunter.web.parameters import Paging, parameters, question_of, search_parameters
+from formhunter.web.parameters import PageRange, parameters, question_of, search_parameters
 
 
 class Json(JSONResponse):
@@ -58,7 +58,7 @@ class Api:
         else:
             topics = list(await self._backend.topic_counts())
         members = [member for topic in topics for member in await self._backend.members(topic)]
-        paging = Paging.of(given, len(members))
+        paging = PageRange.of(given, len(members))
         sources = [{**asdict(source), "cluster": group} for group, source in members[paging.rows]]
         return Json(
             {"total": len(members), "page": paging.number, "pages": paging.last, "sources": sources}

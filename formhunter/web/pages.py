@@ -26,7 +26,7 @@ from formhunter.web.guard import may_search
 from formhunter.web.parameters import (
     MAX_LIMIT,
     PAGE_SIZE,
-    Paging,
+    PageRange,
     parameters,
     question_of,
     search_parameters,
@@ -86,7 +86,7 @@ class Pages:
         else:
             topic = None if "topic" in request.query_params else next(iter(counts))
         members = await self._backend.members(topic)
-        paging = Paging.of(given, len(members))
+        paging = PageRange.of(given, len(members))
         shown = members[paging.rows]
         return page("catalogue.html", counts=counts, topic=topic, members=shown, paging=paging)
 
@@ -97,7 +97,7 @@ class Pages:
             raise InputError(f"unknown verdict {verdict}; use {', '.join(verdicts)}")
         catalog = await self._backend.catalog()
         counts = await asyncio.to_thread(catalog.verdict_counts, site)
-        paging = Paging.of(given, counts.get(verdict, 0) if verdict else sum(counts.values()))
+        paging = PageRange.of(given, counts.get(verdict, 0) if verdict else sum(counts.values()))
         forms = await asyncio.to_thread(
             catalog.forms, site, verdict=verdict, limit=PAGE_SIZE, offset=paging.offset
         )

@@ -18,7 +18,7 @@ FIELD_PREFIXES = ("field.", "min.", "max.")
 
 
 @dataclass(frozen=True, slots=True)
-class Paging:
+class PageRange:
     """The part of a list that a request asks for."""
 
     number: int

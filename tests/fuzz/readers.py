@@ -14,9 +14,9 @@ from formhunter.page import Page
 from formhunter.prequery import judge_form
 from formhunter.prequery.page_forms import distinct_forms
 from formhunter.recipes import Recipe, StaleRecipeError
-from formhunter.recipes.answers import read_answer_by
 from formhunter.recipes.learning import RecipeInput, learn_recipe
 from formhunter.recipes.requests import learn_request
+from formhunter.recipes.result_page import read_result_page
 from formhunter.results import ProbeSet, judge_probes, read_probe, wall_of
 from formhunter.results.attributes import annotate
 from formhunter.results.model import Answer
@@ -91,7 +91,7 @@ def recipe(text):
 
 def read_by_recipe(learned, text):
     with suppress(StaleRecipeError):
-        read_answer_by(learned, Answer(Page(URL, text), "history"))
+        read_result_page(learned, Answer(Page(URL, text), "history"))
 
 
 PAGE_READERS = (forms, links, records, attributes, recipe)

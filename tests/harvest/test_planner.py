@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from formhunter.harvest import Coverage, Entry, Planner, Query, Scope
+from formhunter.harvest import Coverage, Entry, HarvestQuery, Planner, Scope
 from formhunter.results.model import Record
 from tests.harvest.sources import Habits, Source
 
@@ -74,7 +74,7 @@ def test_a_form_of_selects_is_enumerated():
 def test_one_query_is_paged_to_its_end():
     source = library(Habits())
     planner, _, records = harvest(source, Scope(only=WORDS[0]))
-    assert records == source.hits(Query(WORDS[0]))
+    assert records == source.hits(HarvestQuery(WORDS[0]))
     assert planner.coverage() == Coverage(len(records), len(records), "stated_total")
 
 
@@ -104,5 +104,5 @@ def test_a_journal_restores_the_planner():
 def test_a_query_is_asked_of_every_part():
     parts = tuple((("shelf", f"aisle{letter}"),) for letter in "xy")
     planner, entries, records = harvest(library(Habits()), Scope(only="x", parts=parts))
-    assert {entry.step.query for entry in entries} == {Query("x", part) for part in parts}
+    assert {entry.step.query for entry in entries} == {HarvestQuery("x", part) for part in parts}
     assert planner.coverage().estimated_total == len(records) == SIZE // 2

@@ -6,7 +6,7 @@ from pytest_twisted import ensureDeferred
 
 from formhunter.demo.server import Response
 from formhunter.net.failures import FetchError
-from formhunter.net.robots import Rules
+from formhunter.net.robots import RobotsRules
 from tests.net.browser.driving import drive
 from tests.running import crawl
 from tests.sites import catalogue, links, paths, site
@@ -39,7 +39,7 @@ BROKEN_OFF = Response("", 200, {"Content-Length": "9", "Connection": "close"})
 )
 def test_the_product_token_is_matched_whole(line, is_ours):
     text = f"{line}\nDisallow: /a\nCrawl-delay: 7\n\nUser-agent: *\nDisallow: /b\nCrawl-delay: 3"
-    rules = Rules.parse(text, "FormHunter")
+    rules = RobotsRules.parse(text, "FormHunter")
     assert (rules.allows("/a"), rules.allows("/b")) == (not is_ours, is_ours)
     assert rules.crawl_delay == (7 if is_ours else 3)
 
@@ -49,7 +49,7 @@ def test_the_product_token_is_matched_whole(line, is_ours):
 )
 def test_the_user_s_own_agent(agent):
     text = "User-agent: obeys\nDisallow: /a\nUser-agent: shelver\nDisallow: /b"
-    rules = Rules.parse(text, agent)
+    rules = RobotsRules.parse(text, agent)
     assert (rules.allows("/a"), rules.allows("/b")) == (True, False)
 
 
@@ -73,14 +73,14 @@ def test_the_user_s_own_agent(agent):
     ],
 )
 def test_groups(text, forbidden, delay):
-    rules = Rules.parse(text, "FormHunter")
+    rules = RobotsRules.parse(text, "FormHunter")
     assert "".join(name for name in "abc" if not rules.allows(f"/{name}")) == forbidden
     assert rules.crawl_delay == delay
 
 
 def test_sitemaps_belong_to_no_group():
     text = "Sitemap: /a\nUser-agent: Other\nDisallow: /\nSitemap: /b"
-    assert Rules.parse(text, "FormHunter").sitemaps == ("/a", "/b")
+    assert RobotsRules.parse(text, "FormHunter").sitemaps == ("/a", "/b")
 
 
 @pytest.mark.parametrize(

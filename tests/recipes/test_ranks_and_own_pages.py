@@ -2,10 +2,10 @@ import pytest
 
 from formhunter.harvest.deduplication import RecordDeduplicator
 from formhunter.page import Page
-from formhunter.recipes.answers import read_answer_by
 from formhunter.recipes.layouts import Example, learn_layouts
 from formhunter.recipes.model import Recipe
 from formhunter.recipes.reading import read_by_layouts
+from formhunter.recipes.result_page import read_result_page
 from formhunter.results.model import Answer, Record
 from formhunter.results.records import find_records
 from tests.recipes.stored import version_1
@@ -56,7 +56,7 @@ def test_the_layout_decides_for_a_lone_row(shown, expected):
 def test_an_own_page_fills_the_columns(details):
     page = Page("http://127.0.0.1:9/book/7", f"<h2>Zed</h2>{details}")
     answer = Answer(page, "zed", request_url="http://127.0.0.1:9/search?q=zed")
-    [record] = read_answer_by(Recipe.from_json(version_1()), answer).records
+    [record] = read_result_page(Recipe.from_json(version_1()), answer).records
     assert (record.title, record.fields) == ("Zed", {"year": 1949})
 
 

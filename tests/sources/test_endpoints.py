@@ -14,7 +14,7 @@ from formhunter.demo.records import Field, books, find
 from formhunter.demo.server import Response
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.recipes.endpoints import Observation, learn_endpoint
-from formhunter.recipes.exports.model import Candidate
+from formhunter.recipes.exports.model import ExportableSource
 from formhunter.recipes.exports.opensearch import export_opensearch
 from formhunter.topics import bundled_topics
 from tests.sites import site
@@ -213,7 +213,7 @@ def test_only_a_get_endpoint_is_exported(serve):
     recipes = {name: learned(serve, *STYLES[name])[2] for name in ("parameter", "nested JSON")}
     export = export_opensearch(
         [
-            Candidate(name, each.request.action, None, each.to_json())
+            ExportableSource(name, each.request.action, None, each.to_json())
             for name, each in recipes.items()
         ]
     )

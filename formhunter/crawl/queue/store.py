@@ -37,7 +37,7 @@ _T = TypeVar("_T")
 
 
 @dataclass(frozen=True, slots=True)
-class Rules:
+class QueueRules:
     """Kept in the queue: workers that disagreed on the lease would take each other's sites."""
 
     lease: float = 60
@@ -98,7 +98,7 @@ class Claim:
 class RedisQueue:
     """The sites that many workers share. Every failure is a QueueError."""
 
-    def __init__(self, url: str, *, create: Rules | None = None) -> None:
+    def __init__(self, url: str, *, create: QueueRules | None = None) -> None:
         self._connection = Connection(url)
         self.name = self._connection.name
         try:
@@ -185,14 +185,16 @@ class RedisQueue:
         with self._connection.client() as client:
             client.unlink(*KEYS.values())
 
-    def _read_rules(self) -> Rules:
+    def _read_rules(self) -> QueueRules:
         with self._connection.client() as client:
             stored: Mapping[str, str] = client.hgetall(KEYS["rules"])
         if not stored:
             raise QueueError(f"there is no queue at {self.name}: run `formhunter enqueue` first")
         if stored.get("version") != VERSION:
             raise self._connection.error("a newer FormHunter wrote it; upgrade FormHunter")
-        return Rules(float(stored["lease"]), int(stored["attempts"]), float(stored["retry_delay"]))
+        return QueueRules(
+            float(stored["lease"]), int(stored["attempts"]), float(stored["retry_delay"])
+        )
 
     def _run(self, script: str, *arguments: object) -> Any:
         with self._connection.client() as client:

@@ -25,7 +25,7 @@ class InexpressibleError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class ExportableSource:
     """A source that may be exported."""
 
     id: str
@@ -55,8 +55,8 @@ class Export:
 
 
 def express(
-    candidates: Iterable[Candidate], entry_for: Callable[[Recipe], Entry]
-) -> tuple[list[tuple[Candidate, Entry]], dict[str, str]]:
+    candidates: Iterable[ExportableSource], entry_for: Callable[[Recipe], Entry]
+) -> tuple[list[tuple[ExportableSource, Entry]], dict[str, str]]:
     """The entries, each once, and why the other sources have none."""
     entries, left_out = [], {}
     seen: dict[str, str] = {}
@@ -73,7 +73,7 @@ def express(
     return entries, left_out
 
 
-def short_ids(candidates: Sequence[Candidate]) -> dict[str, str]:
+def short_ids(candidates: Sequence[ExportableSource]) -> dict[str, str]:
     """The start of each ID, or all of it where two start alike."""
     starts = Counter(each.id[:_TAG_LENGTH] for each in candidates)
     return {
@@ -131,7 +131,7 @@ def has_checksum_footer(name: str, content: bytes) -> bool:
     return content == body + _seal(name, body)
 
 
-def _recipe_of(candidate: Candidate) -> Recipe:
+def _recipe_of(candidate: ExportableSource) -> Recipe:
     if candidate.is_dead:
         raise InexpressibleError("it is dead")
     if candidate.recipe is None:

@@ -9,8 +9,8 @@ from lxml import etree
 
 from formhunter.common.text import squash
 from formhunter.recipes.exports.model import (
-    Candidate,
     Export,
+    ExportableSource,
     answers_in_json,
     express,
     plain_request,
@@ -33,7 +33,7 @@ class _Search:
     example: str = field(repr=False)
 
 
-def export_opensearch(candidates: Sequence[Candidate]) -> Export:
+def export_opensearch(candidates: Sequence[ExportableSource]) -> Export:
     entries, left_out = express(candidates, _search)
     tags = short_ids(candidates)
     uses = Counter(source.host[:_SHORT_NAME] for source, _ in entries)
@@ -59,7 +59,7 @@ def _search(recipe: Recipe) -> _Search:
     )
 
 
-def _document(source: Candidate, name: str, search: _Search) -> str:
+def _document(source: ExportableSource, name: str, search: _Search) -> str:
     root = etree.Element("OpenSearchDescription", xmlns=NAMESPACE)
     topic = _xml_text(source.topic or "")
     description = f"Search {source.host}" + (f" ({topic})" if topic else "")

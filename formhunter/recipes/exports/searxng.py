@@ -7,8 +7,8 @@ import yaml
 
 from formhunter.common.word_lists import word_lists
 from formhunter.recipes.exports.model import (
-    Candidate,
     Export,
+    ExportableSource,
     InexpressibleError,
     answers_in_json,
     express,
@@ -41,7 +41,7 @@ _WHOLE_TITLE = (
 _IS_SHOWN = "[not(ancestor-or-self::*[@hidden or self::template])]"
 
 
-def export_searxng(candidates: Sequence[Candidate]) -> Export:
+def export_searxng(candidates: Sequence[ExportableSource]) -> Export:
     entries, left_out = express(candidates, _engine)
     tags = short_ids(candidates)
     engines, doubts = [], {}

@@ -30,7 +30,7 @@ _NEAR = 600
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
+class RegionChoice:
     """The region that holds a page's records, if any, and what the page says of their number."""
 
     region: Region | None = None
@@ -39,7 +39,7 @@ class Choice:
     confidence: float = 0.0
 
 
-def choose_region(context: Context) -> Choice:
+def choose_region(context: Context) -> RegionChoice:
     """The best region, unless the page says that it found nothing or the best is too weak."""
     ranked = _ranked(repeated_regions(context.tree), context)
     statements = read_statements(context.tree.text, context.query, *_records_span(ranked, context))
@@ -47,11 +47,11 @@ def choose_region(context: Context) -> Choice:
     count = _best_count(statements, best.region if best else None, context)
     stated = count if count and count.weight >= STRONG else None
     if _says_empty(statements, stated, best, context):
-        return Choice(total=0 if stated and not stated.value else None, says_empty=True)
+        return RegionChoice(total=0 if stated and not stated.value else None, says_empty=True)
     if best is None or not _is_results(best, count, context):
-        return Choice(total=stated.value if stated else None)
+        return RegionChoice(total=stated.value if stated else None)
     confidence = round(best.score / (best.score + _CONVINCING / 2), 2)
-    return Choice(best.region, count.value if count else None, confidence=confidence)
+    return RegionChoice(best.region, count.value if count else None, confidence=confidence)
 
 
 def _ranked(regions: Iterable[Region], context: Context) -> list[Assessment]:

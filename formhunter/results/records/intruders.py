@@ -15,7 +15,7 @@ from formhunter.results.records.scoring import (
     shape_of,
 )
 from formhunter.results.records.tables import heading_row
-from formhunter.results.records.tree import Node, Tree
+from formhunter.results.records.tree import VisibleNode, VisibleTree
 
 _MAX_LABEL = 20
 _HOST = re.compile(r"(?:https?:)?//([^/?#]+)")
@@ -43,9 +43,9 @@ def without_intruders(region: Region, context: Context) -> Region:
     return Region([title for title, _ in kept], [row for _, row in kept]) if kept else region
 
 
-def _repeats(region: Region, tree: Tree) -> set[Node]:
+def _repeats(region: Region, tree: VisibleTree) -> set[VisibleNode]:
     """The titles of a second copy of the list, such as one for small screens."""
-    first: dict[tuple[str, str | None], Node] = {}
+    first: dict[tuple[str, str | None], VisibleNode] = {}
     repeats = set()
     for title in region.titles:
         target = title.link.element.get("href", "") if title.link else ""
@@ -54,7 +54,7 @@ def _repeats(region: Region, tree: Tree) -> set[Node]:
     return repeats
 
 
-def _is_advertisement(row: list[Node], tree: Tree) -> bool:
+def _is_advertisement(row: list[VisibleNode], tree: VisibleTree) -> bool:
     lines = tree.text[row[0].start : row_end(row)].split("\n")
     is_labelled = any(
         len(line) < _MAX_LABEL and fold(line.strip()) in _advertisement_labels() for line in lines
@@ -72,7 +72,9 @@ def _is_paid(link: HtmlElement) -> bool:
     return "sponsored" in link.get("rel", "") or any(mark in address for mark in marks)
 
 
-def _outsiders(records: list[tuple[Node, list[Node]]], context: Context) -> set[Node]:
+def _outsiders(
+    records: list[tuple[VisibleNode, list[VisibleNode]]], context: Context
+) -> set[VisibleNode]:
     """The few that leave the site and ignore the query, where the rest do neither."""
     targets = {title: title.link.element.get("href", "") for title, _ in records if title.link}
     hosts = {title: m[1] if (m := _HOST.match(href)) else "" for title, href in targets.items()}
@@ -89,7 +91,7 @@ def _outsiders(records: list[tuple[Node, list[Node]]], context: Context) -> set[
     return away if away == unrelated else set()
 
 
-def _strays(rows: list[list[Node]], tree: Tree) -> set[Node]:
+def _strays(rows: list[list[VisibleNode]], tree: VisibleTree) -> set[VisibleNode]:
     """The first and last rows, if they lack what all the others have."""
     inner = rows[1:-1][:20]
     counts = Counter(part for row in inner for part in shape_of(tree, row))

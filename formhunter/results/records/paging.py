@@ -11,7 +11,7 @@ from formhunter.common.urls import resolve
 from formhunter.common.word_lists import phrases, word_lists
 from formhunter.page import Page
 from formhunter.results.records.regions import Region
-from formhunter.results.records.tree import Node, Tree
+from formhunter.results.records.tree import VisibleNode, VisibleTree
 from formhunter.results.records.weights import WEIGHTS
 
 _MAX_LABEL = 50
@@ -22,7 +22,7 @@ _PARAMETER = re.compile(r"[?&;/]\W?(\w{1,20})=(\d{1,9})(?!\w)")
 _CURRENT = re.compile("current|active|selected", re.IGNORECASE)
 
 
-def next_page(page: Page, tree: Tree, region: Region) -> str | None:
+def next_page(page: Page, tree: VisibleTree, region: Region) -> str | None:
     """The address of the best-ranked link; of equals, the nearest to the end of the records."""
     here = urldefrag(page.url).url
     for *_, href in sorted(_candidates(page, tree, region)):
@@ -32,7 +32,7 @@ def next_page(page: Page, tree: Tree, region: Region) -> str | None:
     return None
 
 
-def _candidates(page: Page, tree: Tree, region: Region) -> Iterator[tuple[float, int, str]]:
+def _candidates(page: Page, tree: VisibleTree, region: Region) -> Iterator[tuple[float, int, str]]:
     titles = {title.link for title in region.titles}
     first, last, end = region.rows[0][0].index, region.rows[-1][0].index, region.end
     steps = _next_parameters(page.url, len(region.rows))
@@ -50,7 +50,7 @@ def _candidates(page: Page, tree: Tree, region: Region) -> Iterator[tuple[float,
             yield -weight, distance, node.element.get("href", "")
 
 
-def _weight(tree: Tree, link: Node, previous: Node | None) -> float:
+def _weight(tree: VisibleTree, link: VisibleNode, previous: VisibleNode | None) -> float:
     text = tree.text_of(link, _MAX_LABEL + 1)
     if _is_rel_next(link):
         return WEIGHTS.next_rel
@@ -78,7 +78,10 @@ def _parameters(url: str) -> set[tuple[str, int]]:
 
 
 def _role_name(parameter: str) -> str:
-    """A parameter's name, as the word lists have it: `resultStart` and `start_at` are `start`."""
+    """A parameter's name, as the word lists have it: `resultStart` and `start_at` are `start`.
+
+    A part of the name will do, since the link's value must also be that of the next page.
+    """
     offsets = word_lists("paging")["parameters"]["offset"]
     return next((word for word in name_words(parameter) if word in offsets), parameter.lower())
 
@@ -93,12 +96,12 @@ def _next_parameters(url: str, size: int) -> set[tuple[str, int]]:
     return steps | {(name, size + 1) for name in names["offset"] if name not in here}
 
 
-def _is_step(link: Node, steps: set[tuple[str, int]]) -> bool:
+def _is_step(link: VisibleNode, steps: set[tuple[str, int]]) -> bool:
     is_short = link.end - link.start < _MAX_LABEL / 2
     return is_short and not steps.isdisjoint(_parameters(link.element.get("href", "")))
 
 
-def _is_rel_next(node: Node) -> bool:
+def _is_rel_next(node: VisibleNode) -> bool:
     return "next" in node.element.get("rel", "").lower().split()
 
 
@@ -113,7 +116,9 @@ def _says_next(label: str) -> bool:
     return all(word in beside or any(part in word for part in own) for word in found)
 
 
-def _follows_current_page(tree: Tree, link: Node, number: int, previous: Node | None) -> bool:
+def _follows_current_page(
+    tree: VisibleTree, link: VisibleNode, number: int, previous: VisibleNode | None
+) -> bool:
     before = _NUMBER_BEFORE.search(tree.text[max(link.start - 14, 0) : link.start])
     if not before or int(before[1]) != number - 1 or number < 2:
         return False
@@ -126,7 +131,7 @@ def _follows_current_page(tree: Tree, link: Node, number: int, previous: Node | 
     )
 
 
-def _is_disabled(link: Node) -> bool:
+def _is_disabled(link: VisibleNode) -> bool:
     return any(
         "disabled" in node.element.get("class", "").lower()
         or node.element.get("aria-disabled") == "true"

@@ -8,7 +8,7 @@ from itertools import groupby, islice, pairwise, takewhile
 
 from formhunter.page.visible import HEADINGS
 from formhunter.results.records.tables import heading_row
-from formhunter.results.records.tree import Node, Tree
+from formhunter.results.records.tree import VisibleNode, VisibleTree
 
 _TITLE_TAGS = HEADINGS | {"a", "b", "strong", "dt", "td", "th"}
 _TEXT_TAGS = frozenset({"div", "p", "span", "li", "i", "em", "cite", "font"})
@@ -22,8 +22,8 @@ _MAX_SIBLINGS = 40
 class Region:
     """A part of a page, read as records: a title and a row of sibling nodes for each."""
 
-    titles: list[Node]
-    rows: list[list[Node]]
+    titles: list[VisibleNode]
+    rows: list[list[VisibleNode]]
 
     @property
     def start(self) -> int:
@@ -34,9 +34,9 @@ class Region:
         return row_end(self.rows[-1])
 
 
-def repeated_regions(tree: Tree) -> Iterator[Region]:
+def repeated_regions(tree: VisibleTree) -> Iterator[Region]:
     """The regions of two or more records whose titles stand in the same position."""
-    seen: set[tuple[Node, ...]] = set()
+    seen: set[tuple[VisibleNode, ...]] = set()
     for group in _title_positions(tree):
         forks = [_fork(a, b) for a, b in pairwise(group)]
         for heads in (*_lists(group, forks), *_grids(tree, group, forks)):
@@ -47,7 +47,7 @@ def repeated_regions(tree: Tree) -> Iterator[Region]:
         yield Region(list(heads.values()), _rows_of(list(heads)))
 
 
-def lone_regions(tree: Tree) -> Iterator[Region]:
+def lone_regions(tree: VisibleTree) -> Iterator[Region]:
     """Regions of one record, which no repetition can vouch for."""
     for node in tree.nodes:
         stands_out = node.link or node.tag in _TITLE_TAGS
@@ -56,7 +56,7 @@ def lone_regions(tree: Tree) -> Iterator[Region]:
             yield Region([node], [[head, *rest]])
 
 
-def row_end(row: list[Node]) -> int:
+def row_end(row: list[VisibleNode]) -> int:
     """Where a row's text ends, with what follows its last element."""
     last = row[-1]
     if last.parent is None:
@@ -65,7 +65,7 @@ def row_end(row: list[Node]) -> int:
     return last.parent.end if last is siblings[-1] else siblings[last.position + 1].start
 
 
-def _may_be_title(node: Node) -> bool:
+def _may_be_title(node: VisibleNode) -> bool:
     if not 1 < node.end - node.start <= _MAX_TITLE or node.parent is None:
         return False
     if node.tag in _TITLE_TAGS or "title" in node.hints:
@@ -76,9 +76,9 @@ def _may_be_title(node: Node) -> bool:
     return opens_parent or node.tag in ("li", "p")
 
 
-def _title_positions(tree: Tree) -> Iterator[list[Node]]:
+def _title_positions(tree: VisibleTree) -> Iterator[list[VisibleNode]]:
     """Nodes in the same position, by several notions of sameness."""
-    groups: dict[Hashable, list[Node]] = defaultdict(list)
+    groups: dict[Hashable, list[VisibleNode]] = defaultdict(list)
     for node in tree.nodes:
         if (parent := node.parent) and _may_be_title(node):
             groups[node.path].append(node)
@@ -93,13 +93,13 @@ def _title_positions(tree: Tree) -> Iterator[list[Node]]:
     return iter(distinct.values())
 
 
-def _link_shape(link: Node) -> Hashable:
+def _link_shape(link: VisibleNode) -> Hashable:
     path, _, query = link.element.get("href", "").partition("?")
     folder = path.split("/", 2)[1] if path.startswith("/") and path.count("/") > 1 else ""
     return folder, path.count("/"), query.partition("=")[0][:20]
 
 
-def _fork(left: Node, right: Node) -> tuple[Node, Node]:
+def _fork(left: VisibleNode, right: VisibleNode) -> tuple[VisibleNode, VisibleNode]:
     """The ancestors of two nodes that are siblings; the same one twice if they are nested."""
     while left.parent and right.parent and left.parent is not right.parent:
         if left.depth >= right.depth:
@@ -109,9 +109,11 @@ def _fork(left: Node, right: Node) -> tuple[Node, Node]:
     return left, right
 
 
-def _lists(group: list[Node], forks: list[tuple[Node, Node]]) -> Iterator[dict[Node, Node]]:
+def _lists(
+    group: list[VisibleNode], forks: list[tuple[VisibleNode, VisibleNode]]
+) -> Iterator[dict[VisibleNode, VisibleNode]]:
     """For each container, the children that hold a title, and the first title of each."""
-    containers: dict[Node | None, dict[Node, Node]] = defaultdict(dict)
+    containers: dict[VisibleNode | None, dict[VisibleNode, VisibleNode]] = defaultdict(dict)
     for at, (left, right) in enumerate(forks):
         if left is not right:
             heads = containers[left.parent]
@@ -125,10 +127,10 @@ def _lists(group: list[Node], forks: list[tuple[Node, Node]]) -> Iterator[dict[N
 
 
 def _grids(
-    tree: Tree, group: list[Node], forks: list[tuple[Node, Node]]
-) -> Iterator[dict[Node, Node]]:
+    tree: VisibleTree, group: list[VisibleNode], forks: list[tuple[VisibleNode, VisibleNode]]
+) -> Iterator[dict[VisibleNode, VisibleNode]]:
     """Like records that are dealt out over several containers."""
-    kinds: dict[tuple[str, str, int], dict[Node, Node]] = defaultdict(dict)
+    kinds: dict[tuple[str, str, int], dict[VisibleNode, VisibleNode]] = defaultdict(dict)
     for at, title in enumerate(group):
         sides = [fork[0] for fork in forks[at : at + 1]] + ([forks[at - 1][1]] if at else [])
         cell = max(sides, key=lambda node: node.depth)
@@ -141,9 +143,9 @@ def _grids(
         yield dict(sorted((pair for heads in kinds.values() for pair in heads.items()), key=_order))
 
 
-def _staircases(tree: Tree) -> Iterator[dict[Node, Node]]:
+def _staircases(tree: VisibleTree) -> Iterator[dict[VisibleNode, VisibleNode]]:
     """Records that each leave a tag open, so that every one lies inside the one before."""
-    groups: dict[Hashable, list[Node]] = defaultdict(list)
+    groups: dict[Hashable, list[VisibleNode]] = defaultdict(list)
     for node in tree.nodes:
         if node.link is node and node.parent and _may_be_title(node):
             groups[node.style, node.parent.tag, _link_shape(node)].append(node)
@@ -157,7 +159,9 @@ def _staircases(tree: Tree) -> Iterator[dict[Node, Node]]:
                     yield dict(zip(heads, titles, strict=True))
 
 
-def _with_strays(heads: dict[Node, Node], group: list[Node], path: int) -> dict[Node, Node]:
+def _with_strays(
+    heads: dict[VisibleNode, VisibleNode], group: list[VisibleNode], path: int
+) -> dict[VisibleNode, VisibleNode]:
     """Add the record that is alone in a grid's last line, and so forks higher up."""
     last = next(reversed(heads))
     at = bisect_left(group, last.stop, key=lambda node: node.index)
@@ -168,15 +172,15 @@ def _with_strays(heads: dict[Node, Node], group: list[Node], path: int) -> dict[
     return heads
 
 
-def _order(pair: tuple[Node, Node]) -> int:
+def _order(pair: tuple[VisibleNode, VisibleNode]) -> int:
     return pair[0].index
 
 
-def _has_image(tree: Tree, node: Node) -> bool:
+def _has_image(tree: VisibleTree, node: VisibleNode) -> bool:
     return any(inner.tag == "img" for inner in tree.nodes_of([node], 20))
 
 
-def _lone_head(title: Node) -> Node | None:
+def _lone_head(title: VisibleNode) -> VisibleNode | None:
     """The title's nearest item-like ancestor, provided that it has no siblings of its kind."""
     head = None
     for node in title.lineage():
@@ -195,7 +199,7 @@ def _lone_head(title: Node) -> Node | None:
     return head
 
 
-def _is_alone(item: Node, siblings: list[Node]) -> bool:
+def _is_alone(item: VisibleNode, siblings: list[VisibleNode]) -> bool:
     """Rows of a table may have a heading above them and a row of details below."""
     if len(siblings) > 4:
         return False
@@ -209,7 +213,7 @@ def _is_alone(item: Node, siblings: list[Node]) -> bool:
     )
 
 
-def _rows_of(heads: list[Node]) -> list[list[Node]]:
+def _rows_of(heads: list[VisibleNode]) -> list[list[VisibleNode]]:
     """A row for each head: the head and those of its siblings that are of the same record."""
     gaps = [_followers(head, after) for head, after in zip(heads, [*heads[1:], None], strict=True)]
     inner = gaps[:-1]
@@ -229,14 +233,14 @@ def _rows_of(heads: list[Node]) -> list[list[Node]]:
     return rows
 
 
-def _followers(head: Node, after: Node | None) -> list[Node]:
+def _followers(head: VisibleNode, after: VisibleNode | None) -> list[VisibleNode]:
     """The siblings after `head`, up to the one that is or holds `after`."""
     assert head.parent
     siblings = head.parent.children[head.position + 1 : head.position + _MAX_SIBLINGS]
     return list(takewhile(lambda node: after is None or node.stop <= after.index, siblings))
 
 
-def _lead(heads: list[Node], gaps: list[list[Node]]) -> int:
+def _lead(heads: list[VisibleNode], gaps: list[list[VisibleNode]]) -> int:
     """How many siblings stand before the title: the last record lacks them at its end."""
     first, usual = heads[0], gaps[0]
     assert first.parent
@@ -248,9 +252,9 @@ def _lead(heads: list[Node], gaps: list[list[Node]]) -> int:
     return lead if len(before) == lead and all(map(_same_kind, before, usual[alike:])) else 0
 
 
-def _same_kind(one: Node, other: Node) -> bool:
+def _same_kind(one: VisibleNode, other: VisibleNode) -> bool:
     return (one.tag, one.style) == (other.tag, other.style)
 
 
-def _is_group_heading(node: Node) -> bool:
+def _is_group_heading(node: VisibleNode) -> bool:
     return node.tag == "tr" and bool(node.children) and all(n.tag == "th" for n in node.children)

@@ -16,7 +16,7 @@ from formhunter.common.text import fold, is_unspaced, words
 from formhunter.page.visible import HEADINGS
 from formhunter.results.records.regions import Region, row_end
 from formhunter.results.records.tables import column_headings
-from formhunter.results.records.tree import Node, Tree, heading_rank, wording_hints
+from formhunter.results.records.tree import VisibleNode, VisibleTree, heading_rank, wording_hints
 from formhunter.results.records.weights import WEIGHTS, factor
 
 _T = TypeVar("_T")
@@ -37,7 +37,7 @@ _MAX_ACTION = 30
 class Context:
     """A page, and what else is known when its regions are scored."""
 
-    tree: Tree
+    tree: VisibleTree
     query: str
     other_answers: tuple[frozenset[str], ...]
     """The lines that each of the form's other responses shows."""
@@ -151,7 +151,7 @@ def assess(region: Region, size: float, context: Context) -> Assessment:
     return Assessment(region, size * prod(factors), likeness, matching, template)
 
 
-def shape_of(tree: Tree, row: list[Node]) -> set[tuple[str, int]]:
+def shape_of(tree: VisibleTree, row: list[VisibleNode]) -> set[tuple[str, int]]:
     """The tags of a row, each with its depth in the row."""
     return {(node.tag, node.depth - row[0].depth) for node in tree.nodes_of(row)}
 
@@ -167,7 +167,7 @@ def _mean(values: Iterable[float]) -> float:
     return sum(listed) / len(listed)
 
 
-def _likeness(tree: Tree, rows: list[list[Node]]) -> float:
+def _likeness(tree: VisibleTree, rows: list[list[VisibleNode]]) -> float:
     """How alike the rows are. Records are built alike; the sections of a page are not."""
     if len(rows) == 1:
         return 1.0
@@ -177,7 +177,7 @@ def _likeness(tree: Tree, rows: list[list[Node]]) -> float:
     return float(alike**WEIGHTS.like_markup * even**WEIGHTS.like_size)
 
 
-def _is_menu(tree: Tree, row: list[Node]) -> bool:
+def _is_menu(tree: VisibleTree, row: list[VisibleNode]) -> bool:
     """Whether the row is nothing but short links."""
     nodes = tree.nodes_of(row)
     links = [node.end - node.start for node in nodes if node.link is node]
@@ -216,7 +216,7 @@ def _wording_factor(titles: list[str]) -> float:
     return prod(factors)
 
 
-def _markup_factor(tree: Tree, title: Node, row: list[Node]) -> float:
+def _markup_factor(tree: VisibleTree, title: VisibleNode, row: list[VisibleNode]) -> float:
     inside = tree.nodes_of([title], 12)[1:]
     size = title.end - title.start
     # The element with those that wrap it, and those that it wraps, closely.
@@ -262,13 +262,13 @@ def _column_factor(region: Region) -> float:
     return factor(by_rank[heading_rank(headings[cell.position])])
 
 
-def _holds_more_than_title(inside: list[Node], size: int) -> bool:
+def _holds_more_than_title(inside: list[VisibleNode], size: int) -> bool:
     parts = [node for node in inside if 2 < node.end - node.start < size - 2]
     is_named = any(node.tag in HEADINGS or node.hints & {"title", "detail"} for node in parts)
     return is_named or sum(node.link is node for node in parts) > 1
 
 
-def _is_also_pictured(tree: Tree, link: Node, row: list[Node]) -> bool:
+def _is_also_pictured(tree: VisibleTree, link: VisibleNode, row: list[VisibleNode]) -> bool:
     target = link.element.get("href")
     return any(
         node.tag == "img" and node.link and node.link.element.get("href") == target

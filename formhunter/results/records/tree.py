@@ -21,12 +21,12 @@ _FURNITURE_ROLES = frozenset({"navigation", "contentinfo", "complementary", "men
 
 
 @dataclass(slots=True, eq=False, repr=False)
-class Node:
+class VisibleNode:
     """A visible element, with its place in the tree and in the tree's text."""
 
     element: HtmlElement
     tag: str
-    parent: "Node | None" = None
+    parent: "VisibleNode | None" = None
     index: int = 0
     """Its place in the tree, where its descendants follow it up to `stop`."""
     stop: int = 0
@@ -40,25 +40,25 @@ class Node:
     style: str = ""
     """Its first class name, without digits."""
     hints: frozenset[str] = _NO_HINTS
-    link: "Node | None" = None
+    link: "VisibleNode | None" = None
     """The link that it is, or is in."""
-    cell: "Node | None" = None
+    cell: "VisibleNode | None" = None
     """The table cell that it is, or is in."""
-    children: list["Node"] = field(default_factory=list)
+    children: list["VisibleNode"] = field(default_factory=list)
 
-    def lineage(self) -> Iterator["Node"]:
+    def lineage(self) -> Iterator["VisibleNode"]:
         """The node and its ancestors, the nearest first."""
-        node: Node | None = self
+        node: VisibleNode | None = self
         while node:
             yield node
             node = node.parent
 
 
-class Tree:
+class VisibleTree:
     """A page's visible elements and text. Each node knows the span of the text that it shows."""
 
     def __init__(self, root: HtmlElement) -> None:
-        self.nodes = [Node(root, "html")]
+        self.nodes = [VisibleNode(root, "html")]
         self._paths: dict[tuple[int, str], int] = {}
         self._pieces: list[str] = []
         self._length = 0
@@ -66,13 +66,13 @@ class Tree:
         self._walk()
         self.text = "".join(self._pieces)
 
-    def text_of(self, node: Node, limit: int = 400) -> str:
+    def text_of(self, node: VisibleNode, limit: int = 400) -> str:
         return self.text[node.start : min(node.end, node.start + limit)].strip()
 
     def line_at(self, offset: int) -> str:
         return self.text[offset : offset + 200].partition("\n")[0]
 
-    def nodes_of(self, row: list[Node], limit: int = 120) -> list[Node]:
+    def nodes_of(self, row: list[VisibleNode], limit: int = 120) -> list[VisibleNode]:
         return self.nodes[row[0].index : min(row[-1].stop, row[0].index + limit)]
 
     def _walk(self) -> None:
@@ -91,19 +91,19 @@ class Tree:
                 self._write(text)
         self._close(root)
 
-    def _close(self, node: Node) -> None:
+    def _close(self, node: VisibleNode) -> None:
         node.end, node.stop = self._length, len(self.nodes)
         if node.tag in BLOCKS:
             self._break_line()
 
-    def _open(self, element: HtmlElement, parent: Node) -> Node:
+    def _open(self, element: HtmlElement, parent: VisibleNode) -> VisibleNode:
         if len(self.nodes) == MAX_NODES:
             raise LimitError(f"the answer is past the limit of {MAX_NODES:,} shown elements")
         tag, named = str(element.tag), dict(element.items())
         if tag in BLOCKS:
             self._break_line()
         path = self._paths.setdefault((parent.path, tag), len(self._paths) + 1)
-        node = Node(element, tag, parent, len(self.nodes), 0, len(parent.children))
+        node = VisibleNode(element, tag, parent, len(self.nodes), 0, len(parent.children))
         node.depth, node.path, node.start = parent.depth + 1, path, self._length
         node.link = node if tag == "a" and "href" in named else parent.link
         node.cell = node if tag in ("td", "th") else parent.cell
@@ -137,12 +137,12 @@ class Tree:
 
 
 @lru_cache(maxsize=6)
-def tree_of(root: HtmlElement) -> Tree:
+def tree_of(root: HtmlElement) -> VisibleTree:
     """The tree of a page, which callers share and must not change.
 
     A form's few responses are read many times in a row.
     """
-    return Tree(root)
+    return VisibleTree(root)
 
 
 def markup_hints(names: str) -> frozenset[str]:

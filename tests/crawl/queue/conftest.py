@@ -1,7 +1,7 @@
 import pytest
 
 from formhunter.common.urls import site_of
-from formhunter.crawl.queue.store import Message, RedisQueue, Rules
+from formhunter.crawl.queue.store import Message, QueueRules, RedisQueue
 from formhunter.crawl.seed_files import Seed
 
 
@@ -15,7 +15,9 @@ def queued(redis_server):
     opened = []
 
     def make(*sites, **rules):
-        opened.append(RedisQueue(redis_server.url, create=Rules(**{"retry_delay": 0, **rules})))
+        opened.append(
+            RedisQueue(redis_server.url, create=QueueRules(**{"retry_delay": 0, **rules}))
+        )
         opened[-1].add(message(getattr(site, "url", site) + "/") for site in sites)
         return opened[-1]
 

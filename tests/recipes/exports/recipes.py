@@ -1,4 +1,4 @@
-from formhunter.recipes.exports.model import Candidate
+from formhunter.recipes.exports.model import ExportableSource
 
 LAYOUT = {"kind": "html", "record": "//li", "titles": ["./h3", "./b"], "link": ".//a"}
 JSON = {"kind": "json", "path": ["results"], "title_key": "title"}
@@ -16,4 +16,4 @@ def candidate(source_id="0123456789ab", topic="Book", request=None, filled=None,
         "layouts": [LAYOUT],
         "samples": [sample],
     }
-    return Candidate(source_id, request["action"], topic, recipe | changes)
+    return ExportableSource(source_id, request["action"], topic, recipe | changes)

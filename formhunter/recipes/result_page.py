@@ -11,7 +11,7 @@ from formhunter.results.model import Answer, Record, ResultPage
 from formhunter.topics import bundled_topics
 
 
-def read_answer_by(recipe: Recipe, answer: Answer, *, may_be_own_page: bool = True) -> ResultPage:
+def read_result_page(recipe: Recipe, answer: Answer, *, may_be_own_page: bool = True) -> ResultPage:
     """A response as the recipe reads it. Only a query's first one can be a record page."""
     page, query = answer.page, answer.query or ""
     if answer.status >= 300:
