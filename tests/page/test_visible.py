@@ -1,6 +1,6 @@
 from formhunter.page import Page
 from formhunter.page.visible import lines_of, walk_visible
-from formhunter.results.records.tree import Tree
+from formhunter.results.records.tree import VisibleTree
 
 PAGE = Page("http://a.example/", "<p>one <b hidden><i>two</i></b>three<br>four</p> five")
 
@@ -18,4 +18,4 @@ def test_a_hidden_element_is_skipped_but_not_the_text_after_it():
 
 
 def test_the_tree_of_records_shows_the_visible_text():
-    assert Tree(PAGE.root).text == PAGE.visible_text == "one three\nfour\nfive"
+    assert VisibleTree(PAGE.root).text == PAGE.visible_text == "one three\nfour\nfive"

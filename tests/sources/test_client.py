@@ -109,7 +109,7 @@ async def test_practice_sites_page_to_the_end(serve, name):
     assert len(titles(pages)) == pages[0].total > 100
     assert [page.has_next for page in pages] == [True] * (len(pages) - 1) + [False]
     for page in pages:  # these would hold on to a tree, or be unredacted
-        assert not (page.rows or page.title_elements or page.frame or page.next_url)
+        assert (page.rows, page.title_elements, page.frame, page.next_url) == ((), (), "", None)
     assert not app.changes
     sent = [v for r in server.requests for v in (*r.cookies.values(), r.form.get("csrf_token"))]
     assert not [secret for secret in sent if secret and secret in json.dumps(recipe.to_json())]

@@ -142,6 +142,7 @@ def test_says_empty(wording):
 def test_next_page(pager, is_found):
     result_page = find_records(answer(f"{RESULTS}<div>{pager}</div>"), QUERY)
     assert result_page.next_url == ("https://example.org/n" if is_found else None)
+    assert result_page.has_next == is_found
 
 
 @pytest.mark.parametrize(
