@@ -52,7 +52,7 @@ async def has_lost_its_form(session: Session, source: Source) -> bool:
         return False
 
 
-class Candidate:
+class JudgedForm:
     """A form that has been judged, and may stand for a source of the catalogue."""
 
     def __init__(self, line: Mapping[str, Any], context: FormContext) -> None:
@@ -61,7 +61,7 @@ class Candidate:
         self.recipe = _readable(line["recipe"])
         self._client = SourceClient(context.visit.session, self.recipe) if self.recipe else None
         probes = context.probe_set.fruitful if context.probe_set else ()
-        self._titles = {text_key(r.title) for probe in probes for r in probe.reading.records}
+        self._titles = {text_key(r.title) for probe in probes for r in probe.result_page.records}
         self._asked: set[str] = set()
 
     async def likeness(self, source: Source) -> float:
@@ -139,8 +139,8 @@ class Candidate:
 
 
 async def pair_up(
-    sources: Sequence[Source], candidates: Sequence[Candidate], least: float
-) -> list[tuple[Source, Candidate]]:
+    sources: Sequence[Source], candidates: Sequence[JudgedForm], least: float
+) -> list[tuple[Source, JudgedForm]]:
     """Each at most once, best first. Labels tell apart two forms of one database."""
     scored = [
         (likeness + candidate.shared_labels(source) / 5, source, candidate)
@@ -148,7 +148,7 @@ async def pair_up(
         for candidate in candidates
         if (likeness := await candidate.likeness(source)) >= least
     ]
-    pairs: list[tuple[Source, Candidate]] = []
+    pairs: list[tuple[Source, JudgedForm]] = []
     for _, source, candidate in sorted(scored, key=lambda each: -each[0]):
         if all(source is not old and candidate is not new for old, new in pairs):
             pairs.append((source, candidate))
