@@ -1,11 +1,13 @@
 """The Python clients: on a running reactor, in programs of their own, and inside spiders."""
 
+import asyncio
 import json
 import subprocess
 import sys
 import threading
 from contextlib import suppress
 from functools import wraps
+from itertools import pairwise
 from pathlib import Path
 from shutil import copytree
 
@@ -281,3 +283,25 @@ async def test_the_catalogue_is_the_one_at_hand_when_the_client_opens(serve, mon
     async with AsyncClient() as client:
         monkeypatch.chdir(tmp_path.parent)
         assert (await client.search("sea", topic="Book")).hits
+
+
+@on_reactor
+async def test_separate_clients_keep_the_delay_between_them(serve):
+    server = serve(paged())
+
+    async def first_page():
+        async with AsyncClient(settings={"DOWNLOAD_DELAY": 0.2}) as client:
+            await anext(client.pages(version_1(server.url), "sea"))
+
+    await asyncio.gather(first_page(), first_page())
+    times = [request.time for request in server.requests]
+    assert len(times) >= 4
+    assert min(later - earlier for earlier, later in pairwise(times)) > 0.1
+
+
+@pytest.mark.parametrize("name", ["FORMHUNTER_PREQUERY", "FORMHUNTER_MODELS"])
+@on_reactor
+async def test_a_bad_classifier_setting_is_not_blamed_on_a_source(name):
+    with pytest.raises(InputError, match="nothing"):
+        async with AsyncClient(settings={name: "nothing"}):
+            pass

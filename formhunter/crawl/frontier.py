@@ -100,8 +100,10 @@ class Frontier:
 
     def add_seeds(self, urls: Iterable[str]) -> None:
         for url in urls:
-            if hash(identity := _identity(url)) not in self._depths:
-                self._depths[hash(identity)] = 0
+            # What looks like a token may be all that tells two seeds apart.
+            identity = _bare(url)
+            if hash(identity) not in self._depths:
+                self._depths[hash(identity)] = self._depths[hash(_identity(url))] = 0
                 rating = Rating(_SEED_SCORE, url)
                 self._push(QueuedLink(-_SEED_SCORE, next(self._serials), url, identity, 0, rating))
 
@@ -250,5 +252,8 @@ def _may_be_sought(rating: Rating) -> bool:
 
 
 def _identity(url: str) -> str:
-    address = public_url(url) if "?" in url or ";" in url else url
-    return address.partition("://")[2].removeprefix("www.").rstrip("/")
+    return _bare(public_url(url) if "?" in url or ";" in url else url)
+
+
+def _bare(url: str) -> str:
+    return url.partition("://")[2].removeprefix("www.").rstrip("/")

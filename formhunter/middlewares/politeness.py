@@ -4,7 +4,7 @@ import asyncio
 import time
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from typing import Self
+from typing import NamedTuple, Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -21,12 +21,26 @@ from formhunter.net.session import Session, ensure_running
 _SLOT = "download_slot"
 
 
+class _Pause(NamedTuple):
+    """A time for which a host is left alone."""
+
+    end: float
+    owner: object = None
+    """Stands for the crawler that sent the last request. Its own download slot keeps that pause."""
+
+
+# By slot, and for the whole process: each client of the Python API has a crawler of its own.
+_asked_pauses: dict[str, _Pause] = {}
+_delays: dict[str, _Pause] = {}
+
+
 class PolitenessMiddleware:
     """Sets each host's delay, and holds requests back while a host has asked us to wait."""
 
     def __init__(self, crawler: Crawler) -> None:
         settings = crawler.settings
         self._crawler = crawler
+        self._identity = object()
         self._delay = settings.getfloat("DOWNLOAD_DELAY")
         user_set_delay = (settings.getpriority("DOWNLOAD_DELAY") or 0) > SETTINGS_PRIORITIES[
             "addon"
@@ -39,13 +53,13 @@ class PolitenessMiddleware:
         self._is_throttled = settings.getbool("AUTOTHROTTLE_ENABLED")
         self._max_wait = settings.getfloat("FORMHUNTER_MAX_WAIT")
         self._back_off = settings.getfloat("FORMHUNTER_BACK_OFF")
-        self._not_before: dict[str, float] = {}
         self._crawl_delays: dict[str, dict[str, float]] = {}
         """By slot and origin: a host's origins and sessions all wait in one slot."""
         crawler.signals.connect(self._note_crawl_delay, signals.request_reached_downloader)
         # An idle slot is discarded with its delay, and AutoThrottle lowers it after an answer.
         crawler.signals.connect(self._set_delay, signals.request_reached_downloader)
         crawler.signals.connect(self._set_delay, signals.response_downloaded)
+        crawler.signals.connect(self._pause_others, signals.response_downloaded)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -58,11 +72,12 @@ class PolitenessMiddleware:
         if request.meta.get(CRAWL_DELAY, 0) > self._max_wait:
             detail = f"robots.txt asks for {request.meta[CRAWL_DELAY]:g} s between requests"
             raise Session.of(request).back_off(request.url, FetchError("crawl_delay", detail))
-        while (wait := self._not_before.get(slot, 0) - time.monotonic()) > 0:
+        while (wait := self._wait_for(slot)) > 0:
             if wait > self._max_wait:
                 raise FetchError("rate_limited", f"it asks us to wait {wait:.0f} s")
             await asyncio.sleep(min(wait, 1))
             ensure_running(self._crawler)
+        self._pause_others(request)
 
     def process_response(self, request: Request, response: Response) -> Response:
         wait = retry_after(response.headers.get("Retry-After")) if response.status >= 400 else None
@@ -70,14 +85,31 @@ class PolitenessMiddleware:
             wait = self._back_off
         if wait is None:
             return response
-        now = time.monotonic()
-        self._not_before = {slot: due for slot, due in self._not_before.items() if due > now}
-        slot = request.meta[_SLOT]
-        self._not_before[slot] = max(now + wait, self._not_before.get(slot, 0))
+        _extend(_asked_pauses, request.meta[_SLOT], _Pause(time.monotonic() + wait))
         if wait > self._max_wait:
             refusal = FetchError("rate_limited", f"it asks us to wait {wait:.0f} s")
             raise Session.of(request).back_off(request.url, refusal)
         return response
+
+    def _wait_for(self, slot: str) -> float:
+        pauses = filter(None, (_asked_pauses.get(slot), _delays.get(slot)))
+        ends = (pause.end for pause in pauses if pause.owner is not self._identity)
+        return max(ends, default=0) - time.monotonic()
+
+    def _pause_others(self, request: Request) -> None:
+        """Have other crawlers of this process keep the delay after this request."""
+        if delay := max(self._own_delay(request), request.meta.get(CRAWL_DELAY) or 0):
+            end = time.monotonic() + min(delay, self._max_wait)
+            _extend(_delays, request.meta[_SLOT], _Pause(end, self._identity))
+
+    def _own_delay(self, request: Request) -> float:
+        """The delay that the settings give to the request's host."""
+        host = host_of(request.url)
+        return max(
+            self._loopback_delay if is_loopback(host) else self._delay,
+            self._slot_delays.get(host, 0),
+            self._slot_delays.get(request.meta[_SLOT].lower(), 0),
+        )
 
     def _note_crawl_delay(self, request: Request) -> None:
         name, delay = request.meta[_SLOT], request.meta.get(CRAWL_DELAY)
@@ -90,18 +122,21 @@ class PolitenessMiddleware:
             self._crawl_delays[name][origin_of(request.url)] = delay
 
     def _set_delay(self, request: Request) -> None:
-        name, host = request.meta[_SLOT], host_of(request.url)
+        name = request.meta[_SLOT]
         slot = self._crawler.engine.downloader.slots[name]
         crawl_delay = max(self._crawl_delays.get(name, {}).values(), default=0.0)
-        slot.delay = max(
-            self._loopback_delay if is_loopback(host) else self._delay,
-            self._slot_delays.get(host, 0),
-            self._slot_delays.get(name.lower(), 0),
-            crawl_delay,
-            slot.delay if self._is_throttled else 0,
-        )
+        throttled = slot.delay if self._is_throttled else 0
+        slot.delay = max(self._own_delay(request), crawl_delay, throttled)
         if crawl_delay > max(0, slot.delay * (1 - slot.jitter)):
             slot.jitter = 0  # it would cut the site's pause short
+
+
+def _extend(pauses: dict[str, _Pause], slot: str, pause: _Pause) -> None:
+    """Note a pause, unless a longer one is under way. Forget the oldest of those that are over."""
+    earlier = pauses.pop(slot, pause)
+    pauses[slot] = max(pause, earlier, key=lambda each: each.end)
+    while pauses and pauses[oldest := next(iter(pauses))].end <= time.monotonic():
+        del pauses[oldest]
 
 
 def retry_after(header: bytes | None) -> float | None:

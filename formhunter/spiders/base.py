@@ -24,7 +24,8 @@ from formhunter.net.internals import (
     check_pinning,
     scrape_item,
 )
-from formhunter.net.options import check_settings
+from formhunter.net.logs import redact_scrapy_logs
+from formhunter.net.options import check_settings, classifier_of
 from formhunter.net.session import ensure_running
 
 logger = logging.getLogger(__name__)
@@ -54,6 +55,8 @@ class GuardedSpider(Spider):
         check_names()
         check_settings(crawler.settings)
         check_feeds(crawler.settings)
+        classifier_of(crawler)  # a bad setting must fail here, and not be blamed on a source
+        redact_scrapy_logs()
         spider._job_folder = crawler.settings["JOBDIR"]
         # Scrapy would keep an empty queue there, and unpickle whatever it finds.
         crawler.settings.set("JOBDIR", None, crawler.settings.maxpriority())

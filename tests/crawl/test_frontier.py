@@ -86,3 +86,9 @@ def test_forgetting_hopeless_links_does_not_change_the_pages_read():
     assert (few[:20], len(many)) == (many[:20], 502)
     assert len(few) < 100
     assert narrow.has_link_to(HOME + targets[-1])
+
+
+def test_seeds_that_differ_only_in_what_looks_like_a_token_are_all_visited():
+    frontier = Frontier("localhost", None, 3)
+    frontier.add_seeds(f"{HOME}/t?ticket={value}" for value in ("AB", "ab", "AB"))
+    assert [link.url[-2:] for link in iter(frontier.pop, None)] == ["AB", "ab"]

@@ -3,7 +3,7 @@ import pytest
 from formhunter.common.urls import resolve
 from formhunter.page import Page
 from formhunter.recipes.layouts import Example, learn_layouts
-from formhunter.recipes.reading import read_sheet
+from formhunter.recipes.reading import read_by_layouts
 from formhunter.results.records import find_records
 
 TITLES = ["历史研究", "中国历史", "世界历史故事"]
@@ -16,7 +16,7 @@ def test_a_recipe_encodes_links_as_their_page_does():
     )
     page = Page("http://h/s", f"<p>3 results found</p><ul id=results>{rows}</ul>", "gb18030")
     layouts = learn_layouts([Example(page, "", find_records(page))], [])
-    first, *_ = read_sheet(page, layouts).listing.records
+    first, *_ = read_by_layouts(page, layouts).records
     assert first.url == "http://h/book?t=%C0%FA%CA%B7%D1%D0%BE%BF"
 
 
