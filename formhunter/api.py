@@ -44,6 +44,7 @@ __all__ = [
     "Outcome",
     "Record",
     "ResultPage",
+    "Schema",
     "SearchResult",
     "StaleRecipeError",
 ]
@@ -274,7 +275,8 @@ class _Service(ExitStack):
         catalog, _ = await self.open()
         stored = await asyncio.to_thread(catalog.source, source)
         if stored.recipe is None:
-            raise InputError(f"the source {stored.id} has no recipe: crawl {stored.site} again")
+            advice = f"run `formhunter crawl recheck -a source={stored.id}`"
+            raise InputError(f"the source {stored.id} has no recipe: {advice}")
         return Recipe.from_json(stored.recipe)
 
 

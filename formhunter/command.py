@@ -23,7 +23,7 @@ def report_error(error: object) -> None:
 
 
 def check_logging(settings: Settings) -> None:
-    """Scrapy opens its log before a command runs, so a fault in it must be refused before that."""
+    """Refuse bad logging settings. Scrapy opens its log before a command can report them."""
     level = settings["LOG_LEVEL"]
     if isinstance(level, str):
         if level.upper() not in logging.getLevelNamesMapping():

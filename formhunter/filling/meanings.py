@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Literal
 from unicodedata import category
 
-from formhunter.common.text import Phrases, name_words, text_key, words
+from formhunter.common.text import Phrases, name_words, singular, text_key, words
 from formhunter.common.word_lists import phrases, word_lists
 from formhunter.filling.controls import (
     amount,
@@ -257,7 +257,9 @@ def _field_of_prompt(control: Control, topic: Topic) -> TopicField | None:
     first = control.options[0] if control.options else None
     if first is None or not (first is open_option(control) or is_prompt(first) or not first.value):
         return None
-    singulars = (" ".join(w.removesuffix(end) for w in words(first.label)) for end in ("s", "n"))
+    said = words(first.label)
+    # German plurals often end in "n".
+    singulars = (" ".join(map(singular, said)), " ".join(w.removesuffix("n") for w in said))
     field = _named_field(control, (first.label, *singulars), topic, loosely=True)
     return None if field is None or field.is_title else field
 

@@ -13,7 +13,7 @@ from formhunter.results.model import Record
 
 _MIN_ROWS = 3
 _MAX_LEARNED = 30
-"""Each lesson costs a pass over the records."""
+"""The most parts of a record that are learned to be incidental. Each costs a pass over all."""
 _PROSE_LENGTH = 120
 _ELLIPSIS = re.compile(r"…|\.\.\.")
 _ROW_NUMBER = re.compile(r"^\W*\d+\W")

@@ -99,8 +99,9 @@ class Coverage:
 
 
 class Planner:
-    """Ask for `step`, give its answer to `observe`, and repeat until there is no step.
+    """Chooses a harvest's next request.
 
+    Ask for `step`, give its answer to `observe`, and repeat until there is no step.
     The same scope and entries always lead to the same state, so a journal of entries resumes it.
     """
 

@@ -26,7 +26,7 @@ class _Pause(NamedTuple):
 
     end: float
     owner: object = None
-    """Stands for the crawler that sent the last request. Its own download slot keeps that pause."""
+    """Stands for the only crawler that uses the host, whose download slot keeps the pause."""
 
 
 # By slot, and for the whole process: each client of the Python API has a crawler of its own.
@@ -59,7 +59,6 @@ class PolitenessMiddleware:
         # An idle slot is discarded with its delay, and AutoThrottle lowers it after an answer.
         crawler.signals.connect(self._set_delay, signals.request_reached_downloader)
         crawler.signals.connect(self._set_delay, signals.response_downloaded)
-        crawler.signals.connect(self._pause_others, signals.response_downloaded)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -72,12 +71,12 @@ class PolitenessMiddleware:
         if request.meta.get(CRAWL_DELAY, 0) > self._max_wait:
             detail = f"robots.txt asks for {request.meta[CRAWL_DELAY]:g} s between requests"
             raise Session.of(request).back_off(request.url, FetchError("crawl_delay", detail))
-        while (wait := self._wait_for(slot)) > 0:
+        turn = _Pause(self._take_turn(request))
+        while (wait := max(turn.end, _asked_pauses.get(slot, turn).end) - time.monotonic()) > 0:
             if wait > self._max_wait:
                 raise FetchError("rate_limited", f"it asks us to wait {wait:.0f} s")
             await asyncio.sleep(min(wait, 1))
             ensure_running(self._crawler)
-        self._pause_others(request)
 
     def process_response(self, request: Request, response: Response) -> Response:
         wait = retry_after(response.headers.get("Retry-After")) if response.status >= 400 else None
@@ -91,16 +90,15 @@ class PolitenessMiddleware:
             raise Session.of(request).back_off(request.url, refusal)
         return response
 
-    def _wait_for(self, slot: str) -> float:
-        pauses = filter(None, (_asked_pauses.get(slot), _delays.get(slot)))
-        ends = (pause.end for pause in pauses if pause.owner is not self._identity)
-        return max(ends, default=0) - time.monotonic()
-
-    def _pause_others(self, request: Request) -> None:
-        """Have other crawlers of this process keep the delay after this request."""
-        if delay := max(self._own_delay(request), request.meta.get(CRAWL_DELAY) or 0):
-            end = time.monotonic() + min(delay, self._max_wait)
-            _extend(_delays, request.meta[_SLOT], _Pause(end, self._identity))
+    def _take_turn(self, request: Request) -> float:
+        """The time from which the request may go, given what other crawlers send to its host."""
+        slot, now = request.meta[_SLOT], time.monotonic()
+        delay = max(self._own_delay(request), request.meta.get(CRAWL_DELAY) or 0)
+        last = _delays.get(slot, _Pause(now))
+        is_shared = last.end > now and last.owner is not self._identity
+        turn = min(max(last.end, now), now + self._max_wait)
+        _extend(_delays, slot, _Pause(turn + delay, None if is_shared else self._identity))
+        return turn if is_shared else now
 
     def _own_delay(self, request: Request) -> float:
         """The delay that the settings give to the request's host."""

@@ -141,7 +141,10 @@ class JudgedForm:
 async def pair_up(
     sources: Sequence[Source], candidates: Sequence[JudgedForm], least: float
 ) -> list[tuple[Source, JudgedForm]]:
-    """Each at most once, best first. Labels tell apart two forms of one database."""
+    """Pairs of a source and the form that replaces it, best first, each at most once.
+
+    Labels tell apart two forms of one database.
+    """
     scored = [
         (likeness + candidate.shared_labels(source) / 5, source, candidate)
         for source in sources

@@ -1,4 +1,4 @@
-"""The way from a result page to the next: following it, and learning it.
+"""The way from a result page to the next: following it, and finding it in samples.
 
 There are four ways, each a class with `next`: a link, a parameter, a cursor and a button.
 A `Pager` counts the pages of one query, and picks the way.

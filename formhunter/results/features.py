@@ -20,7 +20,7 @@ from formhunter.topics import Topic
 _TELLING_TYPES = frozenset({"price", "salary", "isbn", "organisation", "place"})
 _BARE_YEAR = re.compile(r"\W{0,2}(?:19\d|20[0-4])\d\W{0,2}")
 # A year that is no part of a date, as in "Faber, 1998" or "Nature. 2004".
-_CITED_YEAR = re.compile(r"(?:[^\d\s][,.;]| [-–/]) [c©\[]?(?:1[5-9]|20)\d\d\b(?![-/.]\d)")
+_YEAR_OUTSIDE_DATE = re.compile(r"(?:[^\d\s][,.;]| [-–/]) [c©\[]?(?:1[5-9]|20)\d\d\b(?![-/.]\d)")
 # "#178", "CORE-42" or "Bug 9001": what trackers and registers call a record.
 _IDENTIFIER = re.compile(r"\W?(?:[A-Za-z]{3,7} )?(?:#|№ ?|[A-Z]{2,10}-)\d[\d-]*\b|\w{3,7} \d{3,}\b")
 _NUMBER = re.compile(r"\d+")
@@ -137,7 +137,7 @@ def _has_typed_attribute(shown: ShownRecord, typed_headings: set[str]) -> bool:
 
 def _is_citation(shown: ShownRecord) -> bool:
     lines = (line for line in (shown.record.title, *shown.lines) if not is_sentence(line))
-    return any(map(_CITED_YEAR.search, lines)) and not _has_prose(shown)
+    return any(map(_YEAR_OUTSIDE_DATE.search, lines)) and not _has_prose(shown)
 
 
 def _has_identifier(shown: ShownRecord) -> bool:

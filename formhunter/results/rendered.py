@@ -34,7 +34,7 @@ def shown_answer(before: Page, after: Page) -> Page:
     return Page(after.url, text)
 
 
-def shown_text(page: Page) -> str:
+def displayed_text(page: Page) -> str:
     """The text of the elements that the browser displays."""
     return " ".join(_displayed(page).text_content().split())
 

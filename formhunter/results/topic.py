@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from formhunter.common.text import name_words, words
+from formhunter.common.text import name_words, singular, words
 from formhunter.common.word_lists import phrases
 from formhunter.page import Page
 from formhunter.results.features import schema_types
@@ -61,7 +61,7 @@ def topic_of_records(
     if shown.name or not (names := _names_in_addresses(records)):
         return shown
     # So may `/book/7`, but a hotel's rooms have such addresses too: the records must agree.
-    types += [name.removesuffix("s") for name in names]
+    types += [singular(name) for name in names]
     linked = match(headings=[*names, *labels], schema_types=types)
     return linked if linked.name and shown.scores[linked.name] >= _SOME_SUPPORT else shown
 

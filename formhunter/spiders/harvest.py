@@ -50,9 +50,7 @@ class HarvestSpider(GuardedSpider):
         with open_catalog(self.settings) as catalog:
             self.source = catalog.source(self.arguments.source)
         if self.source.recipe is None:
-            raise InputError(
-                f"the source {self.source.id} has no recipe: crawl {self.source.site} again"
-            )
+            raise InputError(f"the source {self.source.id} has no recipe: {self._advice}")
         recipe = Recipe.from_json(self.source.recipe)
         if self.arguments.query:
             recipe.values_for(self.arguments.query)  # a form of selects refuses other words
@@ -119,7 +117,7 @@ class HarvestSpider(GuardedSpider):
             async for record in self._harvester.records():
                 await self._send(record)
         except StaleRecipeError as error:
-            self._fail("stale_recipe", f"{error}; crawl {self.source.site} again")
+            self._fail("stale_recipe", f"{error}; {self._advice}")
         except FetchError as error:
             if error.reason == "max_requests" and self._has_result():
                 self._end = error.reason
@@ -136,6 +134,10 @@ class HarvestSpider(GuardedSpider):
     def _has_result(self) -> bool:
         """Only a query of the user's may rightly have no records."""
         return bool(self._records or (self.arguments.query and self._harvester.pages_read))
+
+    @property
+    def _advice(self) -> str:
+        return f"run `formhunter crawl recheck -a source={self.source.id}`"
 
     def _fail(self, reason: str, detail: str) -> None:
         self._end = reason

@@ -1,4 +1,4 @@
-"""The one scorer of the topic that records are about."""
+"""Scoring the topic that records are about."""
 
 import re
 from collections import Counter

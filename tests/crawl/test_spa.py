@@ -1,4 +1,4 @@
-"""The practice single-page application, from the crawl to its harvest and upkeep."""
+"""The practice single-page application, from the crawl to its harvest and recheck."""
 
 import json
 

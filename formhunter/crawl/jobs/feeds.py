@@ -60,7 +60,7 @@ class ItemJournal:
 
 
 class LineFile(FileIO):
-    """Each `write` is one line, which reaches the file whole or not at all."""
+    """A file in which each `write` is one line, stored whole or not at all."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(path, "a")

@@ -13,7 +13,7 @@ _COUNTS = tuple(f"formhunter/{name}" for name in ("sites/", "pages", "forms/", "
 
 
 def store_counts(job: Job, stats: StatsCollector, requests: int) -> None:
-    """`requests` are those of the site that has just been finished."""
+    """Save the crawl's counts in the job, adding the `requests` of the site just finished."""
     counts = {name: value for name, value in stats.get_stats().items() if name.startswith(_COUNTS)}
     job.set("counts", counts)
     job.set("requests", job.get("requests", 0) + requests)

@@ -38,7 +38,7 @@ _T = TypeVar("_T")
 
 @dataclass(frozen=True, slots=True)
 class QueueRules:
-    """Kept in the queue: workers that disagreed on the lease would take each other's sites."""
+    """The lease and retry rules of a queue. They are kept in it, so that all workers agree."""
 
     lease: float = 60
     attempts: int = 3

@@ -15,11 +15,11 @@ from formhunter.prequery.scripted import Handling, awaits_parent, handling_of, o
 from formhunter.results.model import Answer
 from formhunter.results.rendered import (
     STAMP,
+    displayed_text,
     hits_in,
     more_button,
     opens_a_hit,
     shown_answer,
-    shown_text,
 )
 
 if TYPE_CHECKING:
@@ -199,14 +199,14 @@ class Driver:
 
     async def _answer(self, earlier: Page, *, patient: bool) -> Answer:
         await self._tab.settle()
-        page, old = await marked(self._tab), shown_text(earlier)
+        page, old = await marked(self._tab), displayed_text(earlier)
         for _ in range(_PATIENCE if patient else 0):
-            if shown_text(page) != old:
+            if displayed_text(page) != old:
                 break
             await self._tab.page.wait_for_timeout(PAUSE_MS)
             await self._tab.settle()
             page = await marked(self._tab)
-        self._is_moved = shown_text(page) != old
+        self._is_moved = displayed_text(page) != old
         return Answer(shown_answer(self._before or earlier, page), self._words)
 
     def _better(self, typed: Answer, sent: Answer, is_live: bool) -> Answer:
@@ -216,10 +216,10 @@ class Driver:
             return typed
         early, late = (hits_in(answer.page, self._words) for answer in (typed, sent))
         if early or late:
-            is_same = shown_text(typed.page) == shown_text(sent.page)
+            is_same = displayed_text(typed.page) == displayed_text(sent.page)
             self._send = "typing" if early > late or is_same else "submit"
             return typed if self._send == "typing" else sent
-        return typed if is_live and self._words not in shown_text(sent.page) else sent
+        return typed if is_live and self._words not in displayed_text(sent.page) else sent
 
     def _locate(self, control: Control) -> "Locator":
         return stamped(self._tab, control.attributes.get(STAMP, "0"))

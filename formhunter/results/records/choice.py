@@ -9,7 +9,7 @@ from formhunter.results.records.intruders import without_intruders
 from formhunter.results.records.regions import Region, lone_regions, repeated_regions
 from formhunter.results.records.scoring import (
     Assessment,
-    Context,
+    ScoringContext,
     assess,
     content,
     placement,
@@ -39,7 +39,7 @@ class RegionChoice:
     confidence: float = 0.0
 
 
-def choose_region(context: Context) -> RegionChoice:
+def choose_region(context: ScoringContext) -> RegionChoice:
     """The best region, unless the page says that it found nothing or the best is too weak."""
     ranked = _ranked(repeated_regions(context.tree), context)
     statements = read_statements(context.tree.text, context.query, *_records_span(ranked, context))
@@ -54,7 +54,7 @@ def choose_region(context: Context) -> RegionChoice:
     return RegionChoice(best.region, count.value if count else None, confidence=confidence)
 
 
-def _ranked(regions: Iterable[Region], context: Context) -> list[Assessment]:
+def _ranked(regions: Iterable[Region], context: ScoringContext) -> list[Assessment]:
     sized = ((content(region) * placement(region), region) for region in regions)
     assessed: list[Assessment] = []
     top, top_rows = 0.0, 0
@@ -66,7 +66,7 @@ def _ranked(regions: Iterable[Region], context: Context) -> list[Assessment]:
     return sorted(assessed, key=lambda each: -each.score)
 
 
-def _records_span(ranked: list[Assessment], context: Context) -> tuple[int, int]:
+def _records_span(ranked: list[Assessment], context: ScoringContext) -> tuple[int, int]:
     """The part of the text that is surely records, where "3 results" is just their wording."""
     if not ranked or ranked[0].score < _CONVINCING:
         return 0, 0
@@ -74,7 +74,9 @@ def _records_span(ranked: list[Assessment], context: Context) -> tuple[int, int]
     return rows[0][0].start, rows[-1][0].end
 
 
-def _best(ranked: list[Assessment], statements: Statements, context: Context) -> Assessment | None:
+def _best(
+    ranked: list[Assessment], statements: Statements, context: ScoringContext
+) -> Assessment | None:
     strong = (count for count in statements.counts if count.weight >= STRONG)
     stated = max(strong, key=lambda count: count.weight, default=None)
 
@@ -113,7 +115,7 @@ def _completes(other: Assessment, best: Assessment) -> bool:
 
 
 def _is_lone_hit(
-    candidate: Assessment, lists: list[Assessment], stated: Count | None, context: Context
+    candidate: Assessment, lists: list[Assessment], stated: Count | None, context: ScoringContext
 ) -> bool:
     region = candidate.region
     if stated:
@@ -131,7 +133,7 @@ def _is_marked(region: Region) -> bool:
     return placement(region) > 1 or bool(column_headings(region.rows[-1][0].element))
 
 
-def _is_results(best: Assessment, count: Count | None, context: Context) -> bool:
+def _is_results(best: Assessment, count: Count | None, context: ScoringContext) -> bool:
     if count and count.weight >= STRONG:
         is_all = count.value == len(best.region.rows)
         return is_all or best.template < 1 or best.matching > 0.5 or best.score > _PLAUSIBLE / 10
@@ -140,12 +142,12 @@ def _is_results(best: Assessment, count: Count | None, context: Context) -> bool
     if best.template == 1:
         # The same records may answer several queries, but then they show their words.
         return best.matching > 0.5 and best.score > _PLAUSIBLE
-    if context.terms and not best.matching and not context.other_answers:
+    if context.has_query and not best.matching and not context.other_answers:
         return _may_hide_its_match(best, count, context)
     return best.score > _PLAUSIBLE / (1 + best.matching)
 
 
-def _may_hide_its_match(best: Assessment, count: Count | None, context: Context) -> bool:
+def _may_hide_its_match(best: Assessment, count: Count | None, context: ScoringContext) -> bool:
     """Whether records that do not show the query are results, and not what fills an empty page."""
     region, text = best.region, context.tree.text
     lead = text[max(region.start - _LEAD, 0) : region.start].strip().split("\n")[-2:]
@@ -160,7 +162,7 @@ def _may_hide_its_match(best: Assessment, count: Count | None, context: Context)
 
 
 def _says_empty(
-    statements: Statements, stated: Count | None, best: Assessment | None, context: Context
+    statements: Statements, stated: Count | None, best: Assessment | None, context: ScoringContext
 ) -> bool:
     """Whether the page says that it found nothing, and means it.
 
@@ -178,12 +180,14 @@ def _says_empty(
         return not (stated and answers_query and stated.offset < min(denials))
     if stated and (best.matching or best.score > _CONVINCING / 2):
         return False
-    if best.score > _CONVINCING and (answers_query or not context.terms):
+    if best.score > _CONVINCING and (answers_query or not context.has_query):
         return any(0 <= start - at < _NEAR for at in denials)
     return bool(denials)
 
 
-def _best_count(statements: Statements, region: Region | None, context: Context) -> Count | None:
+def _best_count(
+    statements: Statements, region: Region | None, context: ScoringContext
+) -> Count | None:
     start, end, size = (
         (region.start, region.rows[-1][0].end, len(region.rows)) if region else (0, 0, 0)
     )

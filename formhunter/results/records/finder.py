@@ -25,7 +25,7 @@ from formhunter.results.records.documents import (
 )
 from formhunter.results.records.paging import next_page
 from formhunter.results.records.reading import are_ranked, read_record, without_rank
-from formhunter.results.records.scoring import Context
+from formhunter.results.records.scoring import ScoringContext
 from formhunter.results.records.tables import cells_of, column_headings
 from formhunter.results.records.tree import heading_rank, tree_of
 
@@ -94,7 +94,7 @@ def _find_in_page(page: Page, query: str, others: Sequence[Page]) -> ResultPage:
     )
     titles = frozenset(fold(record.title) for record in declared.records)
     other_answers = tuple(shown_lines(other) for other in others if other is not page)
-    context = Context(tree_of(page.root), query, other_answers, titles)
+    context = ScoringContext(tree_of(page.root), query, other_answers, titles)
     result_page = _find_in_html(page, context)
     if result_page.says_empty or not titles:
         return result_page
@@ -109,11 +109,11 @@ def _find_in_page(page: Page, query: str, others: Sequence[Page]) -> ResultPage:
     return result_page
 
 
-def _answers(result_page: ResultPage, context: Context) -> bool:
-    return any(not context.terms or context.mentions_query(r.text) for r in result_page.records)
+def _answers(result_page: ResultPage, context: ScoringContext) -> bool:
+    return any(not context.has_query or context.mentions_query(r.text) for r in result_page.records)
 
 
-def _find_in_html(page: Page, context: Context) -> ResultPage:
+def _find_in_html(page: Page, context: ScoringContext) -> ResultPage:
     choice = choose_region(context)
     if (region := choice.region) is None:
         return ResultPage(total=choice.total, says_empty=choice.says_empty)

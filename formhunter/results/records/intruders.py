@@ -11,7 +11,7 @@ from formhunter.common.text import fold
 from formhunter.common.word_lists import word_lists
 from formhunter.results.records.regions import Region, row_end
 from formhunter.results.records.scoring import (
-    Context,
+    ScoringContext,
     shape_of,
 )
 from formhunter.results.records.tables import heading_row
@@ -21,7 +21,7 @@ _MAX_LABEL = 20
 _HOST = re.compile(r"(?:https?:)?//([^/?#]+)")
 
 
-def without_intruders(region: Region, context: Context) -> Region:
+def without_intruders(region: Region, context: ScoringContext) -> Region:
     """The region less a table's heading, advertisements, repeats, and toolbars at either end."""
     tree = context.tree
     header = heading_row(region.rows[len(region.rows) // 2][0].element)
@@ -73,7 +73,7 @@ def _is_paid(link: HtmlElement) -> bool:
 
 
 def _outsiders(
-    records: list[tuple[VisibleNode, list[VisibleNode]]], context: Context
+    records: list[tuple[VisibleNode, list[VisibleNode]]], context: ScoringContext
 ) -> set[VisibleNode]:
     """The few that leave the site and ignore the query, where the rest do neither."""
     targets = {title: title.link.element.get("href", "") for title, _ in records if title.link}

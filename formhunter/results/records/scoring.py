@@ -12,7 +12,7 @@ from math import prod
 from statistics import fmean
 from typing import TypeVar
 
-from formhunter.common.text import fold, is_unspaced, words
+from formhunter.common.text import fold, is_unspaced, mentions, words
 from formhunter.page.visible import HEADINGS
 from formhunter.results.records.regions import Region, row_end
 from formhunter.results.records.tables import column_headings
@@ -34,7 +34,7 @@ _MAX_ACTION = 30
 
 
 @dataclass(frozen=True)
-class Context:
+class ScoringContext:
     """A page, and what else is known when its regions are scored."""
 
     tree: VisibleTree
@@ -45,18 +45,11 @@ class Context:
     """The folded names in the page's schema.org list."""
 
     @cached_property
-    def terms(self) -> list[str]:
-        """Stems of the query's words; pairs of characters in an unspaced script."""
-        terms: list[str] = []
-        for word in words(self.query)[:12]:
-            if is_unspaced(word):
-                terms += [a + b for a, b in pairwise(word[:12])] or [word]
-            else:
-                terms.append(word[: max(5, len(word) - 3)])
-        return [term for term in terms if len(term) > 3 or not term.isascii()] or terms
+    def has_query(self) -> bool:
+        return bool(words(self.query))
 
     def mentions_query(self, text: str) -> bool:
-        return bool(self.terms) and any(map(fold(text).__contains__, self.terms))
+        return mentions(text, self.query)
 
     def is_declared(self, region: Region) -> bool:
         """Whether its titles are those of the page's schema.org list."""
@@ -126,7 +119,7 @@ def placement(region: Region) -> float:
     return factor(WEIGHTS.in_results, in_results) * factor(furniture)
 
 
-def assess(region: Region, size: float, context: Context) -> Assessment:
+def assess(region: Region, size: float, context: ScoringContext) -> Assessment:
     """The region's score. `size` is its `content` times its `placement`."""
     tree = context.tree
     rows, titles = _sample(region.rows), _sample(region.titles)
