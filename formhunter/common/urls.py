@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from tldextract import TLDExtract
 
 
+_AUTHORITY = re.compile("https?://[^/?#]*")
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
 _PASSWORD = re.compile(r"(?<=://)\S*(?=@)|(?<=password=)[^&\s]+", re.IGNORECASE)
@@ -53,6 +54,12 @@ def without_password(url: str) -> str:
 
 def site_of(url: str) -> str:
     """A URL's site: its registrable domain, or the host and port of an address or a local name."""
+    authority = _AUTHORITY.match(url)
+    return _site_at(authority[0] if authority else url)
+
+
+@lru_cache(maxsize=4096)  # asked of every link, which would take 6% of a crawl
+def _site_at(url: str) -> str:
     parts = urlsplit(url)
     host = (parts.hostname or "").rstrip(".")
     if domain := registrable_domain(host):
