@@ -20,7 +20,6 @@ from formhunter.net.browser.model import Refusal
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.page import Page
-from formhunter.prequery import Classifier
 from formhunter.prequery.scripted import Handling
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.recipes.endpoints import Exchange, Observation, learn_endpoint
@@ -46,9 +45,8 @@ class BrowserProber(Prober):
         context: FormContext,
         handling: Handling,
         topics: Sequence[Topic],
-        classifier: Classifier,
     ) -> None:
-        super().__init__(context, handling.decision, topics, classifier)
+        super().__init__(context, handling.decision, topics)
         self._form = handling.form
         self._observations: list[Observation] = []
         self._cookies: set[str] = set()
@@ -106,7 +104,8 @@ class BrowserProber(Prober):
             self._tab = await stack.enter_async_context(
                 open_tab(self._session, self._context.page.url)
             )
-            self._driver = Driver(self._tab, {"form": self._context.page_id}, self._classifier)
+            plan = {"form": self._context.page_id}
+            self._driver = Driver(self._tab, plan, self._session.classifier)
             handling = await self._driver.find()
             # By now its selects have the options that scripts load.
             self._form, self._decision = handling.form, handling.decision

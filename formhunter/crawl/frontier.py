@@ -16,7 +16,7 @@ from formhunter.common.redaction import public_url
 from formhunter.common.urls import site_of
 from formhunter.crawl.link_rating import PROMISING, Rating, rate
 from formhunter.page import Page
-from formhunter.page.links import Link, caption_of, link_of, link_targets
+from formhunter.page.links import Link, link_of, link_targets
 from formhunter.prequery.gate.links import LinkEvidence, check_link
 from formhunter.prequery.gate.places import LinkPlaces
 from formhunter.topics import Topic
@@ -241,7 +241,7 @@ class Frontier:
 def _passes(url: str, elements: dict[str, HtmlElement], places: LinkPlaces) -> bool:
     if (element := elements.get(url)) is None:
         return False
-    if objection := check_link(LinkEvidence(url, caption_of(element), element, places)):
+    if objection := check_link(LinkEvidence.on_page(url, element, places)):
         logger.debug("Not following %s: %s (%s)", public_url(url), objection.cause, objection.rule)
     return objection is None
 

@@ -21,7 +21,7 @@ from formhunter.net.answers import QUERY
 from formhunter.net.failures import FetchError
 from formhunter.net.memory import run_in_thread_if_large
 from formhunter.page import Page
-from formhunter.prequery import Classifier, judge_form
+from formhunter.prequery import judge_form
 from formhunter.prequery.gate.links import is_refused_on
 from formhunter.prequery.judge import Decision
 from formhunter.prequery.page_forms import distinct_forms
@@ -58,7 +58,6 @@ class Prober:
         context: FormContext,
         decision: Decision,
         topics: Sequence[Topic],
-        classifier: Classifier,
     ) -> None:
         """The first of `topics` supplies the queries; the records may be about any."""
         self._context = context
@@ -68,7 +67,6 @@ class Prober:
         self._shown = context.page
         self._decision = decision
         self._topics = topics
-        self._classifier = classifier
         self._has_tokens = _may_have_tokens(context.form)
         self._tried: list[tuple[Query, int]] = []
         self._probes: list[Probe] = []
@@ -235,8 +233,9 @@ class Prober:
         if self._session.requests == context.requests_before or not self._has_tokens:
             return context.form, self._decision
         answer = await self._session.get(context.page.url, stay_on=site_of(context.page.url))
-        form = distinct_forms(site, answer.page, self._classifier).get(context.page_id)
-        decision = form and judge_form(form, self._classifier)
+        classifier = self._session.classifier
+        form = distinct_forms(site, answer.page, classifier).get(context.page_id)
+        decision = form and judge_form(form, classifier)
         if not (
             form and decision and decision.searchable and decision.usable >= self._decision.usable
         ):

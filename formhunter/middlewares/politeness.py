@@ -4,6 +4,7 @@ import asyncio
 import time
 from datetime import UTC
 from email.utils import parsedate_to_datetime
+from math import inf
 from typing import NamedTuple, Self
 
 from scrapy import Request, signals
@@ -29,6 +30,7 @@ class _Pause(NamedTuple):
     """Stands for the only crawler that uses the host, whose download slot keeps the pause."""
 
 
+_OVER = _Pause(-inf)
 # By slot, and for the whole process: each client of the Python API has a crawler of its own.
 _asked_pauses: dict[str, _Pause] = {}
 _delays: dict[str, _Pause] = {}
@@ -71,8 +73,8 @@ class PolitenessMiddleware:
         if request.meta.get(CRAWL_DELAY, 0) > self._max_wait:
             detail = f"robots.txt asks for {request.meta[CRAWL_DELAY]:g} s between requests"
             raise Session.of(request).back_off(request.url, FetchError("crawl_delay", detail))
-        turn = _Pause(self._take_turn(request))
-        while (wait := max(turn.end, _asked_pauses.get(slot, turn).end) - time.monotonic()) > 0:
+        turn = self._take_turn(request)
+        while (wait := max(turn, _asked_pauses.get(slot, _OVER).end) - time.monotonic()) > 0:
             if wait > self._max_wait:
                 raise FetchError("rate_limited", f"it asks us to wait {wait:.0f} s")
             await asyncio.sleep(min(wait, 1))
@@ -94,7 +96,7 @@ class PolitenessMiddleware:
         """The time from which the request may go, given what other crawlers send to its host."""
         slot, now = request.meta[_SLOT], time.monotonic()
         delay = max(self._own_delay(request), request.meta.get(CRAWL_DELAY) or 0)
-        last = _delays.get(slot, _Pause(now))
+        last = _delays.get(slot, _OVER)
         is_shared = last.end > now and last.owner is not self._identity
         turn = min(max(last.end, now), now + self._max_wait)
         _extend(_delays, slot, _Pause(turn + delay, None if is_shared else self._identity))

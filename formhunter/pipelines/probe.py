@@ -100,8 +100,8 @@ class ProbePipeline(FormPipeline):
     ) -> tuple[Prober | None, Finding]:
         """Plain requests first, if the form can be sent so; then a browser, if they show a need."""
         finding = unverified("needs_browser")
-        topics, classifier = self.spider.topics_for(context), self.spider.classifier
-        prober = Prober(context, plain, topics, classifier) if plain else None
+        topics = self.spider.topics_for(context)
+        prober = Prober(context, plain, topics) if plain else None
         if prober:
             finding = await prober.run()
             if prober.is_left_to_script():
@@ -128,4 +128,4 @@ class ProbePipeline(FormPipeline):
         handling = handling_of(context.form, spider.classifier)
         if handling is None or not context.visit.may_use_browser:
             return None
-        return BrowserProber(context, handling, spider.topics_for(context), spider.classifier)
+        return BrowserProber(context, handling, spider.topics_for(context))

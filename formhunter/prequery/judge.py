@@ -96,7 +96,7 @@ def judge_form(form: Form, classifier: Classifier | str = DEFAULT_CLASSIFIER) ->
 
     box, usable = part.query_box, _usable(part)
     query_field = box.control.name if box and box.control.name in usable else None
-    if _needs_browser(part):
+    if _needs_browser(part, usable):
         return Decision(
             False, "search", "needs_browser", probability, query_field, evidence=evidence
         )
@@ -166,7 +166,7 @@ def _settles(
     )
 
 
-def _needs_browser(part: FormPart) -> bool:
+def _needs_browser(part: FormPart, usable: frozenset[str]) -> bool:
     method, action = part.target
     if method == "DIALOG" or action.lower().startswith("javascript:"):
         return True
@@ -176,7 +176,7 @@ def _needs_browser(part: FormPart) -> bool:
     shown = sum(control.type != "hidden" for control in part.form.controls)
     if part.is_section and part.button is None and shown > 1:
         return True
-    box, usable = part.query_box, _usable(part)
+    box = part.query_box
     return box.control.name not in usable if box and box.is_query_box else not usable
 
 

@@ -190,7 +190,7 @@ class FormTransport:
         response = await self._session.submit(
             submission,
             referer=fresh.form.page_url if fresh else request.page_url,
-            meta={QUERY: " ".join(typed_words(self._recipe, values)) or None},
+            meta={QUERY: _query_words(self._recipe, values)},
         )
         return answer_of(response)
 
@@ -238,7 +238,7 @@ class EndpointTransport:
             submission.method,
             headers,
             submission.body,
-            meta={QUERY: " ".join(typed_words(self._recipe, values)) or None, STAY_ON: stay_on},
+            meta={QUERY: _query_words(self._recipe, values), STAY_ON: stay_on},
         )
         return answer_of(await self._session.send(request))
 
@@ -282,3 +282,7 @@ class BrowserTransport:
                 raise StaleRecipeError("form_changed") from error
             raise
         return views
+
+
+def _query_words(recipe: Recipe, values: Values) -> str | None:
+    return " ".join(typed_words(recipe, values)) or None

@@ -27,6 +27,7 @@ from formhunter.net.internals import (
 from formhunter.net.logs import redact_scrapy_logs
 from formhunter.net.options import check_settings, classifier_of
 from formhunter.net.session import ensure_running
+from formhunter.prequery import Classifier
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +35,7 @@ logger = logging.getLogger(__name__)
 class GuardedSpider(Spider):
     """A spider that sends its requests through sessions, and so cannot run without the guards."""
 
+    classifier: Classifier
     _resources: ExitStack
     _job_folder: str | None
     job: Job | None = None
@@ -55,7 +57,8 @@ class GuardedSpider(Spider):
         check_names()
         check_settings(crawler.settings)
         check_feeds(crawler.settings)
-        classifier_of(crawler)  # a bad setting must fail here, and not be blamed on a source
+        # Read now, so that a bad setting is not blamed on a source.
+        spider.classifier = classifier_of(crawler)
         redact_scrapy_logs()
         spider._job_folder = crawler.settings["JOBDIR"]
         # Scrapy would keep an empty queue there, and unpickle whatever it finds.

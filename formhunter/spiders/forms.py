@@ -24,7 +24,6 @@ from formhunter.demo.hosting import practice_site_at
 from formhunter.items import FormItem
 from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import CrawlStoppedError
-from formhunter.net.options import classifier_of
 from formhunter.net.session import Session, ensure_running
 from formhunter.spiders.arguments import FormArguments
 from formhunter.spiders.base import GuardedSpider
@@ -47,7 +46,6 @@ class FormsSpider(GuardedSpider):
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
         preset = {"topic": self.default_topic} if self.default_topic else {}
         self.arguments = self.arguments_model.parse(preset | arguments)
-        self.classifier = classifier_of(self.crawler)
         self.topic, self.known_topics = self.read_topics()
         self.contexts: dict[str, FormContext] = {}
         self.queue = self.open_queue(resources)

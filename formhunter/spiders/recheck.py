@@ -19,7 +19,6 @@ from formhunter.items import FormItem, RecheckItem
 from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.net.internals import run_pipelines
-from formhunter.net.options import classifier_of
 from formhunter.net.session import Session
 from formhunter.recheck.run import SiteRecheck
 from formhunter.spiders.arguments import Arguments, FormArguments
@@ -47,7 +46,6 @@ class RecheckSpider(FormsSpider):
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
         asked = RecheckArguments.parse(arguments)
         self.arguments = FormArguments.parse({"limit": MAX_PAGES_OF_A_REPAIR, "stop": "never"})
-        self.classifier = classifier_of(self.crawler)
         self.catalog = resources.enter_context(open_catalog(self.settings))
         self.topic, self.known_topics = self._pack(asked.topic), known_topics()
         self.contexts = {}

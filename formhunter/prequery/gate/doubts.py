@@ -106,20 +106,23 @@ def _unexplained_text(form: FormEvidence) -> Iterator[Cause]:
     if part.is_section or len(part.prose.encode()) <= _SENTENCE_BYTES:
         return
     is_quiet = not said & {"future", "subjects", "service"}
+    tells_of_future = "future" in said
+    is_reading_get = part.is_get and form.asks_for_results
     # "List" and "Show" are also what is done with an offer that is about to be published.
-    asks = form.presses_search or form.is_aimed or "future" not in said
-    if part.is_get and ((form.asks_for_results and asks) or (form.is_site_box and is_quiet)):
+    if is_reading_get and (form.presses_search or form.is_aimed or not tells_of_future):
+        return
+    if part.is_get and form.is_site_box and is_quiet:
         return
     is_scanned = "identifier" in form.signs and not part.is_get and not form.asks_for_results
     helping = READING if is_scanned else READING | {"results", "keywords"}
     is_help = bool(said & helping) and "service" not in said
-    is_filter = part.is_get and form.reads_as_search
     if form.presses_search:
         is_brief = len(split(part.prose)) < _SENTENCE_WORDS and part.prose.isascii()
         is_known = is_help or (is_quiet and (is_brief or "criteria" in said))
+    elif tells_of_future:
+        is_known = is_help and is_reading_get
     else:
-        is_told = "future" not in said or (part.is_get and form.asks_for_results)
-        is_known = (is_help and is_told) or (is_filter and "future" not in said)
+        is_known = is_help or (part.is_get and form.reads_as_search)
     if not is_known:
         yield Cause(f'it says "{part.prose[:60]}"')
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 from lxml.html import HtmlElement
 
@@ -36,6 +37,11 @@ class LinkEvidence:
     element: HtmlElement | None = None
     places: LinkPlaces | None = None
     """The links of the page that `element` is on."""
+
+    @classmethod
+    def on_page(cls, url: str, element: HtmlElement, places: LinkPlaces) -> Self:
+        """The link that `element` is, on the page of `places`."""
+        return cls(url, caption_of(element), element, places)
 
     @cached_property
     def request(self) -> RequestEvidence:
@@ -79,7 +85,7 @@ def is_refused_on(page: Page, url: str) -> bool:
     """Whether the gate objects to an address, or to any link that `page` has to it."""
     places = LinkPlaces(page)
     elements = (element for target, element in link_targets(page, {}) if target == url)
-    links = (LinkEvidence(url, caption_of(element), element, places) for element in elements)
+    links = (LinkEvidence.on_page(url, element, places) for element in elements)
     return link_acts(url) or any(map(check_link, links))
 
 

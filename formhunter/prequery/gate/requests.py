@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple, Self
 from urllib.parse import parse_qsl, unquote_plus
 
@@ -45,7 +45,7 @@ _PUNCTUATION = re.compile(r"[\W_]+")
 _SCRIPT_SUFFIX = re.compile(r"\.(?:php\d?|aspx?|ashx|jspa?|do|action|cgi|pl|cfm|html?|json)$", re.I)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class RequestEvidence:
     """A request as the gate sees it."""
 
@@ -83,7 +83,7 @@ class RequestEvidence:
         address = self.url.partition("#")[0].partition("?")[0]
         return address.partition("//")[2].partition("/")[2] if "://" in address else address
 
-    @property
+    @cached_property
     def segments(self) -> list[str]:
         """The segments of its path, without escapes, parameters or file types."""
         return [_bare_segment(segment) for segment in self.path.split("/") if segment]
@@ -151,8 +151,10 @@ def _address(request: RequestEvidence) -> Iterator[Cause]:
         if is_telling and (word := _command(folder, request)):
             yield Cause(f'"{word}" in its address')
     is_new_thing = last == "new" and bool(folders) and "search" not in tags_of(folders[-1])
-    if word := _command(last, request) or _weak_command(last, request) or is_new_thing * last:
+    if word := _command(last, request) or _weak_command(last, request):
         yield Cause(f'"{word}" in its address')
+    elif is_new_thing:
+        yield Cause(f'"{last}" in its address')
 
 
 def _order(request: RequestEvidence) -> Iterator[Cause]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import unquote
 
+from formhunter.common.text import squash
 from formhunter.common.word_lists import word_lists
 from formhunter.prequery.gate.requests import RequestEvidence, check_request, is_order_key
 from formhunter.prequery.gate.rules import Cause, Objection, Rule, first_objection
@@ -69,7 +70,7 @@ def check_script(script: ScriptEvidence) -> Objection | None:
 
 def plain(text: str) -> str:
     """`text` in folded case and with single spaces, as typed words are compared."""
-    return " ".join(text.casefold().split())
+    return squash(text.casefold())
 
 
 def _unasked(script: ScriptEvidence) -> Iterator[Cause]:
