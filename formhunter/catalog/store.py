@@ -13,6 +13,7 @@ from formhunter.catalog.database import CatalogError, Database
 from formhunter.catalog.model import Source, StoredForm, VerdictEntry
 from formhunter.catalog.tables import forms, recipes, sources, verdicts
 from formhunter.common.text import fold
+from formhunter.recipes import Recipe
 
 # Oldest first, so that a new source cannot rename what the global schema took from an older one.
 _SOURCES = (
@@ -68,6 +69,16 @@ class Catalog:
             until = datetime.now(UTC) + period
             change = sources.update().where(sources.c.id == source_id)
             connection.execute(change.values(suspended_until=until))
+
+    def amend_recipe(self, source_id: str, old: Recipe, new: Recipe) -> None:
+        """Store what using a recipe has added to it, unless another has taken its place since."""
+        if new == old:
+            return
+        is_its = recipes.c.source_id == source_id
+        with self._database.writing() as connection:
+            stored = connection.scalar(sa.select(recipes.c.recipe).where(is_its).with_for_update())
+            if stored and Recipe.from_json(stored) == old:
+                connection.execute(recipes.update().where(is_its).values(recipe=new.to_json()))
 
     def sources(self, topic: str | None = None) -> list[Source]:
         """The sources, dead ones too, oldest first. `topic` is a name in any case."""

@@ -29,7 +29,7 @@ from formhunter.results.model import Finding, Probe
 from formhunter.results.reasons import Verdict
 from formhunter.results.records import find_records
 from formhunter.results.verdict import unverified
-from formhunter.sources.client import SourceClient
+from formhunter.sources.client import GLANCE, SourceClient
 from formhunter.topics import Topic
 
 logger = logging.getLogger(__name__)
@@ -157,7 +157,9 @@ async def _works_without_browser(session: Session, recipe: Recipe) -> bool:
         bare.max_requests = session.max_requests
         bare.requests = session.requests
         try:
-            page = await anext(SourceClient(bare, recipe, is_trusted=True).pages(sample.values))
+            page = await anext(
+                SourceClient(bare, recipe, is_trusted=True).pages(sample.values, GLANCE)
+            )
         except (FetchError, StaleRecipeError):
             return False
         finally:

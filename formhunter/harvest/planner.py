@@ -8,10 +8,10 @@ from typing import Literal
 
 from formhunter.common.text import fold, is_unspaced
 from formhunter.common.word_lists import word_lists
-from formhunter.harvest.deduplication import RecordDeduplicator
 from formhunter.harvest.model import Entry, HarvestQuery, HarvestStep, Scope
 from formhunter.harvest.terms import FIELD, TITLE, Terms
 from formhunter.results.model import Record
+from formhunter.sources.deduplication import RecordDeduplicator
 
 _BLANKET = "blanket"
 _OPENER = "opener"

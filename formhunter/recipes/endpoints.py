@@ -18,17 +18,16 @@ from formhunter.recipes.calls import MAX_DEPTH, Call, Place
 from formhunter.recipes.learning import RecipeInput, learn_recipe
 from formhunter.recipes.model import (
     HEADERS,
-    PAGE,
     EndpointRequest,
     JsonLayout,
     LinkTemplate,
-    Paging,
     Recipe,
     RecipeField,
     Slot,
     StaleRecipeError,
 )
-from formhunter.recipes.paging import learn_paging
+from formhunter.recipes.paging.model import PAGE, Paging
+from formhunter.recipes.paging.pager import learn_paging
 from formhunter.recipes.reading import read_by_layouts
 from formhunter.recipes.requests import acts, endpoint_submission
 from formhunter.recipes.slots import differ_only_at, holds_secret, slots_for

@@ -10,7 +10,7 @@ from lxml.html import HtmlElement
 
 from formhunter.page import Page
 from formhunter.recipes.model import HtmlLayout, JsonLayout, Layout, StaleRecipeError
-from formhunter.recipes.paging import link_paths, selected_link
+from formhunter.recipes.paging.pager import link_paths, selected_link
 from formhunter.recipes.reading import MAX_COUNT_TEXT, document_of, read_by_layouts, stated_total
 from formhunter.recipes.xpaths import page_paths, record_paths, select
 from formhunter.results.model import Record, ResultPage

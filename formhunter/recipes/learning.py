@@ -25,7 +25,6 @@ from formhunter.recipes.layouts import (
     Example,
     agreement,
     learn_layouts,
-    learn_next,
     learn_total,
 )
 from formhunter.recipes.model import (
@@ -34,14 +33,15 @@ from formhunter.recipes.model import (
     EmptyAnswer,
     FormRequest,
     Layout,
-    Paging,
     Recipe,
     RecipeField,
     Request,
     Sample,
     StaleRecipeError,
 )
-from formhunter.recipes.paging import link_parameter, page_parameter, pager_for
+from formhunter.recipes.paging.learning import paging_of
+from formhunter.recipes.paging.model import Paging
+from formhunter.recipes.paging.pager import Pager
 from formhunter.recipes.reading import read_by_layouts
 from formhunter.recipes.requests import is_same_form, path_of
 from formhunter.recipes.result_page import annotated
@@ -146,7 +146,7 @@ def _recipe(recipe_input: RecipeInput, taught: Sequence[Probe]) -> Recipe:
         total=learn_total(examples),
         record_prefix=_record_prefix(taught),
         page_headings=_page_headings([*controls, *lists]),
-        paging=recipe_input.paging or _paging(examples, recipe_input.request),
+        paging=recipe_input.paging or paging_of(examples, recipe_input.request),
         empty=_empty(controls[0], layouts, examples) if controls else EmptyAnswer(),
         empty_error=declared_error(controls[0].answer) if controls else None,
         samples=tuple(samples[:1]),
@@ -194,9 +194,10 @@ def _as_read(recipe: Recipe, sample: Sample, probe: Probe) -> Sample:
         result_page = read_by_layouts(page, recipe.layouts, recipe.total, sample.words)
     except StaleRecipeError:
         return sample
-    pager = pager_for(recipe, page, result_page)
-    if not probe.result_page.is_list or not pager.take(result_page):
+    if not (probe.result_page.is_list and result_page.records):
         return sample
+    pager = Pager(recipe, page, result_page)
+    pager.take(len(result_page.records), result_page.total)
     step = pager.next(probe.answer, result_page)
     has_next = bool(step and (step.url or step.values))
     sample = with_records(sample, annotated(recipe, page, result_page))
@@ -238,20 +239,6 @@ def _page_headings(probes: Sequence[Probe]) -> tuple[str, ...]:
         shown = (heading for heading in headings_of(probe.answer.page) if heading not in titles)
         known |= dict.fromkeys(masked(heading, probe.answer.query or "") for heading in shown)
     return tuple(known)[:20]
-
-
-def _paging(examples: Sequence[Example], request: Request) -> Paging:
-    for example in examples:
-        size = len(example.result_page.records)
-        if url := example.result_page.next_url:
-            parameter = link_parameter(url, size)
-            return Paging(by="link", next=learn_next(examples), parameter=parameter, size=size)
-    for example in examples:
-        size = len(example.result_page.records)
-        is_partial = (example.result_page.total or 0) > size
-        if is_partial and (parameter := page_parameter(example.page, request.entries, size)):
-            return Paging(by="parameter", parameter=parameter, size=size)
-    return Paging()
 
 
 def _empty(control: Probe, layouts: Sequence[Layout], examples: Collection[Example]) -> EmptyAnswer:

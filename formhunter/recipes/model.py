@@ -1,13 +1,10 @@
 """A recipe as it is stored: how to ask a source, and how to read its result pages."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self
 from urllib.parse import quote, urlsplit
 
 from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
     Field,
     JsonValue,
     ValidationError,
@@ -20,13 +17,14 @@ from formhunter.common.urls import resolve
 from formhunter.filling import Meaning
 from formhunter.forms.model import TEXT_TYPES
 from formhunter.recipes.calls import MAX_DEPTH, Call, Place
-from formhunter.recipes.xpaths import is_page_path, is_record_path
+from formhunter.recipes.filters import Filter
+from formhunter.recipes.paging.model import Paging
+from formhunter.recipes.parts import Count, PagePath, Part, must
+from formhunter.recipes.xpaths import is_record_path
 from formhunter.results.attributes import Column
 from formhunter.results.model import Value
 
-PAGE = "#page"
-"""The name of the slot for a page, an offset or a cursor. No field is named so."""
-RECIPE_VERSION = 1
+RECIPE_VERSION = 2
 MAX_OPTIONS = 1000
 _DETAILS = {
     "action_moved": "its search is no longer at that address",
@@ -36,12 +34,6 @@ _DETAILS = {
     "query_ignored": "it lists records that do not answer the query",
     "samples_lost": "queries that used to find records give none that can be read",
 }
-
-
-class Part(BaseModel):
-    """A part of a recipe. It is immutable, and refuses unknown keys."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
 
 class Choice(Part):
@@ -65,9 +57,6 @@ class RecipeField(Part):
         return self.type in TEXT_TYPES
 
 
-Count = Annotated[int, Field(ge=0)]
-
-
 class Sample(Part):
     """A query, and what it found when the recipe was learned."""
 
@@ -82,40 +71,6 @@ class Sample(Part):
     has_next: bool = False
     filled: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field(default_factory=dict)
     """For each field, the share of its listed records that had it."""
-
-
-def _must(test: Callable[[str], object], message: str) -> AfterValidator:
-    def validate(text: str) -> str:
-        if not test(text):
-            raise ValueError(message)
-        return text
-
-    return AfterValidator(validate)
-
-
-PagePath = Annotated[str, _must(is_page_path, "not a path of the kind that recipes may hold")]
-
-
-class PageParameter(Part):
-    """A parameter that numbers the pages, or counts the records before a page."""
-
-    name: str
-    counts: Literal["pages", "records"] = "pages"
-    first: Count = 1
-    """Its value on the first page."""
-
-
-class Paging(Part):
-    """The way to the next result page."""
-
-    by: Literal["link", "parameter", "cursor"] | None = None
-    """None if no probe had a second page."""
-    next: PagePath | None = None
-    parameter: PageParameter | None = None
-    cursor: Place | None = None
-    more: Place | None = None
-    """Where a JSON answer gives the next page's cursor, and says whether there is one."""
-    size: Count | None = None
 
 
 class EmptyAnswer(Part):
@@ -136,7 +91,7 @@ def _is_address(url: str) -> bool:
     return bool(resolve(url, "") and parts.hostname) and parts.username is None
 
 
-Address = Annotated[str, _must(_is_address, "not a plain http or https address")]
+Address = Annotated[str, must(_is_address, "not a plain http or https address")]
 Encoding = Annotated[str, Field(pattern=r"^[\w.:-]{1,40}$")]
 
 
@@ -161,7 +116,7 @@ class FormRequest(Part):
 
 HEADERS = frozenset({"accept", "x-requested-with", "hx-request"})
 """All that an endpoint's recipe may hold: none of them says who is asking."""
-HeaderName = Annotated[str, _must(HEADERS.__contains__, "not a header that recipes may hold")]
+HeaderName = Annotated[str, must(HEADERS.__contains__, "not a header that recipes may hold")]
 HeaderValue = Annotated[str, Field(pattern=r"^[ -~]{0,300}$")]
 
 
@@ -233,7 +188,7 @@ class BrowserRequest(_FormlessRequest):
 
 # Further ways to ask or to read join these unions under a `kind` of their own.
 Request = Annotated[FormRequest | EndpointRequest | BrowserRequest, Field(discriminator="kind")]
-RecordPath = Annotated[str, _must(is_record_path, "not a path of the kind that recipes may hold")]
+RecordPath = Annotated[str, must(is_record_path, "not a path of the kind that recipes may hold")]
 Siblings = Annotated[int, Field(ge=0, le=40)]
 
 
@@ -288,7 +243,7 @@ Layout = Annotated[HtmlLayout | JsonLayout, Field(discriminator="kind")]
 class Recipe(Part):
     """How to query one source, and how to read its result pages."""
 
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     request: Request
     fields: tuple[RecipeField, ...]
     query_field: str
@@ -302,6 +257,8 @@ class Recipe(Part):
     page_headings: tuple[str, ...] = ()
     """Those of the site's template, which are no record's title."""
     paging: Paging = Paging()
+    filters: tuple[Filter, ...] = ()
+    """Of the fields that have been used, and so tested."""
     empty: EmptyAnswer = EmptyAnswer()
     empty_error: str | None = None
     """The error with which its JSON merely says that nothing was found."""
@@ -321,7 +278,8 @@ class Recipe(Part):
                 f"{RECIPE_VERSION}: upgrade it"
             )
         try:
-            return cls.model_validate(data)
+            # Version 2 only adds keys, and each has a default.
+            return cls.model_validate({**data, "version": 2} if version == 1 else data)
         except ValidationError as error:
             fault = error.errors()[0]
             where = ".".join(map(str, fault["loc"]))

@@ -11,6 +11,7 @@ from formhunter.page import Page
 Kind = Literal[
     "database", "site_search", "search_engine", "no_results", "error", "login_wall", "bot_wall"
 ]
+TotalKind = Literal["exact", "at_least", "about"]
 Value = str | int | float
 Row = tuple[HtmlElement, ...]
 """The sibling elements that show one record, each with the text that follows it."""
@@ -25,6 +26,8 @@ class Record:
     fields: Mapping[str, Value] = field(default_factory=dict)
     text: str = ""
     """All that the record shows."""
+    copy: int = 0
+    """Tells apart the rows of one listing that look the same, counting from 0."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +55,12 @@ class ResultPage:
     records: tuple[Record, ...] = ()
     total: int | None = None
     """As this page states it. Some sources count only as far as they have been paged."""
+    total_kind: TotalKind = "exact"
+    """The `at_least` of "more than 100" has the total 101, and that of "100+" has 100."""
+    first_row: int | None = None
+    """The place of its first record, from 1, if the page states it as in "21 to 40 of 233"."""
+    answered_instead: str | None = None
+    """The other words that the source answered, whose records have been left out."""
     has_next: bool = False
     """A way to a next page is known: `next_url`, or any way that the source client follows."""
     next_url: str | None = None

@@ -36,6 +36,8 @@ class RankedRecord:
     identifiers: tuple[Hashable, ...]
     blocks: tuple[Hashable, ...]
     """Only records that share one are compared."""
+    failed: tuple[str, ...] = ()
+    """The fields asked for that its values contradict. Such a record is no hit by itself."""
 
 
 @dataclass(eq=False, slots=True)

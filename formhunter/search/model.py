@@ -40,6 +40,8 @@ class Origin:
     id: str
     site: str
     url: str | None
+    fields: Mapping[str, Value] = field(default_factory=dict)
+    """The values that are this source's own, such as its price."""
 
 
 @dataclass(frozen=True, slots=True)

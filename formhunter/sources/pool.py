@@ -19,6 +19,7 @@ MAX_IDLE = 500
 @dataclass(frozen=True, eq=False, slots=True)
 class _Kept:
     url: str
+    opened_with: Recipe
     client: SourceClient
     resources: ExitStack
     expires: float
@@ -75,7 +76,7 @@ class ClientPool:
             if kept.expires < now:
                 self._idle.remove(kept)
                 kept.resources.close()
-            elif kept.url == url and kept.client.recipe == recipe:
+            elif kept.url == url and recipe in (kept.opened_with, kept.client.recipe):
                 self._idle.remove(kept)
                 return kept
         return None
@@ -85,4 +86,4 @@ class ClientPool:
         with ExitStack() as resources:
             resources.enter_context(self._keep_up(url))
             client = resources.enter_context(open_client(self.crawler, recipe))
-            return _Kept(url, client, resources.pop_all(), time.monotonic() + MAX_AGE)
+            return _Kept(url, recipe, client, resources.pop_all(), time.monotonic() + MAX_AGE)

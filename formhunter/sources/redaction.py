@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from urllib.parse import unquote_plus
+from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
 from formhunter.common.redaction import (
     CONCEALED,
@@ -21,6 +21,7 @@ _HOST = re.compile(r"(?:https?://([^/?#]*))?")
 _CONCEALED_PARAMETER = re.compile(rf"(?<=[?&#])[^?&#]*={CONCEALED}(?:&|(?=#)|$)")
 
 _SESSION_NAME = re.compile("token|sess|sid|auth|secret|key", re.IGNORECASE)
+_MAY_PASS = re.compile(r"(?=.*\d)\S{6,}|\S{12,}")
 _VALUE = re.compile("=[^&;#]*")
 
 _Key = tuple[str, str]
@@ -35,7 +36,8 @@ class Redactor:
     A page with one record shows neither, so what earlier pages showed is remembered.
 
     A site may make a new `token=` or `sid=` for each link. So a random value under such a name
-    stays only in links that would be alike without it.
+    stays only in links that would be alike without it. The same holds, whatever its name, for a
+    parameter that a second response has shown to be new each time.
     """
 
     def __init__(self) -> None:
@@ -44,6 +46,8 @@ class Redactor:
         self._shared_values: set[str] = set()
         self._nameless_shapes: set[str] = set()
         """The shapes of the links that name no record without their doubtful values."""
+        self._passing: set[_Key] = set()
+        self._compared: set[_Key] = set()
 
     def learn(self, page: Sequence[Record]) -> None:
         """Note which doubtful values differ between the records of a page."""
@@ -64,6 +68,29 @@ class Redactor:
                 self._secrets.add(key)
                 self._shared_values.add(commonest)
         self._learn_shapes({url for record in page for _, url in _addresses(record)})
+
+    def wants_second_look(self, page: Sequence[Record]) -> bool:
+        """Whether the links have a parameter that they do not need, which may be new each time."""
+        urls = {record.url for record in page if record.url}
+        suspects = {
+            (_host(url), name)
+            for url in urls
+            for name, value in _parameters(url).items()
+            if _MAY_PASS.fullmatch(value)
+        }
+        return any(_names_records_without(urls, {key}) for key in suspects - self._compared)
+
+    def compare(self, page: Sequence[Record], again: Sequence[Record]) -> None:
+        """Note the parameters whose values are all new in a second response to the same query."""
+        before, after = _values_by_parameter(page), _values_by_parameter(again)
+        self._compared |= before.keys()
+        passing = {
+            key for key in before.keys() & after.keys() if before[key].isdisjoint(after[key])
+        }
+        urls = {record.url for record in page if record.url}
+        is_same_page = not {each.title for each in page}.isdisjoint(each.title for each in again)
+        if is_same_page and _names_records_without(urls, passing):
+            self._passing |= passing
 
     def _learn_shapes(self, urls: set[str]) -> None:
         bare_links = Counter(public_link(url) for url in urls if doubtful_parameters(url))
@@ -111,7 +138,37 @@ class Redactor:
             may_be_token = _SESSION_NAME.search(name) and looks_random(value)
             return not may_be_token or _shape(public_link(url)) in self._nameless_shapes
 
-        return public_link(url, is_identifier)
+        return _without(public_link(url, is_identifier), self._passing)
+
+
+def _parameters(url: str) -> dict[str, str]:
+    return dict(parse_qsl(urlsplit(url).query))
+
+
+def _values_by_parameter(page: Sequence[Record]) -> dict[_Key, set[str]]:
+    found = defaultdict(set)
+    for url in filter(None, (record.url for record in page)):
+        for name, value in _parameters(url).items():
+            found[_host(url), name].add(value)
+    return found
+
+
+def _names_records_without(urls: Collection[str], keys: Collection[_Key]) -> bool:
+    """Whether the links stay apart without these parameters. One link alone must keep an ID."""
+    bare = {_without(url, keys) for url in urls}
+    is_named = len(urls) > 1 or all(re.search(r"\d", _HOST.sub("", url, count=1)) for url in bare)
+    return len(bare) == len(urls) and is_named
+
+
+def _without(url: str, keys: Collection[_Key]) -> str:
+    """The link without these parameters, and otherwise spelled as it was."""
+    address, mark, fragment = url.partition("#")
+    path, _, query = address.partition("?")
+    pairs, host = query.split("&"), _host(url)
+    kept = [pair for pair in pairs if (host, unquote_plus(pair.partition("=")[0])) not in keys]
+    if kept == pairs:
+        return url
+    return f"{path}{'?' if kept else ''}{'&'.join(kept)}{mark}{fragment}"
 
 
 def _without_concealed(link: str) -> str:

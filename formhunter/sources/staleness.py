@@ -14,7 +14,6 @@ from formhunter.net.session import Session
 from formhunter.page import Page
 from formhunter.page.visible import text_of
 from formhunter.recipes import Recipe, Sample, StaleRecipeError, freshness
-from formhunter.recipes.paging import pager_for
 from formhunter.recipes.requests import Values, complete, constraints
 from formhunter.recipes.result_page import annotated, read_result_page
 from formhunter.results.failures import failure_of_wording
@@ -38,7 +37,8 @@ class StalenessCheck:
         self._transport = transport
         self._trusted_until = session.requests + _TRUSTED_REQUESTS if is_trusted else 0
         self._columns_trusted_until = 0
-        self._is_paging_lost: bool | None = None
+        self.samples_checked = 0
+        """How often a sample has shown that the source is up."""
 
     async def first_page(
         self, values: Values, *, is_sample: bool = False
@@ -78,6 +78,7 @@ class StalenessCheck:
                 if fault := freshness.sample_fault(sample, result_page, doubted or ResultPage()):
                     raise StaleRecipeError(fault)
                 self._trusted_until = self._session.requests + _TRUSTED_REQUESTS
+                self.samples_checked += 1
                 return sample, answer, result_page
         raise StaleRecipeError("samples_lost")
 
@@ -124,21 +125,6 @@ class StalenessCheck:
         answer = await self._transport.ask(sample.values)
         result_page = self.read(answer)
         return annotated(self._recipe, answer.page, result_page) if result_page.is_list else ()
-
-    async def has_lost_paging(self) -> bool:
-        """Whether samples that had a next page are still full, and now have none."""
-        if self._is_paging_lost is None:
-            is_lost = False
-            for sample in [s for s in self._recipe.samples if s.has_next][:_SAMPLES_TRIED]:
-                answer = await self._transport.ask(sample.values)
-                result_page = self.read(answer)
-                pager = pager_for(self._recipe, answer.page, result_page)
-                if pager.take(result_page) and pager.next(answer, result_page):
-                    is_lost = False
-                    break
-                is_lost |= pager.may_hide_more(result_page)
-            self._is_paging_lost = is_lost
-        return self._is_paging_lost
 
     async def _ask_with_cookies(self, values: Values) -> tuple[Answer, ResultPage]:
         """Ask, and if the response is in doubt, fetch the form for its cookies and ask again.

@@ -44,7 +44,7 @@ from formhunter.prequery.page_forms import distinct_forms
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.recipes.freshness import typed_words
 from formhunter.recipes.model import BrowserRequest, EndpointRequest, FormRequest
-from formhunter.recipes.paging import BrowserView, Step
+from formhunter.recipes.paging.pager import BrowserView, Step
 from formhunter.recipes.requests import (
     Values,
     acts,

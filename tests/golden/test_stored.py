@@ -103,7 +103,7 @@ def test_every_kind_of_recipe_is_stored():
 @pytest.mark.parametrize("line", WITH_RECIPES, ids=itemgetter("id"))
 def test_a_recipe_round_trips(line):
     recipe = Recipe.from_json(line["recipe"])
-    assert holds(recipe.to_json(), line["recipe"])
+    assert holds(recipe.to_json(), {**line["recipe"], "version": 2})
     assert Recipe.from_json(recipe.to_json()) == recipe
     assert "river" in recipe.values_for("river").values()
 

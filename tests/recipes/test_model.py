@@ -51,7 +51,7 @@ def test_an_unknown_field_is_refused():
 @pytest.mark.parametrize(
     ("path", "value", "message"),
     [
-        (("version",), 2, "version 2"),
+        (("version",), 3, "version 3"),
         (("version",), "1", "with a version"),
         (("query_field",), "a\nb", "not among its fields"),
         (("request", "action"), "ftp://127.0.0.1/", "action"),

@@ -1,6 +1,5 @@
 import pytest
 
-from formhunter.harvest.deduplication import RecordDeduplicator
 from formhunter.page import Page
 from formhunter.recipes.layouts import Example, learn_layouts
 from formhunter.recipes.model import Recipe
@@ -8,6 +7,7 @@ from formhunter.recipes.reading import read_by_layouts
 from formhunter.recipes.result_page import read_result_page
 from formhunter.results.model import Answer, Record
 from formhunter.results.records import find_records
+from formhunter.sources.deduplication import RecordDeduplicator
 from tests.recipes.stored import version_1
 
 REAL = ["1984", "101 Love Poems", "2001: A Space History", "1. World War", "3.14 and love"]

@@ -4,7 +4,7 @@ There are four ways, each a class with `next`: a link, a parameter, a cursor and
 A `Pager` counts the pages of one query, and picks the way.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, Literal, Protocol
@@ -17,11 +17,12 @@ from formhunter.common.word_lists import word_lists
 from formhunter.page import Page
 from formhunter.prequery import link_acts
 from formhunter.recipes.calls import MAX_DEPTH, Call, Place
-from formhunter.recipes.model import PAGE, PageParameter, Paging, Recipe, Slot
+from formhunter.recipes.model import Recipe, Slot
+from formhunter.recipes.paging.model import PAGE, PageParameter, Paging
 from formhunter.recipes.reading import document_of
 from formhunter.recipes.slots import is_counter
 from formhunter.recipes.xpaths import is_page_path, page_paths, select
-from formhunter.results.model import Answer, Record, ResultPage
+from formhunter.results.model import Answer, ResultPage
 from formhunter.results.records.documents import json_fields, plain_key
 
 _NEARLY_ALL = 0.9
@@ -38,6 +39,8 @@ class Step:
     values: dict[str, str] = field(default_factory=dict)
     presses: int = 0
     """How often "load more" must have been pressed in all."""
+    is_guess: bool = False
+    """The source has not said that there is a next page."""
 
 
 LOST = Step()
@@ -54,14 +57,11 @@ class BrowserView(Answer):
 
 
 class Pager:
-    """The progress of one query through its result pages."""
+    """Finds the steps through the result pages of one query. It does not judge where they end."""
 
     def __init__(self, recipe: Recipe, page: Page, first: ResultPage) -> None:
         self._paging = recipe.paging
         self._ways = _ways(recipe, page, first)
-        request = recipe.request
-        self._is_by_slot = request.kind == "endpoint" and PAGE in request.slots
-        self._fingerprints: set[int] = set()
         self._first_size = len(first.records)
         self.pages = 0
         self.records = 0
@@ -78,28 +78,16 @@ class Pager:
     def is_at_first(self) -> bool:
         return self.pages == 1
 
-    @property
-    def shortfall(self) -> str:
-        """The message for a list that ends early."""
-        return f"its list was cut short, far below the {self.total} hits that it states"
-
-    def take(self, result_page: ResultPage) -> bool:
-        """Count a page in. False if it is empty or has been seen."""
-        if not self.is_new(result_page):
-            return False
-        self._fingerprints.add(_fingerprint(result_page))
-        self._count(len(result_page.records), result_page.total)
-        return True
-
-    def added(
-        self, records: Sequence[Record], total: int | None
-    ) -> tuple[tuple[Record, ...], int | None]:
-        """Of the records and the total that the page just taken shows, those to report."""
-        return tuple(records), total
+    def take(self, records: int, total: int | None) -> None:
+        """Count in a page that has added so many records, and states that total."""
+        self.pages += 1
+        self.records += records
+        self.total = total or self.total
+        self.expects_more = self.records < (total or 0)
 
     def next(self, answer: Answer, result_page: ResultPage) -> Step | None:
-        """The way on from the page just taken, or None if it is the last."""
-        if _says_more(answer.page, self._paging) is False:
+        """The way on that the page just taken offers, or None."""
+        if self.says_no_more(answer):
             return None
         for way in self._ways:
             if step := way.next(self, answer, result_page):
@@ -108,79 +96,20 @@ class Pager:
         is_lost = self.expects_more and self.is_at_first and self._paging.by == "link"
         return LOST if is_lost and self._first_size >= (self._paging.size or 0) else None
 
-    def is_new(self, result_page: ResultPage) -> bool:
-        return bool(result_page.records) and _fingerprint(result_page) not in self._fingerprints
+    def says_no_more(self, answer: Answer) -> bool:
+        """Whether the response states that it is the last."""
+        return _says_more(answer.page, self._paging) is False
 
-    def may_hide_more(self, result_page: ResultPage) -> bool:
-        """Whether this is a full first page, with no count to show that it is all."""
-        size = self._paging.size
-        return (
-            self.is_at_first and not result_page.total and bool(size and self._first_size >= size)
-        )
+    def step_past(self, pages: int, records: int) -> Step | None:
+        """A guess at the way to the page that follows so many, if pages can be asked by number."""
+        if not (parameter := self._paging.parameter):
+            return None
+        passed = pages if parameter.counts == "pages" else records
+        return Step(values={parameter.name: str(parameter.first + passed)}, is_guess=True)
 
-    def went_astray(self, result_page: ResultPage) -> bool:
-        """Whether the last step led to something other than a next page."""
-        if not result_page.records:
-            return self.expects_more and not result_page.says_empty
-        # An endpoint ignores a parameter that it no longer knows, and repeats the first page.
-        return self._is_by_slot and self.is_at_first and not self.is_new(result_page)
-
-    def ends_early(self, result_page: ResultPage) -> bool:
-        """Whether the last step brought nothing, although the stated total promises more."""
-        return not result_page.records and self.is_far_from_total
-
-    def _count(self, records: int, total: int | None) -> None:
-        self.pages += 1
-        self.records += records
-        self.total = total or self.total
-        self.expects_more = self.records < (total or 0)
-
-
-class _GrowingPager(Pager):
-    """A pager for a list in a browser, which still shows its earlier records after a press."""
-
-    def __init__(self, recipe: Recipe, page: Page, first: ResultPage) -> None:
-        super().__init__(recipe, page, first)
-        self._known: set[tuple[str, str]] = set()
-        self._are_new: list[bool] = []
-
-    @property
-    def shortfall(self) -> str:
-        return f"it shows only {len(self._known)} of the hits that it states"
-
-    def take(self, result_page: ResultPage) -> bool:
-        self._are_new = [key not in self._known for key in _keys(result_page)]
-        if not any(self._are_new):
-            return False
-        self._known.update(_keys(result_page))
-        self._count(sum(self._are_new), result_page.total)
-        return True
-
-    def added(
-        self, records: Sequence[Record], total: int | None
-    ) -> tuple[tuple[Record, ...], int | None]:
-        new = (record for record, is_new in zip(records, self._are_new, strict=True) if is_new)
-        return tuple(new), self.total or total
-
-    def next(self, answer: Answer, result_page: ResultPage) -> Step | None:
-        return _Button().next(self, answer, result_page)
-
-    def is_new(self, result_page: ResultPage) -> bool:
-        return not self._known.issuperset(_keys(result_page))
-
-    def may_hide_more(self, result_page: ResultPage) -> bool:
-        return False
-
-    def went_astray(self, result_page: ResultPage) -> bool:
-        return False
-
-    def ends_early(self, result_page: ResultPage) -> bool:
-        return not self.is_new(result_page) and len(self._known) < self.total
-
-
-def pager_for(recipe: Recipe, page: Page, first: ResultPage) -> Pager:
-    """The pager for a query whose first result page is `first`."""
-    return (_GrowingPager if recipe.request.kind == "browser" else Pager)(recipe, page, first)
+    def proven(self) -> Paging:
+        """The recipe's paging, completed by the step that has just led to a true second page."""
+        return self._paging.model_copy(update={"size": self._paging.size or self._first_size})
 
 
 class _Way(Protocol):
@@ -213,13 +142,15 @@ class _Parameter:
             return None
         passed = pager.pages if self.parameter.counts == "pages" else pager.records
         name, value = self.parameter.name, str(self.parameter.first + passed)
-        has_next = (
+        is_full = len(result_page.records) == (self.paging.size or self.first_size) > 1
+        is_offered = (
             pager.expects_more
-            or len(result_page.records) == (self.paging.size or self.first_size) > 1
             or _says_more(answer.page, self.paging)
             or (name, value) in _controls(answer.page)
         )
-        return Step(values={name: value}) if has_next else None
+        return (
+            Step(values={name: value}, is_guess=not is_offered) if is_offered or is_full else None
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -243,6 +174,8 @@ class _Button:
 def _ways(recipe: Recipe, page: Page, first: ResultPage) -> list[_Way]:
     """The ways to try, in order. The first page may show one that no probe needed."""
     paging, size = recipe.paging, len(first.records)
+    if recipe.request.kind == "browser":
+        return [_Button()]
     if paging.cursor:
         return [_Cursor(paging.cursor, paging)]
     path = paging.next
@@ -363,14 +296,6 @@ def _first_value(second: int, counts: str, size: int) -> int | None:
 
 def _is_number(text: str) -> bool:
     return text.isdecimal() and len(text) < 9
-
-
-def _keys(result_page: ResultPage) -> tuple[tuple[str, str], ...]:
-    return tuple((record.title, record.text) for record in result_page.records)
-
-
-def _fingerprint(result_page: ResultPage) -> int:
-    return hash(_keys(result_page))
 
 
 def _says_more(page: Page, paging: Paging) -> object:

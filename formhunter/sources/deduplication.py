@@ -74,7 +74,7 @@ class RecordDeduplicator:
         """
         link = self._link(record, parts)
         linked = self._links.setdefault(link, []) if link else []
-        if len(linked) == 1 and is_alone != (linked[0] in self._alone):
+        if len(linked) == 1 and not record.copy and is_alone != (linked[0] in self._alone):
             one, other = (_title_stem(each) for each in (record, self._records[linked[0]]))
             if one in other or other in one:
                 self._aliases.append((record, linked[0]))
@@ -177,7 +177,7 @@ class RecordDeduplicator:
             place = _place(record.url)
         else:
             place = "", "" if record.fields else self._steady_text(record)
-        return _folded(record.title), place, self._telling(record, parts)
+        return _folded(record.title), place, self._telling(record, parts), record.copy
 
     def _steady_text(self, record: Record) -> str:
         """The record's text without its rank and its score."""

@@ -1,7 +1,7 @@
 import pytest
 
-from formhunter.harvest.deduplication import RecordDeduplicator
 from formhunter.results.model import Record
+from formhunter.sources.deduplication import RecordDeduplicator
 
 
 @pytest.mark.parametrize(

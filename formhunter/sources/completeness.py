@@ -1,0 +1,222 @@
+"""What the pages of one listing prove: that it is complete, that it is partial, or neither."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from formhunter.results.model import ResultPage
+
+End = Literal["no_next", "said_last", "nothing", "dead_link"]
+"""How a listing ended: no way on, a statement, or a way on that led to no hits or to no list."""
+
+_NEAR_ESTIMATE = 0.9
+"""The share of an estimated total below which records are likely to be missing."""
+_PINNED_PLACES = 5
+"""How many of a page's first rows may be there on every page."""
+_ROUND_LIST = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Completeness:
+    """Whether a listing was read whole. `reason` is a stable code for the proof or the cause."""
+
+    state: Literal["complete", "partial", "unknown"]
+    reason: str
+    detail: str = ""
+    """For people."""
+
+    @property
+    def is_complete(self) -> bool:
+        return self.state == "complete"
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether records are known or likely to be missing."""
+        return self.state == "partial"
+
+
+def partial(reason: str, detail: str) -> Completeness:
+    return Completeness("partial", reason, detail)
+
+
+NOT_FINISHED = partial("not_finished", "it has pages that were not read")
+NO_HITS = Completeness(
+    "complete", "no_hits", "it finds nothing, while a sample query finds records"
+)
+UNCONFIRMED = Completeness("unknown", "unconfirmed", "no sample query has backed its empty answer")
+COUNT_REACHED = Completeness("complete", "count_reached", "it gave as many records as it states")
+LAST_PAGE = Completeness("complete", "last_page", "its last page was reached")
+MAY_BE_CAPPED = Completeness(
+    "unknown", "may_be_capped", "it states no count, and may have cut its list short"
+)
+ESTIMATED = Completeness("unknown", "estimated", "its count is only an estimate")
+CHANGING = partial("changing", "its list changed while it was read")
+UNSTABLE = partial("unstable_order", "its pages repeat some records, and so leave out others")
+SKIPPING = partial("pages_skipped", "its way to the next page leaves pages out")
+LEAVES_OUT = partial("cut_short", "its list leaves out records that other queries show")
+DEAD_LINK = partial("dead_link", "it offers a next page that cannot be had")
+
+
+class Tally:
+    """What one pass through a listing has shown.
+
+    Rows are given as numbers, which are equal for rows that look the same.
+    """
+
+    def __init__(self) -> None:
+        self.pages: list[tuple[int, ...]] = []
+        self.rows = 0
+        self.held: Counter[int] = Counter()
+        """How many records each number stands for, for certain."""
+        self.lookalikes: Counter[int] = Counter()
+        """Rows with no link of their own that came again later: twins, or else repeats."""
+        self.repeats = 0
+        self.end: End = "no_next"
+        self._counts: list[tuple[int, int]] = []
+        """Each stated total, with the rows up to the end of its page."""
+        self._kinds: set[str] = set()
+        self._listed_twice = 0
+        self._pinned: set[int] = set()
+        self._overlap = 0
+        self._has_gap = False
+
+    @property
+    def page_size(self) -> int:
+        return max(map(len, self.pages), default=0)
+
+    @property
+    def is_last_page_full(self) -> bool:
+        return len(self.pages[-1]) == self.page_size
+
+    @property
+    def places(self) -> int:
+        """How many records the pages had room for."""
+        pinned = len(self._pinned) * len(self.pages)
+        return self.rows - pinned - self._listed_twice
+
+    @property
+    def totals(self) -> set[int]:
+        """The totals stated, unless they only count the page or as far as the next one."""
+        totals = {total for total, _ in self._counts}
+        is_running = all(total <= rows + 1 for total, rows in self._counts)
+        return set() if len(totals) > 1 and is_running else totals
+
+    @property
+    def count(self) -> int | None:
+        """The total that every page states alike and as exact, unless the rows disprove it."""
+        if len(self.totals) != 1 or self._kinds != {"exact"}:
+            return None
+        (count,) = self.totals
+        return count if count >= len(self.held) - len(self._pinned) else None
+
+    def is_repeat(self, numbers: Sequence[int]) -> bool:
+        """Whether the page is the first or the latest again, as past the end of many listings."""
+        shown = tuple(numbers)
+        return bool(self.pages) and (shown == self.pages[0] or shown == self.pages[-1])
+
+    def add(self, numbers: Sequence[int], has_link: Sequence[bool], page: ResultPage) -> None:
+        """Count a page in. `has_link` says of each row whether it has a link of its own."""
+        self._has_gap |= bool(self.pages) and (page.first_row or 0) > self.rows + 1
+        pinned = self._pinned_in(numbers)
+        overlap = self._overlap_with(numbers)
+        self._pinned |= pinned
+        earlier = {number for number in numbers if number in self.held}
+        for place, (number, is_linked) in enumerate(zip(numbers, has_link, strict=True)):
+            if number in pinned:
+                continue
+            if number not in self.held or not (is_linked or number in earlier):
+                self.held[number] += 1
+            elif not is_linked:
+                self.lookalikes[number] += 1
+            elif number not in earlier or (self._listed_twice and place < overlap):
+                self._listed_twice += 1
+            else:
+                self.repeats += 1
+                self._overlap += place < overlap
+        self.pages.append(tuple(numbers))
+        self.rows += len(numbers)
+        if page.total:
+            self._counts.append((page.total, self.rows))
+            self._kinds.add(page.total_kind)
+
+    def settle_lookalikes(self, *, is_order_steady: bool) -> None:
+        """Take the rows that came again for twins, if their order and the count allow it."""
+        doubted, count = self.lookalikes.total(), self.count
+        fits = count is None or self._accounted(self.held.total()) + doubted <= count
+        if is_order_steady and fits and len(self.totals) < 2:
+            self.held += self.lookalikes
+        else:
+            self.repeats += doubted
+        self.lookalikes = Counter()
+
+    def verdict(self, records: int, depth: int, *, is_steady: bool = False) -> Completeness:
+        """What the finished pass proves.
+
+        `records` were found by this pass and by any others through an unchanged list. `depth` is
+        the most rows that any query has listed. `is_steady` says that the pass before was the same.
+        """
+        accounted, count, stated = self._accounted(records), self.count, max(self.totals, default=0)
+        if self._has_gap:
+            return SKIPPING
+        if count is not None and accounted >= count:
+            return COUNT_REACHED
+        if len(self.totals) > 1 and self._kinds == {"exact"} and not is_steady:
+            return CHANGING
+        # Pages that always overlap skip nothing. In one pass, a new record looks the same.
+        is_overlap = is_steady and self._overlap == self.repeats
+        if self.repeats and not is_overlap and records - len(self._pinned) < self.places:
+            return UNSTABLE
+        if count is not None:
+            return partial("cut_short", f"it gave {accounted} of the {count} hits that it states")
+        is_estimate = "about" in self._kinds or len(self.totals) > 1
+        if "at_least" in self._kinds:
+            if accounted <= stated:
+                detail = f"it gave {accounted} hits, and states that there are more"
+                return partial("cut_short", detail)
+        elif is_estimate and accounted < _NEAR_ESTIMATE * stated:
+            return partial("cut_short", f"it gave {accounted} of about {stated} hits")
+        elif is_estimate and accounted < stated:
+            return ESTIMATED
+        return self._verdict_on_end(depth)
+
+    def _verdict_on_end(self, depth: int) -> Completeness:
+        """What the last page proves, where no count does."""
+        is_only = len(self.pages) == 1
+        is_full = _is_usual_page_size(self.rows) if is_only else self.is_last_page_full
+        if self.end == "dead_link" and is_full:
+            return DEAD_LINK
+        if is_full and self.end != "said_last" and (is_only or self.end == "nothing"):
+            return MAY_BE_CAPPED  # whatever was seen before, its pager may be gone or failing now
+        is_doubtful = is_full or is_round(self.rows) or (is_only and self.end == "no_next")
+        return MAY_BE_CAPPED if is_doubtful and self.rows >= depth else LAST_PAGE
+
+    def _accounted(self, records: int) -> int:
+        """The hits of the source's count that so many records account for."""
+        return records - len(self._pinned) + self._listed_twice
+
+    def _pinned_in(self, numbers: Sequence[int]) -> set[int]:
+        """The rows that head every page alike, whatever else it lists."""
+        pinned = set()
+        for place, number in enumerate(numbers[: min(_PINNED_PLACES, len(numbers) - 1)]):
+            if not (self.pages and all(p[place : place + 1] == (number,) for p in self.pages)):
+                break
+            pinned.add(number)
+        return pinned
+
+    def _overlap_with(self, numbers: Sequence[int]) -> int:
+        """How many of the page's first rows were the last of the page before."""
+        before = self.pages[-1] if self.pages else ()
+        if numbers[0] not in before:
+            return 0
+        tail = before[before.index(numbers[0]) :]
+        return len(tail) if tail == tuple(numbers[: len(tail)]) else 0
+
+
+def is_round(rows: int) -> bool:
+    """Whether a source might cut every list at just so many rows."""
+    return rows % _ROUND_LIST == 0
+
+
+def _is_usual_page_size(rows: int) -> bool:
+    return rows % 5 == 0 or rows % 12 == 0 or rows in (8, 16, 32, 64)

@@ -1,0 +1,146 @@
+"""Fetching one result page of a source: read by its recipe, checked, and free of secrets."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from formhunter.net.failures import FetchError
+from formhunter.net.session import Session
+from formhunter.recipes import Recipe, StaleRecipeError
+from formhunter.recipes.paging.pager import LOST, Step
+from formhunter.recipes.requests import Values
+from formhunter.recipes.result_page import annotated
+from formhunter.results.model import Answer, Record, ResultPage
+from formhunter.sources.redaction import Redactor
+from formhunter.sources.staleness import StalenessCheck
+from formhunter.sources.transports import transport_for
+
+_MAY_PASS = ("http_5", "http_408", "error_page", "timeout", "connection_", "samples_lost")
+"""How the reasons begin of the failures that may be over a moment later."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fetched:
+    """A response and its result page: as the recipe reads it, and as it may leave the client."""
+
+    answer: Answer
+    as_read: ResultPage
+    page: ResultPage
+
+
+class PageFetcher:
+    """Fetches single result pages. Its methods raise FetchError or StaleRecipeError."""
+
+    def __init__(self, session: Session, recipe: Recipe, *, is_trusted: bool) -> None:
+        self.recipe = recipe
+        """With all that has been learned since."""
+        self.transport = transport_for(session, recipe)
+        self.check = StalenessCheck(session, recipe, self.transport, is_trusted=is_trusted)
+        self.is_down = False
+        """Whether the latest failure was shared by the samples, and so was no one query's."""
+        self._session = session
+        self._redactor = Redactor()
+        self._is_trusted = is_trusted
+        self._may_compare_links = not is_trusted
+
+    def amend(self, **changes: object) -> None:
+        self.recipe = self.recipe.model_copy(update=changes)
+
+    async def first(self, values: Values) -> Fetched:
+        """The first page of a query."""
+        return await self.prepare(*await self.check.first_page(values), values)
+
+    async def turn(self, step: Step, left: Answer, values: Values) -> Fetched:
+        """The page that `step` leads to from `left`. A page that is not there has no records."""
+        if step == LOST:
+            raise StaleRecipeError("paging_changed")
+        answer = await self.transport.turn(step, left, values)
+        is_missing = answer.status in (404, 410) or (step.is_guess and answer.status in (400, 416))
+        as_read = ResultPage() if is_missing else self.check.read(answer, is_first=False)
+        return await self.prepare(answer, as_read, values)
+
+    async def prepare(self, answer: Answer, as_read: ResultPage, values: Values) -> Fetched:
+        """A response that has been read, with its records' attributes and without secrets."""
+        records = annotated(self.recipe, answer.page, as_read)
+        if records and (as_read.rows or as_read.source == "json"):
+            await self.check.confirm_columns(records)
+        # Made anew, so that no element and nothing unredacted leaves the client.
+        page = ResultPage(
+            await self._redact(records, values) if records else (),
+            as_read.total,
+            total_kind=as_read.total_kind,
+            first_row=as_read.first_row,
+            answered_instead=as_read.answered_instead,
+            is_record_page=as_read.is_record_page,
+            source=as_read.source,
+        )
+        return Fetched(answer, as_read, page)
+
+    async def without_tracking(self, first: Fetched, values: Values) -> Fetched:
+        """A first page whose links have lost what is new each time. Only a second look shows it."""
+        records = first.page.records
+        if self._is_trusted or not self._redactor.wants_second_look(records):
+            return first
+        again = await self.first(values)
+        self._redactor.compare(records, again.page.records)
+        # A site may count on the latest response for the way to its next page.
+        latest = again if again.page.records else first
+        redacted = await self._redact(latest.page.records, values)
+        return replace(latest, page=replace(latest.page, records=redacted))
+
+    async def confirm_up(self) -> None:
+        """Raise unless a sample query still finds its records."""
+        await self.check.check_samples(self.recipe.samples)
+
+    async def patiently(self, fetch: Callable[[], Awaitable[Fetched]], seconds: float) -> Fetched:
+        """What `fetch` gives, after waiting up to `seconds` in all for an outage to end.
+
+        A failure that the samples do not share is tried once more, and then is the query's own.
+        """
+        pauses, was_up = _pauses(seconds), False
+        while True:
+            self.is_down = False
+            try:
+                return await fetch()
+            except (FetchError, StaleRecipeError) as error:
+                if self._is_trusted or not error.reason.startswith(_MAY_PASS):
+                    raise
+                while error.reason == "samples_lost" or not await self._is_up():
+                    self.is_down = True
+                    if (pause := next(pauses, None)) is None:
+                        raise
+                    await asyncio.sleep(pause)
+                    if error.reason == "samples_lost":
+                        break
+                if was_up and not self.is_down:
+                    raise
+                was_up = not self.is_down
+
+    async def _is_up(self) -> bool:
+        try:
+            await self.confirm_up()
+        except (FetchError, StaleRecipeError) as error:
+            if not error.reason.startswith(_MAY_PASS):
+                raise
+            return False
+        return True
+
+    async def _redact(self, records: tuple[Record, ...], values: Values) -> tuple[Record, ...]:
+        """The records without secrets. If they cannot show what is one, a sample's links do."""
+        redactor, cookies = self._redactor, self._session.cookie_values()
+        redactor.learn(records)
+        if self._may_compare_links and redactor.is_unsure(records, cookies):
+            sample = max(self.recipe.samples, key=lambda each: len(each.titles))
+            with suppress(FetchError, StaleRecipeError):  # then the value counts as a secret
+                redactor.learn(await self.check.listed_records(sample))
+                self._may_compare_links = False
+        return redactor.redact(records, cookies, values.values())
+
+
+def _pauses(seconds: float) -> Iterator[float]:
+    """Pauses that double, from a second, until they add up to `seconds`."""
+    pause = 1.0
+    while seconds > 0:
+        yield min(pause, seconds)
+        seconds, pause = seconds - pause, 2 * pause

@@ -1,0 +1,67 @@
+"""Other queries for the same records: other orders, parts of a query, and queries to compare."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from formhunter.common.text import is_unspaced, words
+from formhunter.common.word_lists import word_lists
+from formhunter.recipes import Recipe
+from formhunter.recipes.requests import Values, constraints
+from formhunter.results.model import Record
+
+_MOST_ORDERS = 6
+_MOST_OPTIONS = 60
+
+
+def other_orders(recipe: Recipe, values: Values) -> list[Values]:
+    """The query in each other order that the form offers."""
+    sent = {**dict(recipe.request.entries), **values}
+    orders = [
+        {**values, field.name: option.value}
+        for field in recipe.fields
+        if field.meaning.kind == "sort"
+        for option in field.options
+        if option.value != sent.get(field.name, "")
+    ]
+    return [*orders[:_MOST_ORDERS]]
+
+
+def parts_by_options(recipe: Recipe, values: Values) -> Iterator[list[Values]]:
+    """For each choice that the query leaves open, the query with each of its options."""
+    sent = {**dict(recipe.request.entries), **values}
+    for field in sorted(recipe.fields, key=lambda each: len(each.options)):
+        is_open = field.meaning.kind == "field" and not sent.get(field.name)
+        if is_open and field.type != "checkbox" and 1 < len(field.options) <= _MOST_OPTIONS:
+            yield [{**values, field.name: each.value} for each in field.options if each.value]
+
+
+def with_word(recipe: Recipe, values: Values, word: str) -> Values:
+    """The query with one more word in its main box."""
+    return {**values, recipe.query_field: f"{values.get(recipe.query_field, '')} {word}".strip()}
+
+
+def common_words(records: Iterable[Record], values: Values) -> list[str]:
+    """The words that may divide a list: those that most of its records, but not all, show."""
+    shown = [_words_of(record) for record in records]
+    counts = Counter(word for each in shown for word in each)
+    asked = set(words(" ".join(values.values())))
+    return [w for w, count in counts.most_common() if 2 * count <= len(shown) and w not in asked]
+
+
+def broad_queries(recipe: Recipe, values: Values) -> list[Values]:
+    """Other queries that may list many records, the likeliest first."""
+    samples = sorted(recipe.samples, key=lambda s: (s.has_next, s.total or len(s.titles)))
+    queries: list[Values] = [{**recipe.base_values, **each.values} for each in samples[::-1][:2]]
+    if recipe.field_named(recipe.query_field).is_text_box:
+        openers = word_lists("harvest")["openers"]
+        texts = (openers["blankets"][0], *openers["common"][:2])
+        queries[1:1] = map(recipe.values_for, texts)
+    size = {f.name for f in recipe.fields if f.meaning.kind == "page_size"} & values.keys()
+    queries = [{**each, **{name: values[name] for name in size}} for each in queries]
+    return [each for each in queries if constraints(recipe, each) != constraints(recipe, values)]
+
+
+def _words_of(record: Record) -> dict[str, None]:
+    texts = [record.title, *(value for value in record.fields.values() if isinstance(value, str))]
+    found = (word[:2] if is_unspaced(word) else word for word in words(" ".join(texts)))
+    return dict.fromkeys(w for w in found if w.isalpha() and (len(w) > 3 or is_unspaced(w)))

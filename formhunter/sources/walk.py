@@ -1,0 +1,312 @@
+"""A walk: all of one query's records that can be had, each once, and whether they are all."""
+
+from collections import Counter
+from collections.abc import AsyncGenerator, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Literal
+
+from formhunter.filling.controls import nonsense
+from formhunter.forms.model import Control
+from formhunter.net.failures import FetchError
+from formhunter.recipes import StaleRecipeError
+from formhunter.recipes.requests import Values
+from formhunter.results.model import Record, ResultPage
+from formhunter.sources import completeness as ends
+from formhunter.sources import narrowing
+from formhunter.sources.completeness import Completeness, Tally, is_round, partial
+from formhunter.sources.deduplication import RecordDeduplicator
+from formhunter.sources.fetcher import PageFetcher
+from formhunter.sources.listing import Effort, Listing
+
+_MOST_PASSES = {ends.UNSTABLE: 16, ends.CHANGING: 4}
+_IDLE_PASSES = 6
+_IDLE_WORDS = 12
+"""So many narrower queries in a row with nothing new end the search for what a list left out."""
+_SPOT_CHECKS = 3
+_PAGES_TO_COMPARE = 3
+"""A list of up to so many pages is compared with another by paging, not by a page's number."""
+_QUERY_FAULTS = ("http_", "error_page", "too_large", "past_limit")
+
+
+class Walk:
+    """The result pages of one query, with no record twice. Iterate over it once.
+
+    Iterating raises FetchError or StaleRecipeError if the source fails. However it ends,
+    `completeness` then says whether the pages held all of the query's records.
+    """
+
+    def __init__(self, fetcher: PageFetcher, values: Values, effort: Effort) -> None:
+        self.completeness = ends.NOT_FINISHED
+        self.effort = effort
+        """It may be changed between pages."""
+        self._fetcher = fetcher
+        self._values = values
+        self._identity = RecordDeduplicator()
+        self._records: dict[int, Record] = {}
+        self._given: Counter[int] = Counter()
+        """How many records have been yielded for each number."""
+        self._tally = Tally()
+        """Of the latest pass through the query itself."""
+        self._found: Counter[int] = Counter()
+        """What has been seen since the list last changed."""
+        self._verdict = ends.NOT_FINISHED
+        self._pages = self._walk()
+
+    def __aiter__(self) -> "Walk":
+        return self
+
+    async def __anext__(self) -> ResultPage:
+        try:
+            return await anext(self._pages)
+        except (FetchError, StaleRecipeError) as error:
+            reason = "outage" if self._fetcher.is_down else error.reason
+            self.completeness = partial(reason, error.detail)
+            raise
+
+    async def aclose(self) -> None:
+        await self._pages.aclose()
+
+    async def _walk(self) -> AsyncGenerator[ResultPage]:
+        async for page in self._pass():
+            is_last = not (page.has_next or self._can_recover())
+            if is_last:
+                self.completeness = self._verdict
+            yield replace(page, has_next=not is_last)
+            if is_last:
+                return
+        for recover in (self._read_again, self._read_other_orders, self._read_parts):
+            async for page in recover():
+                if page.records:
+                    yield replace(page, has_next=True)
+        self.completeness = self._verdict
+
+    def _can_recover(self) -> bool:
+        is_unsteady = self.effort.proves and self._verdict in _MOST_PASSES
+        return is_unsteady or self._is_worth_narrowing()
+
+    def _is_worth_narrowing(self) -> bool:
+        verdict = self._verdict
+        is_short = verdict.is_partial and verdict != ends.CHANGING
+        is_doubtful = verdict == ends.MAY_BE_CAPPED and self._tally.rows >= self._depth
+        return self.effort.narrows and (is_short or is_doubtful or self._may_cap_count())
+
+    def _may_cap_count(self) -> bool:
+        """Whether the count may only say where the source cuts every list."""
+        tally, samples = self._tally, self._fetcher.recipe.samples
+        if self._verdict != ends.COUNT_REACHED or tally.rows < self._depth:
+            return False
+        totals = [sample.total or 0 for sample in samples]
+        is_usual = is_round(tally.rows) or totals.count(tally.rows) > 1
+        return is_usual and max(totals) <= tally.rows
+
+    @property
+    def _depth(self) -> int:
+        recipe = self._fetcher.recipe
+        return max(recipe.paging.depth, *(len(sample.titles) for sample in recipe.samples))
+
+    def _note_depth(self, rows: int) -> None:
+        if rows > (paging := self._fetcher.recipe.paging).depth:
+            self._fetcher.amend(paging=paging.model_copy(update={"depth": rows}))
+
+    async def _pass(self) -> AsyncGenerator[ResultPage]:
+        """One pass through the query's pages. The verdict is set before its last page comes."""
+        listing = Listing(self._fetcher, self._values, self._identity)
+        await listing.open(self.effort)
+        if not listing.page.records:
+            self._verdict = self._verdict_on_nothing()
+            instead, source = listing.page.answered_instead, listing.page.source
+            yield ResultPage(total=0, says_empty=True, answered_instead=instead, source=source)
+            return
+        page = self._unseen(listing)
+        while True:
+            if listing.step:
+                yield replace(page, has_next=True)
+                if await listing.turn(self.effort):
+                    page = self._unseen(listing)
+                    continue
+                page = replace(page, records=())
+            try:
+                if await self._has_hidden_page(listing):
+                    yield replace(page, has_next=True)
+                    page = self._unseen(listing)
+                    continue
+                twins = await self._settle(listing)
+            except (FetchError, StaleRecipeError):
+                yield replace(page, has_next=True)
+                raise
+            if page.records or twins:
+                yield replace(page, records=(*page.records, *twins))
+            return
+
+    def _verdict_on_nothing(self) -> Completeness:
+        if self._given:
+            return ends.CHANGING
+        return ends.NO_HITS if self.effort.proves else ends.UNCONFIRMED
+
+    def _unseen(self, listing: Listing) -> ResultPage:
+        """The listing's latest page, with only the records that have not been yielded."""
+        for number, record in zip(listing.numbers, listing.page.records, strict=True):
+            self._records.setdefault(number, record)
+        return replace(listing.page, records=self._give(listing.numbers, listing.tally))
+
+    def _give(self, numbers: Iterable[int], tally: Tally) -> tuple[Record, ...]:
+        records = []
+        for number in numbers:
+            if (copy := self._given[number]) < tally.held[number]:
+                records.append(replace(self._records[number], copy=copy))
+                self._given[number] += 1
+        return tuple(records)
+
+    async def _has_hidden_page(self, listing: Listing) -> bool:
+        """Whether a guess leads on from a last page that offers no way on, but should."""
+        tally = listing.tally
+        if not self.effort.proves or tally.end != "no_next" or listing.has_tried_past_end:
+            return False
+        verdict = tally.verdict(tally.held.total() + tally.lookalikes.total(), self._depth)
+        is_full = len(tally.pages) > 1 and tally.is_last_page_full
+        if verdict == ends.COUNT_REACHED or (verdict.is_complete and not is_full):
+            return False
+        listing.guess()
+        return bool(listing.step) and await listing.turn(self.effort)
+
+    async def _settle(self, listing: Listing) -> tuple[Record, ...]:
+        """Judge a finished pass, and return the rows that have turned out to be twins."""
+        tally, before = listing.tally, self._tally
+        is_steady = tally.pages == before.pages
+        doubted = list(tally.lookalikes.elements())
+        if doubted:
+            is_order_steady = is_steady or (self.effort.proves and await listing.is_order_steady())
+            tally.settle_lookalikes(is_order_steady=is_order_steady)
+        is_same_list = (tally.totals, tally.rows) == (before.totals, before.rows)
+        self._found = tally.held | self._found if is_same_list else tally.held.copy()
+        self._tally = tally
+        self._verdict = tally.verdict(self._found.total(), self._depth, is_steady=is_steady)
+        if self._verdict == ends.MAY_BE_CAPPED and self.effort.proves:
+            self._verdict = await self._compare_depth()
+        self._note_depth(tally.rows)
+        return self._give(doubted, tally)
+
+    async def _compare_depth(self) -> Completeness:
+        """The verdict on a list that may have been cut short, from how far other lists go."""
+        tally, paging = self._tally, self._fetcher.recipe.paging
+        for values in narrowing.broad_queries(self._fetcher.recipe, self._values):
+            other = Listing(self._fetcher, values, self._identity)
+            try:
+                reach = await self._reach_of(other)
+            except FetchError as error:
+                if not error.reason.startswith(_QUERY_FAULTS) or self._fetcher.is_down:
+                    raise
+                continue
+            if reach == "deeper":
+                self._note_depth(tally.rows + 1)
+                # A next page that was offered and is empty may be that of a search that expired.
+                return ends.MAY_BE_CAPPED if tally.end == "nothing" else ends.LAST_PAGE
+            if reach == "as_deep" and len(tally.pages) == 1 and paging.by:
+                raise StaleRecipeError("paging_changed")
+            if reach == "as_deep" and tally.rows >= self._depth:
+                return partial("cut_short", f"it ends every list after {tally.rows} records")
+        return ends.MAY_BE_CAPPED
+
+    async def _reach_of(self, other: Listing) -> Literal["deeper", "as_deep"] | None:
+        """How far another list goes beside this one. None if it shows nothing about a limit."""
+        tally, glance = self._tally, replace(self.effort, proves=False)
+        pages = len(tally.pages)
+        with suppress(StaleRecipeError):  # a source may answer a blank query in any manner
+            await other.open(glance)
+        if not other.page.records:
+            return None
+        is_other = not set(other.numbers) <= tally.held.keys()
+        while other.step and other.tally.rows <= tally.rows and pages <= _PAGES_TO_COMPARE:
+            await other.turn(glance)
+            is_other |= not set(other.numbers) <= tally.held.keys()
+        if other.tally.rows > tally.rows:
+            return "deeper"
+        if not other.step:
+            return "as_deep" if is_other and other.tally.rows == tally.rows else None
+        last = await other.numbers_past(pages - 1, tally.rows - len(tally.pages[-1]))
+        if not last or len(last) < len(tally.pages[-1]) or other.tally.is_repeat(last):
+            return None
+        beyond = await other.numbers_past(pages, tally.rows) or ()
+        if len(last) > len(tally.pages[-1]) or set(beyond) - {*last, *other.numbers}:
+            return "deeper"
+        is_other |= not set(last) <= tally.held.keys()
+        # Past its end, a source may show its last page whatever the number.
+        return "as_deep" if is_other and not beyond else None
+
+    async def _read_again(self) -> AsyncGenerator[ResultPage]:
+        """Further passes through a list that has changed, or comes in a new order each time."""
+        passes, idle = 1, 0
+        while self.effort.proves and passes < _MOST_PASSES.get(self._verdict, 0):
+            pages, given = self._tally.pages, self._given.total()
+            async for page in self._pass():
+                yield page
+            passes, idle = passes + 1, idle + 1 if self._given.total() == given else 0
+            if self._tally.pages == pages or idle >= _IDLE_PASSES:
+                return
+
+    async def _read_other_orders(self) -> AsyncGenerator[ResultPage]:
+        for values in narrowing.other_orders(self._fetcher.recipe, self._values):
+            if not self._is_worth_narrowing():
+                return
+            async for page in self._read_other(values):
+                yield page
+
+    async def _read_parts(self) -> AsyncGenerator[ResultPage]:
+        """What narrower queries find that the list has left out."""
+        recipe = self._fetcher.recipe
+        for parts in narrowing.parts_by_options(recipe, self._values):
+            for values in parts:
+                if self._is_worth_narrowing() and self._verdict.is_partial:
+                    async for page in self._read_other(values):
+                        yield page
+        if not (self._is_worth_narrowing() and await self._narrows_by_words()):
+            return
+        idle, asked = 0, set[str]()
+        while idle < (_IDLE_WORDS if self._verdict.is_partial else _SPOT_CHECKS):
+            common = narrowing.common_words(self._records.values(), self._values)
+            word = next((each for each in common if each not in asked), None)
+            if word is None or not self._is_worth_narrowing():
+                return
+            asked.add(word)
+            idle += 1
+            async for page in self._read_other(narrowing.with_word(recipe, self._values, word)):
+                idle = 0 if page.records else idle
+                yield page
+
+    async def _narrows_by_words(self) -> bool:
+        """Whether one more word can only narrow the query: then a nonsense word leaves nothing."""
+        recipe = self._fetcher.recipe
+        box = recipe.field_named(recipe.query_field)
+        if not box.is_text_box:
+            return False
+        word = nonsense(Control(box.type, box.name), is_isbn=False, is_figure=False)
+        values = narrowing.with_word(recipe, self._values, word)
+        listing = Listing(self._fetcher, values, self._identity)
+        await listing.open(replace(self.effort, narrows=False))
+        return not listing.page.records
+
+    async def _read_other(self, values: Values) -> AsyncGenerator[ResultPage]:
+        """The unseen records of a query whose records are all this query's too."""
+        listing = Listing(self._fetcher, values, self._identity)
+        glance = replace(self.effort, proves=False)
+        await listing.open(glance)
+        has_page = bool(listing.page.records)
+        while has_page:
+            page = self._unseen(listing)
+            self._weigh(listing.numbers, listing.tally, is_new=bool(page.records))
+            yield replace(page, total=None)
+            # An end that is only in doubt is worth one page of each other query, not all.
+            goes_on = listing.step and self._verdict.is_partial
+            has_page = bool(goes_on) and await listing.turn(glance)
+
+    def _weigh(self, numbers: Sequence[int], other: Tally, *, is_new: bool) -> None:
+        """Judge the query again, with the rows that another has shown."""
+        for number in numbers:
+            self._found[number] = max(self._found[number], other.held[number])
+        found, count = self._found.total(), self._tally.count
+        if is_new and not self._verdict.is_partial:
+            self._verdict = ends.LEAVES_OUT
+        elif self._verdict not in (ends.LEAVES_OUT, ends.SKIPPING) and self._verdict.is_partial:
+            is_counted = count is not None or self._verdict == ends.UNSTABLE
+            self._verdict = self._tally.verdict(found, self._depth) if is_counted else self._verdict
