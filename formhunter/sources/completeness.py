@@ -1,5 +1,6 @@
 """What the pages of one listing prove: that it is complete, that it is partial, or neither."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +15,6 @@ _NEAR_ESTIMATE = 0.9
 """The share of an estimated total below which records are likely to be missing."""
 _PINNED_PLACES = 5
 """How many of a page's first rows may be there on every page."""
-_ROUND_LIST = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +64,9 @@ class Tally:
     Rows are given as numbers, which are equal for rows that look the same.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, known_size: int | None = None) -> None:
+        """`known_size` is that of a full page, if another query has shown it."""
+        self._known_size = known_size
         self.pages: list[tuple[int, ...]] = []
         self.rows = 0
         self.held: Counter[int] = Counter()
@@ -82,12 +84,17 @@ class Tally:
         self._has_gap = False
 
     @property
-    def page_size(self) -> int:
-        return max(map(len, self.pages), default=0)
+    def is_last_page_full(self) -> bool:
+        if len(self.pages) > 1:
+            return len(self.pages[-1]) == max(map(len, self.pages))
+        if self._known_size is None and self.end == "dead_link":
+            return True
+        return _is_usual_page_size(self.rows) or self.rows >= (self._known_size or math.inf)
 
     @property
-    def is_last_page_full(self) -> bool:
-        return len(self.pages[-1]) == self.page_size
+    def ends_at_usual_limit(self) -> bool:
+        """Whether it ends where a source might cut every list: after a full page or a round sum."""
+        return self.is_last_page_full or self.rows % 10 == 0 or self.rows % 25 == 0
 
     @property
     def places(self) -> int:
@@ -157,10 +164,10 @@ class Tally:
         the most rows that any query has listed. `is_steady` says that the pass before was the same.
         """
         accounted, count, stated = self._accounted(records), self.count, max(self.totals, default=0)
-        if self._has_gap:
-            return SKIPPING
         if count is not None and accounted >= count:
             return COUNT_REACHED
+        if self._has_gap:
+            return SKIPPING
         if len(self.totals) > 1 and self._kinds == {"exact"} and not is_steady:
             return CHANGING
         # Pages that always overlap skip nothing. In one pass, a new record looks the same.
@@ -182,13 +189,11 @@ class Tally:
 
     def _verdict_on_end(self, depth: int) -> Completeness:
         """What the last page proves, where no count does."""
-        is_only = len(self.pages) == 1
-        is_full = _is_usual_page_size(self.rows) if is_only else self.is_last_page_full
-        if self.end == "dead_link" and is_full:
+        if self.is_last_page_full and self.end == "dead_link":
             return DEAD_LINK
-        if is_full and self.end != "said_last" and (is_only or self.end == "nothing"):
-            return MAY_BE_CAPPED  # whatever was seen before, its pager may be gone or failing now
-        is_doubtful = is_full or is_round(self.rows) or (is_only and self.end == "no_next")
+        if self.is_last_page_full and self.end == "nothing":
+            return MAY_BE_CAPPED  # or the search may have expired, however deep others go
+        is_doubtful = self.ends_at_usual_limit or (len(self.pages) == 1 and self.end == "no_next")
         return MAY_BE_CAPPED if is_doubtful and self.rows >= depth else LAST_PAGE
 
     def _accounted(self, records: int) -> int:
@@ -199,7 +204,8 @@ class Tally:
         """The rows that head every page alike, whatever else it lists."""
         pinned = set()
         for place, number in enumerate(numbers[: min(_PINNED_PLACES, len(numbers) - 1)]):
-            if not (self.pages and all(p[place : place + 1] == (number,) for p in self.pages)):
+            is_there = all(page[place : place + 1] == (number,) for page in self.pages)
+            if self.held[number] != 1 or not is_there:
                 break
             pinned.add(number)
         return pinned
@@ -211,11 +217,6 @@ class Tally:
             return 0
         tail = before[before.index(numbers[0]) :]
         return len(tail) if tail == tuple(numbers[: len(tail)]) else 0
-
-
-def is_round(rows: int) -> bool:
-    """Whether a source might cut every list at just so many rows."""
-    return rows % _ROUND_LIST == 0
 
 
 def _is_usual_page_size(rows: int) -> bool:

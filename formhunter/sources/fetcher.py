@@ -39,6 +39,8 @@ class PageFetcher:
         self.check = StalenessCheck(session, recipe, self.transport, is_trusted=is_trusted)
         self.is_down = False
         """Whether the latest failure was shared by the samples, and so was no one query's."""
+        self.depth_today = 0
+        """The most records that one query has listed in this session."""
         self._session = session
         self._redactor = Redactor()
         self._is_trusted = is_trusted
@@ -46,6 +48,12 @@ class PageFetcher:
 
     def amend(self, **changes: object) -> None:
         self.recipe = self.recipe.model_copy(update=changes)
+
+    def note_depth(self, rows: int) -> None:
+        """Remember that one query has listed so many records."""
+        self.depth_today = max(self.depth_today, rows)
+        if rows > self.recipe.paging.depth:
+            self.amend(paging=self.recipe.paging.model_copy(update={"depth": rows}))
 
     async def first(self, values: Values) -> Fetched:
         """The first page of a query."""

@@ -45,7 +45,7 @@ class Listing:
 
     def __init__(self, fetcher: PageFetcher, values: Values, identity: RecordDeduplicator) -> None:
         self.values = values
-        self.tally = Tally()
+        self.tally = Tally(fetcher.recipe.paging.size)
         self.page = ResultPage()
         """The latest page, without the rows that a growing list had shown before."""
         self.numbers: Sequence[int] = ()
@@ -128,7 +128,8 @@ class Listing:
         """The page that the step leads to. One that is due and missing is tried again."""
         fetcher, left, pager = self._fetcher, self._latest.answer, self._pager
         fetched = await fetcher.turn(step, left, self.values)
-        is_due = pager.expects_more or (effort.proves and self.tally.is_last_page_full)
+        is_full = pager.is_at_first or self.tally.is_last_page_full
+        is_due = pager.expects_more or (effort.proves and is_full)
         if self._goes_on(fetched) or not is_due or self.tally.count == self.tally.rows:
             return fetched
         if not fetched.page.records:

@@ -1,20 +1,23 @@
 """A walk: all of one query's records that can be had, each once, and whether they are all."""
 
 from collections import Counter
-from collections.abc import AsyncGenerator, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 from typing import Literal
 
 from formhunter.filling.controls import nonsense
 from formhunter.forms.model import Control
 from formhunter.net.failures import FetchError
 from formhunter.recipes import StaleRecipeError
+from formhunter.recipes.freshness import typed_words
 from formhunter.recipes.requests import Values
 from formhunter.results.model import Record, ResultPage
+from formhunter.results.shown_records import MAX_SCORED, matching_share
 from formhunter.sources import completeness as ends
 from formhunter.sources import narrowing
-from formhunter.sources.completeness import Completeness, Tally, is_round, partial
+from formhunter.sources.completeness import Completeness, Tally, partial
 from formhunter.sources.deduplication import RecordDeduplicator
 from formhunter.sources.fetcher import PageFetcher
 from formhunter.sources.listing import Effort, Listing
@@ -24,9 +27,10 @@ _IDLE_PASSES = 6
 _IDLE_WORDS = 12
 """So many narrower queries in a row with nothing new end the search for what a list left out."""
 _SPOT_CHECKS = 3
+_ROUND_COUNT = 50
 _PAGES_TO_COMPARE = 3
 """A list of up to so many pages is compared with another by paging, not by a page's number."""
-_QUERY_FAULTS = ("http_", "error_page", "too_large", "past_limit")
+_REFUSALS = ("http_", "error_page", "too_large", "past_limit")
 
 
 class Walk:
@@ -86,28 +90,25 @@ class Walk:
         return is_unsteady or self._is_worth_narrowing()
 
     def _is_worth_narrowing(self) -> bool:
-        verdict = self._verdict
+        verdict, tally = self._verdict, self._tally
         is_short = verdict.is_partial and verdict != ends.CHANGING
-        is_doubtful = verdict == ends.MAY_BE_CAPPED and self._tally.rows >= self._depth
+        is_doubtful = verdict == ends.MAY_BE_CAPPED and tally.rows >= self._depth_for(tally)
         return self.effort.narrows and (is_short or is_doubtful or self._may_cap_count())
 
     def _may_cap_count(self) -> bool:
         """Whether the count may only say where the source cuts every list."""
-        tally, samples = self._tally, self._fetcher.recipe.samples
-        if self._verdict != ends.COUNT_REACHED or tally.rows < self._depth:
-            return False
-        totals = [sample.total or 0 for sample in samples]
-        is_usual = is_round(tally.rows) or totals.count(tally.rows) > 1
-        return is_usual and max(totals) <= tally.rows
+        rows, recipe = self._tally.rows, self._fetcher.recipe
+        totals = [sample.total or 0 for sample in recipe.samples]
+        is_usual = rows % _ROUND_COUNT == 0 or (rows % 10 == 0 and totals.count(rows) > 1)
+        is_greatest = rows >= max(recipe.paging.depth, *totals)
+        return self._verdict == ends.COUNT_REACHED and is_usual and is_greatest
 
-    @property
-    def _depth(self) -> int:
+    def _depth_for(self, tally: Tally) -> int:
+        """The longest list known. Where a limit is likely, it may be new: only today's count."""
         recipe = self._fetcher.recipe
+        if tally.ends_at_usual_limit:
+            return self._fetcher.depth_today
         return max(recipe.paging.depth, *(len(sample.titles) for sample in recipe.samples))
-
-    def _note_depth(self, rows: int) -> None:
-        if rows > (paging := self._fetcher.recipe.paging).depth:
-            self._fetcher.amend(paging=paging.model_copy(update={"depth": rows}))
 
     async def _pass(self) -> AsyncGenerator[ResultPage]:
         """One pass through the query's pages. The verdict is set before its last page comes."""
@@ -128,12 +129,14 @@ class Walk:
                 page = replace(page, records=())
             try:
                 if await self._has_hidden_page(listing):
-                    yield replace(page, has_next=True)
+                    if page.records:
+                        yield replace(page, has_next=True)
                     page = self._unseen(listing)
                     continue
                 twins = await self._settle(listing)
             except (FetchError, StaleRecipeError):
-                yield replace(page, has_next=True)
+                if page.records:
+                    yield replace(page, has_next=True)
                 raise
             if page.records or twins:
                 yield replace(page, records=(*page.records, *twins))
@@ -163,9 +166,9 @@ class Walk:
         tally = listing.tally
         if not self.effort.proves or tally.end != "no_next" or listing.has_tried_past_end:
             return False
-        verdict = tally.verdict(tally.held.total() + tally.lookalikes.total(), self._depth)
-        is_full = len(tally.pages) > 1 and tally.is_last_page_full
-        if verdict == ends.COUNT_REACHED or (verdict.is_complete and not is_full):
+        records = tally.held.total() + tally.lookalikes.total()
+        verdict = tally.verdict(records, self._depth_for(tally))
+        if verdict == ends.COUNT_REACHED or (verdict.is_complete and not tally.is_last_page_full):
             return False
         listing.guess()
         return bool(listing.step) and await listing.turn(self.effort)
@@ -181,10 +184,11 @@ class Walk:
         is_same_list = (tally.totals, tally.rows) == (before.totals, before.rows)
         self._found = tally.held | self._found if is_same_list else tally.held.copy()
         self._tally = tally
-        self._verdict = tally.verdict(self._found.total(), self._depth, is_steady=is_steady)
+        depth = self._depth_for(tally)
+        self._verdict = tally.verdict(self._found.total(), depth, is_steady=is_steady)
         if self._verdict == ends.MAY_BE_CAPPED and self.effort.proves:
             self._verdict = await self._compare_depth()
-        self._note_depth(tally.rows)
+        self._fetcher.note_depth(tally.rows)
         return self._give(doubted, tally)
 
     async def _compare_depth(self) -> Completeness:
@@ -192,19 +196,16 @@ class Walk:
         tally, paging = self._tally, self._fetcher.recipe.paging
         for values in narrowing.broad_queries(self._fetcher.recipe, self._values):
             other = Listing(self._fetcher, values, self._identity)
-            try:
+            reach = None
+            with self._unless_refused():
                 reach = await self._reach_of(other)
-            except FetchError as error:
-                if not error.reason.startswith(_QUERY_FAULTS) or self._fetcher.is_down:
-                    raise
-                continue
             if reach == "deeper":
-                self._note_depth(tally.rows + 1)
+                self._fetcher.note_depth(tally.rows + 1)
                 # A next page that was offered and is empty may be that of a search that expired.
                 return ends.MAY_BE_CAPPED if tally.end == "nothing" else ends.LAST_PAGE
             if reach == "as_deep" and len(tally.pages) == 1 and paging.by:
                 raise StaleRecipeError("paging_changed")
-            if reach == "as_deep" and tally.rows >= self._depth:
+            if reach == "as_deep" and tally.rows >= self._depth_for(tally):
                 return partial("cut_short", f"it ends every list after {tally.rows} records")
         return ends.MAY_BE_CAPPED
 
@@ -212,8 +213,7 @@ class Walk:
         """How far another list goes beside this one. None if it shows nothing about a limit."""
         tally, glance = self._tally, replace(self.effort, proves=False)
         pages = len(tally.pages)
-        with suppress(StaleRecipeError):  # a source may answer a blank query in any manner
-            await other.open(glance)
+        await other.open(glance)
         if not other.page.records:
             return None
         is_other = not set(other.numbers) <= tally.held.keys()
@@ -283,30 +283,48 @@ class Walk:
         word = nonsense(Control(box.type, box.name), is_isbn=False, is_figure=False)
         values = narrowing.with_word(recipe, self._values, word)
         listing = Listing(self._fetcher, values, self._identity)
-        await listing.open(replace(self.effort, narrows=False))
-        return not listing.page.records
+        with self._unless_refused():
+            await listing.open(self.effort)
+            return not listing.page.records
+        return False
 
     async def _read_other(self, values: Values) -> AsyncGenerator[ResultPage]:
-        """The unseen records of a query whose records are all this query's too."""
+        """The unseen records of a query whose records should all be this query's too."""
         listing = Listing(self._fetcher, values, self._identity)
         glance = replace(self.effort, proves=False)
-        await listing.open(glance)
-        has_page = bool(listing.page.records)
-        while has_page:
-            page = self._unseen(listing)
-            self._weigh(listing.numbers, listing.tally, is_new=bool(page.records))
-            yield replace(page, total=None)
-            # An end that is only in doubt is worth one page of each other query, not all.
-            goes_on = listing.step and self._verdict.is_partial
-            has_page = bool(goes_on) and await listing.turn(glance)
+        with self._unless_refused():
+            await listing.open(glance)
+            has_page = bool(listing.page.records)
+            while has_page and self._could_be_hits(listing.page.records):
+                page = self._unseen(listing)
+                self._weigh(listing.numbers, listing.tally, is_new=bool(page.records))
+                yield replace(page, total=None, first_row=None)
+                # An end that is only in doubt is worth one page of each other query, not all.
+                goes_on = listing.step and self._verdict.is_partial
+                has_page = bool(goes_on) and await listing.turn(glance)
+
+    def _could_be_hits(self, records: Sequence[Record]) -> bool:
+        """Whether the records show the query's words, if all of its own records do."""
+        own = list(islice(self._records.values(), MAX_SCORED))
+        typed = typed_words(self._fetcher.recipe, self._values)
+        return all(matching_share(records, t) > 0.5 or matching_share(own, t) < 1 for t in typed)
 
     def _weigh(self, numbers: Sequence[int], other: Tally, *, is_new: bool) -> None:
         """Judge the query again, with the rows that another has shown."""
+        tally, verdict = self._tally, self._verdict
         for number in numbers:
             self._found[number] = max(self._found[number], other.held[number])
-        found, count = self._found.total(), self._tally.count
-        if is_new and not self._verdict.is_partial:
+        if is_new and not verdict.is_partial:
             self._verdict = ends.LEAVES_OUT
-        elif self._verdict not in (ends.LEAVES_OUT, ends.SKIPPING) and self._verdict.is_partial:
-            is_counted = count is not None or self._verdict == ends.UNSTABLE
-            self._verdict = self._tally.verdict(found, self._depth) if is_counted else self._verdict
+        elif verdict == ends.UNSTABLE or (tally.count and verdict != ends.LEAVES_OUT):
+            self._verdict = tally.verdict(self._found.total(), self._depth_for(tally))
+
+    @contextmanager
+    def _unless_refused(self) -> Iterator[None]:
+        """Give up a query of our own making that fails: a source may answer it in any manner."""
+        try:
+            yield
+        except (FetchError, StaleRecipeError) as error:
+            is_its_fault = isinstance(error, StaleRecipeError) or error.reason.startswith(_REFUSALS)
+            if self._fetcher.is_down or not is_its_fault:
+                raise

@@ -191,13 +191,13 @@ async def test_ways_of_paging(serve, pages):
 
 
 @ensureDeferred
-async def test_paging_stops_on_a_repeated_page(serve):
+async def test_a_next_link_to_the_same_page_is_no_end(serve):
     def search(request):
         words = request.query["q"]
         return listing(words, 0, f'<a href="?q={words}&n={token_hex(2)}">Next</a>')
 
     recipe = await learn(serve(site({"/": search_form(), "/search": search})))
-    assert titles(await ask(recipe, "the")) == expected("the")[:10]
+    assert (await ask(recipe, "the")).reason == "paging_changed"
 
 
 @pytest.mark.parametrize("redirects", [True, False])
@@ -347,8 +347,8 @@ def changing(state):
     ("counts", "change", "outcome"),
     [
         (True, {"empty_pages": 1}, expected("the")),
-        (True, {"empty_pages": 2}, (FetchError, "cut_short")),
-        (False, {"pager": "<button>Load more</button>"}, (StaleRecipeError, "paging_changed")),
+        (True, {"empty_pages": 1000}, (FetchError, "cut_short")),
+        (False, {"pager": "<button>Load more</button>"}, expected("the")),
         (False, {}, expected("the")),
         (True, {"swapped": True}, (StaleRecipeError, "layout_changed")),
     ],
