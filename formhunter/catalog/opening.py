@@ -8,11 +8,10 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from formhunter import defaults
 from formhunter.catalog.database import CatalogError
-from formhunter.catalog.model import SearchableSource, Source
+from formhunter.catalog.model import SearchableSource, Source, readable_recipe
 from formhunter.catalog.store import Catalog
 from formhunter.common.errors import InputError
 from formhunter.common.text import fold
-from formhunter.recipes import Recipe
 from formhunter.topics import Topic, known_topics, load_topic
 
 
@@ -47,11 +46,11 @@ def topic_pack(name: str | None) -> Topic | None:
 
 
 def searchable_sources(sources: Iterable[Source]) -> list[SearchableSource]:
-    """The sources that can be asked: not dead, and with a recipe that this version reads."""
-    found = []
-    for source in sources:
-        if source.status != "dead" and source.recipe:
-            with suppress(InputError):
-                recipe = Recipe.from_json(source.recipe)
-                found.append(SearchableSource(source.id, source.site, source.topic, recipe))
-    return found
+    """The sources that have a usable recipe, and neither are dead nor answer wrongly."""
+    return [
+        SearchableSource(source.id, source.site, source.topic, recipe)
+        for source in sources
+        if source.status != "dead"
+        and not source.answers_wrongly
+        and (recipe := readable_recipe(source.recipe))
+    ]

@@ -10,8 +10,14 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 from formhunter.catalog.database import CatalogError, Database
-from formhunter.catalog.model import Source, StoredForm, VerdictEntry
-from formhunter.catalog.tables import forms, recipes, sources, verdicts
+from formhunter.catalog.model import (
+    WRONG_ANSWERS,
+    Source,
+    StoredForm,
+    VerdictEntry,
+    readable_recipe,
+)
+from formhunter.catalog.tables import earlier_recipes, forms, recipes, sources, verdicts
 from formhunter.common.text import fold
 from formhunter.recipes import Recipe
 
@@ -20,7 +26,7 @@ _SOURCES = (
     sa.select(
         *forms.c["id", "site", "page_url", "action", "method", "fields"],
         *sources.c["topic", "confidence", "status", "failures", "verified_at", "suspended_until"],
-        *sources.c["form_id", "is_new"],
+        *sources.c["form_id", "is_new", "failure_reason"],
         recipes.c.recipe,
     )
     .select_from(sources.join(forms).outerjoin(recipes))
@@ -36,6 +42,7 @@ _TIME_TO_DIE = timedelta(days=1)
 _NOTHING_WAS_ASKED = frozenset({"not_probed", "probe_budget", "needs_browser"})
 _FORM_KEYS = [name for name in forms.c.keys() if not name.endswith("_seen")]  # noqa: SIM118
 _BATCH = 500
+_EARLIER_RECIPES_KEPT = 5
 
 
 class Catalog:
@@ -63,6 +70,15 @@ class Catalog:
         with self._database.writing() as connection:
             _record(connection, list(lines), now or datetime.now(UTC))
 
+    def record_failure(self, source_id: str, reason: str) -> None:
+        """Count a failure of the source. Its form, evidence and recipe stay as they are."""
+        line = {"id": source_id, "verdict": "unverified", "reason": reason, "topic": None}
+        with self._database.writing() as connection:
+            now = datetime.now(UTC)
+            if _last_verdicts(connection, [source_id]).get(source_id) != _outcome(line):
+                _store_history(connection, [{**line, "confidence": 0.0}], now)
+            _count_failures(connection, {source_id: reason}, now)
+
     def suspend(self, source_id: str, period: timedelta) -> None:
         """Have searches leave a source alone for a while."""
         with self._database.writing() as connection:
@@ -77,8 +93,18 @@ class Catalog:
         is_its = recipes.c.source_id == source_id
         with self._database.writing() as connection:
             stored = connection.scalar(sa.select(recipes.c.recipe).where(is_its).with_for_update())
-            if stored and Recipe.from_json(stored) == old:
+            if readable_recipe(stored) == old:
                 connection.execute(recipes.update().where(is_its).values(recipe=new.to_json()))
+
+    def earlier_recipes(self, source_id: str) -> list[Recipe]:
+        """The recipes that the source had before its current one, latest first."""
+        rows = self._rows(_earlier_recipes_of(source_id))
+        return list(filter(None, (readable_recipe(row["recipe"]) for row in rows)))
+
+    def evidence(self, source_id: str) -> dict[str, Any]:
+        """What last proved the source to be `deep_web`, whatever its form's verdict is now."""
+        rows = self._rows(sa.select(sources.c.evidence).where(sources.c.id == source_id))
+        return (rows and rows[0]["evidence"]) or {}
 
     def sources(self, topic: str | None = None) -> list[Source]:
         """The sources, dead ones too, oldest first. `topic` is a name in any case."""
@@ -200,7 +226,8 @@ def _record(connection: sa.Connection, lines: Sequence[FormLine], now: datetime)
         for line in news:
             if line["verdict"] == "deep_web":
                 _store_source(connection, line, now)
-        _count_failures(connection, [x["id"] for x in news if x["verdict"] != "deep_web"], now)
+        failed = {x["id"]: x["reason"] for x in news if x["verdict"] != "deep_web"}
+        _count_failures(connection, failed, now)
 
 
 def _outcome(line: FormLine) -> tuple[object, ...]:
@@ -237,8 +264,9 @@ def _store_history(connection: sa.Connection, lines: list[FormLine], now: dateti
 
 
 def _store_source(connection: sa.Connection, line: FormLine, now: datetime) -> None:
-    healthy = {"status": "active", "failures": 0, "failing_since": None, "suspended_until": None}
-    row = {key: line[key] for key in ("id", "topic", "confidence")}
+    healthy = {"status": "active", "failures": 0}
+    cleared = dict.fromkeys(("failing_since", "failure_reason", "suspended_until"))
+    row = {key: line[key] for key in ("id", "topic", "confidence", "evidence")}
     # A crawl that does not know a source's topic cannot have found that it has another.
     keep = ["is_new", "rechecked_at", *(["topic"] if line["topic"] is None else [])]
     if "form_id" in line:
@@ -246,23 +274,57 @@ def _store_source(connection: sa.Connection, line: FormLine, now: datetime) -> N
     else:
         keep.append("form_id")
     row["is_new"] = connection.scalar(sa.select(sa.func.max(sources.c.rechecked_at))) is not None
-    _upsert(connection, sources, [{**row, **healthy, "verified_at": now}], keep)
+    _upsert(connection, sources, [{**row, **healthy, **cleared, "verified_at": now}], keep)
     if line["recipe"]:
+        _keep_earlier_recipe(connection, line["id"], line["recipe"], now)
         recipe = {"source_id": line["id"], "recipe": line["recipe"], "learned_at": now}
         _upsert(connection, recipes, [recipe])
 
 
-def _count_failures(connection: sa.Connection, ids: list[str], now: datetime) -> None:
-    if not ids:
+def _keep_earlier_recipe(
+    connection: sa.Connection, source_id: str, new: Mapping[str, Any], now: datetime
+) -> None:
+    """Keep the recipe that `new` is about to replace, unless the two work alike."""
+    old = connection.scalar(sa.select(recipes.c.recipe).where(recipes.c.source_id == source_id))
+    if old is None or _workings(old) == _workings(new):
         return
-    for source in connection.execute(sources.select().where(sources.c.id.in_(ids))).all():
+    connection.execute(
+        earlier_recipes.insert().values(source_id=source_id, recipe=old, replaced_at=now)
+    )
+    seen = [_workings(new)]
+    for row in connection.execute(_earlier_recipes_of(source_id)).all():
+        if (workings := _workings(row.recipe)) in seen or len(seen) > _EARLIER_RECIPES_KEPT:
+            connection.execute(earlier_recipes.delete().where(earlier_recipes.c.id == row.id))
+        else:
+            seen.append(workings)
+
+
+def _earlier_recipes_of(source_id: str) -> sa.Executable:
+    query = earlier_recipes.select().where(earlier_recipes.c.source_id == source_id)
+    return query.order_by(earlier_recipes.c.id.desc())
+
+
+def _workings(stored: Mapping[str, Any]) -> object:
+    """How a recipe asks and reads, without what changes with the source's records."""
+    if (recipe := readable_recipe(stored)) is None:
+        return stored
+    asking = recipe.request.kind, recipe.request.method, recipe.request.action, recipe.query_field
+    return asking, recipe.layouts, recipe.columns, recipe.paging.by, recipe.paging.parameter
+
+
+def _count_failures(connection: sa.Connection, reasons: Mapping[str, str], now: datetime) -> None:
+    """Count a failure of each source that `reasons` has the ID of."""
+    if not reasons:
+        return
+    for source in connection.execute(sources.select().where(sources.c.id.in_(reasons))).all():
         failures, since = source.failures + 1, source.failing_since or now
         is_dead = failures >= _FAILURES_TO_DIE and now - since >= _TIME_TO_DIE
-        connection.execute(
-            sources.update()
-            .where(sources.c.id == source.id)
-            .values(status="dead" if is_dead else "failing", failures=failures, failing_since=since)
-        )
+        reason = reasons[source.id]
+        if source.failure_reason in WRONG_ANSWERS and reason not in WRONG_ANSWERS:
+            reason = source.failure_reason  # an outage does not show that its records are back
+        change = sources.update().where(sources.c.id == source.id)
+        change = change.values(failures=failures, failing_since=since, failure_reason=reason)
+        connection.execute(change.values(status="dead" if is_dead else "failing"))
 
 
 def _upsert(

@@ -68,6 +68,8 @@ sources = sa.Table(
     sa.Column("form_id", Text),
     sa.Column("is_new", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("rechecked_at", Time, index=True),
+    sa.Column("failure_reason", Text),
+    sa.Column("evidence", sa.JSON),
 )
 
 recipes = sa.Table(
@@ -76,6 +78,15 @@ recipes = sa.Table(
     sa.Column("source_id", Text, sa.ForeignKey("sources.id"), primary_key=True),
     sa.Column("recipe", sa.JSON, nullable=False),
     sa.Column("learned_at", Time, nullable=False),
+)
+
+earlier_recipes = sa.Table(
+    "earlier_recipes",
+    metadata,
+    sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+    sa.Column("source_id", Text, sa.ForeignKey("sources.id"), nullable=False, index=True),
+    sa.Column("recipe", sa.JSON, nullable=False),
+    sa.Column("replaced_at", Time, nullable=False),
 )
 
 verdicts = sa.Table(

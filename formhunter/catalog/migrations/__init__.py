@@ -9,19 +9,19 @@ from tempfile import TemporaryDirectory
 
 from sqlalchemy import Connection
 
-REVISIONS = ("0001",)
+REVISIONS = ("0001", "0002")
 """Listed here so that an up-to-date catalogue opens without Alembic, which is slow to load."""
 
 
-def upgrade(connection: Connection) -> None:
-    """Run the migrations that the database lacks, in the connection's transaction."""
+def upgrade(connection: Connection, revision: str = "head") -> None:
+    """Run the migrations that the database lacks up to `revision`, in the connection's transaction."""
     from alembic import command
     from alembic.config import Config
 
     with _scripts() as folder:
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(folder).replace("%", "%%"))
-        command.upgrade(config, "head")
+        command.upgrade(config, revision)
 
 
 @contextmanager
