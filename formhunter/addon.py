@@ -67,6 +67,8 @@ class Addon:
                     settings.setdefault_in_component_priority_dict(
                         setting, load_object(path), order
                     )
+        # A response from a cache shows nothing about the site as it is now.
+        settings.set("HTTPCACHE_ENABLED", False, settings.maxpriority())
         # Another handler would bypass the address guard.
         handlers = dict.fromkeys(settings.getwithbase("DOWNLOAD_HANDLERS"))
         settings["DOWNLOAD_HANDLERS"].update(
