@@ -1,15 +1,17 @@
 """The third stage: which source of the catalogue does this search stand for?"""
 
 import asyncio
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from itemadapter import ItemAdapter
 from scrapy.exceptions import DropItem, NotConfigured
 
-from formhunter.catalog import CatalogError
+from formhunter.catalog import CatalogError, Source
 from formhunter.crawl.form_context import FormContext
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.pipelines.base import FormPipeline
+from formhunter.recheck.check import RECORDS_GONE
 from formhunter.recheck.match_redesigned import (
     LIKELY,
     JudgedForm,
@@ -50,8 +52,20 @@ class MatchingPipeline(FormPipeline):
         visit, spider = context.visit, self.spider
         sources = await asyncio.to_thread(spider.catalog.sources_at, visit.site.name)
         found = JudgedForm(line, context)
-        source = next((each for each in sources if current_form(each) == line["id"]), None)
-        if source is None and line["verdict"] == "deep_web":
+        # A form has several sources if one database has taken another's place behind it.
+        own = [each for each in reversed(sources) if current_form(each) == line["id"]]
+        own.sort(key=lambda each: each.status != "active")
+        source = own[0] if own else None
+        if own and line["verdict"] == "deep_web":
+            source, faults = await _source_behind(found, own)
+            if source is None and not _is_another_database(found, faults):
+                reason = faults.pop(own[0].id)
+                source = own[0]
+                line.update(verdict="unverified", reason=reason, confidence=0.0)
+                line.update(topic=None, recipe=None)
+            for source_id, reason in faults.items():
+                await asyncio.to_thread(spider.catalog.record_failure, source_id, reason)
+        elif line["verdict"] == "deep_web":
             unseen = [each for each in sources if current_form(each) not in visit.forms.ids]
             lost = [each for each in unseen if await has_lost_its_form(visit.session, each)]
             source = next((old for old, _ in await pair_up(lost, [found], LIKELY)), None)
@@ -61,3 +75,20 @@ class MatchingPipeline(FormPipeline):
         if spider.topic:
             line["on_topic"] = line["topic"] == spider.topic.name
         return line
+
+
+async def _source_behind(
+    form: JudgedForm, sources: Sequence[Source]
+) -> tuple[Source | None, dict[str, str]]:
+    """The first source that the form still stands for, and by ID why those before it fail."""
+    faults = {}
+    for source in sources:
+        if (fault := await form.fault_as(source)) is None:
+            return source, faults
+        faults[source.id] = fault.reason or ""
+    return None, faults
+
+
+def _is_another_database(form: JudgedForm, faults: Mapping[str, str]) -> bool:
+    are_gone = set(faults.values()) == {RECORDS_GONE.reason}
+    return are_gone and form.recipe is not None and not form.only_echoes

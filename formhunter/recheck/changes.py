@@ -27,7 +27,7 @@ def changes_between(old: Recipe, new: Recipe) -> Iterator[Change]:
         yield change("record_fields", sorted(shown), sorted(shown_fields(new)))
     if old.record_prefix != new.record_prefix:
         yield change("record_prefix", old.record_prefix, new.record_prefix)
-    if old.paging != new.paging:
+    if without_proofs(old).paging != without_proofs(new).paging:
         yield change("paging")
     totals = {sample.words: sample.total for sample in new.samples}
     for sample in old.samples:
@@ -43,6 +43,21 @@ def hit_change(sample: Sample, total: int | None) -> Iterator[Change]:
 
 def shown_fields(recipe: Recipe) -> set[str]:
     return {name for sample in recipe.samples for name in sample.filled}
+
+
+def without_proofs(recipe: Recipe) -> Recipe:
+    """The recipe without its filters and its depth, so that its next use tests them again."""
+    paging = recipe.paging.model_copy(update={"depth": 0})
+    return recipe.model_copy(update={"filters": (), "paging": paging})
+
+
+def with_lost_columns_of(old: Recipe, new: Recipe) -> Recipe:
+    """The new recipe with the old one's named columns that it lacks, in case they return."""
+    names, places = {c.name for c in new.columns}, {(c.source, c.key) for c in new.columns}
+    lost = [
+        c for c in named_columns(old) if c.name not in names and (c.source, c.key) not in places
+    ]
+    return new.model_copy(update={"columns": (*new.columns, *lost)})
 
 
 def with_meanings_of(old: Recipe, new: Recipe) -> Recipe:

@@ -18,8 +18,8 @@ from formhunter.crawl.site_list import Site
 from formhunter.crawl.visit import Visit
 from formhunter.items import FormItem, RecheckItem
 from formhunter.net.session import Session
-from formhunter.recheck.changes import Change, change, changes_between
-from formhunter.recheck.check import CheckResult, check
+from formhunter.recheck.changes import change, changes_between, shown_fields
+from formhunter.recheck.check import RECORDS_GONE, CheckResult, check
 from formhunter.recheck.match_redesigned import (
     CERTAIN,
     LIKELY,
@@ -61,12 +61,26 @@ class SiteRecheck:
                 yield item
 
     async def _check(self, source: Source) -> CheckResult:
+        """The check of its recipe, or of an earlier one that does better."""
+        if source.recipe is None:
+            return CheckResult("stale", "no_recipe", "no recipe has passed its check")
+        topic = next((each for each in self._topics if each.name == source.topic), None)
+        earlier = await asyncio.to_thread(self._catalog.earlier_recipes, source.id)
         try:
-            if source.recipe is None:
-                return CheckResult("stale", "no_recipe", "no recipe has passed its check")
-            return await check(self._session, source, Recipe.from_json(source.recipe))
+            current = Recipe.from_json(source.recipe)
+            result = await check(self._session, source, current, topic, earlier)
         except InputError as error:
             return CheckResult("down", "bad_recipe", str(error))
+        is_stale = result.state == "stale"
+        for recipe in earlier:
+            if is_stale or result.gained & shown_fields(recipe):
+                with suppress(InputError):
+                    other = await check(self._session, source, recipe, topic)
+                    if other.state == "sound" or (is_stale and other.recipe):
+                        return replace(
+                            other, reason=result.reason, detail=result.detail, is_repair=is_stale
+                        )
+        return result
 
     async def _repair(
         self, sources: Sequence[Source], failed_checks: Mapping[str, CheckResult]
@@ -80,58 +94,58 @@ class SiteRecheck:
             if candidate and candidate.recipe:
                 yield await self._renew(source, result, candidate)
                 continue
-            if visit.report.reason and result.state == "stale":
+            if result.state == "stale" and visit.report.reason:
                 result = replace(result, reason=visit.report.reason, detail=visit.report.detail)
+            elif result.state == "stale":
+                result = visit.faults.get(source.id, result)
             yield await self._settle(source, result)
-        for candidate in visit.unclaimed:
+        for candidate in visit.new_databases():
             yield _item(await self._store(candidate.on_its_own(sources)), "new")
 
     async def _renew(
         self, source: Source, result: CheckResult, candidate: JudgedForm
     ) -> RecheckItem:
         now = await self._store(candidate.as_source(source, self._topics))
-        old, new = recipe_of(source), recipe_of(now)
-        changes = list(changes_between(old, new)) if old and new else []
-        if not any(each["kind"] == "hits" for each in changes):
-            changes += result.changes
-        return _report(source, now, result, changes, is_repaired=result.state == "stale")
+        return _report(
+            source, now, replace(result, is_repair=result.is_repair or not result.recipe)
+        )
 
     async def _settle(self, source: Source, result: CheckResult) -> RecheckItem:
-        """Store a success or a failure of the recipe that it has."""
-        form = await asyncio.to_thread(self._catalog.form, source.id)
-        assert form is not None
-        line = {**asdict(form), "topic": source.topic, "recipe": None}
+        """Store a success or a failure of a recipe that it has."""
+        catalog = self._catalog
         if result.recipe is None:
-            line.update(verdict="unverified", reason=result.reason, confidence=0.0, topic=None)
-        else:
-            line.update(recipe=result.recipe.to_json(), confidence=source.confidence)
-            if form.verdict != "deep_web":
-                line.update(verdict="deep_web", reason="rechecked", evidence={})
-        return _report(source, await self._store(line), result, list(result.changes))
+            await asyncio.to_thread(catalog.record_failure, source.id, result.reason or "")
+            return _report(source, await self._reported(source.id), result)
+        form = await asyncio.to_thread(catalog.form, source.id)
+        assert form is not None
+        line = {**asdict(form), "topic": source.topic, "confidence": source.confidence}
+        line["recipe"] = result.recipe.to_json()
+        if form.verdict != "deep_web":
+            evidence = await asyncio.to_thread(catalog.evidence, source.id)
+            line.update(verdict="deep_web", reason="rechecked", evidence=evidence)
+        return _report(source, await self._store(line), result)
 
     async def _store(self, line: Mapping[str, Any]) -> Source:
-        def store() -> Source:
-            self._catalog.record([line])
-            self._catalog.mark_rechecked(line["id"])
-            return self._catalog.source(line["id"])
+        await asyncio.to_thread(self._catalog.record, [line])
+        return await self._reported(line["id"])
 
-        return await asyncio.to_thread(store)
+    async def _reported(self, source_id: str) -> Source:
+        await asyncio.to_thread(self._catalog.mark_rechecked, source_id)
+        return await asyncio.to_thread(self._catalog.source, source_id)
 
 
-def _report(
-    old: Source,
-    now: Source,
-    result: CheckResult,
-    changes: list[Change],
-    *,
-    is_repaired: bool = False,
-) -> RecheckItem:
+def _report(old: Source, now: Source, result: CheckResult) -> RecheckItem:
+    before, after = recipe_of(old), recipe_of(now)
+    is_replaced = result.reason is not None
+    changes = list(changes_between(before, after)) if before and after and is_replaced else []
+    kinds = {each["kind"] for each in changes}
+    changes += [each for each in result.changes if each["kind"] not in kinds]
     for key in ("topic", "status"):
         if getattr(old, key) != getattr(now, key):
             changes.append(change(key, getattr(old, key), getattr(now, key)))
     if now.status != "active":
         outcome: str = now.status
-    elif is_repaired:
+    elif result.is_repair:
         outcome = "repaired"
     else:
         outcome = "new" if old.is_new else "changed" if changes else "unchanged"
@@ -168,10 +182,28 @@ class RepairVisit(Visit):
         """By source ID."""
         self.unclaimed: list[JudgedForm] = []
         """The `deep_web` forms that stand for no known source."""
+        self.faults: dict[str, CheckResult] = {}
+        """By source ID, why its own form cannot be taken for it."""
 
     async def run(self) -> None:
         await super().run()
         await self._claim(LIKELY)
+
+    def new_databases(self) -> list[JudgedForm]:
+        """The unclaimed forms that are worth a source of their own.
+
+        What has taken over a source's own form is more often junk than its successor.
+        """
+        return [
+            form
+            for form in self.unclaimed
+            if not form.only_echoes
+            and all(
+                self.faults.get(source.id) == RECORDS_GONE and form.may_succeed(source)
+                for source in self.wanted
+                if current_form(source) == form.line["id"]
+            )
+        ]
 
     async def _read(self, link: QueuedLink) -> None:
         if site_of(link.url) == self.site.name:
@@ -194,8 +226,12 @@ class RepairVisit(Visit):
         return not self.wanted
 
     async def _claim(self, least: float) -> None:
-        by_form = {candidate.line["id"]: candidate for candidate in self.unclaimed}
-        self._take([(s, by_form[f]) for s in self.wanted if (f := current_form(s)) in by_form])
+        for source in [each for each in self.wanted if each.id not in self.faults]:
+            form = next((f for f in self.unclaimed if f.line["id"] == current_form(source)), None)
+            if form and (fault := await form.fault_as(source)):
+                self.faults[source.id] = fault
+            elif form:
+                self._take([(source, form)])
         self._take(await pair_up(self.wanted, self.unclaimed, least))
 
     def _take(self, pairs: Sequence[tuple[Source, JudgedForm]]) -> None:

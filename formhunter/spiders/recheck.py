@@ -42,6 +42,7 @@ class RecheckSpider(FormsSpider):
 
     name = "recheck"
     stores_forms = False
+    is_partial = False
 
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
         asked = RecheckArguments.parse(arguments)
@@ -51,7 +52,10 @@ class RecheckSpider(FormsSpider):
         self.contexts = {}
         self._reporter = RecheckReporter()
         self._waiting: dict[str, dict[str, str]] = {}
-        for source in self._chosen(asked):
+        chosen = self._chosen(asked)
+        # The catalogue keeps dead sources for ever, so they would spoil every exit status.
+        self._excused = {each.id for each in chosen if each.status == "dead" and not asked.source}
+        for source in chosen:
             self._waiting.setdefault(source.site, {})[source.id] = source.page_url
 
     async def work(self) -> None:
@@ -120,6 +124,7 @@ class RecheckSpider(FormsSpider):
     def _skip(self, site: str, error: Exception) -> None:
         logger.warning("Could not recheck %s: %s", site, error)
         self.crawler.stats.inc_value("formhunter/recheck/sites_skipped")
+        self.is_partial = True
 
     async def _recheck(self, site: str, pages: dict[str, str]) -> None:
         """`pages` are those of the sources to recheck, by ID."""
@@ -136,6 +141,8 @@ class RecheckSpider(FormsSpider):
 
     async def _report_source(self, item: RecheckItem) -> None:
         self._reporter.count(item)
+        if item.outcome in ("failing", "dead", "suspended") and item.id not in self._excused:
+            self.is_partial = True
         self.crawler.stats.inc_value(f"formhunter/recheck/{item.outcome}")
         logger.info("%s at %s is %s. %s", item.id, item.site, item.outcome, describe_outcome(item))
         await self.emit(item)

@@ -9,8 +9,10 @@ from formhunter.demo.records import books
 from formhunter.demo.server import Response
 from formhunter.net.failures import FetchError
 from formhunter.recipes import Recipe, StaleRecipeError
-from tests.recheck.redesigns import AUTHOR_BOX, OLD, REDESIGNS
-from tests.running import crawl
+from formhunter.recipes.filters import Filter
+from formhunter.recipes.paging.model import Paging
+from tests.recheck.redesigns import AUTHOR_BOX, CARDS, OLD, REDESIGNS
+from tests.running import crawl, formhunter
 from tests.sources.test_client import ask
 
 CATALOG = "output/catalog.db"
@@ -25,14 +27,6 @@ async def recheck(**arguments):
     done = await crawl(spider="recheck", **arguments)
     assert "formhunter/recheck/sites_skipped" not in done.stats
     return done
-
-
-@pytest.fixture
-def shop(serve):
-    """A server whose `design` can be replaced."""
-    server = serve(lambda request: server.design(request))
-    server.design = OLD
-    return server
 
 
 async def check_records(shop, *, may_fail):
@@ -191,3 +185,72 @@ async def test_a_cookie_set_while_a_source_is_matched_is_redacted(shop):
     line = (await crawl(shop)).only(id=source.id)
     assert "REDACTED" in str(line)
     assert secret not in str([line, stored()])
+
+
+@ensureDeferred
+async def test_a_design_that_comes_back_is_read_by_the_earlier_recipe(shop):
+    first = (await crawl(shop)).only(verdict="deep_web")
+    shop.design = CARDS
+    await recheck()
+    shop.design, before = OLD, len(shop.requests)
+    line = (await recheck()).only(outcome="repaired")
+    assert "layout" in [each["kind"] for each in line["changes"]]
+    assert len(shop.requests) - before <= 8  # no probes
+    assert stored()[0].recipe["layouts"] == first["recipe"]["layouts"]
+    await check_records(shop, may_fail=False)
+
+
+@pytest.mark.parametrize("was_known", [True, False])
+@ensureDeferred
+async def test_a_column_without_a_label_is_taken_up(shop, was_known):
+    full, poor = replace(CARDS, columns=("author", "year")), replace(CARDS, columns=("year",))
+    shop.design = full if was_known else poor
+    await crawl(shop)
+    shop.design = poor
+    for _ in range(3):
+        assert (await recheck()).only()["status"] == "active"
+    shop.design = full
+    (change,) = [c for c in (await recheck()).only()["changes"] if c["kind"] == "record_fields"]
+    assert "author" in set(change["after"]) - set(change["before"])
+    await check_records(shop, may_fail=False)
+    assert (await recheck()).only(outcome="unchanged")["reason"] is None
+
+
+@ensureDeferred
+async def test_a_sound_recheck_drops_proofs_and_finishes_paging(shop):
+    line = (await crawl(shop)).only(verdict="deep_web")
+    learned = Recipe.from_json(line["recipe"])
+    used = {"filters": (Filter(field="q"),), "paging": Paging(depth=500)}
+    with Catalog(CATALOG) as catalog:
+        catalog.amend_recipe(line["id"], learned, learned.model_copy(update=used))
+    assert stored()[0].recipe["filters"]
+    assert (await recheck()).only()["outcome"] == "unchanged"
+    recipe = Recipe.from_json(stored()[0].recipe)
+    assert (recipe.filters, recipe.paging.depth) == ((), 0)
+    assert recipe.paging.size == OLD.size
+
+
+@ensureDeferred
+async def test_nothing_is_answered_from_the_http_cache(shop, workdir):
+    cached = {"HTTPCACHE_ENABLED": True, "HTTPCACHE_DIR": str(workdir / "cache")}
+    await crawl(shop, settings=cached)
+    assert (await recheck(settings=cached)).only()["outcome"] == "unchanged"
+    shop.design = replace(OLD, box="term")
+    assert (await recheck(settings=cached)).only()["outcome"] == "repaired"
+    assert stored()[0].recipe["query_field"] == "term"
+    assert not (workdir / "cache").exists()
+
+
+@ensureDeferred
+async def test_the_exit_status_is_3_when_a_source_fails(shop):
+    first = (await crawl(shop)).only(verdict="deep_web")
+    command = ("crawl", "recheck", "-s", "DOWNLOAD_DELAY=0")
+    assert formhunter(*command).returncode == 0
+    shop.design = lambda _: Response("Down", 500)
+    assert formhunter(*command).returncode == 3
+    with Catalog(CATALOG) as catalog:
+        failure = {**first, "verdict": "unverified", "reason": "timeout"}
+        catalog.record([failure], datetime.now(UTC) + timedelta(days=2))
+        catalog.record([failure], datetime.now(UTC) + timedelta(days=2))
+    assert stored()[0].status == "dead"
+    assert formhunter(*command).returncode == 0
