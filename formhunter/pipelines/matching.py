@@ -81,7 +81,7 @@ async def _source_behind(
     form: JudgedForm, sources: Sequence[Source]
 ) -> tuple[Source | None, dict[str, str]]:
     """The first source that the form still stands for, and by ID why those before it fail."""
-    faults = {}
+    faults: dict[str, str] = {}
     for source in sources:
         if (fault := await form.fault_as(source)) is None:
             return source, faults

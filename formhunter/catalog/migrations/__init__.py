@@ -14,7 +14,7 @@ REVISIONS = ("0001", "0002")
 
 
 def upgrade(connection: Connection, revision: str = "head") -> None:
-    """Run the migrations that the database lacks up to `revision`, in the connection's transaction."""
+    """Run the missing migrations up to `revision`, in the connection's transaction."""
     from alembic import command
     from alembic.config import Config
 
