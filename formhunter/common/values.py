@@ -12,8 +12,8 @@ from typing import Any, Generic, TypeVar
 
 from stdnum import isbn
 
-from formhunter.common.text import any_of, fold
-from formhunter.common.word_lists import entries, phrases, word_lists
+from formhunter.common.text import any_of, fold, words
+from formhunter.common.word_lists import entries, entry_set, phrases, word_lists
 
 _T = TypeVar("_T")
 Matches = Iterator[re.Match[str]]
@@ -35,6 +35,10 @@ _SPELLED = [
 _ISBN = re.compile(r"(?:(?<![\d-])|(?<=(?i:isbn)-))(?:97[89][- ]?)?(?:\d[- ]?){9}[\dXx](?![\d-])")
 _ISBN_LABEL = re.compile(r"(?:isbn(?:[- ]?1[03])?|\b(?:ean|gtin|upc|sku|asin))\W{0,6}$", re.I)
 _LABEL_REACH = 20
+_DUMMY_ISBN = re.compile(r"97[89](?:(\d)\1{8}|123456789|012345678)\d")
+_BLANK = re.compile(r"[-‐-―−－ー_?？.…·/\s()\[\]]*|0{4}[-0/. ]*|00?[-/.]00?[-/.]0+|[xX]{4,}|NaN")
+_INITIALS = re.compile(r"[A-Z]\. ?[B-Z]\.")
+_LONGEST_PLACEHOLDER = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +52,26 @@ class ValueReader(Generic[_T]):
 
     def occurs_in(self, text: str) -> bool:
         return any(self.find(text))
+
+
+def is_placeholder(value: object, label: str = "") -> bool:
+    """Whether a value only says that there is none, as "N/A", a dash and 0000 do.
+
+    With its `label`, "No ISBN" and "Salary not specified" are known too.
+    """
+    if not isinstance(value, str) or len(value) > _LONGEST_PLACEHOLDER:
+        return False
+    if _BLANK.fullmatch(value):
+        return True
+    if _INITIALS.fullmatch(value):  # "N.D." is North Dakota, and "n.d." is no date
+        return False
+    shown, named = words(value), words(label)
+    rest = " ".join(word for word in shown if word not in named)
+    if rest in entry_set("placeholders", "unavailable"):
+        return not phrases("placeholders", "availability").find(label)
+    if rest in entry_set("placeholders", "negations"):
+        return len(shown) > 1
+    return not entry_set("placeholders", "anywhere").isdisjoint((rest, " ".join(shown)))
 
 
 def number(text: str) -> int | float | None:
@@ -120,9 +144,10 @@ def _find_isbns(text: str) -> Matches:
 
 
 def _parse_isbn(text: str) -> str | None:
-    """The first valid ISBN, as 13 digits."""
+    """The first valid ISBN, as 13 digits. Some dummies have a right check digit."""
     valid = filter(isbn.is_valid, _ISBN.findall(text))
-    return next((isbn.compact(isbn.to_isbn13(isbn.compact(each))) for each in valid), None)
+    found = (isbn.compact(isbn.to_isbn13(isbn.compact(each))) for each in valid)
+    return next((each for each in found if not _DUMMY_ISBN.fullmatch(each)), None)
 
 
 def _find_dates(text: str) -> Matches:

@@ -1,15 +1,16 @@
 """Whether two records of different sources describe one thing."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Set
 from datetime import date
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from formhunter.common.text import fold, words
-from formhunter.common.word_lists import entries, word_lists, word_set
+from formhunter.common.text import fold, name_words, text_key, words
+from formhunter.common.values import DATE, ISBN, is_placeholder
+from formhunter.common.word_lists import entries, phrases, word_lists, word_set
 from formhunter.results.model import Record, Value
 from formhunter.topics import Topic
 
@@ -19,6 +20,20 @@ _ASIDE = re.compile(r"[(\[（]([^()\[\]（）]{1,120})[)\]）]\s*$")
 _LANGUAGE_SIGN = re.compile(r"(?<=[A-Za-z])(?:\+\+|#(?!\d))")
 _SEVERAL = re.compile(r"[;&、/]| and | und | et ")
 _OTHER_TITLE = re.compile(r"(?:[:;]\s*or\b|,\s*or,)[^:;()\[\]\d]{1,120}$", re.IGNORECASE)
+_SERIES_NUMBER = re.compile(r"#\s?\d|,\s*(\w+)\.? \d")
+_SPELLINGS = [
+    (re.compile(british), american)
+    for british, american in [
+        (r"(?<=\w{3})our(?=(?:s|ed|ing|al|ite|hood)?$)", "or"),
+        (r"(?<=\w{4})is(?=(?:e[drs]?|ing|ations?)$)", "iz"),
+        (r"(?<=\w{3})tre(?=s?$)", "ter"),
+        (r"(?<=\w{5})ll(?=(?:[eo]rs?|ed|ing)$)", "l"),
+        (r"(?<=p)aed", "ed"),
+    ]
+]
+_CODE = re.compile(r"(?:[^\W\d]+[.:：]+ )?#?((?:[A-Z]{1,5} )?[\w/.-]{3,30})")
+_CODE_IN_TEXT = re.compile(r"\b[A-Z]{1,6}[-/]?\d{3,12}(?:[-/]\d{1,12})?\b")
+_FEWEST_DIGITS = 3
 _SHORTEST_CUT_TITLE = 16
 _SHORTEST_MISSPELT_WORD = 6
 _DAYS_BETWEEN_POSTINGS = 14
@@ -38,6 +53,20 @@ class Roles(NamedTuple):
     salaries: tuple[str, ...] = ()
     years: tuple[str, ...] = ()
     dates: tuple[str, ...] = ()
+    isbns: tuple[str, ...] = ()
+    prices: tuple[str, ...] = ()
+    shared: tuple[str, ...] = ()
+    """Those that describe the thing itself. All others, such as a price, are a source's own."""
+
+
+class Code(NamedTuple):
+    """A value that may be a reference number."""
+
+    scheme: str
+    """What the numbers of one series have in common: "vr 9" for VR-48210."""
+    text: str
+    is_reference: bool
+    """Its letters or its heading say so. Bare figures may be one site's own numbering."""
 
 
 class Location(NamedTuple):
@@ -55,8 +84,11 @@ class Traits(NamedTuple):
     is_cut: bool
     makers: tuple[Name, ...]
     location: Location | None
+    identifiers: tuple[tuple[str, str], ...]
+    """The valid ones, each with its field's name."""
     facts: tuple[tuple[str, str], ...]
     """Values in which records must not differ, unless they are one author's work."""
+    codes: tuple[Code, ...]
     day: int | None
 
 
@@ -75,25 +107,50 @@ def roles_of(topic: Topic | None) -> Roles:
         salaries=tuple(f"{name}_{end}" for name in typed("salary") for end in ("min", "max")),
         years=typed("year"),
         dates=typed("date"),
+        isbns=typed("isbn"),
+        prices=typed("price"),
+        shared=tuple(field.name for field in fields if field.type not in ("price", "date")),
     )
 
 
 def traits_of(record: Record, roles: Roles) -> Traits:
-    """What `are_same` compares of a record."""
+    """What is compared of a record."""
     fields = record.fields
     maker = next((str(fields[name]) for name in roles.makers if name in fields), "")
     makers = _people(maker) if roles.is_work else tuple(filter(None, [name_of(maker)]))
     title = _without_credit(record.title, makers) if roles.is_work else record.title
-    telling = (*roles.identifiers, *roles.salaries, *roles.years) if roles.makers else fields
+    telling = (*roles.salaries, *roles.years) if roles.makers else fields
+    facts = {name: _comparable(fields[name]) for name in telling if name in fields}
+    if roles.makers and not roles.is_work:
+        kinds = (_hours().get(text_key(str(value))) for value in fields.values())
+        if hours := next(filter(None, kinds), None):
+            facts["hours"] = hours
     return Traits(
         *_title(title, roles.is_work),
         makers=makers,
         location=_location_of(
             ", ".join(str(fields[name]) for name in roles.places if name in fields)
         ),
-        facts=tuple((name, _comparable(fields[name])) for name in telling if name in fields),
+        identifiers=tuple(_identifiers(fields, roles)),
+        facts=tuple(each for each in facts.items() if each[0] not in roles.identifiers),
+        codes=() if roles.is_work else tuple(sorted(set(_codes(record, roles)))),
         day=_day(fields, roles),
     )
+
+
+def details_of(record: Record, roles: Roles) -> dict[str, str]:
+    """The values that may tell a record from its look-alikes. A row's number does not."""
+    idle = (*roles.prices, *entries("harvest", "incidental", "fields"))
+    shown = {
+        name: text_key(_comparable(value))
+        for name, value in record.fields.items()
+        if fold(name) not in idle
+    }
+    return {
+        name: text
+        for name, text in shown.items()
+        if text and not (text.isdecimal() and len(text) < _FEWEST_DIGITS)
+    }
 
 
 @lru_cache(maxsize=4096)
@@ -104,31 +161,55 @@ def name_of(text: str) -> Name:
 
 
 def are_same(one: Traits, other: Traits, roles: Roles) -> bool:
-    """Whether two records describe one thing."""
-    if not one.title or not _titles_agree(one, other):
+    """Whether two records show enough to be one thing, provided that they do not `differ`."""
+    if not one.title or not titles_agree(one, other):
         return False
-    have_makers = bool(one.makers and other.makers)
-    if have_makers and not makers_agree(one, other, roles):
-        return False
-    if have_makers and roles.is_work:
+    if one.makers and other.makers:
         return True
-    facts = dict(other.facts)
-    shared = [value == facts[name] for name, value in one.facts if name in facts]
-    if not all(shared) or not _locations_agree(one.location, other.location):
-        return False
-    if one.day and other.day and abs(one.day - other.day) > _DAYS_BETWEEN_POSTINGS:
-        return False
-    if have_makers:
-        return True
-    is_whole = one.is_cut or other.is_cut or (one.title, one.series) == (other.title, other.series)
-    return is_whole and (roles.is_work or (not roles.makers and bool(shared)))
+    is_whole = one.is_cut or other.is_cut or one.series == other.series
+    if roles.is_work:
+        return is_whole
+    if roles.makers:
+        return any(code.is_reference for code in shared_codes(one, other))
+    return not set(one.facts).isdisjoint(other.facts)
 
 
-def makers_agree(one: Traits, other: Traits, roles: Roles) -> bool:
-    """Whether two records, both with makers, share an author or have one organisation."""
-    if not roles.is_work:
-        return "".join(one.makers[0]) == "".join(other.makers[0])
-    return any(is_same_person(a, b) for a in one.makers for b in other.makers)
+def differ(one: Traits, other: Traits, roles: Roles, schemes: Set[str]) -> bool:
+    """Whether a value other than the title shows that two records describe two things.
+
+    `schemes` are those of the codes that sources were seen to share.
+    """
+    if _any_differs(one.identifiers, other.identifiers):
+        return True
+    if one.makers and other.makers:
+        if not _makers_agree(one, other, roles):
+            return True
+        if roles.is_work:
+            return False
+    if _any_differs(one.facts, other.facts) or not _locations_agree(one.location, other.location):
+        return True
+    mine, theirs = (
+        {code.scheme for code in each.codes if code.is_reference or code.scheme in schemes}
+        for each in (one, other)
+    )
+    if (mine & theirs) - {code.scheme for code in shared_codes(one, other)}:
+        return True
+    return bool(one.day and other.day and abs(one.day - other.day) > _DAYS_BETWEEN_POSTINGS)
+
+
+def are_unrelated(one: Traits, other: Traits, roles: Roles) -> bool:
+    """Whether both the titles and the makers differ, and not just by their script."""
+    return (
+        bool(one.makers and other.makers)
+        and not _makers_agree(one, other, roles)
+        and not titles_agree(one, other)
+        and one.makers[0][0].isascii() == other.makers[0][0].isascii()
+    )
+
+
+def shared_codes(one: Traits, other: Traits) -> list[Code]:
+    texts = {code.text for code in other.codes}
+    return [code for code in one.codes if code.text in texts]
 
 
 def is_same_person(one: Name, other: Name) -> bool:
@@ -149,20 +230,60 @@ def is_same_person(one: Name, other: Name) -> bool:
     )
 
 
-def _titles_agree(one: Traits, other: Traits) -> bool:
-    if one.is_cut != other.is_cut:
-        start, whole = ("".join(t.title + t.series) for t in sorted((one, other), key=_is_whole))
-        return len(start) >= _SHORTEST_CUT_TITLE and whole.startswith(start)
+def titles_agree(one: Traits, other: Traits) -> bool:
+    """Whether two titles have the same words, as far as they are shown."""
+    if one.is_cut or other.is_cut:
+        (start, is_cut), (whole, _) = sorted(
+            (("".join(each.title + each.series), each.is_cut) for each in (one, other)),
+            key=lambda pair: (len(pair[0]), not pair[1]),
+        )
+        return is_cut and len(start) >= _SHORTEST_CUT_TITLE and whole.startswith(start)
     if one.series and other.series and not _series_agree(one.series, other.series):
         return False
-    if one.title == other.title:
-        return True
-    if _numbers(one.title) != _numbers(other.title):
-        return False
-    if len(one.title) != len(other.title):
-        return "".join(one.title) == "".join(other.title)
-    differing = [pair for pair in zip(one.title, other.title, strict=True) if pair[0] != pair[1]]
-    return len(differing) == 1 and _is_misspelt(*differing[0])
+    return "".join(one.title) == "".join(other.title) and (
+        _numbers(one.title) == _numbers(other.title)
+    )
+
+
+def _makers_agree(one: Traits, other: Traits, roles: Roles) -> bool:
+    """Whether two records, both with makers, share an author or have one organisation."""
+    if not roles.is_work:
+        return "".join(one.makers[0]) == "".join(other.makers[0])
+    generations = word_set("merging", "generations")
+    return any(
+        generations.isdisjoint(set(a) ^ set(b)) and is_same_person(a, b)
+        for a in one.makers
+        for b in other.makers
+    )
+
+
+def _any_differs(one: tuple[tuple[str, str], ...], other: tuple[tuple[str, str], ...]) -> bool:
+    values = dict(other)
+    return any(values.get(name, value) != value for name, value in one)
+
+
+def _identifiers(fields: Mapping[str, Value], roles: Roles) -> Iterator[tuple[str, str]]:
+    for name in roles.identifiers:
+        text = _comparable(fields.get(name, ""))
+        valid = ISBN.parse(text) if name in roles.isbns else text
+        if valid and valid != "0" and not is_placeholder(valid):
+            yield name, valid
+
+
+def _codes(record: Record, roles: Roles) -> Iterator[Code]:
+    """The record's reference numbers, known by their form since their headings vary."""
+    typed = (*roles.shared, *roles.salaries, *roles.prices, *roles.dates)
+    shown = [("", text) for text in _CODE_IN_TEXT.findall(record.text)]
+    for name, value in record.fields.items():
+        if name not in typed and (found := _CODE.fullmatch(str(value))):
+            shown.append((name, found[1]))
+    for name, text in shown:
+        if sum(map(str.isdecimal, text)) < _FEWEST_DIGITS or DATE.occurs_in(text):
+            continue
+        key = text_key(text)
+        has_letters = key[0].isalpha()
+        is_named = bool(phrases("merging", "references").find_in_words(name_words(name)))
+        yield Code(re.sub(r"\d+" if has_letters else r"\d", "9", key), key, has_letters or is_named)
 
 
 def _series_agree(one: Name, other: Name) -> bool:
@@ -184,7 +305,10 @@ def _people(text: str) -> tuple[Name, ...]:
         for part in map(name_of, listed.split(",")):
             if all(map(str.isdecimal, part)):
                 continue
-            if surname and not _are_two_people(surname, part):
+            if word_set("merging", "generations").issuperset(part) and (surname or people):
+                people.append((surname or people.pop()) + part)
+                surname = ()
+            elif surname and not _are_two_people(surname, part):
                 people.append(surname + part)
                 surname = ()
             else:
@@ -219,10 +343,6 @@ def _without_idle_subtitle(title: str) -> str:
     return title
 
 
-def _is_whole(traits: Traits) -> bool:
-    return not traits.is_cut
-
-
 def _is_misspelt(one: str, other: str) -> bool:
     """Whether two long words differ by one slip inside. Another start or end makes another word."""
     return (
@@ -249,7 +369,7 @@ def _title(text: str, is_work: bool) -> tuple[Name, Name, bool]:
         rest, note = text[: aside.start()], words(aside[1])
         if word_set("merging", "bindings").issuperset(note):
             text = rest
-        elif _is_series_note(note, words(rest)):
+        elif _is_series_note(aside[1], words(rest)):
             text, series = rest, tuple(note)
     if is_work and not is_cut:
         text = _without_idle_subtitle(text)
@@ -258,17 +378,28 @@ def _title(text: str, is_work: bool) -> tuple[Name, Name, bool]:
         del found[0]
     elif len(found) > 1 and text.rpartition(",")[2].strip().lower() in articles - {"a"}:
         del found[-1]
-    return tuple(found), series, is_cut
+    return tuple(map(_respelt, found)), series, is_cut
 
 
-def _is_series_note(note: list[str], title: list[str]) -> bool:
+@lru_cache(maxsize=4096)
+def _respelt(word: str) -> str:
+    """A word in American spelling. Any other change of a letter may make another word."""
+    for british, american in _SPELLINGS:
+        word = british.sub(american, word)
+    return word
+
+
+def _is_series_note(text: str, title: list[str]) -> bool:
     """Whether a note in brackets names a series, as "(Discworld, #4)" does.
 
-    "(Volume 2)" does not, nor does the note of a later part whose title is the series' own name.
+    "(Volume 2)" and "(Grade 3)" do not, nor does the note of a later part whose title is the
+    series' own name.
     """
+    mark, note = _SERIES_NUMBER.search(text), words(text)
+    if not mark or (mark[1] and fold(mark[1]) not in word_set("merging", "series_marks")):
+        return False
     name = {word for word in note if not word.isdecimal()} - word_set("merging", "parts")
-    numbers = _numbers(tuple(note))
-    return bool(name and numbers) and (numbers[0] == "1" or not name.issuperset(title))
+    return bool(name) and (_numbers(tuple(note))[:1] == ["1"] or not name.issuperset(title))
 
 
 def _day(fields: Mapping[str, Value], roles: Roles) -> int | None:
@@ -297,6 +428,12 @@ def _locations_agree(one: Location | None, other: Location | None) -> bool:
 
 def _parts(text: str) -> list[str]:
     return [part for each in _SEPARATOR.split(text) if (part := "".join(words(each)))]
+
+
+@cache
+def _hours() -> dict[str, str]:
+    """Each name of a kind of working hours, with its first name."""
+    return {text_key(name): row[0] for row in word_lists("merging")["hours"] for name in row}
 
 
 @cache

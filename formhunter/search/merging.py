@@ -1,16 +1,16 @@
-"""Grouping the records that describe one thing into hits, and ranking the hits."""
+"""Making hits of the records that describe one thing, and ranking them."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from formhunter.common.text import fold, words
+from formhunter.common.values import DATE, ISBN, YEAR, is_placeholder
 from formhunter.results.model import Record, Value
-from formhunter.search.likeness import Roles, Traits, are_same, makers_agree, traits_of
+from formhunter.search.grouping import RankedRecord, blocks_of, merge
+from formhunter.search.likeness import Roles, details_of, traits_of
 from formhunter.search.model import Hit, Origin, Question
 
-_MOST_CANDIDATES = 100
-_TITLE_START = 16
+__all__ = ["RankedRecord", "match_of", "merge", "rank", "ranked_record", "terms_of"]
 
 # A hit's score: how well it matches, how high its sources rank it, and how many sites have it.
 _MATCH, _ORDER, _AGREEMENT = 0.6, 0.25, 0.15
@@ -22,35 +22,6 @@ _UNCHECKED = 0.5
 _IN_TITLE, _IN_FIELD, _IN_TEXT = 0.8, 0.7, 0.4
 
 
-@dataclass(frozen=True, slots=True)
-class RankedRecord:
-    """A record of one source, with all that merging and ranking need worked out once."""
-
-    record: Record
-    origin: Origin
-    place: int
-    """In its source's order, from 0."""
-    match: float
-    unchecked: tuple[str, ...]
-    traits: Traits
-    identifiers: tuple[Hashable, ...]
-    blocks: tuple[Hashable, ...]
-    """Only records that share one are compared."""
-    failed: tuple[str, ...] = ()
-    """The fields asked for that its values contradict. Such a record is no hit by itself."""
-
-
-@dataclass(eq=False, slots=True)
-class _HitDraft:
-    """The records that have been found so far to describe one thing."""
-
-    entries: list[RankedRecord] = field(default_factory=list)
-    sources: set[str] = field(default_factory=set)
-    pages: dict[str, str | None] = field(default_factory=dict)
-    """Its own page, by site."""
-    traits: dict[Traits, None] = field(default_factory=dict)
-
-
 def ranked_record(
     record: Record,
     origin: Origin,
@@ -60,39 +31,11 @@ def ranked_record(
     unchecked: tuple[str, ...] = (),
 ) -> RankedRecord:
     """A record made ready for merging. `place` is its rank in its source, from 0."""
+    shown = {name: v for name, v in record.fields.items() if not is_placeholder(v, name)}
+    record = replace(record, fields=shown)
     traits = traits_of(record, roles)
-    fields = record.fields
-    identifiers: list[Hashable] = [(n, fields[n]) for n in roles.identifiers if n in fields]
-    if origin.url:  # some lists lead all their records to one page
-        identifiers.append((origin.url, record.title, traits.makers, traits.location, traits.facts))
-    maker = () if roles.is_work else tuple(map("".join, traits.makers))
-    start = "".join(traits.title + traits.series)[:_TITLE_START]
-    outline = " ".join(word if word.isdecimal() else word[:2] for word in traits.title)
-    blocks = tuple((key, maker) for key in {"".join(traits.title): 0, outline: 0, start: 0})
-    return RankedRecord(record, origin, place, match, unchecked, traits, tuple(identifiers), blocks)
-
-
-def merge(entries: Iterable[RankedRecord], roles: Roles) -> list[list[RankedRecord]]:
-    """The entries grouped by what they describe, each group with its fullest records first."""
-    groups: list[_HitDraft] = []
-    identified: dict[Hashable, _HitDraft] = {}
-    blocks: dict[Hashable, list[_HitDraft]] = defaultdict(list)
-    # Those that say least come last, when all that they might be is known.
-    for entry in sorted(entries, key=lambda each: (not each.traits.makers, each.traits.is_cut)):
-        known = (identified[key] for key in entry.identifiers if key in identified)
-        group = next(known, None) or _best_draft(entry, blocks, roles)
-        if group is None:
-            groups.append(group := _HitDraft())
-        if entry.traits not in group.traits:
-            group.traits[entry.traits] = None
-            for key in entry.blocks:
-                blocks[key].append(group)
-        group.entries.append(entry)
-        group.sources.add(entry.origin.id)
-        group.pages.setdefault(entry.origin.site, entry.origin.url)
-        for key in entry.identifiers:
-            identified.setdefault(key, group)
-    return [group.entries for group in groups]
+    details, blocks = details_of(record, roles), blocks_of(traits, roles)
+    return RankedRecord(record, origin, place, match, unchecked, roles, traits, details, blocks)
 
 
 def terms_of(question: Question) -> frozenset[str]:
@@ -115,52 +58,20 @@ def match_of(record: Record, terms: frozenset[str]) -> float:
 
 
 def rank(groups: Iterable[Sequence[RankedRecord]], limit: int | None = None) -> tuple[Hit, ...]:
-    """A hit for each of the best `limit` groups, best first."""
-    scored = sorted(((_score(group), group) for group in groups), key=lambda pair: -pair[0])
+    """A hit for each of the best `limit` groups that meet the question, best first."""
+    fitting = filter(None, map(_fitting, groups))
+    scored = sorted(((_score(group), group) for group in fitting), key=lambda pair: -pair[0])
     return tuple(_hit(group, score) for score, group in scored[:limit])
 
 
-def _best_draft(
-    entry: RankedRecord, blocks: dict[Hashable, list[_HitDraft]], roles: Roles
-) -> _HitDraft | None:
-    """The hit that an entry belongs to, or None if it starts a new one."""
-    traits, origin = entry.traits, entry.origin
-    near = {group: None for key in entry.blocks for group in blocks.get(key, ())[:_MOST_CANDIDATES]}
-    alike = [group for group in near if _fits(traits, group, roles)]
-    if len(alike) > 1 and (traits.is_cut or not traits.makers) and _is_ambiguous(alike, roles):
-        return None
-    # What one source or site lists as two are two.
-    free = [
-        group
-        for group in alike
-        if origin.id not in group.sources and group.pages.get(origin.site, origin.url) == origin.url
-    ]
-    if len(free) < 2:
-        return free[0] if free else None
-    shown = entry.record.fields.items()
-    return max(
-        free,
-        key=lambda group: (
-            traits in group.traits,
-            len(shown & group.entries[0].record.fields.items()),
-        ),
-    )
-
-
-def _fits(traits: Traits, group: _HitDraft, roles: Roles) -> bool:
-    if traits.makers and traits.title and traits in group.traits:
-        return True
-    return all(are_same(traits, other, roles) for other in group.traits)
-
-
-def _is_ambiguous(groups: list[_HitDraft], roles: Roles) -> bool:
-    """Whether these are different works, not editions of one."""
-    first, *others = (group.entries[0].traits for group in groups)
-    return any(
-        other.title != first.title
-        or (first.makers and other.makers and not makers_agree(first, other, roles))
-        for other in others
-    )
+def _fitting(group: Sequence[RankedRecord]) -> Sequence[RankedRecord]:
+    """The records that did not fail, or none if a failed one shows what they leave unchecked."""
+    kept = [entry for entry in group if not entry.failed]
+    if kept and len(kept) < len(group):
+        refuted = {name for each in group for name in each.failed if name in each.roles.shared}
+        if refuted.intersection(_unchecked(kept)):
+            return ()
+    return kept
 
 
 def _score(group: Sequence[RankedRecord]) -> float:
@@ -177,14 +88,55 @@ def _unchecked(group: Sequence[RankedRecord]) -> tuple[str, ...]:
 
 
 def _hit(group: Sequence[RankedRecord], score: float) -> Hit:
-    fields: dict[str, Value] = {}
+    fields = _fields(sorted(group, key=lambda entry: len(entry.unchecked)))
     origins: dict[tuple[str, str | None], Origin] = {}
     for entry in group:
-        shown = entry.record.fields
-        # A sum must not be shown in another source's currency.
-        if fields.get("currency") in (None, shown.get("currency", fields.get("currency"))):
-            fields = {**shown, **fields}
-        origin = entry.origin
-        origins.setdefault((origin.site, origin.url or origin.id), origin)
+        shown, origin = entry.record.fields, entry.origin
+        sums = _sums(entry)
+        own = {
+            name: value
+            for name, value in shown.items()
+            if name not in entry.roles.shared or name in sums or value != fields.get(name)
+        }
+        key = origin.site, origin.url or origin.id
+        origins.setdefault(key, replace(origin, fields=own))
     title = next((e for e in group if not e.traits.is_cut), group[0]).record.title
     return Hit(title, fields, round(score, 4), tuple(origins.values()), _unchecked(group))
+
+
+def _fields(group: Sequence[RankedRecord]) -> dict[str, Value]:
+    """The values of all the records, but the sums of money of only one."""
+    sums = [_sums(entry) for entry in group]
+    chosen = max(sums, key=lambda each: (_has_figure(each), bool(each.keys() - {"currency"})))
+    fields: dict[str, Value] = {}
+    for entry, own in zip(group, sums, strict=True):
+        for name, value in entry.record.fields.items():
+            if name in own and own is not chosen:
+                continue
+            if name not in fields or (
+                _is_unread(entry, name, fields[name]) and not _is_unread(entry, name, value)
+            ):
+                fields[name] = value
+    return fields
+
+
+def _sums(entry: RankedRecord) -> dict[str, Value]:
+    """A record's prices and salaries with their currency, which are only true together."""
+    roles = entry.roles
+    stems = {"price", "currency", *roles.prices, *(n.rpartition("_")[0] for n in roles.salaries)}
+    return {
+        name: value
+        for name, value in entry.record.fields.items()
+        if name in stems or fold(name.rpartition("_")[0]) in stems
+    }
+
+
+def _has_figure(values: Mapping[str, Value]) -> bool:
+    return any(not isinstance(value, str) for value in values.values())
+
+
+def _is_unread(entry: RankedRecord, name: str, value: Value) -> bool:
+    """Whether a value is text that could not be read as its field's type."""
+    roles = entry.roles
+    kinds = ((roles.years, YEAR), (roles.dates, DATE), (roles.isbns, ISBN))
+    return any(name in names and reader.parse(str(value)) != value for names, reader in kinds)

@@ -112,8 +112,9 @@ def test_an_identifier_outweighs_the_title():
     assert sizes(BOOK, ("a", "Games", number), ("b", "The Hunger Games", number)) == [2]
 
 
-def test_what_a_source_lists_twice_stays_two():
-    assert sizes(JOB, *[(source, "Nurse", ACME) for source in "aabb"]) == [2, 2]
+def test_look_alikes_that_nothing_tells_apart_are_not_paired():
+    assert sizes(JOB, *[(source, "Nurse", ACME) for source in "aabb"]) == [1, 1, 1, 1]
+    assert sizes(JOB, *[(source, "Nurse", ACME) for source in "aabc"]) == [1, 1, 1, 1]
 
 
 def test_a_title_without_an_author_joins_neither_of_two_books():

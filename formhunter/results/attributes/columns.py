@@ -28,6 +28,7 @@ Pattern = Literal[
     "inverted_name",
     "isbn",
 ]
+DATE_ORDERS: tuple[Pattern, ...] = ("day_first", "month_first")
 
 
 class Column(BaseModel):

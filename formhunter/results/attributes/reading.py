@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from formhunter.common.text import fold, words
-from formhunter.common.values import ISBN, SALARY, VALUE_TYPES, YEAR_PATTERN
+from formhunter.common.values import ISBN, SALARY, VALUE_TYPES, YEAR_PATTERN, is_placeholder
 from formhunter.common.word_lists import entry_set
 from formhunter.results.attributes import amounts, dates, names
 from formhunter.results.attributes.cells import Cells
@@ -39,7 +39,7 @@ def read_cells(columns: Sequence[Column], record: Record, cells: Cells) -> Recor
             used |= {k for k, v in record.fields.items() if str(v).startswith(f"{name}, ")}
     typed = {fold(name) for name in (*fields, *(column.name for column in columns))}
     for heading, value in record.fields.items():
-        if heading not in used and value != record.title:
+        if heading not in used and value != record.title and not is_placeholder(value, heading):
             # An attribute's name always holds its type, so other text under it is set apart.
             fields[f"{heading}_text" if fold(heading) in typed else heading] = value
     return replace(record, fields=fields)
@@ -110,6 +110,8 @@ def fields_from(column: Column, texts: Sequence[str]) -> dict[str, Value]:
 
 def _typed(column: Column, text: str) -> dict[str, Value]:
     value: Value | None
+    if is_placeholder(text, f"{column.name} {column.key}"):
+        return {}
     if column.type in ("number", "price") and re.fullmatch(r"\d{1,3}\.\d{3}", text):
         return {}  # thousands or thousandths
     match column.type:
@@ -142,7 +144,10 @@ def _name(column: Column, text: str) -> str | None:
     elif column.type == "place":
         text = re.sub(r"^in | ?\+ ?\d+ \w+$", "", text)  # "+2 locations"
     found = words(text)
-    is_absent = not found or " ".join(found) in entry_set("attributes", "labels", "absent")
+    is_absent = is_placeholder(text) or " ".join(found) in entry_set(
+        "attributes", "labels", "absent"
+    )
     is_figure = column.type in ("person", "organisation") and all(map(str.isdigit, found))
     is_other = len(text) > _LONGEST_NAME or text.startswith(("http:", "https:"))
-    return None if is_absent or is_figure or is_other or text.endswith((":", "：")) else text
+    is_label = text.endswith((":", "："))
+    return None if not found or is_absent or is_figure or is_other or is_label else text

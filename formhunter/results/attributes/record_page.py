@@ -6,7 +6,7 @@ from dataclasses import replace
 from formhunter.common.text import name_words, squash
 from formhunter.page import Page
 from formhunter.results.attributes.cells import Cells, linked_fields
-from formhunter.results.attributes.columns import Column
+from formhunter.results.attributes.columns import DATE_ORDERS, Column
 from formhunter.results.attributes.learning import named_columns
 from formhunter.results.attributes.reading import read_cells
 from formhunter.results.model import Record
@@ -37,6 +37,11 @@ def read_own_page(
         for source, key in cells
         for column in columns
         if column.source in ("heading", "linked_data") and name_words(key) == name_words(column.key)
+    ]
+    # One date cannot show that the source still keeps its stored order of day and month.
+    found = [
+        each.model_copy(update={"pattern": "whole"}) if each.pattern in DATE_ORDERS else each
+        for each in found
     ]
     wanted = {(column.name, column.type) for column in columns}
     for topic in topics:
