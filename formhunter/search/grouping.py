@@ -88,11 +88,15 @@ def _identified(entries: list[RankedRecord], roles: Roles) -> list[list[RankedRe
 
 def _is_one_thing(holders: list[RankedRecord], roles: Roles) -> bool:
     """Whether an identifier is no filler, which is given to different things."""
-    titles = {(each.origin.id, each.traits.title, each.traits.series) for each in holders}
-    if len(titles) > len({each.origin.id for each in holders}):
-        return False
-    pairs = combinations({each.traits for each in holders}, 2)
-    return not any(likeness.are_unrelated(*pair, roles) for pair in pairs)
+    shown = {(each.origin.id, each.traits) for each in holders}
+    for (source, one), (other_source, other) in combinations(shown, 2):
+        if likeness.are_unrelated(one, other, roles):
+            return False
+        if source == other_source and (
+            not likeness.titles_agree(one, other) or likeness.differ(one, other, roles, frozenset())
+        ):
+            return False
+    return True
 
 
 def _is_one_record(holders: list[RankedRecord], roles: Roles) -> bool:

@@ -192,14 +192,20 @@ def differ(one: Traits, other: Traits, roles: Roles, schemes: Set[str]) -> bool:
         {code.scheme for code in each.codes if code.is_reference or code.scheme in schemes}
         for each in (one, other)
     )
-    if (mine & theirs) - {code.scheme for code in shared_codes(one, other)}:
+    if not (mine & theirs) <= {code.scheme for code in shared_codes(one, other)}:
         return True
+    if any(code.is_reference for code in shared_codes(one, other)):
+        return False
     return bool(one.day and other.day and abs(one.day - other.day) > _DAYS_BETWEEN_POSTINGS)
 
 
 def are_unrelated(one: Traits, other: Traits, roles: Roles) -> bool:
-    """Whether both the titles and the makers differ, and not just by their script."""
-    return (
+    """Whether two records differ too much for one identifier to be right for both.
+
+    They are numbered parts, or their titles and makers differ, and not just by their script.
+    """
+    mine, theirs = set(_numbers(one.title)), set(_numbers(other.title))
+    return bool(mine - theirs and theirs - mine) or (
         bool(one.makers and other.makers)
         and not _makers_agree(one, other, roles)
         and not titles_agree(one, other)
@@ -208,6 +214,7 @@ def are_unrelated(one: Traits, other: Traits, roles: Roles) -> bool:
 
 
 def shared_codes(one: Traits, other: Traits) -> list[Code]:
+    """The codes that both records show."""
     texts = {code.text for code in other.codes}
     return [code for code in one.codes if code.text in texts]
 

@@ -35,6 +35,7 @@ def ranked_record(
     record = replace(record, fields=shown)
     traits = traits_of(record, roles)
     details, blocks = details_of(record, roles), blocks_of(traits, roles)
+    record = replace(record, text="")  # its reference numbers have been read, and it may be long
     return RankedRecord(record, origin, place, match, unchecked, roles, traits, details, blocks)
 
 
