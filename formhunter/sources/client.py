@@ -14,7 +14,7 @@ from formhunter.recipes import Recipe, Sample, StaleRecipeError, freshness
 from formhunter.recipes.requests import Values, complete
 from formhunter.results.model import ResultPage
 from formhunter.sources.deduplication import RecordDeduplicator
-from formhunter.sources.fetcher import PageFetcher
+from formhunter.sources.fetcher import Fetched, PageFetcher
 from formhunter.sources.listing import Effort, Listing
 from formhunter.sources.walk import Walk
 
@@ -34,6 +34,8 @@ class SourceClient:
         """`is_trusted` spares the sample query that backs a doubtful response, and retries."""
         self.session = session
         self._fetcher = PageFetcher(session, recipe, is_trusted=is_trusted)
+        self.latest_sample: Fetched
+        """The response behind the page that `check_samples` gave last. It is not redacted."""
 
     @property
     def recipe(self) -> Recipe:
@@ -79,7 +81,8 @@ class SourceClient:
         sample, answer, as_read = await fetcher.check.check_samples(samples)
         values = complete(self.recipe, sample.values)
         listing = Listing(fetcher, values, RecordDeduplicator())
-        listing.start(await fetcher.prepare(answer, as_read, values))
+        self.latest_sample = await fetcher.prepare(answer, as_read, values)
+        listing.start(self.latest_sample)
         page, step = listing.page, listing.step
         if freshness.have_moved(sample, page.records):
             raise StaleRecipeError("layout_changed")

@@ -11,6 +11,7 @@ from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.recipes.paging.pager import LOST, Step
 from formhunter.recipes.requests import Values
 from formhunter.recipes.result_page import annotated
+from formhunter.results.attributes.date_order import DateOrder
 from formhunter.results.model import Answer, Record, ResultPage
 from formhunter.sources.redaction import Redactor
 from formhunter.sources.staleness import StalenessCheck
@@ -43,6 +44,7 @@ class PageFetcher:
         """The most records that one query has listed in this session."""
         self._session = session
         self._redactor = Redactor()
+        self._date_order = DateOrder()
         self._is_trusted = is_trusted
         self._may_compare_links = not is_trusted
 
@@ -57,7 +59,13 @@ class PageFetcher:
 
     async def first(self, values: Values) -> Fetched:
         """The first page of a query."""
-        return await self.prepare(*await self.check.first_page(values), values)
+        answer, as_read = await self.check.first_page(values)
+        self._date_order.learn(self.recipe.columns, answer.page, as_read)
+        if self._date_order.is_in_doubt and not self._is_trusted:
+            await self._learn_date_order()
+            # A site may count on the latest query for the way to its next page.
+            answer, as_read = await self.check.first_page(values)
+        return await self.prepare(answer, as_read, values)
 
     async def turn(self, step: Step, left: Answer, values: Values) -> Fetched:
         """The page that `step` leads to from `left`. A page that is not there has no records."""
@@ -70,7 +78,11 @@ class PageFetcher:
 
     async def prepare(self, answer: Answer, as_read: ResultPage, values: Values) -> Fetched:
         """A response that has been read, with its records' attributes and without secrets."""
-        records = annotated(self.recipe, answer.page, as_read)
+        recipe = self.recipe
+        if not self._is_trusted:
+            self._date_order.learn(recipe.columns, answer.page, as_read)
+            recipe = recipe.model_copy(update={"columns": self._date_order.settle(recipe.columns)})
+        records = annotated(recipe, answer.page, as_read)
         if records and (as_read.rows or as_read.source == "json"):
             await self.check.confirm_columns(records)
         # Made anew, so that no element and nothing unredacted leaves the client.
@@ -124,6 +136,15 @@ class PageFetcher:
                 if was_up and not self.is_down:
                     raise
                 was_up = not self.is_down
+
+    async def _learn_date_order(self) -> None:
+        """Ask the samples until a date shows which of its figures is the day."""
+        for sample in self.recipe.samples:
+            with suppress(FetchError, StaleRecipeError):  # then such dates stay text
+                _, answer, as_read = await self.check.check_samples([sample])
+                self._date_order.learn(self.recipe.columns, answer.page, as_read)
+            if not self._date_order.is_in_doubt:
+                return
 
     async def _is_up(self) -> bool:
         try:
