@@ -3,9 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 
 from formhunter.common.text import mentions, words
+from formhunter.common.word_lists import phrases
 from formhunter.forms import Form, read_forms
 from formhunter.page import Page
 from formhunter.page.visible import is_hidden, text_of
@@ -17,6 +20,7 @@ from formhunter.results.record_pages import single_hit
 from formhunter.results.records.documents import bare_json
 from formhunter.results.records.hit_count import read_statements
 from formhunter.results.shown_records import matching_share
+from formhunter.results.stand_ins import holding_share, masked, wording_of
 
 _NEARLY_ALL = 0.8
 _MAX_HEADINGS = 30
@@ -24,6 +28,18 @@ _ECHOES = 200
 """How much longer than another an empty answer may be, in characters."""
 TITLES_KEPT = 5
 _LONGEST_VALUE = 200
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A response, with the result page that a recipe reads in it."""
+
+    answer: Answer
+    result_page: ResultPage
+
+    @cached_property
+    def wording(self) -> frozenset[str]:
+        return wording_of(self.answer, self.result_page, self.answer.query or "")
 
 
 def typed_words(recipe: Recipe, values: Values) -> list[str]:
@@ -60,20 +76,50 @@ def has_empty_notice(recipe: Recipe, result_page: ResultPage) -> bool:
     return bool(is_said) and not result_page.total
 
 
+def shows_query(result_page: ResultPage, typed: Sequence[str]) -> bool:
+    """Whether most records hold a word of the query, or there is no word to look for."""
+    terms = words(" ".join(typed))
+    return not terms or sum(holding_share(result_page.records, [term]) for term in terms) > 0.5
+
+
 def are_recommendations(recipe: Recipe, result_page: ResultPage, typed: Sequence[str]) -> bool:
-    """Whether the records only stand in for results, in an answer that found none."""
-    known = set(recipe.empty.titles)
+    """Whether the answer shows by itself that its records only stand in for hits."""
     if has_empty_notice(recipe, result_page):
         return True
-    if not typed or any(matching_share(result_page.records, text) > 0.5 for text in typed):
+    if not typed or holding_share(result_page.records, words(" ".join(typed))) > 0.5:
         return False
-    is_denied = result_page.total == 0 or (result_page.says_empty and not recipe.empty.says)
-    if is_denied or (known and known == set(titles_of(result_page)[: len(known)])):
+    if result_page.total == 0 or has_empty_notice(recipe, replace(result_page, total=None)):
         return True
-    always_match = all(sample.matching >= _NEARLY_ALL for sample in recipe.samples)
-    lacks_count = result_page.total is None and all(sample.total for sample in recipe.samples)
-    is_unrelated = not any(matching_share(result_page.records, text) for text in typed)
-    return bool(known) and (lacks_count or (always_match and is_unrelated))
+    known = set(recipe.empty.titles)
+    is_as_known = bool(known) and known == set(titles_of(result_page)[: len(known)])
+    is_denied = result_page.says_empty and not recipe.empty.says
+    return (is_denied or is_as_known) and not shows_query(result_page, typed)
+
+
+def is_like_nonsense(recipe: Recipe, doubted: Seen, nonsense: Seen, sample: Seen) -> bool:
+    """Whether an answer with records is like that to nonsense, and unlike a sample's."""
+    page, filler = doubted.result_page, nonsense.result_page
+    if page.total == filler.total and set(titles_of(page)) == set(titles_of(filler)):
+        return True
+    if bool(page.total) != bool(filler.total):
+        return False
+    if marks := nonsense.wording - sample.wording:
+        return 2 * len(marks & doubted.wording) >= len(marks)
+    if sample.result_page.total and not filler.total:
+        return True
+    return always_shows_query(recipe) and not matching_share(page.records, doubted.answer.query)
+
+
+def always_shows_query(recipe: Recipe) -> bool:
+    """Whether the source's hits have always been seen to mention the query."""
+    return all(sample.matching >= _NEARLY_ALL for sample in recipe.samples)
+
+
+def outage_notices(recipe: Recipe, seen: Seen) -> set[str]:
+    """What the answer says of a failure, apart from its usual words for "nothing found"."""
+    failing = phrases("walls", "error", "passing")
+    usual = set(failing.find(recipe.empty.says or ""))
+    return {line for line in seen.wording if set(failing.find(line)) - usual}
 
 
 def is_convincing(
@@ -87,9 +133,13 @@ def is_convincing(
         is_understood = echoes(form, typed) or recipe.empty.echo in echo_lines(
             result_page, " ".join(typed)
         )
-        return form is not None and is_understood and has_empty_notice(recipe, result_page)
-    like_before = sum(_looks_like_a_record(recipe, record) for record in records)
-    if 2 * like_before <= len(records):
+        # One more line than usual may tell of an outage, in any language.
+        usual = (recipe.empty.size or 0) + 2 * len(" ".join(typed))
+        is_usual = has_empty_notice(recipe, result_page) and len(result_page.frame) <= usual
+        return form is not None and is_understood and is_usual
+    if len(records) > 1 and not result_page.total and all(s.total for s in recipe.samples):
+        return False
+    if not have_usual_shape(recipe, records):
         return False
     return echoes(form, typed) or all(matching_share(records, t) >= _NEARLY_ALL for t in typed)
 
@@ -111,6 +161,17 @@ def sample_fault(sample: Sample, found: ResultPage, doubted: ResultPage) -> str 
     if set(titles) & set(sample.titles) or is_in_titles or (matching and not was_in_titles):
         return None
     return "layout_changed"
+
+
+def has_known_record(sample: Sample, found: ResultPage) -> bool:
+    """Whether one of the sample's records is still there. The query as a title is none."""
+    known = {title for title in sample.titles if words(title) != words(sample.words)}
+    return not known.isdisjoint(titles_of(found))
+
+
+def have_usual_shape(recipe: Recipe, records: Sequence[Record]) -> bool:
+    """Whether most of the records have links or titles like those that the source had."""
+    return 2 * sum(_looks_like_a_record(recipe, record) for record in records) > len(records)
 
 
 def filled_shares(records: Sequence[Record]) -> dict[str, float]:
@@ -177,12 +238,6 @@ def headings_of(page: Page) -> list[str]:
     """The page's visible headings, the most prominent first."""
     shown = [h for h in islice(page.root.iter("h1", "h2", "h3"), _MAX_HEADINGS) if not is_hidden(h)]
     return list(filter(None, map(text_of, sorted(shown, key=lambda heading: str(heading.tag)))))
-
-
-def masked(text: str, query: str) -> str:
-    """The words of `text` that stay the same from query to query."""
-    asked = set(words(query))
-    return " ".join(w for w in words(text) if w not in asked and not w.isdecimal())[:100]
 
 
 def titles_of(result_page: ResultPage) -> list[str]:

@@ -9,13 +9,13 @@ from formhunter.common.text import text_key, words
 from formhunter.filling import Meaning, Query, field_meanings
 from formhunter.filling.controls import changeable
 from formhunter.forms import Form, read_forms
+from formhunter.page import Page
 from formhunter.prequery.judge import Decision
 from formhunter.recipes.freshness import (
     TITLES_KEPT,
     declared_error,
     echo_lines,
     headings_of,
-    masked,
     own_page_record,
     titles_of,
     with_records,
@@ -42,15 +42,18 @@ from formhunter.recipes.model import (
 from formhunter.recipes.paging.learning import paging_of
 from formhunter.recipes.paging.model import Paging
 from formhunter.recipes.paging.pager import Pager
-from formhunter.recipes.reading import read_by_layouts
-from formhunter.recipes.requests import is_same_form, path_of
-from formhunter.recipes.result_page import annotated
+from formhunter.recipes.reading import count_wording, read_by_layouts
+from formhunter.recipes.requests import Values, is_same_form, path_of
+from formhunter.recipes.result_page import annotated, read_hits
 from formhunter.results import ProbeSet
 from formhunter.results.attributes import Column, learn_columns
-from formhunter.results.model import Probe
+from formhunter.results.extra_rows import pinned_titles, promoted_rows, with_rows
+from formhunter.results.model import Answer, Probe, ResultPage
 from formhunter.results.records.hit_count import read_statements
 from formhunter.results.shown_records import matching_share
-from formhunter.topics import Topic
+from formhunter.results.stand_ins import masked
+from formhunter.results.topic import topic_of_records
+from formhunter.topics import Topic, bundled_topics
 
 _MAX_SAMPLES = 4
 
@@ -110,7 +113,11 @@ def _score(recipe: Recipe, probe: Probe) -> float:
         return 0
     if not probe.result_page.is_list:
         return float(own_page_record(recipe, probe.answer, result_page) is not None)
-    return agreement(result_page.records, probe.result_page.records)
+    # The record finder leaves out some of the rows that are no hits, and the recipe others.
+    unpaid = set(range(len(result_page.records))) - promoted_rows(result_page)
+    hits = read_hits(recipe, probe.answer, recipe.layouts)
+    readings = result_page, hits, with_rows(result_page, unpaid)
+    return max(agreement(each.records, probe.result_page.records) for each in readings)
 
 
 def _recipe(recipe_input: RecipeInput, taught: Sequence[Probe]) -> Recipe:
@@ -133,7 +140,10 @@ def _recipe(recipe_input: RecipeInput, taught: Sequence[Probe]) -> Recipe:
             for example in examples
         )
         request = request.model_copy(update={"in_answers": in_answers})
-    samples = [_sample(asked[id(probe)], probe) for probe in probe_set.fruitful]
+    samples = [
+        _sample(asked[id(probe)].values, asked[id(probe)].words, probe)
+        for probe in probe_set.fruitful
+    ]
     fields = _fields(recipe_input)
     recipe = Recipe(
         request=request,
@@ -151,8 +161,77 @@ def _recipe(recipe_input: RecipeInput, taught: Sequence[Probe]) -> Recipe:
         empty_error=declared_error(controls[0].answer) if controls else None,
         samples=tuple(samples[:1]),
     )
+    recipe = recipe.model_copy(update=_extras(recipe, probe_set.fruitful, controls))
     samples = [_as_read(recipe, *pair) for pair in zip(samples, probe_set.fruitful, strict=True)]
     return recipe.model_copy(update={"samples": _kept(samples)})
+
+
+def finish_recipe(
+    recipe: Recipe, values: Values, typed: str, probe: Probe, nothing: Page | None
+) -> Recipe | None:
+    """A recipe that has seen only lone hits, with what its first list teaches. None if that fails.
+
+    `nothing` is the source's answer to nonsense.
+    """
+    page, found = probe.answer.page, probe.result_page
+    examples = [Example(page, typed, found)]
+    layouts = learn_layouts(examples, [nothing] if nothing else [])
+    name = topic_of_records(bundled_topics(), found.records, [page], queries=[typed]).name
+    topic = next((each for each in bundled_topics() if each.name == name), None)
+    columns = learn_columns([(page, found)], topic)
+    changes = {
+        "layouts": (*layouts, *(each for each in recipe.layouts if each not in layouts))[:4],
+        "columns": columns if topic or not recipe.columns else recipe.columns,
+        "total": learn_total(examples) or recipe.total,
+        "paging": recipe.paging if recipe.paging.by else paging_of(examples, recipe.request),
+        "record_prefix": recipe.record_prefix and _record_prefix([probe]),
+    }
+    finished = recipe.model_copy(update=changes)
+    if _score(finished, probe) < GOOD_AGREEMENT:
+        return None
+    # The fields of the earlier samples were read by other columns.
+    earlier = [each.model_copy(update={"records": (), "filled": {}}) for each in recipe.samples]
+    sample = _as_read(finished, _sample(values, typed, probe), probe)
+    return finished.model_copy(update={"samples": _kept([sample, *earlier])})
+
+
+def _extras(recipe: Recipe, fruitful: Sequence[Probe], controls: Sequence[Probe]) -> dict[str, Any]:
+    """The recipe's keys for what its answers show besides hits and their count."""
+    lists = [
+        (probe.answer.query or "", listed)
+        for probe in fruitful
+        if (listed := _listed(recipe.layouts, probe.answer)).records
+    ]
+    answers = [(query, listed.records) for query, listed in lists]
+    other_counts = []
+    for control in controls[:1]:
+        query, listed = control.answer.query or "", _listed(recipe.layouts, control.answer)
+        if listed.records:
+            answers += [(query, listed.records)] * (len(lists) == 1)
+        else:
+            counts = read_statements(listed.frame, query).counts
+            other_counts = [count_wording(listed.frame, c, query) for c in counts if c.value]
+    return {
+        "other_counts": tuple(dict.fromkeys(other_counts))[:20],
+        "pinned": tuple(sorted(pinned_titles(answers))),
+        "sells_rows": any(_has_sold_rows(listed, query) for query, listed in lists),
+    }
+
+
+def _has_sold_rows(listed: ResultPage, query: str) -> bool:
+    """Whether the promoted rows ignore the query, where all the others mention it."""
+    promoted = promoted_rows(listed)
+    paid = [listed.records[at] for at in promoted]
+    plain = [record for at, record in enumerate(listed.records) if at not in promoted]
+    is_extra = bool(paid) and listed.total != len(listed.records)
+    return is_extra and matching_share(plain, query) == 1 and not matching_share(paid, query)
+
+
+def _listed(layouts: Sequence[Layout], answer: Answer) -> ResultPage:
+    try:
+        return read_by_layouts(answer.page, layouts, query=answer.query or "")
+    except StaleRecipeError:
+        return read_by_layouts(answer.page, (), query=answer.query or "")
 
 
 def _fields(recipe_input: RecipeInput) -> tuple[RecipeField, ...]:
@@ -176,14 +255,14 @@ def _fields(recipe_input: RecipeInput) -> tuple[RecipeField, ...]:
     )
 
 
-def _sample(query: Query, probe: Probe) -> Sample:
+def _sample(values: Values, typed: str, probe: Probe) -> Sample:
     records = probe.result_page.records
     return Sample(
-        values=dict(query.values),
-        words=query.words,
+        values=dict(values),
+        words=typed,
         total=probe.result_page.total,
         titles=tuple(record.title for record in records[:TITLES_KEPT]),
-        matching=round(matching_share(records, query.words), 2),
+        matching=round(matching_share(records, typed), 2),
     )
 
 
@@ -191,7 +270,7 @@ def _as_read(recipe: Recipe, sample: Sample, probe: Probe) -> Sample:
     """The sample with the records as the recipe reads them, to compare later ones with."""
     page = probe.answer.page
     try:
-        result_page = read_by_layouts(page, recipe.layouts, recipe.total, sample.words)
+        result_page = read_hits(recipe, probe.answer, recipe.layouts)
     except StaleRecipeError:
         return sample
     if not (probe.result_page.is_list and result_page.records):
@@ -201,7 +280,10 @@ def _as_read(recipe: Recipe, sample: Sample, probe: Probe) -> Sample:
     step = pager.next(probe.answer, result_page)
     has_next = bool(step and (step.url or step.values))
     sample = with_records(sample, annotated(recipe, page, result_page))
-    return sample.model_copy(update={"has_next": has_next})
+    matching = round(matching_share(result_page.records, sample.words), 2)
+    return sample.model_copy(
+        update={"has_next": has_next, "total": result_page.total, "matching": matching}
+    )
 
 
 def _kept(samples: Sequence[Sample]) -> tuple[Sample, ...]:
@@ -242,11 +324,7 @@ def _page_headings(probes: Sequence[Probe]) -> tuple[str, ...]:
 
 
 def _empty(control: Probe, layouts: Sequence[Layout], examples: Collection[Example]) -> EmptyAnswer:
-    page, query = control.answer.page, control.answer.query or ""
-    try:
-        result_page = read_by_layouts(page, layouts, query=query)
-    except StaleRecipeError:
-        result_page = read_by_layouts(page, (), query=query)
+    query, result_page = control.answer.query or "", _listed(layouts, control.answer)
     frames = " | ".join(" ".join(words(read_by_layouts(e.page, ()).frame)) for e in examples)
     statements = read_statements(result_page.frame, query)
     places = [*statements.denials, *(c.offset for c in statements.counts if not c.value)]

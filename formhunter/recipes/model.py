@@ -252,6 +252,12 @@ class Recipe(Part):
     """The first that finds records reads the answer."""
     columns: Annotated[tuple[Column, ...], Field(max_length=500)] = ()
     total: PagePath | None = None
+    other_counts: tuple[str, ...] = ()
+    """The words of the lines that count something other than hits, such as the whole collection."""
+    pinned: tuple[str, ...] = ()
+    """The titles of the rows that it shows whatever is asked."""
+    sells_rows: bool = False
+    """The rows that it marks as paid for have been seen not to answer the query."""
     record_prefix: str | None = None
     """How the paths of the records' own pages begin."""
     page_headings: tuple[str, ...] = ()
@@ -288,6 +294,11 @@ class Recipe(Part):
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
+
+    @property
+    def has_seen_list(self) -> bool:
+        """Whether it was learned from several records of one answer, and not from lone hits."""
+        return any(len(sample.titles) > 1 for sample in self.samples)
 
     def field_named(self, name: str) -> RecipeField:
         for field in self.fields:

@@ -1,9 +1,9 @@
 """Reading a response by a recipe's selectors."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import islice, takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 from lxml.html import HtmlElement
 
@@ -21,34 +21,43 @@ from formhunter.results.records.documents import (
     read_json,
     shown_json,
 )
-from formhunter.results.records.finder import declared_list, markup_page
-from formhunter.results.records.hit_count import STRONG, read_statements
+from formhunter.results.records.finder import declared_list, markup_page, with_envelope
+from formhunter.results.records.hit_count import STRONG, Count, Statements, read_statements
 from formhunter.results.records.paging import next_page
 from formhunter.results.records.reading import are_ranked, without_rank
 from formhunter.results.records.regions import Region
 from formhunter.results.records.tree import VisibleTree, tree_of
+from formhunter.results.stand_ins import masked
 
 MAX_COUNT_TEXT = 300
 
 
+class _Counting(NamedTuple):
+    """How to find the hit count."""
+
+    path: str | None
+    query: str
+    others: Collection[str] = ()
+
+
 def read_by_layouts(
-    page: Page, layouts: Sequence[Layout], total: str | None = None, query: str = ""
+    page: Page,
+    layouts: Sequence[Layout],
+    total: str | None = None,
+    query: str = "",
+    other_counts: Collection[str] = (),
 ) -> ResultPage:
-    """The result page by the first layout that fits. `total` is the path to the hit count."""
+    """All the rows that the first layout to fit finds. `total` is the path to the hit count."""
+    counting = _Counting(total, query, other_counts)
     html = [layout for layout in layouts if isinstance(layout, HtmlLayout)]
     for layout in layouts:
-        if isinstance(layout, JsonLayout) and (found := _read_data(page, layout, total, query)):
+        if isinstance(layout, JsonLayout) and (found := _read_data(page, layout, counting)):
             return found
     markup = markup_page(page) if html else page
-    result_page = _read_markup(markup, html, total, query)
+    result_page = _read_markup(markup, html, counting)
     if markup is page:
         return result_page
-    stated = read_json(bare_json(page), page.url)  # the JSON that carries the markup
-    return replace(
-        result_page,
-        total=stated.total or result_page.total,
-        next_url=stated.next_url or result_page.next_url,
-    )
+    return with_envelope(result_page, read_json(bare_json(page), page.url))
 
 
 def document_of(page: Page) -> Any:
@@ -57,13 +66,16 @@ def document_of(page: Page) -> Any:
 
 
 def stated_total(page: Page, path: str, query: str) -> int | None:
-    for element in select(page.root, path)[:5]:
-        if counts := read_statements(text_of(element)[:MAX_COUNT_TEXT], query).counts:
-            return max(counts, key=lambda count: count.weight).value
-    return None
+    count = _stated_count(page, _Counting(path, query))
+    return count.value if count else None
 
 
-def _read_data(page: Page, layout: JsonLayout, total: str | None, query: str) -> ResultPage | None:
+def count_wording(text: str, count: Count, query: str) -> str:
+    """The words of the line of `text` that states the count."""
+    return masked(text[count.offset :].partition("\n")[0], query)
+
+
+def _read_data(page: Page, layout: JsonLayout, counting: _Counting) -> ResultPage | None:
     document = document_of(page) if layout.kind == "json" else declared_list(page)
     if document is None:
         return None
@@ -73,18 +85,19 @@ def _read_data(page: Page, layout: JsonLayout, total: str | None, query: str) ->
         return result_page
     if not result_page.records:
         return None
-    shown = _read_markup(page, (), total, query)
-    return replace(result_page, total=shown.total or result_page.total, frame=shown.frame)
+    shown = _read_markup(page, (), counting)
+    counted = shown if shown.total else result_page
+    return replace(
+        result_page, total=counted.total, total_kind=counted.total_kind, frame=shown.frame
+    )
 
 
-def _read_markup(
-    page: Page, layouts: Sequence[HtmlLayout], total: str | None, query: str
-) -> ResultPage:
+def _read_markup(page: Page, layouts: Sequence[HtmlLayout], counting: _Counting) -> ResultPage:
     tree = tree_of(page.root)
     for layout in layouts:
         if found := _titled(page, tree, layout):
-            return _read_rows(page, tree, layout, found, total, query)
-    return _counted(ResultPage(), page, tree.text, total, query)
+            return _read_rows(page, tree, layout, found, counting)
+    return _counted(ResultPage(), page, tree.text, counting)
 
 
 def _titled(page: Page, tree: VisibleTree, layout: HtmlLayout) -> dict[HtmlElement, HtmlElement]:
@@ -106,8 +119,7 @@ def _read_rows(
     tree: VisibleTree,
     layout: HtmlLayout,
     found: dict[HtmlElement, HtmlElement],
-    total: str | None,
-    query: str,
+    counting: _Counting,
 ) -> ResultPage:
     heads = list(found)
     headings = column_headings(heads[len(heads) // 2]) if layout.headings else ()
@@ -134,7 +146,7 @@ def _read_rows(
         next_url=next_page(page, tree, region),
     )
     frame = f"{tree.text[: region.start]}\n{tree.text[region.rows[-1][-1].end :]}"
-    return _counted(result_page, page, frame, total, query)
+    return _counted(result_page, page, frame, counting)
 
 
 def _rows(found: dict[HtmlElement, HtmlElement], layout: HtmlLayout) -> tuple[Row, ...]:
@@ -152,19 +164,43 @@ def _rows(found: dict[HtmlElement, HtmlElement], layout: HtmlLayout) -> tuple[Ro
     )
 
 
-def _counted(
-    result_page: ResultPage, page: Page, frame: str, path: str | None, query: str
-) -> ResultPage:
-    statements = read_statements(frame, query)
-    total = stated_total(page, path, query) if path else None
-    if total is None:
-        strong = (count for count in statements.counts if count.weight > STRONG)
-        best = max(strong, key=lambda count: count.weight, default=None)
-        total = best.value if best else None
-    if total and total < 0.7 * len(result_page.records):
-        total = None
-    says_empty = total == 0 or (total is None and bool(statements.denials))
-    return replace(result_page, total=total, says_empty=says_empty, frame=frame)
+def _counted(result_page: ResultPage, page: Page, frame: str, counting: _Counting) -> ResultPage:
+    statements = read_statements(frame, counting.query)
+    count = _stated_count(page, counting) or _best_count(frame, statements, counting, STRONG)
+    says_empty = count.value == 0 if count else bool(statements.denials)
+    result_page = replace(result_page, says_empty=says_empty, frame=frame)
+    if result_page.records:
+        count = statements.bounded(count)
+    if count is None:
+        return result_page
+    return replace(
+        result_page,
+        total=count.value if count.kind == "exact" else max(count.value, len(result_page.records)),
+        total_kind=count.kind,
+        first_row=count.shown[0] if count.shown else None,
+        last_row=count.shown[-1] if count.shown else None,
+    )
+
+
+def _stated_count(page: Page, counting: _Counting) -> Count | None:
+    for element in select(page.root, counting.path)[:5] if counting.path else ():
+        text = text_of(element)[:MAX_COUNT_TEXT]
+        if count := _best_count(text, read_statements(text, counting.query), counting, 0):
+            return count
+    return None
+
+
+def _best_count(
+    text: str, statements: Statements, counting: _Counting, weight: float
+) -> Count | None:
+    """The surest count of hits that weighs more than `weight`."""
+    counts = (
+        count
+        for count in statements.counts
+        if count.weight > weight
+        and (not count.value or count_wording(text, count, counting.query) not in counting.others)
+    )
+    return max(counts, key=lambda count: count.weight, default=None)
 
 
 def _heading_words(headings: Sequence[str]) -> list[list[str]]:

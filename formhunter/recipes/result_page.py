@@ -1,13 +1,18 @@
 """What a response holds by a recipe: a list, one record's own page, or nothing."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from formhunter.page import Page
 from formhunter.recipes import freshness
-from formhunter.recipes.model import HtmlLayout, Recipe
+from formhunter.recipes.model import HtmlLayout, Layout, Recipe
 from formhunter.recipes.reading import read_by_layouts
 from formhunter.recipes.requests import path_of
 from formhunter.results.attributes import read_columns
 from formhunter.results.attributes.record_page import read_own_page
+from formhunter.results.extra_rows import only_hits
 from formhunter.results.model import Answer, Record, ResultPage
+from formhunter.results.records.documents import with_header_total
 from formhunter.topics import bundled_topics
 
 
@@ -15,10 +20,10 @@ def read_result_page(recipe: Recipe, answer: Answer, *, may_be_own_page: bool = 
     """A response as the recipe reads it. Only a query's first one can be a record page."""
     page, query = answer.page, answer.query or ""
     if answer.status >= 300:
-        return read_by_layouts(page, (), recipe.total, query)
+        return read_by_layouts(page, (), recipe.total, query, recipe.other_counts)
     # A record's page may list related records in the markup of results.
     is_at_record = may_be_own_page and _was_sent_to_record(recipe, answer)
-    result_page = read_by_layouts(page, () if is_at_record else recipe.layouts, recipe.total, query)
+    result_page = read_hits(recipe, answer, () if is_at_record else recipe.layouts)
     if result_page.records or result_page.source == "json" or not may_be_own_page:
         return result_page
     if freshness.has_empty_notice(recipe, result_page):
@@ -30,6 +35,16 @@ def read_result_page(recipe: Recipe, answer: Answer, *, may_be_own_page: bool = 
         record = read_own_page(recipe.columns, headings, page, record, bundled_topics())
         return ResultPage((record,), total=1, is_record_page=True, frame=result_page.frame)
     return result_page
+
+
+def read_hits(recipe: Recipe, answer: Answer, layouts: Sequence[Layout]) -> ResultPage:
+    """The rows that these layouts find, less the paid, pinned and suggested ones."""
+    query = answer.query or ""
+    listed = read_by_layouts(answer.page, layouts, recipe.total, query, recipe.other_counts)
+    listed = with_header_total(listed, answer.headers)
+    hits = only_hits(listed, query, recipe.pinned, sells_rows=recipe.sells_rows)
+    is_too_small = hits.total and hits.total < 0.7 * len(hits.records)
+    return replace(hits, total=None, first_row=None) if is_too_small else hits
 
 
 def annotated(recipe: Recipe, page: Page, result_page: ResultPage) -> tuple[Record, ...]:

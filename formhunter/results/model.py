@@ -56,9 +56,11 @@ class ResultPage:
     total: int | None = None
     """As this page states it. Some sources count only as far as they have been paged."""
     total_kind: TotalKind = "exact"
-    """The `at_least` of "more than 100" has the total 101, and that of "100+" has 100."""
+    """Both "more than 100" and a list that says it is cut after 100 are `at_least` 100."""
     first_row: int | None = None
     """The place of its first record, from 1, if the page states it as in "21 to 40 of 233"."""
+    last_row: int | None = None
+    """That of its last record, where the page states it too."""
     answered_instead: str | None = None
     """The other words that the source answered, whose records have been left out."""
     has_next: bool = False

@@ -15,6 +15,7 @@ from formhunter.results.model import Answer, Kind, Probe, ResultPage
 from formhunter.results.outline import Outline, outline_of
 from formhunter.results.record_pages import score_record_page, single_hit
 from formhunter.results.records import find_records
+from formhunter.results.records.documents import with_header_total
 from formhunter.results.rules import MAX_DOMAINS, Rules, apply_rules
 from formhunter.results.shown_records import (
     ShownRecord,
@@ -45,7 +46,7 @@ def read_probe(
         return Probe(answer, wall, cause=wall, is_control=is_control)
     if failure := _final_failure(answer):
         return Probe(answer, "error", cause=failure, is_control=is_control)
-    result_page = find_records(answer.page, answer.query, others)
+    result_page = _find(answer, others)
     return _interpret(answer, result_page, others, topics, is_control=is_control)
 
 
@@ -59,11 +60,15 @@ def refine(probe: Probe, others: Sequence[Page], topics: Sequence[Topic]) -> Pro
     is_wall = probe.kind in ("bot_wall", "login_wall")
     if probe.compared_with == others or is_wall or _final_failure(answer):
         return probe
-    result_page = find_records(answer.page, answer.query, others)
+    result_page = _find(answer, others)
     is_unchanged = _is_unchanged(probe.result_page, result_page)
     if is_unchanged and not _shares_address(answer, probe.compared_with):
         return replace(probe, result_page=result_page, compared_with=others)
     return _interpret(answer, result_page, others, topics, is_control=probe.is_control)
+
+
+def _find(answer: Answer, others: Sequence[Page]) -> ResultPage:
+    return with_header_total(find_records(answer.page, answer.query, others), answer.headers)
 
 
 def _final_failure(answer: Answer) -> str | None:

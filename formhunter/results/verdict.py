@@ -19,6 +19,7 @@ from formhunter.results.reasons import Reason, Verdict
 from formhunter.results.record_pages import score_record_page
 from formhunter.results.rules import MAX_DOMAINS, Rules, surface_rule
 from formhunter.results.shown_records import destination_site, largest_link_group, local_part
+from formhunter.results.stand_ins import makes_up_records
 from formhunter.results.topic import topic_of_probes
 from formhunter.results.weights import WEIGHTS
 
@@ -97,6 +98,8 @@ def _judge_unproven(probe_set: ProbeSet) -> Finding | None:
         return unverified(Reason.NOT_PROBED)
     if not probe_set.fruitful:
         return _judge_fruitless(probe_set)
+    if any(makes_up_records(each.result_page, each.answer.query) for each in probe_set.controls):
+        return _IGNORES_QUERY
     if any(probe.kind == "no_results" for probe in probe_set.probes):
         return None  # it finds something for one query and nothing for another
     answered = [probe for probe in probe_set.probes if probe.result_page.records]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from heapq import nlargest
 
+from formhunter.results.model import TotalKind
 from formhunter.results.records.hit_count import STRONG, Count, Statements, read_statements
 from formhunter.results.records.intruders import without_intruders
 from formhunter.results.records.regions import Region, lone_regions, repeated_regions
@@ -37,6 +38,8 @@ class RegionChoice:
     total: int | None = None
     says_empty: bool = False
     confidence: float = 0.0
+    total_kind: TotalKind = "exact"
+    first_row: int | None = None
 
 
 def choose_region(context: ScoringContext) -> RegionChoice:
@@ -51,7 +54,10 @@ def choose_region(context: ScoringContext) -> RegionChoice:
     if best is None or not _is_results(best, count, context):
         return RegionChoice(total=stated.value if stated else None)
     confidence = round(best.score / (best.score + _CONVINCING / 2), 2)
-    return RegionChoice(best.region, count.value if count else None, confidence=confidence)
+    if not (count := statements.bounded(count)) or not count.value:
+        return RegionChoice(best.region, confidence=confidence)
+    first_row = count.shown[0] if count.shown else None
+    return RegionChoice(best.region, count.value, False, confidence, count.kind, first_row)
 
 
 def _ranked(regions: Iterable[Region], context: ScoringContext) -> list[Assessment]:
@@ -205,6 +211,11 @@ def _best_count(
         is_outside = not start <= count.offset < end
         if count.value == 0:
             return count.weight >= STRONG
+        # What every answer states alike is the size of the collection.
+        line, others = context.tree.line_at(count.offset).strip(), context.other_answers
+        is_standing = len(others) > 1 and all(line in lines for lines in others)
+        if is_standing and count.kind == "exact" and count.value != size:
+            return False
         return count.value >= 0.7 * size and (is_outside or count.weight > 5)
 
     best = max(filter(is_possible, statements.counts), key=weight, default=None)

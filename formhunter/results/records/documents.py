@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import reduce
 from itertools import islice
 from statistics import fmean
@@ -14,11 +15,12 @@ from lxml import etree
 
 from formhunter.common.errors import LimitError
 from formhunter.common.json_values import JsonPath, Members, object_members, walk_json
-from formhunter.common.text import squash
+from formhunter.common.text import name_words, squash
 from formhunter.common.urls import resolve
 from formhunter.common.word_lists import word_lists
 from formhunter.page import Page, xml_root
-from formhunter.results.model import Record, ResultPage, Value
+from formhunter.results.model import Record, ResultPage, TotalKind, Value
+from formhunter.results.records.hit_count import read_statements
 from formhunter.results.records.tree import MAX_NODES, heading_rank
 
 _MAX_DEPTH = 6
@@ -36,6 +38,7 @@ _MAX_UNWRAPPING = 4
 MAX_VALUES = 200_000
 _HIGHLIGHT = re.compile(r"</?(?:b|em|mark|strong|span|i|p)\b[^<>]{0,100}>")
 _FEED = re.compile(r"(?:<\?[^>]*>\s*|<!--[^>]*>\s*){0,5}<(?:rss|feed|rdf:RDF)[\s>]")
+_CONTENT_RANGE = re.compile(r"(?!bytes)(?:[a-z]+[ =])?(?:\d+-\d+|\*)/(\d+)", re.IGNORECASE)
 _MAX_PROLOG = 2000
 
 
@@ -55,7 +58,7 @@ def shown_json(page: Page) -> Any:
         if not start or (document := _parse_json(text[start.start() :])) is None:
             continue
         is_response = (
-            text.lstrip().startswith("HTTP") or _total(_outer_values(document), 0) is not None
+            text.lstrip().startswith("HTTP") or _total(_outer_values(document), 0)[0] is not None
         )
         if is_response or 2 * len(squash(text)) > len(page.visible_text):
             return document
@@ -74,17 +77,41 @@ def read_json(document: Any, base_url: str, encoding: str = "utf-8") -> ResultPa
         for row in rows
         if title_key and title_key in row
     )
-    total = _total(members, len(records))
+    total, total_kind = _total(members, len(records))
     return ResultPage(
         records,
         source="json",
         json_path=path,
         title_key=title_key,
         total=total,
+        total_kind=total_kind,
+        first_row=_first_row(members) if records else None,
         next_url=_next_url(members, base_url),
         says_empty=not records and (total == 0 or (bool(lists) and not items)),
         confidence=0.95 if records else 0.0,
     )
+
+
+def with_header_total(result_page: ResultPage, headers: Mapping[str, str]) -> ResultPage:
+    """The result page with the total that the response's headers state, if they do."""
+    names = word_lists("hit_count")["json"]["headers"]
+    stated = next((headers[name].strip() for name in names if name in headers), "")
+    if span := _CONTENT_RANGE.fullmatch(headers.get("content-range", "")):
+        stated = span[1]
+    is_count = stated.isdecimal() and len(stated) < 15 and int(stated) >= len(result_page.records)
+    # A body's own count may be that of its page.
+    if not is_count or (result_page.total or 0) > len(result_page.records):
+        return result_page
+    return replace(result_page, total=int(stated), total_kind="exact")
+
+
+def json_notices(document: Any) -> list[str]:
+    """What a document says beside its lists: a line for each text or flag, after its key."""
+    return [
+        f"{' '.join(name_words(str(path[-1])))}: {value}"
+        for path, value in _outer_values(document)
+        if path and isinstance(value, str | bool) and len(str(value)) < _MAX_PREAMBLE
+    ]
 
 
 def markup_in(document: Any, depth: int = 0) -> str:
@@ -197,16 +224,53 @@ def _rank(path: JsonPath, items: list[Any]) -> tuple[bool, int]:
     return not path or _is_results_key(path[-1]), len(items) and len(items) * len(items[0])
 
 
-def _total(members: list[tuple[JsonPath, Any]], shown: int) -> int | None:
-    stated: dict[str, int] = {}
+def _total(members: list[tuple[JsonPath, Any]], shown: int) -> tuple[int | None, TotalKind]:
+    stated: dict[str, tuple[int, TotalKind]] = {}
     for path, value in members:
+        key = plain_key(path[-1]) if path else ""
+        if key not in word_lists("hit_count")["json"]["total"] or "_shards" in path:
+            continue
         number = value.get("value") if isinstance(value, dict) else value
-        if isinstance(number, str) and number.isdecimal() and len(number) < 15:
-            number = int(number)
-        if path and type(number) is int and number >= shown and "_shards" not in path:
-            stated.setdefault(plain_key(path[-1]), number)
-    keys = word_lists("hit_count")["json"]["total"]
-    return next((stated[key] for key in keys if key in stated), None)
+        kind: TotalKind = "about" if "estimat" in key or "approx" in key else "exact"
+        if isinstance(number, str) and len(number) < 25:
+            for count in read_statements(f"{number} results").counts[:1]:
+                number, kind = count.value, kind if count.kind == "exact" else count.kind
+        if type(number) is int and number >= shown:
+            stated.setdefault(key, (number, kind))
+    for key in word_lists("hit_count")["json"]["total"]:
+        if key in stated:
+            flagged = (_flagged_kind(path, value) for path, value in members if path)
+            return stated[key][0], next(filter(None, flagged), stated[key][1])
+    return None, "exact"
+
+
+def _flagged_kind(path: JsonPath, value: object) -> TotalKind | None:
+    """What a member such as `"relation": "gte"` or `"totalIsExact": false` makes of the total."""
+    if isinstance(value, str):
+        is_bound = plain_key(path[-1]).endswith("relation") and value.lower() in ("gte", "gt")
+        return "at_least" if is_bound else None
+    if not isinstance(value, bool):
+        return None
+    flags = word_lists("hit_count")["json"]["flags"]
+    said = set(name_words(str(path[-1]))) - set(flags["subject"])
+    if not said and len(path) > 1:
+        said = set(name_words(str(path[-2])))
+    if len(said) != 1:
+        return None
+    if not value:
+        return "about" if said <= set(flags["exact"]) else None
+    if said <= set(flags["at_least"]):
+        return "at_least"
+    return "about" if said <= set(flags["about"]) else None
+
+
+def _first_row(members: list[tuple[JsonPath, Any]]) -> int | None:
+    numbers = {plain_key(path[-1]): value for path, value in members if path and type(value) is int}
+    if "from" in numbers and "to" in numbers:
+        return numbers["from"] or None
+    # Elsewhere than beside `numFound`, a start may count from 0 or from 1.
+    keys = [*word_lists("hit_count")["json"]["offset"], *["start"] * ("numfound" in numbers)]
+    return next((numbers[key] + 1 for key in keys if key in numbers), None)
 
 
 def _next_url(members: list[tuple[JsonPath, Any]], base_url: str) -> str | None:

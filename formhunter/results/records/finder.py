@@ -41,13 +41,23 @@ def find_records(page: Page, query: str | None = None, others: Sequence[Page] = 
         if (fragment := _fragment(page, document, result_page)) is None:
             return result_page
         inner = _find_in_page(fragment, query or "", [markup_page(other) for other in others])
-        total = inner.total if result_page.total is None else result_page.total
-        return replace(inner, total=total, next_url=result_page.next_url or inner.next_url)
+        return with_envelope(inner, result_page)
     if (document := shown_json(page)) is not None:
         result_page = read_json(document, page.base_url)
         if result_page.records or result_page.says_empty:
             return result_page
     return _find_in_page(page, query or "", others)
+
+
+def with_envelope(inner: ResultPage, envelope: ResultPage) -> ResultPage:
+    """The result page of the markup that JSON carries, with what that JSON states."""
+    counted = inner if envelope.total is None or (inner.total and not envelope.total) else envelope
+    return replace(
+        inner,
+        total=counted.total,
+        total_kind=counted.total_kind,
+        next_url=envelope.next_url or inner.next_url,
+    )
 
 
 def markup_page(page: Page) -> Page:
@@ -134,6 +144,8 @@ def _find_in_html(page: Page, context: ScoringContext) -> ResultPage:
         is_table=bool(headings) or len(cells_of(typical)) > 2,
         headings=headings,
         total=choice.total,
+        total_kind=choice.total_kind,
+        first_row=choice.first_row,
         next_url=next_page(page, context.tree, region),
         confidence=choice.confidence,
     )

@@ -7,12 +7,13 @@ Each word becomes one letter for its role, so that the same few patterns read ev
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
-from formhunter.common.text import fold, is_unspaced, squash
+from formhunter.common.text import any_of, fold, is_unspaced, squash
 from formhunter.common.word_lists import phrases, word_lists
+from formhunter.results.model import TotalKind
 
 _LETTERS = {
     "item": "I", "counter": "C", "of": "O", "through": "-", "found": "F", "filler": "",
@@ -24,6 +25,9 @@ _FREE = r"(?<!N-)(?<![SP])"  # not a range's end, a step or a page's number
 _ALL = r"(?![SO-]P(?!:?N))"  # not "per page"
 _LAST = r"(?!-N|P)"
 _NOTHING = re.compile(r"Zw{0,2}R|Zw{0,2}Iw{0,3}[FR]|Fw?Zw?I|\|Z[wI]{1,2}F")
+_LIMITED = re.compile(rf"N(?:O|w?[RIC]{_ALL})")
+_RANGE = re.compile(r"(?<!P)(?<!P:)N(?=\|?-\|?N)")
+_LEAST_LIMIT = 5
 _SPELLED_ONE = re.compile(r"(?<=F)1(?=[RI])|(?:^|(?<=F))1(?=w?R|w?Iw?F)")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{4}[.!?]) |(?<=。)")
 _PLURAL_MARK = re.compile(r"(?<=[a-z])\((?:e?s|e?n|e)\)")
@@ -110,6 +114,9 @@ class Count:
     """Of its line in the text."""
     pattern: str
     """The name of the pattern that found it."""
+    kind: TotalKind = "exact"
+    shown: range | None = None
+    """The places of the page's rows, from 1, if it states them beside the total."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,37 +126,120 @@ class Statements:
     counts: tuple[Count, ...]
     denials: tuple[int, ...]
     """The offsets of the lines that say that nothing was found."""
+    limit: int | None = None
+    """After how many hits the list says that it is cut: 0 if it does not say where."""
+
+    def bounded(self, count: Count | None) -> Count | None:
+        """The count, as a lower bound if it may only be where the list is cut."""
+        if self.limit is None or (count and self.limit not in (0, count.value)):
+            return count
+        if count:
+            return replace(count, kind="at_least") if count.value else count
+        return Count(self.limit, STRONG, 0, "limit", "at_least")
+
+
+class _Token(NamedTuple):
+    text: str
+    qualifier: str = ""
+    """Of a number: the list under `before` or `after` that has the words next to it."""
 
 
 def read_statements(text: str, query: str = "", start: int = 0, end: int = 0) -> Statements:
     """What `text` states outside the span from `start` to `end`, which holds the records."""
-    tokenizer, letters, _ = _vocabulary()
+    letters = _vocabulary()[1]
     query = squash(fold(query))
     # An echo of the query must not pass for the site's own words, or for a count.
     is_misleading = (
         " " in query or letters.get(query) == "V" or (query.isdecimal() and len(query) > 3)
     )
-    symbols, tokens, offsets, denials = ["|"], [""], [0], []
+    symbols, tokens, offsets, denials = ["|"], [_Token("")], [0], []
+    limits: list[int] = []
     for offset, line in _lines(text, start, end):
         for sentence in _SENTENCE_END.split(line.replace(query, "x") if is_misleading else line):
-            found = [token for token in tokenizer.findall(sentence) if letters.get(token) != ""]
-            spelled = "".join(letters.get(t) or ("N" if t[0].isdecimal() else "w") for t in found)
+            found = [token for token in _tokens(sentence) if letters.get(token.text) != ""]
+            spelled = "".join(
+                letters.get(t) or ("N" if t[0].isdecimal() else "w") for t, _ in found
+            )
             spelled = _SPELLED_ONE.sub("N", spelled).replace("1", "w")
             if "V" in spelled:
                 continue
             if _is_denial(sentence, spelled):
                 denials.append(offset)
+            limits += _limits(sentence, spelled, found)
             symbols.append(f"{spelled}|")
-            tokens += [*found, ""]
+            tokens += [*found, _Token("")]
             offsets += [offset] * (len(found) + 1)
     spelled = "".join(symbols)
     counts = [
-        Count(value, pattern.weight, offsets[match.start(1)], pattern.name)
+        Count(
+            value,
+            pattern.weight,
+            offsets[match.start(1)],
+            pattern.name,
+            _kind(token),
+            _shown(match, tokens),
+        )
         for pattern in COUNT_PATTERNS
         for match in re.finditer(pattern.spelling, spelled)
-        if (value := _value(tokens[match.start(1)])) is not None
+        if (value := _value((token := tokens[match.start(1)]).text)) is not None
+        and not (token.qualifier == "limit" and value in limits)
     ]
-    return Statements(tuple(counts), tuple(denials))
+    return Statements(tuple(counts), tuple(denials), max(limits, default=None))
+
+
+def _tokens(sentence: str) -> list[_Token]:
+    """The sentence's words and numbers. The words of a bound or an estimate join their number."""
+    before, after = _qualifiers()
+    matches = list(_vocabulary()[0].finditer(sentence))
+    qualifiers, absorbed = {}, set[int]()
+    for number in (match for match in matches if match[0][0].isdecimal()):
+        start, end = number.span()
+        near = before.search(sentence, max(start - 25, 0), start) or after.match(sentence, end)
+        if near and near.lastgroup:
+            qualifiers[start] = near.lastgroup
+            if near.lastgroup != "limit":
+                absorbed.update(range(*near.span(near.lastgroup)))
+    kept = (match for match in matches if match.start() not in absorbed)
+    return [_Token(match[0], qualifiers.get(match.start(), "")) for match in kept]
+
+
+def _limits(sentence: str, spelled: str, tokens: list[_Token]) -> list[int]:
+    """Where the sentence says that the list is cut, or 0 if it says only that it is."""
+    numbers = {
+        at: _value(tokens[at].text) or 0 for at, letter in enumerate(spelled) if letter == "N"
+    }
+    is_limited = any(
+        tokens[at].qualifier == "limit" and value >= _LEAST_LIMIT and _LIMITED.match(spelled, at)
+        for at, value in numbers.items()
+    )
+    if is_limited:
+        return [
+            value
+            for at, value in numbers.items()
+            if tokens[at].qualifier == "limit" or "O" in spelled
+        ]
+    is_about_hits = len(sentence) <= _MAX_DENIAL and (
+        numbers or "O" not in spelled or "R" in spelled
+    )
+    if is_about_hits and phrases("hit_count", "cut", "phrases").find(sentence):
+        return [max(numbers.values(), default=0)]
+    return []
+
+
+def _kind(token: _Token) -> TotalKind:
+    if token.qualifier == "at_least":
+        return "at_least"
+    is_rounded = token.text[0].isdecimal() and not token.text[-1].isdecimal()
+    return "about" if token.qualifier == "about" or is_rounded else "exact"
+
+
+def _shown(match: re.Match[str], tokens: list[_Token]) -> range | None:
+    """The range that a count's wording has, as the "21 - 40" of "21 - 40 of 233"."""
+    if not (first := _RANGE.search(match.string, match.start(), match.end() + 1)):
+        return None
+    places = first.start(), match.string.index("N", first.end())
+    low, high = (_value(tokens[at].text) or 0 for at in places)
+    return range(low, high + 1) if 0 < low <= high else None
 
 
 def _is_denial(sentence: str, spelled: str) -> bool:
@@ -177,6 +267,22 @@ def _value(token: str) -> int | None:
             return round(float(amount) * factor) if re.fullmatch(r"\d+(\.\d+)?", amount) else None
     is_fraction = re.search(r"[.,]\d{1,2}$", token)
     return None if is_fraction else int(re.sub(r"\D", "", token))
+
+
+@cache
+def _qualifiers() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Patterns for what ends just before a number, and for what begins just after it."""
+    lists = word_lists("hit_count")
+    before, after = (
+        "|".join(f"(?P<{name}>{any_of(*map(fold, said))})" for name, said in lists[side].items())
+        for side in ("before", "after")
+    )
+    counter, letter = any_of(*lists["roles"]["counter"]), "a-zа-я"
+    # Between two numbers, "~" is a range's dash.
+    return (
+        re.compile(rf"(?<![{letter}])(?!(?:(?<=\d)|(?<=\d )|(?<={counter}))~)(?:{before}) ?$"),
+        re.compile(rf" ?{counter}? ?(?:{after})(?![{letter}\d])"),
+    )
 
 
 @cache

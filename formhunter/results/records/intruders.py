@@ -7,8 +7,8 @@ from statistics import median
 
 from lxml.html import HtmlElement
 
-from formhunter.common.text import fold
-from formhunter.common.word_lists import word_lists
+from formhunter.common.text import fold, text_key
+from formhunter.common.word_lists import entry_set, word_lists
 from formhunter.results.records.regions import Region, row_end
 from formhunter.results.records.scoring import (
     ScoringContext,
@@ -64,6 +64,20 @@ def _is_advertisement(row: list[VisibleNode], tree: VisibleTree) -> bool:
     links = [node.element for node in tree.nodes_of(row, 40) if node.link is node]
     # Not just any link: a true record may carry a paid one to a shop.
     return bool(links) and all(map(_is_paid, links))
+
+
+def is_promoted(row: list[VisibleNode], tree: VisibleTree) -> bool:
+    """Whether a row is marked as paid for, by a badge anywhere in it or as an advertisement."""
+    short = (node for node in tree.nodes_of(row) if 0 < node.end - node.start < _MAX_LABEL)
+    return _is_advertisement(row, tree) or any(is_paid_label(tree.text_of(n)) for n in short)
+
+
+def is_paid_label(text: str) -> bool:
+    """Whether the text says only that something is paid for."""
+    return any(
+        text_key(text) in entry_set("records", "labels", name)
+        for name in ("advertisement", "promotion")
+    )
 
 
 def _is_paid(link: HtmlElement) -> bool:

@@ -1,0 +1,176 @@
+"""Leaving out the rows that a site lists among its hits: paid, pinned and suggested ones.
+
+They have the markup of hits, so a recipe's selectors find them. A count that fits decides. Without
+one, a row must stand apart, by a badge, a heading or its place, and must not answer the query.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import pairwise, takewhile
+
+from formhunter.common.text import mentions
+from formhunter.common.urls import host_of
+from formhunter.results.model import Record, ResultPage
+from formhunter.results.records.intruders import is_paid_label, is_promoted
+from formhunter.results.records.regions import row_end
+from formhunter.results.records.tree import VisibleNode, VisibleTree, tree_of, wording_hints
+from formhunter.results.shown_records import local_part
+
+_NEARLY_ALL = 0.8
+_MAX_GROUPS = 4
+"""A list that is broken by more headings is sorted under them."""
+_MAX_PINNED = 5
+
+
+def only_hits(
+    result_page: ResultPage, query: str, pinned: Collection[str] = (), *, sells_rows: bool = False
+) -> ResultPage:
+    """The result page without its extra rows.
+
+    `pinned` are the titles of rows that the source shows whatever is asked. `sells_rows` says
+    that its promoted rows are known to come on top of the hits.
+    """
+    records, count = result_page.records, _rows_due(result_page)
+    if count == len(records) or not records:
+        return result_page
+    places = set(range(len(records)))
+    answering = {at for at in places if _answers(records[at], query)}
+    promoted = promoted_rows(result_page)
+    apart = _under_other_headings(result_page, answering, count)
+    fixed = {at for at in _edges(records, pinned) if records[at].title in pinned}
+    for extra in (promoted, apart, fixed, promoted | apart | fixed, set(odd_rows(records, query))):
+        if extra and len(places - extra) == count:
+            return with_rows(result_page, places - extra)
+    plain = places - promoted - apart - fixed
+    shows_match = bool(plain) and len(answering & plain) >= _NEARLY_ALL * len(plain)
+    extra = apart | (fixed - answering)
+    if shows_match or sells_rows:
+        extra |= promoted - answering
+    urls = {records[at].url for at in plain} - {None}
+    kinds = set(map(_kind_of_link, urls))
+    for at in promoted | fixed:
+        is_foreign = len(kinds) == 1 and _kind_of_link(records[at].url) not in kinds
+        if is_foreign or records[at].url in urls:
+            extra.add(at)
+    return with_rows(result_page, places - extra)
+
+
+def promoted_rows(result_page: ResultPage) -> set[int]:
+    """The places of the records that are marked as paid for."""
+    if not result_page.rows:
+        return {at for at, record in enumerate(result_page.records) if _is_flagged(record)}
+    tree, rows = _shown_rows(result_page)
+    return {at for at, row in enumerate(rows) if is_promoted(row, tree)}
+
+
+def odd_rows(records: Sequence[Record], query: str) -> list[int]:
+    """The places of the rows at either end that ignore the query, if all between mention it."""
+    answering = [at for at, record in enumerate(records) if _answers(record, query)]
+    if not answering or answering[-1] - answering[0] >= len(answering):
+        return []
+    return [*range(answering[0]), *range(answering[-1] + 1, len(records))]
+
+
+def pinned_titles(answers: Sequence[tuple[str, Sequence[Record]]]) -> set[str]:
+    """The titles that the answers to all these queries have at one place, and that most ignore."""
+    if len({query for query, _ in answers}) < 2:
+        return set()
+    pinned = set()
+    for lists in ([found for _, found in answers], [found[::-1] for _, found in answers]):
+        for row in list(zip(*lists, strict=False))[:_MAX_PINNED]:
+            if len({record.title for record in row}) > 1:
+                break
+            if 2 * sum(_answers(row[0], query) for query, _ in answers) < len(answers):
+                pinned.add(row[0].title)
+    # Where no record shows why it matches, these may be hits of every query.
+    return pinned if any(_answers(r, query) for query, found in answers for r in found) else set()
+
+
+def with_rows(result_page: ResultPage, places: Collection[int]) -> ResultPage:
+    """The result page with only the records at these places."""
+    kept = sorted(places)
+    shown = kept if result_page.rows else []
+    return replace(
+        result_page,
+        records=tuple(result_page.records[at] for at in kept),
+        rows=tuple(result_page.rows[at] for at in shown),
+        title_elements=tuple(result_page.title_elements[at] for at in shown),
+        says_empty=result_page.says_empty or not (kept or result_page.total),
+    )
+
+
+def _answers(record: Record, query: str) -> bool:
+    return mentions(f"{record.title} {record.text}", query)
+
+
+def _rows_due(result_page: ResultPage) -> int | None:
+    """How many hits the page has by its own account."""
+    if result_page.last_row and result_page.first_row:
+        return result_page.last_row - result_page.first_row + 1
+    return result_page.total if result_page.total_kind == "exact" else None
+
+
+def _edges(records: Sequence[Record], pinned: Collection[str]) -> list[int]:
+    """The places of the pinned rows that begin and end the list, each title once."""
+    places = range(len(records))
+    ends = (
+        takewhile(lambda at: records[at].title in pinned, way) for way in (places, places[::-1])
+    )
+    return list(
+        {records[at].title: at for at in reversed([at for end in ends for at in end])}.values()
+    )
+
+
+def _kind_of_link(url: str | None) -> tuple[str | None, str]:
+    """A link's host, and its first folder if it has one."""
+    folder, slash, _ = local_part(url or "")[1:].partition("?")[0].partition("/")
+    return host_of(url or ""), folder if slash else ""
+
+
+def _is_flagged(record: Record) -> bool:
+    """Whether a JSON record has a member such as `"is_sponsored": true` or `"type": "ad"`."""
+    return any(
+        is_paid_label(name.removeprefix("is") if value == "true" else str(value)[:30])
+        for name, value in record.fields.items()
+    )
+
+
+def _shown_rows(result_page: ResultPage) -> tuple[VisibleTree, list[list[VisibleNode]]]:
+    tree = tree_of(result_page.rows[0][0].getroottree().getroot())
+    nodes = {node.element: node for node in tree.nodes}
+    return tree, [[nodes[part] for part in row if part in nodes] for row in result_page.rows]
+
+
+def _under_other_headings(
+    result_page: ResultPage, answering: set[int], count: int | None
+) -> set[int]:
+    """The places of the rows that a heading sets apart from the hits."""
+    if not result_page.rows:
+        return set()
+    tree, rows = _shown_rows(result_page)
+    ends = [max(rows[0][0].start - 200, 0), *map(row_end, rows)]
+    gaps = [tree.text[end : row[0].start].strip() for end, row in zip(ends, rows, strict=False)]
+    starts = [0, *(at for at in range(1, len(rows)) if any(map(str.isalpha, gaps[at])))]
+    if not 1 < len(starts) <= _MAX_GROUPS:
+        return set()
+    groups = [range(*pair) for pair in pairwise([*starts, len(rows)])]
+
+    def share(group: range) -> float:
+        return len(answering.intersection(group)) / len(group)
+
+    def is_announced(group: range) -> bool:
+        lines = gaps[group[0]].split("\n")[-2:]
+        return any("suggestions" in wording_hints(line) or is_paid_label(line) for line in lines)
+
+    main = max(groups, key=lambda each: (len(each) == count, not is_announced(each), share(each)))
+
+    def is_apart(group: range) -> bool:
+        is_own_list = rows[group[0]][0].parent is not rows[main[0]][0].parent
+        ignores_query = share(main) >= _NEARLY_ALL and share(group) < 0.5
+        if len(main) == count:
+            return True
+        if is_announced(group):
+            return ignores_query or (is_own_list and (group[0] > main[0] or share(group) < 1))
+        return ignores_query and "about_search" not in wording_hints(gaps[group[0]][-200:])
+
+    return {at for group in groups if group is not main and is_apart(group) for at in group}
