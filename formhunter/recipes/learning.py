@@ -211,17 +211,19 @@ def _extras(recipe: Recipe, fruitful: Sequence[Probe], controls: Sequence[Probe]
         else:
             counts = read_statements(listed.frame, query).counts
             other_counts = [count_wording(listed.frame, c, query) for c in counts if c.value]
+    counted = (listed.records for _, listed in lists if listed.total == len(listed.records))
+    pinned = pinned_titles(answers) - {record.title for found in counted for record in found}
     return {
         "other_counts": tuple(dict.fromkeys(other_counts))[:20],
-        "pinned": tuple(sorted(pinned_titles(answers))),
-        "sells_rows": any(_has_sold_rows(listed, query) for query, listed in lists),
+        "pinned": tuple(sorted(pinned)),
+        "sells_rows": any(_has_sold_rows(listed, query, pinned) for query, listed in lists),
     }
 
 
-def _has_sold_rows(listed: ResultPage, query: str) -> bool:
-    """Whether the promoted rows ignore the query, where all the others mention it."""
+def _has_sold_rows(listed: ResultPage, query: str, pinned: Collection[str]) -> bool:
+    """Whether promoted rows that come and go ignore the query, where all the others mention it."""
     promoted = promoted_rows(listed)
-    paid = [listed.records[at] for at in promoted]
+    paid = [listed.records[at] for at in promoted if listed.records[at].title not in pinned]
     plain = [record for at, record in enumerate(listed.records) if at not in promoted]
     is_extra = bool(paid) and listed.total != len(listed.records)
     return is_extra and matching_share(plain, query) == 1 and not matching_share(paid, query)

@@ -14,7 +14,7 @@ from formhunter.results.model import Record, ResultPage
 from formhunter.results.records.intruders import is_paid_label, is_promoted
 from formhunter.results.records.regions import row_end
 from formhunter.results.records.tree import VisibleNode, VisibleTree, tree_of, wording_hints
-from formhunter.results.shown_records import local_part
+from formhunter.results.shown_records import local_part, matching_share
 
 _NEARLY_ALL = 0.8
 _MAX_GROUPS = 4
@@ -46,11 +46,11 @@ def only_hits(
     extra = apart | (fixed - answering)
     if shows_match or sells_rows:
         extra |= promoted - answering
-    urls = {records[at].url for at in plain} - {None}
-    kinds = set(map(_kind_of_link, urls))
+    listed = {(records[at].title, records[at].url) for at in plain if records[at].url}
+    kinds = {_kind_of_link(url) for _, url in listed}
     for at in promoted | fixed:
-        is_foreign = len(kinds) == 1 and _kind_of_link(records[at].url) not in kinds
-        if is_foreign or records[at].url in urls:
+        is_foreign = len(kinds) == 1 < len(listed) and _kind_of_link(records[at].url) not in kinds
+        if is_foreign or (records[at].title, records[at].url) in listed:
             extra.add(at)
     return with_rows(result_page, places - extra)
 
@@ -82,8 +82,10 @@ def pinned_titles(answers: Sequence[tuple[str, Sequence[Record]]]) -> set[str]:
                 break
             if 2 * sum(_answers(row[0], query) for query, _ in answers) < len(answers):
                 pinned.add(row[0].title)
-    # Where no record shows why it matches, these may be hits of every query.
-    return pinned if any(_answers(r, query) for query, found in answers for r in found) else set()
+    # Where hits need not show why they match, these may be hits of every query.
+    others = [(query, [r for r in found if r.title not in pinned]) for query, found in answers]
+    unexplained = sum(matching_share(found, query) < _NEARLY_ALL for query, found in others)
+    return pinned if unexplained < 2 else set()
 
 
 def with_rows(result_page: ResultPage, places: Collection[int]) -> ResultPage:
@@ -167,8 +169,8 @@ def _under_other_headings(
     def is_apart(group: range) -> bool:
         is_own_list = rows[group[0]][0].parent is not rows[main[0]][0].parent
         ignores_query = share(main) >= _NEARLY_ALL and share(group) < 0.5
-        if len(main) == count:
-            return True
+        if len(main) == count:  # unless that is only the count of one section
+            return share(group) < 1 or is_announced(group)
         if is_announced(group):
             return ignores_query or (is_own_list and (group[0] > main[0] or share(group) < 1))
         return ignores_query and "about_search" not in wording_hints(gaps[group[0]][-200:])

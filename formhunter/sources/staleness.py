@@ -21,6 +21,7 @@ from formhunter.page.visible import text_of
 from formhunter.recipes import Recipe, Sample, StaleRecipeError, freshness
 from formhunter.recipes.freshness import Seen
 from formhunter.recipes.learning import finish_recipe
+from formhunter.recipes.reading import read_by_layouts
 from formhunter.recipes.requests import Values, complete, constraints, path_of
 from formhunter.recipes.result_page import annotated, read_result_page
 from formhunter.results import read_probe
@@ -31,7 +32,7 @@ from formhunter.results.outline import outline_of
 from formhunter.results.probe_set import same_records
 from formhunter.results.records.hit_count import read_statements
 from formhunter.results.shown_records import matching_share
-from formhunter.results.stand_ins import makes_up_records, notices_of, respelling
+from formhunter.results.stand_ins import makes_up_records, masked, notices_of, respelling
 from formhunter.sources.transports import Transport, refuse_failure
 
 _SAMPLES_TRIED = 3
@@ -176,8 +177,7 @@ class StalenessCheck:
         page = seen.result_page
         if not page.is_list:
             return page
-        notices = notices_of(seen.answer, page) if is_first else ()
-        instead = respelling(page.records, notices, " ".join(typed))
+        instead = await self._respelling(seen, " ".join(typed)) if is_first and may_ask else None
         if not (instead or freshness.are_recommendations(self.recipe, page, typed)):
             is_plain = self._is_trusted or not may_ask or freshness.shows_query(page, typed)
             if is_plain or (page.total and not is_first) or not await self._is_like_nonsense(seen):
@@ -195,10 +195,24 @@ class StalenessCheck:
         self._compared.add(seen.wording)
         if not (nonsense and nonsense.result_page.records):
             return False
+        return freshness.is_like_nonsense(self.recipe, seen, nonsense, await self._usual(seen))
+
+    async def _respelling(self, seen: Seen, query: str) -> str | None:
+        """The words that the source says it has answered in place of the query."""
+        records, notices = seen.result_page.records, notices_of(seen.answer, seen.result_page)
+        instead = respelling(records, notices, query)
+        if not instead or self._is_trusted:
+            return instead
+        # The site's template may happen to have a word like the query.
+        usual = (await self._usual()).wording
+        return respelling(records, [n for n in notices if masked(n, query) not in usual], query)
+
+    async def _usual(self, doubted: Seen | None = None) -> Seen:
+        """A recent answer to a sample, which shows how hits are presented."""
         if not self._sample or self._session.requests >= self._trusted_until:
-            await self.check_samples(self.recipe.samples, seen.result_page)
+            await self.check_samples(self.recipe.samples, doubted.result_page if doubted else None)
         assert self._sample is not None
-        return freshness.is_like_nonsense(self.recipe, seen, nonsense, self._sample)
+        return self._sample
 
     async def _is_filler(self, seen: Seen) -> bool:
         """Whether a sample's unknown records are only what the source shows for any word."""
@@ -239,7 +253,9 @@ class StalenessCheck:
         self._has_sought_pinned = True
         answers = [(query, records)]
         for sample in others[:2]:
-            answers.append((sample.words, await self.listed_records(sample)))
+            answer = await self._transport.ask(sample.values)
+            if self.read(answer).is_list:
+                answers.append((sample.words, read_by_layouts(answer.page, recipe.layouts).records))
         if pinned := pinned_titles(answers):
             self.recipe = recipe.model_copy(update={"pinned": (*recipe.pinned, *sorted(pinned))})
         return bool(pinned)

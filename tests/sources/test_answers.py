@@ -192,4 +192,4 @@ async def test_a_recipe_from_lone_hits_is_finished_by_its_first_list(serve):
     await library.finds_just_its_hits("the", "dickens")
     assert library.recipe.has_seen_list
     (page,) = await library.ask("dickens")
-    assert page.records[0].fields["year"] == library.hits("dickens")[0]["year"]
+    assert page.records[0].fields["year"] == int(library.hits("dickens")[0]["year"])
