@@ -106,12 +106,19 @@ def _titled(page: Page, tree: VisibleTree, layout: HtmlLayout) -> dict[HtmlEleme
     found = {}
     outer = None
     for head in select(page.root, layout.record):
+        if len(layout.headings) > 1 and _spans_table(head):
+            continue
         # Looking into records inside records would take time by the square of their depth.
         if head in shown and (outer is None or outer not in islice(head.iterancestors(), 64)):
             titles = (title for path in layout.titles for title in select(head, path))
             if (title := next((t for t in titles if t in shown), None)) is not None:
                 found[outer := head] = title
     return found
+
+
+def _spans_table(row: HtmlElement) -> bool:
+    """Whether a table's row is one wide cell, as a pager, a heading or a notice is."""
+    return row.tag == "tr" and len(row) == 1 and row[0].get("colspan", "1") != "1"
 
 
 def _read_rows(

@@ -78,3 +78,10 @@ def test_what_a_count_in_json_says(members, total, kind, first_row):
 )
 def test_a_total_in_a_header(headers, total):
     assert with_header_total(find_records(Page(URL, json.dumps(ITEMS))), headers).total == total
+
+
+def test_a_pager_inside_the_table_is_no_record():
+    layout = HtmlLayout(record="//table/tr", titles=("./td[1]",), headings=("Title", "Year"))
+    rows = "<tr><td>Harbour chart</td><td>1931</td></tr><tr><td colspan=2>1 <a href=?p=2>2</a></tr>"
+    page = Page(URL, f"<table><tr><th>Title</th><th>Year</th></tr>{rows}</table>")
+    assert [record.title for record in read_by_layouts(page, [layout]).records] == ["Harbour chart"]
