@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 
 NO_ANSWER = 1
+PARTIAL = 3
 _TABLE_FIELDS = 4
 
 
@@ -40,7 +41,7 @@ class Command(command.Command):
             metavar="NAME=VALUE",
             help="such as author=Austen, year=1950..1970 or salary=50000..; repeatable",
         )
-        add("--limit", metavar="N", help="page until there are N hits (default: all first pages)")
+        add("--limit", metavar="N", help="page until there are N hits (default: a page a source)")
         add("--deadline", metavar="SECONDS", help="how long to wait for the sources")
         add("--json", action="store_true", help="print a JSON line a hit")
         add("--csv", action="store_true", help="print CSV")
@@ -84,13 +85,30 @@ class Command(command.Command):
         elif result.hits:
             _print_table(result.hits)
         sys.stdout.flush()
-        _report(result, is_limited=limit is not None)
-        if not result.is_answered:
-            self.exitcode = NO_ANSWER
+        _report(result, limit)
+        self.exitcode = _exit_status(result)
+
+
+def _exit_status(result: "SearchResult") -> int:
+    if not result.is_answered:
+        return NO_ANSWER
+    return PARTIAL if result.is_partial else 0
 
 
 def _field_names(hits: Sequence["Hit"]) -> list[str]:
-    return [name for name, _ in Counter(name for hit in hits for name in hit.fields).most_common()]
+    return [name for name, _ in Counter(name for hit in hits for name in _names(hit)).most_common()]
+
+
+def _names(hit: "Hit") -> dict[str, None]:
+    return dict.fromkeys(
+        name for fields in (hit.fields, *(o.fields for o in hit.sources)) for name in fields
+    )
+
+
+def _by_source(hit: "Hit", name: str) -> str:
+    """Each source's own value with its site, if several sources have the hit."""
+    owners = [each for each in hit.sources if name in each.fields and len(hit.sources) > 1]
+    return "; ".join(f"{each.fields[name]} ({each.site})" for each in owners)
 
 
 def _print_table(hits: Sequence["Hit"]) -> None:
@@ -98,7 +116,7 @@ def _print_table(hits: Sequence["Hit"]) -> None:
     rows = [
         (
             hit.title + (f" [{', '.join(hit.unchecked)} unchecked]" if hit.unchecked else ""),
-            *(hit.fields.get(name) for name in names),
+            *(_by_source(hit, name) or hit.fields.get(name) for name in names),
             " ".join(origin.url or origin.site for origin in hit.sources),
         )
         for hit in hits
@@ -112,24 +130,35 @@ def _print_csv(hits: Sequence["Hit"]) -> None:
     names = _field_names(hits)
     own = ("score", "unchecked", "sources", "sites", "urls")
     headings = (f"fields.{name}" if name in ("title", *own) else name for name in names)
-    rows: list[Sequence[object]] = [("title", *headings, *own)]
+    owned = [name for name in names if any(_by_source(hit, name) for hit in hits)]
+    rows: list[Sequence[object]] = [("title", *headings, *own, *(f"sources.{n}" for n in owned))]
     for hit in hits:
         origins = zip(*((each.id, each.site, each.url or "-") for each in hit.sources), strict=True)
         cells = (hit.fields.get(name) for name in names)
-        rows.append((hit.title, *cells, hit.score, *map(" ".join, (hit.unchecked, *origins))))
+        lists = map(" ".join, (hit.unchecked, *origins))
+        rows.append((hit.title, *cells, hit.score, *lists, *(_by_source(hit, n) for n in owned)))
     text = io.StringIO()
     csv.writer(text).writerows([neutralise(printable(cell)) for cell in row] for row in rows)
     sys.stdout.buffer.write(text.getvalue().encode())
 
 
-def _report(result: "SearchResult", *, is_limited: bool) -> None:
+def _report(result: "SearchResult", limit: int | None) -> None:
     outcomes = result.outcomes
     for outcome in outcomes:
         if outcome.detail:
             status = outcome.status.replace("_", " ")
+            if outcome.status == "answered" and outcome.completeness == "partial":
+                status = "answered in part"
             command.report_error(f"{outcome.site} ({outcome.id}) {status}: {outcome.detail}")
     answered = sum(outcome.status == "answered" for outcome in outcomes)
     line = f"Hits: {len(result.hits)}. Sources that answered: {answered} of {len(outcomes)}."
-    if not is_limited and any(outcome.has_more for outcome in outcomes):
+    has_more = any(outcome.has_more and outcome.status == "answered" for outcome in outcomes)
+    if limit is None and has_more:
         line += " These are their first pages; --limit N fetches more."
+    elif len(result.hits) == limit and (has_more or sum(o.records for o in outcomes) > limit):
+        line += " The limit was reached; a higher one may find more."
+    if result.is_partial:
+        line += " Not everything was searched, so hits may be missing."
+    elif not (has_more or result.is_exhaustive):
+        line += " It is not known whether these are all."
     print(line, file=sys.stderr)

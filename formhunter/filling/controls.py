@@ -22,6 +22,8 @@ _NUMBER = re.compile(r"\d[\d,. ]{0,20}")
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]")
 _STARRED = re.compile(r"^\s*[*\uff0a]|[*\uff0a][\s:\uff1a)]*$")
 _COUNTED = re.compile(r"\s*[(\[](\d{1,9})[)\]]$")
+_FRAMED = re.compile(r"[-\u2013\u2014=*<\[].*[-\u2013\u2014=*>\]]|.*(?::|\.\.\.|…)")
+_NO_VALUE = re.compile(r"-\d+|[\W_]+|_*(?:none|null|nil|undefined|default)_*")
 _FRACTION = re.compile(r"[.,]\d{1,2}$")
 
 _LONGEST_PATTERN = 300
@@ -175,9 +177,26 @@ def open_option(control: Control) -> Option | None:
             return option
     if blank := next((option for option in options if not option.value.strip()), None):
         return blank
-    if options and not required and is_prompt(options[0]):
+    if options and not required and (is_prompt(options[0]) or has_caption(control)):
         return options[0]
     return None
+
+
+def has_caption(control: Control) -> bool:
+    """Whether a select's first option only names it, as "Location" with the value -1 does."""
+    if control.type != "select" or len(control.options) < 2:
+        return False
+    first, *others = control.options
+    said, value = words(first.label), first.value.strip().lower()
+    if any(map(str.isdecimal, said)):
+        return False
+    if said and any(said == list(name_words(t)) for t in (*captions(control), control.name)):
+        return True
+    if _FRAMED.fullmatch(first.label) and not _FRAMED.fullmatch(others[0].label):
+        return True
+    if value.isdecimal():  # a number among names
+        return not any(each.value.isdecimal() for each in others)
+    return bool(_NO_VALUE.fullmatch(value)) and words(value) != said
 
 
 def is_prompt(option: Option) -> bool:

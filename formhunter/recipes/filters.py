@@ -1,9 +1,67 @@
 """What a source has been shown to do with the fields of its form."""
 
+from datetime import date, timedelta
+from typing import Literal
+
+from pydantic import Field
+
+from formhunter.filling.meanings import Bound
 from formhunter.recipes.parts import Part
+
+LEFT_OUT = "\0"
+"""As the value of a choice in a query: the request does not have the field at all."""
+
+_LIFETIME = timedelta(days=7)
+
+Effect = Literal[
+    # It keeps every record that fits.
+    "words",  # those that have the words, in any order
+    "contains",  # those that have the text
+    "option",  # those that show the option's label
+    "overlap",  # those whose value or span reaches the bound
+    "beyond",  # those whose value or span passes the bound
+    "applied",  # it narrows the answer, but records do not show by what
+    # It may lose records that fit.
+    "exact",  # it takes only a whole value
+    "lower_end",  # it compares a span's lower end with a least value
+    "upper_end",  # it compares a span's upper end with a greatest value
+    "loses",  # a known record was not found by its own value
+    "unknown",
+    "ignored",
+    # What lifts a choice that narrows every query.
+    "blank",
+    "left_out",
+]
+LOSSLESS: frozenset[Effect] = frozenset(
+    {"words", "contains", "option", "overlap", "beyond", "applied"}
+)
+
+
+class Way(Part):
+    """One use of a form's field."""
+
+    field: str
+    use: Literal["own", "keyword", "added_keyword", "lift"] = "own"
+    """As the attribute's own field; as a keyword box, for a value alone or after other words; or
+    as a choice that is to restrict nothing."""
+    key: str | None = None
+    """Where the source's records show the attribute, if they do."""
+    bound: Bound | None = None
+    is_year: bool = False
+    picked: dict[str, str] = Field(default_factory=dict)
+    """The option of the picker that gives the field this meaning."""
 
 
 class Filter(Part):
     """What test queries showed about one way to ask for an attribute."""
 
-    field: str
+    way: Way
+    effect: Effect
+    operator: dict[str, str] = Field(default_factory=dict)
+    """The option of another field, without which it has not this effect."""
+    tested: date = Field(default_factory=date.today)
+
+    @property
+    def is_current(self) -> bool:
+        """Whether it may be believed without a new test. A site may change unseen."""
+        return date.today() - self.tested <= _LIFETIME

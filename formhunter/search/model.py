@@ -28,7 +28,7 @@ class Question:
     fields: Mapping[str, str | Range] = field(default_factory=dict)
     """What is wanted of each attribute, by its name in the topic's global schema."""
     limit: int | None = None
-    """The most hits wanted. Without it, the whole first page of every source."""
+    """The most hits wanted. Without it, a page of hits from every source."""
     sources: tuple[str, ...] = ()
     """The IDs of the only sources to ask. With them, `topic` may be empty."""
 
@@ -53,7 +53,7 @@ class Hit:
     score: float
     sources: tuple[Origin, ...]
     unchecked: tuple[str, ...] = ()
-    """The fields asked for that no source could search and the record does not show."""
+    """The fields asked for that no record shows, and no source is known to have applied."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +69,10 @@ class Outcome:
     detail: str = ""
     has_more: bool = False
     """It has pages that were not fetched."""
+    completeness: Literal["complete", "partial", "unknown"] = "unknown"
+    """Whether it gave all its hits. One that was asked no further is unknown, not partial."""
+    reason: str = ""
+    """A stable code for the proof or the cause."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +87,16 @@ class SearchResult:
     def is_complete(self) -> bool:
         """Whether no source is still being waited for."""
         return all(outcome.status != "waiting" for outcome in self.outcomes)
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether hits are known or likely to be missing, within the limit."""
+        return any(outcome.completeness == "partial" for outcome in self.outcomes)
+
+    @property
+    def is_exhaustive(self) -> bool:
+        """Whether every source has been shown to have no further hit."""
+        return all(outcome.completeness == "complete" for outcome in self.outcomes)
 
     @property
     def is_answered(self) -> bool:

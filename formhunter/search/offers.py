@@ -8,17 +8,15 @@ from itertools import chain
 
 from formhunter.common.text import squash, text_key
 from formhunter.common.word_lists import entry_set, phrases
-from formhunter.filling.controls import says, starts_with
+from formhunter.filling.controls import has_caption, says, starts_with
 from formhunter.filling.meanings import Bound
 from formhunter.prequery.fields import names_personal_detail
 from formhunter.recipes import Recipe, RecipeField
 from formhunter.recipes.model import Choice
 from formhunter.search.field_matching import FieldEvidence, field_name, match_key
+from formhunter.sources.filter_values import TITLE_KEY, control_of
 from formhunter.topics import Topic
 from formhunter.topics.model import ValueType
-
-TITLE_KEY = "title"
-"""The record key that stands for a record's own title."""
 
 _INPUT_TYPES: dict[str, ValueType] = {"number": "number", "date": "date"}
 _COUNT = re.compile(r" ?[(\[]\d{1,9}[)\]]$")
@@ -64,7 +62,7 @@ def form_offers(recipe: Recipe, topic: Topic | None) -> list[Offer]:
         if offer := _of_field(field, topic):
             _add(found, offer, field)
     for picker in recipe.fields:
-        for offer in _of_picker(picker, recipe, topic):
+        for offer in _of_picker(picker, topic):
             first = found.setdefault(match_key(offer.name), replace(offer, bindings=()))
             bindings = first.bindings + offer.bindings
             found[match_key(offer.name)] = replace(first, bindings=bindings)
@@ -133,9 +131,9 @@ def _of_field(field: RecipeField, topic: Topic | None) -> Offer | None:
     return Offer(known or name, label, bool(known), kind, identifier, options, (binding,))
 
 
-def _of_picker(picker: RecipeField, recipe: Recipe, topic: Topic | None) -> Iterator[Offer]:
+def _of_picker(picker: RecipeField, topic: Topic | None) -> Iterator[Offer]:
     meaning = picker.meaning
-    if meaning.kind != "picker" or not meaning.partner or _compares_exactly(picker, recipe):
+    if meaning.kind != "picker" or not meaning.partner:
         return
     fields = {value: name for name, value in meaning.choices.items()}
     for option in picker.options:
@@ -145,18 +143,6 @@ def _of_picker(picker: RecipeField, recipe: Recipe, topic: Topic | None) -> Iter
         known = (_known(topic, name) or _known(topic, field)) if topic else field
         binding = Binding(meaning.partner, picker=picker.name, option=option.value)
         yield Offer(known or name, option.label, bool(known), bindings=(binding,))
-
-
-def _compares_exactly(picker: RecipeField, recipe: Recipe) -> bool:
-    """Whether an operator beside the picker is left at "=".
-
-    Under that, a word of a title finds nothing.
-    """
-    place = next(at for at, field in enumerate(recipe.fields) if field is picker)
-    return any(
-        field.options and field.options[0].label.strip() in {"=", "=="}
-        for field in recipe.fields[max(0, place - 2) : place + 3]
-    )
 
 
 def _known(topic: Topic | None, name: str | None) -> str | None:
@@ -177,7 +163,10 @@ def _real_options(field: RecipeField) -> tuple[str, ...]:
 
 
 def _is_open(option: Choice, field: RecipeField) -> bool:
-    return not option.value or _restricts_nothing(option.label, option is field.options[0])
+    is_first = option is field.options[0]
+    if not option.value or (is_first and has_caption(control_of(field))):
+        return True
+    return _restricts_nothing(option.label, is_first)
 
 
 @lru_cache(maxsize=20_000)

@@ -9,13 +9,13 @@ from datetime import date
 from stdnum import isbn
 
 from formhunter.common.errors import InputError, LimitError
-from formhunter.common.text import is_unspaced, squash, words
+from formhunter.common.text import squash, words
 from formhunter.common.values import DATE, NUMBER, YEAR
 from formhunter.results.model import Record, Value
 from formhunter.search.likeness import is_same_person, name_of
 from formhunter.search.model import Question, Range
-from formhunter.search.offers import TITLE_KEY
 from formhunter.search.schema import Attribute, Schema
+from formhunter.sources.filter_values import has_words, shown_span, shown_text
 from formhunter.topics.model import ValueType
 
 _MAX_LIMIT = 10_000
@@ -35,10 +35,14 @@ class Condition:
     name: str
     type: ValueType
     wanted: str | Range
-    key: str
-    """Where the source's records show it."""
-    is_searched: bool
-    """The source itself was asked for just this."""
+    key: str | None
+    """Where the source's records show it, if they do."""
+    labels: tuple[str, ...] = ()
+    """The source's own words for what is wanted, from its options."""
+    is_sent: bool = False
+    """The source's own field for it narrows the queries."""
+    is_searched: bool = False
+    """The source was asked for just this, in a way that it has been shown to apply."""
 
 
 def parse_question(
@@ -70,19 +74,28 @@ def parse_question(
     return Question(topic, words, wanted, limit, tuple(sources))
 
 
-def unchecked_in(record: Record, conditions: Sequence[Condition]) -> tuple[str, ...] | None:
-    """The fields that nothing vouches for, or None if the record fails a condition."""
-    unchecked = []
+def has_no_words(question: Question) -> bool:
+    """Whether some text of a question is only symbols, which a source may take for "anything"."""
+    texts = (question.words, *question.fields.values())
+    return any(isinstance(text, str) and text and not words(text) for text in texts)
+
+
+def check(
+    record: Record, conditions: Sequence[Condition]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The fields that nothing vouches for, and those that the record's values contradict."""
+    unchecked, failed = [], []
     for condition in conditions:
         if isinstance(condition.wanted, Range):
             is_met = _is_within(record, condition, condition.wanted)
         else:
-            is_met = condition.is_searched or _says(record, condition, condition.wanted)
+            is_met = _says(record, condition, condition.wanted)
         if is_met is False:
-            return None
-        if is_met is None and not condition.is_searched:
+            failed.append(condition.name)
+        # A source may let a record pass because it has no value.
+        elif is_met is None and (condition.key or not condition.is_searched):
             unchecked.append(condition.name)
-    return tuple(unchecked)
+    return tuple(unchecked), tuple(failed)
 
 
 def isbn_forms(text: str) -> list[str]:
@@ -151,18 +164,22 @@ def _is_in_order(low: Value, high: Value) -> bool:
 
 def _says(record: Record, condition: Condition, wanted: str) -> bool | None:
     """Whether a record shows the wanted text, or None if it cannot tell."""
-    shown = record.title if condition.key == TITLE_KEY else record.fields.get(condition.key)
-    if shown is None:
+    text = shown_text(record, condition.key)
+    if text is None:
         return None
-    text = str(shown)
     if condition.type == "isbn":
-        return text in isbn_forms(wanted)
+        return bool({*isbn_forms(wanted)} & {*isbn_forms(text)}) if isbn.is_valid(text) else None
     if condition.type == "person" and is_same_person(name_of(wanted), name_of(text)):
         return True
-    found = f" {' '.join(words(text))}"
-    if all((word if is_unspaced(word) else f" {word}") in found for word in words(wanted)):
+    if any(has_words(text, each) for each in (wanted, *condition.labels)):
         return True
-    return None if text.endswith(("...", "…")) else False
+    if condition.type == "person":  # the value may hold only the first of several people
+        rest = record.text
+        for known in (record.title, *map(str, record.fields.values())):
+            rest = rest.replace(known, " ")
+        if has_words(rest, wanted):
+            return None
+    return None if text.endswith(("...", "…", "et al.")) else False
 
 
 def _is_within(record: Record, condition: Condition, wanted: Range) -> bool | None:
@@ -170,10 +187,7 @@ def _is_within(record: Record, condition: Condition, wanted: Range) -> bool | No
 
     A span, such as a salary's, need only overlap what is wanted.
     """
-    base = condition.key.removesuffix("_min").removesuffix("_max")
-    shown = [record.fields.get(key) for key in (f"{base}_min", f"{base}_max")]
-    if shown == [None, None]:
-        shown = [record.fields.get(base)] * 2
+    shown = shown_span(record, condition.key or condition.name)
     low, high = (_ordered(value, condition.type) for value in shown)
     if low is None and high is None:
         return None

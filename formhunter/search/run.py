@@ -4,9 +4,9 @@ import asyncio
 import logging
 import math
 import time
-from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from formhunter.catalog import Catalog, CatalogError, Source
@@ -15,12 +15,14 @@ from formhunter.catalog.opening import searchable_sources, topic_name, topic_pac
 from formhunter.common.errors import InputError
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.search.likeness import Roles, roles_of
-from formhunter.search.merging import merge, rank, terms_of
-from formhunter.search.model import Outcome, Question, SearchResult
-from formhunter.search.questions import parse_question
+from formhunter.search.merging import merge, rank
+from formhunter.search.model import Outcome, OutcomeStatus, Question, SearchResult
+from formhunter.search.open_files import sources_at_once
+from formhunter.search.questions import has_no_words, parse_question
 from formhunter.search.schema import Schema, global_schema
-from formhunter.search.source_search import SourceSearch
-from formhunter.search.translation import best_first, databases
+from formhunter.search.source_search import PagingRule, SourceSearch
+from formhunter.search.translation import Translator, databases
+from formhunter.sources.completeness import partial
 from formhunter.sources.pool import ClientPool
 from formhunter.topics import Topic
 
@@ -29,6 +31,8 @@ logger = logging.getLogger(__name__)
 _LULL = 0.04
 _LONGEST_SILENCE = 0.4
 _MAX_SCOPES = 32
+_PATIENCE = 3
+"""The most seconds to wait for an outage to end, and never more than a fifth of the deadline."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,15 +54,18 @@ class Searcher:
         self._catalog = catalog
         self._pool = pool
         self._scopes: dict[tuple[str, ...], _Scope] = {}
+        at_once = sources_at_once()
+        pool.max_idle = min(pool.max_idle, at_once // 3)
+        self._turns = asyncio.Semaphore(at_once - pool.max_idle)
 
     def schema(self, topic: str, sources: Sequence[str] = ()) -> Schema:
         """The schema of a topic's sources, or of the sources with the given IDs."""
         return self._scope(topic, sources).schema
 
     async def search(
-        self, question: Question, deadline: float | None = None
+        self, question: Question, deadline: float | None = None, *, is_streamed: bool = True
     ) -> AsyncGenerator[SearchResult]:
-        """A snapshot at once, and others as sources answer. The last is complete."""
+        """A snapshot at once, others as sources answer if `is_streamed`, and a complete one."""
         if deadline is None:
             deadline = self._settings.getfloat("FORMHUNTER_SEARCH_DEADLINE")
         if not 0 < deadline < math.inf:
@@ -74,11 +81,15 @@ class Searcher:
             return SearchResult(rank(groups, question.limit), outcomes)
 
         result = snapshot()
-        tasks = [asyncio.create_task(self._run(each, wants_more, due)) for each in searches]
+        patience = min(_PATIENCE, deadline / 5)
+        tasks = [asyncio.create_task(self._run(s, wants_more, due, patience)) for s in searches]
         try:
             yield result
             while not result.is_complete:
-                await _news(tasks, searches, result.outcomes[: len(tasks)])
+                if is_streamed:
+                    await _news(tasks, searches, result.outcomes[: len(tasks)])
+                else:
+                    await asyncio.wait(tasks)
                 result = snapshot()
                 yield result
         finally:
@@ -104,32 +115,45 @@ class Searcher:
                 f"the catalogue has no source on {topic} to search: crawl for some first"
             )
         question = parse_question(topic or "", words, fields, limit, schema, sources)
-        async with aclosing(self.search(question, deadline)) as snapshots:
+        async with aclosing(self.search(question, deadline, is_streamed=False)) as snapshots:
             result = await anext(snapshots)
             while not result.is_complete:
                 result = await anext(snapshots)
         return result
 
     async def _run(
-        self, search: SourceSearch, wants_more: Callable[[SourceSearch], bool], due: float
+        self, search: SourceSearch, wants_more: PagingRule, due: float, patience: float
     ) -> None:
+        has_begun = False
         try:
-            async with asyncio.timeout(due - time.monotonic()):
-                await search.run(self._pool, wants_more)
+            async with asyncio.timeout(due - time.monotonic()), self._turns:
+                has_begun = True
+                await search.run(self._pool, wants_more, patience)
         except TimeoutError:
             part = "only part of its answer" if search.entries else "no answer"
-            search.end("slow", f"{part} came before the deadline")
+            if has_begun:
+                search.end("slow", partial("deadline", f"{part} came before the deadline"))
+            else:
+                detail = (
+                    "not the site's fault: this process may open too few files to ask it in time"
+                )
+                search.end("failed", partial("local_fault", detail))
         except (CrawlStoppedError, asyncio.CancelledError):
-            search.end("failed", "the search was stopped")
+            search.end("failed", partial("interrupted", "the search was stopped"))
         except Exception as error:  # one source must not cost the others' answers
             logger.exception("Could not search %s", search.outcome.id)
-            search.end("failed", f"internal error: {type(error).__name__}")
+            search.end("failed", partial("local_fault", f"internal error: {type(error).__name__}"))
+        try:
+            await asyncio.to_thread(self._store, search)
+        except (CatalogError, InputError, OSError) as error:
+            logger.error("Could not store what was learned of %s: %s", search.outcome.id, error)
+
+    def _store(self, search: SourceSearch) -> None:
         if search.outcome.status == "blocked":
             period = timedelta(seconds=self._settings.getfloat("FORMHUNTER_SUSPENSION"))
-            try:
-                await asyncio.to_thread(self._catalog.suspend, search.outcome.id, period)
-            except CatalogError as error:
-                logger.error("Could not suspend %s: %s", search.outcome.id, error)
+            self._catalog.suspend(search.outcome.id, period)
+        for source, recipe in search.amended:
+            self._catalog.amend_recipe(source.id, source.recipe, recipe)
 
     def _scope(self, topic: str, ids: Sequence[str]) -> _Scope:
         """The scope of a topic or of some sources, worked out again if the sources changed."""
@@ -158,7 +182,7 @@ async def _news(
     while (await asyncio.wait(tasks, timeout=_LULL))[1]:
         earlier, latest = latest, [each.outcome for each in searches]
         if all(outcome.status != "waiting" for outcome in latest):
-            continue  # a suspension is being stored
+            continue  # what was learned is being stored
         if latest == list(shown):
             overdue = time.monotonic() + _LONGEST_SILENCE
         elif latest == earlier or time.monotonic() > overdue:
@@ -166,39 +190,50 @@ async def _news(
 
 
 def _plan(question: Question, scope: _Scope) -> tuple[list[SourceSearch], list[Outcome]]:
-    now, terms = datetime.now(UTC), terms_of(question)
+    now, translator = datetime.now(UTC), Translator(question, scope.schema, scope.topic)
     resting = {s.id: until for s in scope.sources if (until := s.suspended_until) and until > now}
     searches, unasked = [], []
     for forms in scope.databases:
-        if blocker := next((form for form in forms if form.id in resting), None):
+        if has_no_words(question):
+            outcome = _unasked(forms[0], "answered", "a query of only symbols finds nothing")
+            unasked.append(replace(outcome, completeness="complete", reason="no_words"))
+        elif blocker := next((form for form in forms if form.id in resting), None):
             detail = f"it blocked a search, and rests until {resting[blocker.id]:%F %R} UTC"
-            unasked.append(Outcome(blocker.id, blocker.site, "suspended", detail=detail))
-        elif able := best_first(question, forms, scope.schema, scope.topic):
-            searches.append(SourceSearch(able, scope.schema, scope.roles, terms))
+            unasked.append(_unasked(blocker, "suspended", detail))
+        elif able := translator.best_first(forms):
+            searches.append(SourceSearch(able, translator, scope.roles))
         else:
-            detail = "its form cannot take this query"
-            unasked.append(Outcome(forms[0].id, forms[0].site, "cannot_answer", detail=detail))
+            unasked.append(_unasked(forms[0], "cannot_answer", "its form cannot take this query"))
     usable = {form.id for forms in scope.databases for form in forms}
     for source in scope.sources:
         if source.id not in usable and (question.sources or source.status != "dead"):
             detail = "it is dead" if source.status == "dead" else "it has no usable recipe"
-            unasked.append(Outcome(source.id, source.site, "cannot_answer", detail=detail))
+            unasked.append(_unasked(source, "cannot_answer", detail))
     return searches, unasked
+
+
+def _unasked(source: Source | SearchableSource, status: OutcomeStatus, detail: str) -> Outcome:
+    return Outcome(
+        source.id, source.site, status, detail=detail, completeness="partial", reason=status
+    )
 
 
 def _make_paging_rule(
     limit: int | None, searches: Sequence[SourceSearch], roles: Roles
-) -> Callable[[SourceSearch], bool]:
-    """The rule for paging on: until a source has given its share, and the limit is filled."""
+) -> PagingRule:
+    """The rule for paging on: until a source has given its share, and the limit is filled.
+
+    With no limit, a source's share is a page of records that fit.
+    """
     is_filled = False
 
     def wants_more(search: SourceSearch) -> bool:
         nonlocal is_filled
-        if limit is None or len(search.entries) >= limit:
-            return False
-        if not is_filled:
-            entries = [entry for each in searches for entry in each.entries]
-            is_filled = len(entries) >= limit and len(merge(entries, roles)) >= limit
-        return not is_filled or len(search.entries) < limit / len(searches)
+        if limit is None:
+            return not search.has_page_of_hits
+        if not is_filled and sum(each.outcome.records for each in searches) >= limit:
+            groups = merge((entry for each in searches for entry in each.entries), roles)
+            is_filled = len(rank(groups, limit)) >= limit
+        return not is_filled or search.outcome.records < limit / len(searches)
 
     return wants_more

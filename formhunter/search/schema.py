@@ -10,7 +10,8 @@ from formhunter.common.text import fold
 from formhunter.filling.meanings import ORDERED_TYPES
 from formhunter.results.model import Value
 from formhunter.search.field_matching import FieldEvidence, match_fields, match_key
-from formhunter.search.offers import TITLE_KEY, Binding, Offer, form_offers, record_offers
+from formhunter.search.offers import Binding, Offer, form_offers, record_offers
+from formhunter.sources.filter_values import TITLE_KEY
 from formhunter.topics import Topic
 from formhunter.topics.model import ValueType
 

@@ -1,118 +1,217 @@
 """One database's part in a search."""
 
 import time
-from collections.abc import AsyncGenerator, Callable, Sequence
-from contextlib import aclosing
+from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
 from dataclasses import replace
 
+from formhunter.catalog.model import SearchableSource
 from formhunter.common.errors import InputError, LimitError
 from formhunter.net.failures import FetchError
-from formhunter.recipes import StaleRecipeError
+from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.results.model import Record, ResultPage
 from formhunter.search.likeness import Roles
-from formhunter.search.merging import RankedRecord, match_of, ranked_record
+from formhunter.search.merging import RankedRecord, match_of, ranked_record, terms_of
 from formhunter.search.model import Origin, Outcome, OutcomeStatus
-from formhunter.search.questions import unchecked_in
-from formhunter.search.schema import Schema
-from formhunter.search.translation import QueryValues, Translation
+from formhunter.search.open_files import is_out_of_files
+from formhunter.search.questions import check
+from formhunter.search.translation import QueryValues, Translation, Translator
 from formhunter.sources.client import SourceClient
+from formhunter.sources.completeness import Completeness, partial
+from formhunter.sources.filter_prober import FilterProber
+from formhunter.sources.listing import Effort
 from formhunter.sources.pool import ClientPool
+from formhunter.sources.walk import Walk
 
 _REFUSALS = frozenset({"blocked", "rate_limited", "http_403"})
+_STOPPED = Completeness("unknown", "stopped")
+_NO_LIST = "it cannot be asked for just this, and does not list all its records"
+
+PagingRule = Callable[["SourceSearch"], bool]
+
+
+async def proven_translation(
+    translator: Translator, source: SearchableSource, client: SourceClient, prober: FilterProber
+) -> Translation | None:
+    """A question as one source's queries, once each field that they use has been tested."""
+    while True:
+        translation = translator.translate(replace(source, recipe=client.recipe))
+        if not (translation and translation.untested):
+            return translation
+        await prober.prove(translation.untested[0])
 
 
 class SourceSearch:
     """The search of one database. Its entries grow as pages come, so a deadline loses none."""
 
     def __init__(
-        self, forms: Sequence[Translation], schema: Schema, roles: Roles, terms: frozenset[str]
+        self, forms: Sequence[SearchableSource], translator: Translator, roles: Roles
     ) -> None:
+        self.entries: list[RankedRecord] = []
+        """Every record that was read, with those that fail a condition."""
+        self.outcome = Outcome(forms[0].id, forms[0].site, "waiting")
+        self.amended: list[tuple[SearchableSource, Recipe]] = []
+        """Each source that was asked, and its recipe with what that has shown."""
         self._forms = forms
-        self._schema = schema
+        self._translator = translator
         self._roles = roles
-        self._terms = terms
+        self._terms = terms_of(translator.question)
         self._started = time.monotonic()
         self._seen: set[tuple[object, ...]] = set()
-        self.entries: list[RankedRecord] = []
-        self.outcome = Outcome(forms[0].source.id, forms[0].source.site, "waiting")
+        self._page_size = 0
+        self._remarks: dict[str, None] = {}
 
-    async def run(self, pool: ClientPool, wants_more: Callable[["SourceSearch"], bool]) -> None:
+    @property
+    def has_page_of_hits(self) -> bool:
+        """Whether it has as many records that fit as the source would put on a page."""
+        return self.outcome.records >= max(self._page_size, 1)
+
+    async def run(self, pool: ClientPool, wants_more: PagingRule, patience: float) -> None:
         """Ask by the best form. The next stands in for one that is stale or forbidden."""
-        passed_over = ""
-        for form in self._forms:
-            source = form.source
+        effort = Effort(patience=patience)
+        for source in self._forms:
             self.outcome = Outcome(source.id, source.site, "waiting")
             status: OutcomeStatus
             try:
                 with pool.borrow(source.recipe) as client:
-                    await self._ask(client, form, wants_more)
+                    try:
+                        end = await self._ask(client, source, wants_more, effort)
+                    finally:
+                        self.amended.append((source, client.recipe))
             except FetchError as error:
                 status = "blocked" if error.reason in _REFUSALS else "failed"
-                detail, is_the_form = error.detail, error.reason == "robots_txt"
+                end, is_the_form = partial(error.reason, error.detail), error.reason == "robots_txt"
+                if is_out_of_files(error.detail):
+                    detail = "not the site's fault: this process can open no more files"
+                    status, end = "failed", partial("local_fault", detail)
             except StaleRecipeError as error:
-                status, detail, is_the_form = "stale", error.detail, True
+                status, end, is_the_form = "stale", partial(error.reason, error.detail), True
             except (InputError, LimitError) as error:
-                status, detail, is_the_form = "failed", str(error), True
+                status, end, is_the_form = "failed", partial("bad_query", str(error)), True
             else:
-                self.end("answered", "; ".join(filter(None, (form.caveat, passed_over))))
+                is_the_form = end.reason == "cannot_answer"
+                status = "cannot_answer" if is_the_form else "answered"
+            if self.entries or not is_the_form or source is self._forms[-1]:
+                self.end(status, end)
                 return
-            if self.entries or not is_the_form or form is self._forms[-1]:
-                self.end(status, detail)
-                return
-            passed_over = f"in place of {source.id} ({status}: {detail})"
+            self._remarks = {f"in place of {source.id} ({status}: {end.detail})": None}
 
-    def end(self, status: OutcomeStatus, detail: str) -> None:
-        seconds = round(time.monotonic() - self._started, 3)
-        self.outcome = replace(self.outcome, status=status, detail=detail, seconds=seconds)
+    def end(self, status: OutcomeStatus, end: Completeness) -> None:
+        details = ("" if end.is_complete else end.detail, *self._remarks)
+        self.outcome = replace(
+            self.outcome,
+            status=status,
+            completeness=end.state,
+            reason=end.reason,
+            detail="; ".join(filter(None, details)),
+            seconds=round(time.monotonic() - self._started, 3),
+        )
 
     async def _ask(
-        self, client: SourceClient, form: Translation, wants_more: Callable[["SourceSearch"], bool]
-    ) -> None:
+        self, client: SourceClient, source: SearchableSource, wants_more: PagingRule, effort: Effort
+    ) -> Completeness:
+        prober = FilterProber(client, effort.patience)
+        form = await proven_translation(self._translator, source, client, prober)
+        if form is None:
+            return partial("cannot_answer", "its form cannot take this query")
+        if form.is_listing:
+            end = await self._list(client, prober, form, wants_more, effort)
+        else:
+            for queries in form.attempts:
+                end, titles = await self._read(client, form, queries, wants_more, effort)
+                if titles:
+                    break
+        if form.caveat and not end.is_partial:
+            return partial("partly_searched", form.caveat)
+        return end
+
+    async def _list(
+        self,
+        client: SourceClient,
+        prober: FilterProber,
+        form: Translation,
+        wants_more: PagingRule,
+        effort: Effort,
+    ) -> Completeness:
+        """Read the shortcut, and then every record. A list of all must have the known ones."""
+        if form.shortcut:
+            hasty = replace(effort, narrows=not form.attempts)
+            end, _ = await self._read(client, form, form.shortcut, wants_more, hasty)
+            if end is _STOPPED:
+                return end
         for queries in form.attempts:
-            totals: dict[int, int | None] = {}
-            async with aclosing(_in_turn(client, queries, lambda: wants_more(self))) as pages:
-                async for query, place, page, has_more in pages:
-                    self._take(page.records, place, form)
-                    totals[query] = page.total
-                    total = None if None in totals.values() else sum(filter(None, totals.values()))
-                    self.outcome = replace(
-                        self.outcome, records=len(self.entries), total=total, has_more=has_more
-                    )
-            if self._seen:
-                return
-
-    def _take(self, records: Sequence[Record], start: int, form: Translation) -> None:
-        source = form.source
-        keys = [(each.title, each.url, each.text) for each in records]
-        for place, (record, key) in enumerate(zip(records, keys, strict=True), start):
-            if key in self._seen or (unchecked := unchecked_in(record, form.conditions)) is None:
+            entries = len(self.entries)
+            try:
+                end, titles = await self._read(client, form, queries, wants_more, effort)
+            except (FetchError, StaleRecipeError) as error:
+                if len(self.entries) > entries or error.reason in _REFUSALS:
+                    raise
+                await client.check_samples()  # a source may refuse a blank query in any manner
                 continue
-            shown = Record(record.title, record.url, self._schema.renamed(record.fields))
+            if titles and (end.is_partial or end is _STOPPED):
+                return end
+            if titles and all(each.title in titles for each in await prober.known_records()):
+                return end
+        if form.shortcut or self.entries:
+            return partial("partly_searched", form.shortcut_flaw or _NO_LIST)
+        return partial("cannot_answer", _NO_LIST)
+
+    async def _read(
+        self,
+        client: SourceClient,
+        form: Translation,
+        queries: Sequence[QueryValues],
+        wants_more: PagingRule,
+        effort: Effort,
+    ) -> tuple[Completeness, set[str]]:
+        """Each query's first page, then further ones. Returns the worst end, and the titles."""
+        is_limited = self._translator.question.limit is not None
+        walks = [client.walk(values, effort) for values in queries]
+        places: dict[Walk, int] = {}
+        totals: dict[Walk, int | None] = {}
+        titles: set[str] = set()
+        unfinished = list(walks)
+        async with AsyncExitStack() as stack:
+            while unfinished:
+                walk = unfinished.pop(0)
+                if (walk in places or (places and is_limited)) and not wants_more(self):
+                    ends = (w.completeness for w in walks if w is not walk and w not in unfinished)
+                    return next((each for each in ends if each.is_partial), _STOPPED), titles
+                if walk not in places:
+                    stack.push_async_callback(walk.aclose)
+                page = await anext(walk, None) or ResultPage()
+                unfinished += [walk] * page.has_next
+                place = places.get(walk, 0)
+                places[walk] = place + len(page.records)
+                totals[walk] = totals.get(walk) if page.total is None else page.total
+                titles.update(record.title for record in page.records)
+                self._take(page, place, form)
+                total = None if None in totals.values() else sum(filter(None, totals.values()))
+                self.outcome = replace(self.outcome, total=total, has_more=bool(unfinished))
+        ends = (each.completeness for each in walks)
+        return min(ends, key=lambda each: (not each.is_partial, each.is_complete)), titles
+
+    def _take(self, page: ResultPage, start: int, form: Translation) -> None:
+        source, schema, fitting = form.source, self._translator.schema, self.outcome.records
+        if page.answered_instead:
+            remark = f"it answered for “{page.answered_instead}” instead, which was left out"
+            self._remarks[remark] = None
+        self._page_size = max(self._page_size, len(page.records))
+        keys = [_key(record) for record in page.records]
+        for place, (record, key) in enumerate(zip(page.records, keys, strict=True), start):
+            if key in self._seen:
+                continue
+            unchecked, failed = check(record, form.conditions)
+            shown = replace(record, fields=schema.renamed(record.fields), text="")
             origin = Origin(source.id, source.site, record.url)
-            match = match_of(record, self._terms)
-            self.entries.append(ranked_record(shown, origin, self._roles, place, match, unchecked))
+            match = 0 if failed else match_of(record, self._terms)
+            entry = ranked_record(shown, origin, self._roles, place, match, unchecked)
+            self.entries.append(replace(entry, failed=failed))
+            fitting += not failed
         self._seen.update(keys)
+        self.outcome = replace(self.outcome, records=fitting)
 
 
-async def _in_turn(
-    client: SourceClient, queries: Sequence[QueryValues], wants_more: Callable[[], bool]
-) -> AsyncGenerator[tuple[int, int, ResultPage, bool]]:
-    """Each query's first page, then further ones: with its query, its place, and if more remain."""
-    unfinished: dict[int, AsyncGenerator[ResultPage]] = dict(enumerate(map(client.pages, queries)))
-    streams = list(unfinished.values())
-    places: dict[int, int] = {}
-    try:
-        while unfinished:
-            for query, stream in list(unfinished.items()):
-                if query in places and not wants_more():
-                    return
-                page = await anext(stream, None)
-                if page is None or not page.has_next:
-                    del unfinished[query]
-                place = places.get(query, 0)
-                page = page or ResultPage(total=place)
-                places[query] = place + len(page.records)
-                yield query, place, page, bool(unfinished)
-    finally:
-        for stream in streams:
-            await stream.aclose()
+def _key(record: Record) -> tuple[object, ...]:
+    """What is the same whichever query finds the record. Its text may hold its rank."""
+    return record.title, record.url, tuple(record.fields.items()) or record.text, record.copy

@@ -1,34 +1,40 @@
 """From a question to the values of one source's form, and the best form of each database."""
 
-import dataclasses
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice, product
 from math import prod
-
-from rapidfuzz import fuzz
+from typing import Literal
 
 from formhunter.catalog.model import SearchableSource
-from formhunter.common.text import name_words, words
 from formhunter.common.urls import origin_of
-from formhunter.filling.controls import amount, label_and_count, open_option, real_options
-from formhunter.filling.meanings import KEYWORD, Bound
-from formhunter.forms.model import Control, Option
+from formhunter.common.word_lists import word_lists
+from formhunter.filling.controls import label_and_count, open_option, real_options
+from formhunter.filling.meanings import KEYWORD
 from formhunter.recipes import Recipe, RecipeField
+from formhunter.recipes.filters import LEFT_OUT, LOSSLESS, Effect, Filter, Way
 from formhunter.recipes.requests import path_of
-from formhunter.results.model import Value
 from formhunter.search.model import Question, Range
-from formhunter.search.offers import TITLE_KEY, Binding
+from formhunter.search.offers import Binding
 from formhunter.search.questions import Condition, isbn_forms
 from formhunter.search.schema import Attribute, Schema
+from formhunter.sources.filter_values import (
+    TITLE_KEY,
+    bound_setting,
+    control_of,
+    is_operator,
+    moved,
+    nearest_options,
+    terms,
+)
 from formhunter.topics import Topic
 
-_MAX_QUERIES = 12
+_MAX_QUERIES = 1000
 QueryValues = dict[str, str]
 """What to type or choose, by field name."""
-
-_NEAR = 88
+_Part = list[QueryValues]
+"""For one part of a question, the settings of which a record need meet only one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,77 +49,281 @@ class Translation:
     """The words, if there are any, go to a box that searches every field."""
     caveat: str = ""
     """What the queries leave out."""
+    untested: tuple[Way, ...] = ()
+    """The ways that it takes to work. It holds only once they are tested, and none is left."""
+    is_listing: bool = False
+    """Nothing of the question can be sent without loss, so the attempts ask for every record."""
+    shortcut: tuple[QueryValues, ...] = ()
+    """For a listing, queries that find hits sooner, but may miss some."""
+    shortcut_flaw: str = ""
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
+class Translator:
+    """Puts one question to any of its sources."""
+
+    question: Question
+    schema: Schema
+    topic: Topic | None = None
+
+    def translate(self, source: SearchableSource) -> Translation | None:
+        """The source's queries. None if it can neither be asked nor show what is asked."""
+        return _Draft(self, source).finish()
+
+    def best_first(self, forms: Sequence[SearchableSource]) -> list[SearchableSource]:
+        """Those of one database's forms that can take the question, best first."""
+        translations = sorted(filter(None, map(self.translate, forms)), key=_cost)
+        return [each.source for each in translations]
+
+
 class _Draft:
-    """For each part of the question, the settings of which any one will do."""
+    """A translation that is being made. A field is sent only in a way that loses no hit."""
 
-    parts: list[list[QueryValues]] = dataclasses.field(default_factory=list)
-    taken: set[str] = dataclasses.field(default_factory=set)
+    def __init__(self, translator: Translator, source: SearchableSource) -> None:
+        self._question, self._schema = translator.question, translator.schema
+        self._topic, self._source, self._recipe = translator.topic, source, source.recipe
+        self._box, self._picked = _keyword_box(source.recipe)
+        self._numbers = isbn_forms(self._question.words)
+        is_number = self._numbers and not self._question.fields
+        self._words = self._numbers[0] if is_number else self._question.words
+        self._parts: list[_Part] = []
+        self._lossy: dict[str, _Part] = {}
+        """By attribute, what might be sent for it if a loss of hits is accepted."""
+        self._untested: list[Way] = []
+        self._caveats: list[str] = []
+        self._is_folded = False
 
-    def add(self, alternatives: list[QueryValues]) -> None:
-        self.parts.append(alternatives)
-        self.taken.update(*alternatives)
-
-
-def translate(
-    question: Question, source: SearchableSource, schema: Schema, topic: Topic | None = None
-) -> Translation | None:
-    """The queries that put a question to one source.
-
-    It is None if the form cannot take the words, or can take nothing that is asked.
-    """
-    recipe = source.recipe
-    draft, conditions, spare = _Draft(), [], []
-    box, picked = _keyword_box(recipe)
-    reserved = {box} if box and question.words else set()
-    numbers = isbn_forms(question.words)
-    for name, wanted in question.fields.items():
-        attribute = schema.attribute(name) or Attribute(name, name)
-        taken = draft.taken | reserved
-        bindings = [b for b in schema.bindings(source.id, name) if b.field not in taken]
-        if isinstance(wanted, Range):
-            settings, is_exact = _range_settings(recipe, bindings, attribute, wanted)
+    def finish(self) -> Translation | None:
+        conditions = [self._condition(*pair) for pair in self._question.fields.items()]
+        for condition in conditions:
+            if not (condition.is_sent or self._is_folded):
+                self._fold(condition)
+        if self._words:
+            if not (keywords := self._word_settings()):
+                return None
+            self._parts.append(keywords)
+        is_listing, shortcut, flaw = not self._parts, tuple[QueryValues, ...](), ""
+        if is_listing and self._lossy:
+            name, part = next(iter(self._lossy.items()))
+            shortcut = self._queries([part])
+            flaw = f"it has no way to search by {name} that is known to find every hit"
+        if not is_listing:
+            attempts = [self._queries(self._parts)]
+            attempts += [_respelled(attempts[0], self._numbers[0], n) for n in self._numbers[1:]]
+        elif any(condition.key for condition in conditions):
+            attempts = [self._queries([[blanket]]) for blanket in self._blankets()]
+        elif shortcut:
+            attempts = []
         else:
-            if attribute.type == "isbn" and (numbers := isbn_forms(wanted)):
-                wanted = numbers[0]
-            settings = _text_settings(recipe, bindings, wanted)
-            is_exact = bool(settings)
-            spare += [] if settings else [wanted]
-        if settings:
-            draft.add(settings)
-        key = schema.record_key(source.id, name) or name
-        conditions.append(Condition(name, attribute.type, wanted, key, is_exact))
+            return None
+        return Translation(
+            self._source,
+            tuple(each for at, each in enumerate(attempts) if each not in attempts[:at]),
+            tuple(conditions),
+            has_keyword_box=bool(self._box) or not self._words,
+            caveat="; ".join(dict.fromkeys(self._caveats)),
+            untested=tuple(self._untested),
+            is_listing=is_listing,
+            shortcut=shortcut,
+            shortcut_flaw=flaw,
+        )
 
-    words = numbers[0] if isbn_forms(question.words) and not question.fields else question.words
-    keywords: list[list[QueryValues]] = [[{}]]
-    if box and box not in draft.taken and (words or spare):
-        # Some sources take several words for one phrase, and then find nothing.
-        texts = dict.fromkeys([" ".join([words, *spare]).strip(), words or spare[0]])
-        keywords = [[{**picked, box: text}] for text in texts]
-    elif words:
-        keywords = [_word_settings(words, source, schema, draft.taken)]
-    if not keywords[0] or not (draft.parts or keywords[0][0]):
-        return None
+    @property
+    def _taken(self) -> set[str]:
+        return {name for part in self._parts for settings in part for name in settings}
 
-    used = draft.taken.union(*keywords[0])
-    forced = {name: v for name, v in _compulsory(source, schema).items() if name not in used}
-    pinned = [pair for pair in _dependent_choices(recipe, topic) if pair[1].name in forced]
-    for parent, _ in pinned:
-        forced.pop(parent.name, None)
-    parts = [*draft.parts, *([{name: v} for v in values] for name, values in forced.items())]
-    attempts = [_queries([*parts, each]) for each in keywords]
-    attempts += [_respelled(attempts[0], numbers[0], other) for other in numbers[1:]]
-    caveats = [
-        f"only the choices of {child.label or child.name} that its form first shows were searched"
-        for _, child in pinned
-    ]
-    if (count := prod(map(len, [*parts, keywords[0]]))) > _MAX_QUERIES:
-        caveats.append(f"only {_MAX_QUERIES} of its {count} choices were searched")
-    distinct = tuple(each for at, each in enumerate(attempts) if each not in attempts[:at])
-    has_box = bool(box) or not words
-    return Translation(source, distinct, tuple(conditions), has_box, "; ".join(caveats))
+    def _filter(self, way: Way, hoped: Effect) -> Filter:
+        """What the way has been shown to do, or else what a test is hoped to show."""
+        for known in self._recipe.filters:
+            if known.way == way and known.is_current:
+                return known
+        self._untested.append(way)
+        return Filter(way=way, effect=hoped)
+
+    def _condition(self, name: str, wanted: str | Range) -> Condition:
+        """Send what the attribute's own fields can take, and say what is left to check."""
+        attribute = self._schema.attribute(name) or Attribute(name, name)
+        key = self._schema.record_key(self._source.id, name)
+        if attribute.type == "isbn" and (numbers := isbn_forms(str(wanted))):
+            self._numbers, wanted = numbers, numbers[0]
+        condition = Condition(name, attribute.type, wanted, key)
+        taken = self._taken | ({self._box} if self._words else set())
+        bindings = [b for b in self._schema.bindings(self._source.id, name) if b.field not in taken]
+        if isinstance(wanted, Range):
+            condition = self._send_bounds(condition, wanted, bindings)
+        for binding in bindings:
+            if not (binding.bound or condition.is_sent) and (text := _as_text(condition)):
+                way = Way(field=binding.field, key=key, picked=_picked(binding))
+                is_box = self._recipe.field_named(way.field).is_text_box
+                condition = (self._send_text if is_box else self._send_option)(condition, way, text)
+        return condition
+
+    def _send_text(self, condition: Condition, way: Way, text: str) -> Condition:
+        found = self._filter(way, "words")
+        is_whole = found.effect == "exact" and condition.type in ("isbn", "year", "number")
+        if found.effect in LOSSLESS or is_whole:
+            typed = _safe_text(condition, text, found.effect)
+            self._parts.append([{**way.picked, **found.operator, way.field: typed}])
+            return replace(condition, is_sent=True, is_searched=typed == text)
+        if found.effect != "ignored":
+            self._lossy[condition.name] = [{**way.picked, **found.operator, way.field: text}]
+        return condition
+
+    def _send_option(self, condition: Condition, way: Way, text: str) -> Condition:
+        options = nearest_options(self._recipe.field_named(way.field), text)
+        if not options:
+            return condition
+        labels = tuple(label_and_count(each)[0] for each in options)
+        part, effect = [{way.field: o.value} for o in options], self._filter(way, "option").effect
+        if effect in LOSSLESS:
+            self._parts.append(part)
+            # Records may show a town where the options are regions.
+            key = None if effect == "applied" else condition.key
+            return replace(condition, key=key, labels=labels, is_sent=True, is_searched=True)
+        if effect != "ignored":
+            self._lossy[condition.name] = part
+        return replace(condition, labels=labels)
+
+    def _send_bounds(
+        self, condition: Condition, wanted: Range, bindings: Sequence[Binding]
+    ) -> Condition:
+        ends = {"start": wanted.least, "end": wanted.most}
+        unmet = {bound for bound, value in ends.items() if value is not None}
+        safe: QueryValues = {}
+        lossy: QueryValues = {}
+        for binding in bindings:
+            if binding.bound is None or (value := ends[binding.bound]) is None:
+                continue
+            field, is_year = self._recipe.field_named(binding.field), condition.type == "year"
+            way = Way(field=field.name, key=condition.key, bound=binding.bound, is_year=is_year)
+            if not bound_setting(field, way, value):
+                continue
+            effect = self._filter(way, "overlap").effect
+            if effect == "applied" and condition.type == "salary":
+                effect = "unknown"  # it may compare either end of a span that is not shown
+            outward = -1 if binding.bound == "start" else 1
+            setting = bound_setting(
+                field, way, moved(value, outward) if effect == "beyond" else value
+            )
+            if setting and effect != "ignored":
+                (safe if effect in LOSSLESS else lossy)[field.name] = setting[0]
+                if effect in LOSSLESS and setting[1] == value:
+                    unmet.discard(binding.bound)
+        if safe:
+            self._parts.append([safe])
+        elif lossy:
+            self._lossy[condition.name] = [lossy]
+        return replace(condition, is_sent=bool(safe), is_searched=not unmet)
+
+    def _fold(self, condition: Condition) -> None:
+        """Put a field's value in the keyword box, if that finds the records that have it."""
+        box, text = self._box, condition.wanted
+        if box is None or box in self._taken or not isinstance(text, str):
+            return
+        use: Literal["added_keyword", "keyword"] = "added_keyword" if self._words else "keyword"
+        way = Way(field=box, use=use, key=condition.key, picked=self._picked)
+        effect = self._filter(way, "words").effect if condition.key else "unknown"
+        if effect not in LOSSLESS:
+            self._lossy.setdefault(condition.name, [{**self._picked, box: text}])
+        elif self._words:
+            self._words += f" {_safe_text(condition, text, effect)}"
+        else:
+            self._parts.append([{**self._picked, box: _safe_text(condition, text, effect)}])
+        self._is_folded = effect in LOSSLESS
+
+    def _word_settings(self) -> _Part:
+        """The words in the keyword box, or else as a title, as a person or in the main field."""
+        if self._box:
+            return [{**self._picked, self._box: self._words}]
+        schema, source, settings = self._schema, self._source, []
+        for attribute in schema.attributes:
+            if isbn_forms(self._words):
+                is_likely = attribute.type == "isbn"
+            else:
+                is_title = schema.record_key(source.id, attribute.name) == TITLE_KEY
+                is_likely = is_title or attribute.type == "person"
+            if is_likely:
+                key = schema.record_key(source.id, attribute.name)
+                settings += self._words_in(schema.bindings(source.id, attribute.name), key)
+        return settings or self._words_in([Binding(self._recipe.query_field)], None)
+
+    def _words_in(self, bindings: Sequence[Binding], key: str | None) -> _Part:
+        """The words in the first of these fields that is free, and that the source heeds."""
+        for binding in bindings:
+            field, picked = self._recipe.field_named(binding.field), _picked(binding)
+            if binding.bound or field.name in self._taken:
+                continue
+            if not field.is_text_box:
+                return [{field.name: each.value} for each in nearest_options(field, self._words)]
+            if field.name == self._recipe.query_field:
+                return [{**picked, field.name: self._words}]
+            found = self._filter(Way(field=field.name, key=key, picked=picked), "words")
+            if found.effect != "ignored":
+                return [{**picked, **found.operator, field.name: self._words}]
+        return []
+
+    def _blankets(self) -> list[QueryValues]:
+        """The queries that may list every record."""
+        main = self._recipe.field_named(self._recipe.query_field)
+        if not main.is_text_box:
+            return [{}]
+        return [{main.name: text} for text in word_lists("harvest")["openers"]["blankets"]]
+
+    def _queries(self, parts: Sequence[_Part]) -> tuple[QueryValues, ...]:
+        """The queries for these parts, under every option of each choice that narrows them."""
+        used = {name for part in parts for settings in part for name in settings}
+        forced = {f.name: self._widened(f) for f in self._narrowing_choices() if f.name not in used}
+        for parent, child in _dependent_choices(self._recipe, self._topic):
+            if len(forced.get(child.name, ())) > 1:
+                forced.pop(parent.name, None)
+                self._caveats.append(
+                    f"only the choices of {child.label or child.name} that its form first shows "
+                    "were searched"
+                )
+        parts = [*parts, *forced.values()]
+        if (count := prod(map(len, parts))) > _MAX_QUERIES:
+            self._caveats.append(f"only {_MAX_QUERIES} of its {count} choices were searched")
+        return tuple(
+            {name: value for settings in chosen for name, value in settings.items()}
+            for chosen in islice(product(*parts), _MAX_QUERIES)
+        )
+
+    def _narrowing_choices(self) -> Iterator[RecipeField]:
+        """The ticked boxes and the choices with no "any", which hide records as they stand."""
+        recipe, schema, source = self._recipe, self._schema, self._source
+        sent = {**dict(recipe.request.entries), **recipe.base_values}
+        chosen = [each for each in recipe.fields if each.options and sent.get(each.name)]
+        searched = [a.name for a in schema.attributes if chosen and source.id in a.searchable_in]
+        # A choice of layout asks for no attribute.
+        asking = {each.field for name in searched for each in schema.bindings(source.id, name)}
+        for field in chosen:
+            kind, control = field.meaning.kind, control_of(field)
+            is_own = kind == "none" and field.name in asking and not is_operator(field, recipe)
+            if not (kind == "field" or is_own or field.name == recipe.query_field):
+                continue
+            if field.type == "checkbox":
+                ticked = [name for name, _ in recipe.request.entries].count(field.name)
+                if len(field.options) == 1 or ticked < len(field.options):
+                    yield field
+            elif len(real_options(control)) > 1 and not open_option(control):
+                yield field
+
+    def _widened(self, field: RecipeField) -> _Part:
+        """The settings of a choice that together hide nothing."""
+        effect = self._filter(Way(field=field.name, use="lift"), "unknown").effect
+        if effect in ("blank", "left_out"):
+            return [{field.name: "" if effect == "blank" else LEFT_OUT}]
+        recipe, name = self._recipe, field.label or field.name
+        values = [each.value for each in real_options(control_of(field))]
+        if field.type == "checkbox" and len(field.options) == 1:
+            if effect == "loses":
+                self._caveats.append(f"it was searched only with “{name}” ticked")
+            return [{}] if effect == "loses" else [{}, {field.name: LEFT_OUT}]
+        known = self._topic.field_named(field.meaning.field) if self._topic else None
+        if known and known.type == "date":
+            self._caveats.append(f"it was searched only as far back as its choices of {name} go")
+        usual = {**dict(recipe.request.entries), **recipe.base_values}[field.name]
+        return [{field.name: value} for value in sorted(values, key=lambda each: each != usual)]
 
 
 def databases(sources: Iterable[SearchableSource]) -> list[list[SearchableSource]]:
@@ -131,29 +341,6 @@ def databases(sources: Iterable[SearchableSource]) -> list[list[SearchableSource
         else:
             groups.append([source])
     return [group for groups in sites.values() for group in groups]
-
-
-def best_first(
-    question: Question, forms: Sequence[SearchableSource], schema: Schema, topic: Topic | None
-) -> list[Translation]:
-    """The translations for those of one database's forms that can take the question, best first."""
-    translations = (translate(question, form, schema, topic) for form in forms)
-    return sorted(filter(None, translations), key=_cost)
-
-
-def _compulsory(source: SearchableSource, schema: Schema) -> dict[str, list[str]]:
-    if not any(each.options for each in source.recipe.fields):
-        return {}
-    searched = (each.name for each in schema.attributes if source.id in each.searchable_in)
-    asking = {binding.field for name in searched for binding in schema.bindings(source.id, name)}
-    return _compulsory_choices(source.recipe, asking)
-
-
-def _queries(parts: Sequence[list[QueryValues]]) -> tuple[QueryValues, ...]:
-    return tuple(
-        {name: value for settings in chosen for name, value in settings.items()}
-        for chosen in islice(product(*parts), _MAX_QUERIES)
-    )
 
 
 def _respelled(queries: Sequence[QueryValues], old: str, new: str) -> tuple[QueryValues, ...]:
@@ -178,115 +365,27 @@ def _keyword_box(recipe: Recipe) -> tuple[str | None, QueryValues]:
     return None, {}
 
 
-def _word_settings(
-    words: str, source: SearchableSource, schema: Schema, taken: set[str]
-) -> list[QueryValues]:
-    """The ways to ask for words without a keyword box: as a title, a person or the main field."""
-    recipe, settings = source.recipe, []
-    for attribute in schema.attributes:
-        if isbn_forms(words):
-            is_likely = attribute.type == "isbn"
-        else:
-            is_title = schema.record_key(source.id, attribute.name) == TITLE_KEY
-            is_likely = is_title or attribute.type == "person"
-        if is_likely:
-            free = [b for b in schema.bindings(source.id, attribute.name) if b.field not in taken]
-            settings += _text_settings(recipe, free, words)
-    main = recipe.query_field
-    if settings or main in taken:
-        return settings
-    return _text_settings(recipe, [Binding(main)], words)
+def _picked(binding: Binding) -> QueryValues:
+    return {binding.picker: binding.option or ""} if binding.picker else {}
 
 
-def _text_settings(recipe: Recipe, bindings: Sequence[Binding], text: str) -> list[QueryValues]:
-    for binding in bindings:
-        control = recipe.field_named(binding.field)
-        values = [text] if control.is_text_box else _nearest_options(control, text)
-        if values and not binding.bound:
-            return [_setting(binding, value) for value in values]
-    return []
+def _as_text(condition: Condition) -> str | None:
+    """What is wanted, if a field that is no end of a range can take it."""
+    wanted = condition.wanted
+    if isinstance(wanted, str):
+        return wanted
+    is_single = wanted.least == wanted.most and condition.type in ("year", "number")
+    return str(wanted.least) if is_single else None
 
 
-def _setting(binding: Binding, value: str) -> QueryValues:
-    picked = {binding.picker: binding.option or ""} if binding.picker else {}
-    return {**picked, binding.field: value}
-
-
-def _range_settings(
-    recipe: Recipe, bindings: Sequence[Binding], attribute: Attribute, wanted: Range
-) -> tuple[list[QueryValues], bool]:
-    """The settings, and whether they ask for the range and no more."""
-    ends = {"start": wanted.least, "end": wanted.most}
-    unmet = {bound for bound, value in ends.items() if value is not None}
-    values: QueryValues = {}
-    for binding in bindings:
-        if binding.bound is None or (value := ends[binding.bound]) is None:
-            continue
-        control = recipe.field_named(binding.field)
-        if control.is_text_box:
-            values[control.name] = _end_text(control, attribute, value)
-            unmet.discard(binding.bound)
-        elif not isinstance(value, str):
-            option = _enclosing_option(control, binding.bound, value)
-            values |= {} if option is None else {control.name: option}
-    if values:
-        return [values], not unmet
-    is_single = wanted.least == wanted.most and attribute.type in ("year", "number")
-    single = _text_settings(recipe, bindings, str(wanted.least)) if is_single else []
-    return single, bool(single)
-
-
-def _end_text(box: RecipeField, attribute: Attribute, value: Value) -> str:
-    named = name_words(f"{box.name} {box.label}")
-    takes_date = box.type == "date" or (
-        box.type != "number" and "date" in named and not {"year", "yyyy"}.intersection(named)
-    )
-    if attribute.type == "year" and takes_date:
-        return f"{value:04}-01-01" if box.meaning.bound == "start" else f"{value:04}-12-31"
-    return str(value)[:7] if box.type == "month" else str(value)
-
-
-def _nearest_options(field: RecipeField, wanted: str) -> list[str]:
-    """The values of the option that says `wanted`, else all with its words, else a near one."""
-    asked = words(wanted)
-    labels = {o.value: words(label_and_count(o)[0]) for o in real_options(_control(field))}
-    if not (asked and labels):
-        return []
-    same = [value for value, label in labels.items() if "".join(label) == "".join(asked)]
-    coded = [value for value in labels if words(value) == asked and not value.isdecimal()]
-    wider = [value for value, label in labels.items() if set(asked) <= set(label)]
-    likeness = {v: fuzz.ratio(" ".join(asked), " ".join(label)) for v, label in labels.items()}
-    best = max(likeness, key=likeness.__getitem__)
-    is_near = likeness[best] >= _NEAR and not any(map(str.isdecimal, asked))
-    return same or coded or wider or ([best] if is_near else [])
-
-
-def _enclosing_option(field: RecipeField, bound: Bound, wanted: float) -> str | None:
-    """The value of the tightest option for one end of a range that leaves out nothing wanted."""
-    amounts = {n: o.value for o in real_options(_control(field)) if (n := amount(o)) is not None}
-    if bound == "start":
-        return amounts.get(max((n for n in amounts if n <= wanted), default=-1))
-    return amounts.get(min((n for n in amounts if n >= wanted), default=-1))
-
-
-def _compulsory_choices(recipe: Recipe, asking: Container[str]) -> dict[str, list[str]]:
-    """The options of each choice that has no "any", and so hides records whatever is chosen.
-
-    `asking` has the fields that ask for an attribute, as a choice of layout does not.
-    """
-    sent = {**dict(recipe.request.entries), **recipe.base_values}
-    found = {}
-    for field in recipe.fields:
-        kind = field.meaning.kind
-        is_own = kind == "none" and field.name in asking and not _is_operator(field, recipe)
-        narrows = kind == "field" or is_own or field.name == recipe.query_field
-        if not (narrows and field.options and field.type != "checkbox" and sent.get(field.name)):
-            continue
-        control = _control(field)
-        values = [option.value for option in real_options(control)]
-        if len(values) > 1 and not open_option(control):
-            found[field.name] = sorted(values, key=lambda value: value != sent[field.name])
-    return found
+def _safe_text(condition: Condition, text: str, effect: Effect) -> str:
+    """As much of a value as finds every record that fits it, however the record words it."""
+    parts = terms(text)
+    if len(parts) < 2 or effect not in ("words", "contains") or not condition.key:
+        return text
+    if condition.type == "person":  # given names may be initials
+        return (terms(text.partition(",")[0]) or parts)[-1]
+    return text if effect == "words" else max(parts, key=len)
 
 
 def _dependent_choices(
@@ -301,26 +400,14 @@ def _dependent_choices(
     ]
 
 
-def _is_operator(field: RecipeField, recipe: Recipe) -> bool:
-    """Whether a choice offers signs such as "=", or stands between a picker and its box."""
-    if any(each.label.strip() in ("=", "==", "<", ">") for each in field.options):
-        return True
-    at = recipe.fields.index(field)
-    before, after = recipe.fields[max(at - 1, 0)], recipe.fields[at + 1 : at + 2]
-    return before.meaning.kind == "picker" and any(before.meaning.partner == f.name for f in after)
-
-
-def _control(field: RecipeField) -> Control:
-    options = tuple(Option(each.value, each.label) for each in field.options)
-    return Control(field.type, field.name, options=options)
-
-
 def _cost(translation: Translation) -> tuple[int, ...]:
     recipe = translation.source.recipe
     return (
         not translation.has_keyword_box,
-        sum(not condition.is_searched for condition in translation.conditions),
-        len(translation.attempts[0]),
+        sum(not (each.is_searched or each.key) for each in translation.conditions),
+        translation.is_listing,
+        sum(not each.is_sent for each in translation.conditions),
+        len(translation.attempts[0] if translation.attempts else ()),
         recipe.request.renew != "never",
         len(recipe.fields),
     )

@@ -86,7 +86,13 @@ async def _lines(snapshots: AsyncGenerator[SearchResult]) -> AsyncIterator[str]:
 
 
 def _described(result: SearchResult) -> dict[str, object]:
-    return {"complete": result.is_complete, "hits": result.hits, "outcomes": result.outcomes}
+    return {
+        "complete": result.is_complete,
+        "partial": result.is_partial,
+        "exhaustive": result.is_exhaustive,
+        "hits": result.hits,
+        "outcomes": result.outcomes,
+    }
 
 
 def _line(content: object) -> str:

@@ -1,0 +1,312 @@
+"""Finding out what a source does with a field, by asking it for records that it is known to hold.
+
+A sample query gives the known records. A test adds one field to that query, with a value of one
+of them. That record must stay, and the records with other values must go.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+
+from formhunter.common.errors import InputError
+from formhunter.common.text import fold, is_unspaced
+from formhunter.filling.controls import amount, nonsense, real_options
+from formhunter.net.failures import FetchError
+from formhunter.recipes import RecipeField, StaleRecipeError
+from formhunter.recipes.filters import LEFT_OUT, LOSSLESS, Effect, Filter, Way
+from formhunter.recipes.requests import Values
+from formhunter.results.model import Record, Value
+from formhunter.sources import filter_values as values_of
+from formhunter.sources.client import GLANCE, SourceClient
+from formhunter.sources.filter_values import TITLE_KEY, as_number, has_words, shown_text, terms
+
+_PAGES = 3
+"""How far an answer is read for a known record."""
+_SAMPLES = 3
+_WITNESSES = 2
+"""How many records must be found by a value. One may have it in another attribute too."""
+_OPERATORS = 6
+_REFUSALS = ("http_400", "http_404", "http_422", "http_500", "error_page")
+_BEST_FIRST: tuple[Effect, ...] = ("exact", "unknown", "loses", "ignored")
+
+
+@dataclass(frozen=True, slots=True)
+class _Found:
+    """The first records of a query. A query that is refused has none."""
+
+    values: Values
+    records: tuple[Record, ...] = ()
+    total: int | None = None
+    is_all: bool = True
+
+    def has(self, record: Record) -> bool:
+        # Links may carry the query, and so differ between two answers.
+        return any(
+            each.title == record.title and (each.url == record.url or each.fields == record.fields)
+            for each in self.records
+        )
+
+    def has_all(self, other: "_Found") -> bool:
+        return all(map(self.has, other.records))
+
+
+class FilterProber:
+    """Tests ways to ask one source. It raises what the source client raises."""
+
+    def __init__(self, client: SourceClient, patience: float = 0) -> None:
+        self._client = client
+        self._effort = replace(GLANCE, patience=patience)
+        self._samples = sorted(
+            client.recipe.samples, key=lambda each: -(each.total or len(each.titles))
+        )[:_SAMPLES]
+        self._known: dict[int, _Found] = {}
+
+    async def prove(self, way: Way) -> Filter:
+        """Test a way, and add what that shows to the client's recipe."""
+        found = Filter(way=way, effect="unknown")
+        for place in range(len(self._samples)):
+            known = await self._sample(place)
+            if known.records and (shown := await self._test(way, known)):
+                found = shown
+                break
+        if found.effect in ("loses", "exact", "beyond", "applied", "lower_end", "upper_end"):
+            await self._client.check_samples()  # an outage would have looked the same
+        others = (each for each in self._client.recipe.filters if each.way != way)
+        self._client.amend(filters=(*others, found))
+        return found
+
+    async def known_records(self) -> Sequence[Record]:
+        """Some records that the source holds now."""
+        return (await self._sample(0)).records
+
+    async def _sample(self, place: int) -> _Found:
+        if place not in self._known:
+            self._known[place] = await self._read(self._samples[place].values, pages=1)
+        return self._known[place]
+
+    async def _test(self, way: Way, known: _Found) -> Filter | None:
+        """What the way does, or None if these records cannot show it."""
+        field = self._client.recipe.field_named(way.field)
+        if way.use == "lift":
+            effect = await self._test_lift(field, known)
+        elif way.bound:
+            effect = await self._test_bound(way, field, known)
+        elif not field.is_text_box:
+            effect = await self._test_choice(way, field, known)
+        else:
+            return await self._test_box(way, field, known)
+        return Filter(way=way, effect=effect) if effect else None
+
+    async def _test_box(self, way: Way, box: RecipeField, known: _Found) -> Filter | None:
+        """Test a text box as it stands, and then with each operator until one loses nothing."""
+        recipe = self._client.recipe
+        operators = values_of.operator_settings(recipe, box) if way.use == "own" else []
+        by_title = self._title_way(way) if operators and not way.key else None
+        tried = []
+        for operator in [{}, *operators[:_OPERATORS]]:
+            # Only a known value shows how an operator compares, and titles are always known.
+            effect = await self._test_text(by_title, known, operator) if by_title else None
+            if effect is None or effect in LOSSLESS:
+                test = self._test_text if way.key else self._test_unshown_text
+                effect = await test(way, known, operator)
+            if effect is None:
+                return None
+            tried.append(Filter(way=way, effect=effect, operator=operator))
+            if effect in LOSSLESS:
+                return tried[-1]
+        return min(tried, key=lambda each: _BEST_FIRST.index(each.effect))
+
+    def _title_way(self, way: Way) -> Way | None:
+        """The same box with its picker set to the title, if it has such a picker."""
+        for name in way.picked:
+            choices = self._client.recipe.field_named(name).meaning.choices
+            if option := choices.get(TITLE_KEY):
+                return Way(field=way.field, key=TITLE_KEY, picked={name: option})
+        return None
+
+    async def _test_text(self, way: Way, known: _Found, operator: Values) -> Effect | None:
+        witnesses = _witnesses(known.records, way)
+        if not witnesses:
+            return None
+        for record, term in witnesses:
+            found = await self._ask(_with_text(way, known, operator, term), record)
+            shown = [fold(shown_text(each, way.key) or "") for each in found.records]
+            fitting = sum(fold(term) in text for text in shown)
+            if way.use != "keyword" and fitting < len(shown) and found.has_all(known):
+                return "ignored"
+            if found.has(record) or (not found.is_all and 2 * fitting > len(shown)):
+                continue
+            whole = shown_text(record, way.key) or ""
+            if term != whole and way.use == "own":
+                found = await self._ask(_with_text(way, known, operator, whole), record)
+            return "exact" if found.has(record) else "loses"
+        record = witnesses[0][0]
+        parts = terms(shown_text(record, way.key) or "")
+        if len(parts) < 2:
+            return "contains"
+        found = await self._ask(_with_text(way, known, operator, f"{parts[-1]} {parts[0]}"), record)
+        # A source that takes any one of the words would list far too much.
+        is_narrow = all(has_words(f"{r.title} {r.text}", parts[0]) for r in found.records)
+        return "words" if found.has(record) and is_narrow else "contains"
+
+    async def _test_unshown_text(self, way: Way, known: _Found, operator: Values) -> Effect:
+        """Nonsense must find nothing, and so must a word of a title."""
+        box = values_of.control_of(self._client.recipe.field_named(way.field))
+        text = nonsense(box, is_isbn=False, is_figure=box.type == "number")
+        if (await self._ask(_with_text(way, known, operator, text))).records:
+            return "ignored"
+        for record, term in _witnesses(known.records, Way(field=way.field, key=TITLE_KEY)):
+            if not (await self._ask(_with_text(way, known, operator, term), record)).has(record):
+                return "applied"
+        return "unknown"
+
+    async def _test_choice(self, way: Way, field: RecipeField, known: _Found) -> Effect | None:
+        texts = {shown_text(record, way.key) or "": record for record in known.records}
+        labelled = [
+            (record, options[0].value)
+            for text, record in texts.items()
+            if len(options := values_of.nearest_options(field, text)) == 1
+        ]
+        for record, value in labelled[:_WITNESSES]:
+            found = await self._ask({**known.values, field.name: value}, record)
+            if not found.has(record):
+                return "loses" if found.is_all else None
+            if len({value for _, value in labelled}) > 1 and found.has_all(known):
+                return "ignored"
+        if labelled:
+            return "option"
+        options = real_options(values_of.control_of(field))
+        for option in options[:_OPERATORS]:
+            found = await self._ask({**known.values, field.name: option.value})
+            if not found.has_all(known) or found.total != known.total:
+                return "applied"
+        return "ignored" if len(options) > 1 else "unknown"
+
+    async def _test_bound(self, way: Way, field: RecipeField, known: _Found) -> Effect | None:
+        if not way.key:
+            return await self._test_unshown_bound(way, field, known)
+        sign = 1 if way.bound == "start" else -1
+        has_spans = way.key.endswith(("_min", "_max"))
+        reaches: list[tuple[float, Record, Value, Value]] = []
+        for record in known.records:
+            near, far = values_of.shown_span(record, way.key)[::sign]
+            setting = None if far is None else values_of.bound_setting(field, way, far)
+            if setting is None or near is None or far is None:
+                continue
+            least, sent = as_number(near), as_number(setting[1])
+            # Only a value within a span shows which of its ends is compared.
+            if (
+                least is not None
+                and sent is not None
+                and (least * sign < sent * sign or not has_spans)
+            ):
+                reaches.append((sent * sign, record, near, far))
+        if not reaches:
+            return None
+        reach, record, near, far = max(reaches, key=lambda each: each[0])
+        tests: list[tuple[Effect, Value]] = [("overlap", far)]
+        tests += [("beyond", values_of.moved(far, -sign))]
+        if has_spans:
+            tests += [("lower_end" if sign > 0 else "upper_end", values_of.moved(near, -sign))]
+        for effect, value in tests:
+            if not (setting := values_of.bound_setting(field, way, value)):
+                continue
+            found = await self._ask({**known.values, field.name: setting[0]}, record)
+            if found.has(record):
+                is_idle = min(each[0] for each in reaches) < reach - 1 and found.has_all(known)
+                return "ignored" if is_idle else effect
+        return "loses"
+
+    async def _test_unshown_bound(self, way: Way, field: RecipeField, known: _Found) -> Effect:
+        """The widest value must keep the known records, and the tightest must drop some."""
+        ends: Sequence[Value] = (1000, 2999) if way.is_year else (1, 99_999_999)
+        if field.type in ("date", "month") and not way.is_year:
+            ends = ("1900-01-01", "2999-01-01")
+        if not field.is_text_box:
+            amounts = [amount(each) or 0 for each in real_options(values_of.control_of(field))]
+            ends = (min(amounts, default=0), max(amounts, default=0))
+        kept = []
+        for value in ends if way.bound == "start" else ends[::-1]:
+            if setting := values_of.bound_setting(field, way, value):
+                found = await self._ask({**known.values, field.name: setting[0]})
+                kept.append(sum(map(found.has, known.records)))
+        if len(kept) < 2 or not kept[0]:
+            return "unknown"
+        return "applied" if kept[1] < kept[0] else "ignored"
+
+    async def _test_lift(self, field: RecipeField, known: _Found) -> Effect | None:
+        """Whether a blank, or no value at all, finds the known records and others besides."""
+        tests: list[tuple[Effect, str]] = [("blank", "")] * (field.type != "checkbox")
+        tests += [("left_out", LEFT_OUT)] * (self._client.recipe.request.kind == "form")
+        is_refused = True
+        for effect, value in tests:
+            found = await self._ask({**known.values, field.name: value}, known.records[0])
+            is_refused &= not found.records
+            if found.total and known.total:
+                is_more = found.total > known.total
+            else:
+                is_more = known.is_all and not known.has_all(found)
+            if is_more and any(map(found.has, known.records)):
+                return effect
+        return "loses" if is_refused else "unknown"
+
+    async def _ask(self, values: Values, wanted: Record | None = None) -> _Found:
+        """A test query's first page, or its pages as far as the wanted record."""
+        try:
+            return await self._read(values, _PAGES if wanted else 1, wanted)
+        except InputError:
+            pass
+        except FetchError as error:
+            if not error.reason.startswith(_REFUSALS):
+                raise
+            await self._client.check_samples()
+        except StaleRecipeError as error:
+            sample, page = await self._client.check_samples()
+            if error.reason == "query_ignored":  # it gave what a sample gives
+                known = next((k for k in self._known.values() if k.values == sample.values), None)
+                return known or _Found(values, page.records, page.total, not page.has_next)
+        return _Found(values)
+
+    async def _read(self, values: Values, pages: int, wanted: Record | None = None) -> _Found:
+        found = _Found(values)
+        async with aclosing(self._client.walk(values, self._effort)) as walk:
+            async for page in walk:
+                records = (*found.records, *page.records)
+                found = _Found(values, records, found.total or page.total, not page.has_next)
+                pages -= 1
+                if not pages or (wanted and found.has(wanted)):
+                    return found
+        return replace(found, is_all=not walk.completeness.is_partial)
+
+
+def _with_text(way: Way, known: _Found, operator: Values, text: str) -> Values:
+    """The sample query with a text in the way's box."""
+    if way.use == "added_keyword" and known.values.get(way.field):
+        text = f"{known.values[way.field]} {text}"
+    return {**known.values, **way.picked, **operator, way.field: text}
+
+
+def _witnesses(records: Iterable[Record], way: Way) -> list[tuple[Record, str]]:
+    """Records, each with a term that it shows only under the way's key. The best tests are first.
+
+    A term that does not start its value shows that part of a value will do. A rare one gives a
+    short answer.
+    """
+    texts = [(record, shown_text(record, way.key) or "") for record in records]
+    counts = Counter(term for _, text in texts for term in set(terms(text)))
+    ranked = []
+    for record, text in texts:
+        others = [str(value) for key, value in record.fields.items() if key != way.key]
+        rest = fold(" ".join(others if way.key == TITLE_KEY else [record.title, *others]))
+        parts = terms(text)
+        if len(parts) == 1 and is_unspaced(text) and len(text) > 2:
+            parts = [text, text[1:]]
+        for place, term in enumerate(parts[: -1 if text.endswith(("...", "…")) else None]):
+            if (len(term) > 2 or is_unspaced(term) or term == text) and fold(term) not in rest:
+                ranked.append(((not place, len(term) < 4, counts[term], -len(term)), record, term))
+    chosen: dict[str, Record] = {}
+    for _, record, term in sorted(ranked, key=lambda each: each[0]):
+        if record not in chosen.values():
+            chosen.setdefault(term, record)
+    return [(record, term) for term, record in chosen.items()][:_WITNESSES]

@@ -1,0 +1,145 @@
+"""An attribute's values: as records show them, and as a form's fields take them."""
+
+from datetime import date, timedelta
+
+from rapidfuzz import fuzz
+
+from formhunter.common.text import is_unspaced, name_words, words
+from formhunter.common.values import DATE, NUMBER
+from formhunter.filling.controls import amount, label_and_count, real_options, says
+from formhunter.forms.model import Control, Option
+from formhunter.recipes import Recipe, RecipeField
+from formhunter.recipes.filters import Way
+from formhunter.results.model import Record, Value
+
+TITLE_KEY = "title"
+"""The record key that stands for a record's own title."""
+
+_NEAR = 88
+_SIGNS = frozenset({"=", "==", "<", ">"})
+
+
+def shown_text(record: Record, key: str | None) -> str | None:
+    """What a record shows under a key, if anything."""
+    shown = record.title if key == TITLE_KEY else record.fields.get(key or "")
+    return None if shown is None else str(shown)
+
+
+def shown_span(record: Record, key: str) -> tuple[Value | None, Value | None]:
+    """The ends of a record's span, with None for an open one. A single value is both ends."""
+    base = key.removesuffix("_min").removesuffix("_max")
+    low, high = (record.fields.get(f"{base}_{end}") for end in ("min", "max"))
+    return (record.fields.get(base),) * 2 if low is None and high is None else (low, high)
+
+
+def has_words(text: str, wanted: str) -> bool:
+    """Whether each word of `wanted` starts a word of `text`."""
+    found = f" {' '.join(words(text))}"
+    return all((word if is_unspaced(word) else f" {word}") in found for word in words(wanted))
+
+
+def terms(text: str) -> list[str]:
+    """The parts of a text that may be searched for alone, as it spells them."""
+    parts = (part.strip(",;:.()[]\"'!?…") for part in text.split())
+    return [part for part in parts if words(part)]
+
+
+def as_number(value: Value | None) -> float | None:
+    """A value as a number to compare with others of its attribute. A date counts its days."""
+    if not isinstance(value, str):
+        return value
+    if day := DATE.parse(value):
+        return _day(str(day))
+    number = NUMBER.parse(value)
+    return None if number is None else float(number)
+
+
+def moved(value: Value, by: int) -> Value:
+    """A number plus `by`, or the date so many days later."""
+    if not isinstance(value, str):
+        return value + by
+    try:
+        return (date.fromisoformat(value) + timedelta(days=by)).isoformat()
+    except (ValueError, OverflowError):
+        return value
+
+
+def control_of(field: RecipeField) -> Control:
+    options = tuple(Option(each.value, each.label) for each in field.options)
+    return Control(field.type, field.name, label=field.label, options=options)
+
+
+def nearest_options(field: RecipeField, wanted: str) -> list[Option]:
+    """The options that say `wanted` or have its words, else one with that code, else a near one."""
+    asked = words(wanted)
+    labels = {o: words(label_and_count(o)[0]) for o in real_options(control_of(field))}
+    if not (asked and labels):
+        return []
+    same = [
+        option
+        for option, label in labels.items()
+        if "".join(label) == "".join(asked) or set(asked) <= set(label)
+    ]
+    coded = [o for o in labels if words(o.value) == asked and not o.value.isdecimal()]
+    likeness = {o: fuzz.ratio(" ".join(asked), " ".join(label)) for o, label in labels.items()}
+    best = max(likeness, key=likeness.__getitem__)
+    is_near = likeness[best] >= _NEAR and not any(map(str.isdecimal, asked))
+    return same or coded or ([best] if is_near else [])
+
+
+def bound_setting(field: RecipeField, way: Way, value: Value) -> tuple[str, Value] | None:
+    """What to send for one end of a range, and the value that this stands for.
+
+    A choice takes the tightest option that leaves out nothing wanted, and may have none.
+    """
+    if field.is_text_box:
+        return _bound_text(field, way, value), value
+    if isinstance(value, str):
+        return None
+    amounts = {n: o.value for o in real_options(control_of(field)) if (n := amount(o)) is not None}
+    if way.bound == "start":
+        nearest = max((n for n in amounts if n <= value), default=None)
+    else:
+        nearest = min((n for n in amounts if n >= value), default=None)
+    return None if nearest is None else (amounts[nearest], nearest)
+
+
+def is_operator(field: RecipeField, recipe: Recipe) -> bool:
+    """Whether a choice says how to compare: by its words, its signs, or its place by a picker."""
+    if field.meaning.kind == "operator" or any(o.label.strip() in _SIGNS for o in field.options):
+        return True
+    at = recipe.fields.index(field)
+    before, after = recipe.fields[max(at - 1, 0)], recipe.fields[at + 1 : at + 2]
+    is_between = any(before.meaning.partner == each.name for each in after)
+    return bool(field.options) and before.meaning.kind == "picker" and is_between
+
+
+def operator_settings(recipe: Recipe, box: RecipeField) -> list[dict[str, str]]:
+    """The options of the operator beside a box, those that promise most hits first."""
+    at = recipe.fields.index(box)
+    beside = (recipe.fields[n] for n in (at - 1, at + 1, at - 2) if 0 <= n < len(recipe.fields))
+    operator = next((each for each in beside if is_operator(each, recipe)), None)
+    if operator is None:
+        return []
+    options = sorted(
+        real_options(control_of(operator)),
+        key=lambda each: (not says("containing", each.label, each.value), len(each.label)),
+    )
+    return [{operator.name: each.value} for each in options]
+
+
+def _bound_text(box: RecipeField, way: Way, value: Value) -> str:
+    named = name_words(f"{box.name} {box.label}")
+    takes_date = box.type == "date" or (
+        box.type != "number" and "date" in named and not {"year", "yyyy"}.intersection(named)
+    )
+    if way.is_year and takes_date:
+        return f"{value:04}-01-01" if way.bound == "start" else f"{value:04}-12-31"
+    return str(value)[:7] if box.type == "month" else str(value)
+
+
+def _day(text: str) -> int | None:
+    try:
+        return date.fromisoformat(text).toordinal()
+    except ValueError:
+        return None
