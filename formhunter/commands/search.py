@@ -108,7 +108,11 @@ def _names(hit: "Hit") -> dict[str, None]:
 def _by_source(hit: "Hit", name: str) -> str:
     """Each source's own value with its site, if several sources have the hit."""
     owners = [each for each in hit.sources if name in each.fields and len(hit.sources) > 1]
-    return "; ".join(f"{each.fields[name]} ({each.site})" for each in owners)
+    units = (each.fields.get("currency", "") if name == "price" else "" for each in owners)
+    return "; ".join(
+        f"{each.fields[name]} {unit}".strip() + f" ({each.site})"
+        for each, unit in zip(owners, units, strict=True)
+    )
 
 
 def _print_table(hits: Sequence["Hit"]) -> None:

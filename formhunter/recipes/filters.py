@@ -20,7 +20,8 @@ Effect = Literal[
     "option",  # those that show the option's label
     "overlap",  # those whose value or span reaches the bound
     "beyond",  # those whose value or span passes the bound
-    "applied",  # it narrows the answer, but records do not show by what
+    "applied",  # records do not show the attribute, but the field narrows the answer by it
+    "narrows",  # likewise, but it was not shown to take part of a value
     # It may lose records that fit.
     "exact",  # it takes only a whole value
     "lower_end",  # it compares a span's lower end with a least value
@@ -33,7 +34,7 @@ Effect = Literal[
     "left_out",
 ]
 LOSSLESS: frozenset[Effect] = frozenset(
-    {"words", "contains", "option", "overlap", "beyond", "applied"}
+    {"words", "contains", "option", "overlap", "beyond", "applied", "narrows"}
 )
 
 

@@ -43,6 +43,8 @@ class Condition:
     """The source's own field for it narrows the queries."""
     is_searched: bool = False
     """The source was asked for just this, in a way that it has been shown to apply."""
+    is_shown_otherwise: bool = False
+    """It was applied in terms that records do not use, as a region is where they show towns."""
 
 
 def parse_question(
@@ -86,6 +88,8 @@ def check(
     """The fields that nothing vouches for, and those that the record's values contradict."""
     unchecked, failed = [], []
     for condition in conditions:
+        if condition.is_shown_otherwise:
+            continue
         if isinstance(condition.wanted, Range):
             is_met = _is_within(record, condition, condition.wanted)
         else:
@@ -164,7 +168,7 @@ def _is_in_order(low: Value, high: Value) -> bool:
 
 def _says(record: Record, condition: Condition, wanted: str) -> bool | None:
     """Whether a record shows the wanted text, or None if it cannot tell."""
-    text = shown_text(record, condition.key)
+    text = shown_text(record, condition.key or condition.name)
     if text is None:
         return None
     if condition.type == "isbn":

@@ -9,7 +9,8 @@ from formhunter.catalog.model import SearchableSource
 from formhunter.common.errors import InputError, LimitError
 from formhunter.net.failures import FetchError
 from formhunter.recipes import Recipe, StaleRecipeError
-from formhunter.results.model import Record, ResultPage
+from formhunter.recipes.freshness import typed_words
+from formhunter.results.model import ResultPage
 from formhunter.search.likeness import Roles
 from formhunter.search.merging import RankedRecord, match_of, ranked_record, terms_of
 from formhunter.search.model import Origin, Outcome, OutcomeStatus
@@ -18,6 +19,7 @@ from formhunter.search.questions import check
 from formhunter.search.translation import QueryValues, Translation, Translator
 from formhunter.sources.client import SourceClient
 from formhunter.sources.completeness import Completeness, partial
+from formhunter.sources.deduplication import RecordDeduplicator
 from formhunter.sources.filter_prober import FilterProber
 from formhunter.sources.listing import Effort
 from formhunter.sources.pool import ClientPool
@@ -57,7 +59,8 @@ class SourceSearch:
         self._roles = roles
         self._terms = terms_of(translator.question)
         self._started = time.monotonic()
-        self._seen: set[tuple[object, ...]] = set()
+        self._seen: set[tuple[int, int]] = set()
+        self._identity = RecordDeduplicator()
         self._page_size = 0
         self._remarks: dict[str, None] = {}
 
@@ -121,8 +124,11 @@ class SourceSearch:
                 end, titles = await self._read(client, form, queries, wants_more, effort)
                 if titles:
                     break
-        if form.caveat and not end.is_partial:
+            if form.doubt and not (titles or end.is_partial):
+                end = partial("partly_searched", form.doubt)
+        if form.caveat and not (end.is_partial or end is _STOPPED):
             return partial("partly_searched", form.caveat)
+        self._remarks[form.caveat] = None
         return end
 
     async def _list(
@@ -166,7 +172,7 @@ class SourceSearch:
     ) -> tuple[Completeness, set[str]]:
         """Each query's first page, then further ones. Returns the worst end, and the titles."""
         is_limited = self._translator.question.limit is not None
-        walks = [client.walk(values, effort) for values in queries]
+        walks = {client.walk(values, effort): values for values in queries}
         places: dict[Walk, int] = {}
         totals: dict[Walk, int | None] = {}
         titles: set[str] = set()
@@ -185,19 +191,20 @@ class SourceSearch:
                 places[walk] = place + len(page.records)
                 totals[walk] = totals.get(walk) if page.total is None else page.total
                 titles.update(record.title for record in page.records)
-                self._take(page, place, form)
+                self._take(page, place, form, " ".join(typed_words(client.recipe, walks[walk])))
                 total = None if None in totals.values() else sum(filter(None, totals.values()))
                 self.outcome = replace(self.outcome, total=total, has_more=bool(unfinished))
         ends = (each.completeness for each in walks)
         return min(ends, key=lambda each: (not each.is_partial, each.is_complete)), titles
 
-    def _take(self, page: ResultPage, start: int, form: Translation) -> None:
+    def _take(self, page: ResultPage, start: int, form: Translation, typed: str) -> None:
         source, schema, fitting = form.source, self._translator.schema, self.outcome.records
         if page.answered_instead:
             remark = f"it answered for “{page.answered_instead}” instead, which was left out"
             self._remarks[remark] = None
         self._page_size = max(self._page_size, len(page.records))
-        keys = [_key(record) for record in page.records]
+        numbers = self._identity.enter(page.records, typed)
+        keys = [(n, record.copy) for n, record in zip(numbers, page.records, strict=True)]
         for place, (record, key) in enumerate(zip(page.records, keys, strict=True), start):
             if key in self._seen:
                 continue
@@ -210,8 +217,3 @@ class SourceSearch:
             fitting += not failed
         self._seen.update(keys)
         self.outcome = replace(self.outcome, records=fitting)
-
-
-def _key(record: Record) -> tuple[object, ...]:
-    """What is the same whichever query finds the record. Its text may hold its rank."""
-    return record.title, record.url, tuple(record.fields.items()) or record.text, record.copy

@@ -10,7 +10,7 @@ from typing import Literal
 from formhunter.catalog.model import SearchableSource
 from formhunter.common.urls import origin_of
 from formhunter.common.word_lists import word_lists
-from formhunter.filling.controls import label_and_count, open_option, real_options
+from formhunter.filling.controls import label_and_count, open_option, real_options, says
 from formhunter.filling.meanings import KEYWORD
 from formhunter.recipes import Recipe, RecipeField
 from formhunter.recipes.filters import LEFT_OUT, LOSSLESS, Effect, Filter, Way
@@ -31,6 +31,8 @@ from formhunter.sources.filter_values import (
 from formhunter.topics import Topic
 
 _MAX_QUERIES = 1000
+_FEW_PERIODS = 8
+"""A longer choice of dates lists those that there are, and is no window such as "last week"."""
 QueryValues = dict[str, str]
 """What to type or choose, by field name."""
 _Part = list[QueryValues]
@@ -49,6 +51,8 @@ class Translation:
     """The words, if there are any, go to a box that searches every field."""
     caveat: str = ""
     """What the queries leave out."""
+    doubt: str = ""
+    """Why it would prove nothing if the queries found nothing."""
     untested: tuple[Way, ...] = ()
     """The ways that it takes to work. It holds only once they are tested, and none is left."""
     is_listing: bool = False
@@ -91,6 +95,7 @@ class _Draft:
         """By attribute, what might be sent for it if a loss of hits is accepted."""
         self._untested: list[Way] = []
         self._caveats: list[str] = []
+        self._doubt = ""
         self._is_folded = False
 
     def finish(self) -> Translation | None:
@@ -122,6 +127,7 @@ class _Draft:
             tuple(conditions),
             has_keyword_box=bool(self._box) or not self._words,
             caveat="; ".join(dict.fromkeys(self._caveats)),
+            doubt=self._doubt,
             untested=tuple(self._untested),
             is_listing=is_listing,
             shortcut=shortcut,
@@ -164,6 +170,8 @@ class _Draft:
         if found.effect in LOSSLESS or is_whole:
             typed = _safe_text(condition, text, found.effect)
             self._parts.append([{**way.picked, **found.operator, way.field: typed}])
+            if found.effect == "narrows" or (found.effect == "applied" and len(terms(text)) > 1):
+                self._doubt = f"it may find a record's {condition.name} only as it words it"
             return replace(condition, is_sent=True, is_searched=typed == text)
         if found.effect != "ignored":
             self._lossy[condition.name] = [{**way.picked, **found.operator, way.field: text}]
@@ -177,9 +185,8 @@ class _Draft:
         part, effect = [{way.field: o.value} for o in options], self._filter(way, "option").effect
         if effect in LOSSLESS:
             self._parts.append(part)
-            # Records may show a town where the options are regions.
-            key = None if effect == "applied" else condition.key
-            return replace(condition, key=key, labels=labels, is_sent=True, is_searched=True)
+            sent = replace(condition, labels=labels, is_sent=True, is_searched=True)
+            return replace(sent, is_shown_otherwise=bool(way.key) and effect == "applied")
         if effect != "ignored":
             self._lossy[condition.name] = part
         return replace(condition, labels=labels)
@@ -292,7 +299,11 @@ class _Draft:
         """The ticked boxes and the choices with no "any", which hide records as they stand."""
         recipe, schema, source = self._recipe, self._schema, self._source
         sent = {**dict(recipe.request.entries), **recipe.base_values}
-        chosen = [each for each in recipe.fields if each.options and sent.get(each.name)]
+        chosen = [
+            each
+            for each in recipe.fields
+            if each.options and (sent.get(each.name) or _adds_records(each))
+        ]
         searched = [a.name for a in schema.attributes if chosen and source.id in a.searchable_in]
         # A choice of layout asks for no attribute.
         asking = {each.field for name in searched for each in schema.bindings(source.id, name)}
@@ -310,19 +321,22 @@ class _Draft:
 
     def _widened(self, field: RecipeField) -> _Part:
         """The settings of a choice that together hide nothing."""
+        recipe, name = self._recipe, field.label or field.name
+        usual = {**dict(recipe.request.entries), **recipe.base_values}.get(field.name)
+        if _adds_records(field):
+            return [{}] if usual else [{field.name: field.options[0].value}, {}]
         effect = self._filter(Way(field=field.name, use="lift"), "unknown").effect
         if effect in ("blank", "left_out"):
             return [{field.name: "" if effect == "blank" else LEFT_OUT}]
-        recipe, name = self._recipe, field.label or field.name
         values = [each.value for each in real_options(control_of(field))]
         if field.type == "checkbox" and len(field.options) == 1:
             if effect == "loses":
                 self._caveats.append(f"it was searched only with “{name}” ticked")
             return [{}] if effect == "loses" else [{}, {field.name: LEFT_OUT}]
         known = self._topic.field_named(field.meaning.field) if self._topic else None
-        if known and known.type == "date":
+        is_window = all(says("periods", each.label) for each in field.options[-2:])
+        if is_window or (known and known.type == "date" and len(values) < _FEW_PERIODS):
             self._caveats.append(f"it was searched only as far back as its choices of {name} go")
-        usual = {**dict(recipe.request.entries), **recipe.base_values}[field.name]
         return [{field.name: value} for value in sorted(values, key=lambda each: each != usual)]
 
 
@@ -363,6 +377,12 @@ def _keyword_box(recipe: Recipe) -> tuple[str | None, QueryValues]:
         if KEYWORD in picker.meaning.choices:
             return box.name, {picker.name: picker.meaning.choices[KEYWORD]}
     return None, {}
+
+
+def _adds_records(field: RecipeField) -> bool:
+    """Whether a field is a box to tick for more, as "Include archived" is."""
+    is_box = field.type == "checkbox" and len(field.options) == 1
+    return is_box and says("including", field.label, field.options[0].label)
 
 
 def _picked(binding: Binding) -> QueryValues:

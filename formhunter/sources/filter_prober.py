@@ -27,6 +27,7 @@ _SAMPLES = 3
 _WITNESSES = 2
 """How many records must be found by a value. One may have it in another attribute too."""
 _OPERATORS = 6
+_COMMON_LETTER = "e"
 _REFUSALS = ("http_400", "http_404", "http_422", "http_500", "error_page")
 _BEST_FIRST: tuple[Effect, ...] = ("exact", "unknown", "loses", "ignored")
 
@@ -70,7 +71,7 @@ class FilterProber:
             if known.records and (shown := await self._test(way, known)):
                 found = shown
                 break
-        if found.effect in ("loses", "exact", "beyond", "applied", "lower_end", "upper_end"):
+        if found.effect not in ("words", "contains", "option", "overlap", "ignored", "unknown"):
             await self._client.check_samples()  # an outage would have looked the same
         others = (each for each in self._client.recipe.filters if each.way != way)
         self._client.amend(filters=(*others, found))
@@ -104,7 +105,8 @@ class FilterProber:
         operators = values_of.operator_settings(recipe, box) if way.use == "own" else []
         by_title = self._title_way(way) if operators and not way.key else None
         tried = []
-        for operator in [{}, *operators[:_OPERATORS]]:
+        settings = [{}, *operators[:_OPERATORS]]
+        for operator in settings if way.key or by_title else [*settings[1:], {}]:
             # Only a known value shows how an operator compares, and titles are always known.
             effect = await self._test_text(by_title, known, operator) if by_title else None
             if effect is None or effect in LOSSLESS:
@@ -143,8 +145,11 @@ class FilterProber:
             return "exact" if found.has(record) else "loses"
         record = witnesses[0][0]
         parts = terms(shown_text(record, way.key) or "")
-        if len(parts) < 2:
-            return "contains"
+        if len(parts) < 2:  # nothing has shown yet that part of a value will do
+            if way.use != "own" or parts != [witnesses[0][1]]:
+                return "contains"
+            found = await self._ask(_with_text(way, known, operator, parts[0][1:]), record)
+            return "contains" if found.has(record) else "exact"
         found = await self._ask(_with_text(way, known, operator, f"{parts[-1]} {parts[0]}"), record)
         # A source that takes any one of the words would list far too much.
         is_narrow = all(has_words(f"{r.title} {r.text}", parts[0]) for r in found.records)
@@ -158,7 +163,8 @@ class FilterProber:
             return "ignored"
         for record, term in _witnesses(known.records, Way(field=way.field, key=TITLE_KEY)):
             if not (await self._ask(_with_text(way, known, operator, term), record)).has(record):
-                return "applied"
+                letter = await self._ask(_with_text(way, known, operator, _COMMON_LETTER))
+                return "applied" if letter.records else "narrows"
         return "unknown"
 
     async def _test_choice(self, way: Way, field: RecipeField, known: _Found) -> Effect | None:
@@ -187,7 +193,7 @@ class FilterProber:
         if not way.key:
             return await self._test_unshown_bound(way, field, known)
         sign = 1 if way.bound == "start" else -1
-        has_spans = way.key.endswith(("_min", "_max"))
+        has_spans = any(values_of.has_span(record, way.key) for record in known.records)
         reaches: list[tuple[float, Record, Value, Value]] = []
         for record in known.records:
             near, far = values_of.shown_span(record, way.key)[::sign]
@@ -237,8 +243,10 @@ class FilterProber:
 
     async def _test_lift(self, field: RecipeField, known: _Found) -> Effect | None:
         """Whether a blank, or no value at all, finds the known records and others besides."""
-        tests: list[tuple[Effect, str]] = [("blank", "")] * (field.type != "checkbox")
-        tests += [("left_out", LEFT_OUT)] * (self._client.recipe.request.kind == "form")
+        kind = self._client.recipe.request.kind  # a browser sends only what the page offers
+        may_be_blank = field.type != "checkbox" and kind != "browser"
+        tests: list[tuple[Effect, str]] = [("blank", "")] * may_be_blank
+        tests += [("left_out", LEFT_OUT)] * (kind == "form")
         is_refused = True
         for effect, value in tests:
             found = await self._ask({**known.values, field.name: value}, known.records[0])

@@ -25,11 +25,15 @@ def shown_text(record: Record, key: str | None) -> str | None:
     return None if shown is None else str(shown)
 
 
+def has_span(record: Record, key: str) -> bool:
+    """Whether a record shows the attribute by its ends, even if they are the same."""
+    return any(f"{_base(key)}_{end}" in record.fields for end in ("min", "max"))
+
+
 def shown_span(record: Record, key: str) -> tuple[Value | None, Value | None]:
     """The ends of a record's span, with None for an open one. A single value is both ends."""
-    base = key.removesuffix("_min").removesuffix("_max")
-    low, high = (record.fields.get(f"{base}_{end}") for end in ("min", "max"))
-    return (record.fields.get(base),) * 2 if low is None and high is None else (low, high)
+    low, high = ("_min", "_max") if has_span(record, key) else ("", "")
+    return record.fields.get(_base(key) + low), record.fields.get(_base(key) + high)
 
 
 def has_words(text: str, wanted: str) -> bool:
@@ -126,6 +130,10 @@ def operator_settings(recipe: Recipe, box: RecipeField) -> list[dict[str, str]]:
         key=lambda each: (not says("containing", each.label, each.value), len(each.label)),
     )
     return [{operator.name: each.value} for each in options]
+
+
+def _base(key: str) -> str:
+    return key.removesuffix("_min").removesuffix("_max")
 
 
 def _bound_text(box: RecipeField, way: Way, value: Value) -> str:

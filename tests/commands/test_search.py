@@ -158,8 +158,8 @@ def test_json_lines_with_a_range_and_a_failing_source(serve):
     done = formhunter("search", "sea", "--topic", "book", "--field", "year=..1960", "--json")
     lines = json_lines(done.stdout)
     assert sorted(line["fields"]["year"] for line in lines) == [1953, 1960]
-    assert lines[0]["sources"][0].keys() == {"id", "site", "url"}
-    assert done.returncode == 0
+    assert lines[0]["sources"][0].keys() == {"id", "site", "url", "fields"}
+    assert done.returncode == 3
     assert "failed: it answers HTTP 500" in done.stderr
 
 

@@ -89,7 +89,9 @@ def test_a_picker_offers_its_options_after_the_plain_boxes():
     assert names(schema) == ["title", "author", "donor"]
     assert schema.bindings("s", "author") == (Binding("au"), Binding("q", None, "in", "writer"))
     exact = source("s", picker, select("op", "", "=, contains"))
-    assert global_schema([exact], BOOK).bindings("s", "author") == ()
+    assert global_schema([exact], BOOK).bindings("s", "author") == (
+        Binding("q", None, "in", "writer"),
+    )
 
 
 def test_a_meaning_from_another_topic_is_read_again():

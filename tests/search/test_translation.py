@@ -7,9 +7,9 @@ from formhunter.common.errors import InputError
 from formhunter.recipes import Recipe
 from formhunter.results.model import Record
 from formhunter.search.model import Range
-from formhunter.search.questions import parse_question, unchecked_in
+from formhunter.search.questions import check, parse_question
 from formhunter.search.schema import global_schema
-from formhunter.search.translation import databases, translate
+from formhunter.search.translation import Translator, databases
 from formhunter.topics import load_topic
 from tests.recipes.stored import version_1
 
@@ -49,6 +49,10 @@ OPERATOR = control("op", "none", None, ["=", "contains"])
 EVERYTHING = form(BOX, TITLE, AUTHOR, ISBN, SUBJECT, *YEARS, name="all")
 
 
+def translate(question, source, schema, topic=None):
+    return Translator(question, schema, topic).translate(source)
+
+
 def translated(fields, words, wanted):
     source = form(*fields)
     schema = global_schema([source, EVERYTHING], load_topic("Book"))
@@ -59,20 +63,20 @@ def translated(fields, words, wanted):
     ("fields", "words", "wanted", "attempts"),
     [
         ([BOX, AUTHOR], "sea", {"Author": "Lee"}, [[{"q": "sea", "au": "Lee"}]]),
-        ([BOX], "sea", {"author": "Lee"}, [[{"q": "sea Lee"}], [{"q": "sea"}]]),
+        ([BOX], "sea", {"author": "Lee"}, [[{"q": "sea"}]]),
         ([TITLE, AUTHOR], "lee", {}, [[{"ti": "lee"}, {"au": "lee"}]]),
         (PICKED, "", {"author": "Lee"}, [[{"q": "Lee", "in": "author"}]]),
         (PICKED, "sea", {}, [[{"q": "sea", "in": "any"}]]),
         ([BOX, SUBJECT], "", {"subject": "poetry"}, [[{"su": "poetry (12)"}]]),
         ([BOX, SUBJECT], "", {"subject": "Sciense-Fiction"}, [[{"su": "science fiction"}]]),
-        ([BOX, SUBJECT], "", {"subject": "Cookery"}, [[{"q": "Cookery"}]]),
+        ([BOX, SUBJECT], "", {"subject": "Cookery"}, []),
         ([BOX, FORCED], "x", {}, [[{"q": "x", "su": "drama"}, {"q": "x", "su": "poetry"}]]),
         ([BOX, OPERATOR], "x", {}, [[{"q": "x"}]]),
         ([BOX, *YEARS], "", {"year": "1950..1970"}, [[{"start": "1950", "end": "1970"}]]),
         ([BOX, DECADES], "", {"year": "1955.."}, [[{"from": "1940"}]]),
         ([BOX, DATED], "", {"year": "1955.."}, [[{"from": "1955-01-01"}]]),
-        ([BOX], "", {"year": "1955.."}, None),
-        ([TITLE], "", {"author": "Lee"}, None),
+        ([BOX], "", {"year": "1955.."}, [[{"q": ""}], [{"q": "*"}], [{"q": "%"}]]),
+        ([TITLE], "", {"isbn": "0439023483"}, None),
     ],
 )
 def test_what_is_sent(fields, words, wanted, attempts):
@@ -86,8 +90,9 @@ def test_an_isbn_is_tried_in_its_other_forms():
 
 
 def test_choices_left_unsearched_are_told():
-    many = control("su", "field", "subject", [f"Shelf {n}" for n in range(30)], "Shelf")
-    assert "12 of its 30 choices" in translated([BOX, many], "x", {}).caveat
+    many = control("su", "field", "subject", [f"Shelf {n}" for n in range(40)], "Shelf")
+    more = control("la", "field", "language", [f"Tongue {n}" for n in range(30)])
+    assert "1000 of its 1200 choices" in translated([BOX, many, more], "x", {}).caveat
 
 
 def test_a_dependent_choice_keeps_its_parent_and_says_so():
@@ -101,18 +106,19 @@ def test_a_dependent_choice_keeps_its_parent_and_says_so():
 
 
 @pytest.mark.parametrize(
-    ("shown", "unchecked"),
+    ("shown", "unchecked", "failed"),
     [
-        ({"author": "Lee, A.", "year": 1970}, ()),
-        ({"year": 1950}, ("author",)),
-        ({}, ("author", "year")),
-        ({"author": "Bob Lee"}, None),
-        ({"author": "Ann Lee", "year": 1971}, None),
+        ({"author": "Lee, A.", "year": 1970}, (), ()),
+        ({"year": 1950}, ("author",), ()),
+        ({}, ("author", "year"), ()),
+        ({"author": "Bob Lee"}, ("year",), ("author",)),
+        ({"author": "Ann Lee", "year": 1971}, (), ("year",)),
     ],
 )
-def test_records_are_filtered_or_marked(shown, unchecked):
-    conditions = translated([BOX], "", {"author": "Ann Lee", "year": "1950..1970"}).conditions
-    assert unchecked_in(Record("Emma", None, shown), conditions) == unchecked
+def test_records_are_checked_whatever_was_sent(shown, unchecked, failed):
+    wanted = {"author": "Ann Lee", "year": "1950..1970"}
+    conditions = translated([BOX, *YEARS], "", wanted).conditions
+    assert check(Record("Emma", None, shown), conditions) == (unchecked, failed)
 
 
 def test_forms_are_grouped_by_database():

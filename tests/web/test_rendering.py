@@ -48,6 +48,27 @@ def test_what_is_uncertain_is_marked():
     assert page.css(".state::text").getall() == ["Waiting", "Too slow", "Failed", "Suspended"]
 
 
+@pytest.mark.parametrize(
+    ("completeness", "says_nothing"), [("complete", True), ("unknown", False), ("partial", False)]
+)
+def test_nothing_is_found_only_if_all_was_looked_at(completeness, says_nothing):
+    result = SearchResult((), (Outcome("a", "a.example", "answered", completeness=completeness),))
+    page = render("snapshot.html", result=result, order={}, more=None)
+    assert ("Nothing was found" in page) == says_nothing
+    assert ("may be missing" in page) == (completeness == "partial")
+
+
+def test_a_price_stands_beside_its_site():
+    origins = tuple(
+        Origin(n, n, None, {"price": p, "currency": "$"}) for n, p in [("a", 7), ("b", 9)]
+    )
+    result = SearchResult((Hit("Emma", {}, 1.0, origins),), ())
+    page = Selector(render("snapshot.html", result=result, order={}, more=None))
+    assert (
+        page.css(".origins").xpath("normalize-space()").get() == "From a (Price $7), b (Price $9)"
+    )
+
+
 def test_pages_render_from_a_zip(tmp_path):
     egg = shutil.make_archive(str(tmp_path / "egg"), "zip", ROOT, "formhunter")
     code = (
