@@ -22,6 +22,7 @@ from formhunter.forms.model import WORDS
 from formhunter.forms.submission import URLENCODED
 from formhunter.prequery.gate.requests import RequestEvidence, check_request
 from formhunter.recipes.calls import Call, Place
+from formhunter.recipes.filters import LEFT_OUT
 from formhunter.recipes.model import (
     MAX_OPTIONS,
     BrowserRequest,
@@ -43,7 +44,7 @@ def complete(recipe: Recipe, values: Values) -> dict[str, str]:
     for name, value in values.items():
         field = recipe.field_named(name)
         offered = [option.value for option in field.options]
-        if 0 < len(offered) < MAX_OPTIONS and value not in offered:
+        if 0 < len(offered) < MAX_OPTIONS and value not in (*offered, "", LEFT_OUT):
             raise InputError(f"the source's field {name!r} has no choice {value!r}")
     return {**recipe.base_values, **values}
 
@@ -68,11 +69,12 @@ def fresh_submission(
     """The request of a form that has just been fetched, with its tokens."""
     pairs = entries(form, values, submitter)
     boxes = {control.name for control in form.controls if control.is_text_box}
-    if any(name not in boxes and (name, value) not in pairs for name, value in values.items()):
+    unsent = {n: v for n, v in values.items() if n not in boxes and (n, v) not in pairs}
+    if not {*unsent.values()} <= {"", LEFT_OUT}:
         raise StaleRecipeError("form_changed")
     method, action = target_of(form, submitter)
     enctype = enctype_of(form, submitter)
-    return encode(method, action, enctype, form.encoding, _with_values(pairs, paging))
+    return encode(method, action, enctype, form.encoding, _with_values(pairs, {**unsent, **paging}))
 
 
 def url_template(recipe: Recipe, placeholder: str = "{query}") -> str | None:
@@ -161,7 +163,8 @@ def learn_request(
 
 def _with_values(pairs: Sequence[tuple[str, str]], values: Values) -> list[tuple[str, str]]:
     pending = dict(values)
-    return [*((name, pending.pop(name, value)) for name, value in pairs), *pending.items()]
+    filled = [*((name, pending.pop(name, value)) for name, value in pairs), *pending.items()]
+    return [(name, value) for name, value in filled if values.get(name) != LEFT_OUT]
 
 
 def _spelled(slot: Slot, value: str) -> object:

@@ -207,6 +207,10 @@ def _plan(question: Question, scope: _Scope) -> tuple[list[SourceSearch], list[O
     usable = {form.id for forms in scope.databases for form in forms}
     for source in scope.sources:
         if source.id not in usable and (question.sources or source.status != "dead"):
+            if source.answers_wrongly and source.status != "dead":
+                detail = f"it was last found not to give its records ({source.failure_reason})"
+                unasked.append(_unasked(source, "stale", detail))
+                continue
             detail = "it is dead" if source.status == "dead" else "it has no usable recipe"
             unasked.append(_unasked(source, "cannot_answer", detail))
     return searches, unasked

@@ -209,7 +209,7 @@ class SourceSearch:
             if key in self._seen:
                 continue
             unchecked, failed = check(record, form.conditions)
-            shown = replace(record, fields=schema.renamed(record.fields), text="")
+            shown = replace(record, fields=schema.renamed(record.fields))
             origin = Origin(source.id, source.site, record.url)
             match = 0 if failed else match_of(record, self._terms)
             entry = ranked_record(shown, origin, self._roles, place, match, unchecked)

@@ -82,6 +82,8 @@ class Tally:
         self._pinned: set[int] = set()
         self._overlap = 0
         self._has_gap = False
+        self._says_cut = False
+        """Whether the latest page says that there is more, without a useful number."""
 
     @property
     def is_last_page_full(self) -> bool:
@@ -143,7 +145,10 @@ class Tally:
                 self._overlap += place < overlap
         self.pages.append(tuple(numbers))
         self.rows += len(numbers)
+        self._says_cut = page.total_kind == "at_least" and (page.total or 0) <= len(numbers)
         if page.total:
+            if page.total_kind == "exact" and "exact" not in self._kinds:
+                self._counts, self._kinds = [], set()  # many sources count only near the end
             self._counts.append((page.total, self.rows))
             self._kinds.add(page.total_kind)
 
@@ -178,7 +183,7 @@ class Tally:
             return partial("cut_short", f"it gave {accounted} of the {count} hits that it states")
         is_estimate = "about" in self._kinds or len(self.totals) > 1
         if "at_least" in self._kinds:
-            if accounted <= stated:
+            if accounted <= stated or self._says_cut:
                 detail = f"it gave {accounted} hits, and states that there are more"
                 return partial("cut_short", detail)
         elif is_estimate and accounted < _NEAR_ESTIMATE * stated:

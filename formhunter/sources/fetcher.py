@@ -34,8 +34,6 @@ class PageFetcher:
     """Fetches single result pages. Its methods raise FetchError or StaleRecipeError."""
 
     def __init__(self, session: Session, recipe: Recipe, *, is_trusted: bool) -> None:
-        self.recipe = recipe
-        """With all that has been learned since."""
         self.transport = transport_for(session, recipe)
         self.check = StalenessCheck(session, recipe, self.transport, is_trusted=is_trusted)
         self.is_down = False
@@ -48,8 +46,13 @@ class PageFetcher:
         self._is_trusted = is_trusted
         self._may_compare_links = not is_trusted
 
+    @property
+    def recipe(self) -> Recipe:
+        """The recipe, with all that has been learned since."""
+        return self.check.recipe
+
     def amend(self, **changes: object) -> None:
-        self.recipe = self.recipe.model_copy(update=changes)
+        self.check.recipe = self.recipe.model_copy(update=changes)
 
     def note_depth(self, rows: int) -> None:
         """Remember that one query has listed so many records."""
@@ -73,7 +76,7 @@ class PageFetcher:
             raise StaleRecipeError("paging_changed")
         answer = await self.transport.turn(step, left, values)
         is_missing = answer.status in (404, 410) or (step.is_guess and answer.status in (400, 416))
-        as_read = ResultPage() if is_missing else self.check.read(answer, is_first=False)
+        as_read = ResultPage() if is_missing else await self.check.later_page(answer, values)
         return await self.prepare(answer, as_read, values)
 
     async def prepare(self, answer: Answer, as_read: ResultPage, values: Values) -> Fetched:

@@ -38,6 +38,8 @@ class ClientPool:
         The entrances use it to run a practice site.
         """
         self.crawler = crawler
+        self.max_idle = MAX_IDLE
+        """How many clients are kept, each with its connections."""
         self._keep_up = keep_up
         self._idle: list[_Kept] = []
         self._lent: set[_Kept] = set()
@@ -67,7 +69,7 @@ class ClientPool:
         finally:
             self._lent.remove(kept)
         self._idle.append(kept)
-        if len(self._idle) > MAX_IDLE:
+        if len(self._idle) > self.max_idle:
             self._idle.pop(0).resources.close()
 
     def _take(self, recipe: Recipe) -> _Kept | None:

@@ -35,7 +35,8 @@ def stored_part(opened, stored):
 
 
 def test_a_stored_recipe_opens_whole():
-    assert stored_part(Recipe.from_json(version_1()).to_json(), version_1()) == version_1()
+    opened = stored_part(Recipe.from_json(version_1()).to_json(), version_1())
+    assert opened == {**version_1(), "version": 2}
 
 
 def test_only_a_stateless_source_has_a_url_template():
