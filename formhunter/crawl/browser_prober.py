@@ -131,7 +131,9 @@ class BrowserProber(Prober):
         probe = await self._probing(query).read(answer)
         if probe.kind == "database" and not self._has_paged:
             with suppress(FetchError):  # its request shows how the endpoint pages
-                self._has_paged = await self._driver.more() is not None
+                asked = len(self._tab.exchanges)
+                has_moved = await self._driver.more() is not None
+                self._has_paged = has_moved and len(self._tab.exchanges) > asked
         others = {name: v for name, v in self._driver.chosen.items() if name != query.field}
         exchanges = self._tab.exchanges[start:]
         self._observations.append(

@@ -28,6 +28,9 @@ from formhunter.prequery.page_forms import distinct_forms
 from formhunter.prequery.scripted import may_be_scripted
 from formhunter.recipes import Recipe
 from formhunter.recipes.learning import RecipeInput, learn_recipe
+from formhunter.recipes.paging.controls import form_step
+from formhunter.recipes.paging.scrolling import script_step
+from formhunter.recipes.paging.steps import Position
 from formhunter.recipes.requests import Renewal, learn_request
 from formhunter.results import ProbeSet, judge_probes, record_pages_wanted, surface_sample
 from formhunter.results.failures import is_script_shell
@@ -84,7 +87,7 @@ class Prober:
         """The recipe of a form that `run` has found to be a source, and how its check went."""
         context, probe_set = self._context, self._context.probe_set
         assert probe_set is not None
-        has_check = len(probe_set.fruitful) == 1 and await self._send_check(probe_set)
+        has_check = await self._send_further_probe(probe_set)
         renew: Renewal = "session" if _may_have_tokens(context.form) else "never"
         try:
             if has_check:
@@ -149,24 +152,42 @@ class Prober:
             return replace(finding, evidence=evidence)
         return unverified(failure.reason, **evidence)
 
-    async def _send_check(self, probe_set: ProbeSet) -> bool:
-        """Sends one more probe to check the recipe on. Returns whether it was answered.
+    async def _send_further_probe(self, probe_set: ProbeSet) -> bool:
+        """Sends one more probe if the recipe needs it. Returns whether it is to be learned from.
 
-        Only one query has found records, so this one asks for another word of their titles.
+        If only one query has found records, another must check the recipe. If no list had a count
+        or a next page, a broader query may show how the source pages.
         """
-        (probe,) = probe_set.fruitful
-        first = next(query for query, _ in self._tried if query.words == probe.answer.query)
+        fruitful = probe_set.fruitful
+        if not fruitful or (len(fruitful) > 1 and any(map(self._shows_extent, fruitful))):
+            return False
+        first = next(query for query, _ in self._tried if query.words == fruitful[0].answer.query)
         asked = {query.words for query, _ in self._tried}
-        found = site_words([record.title for record in probe.result_page.records])
+        found = site_words(
+            [record.title for each in fruitful for record in each.result_page.records]
+        )
         word = next((word for word in found if word not in asked), None)
         if word is None or first.values[first.field] != first.words:
             return False
-        query = Query({**first.values, first.field: word}, word, first.field)
+        if not any(each.name == first.field and each.is_text_box for each in self._form.controls):
+            return False
         try:
-            await self._ask(query)
+            probe = await self._ask(Query({**first.values, first.field: word}, word, first.field))
         except (FetchError, LimitError):
             return False
-        return True
+        longest = max(len(each.result_page.records) for each in fruitful)
+        return len(fruitful) == 1 or len(probe.result_page.records) > longest
+
+    def _shows_extent(self, probe: Probe) -> bool:
+        """Whether a probe's response states a count, or offers a next page."""
+        result_page = probe.result_page
+        at = Position(probe.answer, result_page, 1, len(result_page.records))
+        if result_page.is_record_page:
+            return False
+        return bool(result_page.total or result_page.next_url) or bool(
+            script_step(at, self._decision.usable)
+            or form_step(at, self._form.action, self._decision.usable)
+        )
 
     async def _send_queries(self) -> None:
         form, topic = self._form, self._topics[0]

@@ -26,8 +26,8 @@ from formhunter.recipes.model import (
     Slot,
     StaleRecipeError,
 )
+from formhunter.recipes.paging.learning import learn_paging
 from formhunter.recipes.paging.model import PAGE, Paging
-from formhunter.recipes.paging.pager import learn_paging
 from formhunter.recipes.reading import read_by_layouts
 from formhunter.recipes.requests import acts, endpoint_submission
 from formhunter.recipes.slots import differ_only_at, holds_secret, slots_for
@@ -292,7 +292,8 @@ def _paging(heard: Sequence[_Heard]) -> tuple[Paging | None, Slot | None]:
             _call(each.exchange), _page(each.exchange), each.result_page, second
         )
         if paging.by:
-            return paging, slot
+            depth = max(len(each.result_page.records) for each in heard)
+            return paging.model_copy(update={"depth": depth}), slot
     return None, None
 
 

@@ -10,7 +10,6 @@ from lxml.html import HtmlElement
 
 from formhunter.page import Page
 from formhunter.recipes.model import HtmlLayout, JsonLayout, Layout, StaleRecipeError
-from formhunter.recipes.paging.pager import link_paths, selected_link
 from formhunter.recipes.reading import MAX_COUNT_TEXT, document_of, read_by_layouts, stated_total
 from formhunter.recipes.xpaths import page_paths, record_paths, select
 from formhunter.results.model import Record, ResultPage
@@ -64,16 +63,6 @@ def learn_total(examples: Sequence[Example]) -> str | None:
                 stated_total(e.page, path, e.query) == e.result_page.total for e in counted
             ):
                 return path
-    return None
-
-
-def learn_next(examples: Sequence[Example]) -> str | None:
-    paged = next((e for e in examples if e.result_page.next_url and e.result_page.rows), None)
-    if paged is None:
-        return None
-    for path in link_paths(paged.page, paged.result_page.next_url or ""):
-        if all(selected_link(e.page, path) == e.result_page.next_url for e in examples):
-            return path
     return None
 
 

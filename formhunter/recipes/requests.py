@@ -32,6 +32,7 @@ from formhunter.recipes.model import (
     Slot,
     StaleRecipeError,
 )
+from formhunter.recipes.paging.model import PAGE
 
 Values = Mapping[str, str]
 _PLACEHOLDER = "FORMHUNTERQUERY"
@@ -96,6 +97,13 @@ def is_same_form(request: Request, form: Form, names: Sequence[str]) -> bool:
 
 def path_of(url: str) -> str:
     return urlsplit(public_url(url)).path
+
+
+def with_page_slot(request: EndpointRequest, at: Place, value: str) -> EndpointRequest:
+    """The request with a slot at `at` for this page number or cursor."""
+    is_text = isinstance(request.call.values().get(at), str) or value.startswith("00")
+    slot = Slot(at=at, type="text" if is_text else "number")
+    return request.model_copy(update={"slots": {**request.slots, PAGE: (slot,)}})
 
 
 def endpoint_submission(request: EndpointRequest, values: Mapping[str, str]) -> Submission:

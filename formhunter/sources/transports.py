@@ -23,11 +23,12 @@ This would be a whole transport, for a source that takes its query in a plain ad
 To add one, give its request a `kind` in `recipes.model`, and a case in `transport_for`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 from urllib.parse import unquote_plus
 
+from pydantic import ValidationError
 from scrapy import Request
 from scrapy.http.request import NO_CALLBACK
 
@@ -44,7 +45,10 @@ from formhunter.prequery.page_forms import distinct_forms
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.recipes.freshness import typed_words
 from formhunter.recipes.model import BrowserRequest, EndpointRequest, FormRequest
-from formhunter.recipes.paging.pager import BrowserView, Step
+from formhunter.recipes.paging.links import address_of
+from formhunter.recipes.paging.model import PAGE
+from formhunter.recipes.paging.scrolling import grafted, read_or_nothing
+from formhunter.recipes.paging.steps import BrowserView, Step
 from formhunter.recipes.requests import (
     Values,
     acts,
@@ -53,6 +57,7 @@ from formhunter.recipes.requests import (
     fresh_submission,
     is_same_form,
     stored_submission,
+    with_page_slot,
 )
 from formhunter.results import wall_of
 from formhunter.results.failures import failure_of_wording
@@ -128,13 +133,23 @@ class FormTransport:
         return await self._submit(values, {})
 
     async def turn(self, step: Step, left: Answer, values: Values) -> Answer:
+        if step.first_page:
+            return await _tried_blindly(self, self._recipe, step, left, values)
         if step.url is None:
             return await self._submit(values, step.values)
-        address = unquote_plus(step.url, left.page.encoding)
+        address = unquote_plus(f"{step.url} {address_of(step)}", left.page.encoding)
         in_link = all(text in address for text in constraints(self._recipe, values).values())
         if self._last_values != values and not in_link:
             await self.ask(values)  # another query has taken its place in the cookie
-        return await self._session.get(step.url, referer=left.page.url, stay_on=site_of(step.url))
+        session, site = self._session, site_of(step.url)
+        if step.headers:
+            answer = await _send_as_script(session, step, left.page.url, step.headers, {})
+        elif step.post:
+            response = await session.submit(step.post, referer=left.page.url, meta={STAY_ON: site})
+            answer = answer_of(response)
+        else:
+            answer = await session.get(step.url, referer=left.page.url, stay_on=site)
+        return grafted(answer, left, self._recipe.layouts)
 
     async def fetch_form(self, values: Values) -> SeenForm:
         request = self._request
@@ -206,41 +221,74 @@ class EndpointTransport:
         self._request = request
 
     async def ask(self, values: Values) -> Answer:
-        return await self._call(values, {})
+        return await self._call(self._request, values, {})
 
     async def turn(self, step: Step, left: Answer, values: Values) -> Answer:
-        if step.url is None:
-            return await self._call(values, step.values)
-        return await self._send(Submission("GET", step.url), values, stay_on=site_of(step.url))
+        request = self._request
+        if step.first_page:
+            return await _tried_blindly(self, self._recipe, step, left, values)
+        if step.url:
+            headers = {**step.headers, **request.headers}
+            answer = await _send_as_script(self._session, step, request.page_url, headers, {})
+            return grafted(answer, left, self._recipe.layouts)
+        try:
+            if step.at:
+                request = with_page_slot(request, step.at, step.values[PAGE])
+            return await self._call(request, values, step.values)
+        except (LookupError, TypeError, ValidationError) as error:
+            raise StaleRecipeError("paging_changed") from error
 
     async def fetch_form(self, values: Values) -> None:
         return None
 
-    async def _call(self, values: Values, paging: Values) -> Answer:
-        if acts(self._request.call):
+    async def _call(self, request: EndpointRequest, values: Values, paging: Values) -> Answer:
+        if acts(request.call):
             raise StaleRecipeError("form_changed")
-        return await self._send(endpoint_submission(self._request, {**values, **paging}), values)
+        step = Step.sending(endpoint_submission(request, {**values, **paging}))
+        meta = {QUERY: _query_words(self._recipe, values), STAY_ON: None}
+        return await _send_as_script(self._session, step, request.page_url, request.headers, meta)
 
-    async def _send(
-        self, submission: Submission, values: Values, stay_on: str | None = None
-    ) -> Answer:
-        page_url, headers = self._request.page_url, dict(self._request.headers)
-        is_abroad = origin_of(page_url) != origin_of(submission.url)
-        if not is_abroad:
-            headers["Referer"] = page_url
-        if is_abroad or submission.method != "GET":
-            headers["Origin"] = origin_of(page_url)
-        if submission.content_type:
-            headers["Content-Type"] = submission.content_type
-        request = Request(
-            submission.url,
-            NO_CALLBACK,
-            submission.method,
-            headers,
-            submission.body,
-            meta={QUERY: _query_words(self._recipe, values), STAY_ON: stay_on},
-        )
-        return answer_of(await self._session.send(request))
+
+async def _send_as_script(
+    session: Session,
+    step: Step,
+    page_url: str,
+    given: Mapping[str, str],
+    meta: Mapping[str, object],
+) -> Answer:
+    """Send a step's request as a script of the page at `page_url` would."""
+    submission, headers = step.post or Submission("GET", step.url or ""), dict(given)
+    is_abroad = origin_of(page_url) != origin_of(submission.url)
+    if not is_abroad:
+        headers["Referer"] = page_url
+    if is_abroad or submission.method != "GET":
+        headers["Origin"] = origin_of(page_url)
+    if submission.content_type:
+        headers["Content-Type"] = submission.content_type
+    request = Request(
+        submission.url,
+        NO_CALLBACK,
+        submission.method,
+        headers,
+        submission.body,
+        meta={STAY_ON: site_of(submission.url), **meta},
+    )
+    return answer_of(await session.send(request))
+
+
+async def _tried_blindly(
+    transport: Transport, recipe: Recipe, step: Step, left: Answer, values: Values
+) -> Answer:
+    """The second page by a guessed parameter, or `left` unless that is shown to skip nothing."""
+
+    def titles(answer: Answer) -> list[str]:
+        return [record.title for record in read_or_nothing(answer.page, recipe.layouts).records]
+
+    assert step.first_page
+    second = await transport.turn(replace(step, first_page=None), left, values)
+    if second.status != 200 or set(titles(second)) <= set(shown := titles(left)):
+        return left
+    return second if titles(await transport.turn(step.first_page, left, values)) == shown else left
 
 
 class BrowserTransport:
@@ -275,8 +323,13 @@ class BrowserTransport:
                 answer: Answer | None = await driver.ask(values, words)
                 while answer:
                     has_button = more_button(await marked(tab)) is not None
-                    views.append(BrowserView(answer.page, answer.query, has_button=has_button))
-                    answer = await driver.more() if has_button and len(views) < most else None
+                    view = BrowserView(answer.page, answer.query, has_button=has_button)
+                    is_enough = len(views) + 1 >= most
+                    # Only scrolling shows whether there is more, so that goes one view further.
+                    answer = None if has_button and is_enough else await driver.more()
+                    views.append(replace(view, may_scroll=bool(answer) and not has_button))
+                    if is_enough:
+                        break
         except FetchError as error:
             if error.reason == "form_vanished":
                 raise StaleRecipeError("form_changed") from error

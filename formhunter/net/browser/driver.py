@@ -39,7 +39,24 @@ _MARK = """stamp => {
   for (const each of document.querySelectorAll(things)) each.setAttribute(stamp, ++last);
   return true;
 }"""
-
+# The list may be in a box that scrolls by itself, or stand above a tall footer.
+_SCROLL = """async () => {
+  const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  const boxes = [...document.querySelectorAll("body, body *")].filter((each) =>
+    each.scrollHeight > each.clientHeight + 1 &&
+    /auto|scroll/.test(getComputedStyle(each).overflowY));
+  for (const box of [...boxes.slice(0, 5), document.scrollingElement]) {
+    const end = box.scrollHeight - box.clientHeight;
+    for (const screens of [3, 2, 1, 0]) {
+      const top = end - screens * box.clientHeight;
+      if (top <= 0) continue;
+      box.scrollTo({top, behavior: "instant"});
+      await frame();
+      if (box.scrollHeight - box.clientHeight > end) break;
+    }
+  }
+  return true;
+}"""
 
 _PATIENCE = 3
 """How often a page that has not changed is waited for again: its script may still be at work."""
@@ -110,13 +127,17 @@ class Driver:
             return sent if typed is None else self._better(typed, sent, is_live)
 
     async def more(self) -> Answer | None:
-        """Press "load more" or "next". The answer may still hold the earlier records."""
+        """Press "load more" or "next", or else scroll to the end. None if nothing changes.
+
+        The answer may still hold the earlier records.
+        """
         with browser_failures(), self._tab.querying(self._words, follow_up=True):
             page = await marked(self._tab)
             if (stamp := more_button(page)) is None:
-                return None
-            await stamped(self._tab, stamp).click(timeout=ACTION_MS)
-            answer = await self._answer(page, patient=True)
+                await self._tab.page.wait_for_function(_SCROLL, timeout=_SCRIPT_MS)
+            else:
+                await stamped(self._tab, stamp).click(timeout=ACTION_MS)
+            answer = await self._answer(page, patient=stamp is not None)
             return answer if self._is_moved else None
 
     async def _start_again(self) -> None:

@@ -7,6 +7,7 @@ from formhunter.recipes.parts import Count, PagePath, Part
 
 PAGE = "#page"
 """The name of the slot for a page, an offset or a cursor. No field is named so."""
+Way = Literal["link", "script", "form", "parameter", "cursor", "browser"]
 
 
 class PageParameter(Part):
@@ -16,18 +17,22 @@ class PageParameter(Part):
     counts: Literal["pages", "records"] = "pages"
     first: Count = 1
     """Its value on the first page."""
+    at: Place | None = None
+    """Its place in an endpoint's request that has no slot for it."""
 
 
 class Paging(Part):
     """The way to the next result page."""
 
-    by: Literal["link", "parameter", "cursor"] | None = None
+    by: Way | None = None
     """None if no query has had a second page."""
     next: PagePath | None = None
     parameter: PageParameter | None = None
     cursor: Place | None = None
     more: Place | None = None
     """Where a JSON answer gives the next page's cursor, and says whether there is one."""
+    cursor_at: Place | None = None
+    """The cursor's place in an endpoint's request that has no slot for it."""
     size: Count | None = None
     """The records of a page that had a next one."""
     depth: Count = 0

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
+from itertools import islice, pairwise
 from urllib.parse import urldefrag
+
+from lxml.html import HtmlElement
 
 from formhunter.common.text import Phrases, name_words, words
 from formhunter.common.urls import resolve
@@ -18,6 +20,7 @@ _MAX_LABEL = 50
 _NUMBER_BEFORE = re.compile(r"(?<![\d,.])(\d{1,5})\W{0,6}$")
 _PAGE_LABEL = re.compile(r"\W{0,2}(\d{1,5})(?:\s?-\s?\d{1,5})?\W{0,2}")
 _NEXT_NAME = re.compile(r"(?:\b|_)next(?:link|page|btn)?(?![a-z])|Next(?![a-z])")
+_JUMP_NAME = re.compile(r"next[\W_]?(?:set|block|group|pages)", re.IGNORECASE)
 _PARAMETER = re.compile(r"[?&;/]\W?(\w{1,20})=(\d{1,9})(?!\w)")
 _CURRENT = re.compile("current|active|selected", re.IGNORECASE)
 
@@ -56,7 +59,10 @@ def _weight(tree: VisibleTree, link: VisibleNode, previous: VisibleNode | None) 
         return WEIGHTS.next_rel
     parts = tree.nodes_of([link], 4)
     labels = [node.element.get(name) for node in parts for name in ("aria-label", "title", "alt")]
-    if any(_says_next(label) for label in (text, *labels) if label):
+    if any(phrases("paging", "jumps").find(label) for label in (text, *labels) if label):
+        # It may be the only way on. The pager then works out the page that it skips.
+        return WEIGHTS.next_arrow / 4 * any(_wording()[0].find(t) for t in (text, *labels) if t)
+    if any(says_next(label) for label in (text, *labels) if label):
         return 0 if phrases("paging", "previous").find(text) else WEIGHTS.next_wording
     if number := _PAGE_LABEL.fullmatch(text):
         return WEIGHTS.next_number * _follows_current_page(tree, link, int(number[1]), previous)
@@ -64,7 +70,7 @@ def _weight(tree: VisibleTree, link: VisibleNode, previous: VisibleNode | None) 
         return 0
     named = [link] if any(map(str.isalpha, text)) else [*parts, link.parent or link]
     names = (node.element.get(name, "")[-80:] for node in named for name in ("class", "id", "src"))
-    if _NEXT_NAME.search(" ".join(names)):
+    if is_named_next(" ".join(names)):
         return WEIGHTS.next_name
     arrows = word_lists("paging")["arrows"]
     return (
@@ -105,8 +111,35 @@ def _is_rel_next(node: VisibleNode) -> bool:
     return "next" in node.element.get("rel", "").lower().split()
 
 
-def _says_next(label: str) -> bool:
-    if len(label) > _MAX_LABEL:
+def is_pager_row(row: HtmlElement) -> bool:
+    """Whether an element in the markup of a record only holds the pager, as a grid's row may."""
+    if row.tag == "tr" and len(row) != 1:
+        return False
+    text = " ".join(islice(row.itertext(), 200))
+    numbers = [int(number) for number in re.findall(r"\d{1,9}", text)]
+    said = " ".join(word for word in words(text) if not word.isdecimal())
+    is_spanning = row.tag == "tr" and row[0].get("colspan", "1") != "1"
+    is_counting = any(later == number + 1 for number, later in pairwise(numbers))
+    if is_spanning:
+        loads = any("hx-" in name for each in islice(row.iter(), 5) for name in each.attrib)
+        is_worded = _wording()[0].find(said) or phrases("paging", "previous").find(said)
+        return len(said) <= _MAX_LABEL and bool(is_counting or loads or is_worded)
+    return is_counting and not said and row.find(".//a") is not None
+
+
+def is_named_next(names: str) -> bool:
+    """Whether the names that a control has in the code call it the way to the next page."""
+    return bool(_NEXT_NAME.search(names)) and not _JUMP_NAME.search(names)
+
+
+def names_pages(text: str) -> bool:
+    """Whether a caption or a name speaks of a page, or of results."""
+    return bool(phrases("paging", "page_words").find(text))
+
+
+def says_next(label: str) -> bool:
+    """Whether a caption offers the next page or further records, and not a set of pages."""
+    if len(label) > _MAX_LABEL or phrases("paging", "jumps").find(label):
         return False
     onward, beside = _wording()
     found = [word for word in words(label) if not word.isdecimal()]

@@ -1,0 +1,195 @@
+"""Pagers that send a form: buttons, selects of pages, and postbacks."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+
+from lxml.html import HtmlElement
+
+from formhunter.common.errors import LimitError
+from formhunter.common.text import name_words, squash
+from formhunter.common.urls import site_of
+from formhunter.common.word_lists import word_lists
+from formhunter.forms import Control, Form, encode, enctype_of, entries, read_forms, target_of
+from formhunter.page import Page
+from formhunter.page.links import caption_of
+from formhunter.prequery.gate.pagers import PagerEvidence, check_pager
+from formhunter.recipes.paging.parameters import counts_of
+from formhunter.recipes.paging.steps import Position, Step
+from formhunter.recipes.requests import path_of
+from formhunter.results.records.paging import is_named_next, names_pages, says_next
+
+_POSTBACK = re.compile(
+    r"""(?:__doPostBack|WebForm_PostBackOptions)\(\s*\\?['"]([^'"\\]+)\\?['"]\s*,\s*\\?['"]([^'"\\]*)"""
+)
+_SCRIPTED_PAIRS = re.compile(r"(?:jsfcljs|addSubmitParam|\.cljs)\([^{]{0,200}\{([^{}]{1,500})\}")
+_PAIR = re.compile(r"'([^']+)'\s*:\s*'([^']*)'")
+_PAGE_ARGUMENT = re.compile(r"page\W(\d{1,6}|next)$", re.IGNORECASE)
+_CURRENT = re.compile("current|active|selected|disabled", re.IGNORECASE)
+_ELLIPSES = ("...", "…")
+_MOST_ALIKE = 2
+"""A pager may stand above and below the records. What is there more often belongs to each."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Press:
+    """A way to send a form: by one of its buttons, or by a script that sets some values."""
+
+    form: Form
+    caption: str
+    attributes: Mapping[str, str]
+    button: Control | None = None
+    values: Mapping[str, str] = field(default_factory=dict)
+    beside: str = ""
+    """The text of the pager around it."""
+
+
+def form_step(at: Position, search_url: str, query_fields: frozenset[str]) -> Step | None:
+    """The submission that the page offers for its very next page, if the gate lets it pass.
+
+    `search_url` is where the query was sent, and `query_fields` are the fields that it may set.
+    """
+    page = at.answer.page
+    if at.result_page.source == "json" or page.root.find(".//form") is None:
+        return None
+    try:
+        forms = read_forms(page)
+    except LimitError:
+        return None
+    presses = [*_buttons(forms), *_scripted(page, forms)]
+    uses = Counter(press.caption for press in presses if press.caption)
+    presses = [press for press in presses if uses[press.caption] <= _MOST_ALIKE]
+    ranked = [(rank, press) for press in presses if (rank := _rank(press, presses, at.pages))]
+    ranked += [(3, press) for press in _selects(forms, at.pages)]
+    for _, press in sorted(ranked, key=lambda pair: -pair[0]):
+        if step := _step(press, page, search_url, query_fields):
+            return step
+    return None
+
+
+def _rank(press: _Press, presses: list[_Press], pages: int) -> int:
+    """How surely a press leads to the very next page, from 0. "Next" may jump, unlike a number."""
+    argument = press.values.get("__EVENTARGUMENT", "")
+    if named := _PAGE_ARGUMENT.search(argument):
+        return 4 if named[1] == str(pages + 1) else 2 * (not named[1].isdecimal())
+    if argument and not argument.isdecimal() and "next" not in argument.lower():
+        return 0
+    caption, attributes = press.caption.strip("[]() "), press.attributes
+    if caption == str(pages + 1) or caption in _ELLIPSES:
+        return 3 * _follows_current(press, presses, pages)
+    value = attributes.get("value", "")
+    is_numbered = counts_of(attributes.get("name", "")) == "pages" and value.isdecimal()
+    if is_numbered and int(value) not in (pages, pages + 1):
+        return 0
+    if says_next(caption) or caption in word_lists("paging")["arrows"][:-2]:
+        return 2
+    names = " ".join(attributes.get(key, "")[-80:] for key in ("name", "id", "class", "src"))
+    if not any(map(str.isalnum, caption)) or "src" in attributes:
+        return int((is_numbered and int(value) > pages) or is_named_next(f"{names} {press.values}"))
+    return 0
+
+
+def _follows_current(press: _Press, presses: list[_Press], pages: int) -> bool:
+    """Whether it stands right after the current page's number, which is no live control.
+
+    In a row of marks to give, every number can be pressed.
+    """
+    if press.caption not in _ELLIPSES and names_pages(press.attributes.get("name", "")):
+        return True
+    own = [each for each in presses if each.caption == str(pages) and each.form is press.form]
+    if any(not _is_current(each.attributes) for each in own):
+        return False
+    if press.caption in _ELLIPSES:  # a second one leads back, and stands first
+        alike = [each for each in presses if each.caption == press.caption]
+        if press is not alike[-1]:
+            return False
+    after_current = rf"(?<!\d){pages}\W{{1,5}}{re.escape(press.caption)}(?!\d)"
+    return bool(re.search(after_current, press.beside))
+
+
+def _is_current(attributes: Mapping[str, str]) -> bool:
+    return "aria-current" in attributes or bool(_CURRENT.search(attributes.get("class", "")))
+
+
+def _buttons(forms: list[Form]) -> Iterator[_Press]:
+    for form in forms:
+        for each in form.controls:
+            if each.is_submit and not each.disabled and not _is_off(each.attributes):
+                before = each.nearby.partition(each.label or "\0")[0]
+                beside = f"{form.text} {before} {each.label}"
+                yield _Press(form, each.label, each.attributes, each, beside=beside)
+
+
+def _scripted(page: Page, forms: list[Form]) -> Iterator[_Press]:
+    """The links that post the page's state back, as those of ASP.NET and JSF do."""
+    holders = (f for f in forms if any("viewstate" in c.name.lower() for c in f.controls))
+    holder = next(holders, None) or next((f for f in forms if f.method == "POST"), None)
+    for element in page.root.iter("a", "input", "button") if holder else ():
+        script = f"{element.get('href', '')} {element.get('onclick', '')}"[:1000]
+        if not holder or _is_off(dict(element.items())) or not (values := _posted_back(script)):
+            continue
+        image = element.find(".//img")
+        attributes = {**({} if image is None else image.attrib), **element.attrib}
+        caption = element.get("value") or caption_of(element)
+        owners = (f for f in forms for c in f.controls if c.name == _form_id(element) != "")
+        form = next(owners, holder)
+        yield _Press(form, caption, attributes, values=values, beside=_text_around(element))
+
+
+def _form_id(element: HtmlElement) -> str:
+    return next((form.get("id", "") for form in element.iterancestors("form")), "")
+
+
+def _posted_back(script: str) -> dict[str, str]:
+    if found := _POSTBACK.search(script.replace("%20", " ").replace("%22", '"')):
+        return {"__EVENTTARGET": found[1], "__EVENTARGUMENT": found[2]}
+    pairs = _SCRIPTED_PAIRS.search(script)
+    return dict(_PAIR.findall(pairs[1])) if pairs else {}
+
+
+def _text_around(element: HtmlElement) -> str:
+    holder = next((each for each in islice(element.iterancestors(), 3) if len(each) > 1), element)
+    return squash(" ".join(islice(holder.itertext(), 200)))
+
+
+def _is_off(attributes: Mapping[str, str]) -> bool:
+    is_marked = "disabled" in attributes.get("class", "").lower()
+    return is_marked or "disabled" in attributes or attributes.get("aria-disabled") == "true"
+
+
+def _selects(forms: list[Form], pages: int) -> Iterator[_Press]:
+    """The choice of the next page in each select that lists the pages."""
+    for form in forms:
+        for control in (each for each in form.controls if len(each.options) > pages):
+            numbers = [re.findall(r"\d+", each.label)[:1] for each in control.options[: pages + 1]]
+            is_counting = numbers == [[str(number + 1)] for number in range(pages + 1)]
+            said = (
+                f"{' '.join(name_words(control.name))} {control.label} {control.options[0].label}"
+            )
+            if is_counting and control.name and (counts_of(control.name) or names_pages(said)):
+                values = _posted_back(control.attributes.get("onchange", ""))
+                values[control.name] = control.options[pages].value
+                yield _Press(form, "", control.attributes, values=values)
+
+
+def _step(press: _Press, page: Page, search_url: str, query_fields: frozenset[str]) -> Step | None:
+    form, button = press.form, press.button
+    method, action = target_of(form, button)
+    if not action.startswith("http") or site_of(action) != site_of(page.url):
+        return None
+    kept = [pair for pair in entries(form, {}, button) if pair[0] not in press.values]
+    pairs = [*kept, *press.values.items()]
+    is_about_results = (
+        path_of(action) in (path_of(page.url), path_of(search_url))
+        or names_pages(press.caption)
+        or any(counts_of(name) or name in query_fields for name, _ in pairs)
+    )
+    own = tuple(pair for pair in pairs if pair[0] not in query_fields)
+    pager = PagerEvidence(
+        method, action, own, press.attributes, is_about_results, form, query_fields
+    )
+    if check_pager(pager):
+        return None
+    return Step.sending(encode(method, action, enctype_of(form, button), form.encoding, pairs))

@@ -1,0 +1,209 @@
+"""Infinite scroll and "load more" without a browser: the request, and the bare rows it brings."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import replace
+from itertools import dropwhile, islice, pairwise
+from urllib.parse import parse_qsl, urlsplit
+
+from lxml import etree
+from lxml.html import HtmlElement, tostring
+
+from formhunter.common.text import name_words
+from formhunter.common.urls import resolve, site_of
+from formhunter.forms import encode
+from formhunter.forms.submission import URLENCODED
+from formhunter.page import Page
+from formhunter.page.links import caption_of
+from formhunter.prequery.gate.pagers import PagerEvidence, check_pager
+from formhunter.recipes.model import Layout, StaleRecipeError
+from formhunter.recipes.paging.links import named_numbering
+from formhunter.recipes.paging.parameters import counts_of, is_cursor_name
+from formhunter.recipes.paging.steps import Position, Step
+from formhunter.recipes.reading import read_by_layouts
+from formhunter.results.model import Answer, ResultPage, Row
+from formhunter.results.records.documents import bare_json, markup_in, read_json
+from formhunter.results.records.paging import says_next
+
+_ADDRESS_NAME = re.compile(r"(?:data-)?hx-(?:get|post)|(?:data|ic|up)-[\w-]+")
+_ADDRESS = re.compile(r"(?:https?://|[/?])\S*|[\w./-]+\?\S+")
+_ONWARD = frozenset({"next", "more", "loadmore", "infinite", "pagination", "pager"})
+_OTHER_WAYS = frozenset({"prev", "previous", "first", "last"})
+_IN_VIEW = re.compile("revealed|intersect|scroll|lazy")
+_WHOLE_PAGE = re.compile(r"<(?:html|body|!doctype)\b", re.IGNORECASE)
+_WRAPPERS = ("turbo-stream", "template")
+_MAX_WRAPPERS = 4
+
+
+def script_step(at: Position, query_fields: frozenset[str]) -> Step | None:
+    """The request that an element at the end of the list holds for the page's script."""
+    page, rows = at.answer.page, at.result_page.rows
+    if not rows:
+        return None
+    holders = [found for each in page.root.iter("*") if (found := _address_in(page, each))]
+    # What every record has is about that record.
+    uses = Counter(re.sub(r"\d+", "", url) for *_, url in holders)
+    near = {*islice(rows[-1][0].iterancestors(), _MAX_WRAPPERS)}
+    near.update(dropwhile(lambda each: each is not rows[-1][0], page.root.iter()))
+    for element, name, url in holders:
+        is_own = uses[re.sub(r"\d+", "", url)] <= 2 or _is_numbered_next(element, at)
+        is_live = element.get("disabled") is None and site_of(url) == site_of(page.url)
+        may_lead_on = element in near and is_own and is_live
+        if may_lead_on and (step := _step(element, name, url, at, query_fields)):
+            return step
+    return None
+
+
+def _address_in(page: Page, element: HtmlElement) -> tuple[HtmlElement, str, str] | None:
+    """The element with the name and the address of its attribute that has one for a script."""
+    for name, value in element.items() if element.tag not in ("img", "script") else ():
+        is_named = _ADDRESS_NAME.fullmatch(name) or (name, element.tag) == ("src", "turbo-frame")
+        is_address = name.endswith(("hx-get", "hx-post")) or _ADDRESS.fullmatch(value)
+        is_other_way = is_named and not _OTHER_WAYS.isdisjoint(name_words(name))
+        if is_named and is_address and not is_other_way:
+            url = resolve(page.base_url, value, page.encoding)
+            return (element, name, url) if url else None
+    return None
+
+
+def _is_numbered_next(element: HtmlElement, at: Position) -> bool:
+    caption = caption_of(element)
+    return caption == str(at.pages + 1) or says_next(caption)
+
+
+def _step(
+    element: HtmlElement, name: str, url: str, at: Position, query_fields: frozenset[str]
+) -> Step | None:
+    page, added = at.answer.page, _added_pairs(element, at)
+    in_url = parse_qsl(urlsplit(url).query, keep_blank_values=True)
+    if "hx-" not in name:
+        added = [pair for pair in added if pair[0] not in dict(in_url)]
+    pairs = [*(pair for pair in in_url if pair[0] not in dict(added)), *added]
+    said = set(name_words(f"{name} {element.get('class', '')} {element.get('id', '')}"))
+    trigger = " ".join(v for key, v in element.items() if key.endswith(("trigger", "loading")))
+    caption = caption_of(element)
+    is_captioned = says_next(caption) or caption == str(at.pages + 1)
+    is_onward = is_captioned or said & _ONWARD or _IN_VIEW.search(trigger)
+    names_page = (
+        any(counts_of(key) or is_cursor_name(key) for key, _ in pairs)
+        or any(value == str(at.records) for _, value in pairs)
+        or re.search(rf"/{at.pages + 1}\b", urlsplit(url).path)
+        or named_numbering(url, at.records)
+    )
+    has_query = any(key in query_fields for key, _ in pairs)
+    is_same_path = urlsplit(url).path == urlsplit(page.url).path
+    is_loader = says_next(caption) or "next" in said
+    method = "POST" if name.endswith("-post") else "GET"
+    is_about_results = names_page or ((has_query or is_same_path) and is_onward)
+    if method == "GET":
+        is_about_results = is_about_results or (is_loader and bool(pairs))
+    own = tuple(pair for pair in pairs if pair[0] not in query_fields)
+    pager = PagerEvidence(method, url, own, dict(element.items()), bool(is_about_results))
+    is_other_page = not is_captioned and (caption.isdecimal() or said & {"prev", "previous"})
+    if not is_onward or is_other_page or check_pager(pager):
+        return None
+    headers = {"X-Requested-With": "XMLHttpRequest"}
+    if "hx-" in name:
+        headers = {"HX-Request": "true"}
+    elif element.tag == "turbo-frame":
+        headers = {"Turbo-Frame": element.get("id", "")}
+    if method == "GET" and not added:
+        return Step(url, headers=headers)
+    sent = pairs if method == "GET" else added
+    return Step.sending(encode(method, url, URLENCODED, "utf-8", sent), headers)
+
+
+def _added_pairs(element: HtmlElement, at: Position) -> list[tuple[str, str]]:
+    """What the script sends besides the address: included fields, then the element's own values."""
+    given = {name.removeprefix("data-"): value for name, value in element.items()}
+    holders = list(islice(element.iterancestors("form"), "hx-post" in given))
+    if (include := given.get("hx-include", "")).startswith("closest"):
+        holders += islice(element.iterancestors("form"), 1)
+    elif include:
+        names = set(re.findall(r"[\w-]+", include))
+        fields = at.answer.page.root.iter("form", "input")
+        holders += (f for f in fields if names & {f.get("id"), f.get("name"), f.get("class")})
+    pairs = {
+        name: field.get("value", "")
+        for holder in holders
+        for field in holder.iter("input")
+        if (name := field.get("name")) and field.get("type", "text") in ("text", "search", "hidden")
+    }
+    with suppress(ValueError, AttributeError, RecursionError):
+        pairs |= {k: str(v) for k, v in json.loads(given.get("hx-vals", "{}")).items()}
+    for name, value in given.items():
+        key = name.removeprefix("next-")
+        if (counts := counts_of(key)) and value.isdecimal():  # of this page, or of the next
+            pairs[key] = str(at.pages + 1 if counts == "pages" else at.records)
+        elif is_cursor_name(key) and value:
+            pairs[key] = value
+    return list(pairs.items())
+
+
+def grafted(answer: Answer, left: Answer, layouts: Sequence[Layout]) -> Answer:
+    """A response of bare rows, put where the rows of `left` were. Any other is left as it is."""
+    page = answer.page
+    if answer.status != 200 or _WHOLE_PAGE.search(page.text, 0, 2000):
+        return answer
+    document = bare_json(page)
+    markup = page.text if document is None else markup_in(document)
+    if not markup.strip() or not (rows := read_or_nothing(left.page, layouts).rows):
+        return answer
+    if document is None and next(rows[0][0].iterancestors(), rows[0][0]).tag == "body":
+        return answer  # the layout was learned from bare rows
+    next_url = None if document is None else read_json(document, page.url).next_url
+    for text in _grafts(Page(page.url, f"<body>{markup}"), left.page, rows, next_url):
+        whole = Page(left.page.url, text, left.page.encoding)
+        if read_or_nothing(whole, layouts).records:
+            return replace(answer, page=whole, request_url=None)
+    return answer
+
+
+def read_or_nothing(page: Page, layouts: Sequence[Layout]) -> ResultPage:
+    try:
+        return read_by_layouts(page, layouts)
+    except StaleRecipeError:
+        return ResultPage()
+
+
+def _grafts(bare: Page, left: Page, rows: Sequence[Row], next_url: str | None) -> Iterator[str]:
+    """The page with the rows in each place where they may belong, as they may bring wrappers."""
+    for host in islice(rows[0][0].iterancestors(), _MAX_WRAPPERS):
+        for unwrapped in (_WRAPPERS, (*_WRAPPERS, "turbo-frame")):
+            body = deepcopy(bare.root.find("body"))
+            if body is None:
+                return
+            for frame in body.iterfind(".//turbo-frame[@src]"):
+                frame.tag, frame.attrib["data-next"] = "div", frame.attrib["src"]
+            etree.strip_tags(body, *unwrapped)
+            root, place = _outline(host, rows[0][0])
+            place.extend(body)
+            root.insert(0, root.makeelement("base", href=left.base_url))
+            if next_url:
+                root.append(root.makeelement("link", rel="next", href=next_url))
+            yield tostring(root, encoding="unicode")
+
+
+def _outline(host: HtmlElement, first: HtmlElement) -> tuple[HtmlElement, HtmlElement]:
+    """The root and the host of a copy that has only what a layout needs: places and headings."""
+    lineage = [first, *first.iterancestors()][::-1]
+    root = copy = first.makeelement("html")
+    for parent, child in pairwise(lineage):
+        for earlier in reversed(list(child.itersiblings(preceding=True))):
+            is_heading = parent.tag in ("table", "tbody") and earlier.find(".//th") is not None
+            is_kept = is_heading or earlier.tag in ("thead", "tr")
+            copy.append(deepcopy(earlier) if is_kept else first.makeelement(_plain(earlier)))
+        if parent is host:
+            break
+        named = {key: value for key in ("id", "class") if (value := child.get(key))}
+        copy = etree.SubElement(copy, _plain(child), named)
+    return root, copy
+
+
+def _plain(element: HtmlElement) -> str:
+    tag = str(element.tag)
+    return tag if re.fullmatch(r"[a-z][a-z0-9-]*", tag) else "span"
