@@ -10,8 +10,10 @@ from formhunter.demo.records import books
 from formhunter.demo.server import Response
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.sources.client import open_client
+from tests.conftest import needs_chromium
+from tests.running import crawl
 from tests.sites import site
-from tests.sources.test_client import on_engine
+from tests.sources.test_client import ask, on_engine, titles
 
 BOOKS = books()[:73]
 TITLES = [book["title"] for book in BOOKS]
@@ -181,6 +183,18 @@ def link_header(request):
     return Response(page(number), 200, link if number < LAST else {})
 
 
+def button_with_address(request):
+    number = int(request.query.get("x", 1))
+    button = f"""<button onclick="location.href='?x={number + 1}'">Suivant</button>"""
+    return page(number, button * (number < LAST))
+
+
+def unknown_caption(request):
+    number = int(sent(request).get("start", 0)) // 10 + 1
+    state = f'<input type=hidden name=start value="{10 * number}"><input type=hidden name=k>'
+    return page(number, f'<form method="post">{state}<button>Rhagor</button>' * (number < LAST))
+
+
 def unshown(request):
     return page(int(request.query.get("page", 1)))
 
@@ -189,24 +203,27 @@ def unshown(request):
     ("answer", "way"),
     [
         *((each, "form") for each in (state_button, image_button, numbered_buttons, page_select)),
-        *((each, "form") for each in (grid, data_pager)),
+        *((each, "form") for each in (grid, data_pager, unknown_caption)),
         *((each, "script") for each in (revealed, posted, in_json, turbo)),
         *((each, "link") for each in (next_is_next_block, arrow_to_last, link_header)),
+        (button_with_address, "link"),
         (unshown, "parameter"),
     ],
 )
 @ensureDeferred
 async def test_a_pager_is_followed_and_learned_at_first_use(serve, answer, way):
-    titles, paging = await walk(form_recipe(serve(site({"*": answer})).url))
-    assert titles == TITLES
+    outcome = await walk(form_recipe(serve(site({"*": answer, "/robots.txt": ""})).url))
+    assert isinstance(outcome, tuple), repr(outcome)
+    found, paging = outcome
+    assert found == TITLES
     assert (paging.by, paging.size) == (way, 10)
 
 
 @ensureDeferred
 async def test_a_guessed_parameter_that_would_skip_a_page_is_not_used(serve):
     server = serve(site({"/find": lambda request: page(int(request.query.get("page", 0)) + 1)}))
-    titles, paging = await walk(form_recipe(server.url))
-    assert (titles, paging.by) == (TITLES[:10], None)
+    found, paging = await walk(form_recipe(server.url))
+    assert (found, paging.by) == (TITLES[:10], None)
 
 
 @ensureDeferred
@@ -229,6 +246,8 @@ async def test_a_jump_that_cannot_be_mended_is_not_taken(serve):
         '<form method="post"><select name="qty"><option>1<option>2</select></form>',
         """<form method="post"><a href="javascript:__doPostBack('g','Delete$2')">Next</a>""",
         """<form method="post"><a href="javascript:__doPostBack('g$btnDelete','')">Next</a>""",
+        '<form method="post"><input type="hidden" name="page" value="2"><input type="hidden" '
+        'name="k"><button>Delete all</button></form>',
         '<div hx-post="/seen" hx-trigger="revealed"></div>',
         '<button hx-post="/cart/add?page=2">Load more</button>',
     ],
@@ -236,8 +255,8 @@ async def test_a_jump_that_cannot_be_mended_is_not_taken(serve):
 @ensureDeferred
 async def test_what_only_looks_like_a_pager_is_not_sent(serve, pager):
     server = serve(site({"/find": page(1, pager)}))
-    titles, _ = await walk(form_recipe(server.url))
-    assert titles == TITLES[:10]
+    found, _ = await walk(form_recipe(server.url))
+    assert found == TITLES[:10]
     assert {request.method for request in server.requests} == {"GET"}
 
 
@@ -295,8 +314,37 @@ async def test_an_endpoint_is_paged_by_a_key_that_no_probe_needed(serve, body, a
         "slots": {"q": [{"at": ["body", *at]}]},
     }
     recipe = recipe_of(request, {"kind": "json", "path": ["items"], "title_key": "title"})
-    titles, paging = await walk(recipe)
-    assert titles == TITLES
+    found, paging = await walk(recipe)
+    assert found == TITLES
     finished = Recipe.from_json(recipe.model_copy(update={"paging": paging}).to_json())
     assert paging.by in ("parameter", "cursor")
     assert (await walk(finished))[0] == TITLES
+
+
+SCROLLER = """<html><body><h1>Library catalogue</h1>
+<input type="search" id="q" placeholder="Search books"><ul id="hits"></ul><script>
+const books = BOOKS, list = document.getElementById("hits"), box = document.getElementById("q");
+let found = [];
+const add = () => list.insertAdjacentHTML("beforeend", found.splice(0, 10).map((book) =>
+  `<li style="height:150px"><h3><a href="/book/${book.id}">${book.title}</a></h3>
+   <p>by ${book.author}</p><p>${book.year}</p></li>`).join(""));
+box.addEventListener("input", () => {
+  found = books.filter((book) => book.title.toLowerCase().includes(box.value.toLowerCase()));
+  list.innerHTML = found.length ? "" : "No results found.";
+  add();
+});
+addEventListener("scroll", () => {
+  if (scrollY + innerHeight > document.body.scrollHeight - 50) add();
+});
+</script></body></html>"""
+
+
+@needs_chromium
+@ensureDeferred
+async def test_a_browser_scrolls_a_list_that_has_no_button(serve):
+    shelf = [{key: book[key] for key in ("id", "title", "author", "year")} for book in books()[:90]]
+    server = serve(site({"/": SCROLLER.replace("BOOKS", json.dumps(shelf))}))
+    line = (await crawl(server, stop="form")).only(verdict="deep_web")
+    wanted = [book["title"] for book in shelf if "the" in book["title"].lower()]
+    assert len(wanted) > 20
+    assert titles(await ask(Recipe.from_json(line["recipe"]), "the")) == wanted

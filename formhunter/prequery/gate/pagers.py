@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from formhunter.common.text import name_words
+from formhunter.common.word_lists import word_lists
 from formhunter.forms.model import Form
 from formhunter.prequery.gate.forms import asks_to_confirm
 from formhunter.prequery.gate.requests import Pairs, RequestEvidence, check_request
@@ -31,6 +32,8 @@ class PagerEvidence:
     """It goes where the search went, or names a page of results."""
     form: Form | None = None
     query_fields: Collection[str] = ()
+    caption: str = ""
+    """Of the control, unless it plainly offers the next page."""
 
     @property
     def is_whole_page(self) -> bool:
@@ -58,11 +61,13 @@ def _confirmed(pager: PagerEvidence) -> Iterator[Cause]:
 
 
 def _named_command(pager: PagerEvidence) -> Iterator[Cause]:
-    """Objects to a control whose name in the code is a command."""
+    """Objects to a control whose caption, or name in the code, is a command."""
     names = [value for name, value in pager.pairs if name.startswith("__EVENTT")]
-    for name in (*names, pager.attributes.get("name", ""), pager.attributes.get("value", "")):
-        own = " ".join(name_words(name.rpartition("$")[2][:100]))
-        if word := entry_in(own, "commands"):
+    names += (pager.attributes.get("name", ""), pager.attributes.get("value", ""))
+    motions = word_lists("paging")["motions"]
+    for name in (*names, pager.caption):
+        own = [word for word in name_words(name.rpartition("$")[2][:100]) if word not in motions]
+        if word := entry_in(" ".join(own), "commands"):
             yield Cause(f'"{word}" in the name of its control')
 
 

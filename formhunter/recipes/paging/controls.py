@@ -16,15 +16,16 @@ from formhunter.forms import Control, Form, encode, enctype_of, entries, read_fo
 from formhunter.page import Page
 from formhunter.page.links import caption_of
 from formhunter.prequery.gate.pagers import PagerEvidence, check_pager
-from formhunter.recipes.paging.parameters import counts_of
+from formhunter.recipes.paging.parameters import asks_next, counts_of
 from formhunter.recipes.paging.steps import Position, Step
 from formhunter.recipes.requests import path_of
-from formhunter.results.records.paging import is_named_next, names_pages, says_next
+from formhunter.results.records.paging import is_named_next, leads_elsewhere, names_pages, says_more
 
 _POSTBACK = re.compile(
     r"""(?:__doPostBack|WebForm_PostBackOptions)\(\s*\\?['"]([^'"\\]+)\\?['"]\s*,\s*\\?['"]([^'"\\]*)"""
 )
 _SCRIPTED_PAIRS = re.compile(r"(?:jsfcljs|addSubmitParam|\.cljs)\([^{]{0,200}\{([^{}]{1,500})\}")
+_SUBMIT = re.compile(r"(?:javascript:|^#? )document\.[^;=]{1,100}\.submit\(\)")
 _PAIR = re.compile(r"'([^']+)'\s*:\s*'([^']*)'")
 _PAGE_ARGUMENT = re.compile(r"page\W(\d{1,6}|next)$", re.IGNORECASE)
 _CURRENT = re.compile("current|active|selected|disabled", re.IGNORECASE)
@@ -61,34 +62,50 @@ def form_step(at: Position, search_url: str, query_fields: frozenset[str]) -> St
     presses = [*_buttons(forms), *_scripted(page, forms)]
     uses = Counter(press.caption for press in presses if press.caption)
     presses = [press for press in presses if uses[press.caption] <= _MOST_ALIKE]
-    ranked = [(rank, press) for press in presses if (rank := _rank(press, presses, at.pages))]
-    ranked += [(3, press) for press in _selects(forms, at.pages)]
+    ranked = [(rank, press) for press in presses if (rank := _rank(press, presses, at))]
+    ranked += [(4, press) for press in _selects(forms, at.pages)]
     for _, press in sorted(ranked, key=lambda pair: -pair[0]):
         if step := _step(press, page, search_url, query_fields):
             return step
     return None
 
 
-def _rank(press: _Press, presses: list[_Press], pages: int) -> int:
-    """How surely a press leads to the very next page, from 0. "Next" may jump, unlike a number."""
-    argument = press.values.get("__EVENTARGUMENT", "")
+def _rank(press: _Press, presses: list[_Press], at: Position) -> int:
+    """How surely a press leads to the very next page, from 0. Unlike a number, "Next" may jump."""
+    argument, pages = press.values.get("__EVENTARGUMENT", ""), at.pages
     if named := _PAGE_ARGUMENT.search(argument):
-        return 4 if named[1] == str(pages + 1) else 2 * (not named[1].isdecimal())
+        return 5 if named[1] == str(pages + 1) else 3 * (not named[1].isdecimal())
     if argument and not argument.isdecimal() and "next" not in argument.lower():
         return 0
-    caption, attributes = press.caption.strip("[]() "), press.attributes
+    caption = press.caption.strip("[]() ")
     if caption == str(pages + 1) or caption in _ELLIPSES:
-        return 3 * _follows_current(press, presses, pages)
-    value = attributes.get("value", "")
-    is_numbered = counts_of(attributes.get("name", "")) == "pages" and value.isdecimal()
-    if is_numbered and int(value) not in (pages, pages + 1):
+        return 4 * _follows_current(press, presses, pages)
+    return _rank_of_unnumbered(press, presses, at)
+
+
+def _rank_of_unnumbered(press: _Press, presses: list[_Press], at: Position) -> int:
+    caption, attributes, pages = press.caption.strip("[]() "), press.attributes, at.pages
+    name, value = attributes.get("name", ""), attributes.get("value", "")
+    is_numbered = counts_of(name) == "pages" and value.isdecimal()
+    if is_numbered and value not in (str(pages), str(pages + 1)):
         return 0
-    if says_next(caption) or caption in word_lists("paging")["arrows"][:-2]:
+    arrows = word_lists("paging")["arrows"]
+    if caption.isdecimal() or leads_elsewhere(caption):
+        return 0
+    if says_more(caption) or caption in arrows[:-2]:
+        return 3
+    if value.lower() == "next" or asks_next([(name, value)], at):
         return 2
-    names = " ".join(attributes.get(key, "")[-80:] for key in ("name", "id", "class", "src"))
     if not any(map(str.isalnum, caption)) or "src" in attributes:
-        return int((is_numbered and int(value) > pages) or is_named_next(f"{names} {press.values}"))
-    return 0
+        names = [attributes.get(key, "")[-80:] for key in ("name", "id", "class", "src")]
+        if is_named_next(" ".join([*names, *press.values.values()])):
+            return 2
+    others = [each.caption for each in presses if each.form is press.form and each is not press]
+    if press.button and not others and asks_next(entries(press.form, {}, None), at):
+        return 2
+    # With no other way on beside it, a double arrow cannot be the way to the last page.
+    is_alone = not any(each.caption.isdecimal() or each.caption in arrows[:-2] for each in presses)
+    return int(caption in arrows and is_alone)
 
 
 def _follows_current(press: _Press, presses: list[_Press], pages: int) -> bool:
@@ -123,23 +140,29 @@ def _buttons(forms: list[Form]) -> Iterator[_Press]:
 
 
 def _scripted(page: Page, forms: list[Form]) -> Iterator[_Press]:
-    """The links that post the page's state back, as those of ASP.NET and JSF do."""
+    """The links whose script sends a form, as the postbacks of ASP.NET and JSF do."""
     holders = (f for f in forms if any("viewstate" in c.name.lower() for c in f.controls))
     holder = next(holders, None) or next((f for f in forms if f.method == "POST"), None)
     for element in page.root.iter("a", "input", "button") if holder else ():
         script = f"{element.get('href', '')} {element.get('onclick', '')}"[:1000]
-        if not holder or _is_off(dict(element.items())) or not (values := _posted_back(script)):
+        values = _posted_back(script)
+        if not holder or _is_off(dict(element.items())) or not (values or _SUBMIT.search(script)):
             continue
         image = element.find(".//img")
         attributes = {**({} if image is None else image.attrib), **element.attrib}
         caption = element.get("value") or caption_of(element)
-        owners = (f for f in forms for c in f.controls if c.name == _form_id(element) != "")
-        form = next(owners, holder)
-        yield _Press(form, caption, attributes, values=values, beside=_text_around(element))
+        if form := _form_of(element, script, forms) or (holder if values else None):
+            yield _Press(form, caption, attributes, values=values, beside=_text_around(element))
 
 
-def _form_id(element: HtmlElement) -> str:
-    return next((form.get("id", "") for form in element.iterancestors("form")), "")
+def _form_of(element: HtmlElement, script: str, forms: list[Form]) -> Form | None:
+    """The form that a link's script names, or else the one with an ID that the link stands in."""
+    around = [form.get("id") or form.get("name") for form in element.iterancestors("form")]
+    for name in filter(None, [*re.findall(r"[\w:-]+", script)[:20], *around]):
+        for form in forms:
+            if name in (form.attributes.get("id"), form.attributes.get("name")):
+                return form
+    return None
 
 
 def _posted_back(script: str) -> dict[str, str]:
@@ -181,14 +204,19 @@ def _step(press: _Press, page: Page, search_url: str, query_fields: frozenset[st
         return None
     kept = [pair for pair in entries(form, {}, button) if pair[0] not in press.values]
     pairs = [*kept, *press.values.items()]
+    is_search = path_of(action) == path_of(search_url)
+    if is_search and pairs and all(counts_of(name) for name, _ in pairs):
+        return None  # it lacks the query, so the number is added to the query's own request
     is_about_results = (
-        path_of(action) in (path_of(page.url), path_of(search_url))
-        or names_pages(press.caption)
+        is_search
+        or path_of(action) == path_of(page.url)
+        or names_pages(f"{press.caption} {path_of(action)}")
         or any(counts_of(name) or name in query_fields for name, _ in pairs)
     )
     own = tuple(pair for pair in pairs if pair[0] not in query_fields)
+    caption = "" if says_more(press.caption) else press.caption
     pager = PagerEvidence(
-        method, action, own, press.attributes, is_about_results, form, query_fields
+        method, action, own, press.attributes, is_about_results, form, query_fields, caption
     )
     if check_pager(pager):
         return None

@@ -20,6 +20,7 @@ _NUMBER = re.compile(r"(?<![%\d])(?<!%\d)\d{1,8}(?!\d)|(?<=%\d\d)\d{1,8}(?!\d)")
 _NAME_BEFORE = re.compile(r"([A-Za-z_]{1,30})(?:\]|%5D)?(?:[=/:,-]|%3D)?$")
 _LABEL = re.compile(r"\W{0,2}(\d{1,5})\W{0,2}")
 _HEADER_LINK = re.compile(r'<([^<>]*)>[^<]*?\brel="?(?:[\w-]+ )*next\b', re.IGNORECASE)
+_LOCATION = re.compile(r"""location(?:\.href)?\s*=\s*['"]([^'"]+)['"]\s*(?:;|$)""")
 _MAX_ADDRESS = 4000
 _MAX_JUMP = 1000
 
@@ -136,6 +137,24 @@ def header_link(answer: Answer) -> str | None:
     """The next page that the `Link` header names."""
     found = _HEADER_LINK.search(answer.headers.get("link", "")[:_MAX_ADDRESS])
     return resolve(answer.page.url, found[1]) if found else None
+
+
+def scripted_link(at: Position) -> str | None:
+    """The address that a "next" button's script opens, or the next option of a select of pages."""
+    page = at.answer.page
+    for element in page.root.iter("a", "button", "input", "select"):
+        address = None
+        if element.tag == "select" and "location" in element.get("onchange", ""):
+            options = list(islice(element.iter("option"), at.pages + 1))
+            labels = [re.findall(r"\d+", option.text or "")[:1] for option in options]
+            if labels == [[str(number + 1)] for number in range(at.pages + 1)]:
+                address = options[-1].get("value", "")
+        elif found := _LOCATION.search(element.get("onclick", "")[:_MAX_ADDRESS]):
+            is_next = says_next(element.get("value") or caption_of(element))
+            address = found[1] if is_next and element.get("disabled") is None else None
+        if address and ("?" in address or "/" in address):
+            return resolve(page.base_url, address, page.encoding)
+    return None
 
 
 def linked_addresses(page: Page) -> Iterator[str]:

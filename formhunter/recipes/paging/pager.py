@@ -153,6 +153,8 @@ class Pager:
         if path and (url or may_go_on):
             # The link that led on before is surer than a guess among "previous" and "next".
             url = links.selected_link(page, path) or (url if may_go_on else None)
+        if not url and may_go_on and at.result_page.rows:
+            url = links.scripted_link(at)
         step = links.step_without_gap(url, at, self._numbering) if url else None
         if step is None and may_go_on and at.result_page.rows:
             step = self._by_linked_number(page)

@@ -10,6 +10,7 @@ from formhunter.page import Page
 from formhunter.recipes.calls import MAX_DEPTH, Place
 from formhunter.recipes.model import EndpointRequest, Request
 from formhunter.recipes.paging.model import PAGE, PageParameter, Paging
+from formhunter.recipes.paging.steps import Position
 from formhunter.recipes.reading import document_of
 from formhunter.results.records.documents import json_fields, plain_key
 
@@ -27,6 +28,12 @@ def counts_of(name: str | int) -> Literal["pages", "records"] | None:
 
 def is_cursor_name(name: str | int) -> bool:
     return plain_key(name) in word_lists("paging")["parameters"]["cursor"]
+
+
+def asks_next(pairs: Iterable[tuple[str, str]], at: Position) -> bool:
+    """Whether a parameter with a name for paging has the value of the very next page."""
+    wanted = {"pages": {str(at.pages + 1)}, "records": {str(at.records), str(at.records + 1)}}
+    return any(value in wanted[counts] for name, value in pairs if (counts := counts_of(name)))
 
 
 def shown_paging(request: Request, page: Page, size: int) -> Paging:

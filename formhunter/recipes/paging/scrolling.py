@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, urlsplit
 from lxml import etree
 from lxml.html import HtmlElement, tostring
 
-from formhunter.common.text import name_words
+from formhunter.common.text import name_words, words
 from formhunter.common.urls import resolve, site_of
 from formhunter.forms import encode
 from formhunter.forms.submission import URLENCODED
@@ -21,13 +21,12 @@ from formhunter.page import Page
 from formhunter.page.links import caption_of
 from formhunter.prequery.gate.pagers import PagerEvidence, check_pager
 from formhunter.recipes.model import Layout, StaleRecipeError
-from formhunter.recipes.paging.links import named_numbering
-from formhunter.recipes.paging.parameters import counts_of, is_cursor_name
+from formhunter.recipes.paging.parameters import asks_next, counts_of, is_cursor_name
 from formhunter.recipes.paging.steps import Position, Step
 from formhunter.recipes.reading import read_by_layouts
 from formhunter.results.model import Answer, ResultPage, Row
 from formhunter.results.records.documents import bare_json, markup_in, read_json
-from formhunter.results.records.paging import says_next
+from formhunter.results.records.paging import leads_elsewhere, says_more
 
 _ADDRESS_NAME = re.compile(r"(?:data-)?hx-(?:get|post)|(?:data|ic|up)-[\w-]+")
 _ADDRESS = re.compile(r"(?:https?://|[/?])\S*|[\w./-]+\?\S+")
@@ -72,39 +71,33 @@ def _address_in(page: Page, element: HtmlElement) -> tuple[HtmlElement, str, str
 
 def _is_numbered_next(element: HtmlElement, at: Position) -> bool:
     caption = caption_of(element)
-    return caption == str(at.pages + 1) or says_next(caption)
+    return caption == str(at.pages + 1) or says_more(caption)
 
 
 def _step(
     element: HtmlElement, name: str, url: str, at: Position, query_fields: frozenset[str]
 ) -> Step | None:
-    page, added = at.answer.page, _added_pairs(element, at)
+    added = _added_pairs(element, at)
     in_url = parse_qsl(urlsplit(url).query, keep_blank_values=True)
     if "hx-" not in name:
         added = [pair for pair in added if pair[0] not in dict(in_url)]
     pairs = [*(pair for pair in in_url if pair[0] not in dict(added)), *added]
-    said = set(name_words(f"{name} {element.get('class', '')} {element.get('id', '')}"))
-    trigger = " ".join(v for key, v in element.items() if key.endswith(("trigger", "loading")))
-    caption = caption_of(element)
-    is_captioned = says_next(caption) or caption == str(at.pages + 1)
-    is_onward = is_captioned or said & _ONWARD or _IN_VIEW.search(trigger)
-    names_page = (
-        any(counts_of(key) or is_cursor_name(key) for key, _ in pairs)
-        or any(value == str(at.records) for _, value in pairs)
-        or re.search(rf"/{at.pages + 1}\b", urlsplit(url).path)
-        or named_numbering(url, at.records)
-    )
-    has_query = any(key in query_fields for key, _ in pairs)
-    is_same_path = urlsplit(url).path == urlsplit(page.url).path
-    is_loader = says_next(caption) or "next" in said
+    if not (_offers_more(element, name, at) or asks_next(in_url, at)):
+        return None
+    caption = "" if _is_numbered_next(element, at) else caption_of(element)
+    is_row = element in at.result_page.rows[-1]
+    if not is_row and (caption.isdecimal() or leads_elsewhere(caption)):
+        return None
     method = "POST" if name.endswith("-post") else "GET"
-    is_about_results = names_page or ((has_query or is_same_path) and is_onward)
-    if method == "GET":
-        is_about_results = is_about_results or (is_loader and bool(pairs))
+    has_query = any(key in query_fields for key, _ in pairs)
+    is_about_results = _asks_for_page(url, pairs, at, query_fields) or (
+        method == "GET" and ((has_query and len(pairs) > 1) or _continues_list(element, name, at))
+    )
     own = tuple(pair for pair in pairs if pair[0] not in query_fields)
-    pager = PagerEvidence(method, url, own, dict(element.items()), bool(is_about_results))
-    is_other_page = not is_captioned and (caption.isdecimal() or said & {"prev", "previous"})
-    if not is_onward or is_other_page or check_pager(pager):
+    said = "" if is_row else caption
+    if check_pager(
+        PagerEvidence(method, url, own, dict(element.items()), is_about_results, caption=said)
+    ):
         return None
     headers = {"X-Requested-With": "XMLHttpRequest"}
     if "hx-" in name:
@@ -115,6 +108,39 @@ def _step(
         return Step(url, headers=headers)
     sent = pairs if method == "GET" else added
     return Step.sending(encode(method, url, URLENCODED, "utf-8", sent), headers)
+
+
+def _offers_more(element: HtmlElement, name: str, at: Position) -> bool:
+    """Whether the element's caption, names or trigger mark it as the way to further rows."""
+    said = set(name_words(f"{name} {element.get('class', '')} {element.get('id', '')}"))
+    is_named = bool(said & _ONWARD) and said.isdisjoint({"prev", "previous"})
+    return is_named or _is_numbered_next(element, at) or _loads_in_view(element)
+
+
+def _loads_in_view(element: HtmlElement) -> bool:
+    triggers = (value for key, value in element.items() if key.endswith(("trigger", "loading")))
+    return any(map(_IN_VIEW.search, triggers))
+
+
+def _asks_for_page(
+    url: str, pairs: Sequence[tuple[str, str]], at: Position, query_fields: frozenset[str]
+) -> bool:
+    """Whether a request names a page, or goes where the search went."""
+    path = urlsplit(url).path
+    is_search = path == urlsplit(at.answer.page.url).path
+    return (
+        any(counts_of(key) or is_cursor_name(key) or v == str(at.records) for key, v in pairs)
+        or (is_search and any(key in query_fields for key, _ in pairs))
+        or bool(re.search(rf"/({at.pages + 1}|{at.records})\b", path))
+    )
+
+
+def _continues_list(element: HtmlElement, name: str, at: Position) -> bool:
+    """Whether the element is plainly the list's own, and no box of recommendations below it."""
+    last = at.result_page.rows[-1]
+    is_in_list = element in last or element is last[-1].getnext()
+    is_worded = says_more(caption_of(element)) and len(words(caption_of(element))) > 1
+    return "next" in name_words(name) or is_worded or (is_in_list and _loads_in_view(element))
 
 
 def _added_pairs(element: HtmlElement, at: Position) -> list[tuple[str, str]]:
@@ -151,10 +177,10 @@ def grafted(answer: Answer, left: Answer, layouts: Sequence[Layout]) -> Answer:
         return answer
     document = bare_json(page)
     markup = page.text if document is None else markup_in(document)
-    if not markup.strip() or not (rows := read_or_nothing(left.page, layouts).rows):
+    if not markup.strip() or read_or_nothing(page, layouts).records:
         return answer
-    if document is None and next(rows[0][0].iterancestors(), rows[0][0]).tag == "body":
-        return answer  # the layout was learned from bare rows
+    if not (rows := read_or_nothing(left.page, layouts).rows):
+        return answer
     next_url = None if document is None else read_json(document, page.url).next_url
     for text in _grafts(Page(page.url, f"<body>{markup}"), left.page, rows, next_url):
         whole = Page(left.page.url, text, left.page.encoding)
@@ -164,6 +190,7 @@ def grafted(answer: Answer, left: Answer, layouts: Sequence[Layout]) -> Answer:
 
 
 def read_or_nothing(page: Page, layouts: Sequence[Layout]) -> ResultPage:
+    """The result page by these layouts, which is empty if they do not fit."""
     try:
         return read_by_layouts(page, layouts)
     except StaleRecipeError:

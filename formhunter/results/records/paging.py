@@ -117,14 +117,19 @@ def is_pager_row(row: HtmlElement) -> bool:
         return False
     text = " ".join(islice(row.itertext(), 200))
     numbers = [int(number) for number in re.findall(r"\d{1,9}", text)]
-    said = " ".join(word for word in words(text) if not word.isdecimal())
-    is_spanning = row.tag == "tr" and row[0].get("colspan", "1") != "1"
+    said = [word for word in words(text) if not word.isdecimal()]
     is_counting = any(later == number + 1 for number, later in pairwise(numbers))
-    if is_spanning:
-        loads = any("hx-" in name for each in islice(row.iter(), 5) for name in each.attrib)
-        is_worded = _wording()[0].find(said) or phrases("paging", "previous").find(said)
-        return len(said) <= _MAX_LABEL and bool(is_counting or loads or is_worded)
-    return is_counting and not said and row.find(".//a") is not None
+    if row.tag != "tr" or row[0].get("colspan", "1") == "1":
+        return is_counting and not said and row.find(".//a") is not None
+    ways = (_wording()[0], phrases("paging", "previous"), phrases("paging", "ends"))
+    found = " ".join(match for each in ways for match in each.find_in_words(said)).split()
+    is_worded = all(word in _wording()[1] or any(part in word for part in found) for word in said)
+    loads = any("hx-" in name for each in islice(row.iter(), 5) for name in each.attrib)
+    has_controls = len(row.xpath(".//a | .//input | .//button")) > 1
+    is_pager = (is_worded and bool(found or is_counting or not numbers)) or (
+        is_counting and has_controls and len(said) < 6
+    )
+    return is_pager or (loads and row.find(".//a[@href]") is None)
 
 
 def is_named_next(names: str) -> bool:
@@ -135,6 +140,20 @@ def is_named_next(names: str) -> bool:
 def names_pages(text: str) -> bool:
     """Whether a caption or a name speaks of a page, or of results."""
     return bool(phrases("paging", "page_words").find(text))
+
+
+def leads_elsewhere(label: str) -> bool:
+    """Whether a pager's caption offers an earlier page, or one past the next."""
+    return any(phrases("paging", name).find(label) for name in ("previous", "jumps"))
+
+
+def says_more(label: str) -> bool:
+    """Whether a button's caption offers further records. On a link, "More" opens just anything."""
+    more = {word for entry in word_lists("scripted")["more"] for word in words(entry)}
+    beside = {*_wording()[1], *words(" ".join(word_lists("scripted")["beside"]))}
+    said = {word for word in words(label[: 2 * _MAX_LABEL]) if not word.isdecimal()}
+    is_more = bool(said & more) and said <= more | beside and not leads_elsewhere(label)
+    return is_more or says_next(label)
 
 
 def says_next(label: str) -> bool:
