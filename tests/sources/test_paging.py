@@ -8,9 +8,13 @@ from pytest_twisted import ensureDeferred
 
 from formhunter.demo.records import books
 from formhunter.demo.server import Response
+from formhunter.page import Page
 from formhunter.recipes import Recipe, StaleRecipeError
+from formhunter.recipes.paging.pager import Pager
+from formhunter.recipes.reading import read_by_layouts
+from formhunter.results.model import Answer
 from formhunter.sources.client import open_client
-from tests.conftest import needs_chromium
+from tests.crawl.test_javascript import needs_chromium
 from tests.running import crawl
 from tests.sites import site
 from tests.sources.test_client import ask, on_engine, titles
@@ -348,3 +352,20 @@ async def test_a_browser_scrolls_a_list_that_has_no_button(serve):
     wanted = [book["title"] for book in shelf if "the" in book["title"].lower()]
     assert len(wanted) > 20
     assert titles(await ask(Recipe.from_json(line["recipe"]), "the")) == wanted
+
+
+@pytest.mark.parametrize(
+    ("link", "sixth"),
+    [
+        ('<a href="/find/page/2/">Next</a>', "/find/page/6/"),
+        ('<a href="/find?start=10&n=10">Next</a>', "/find?start=50&n=10"),
+        ('1 <a href="/find?x=1">2</a> <a href="/find?x=2">3</a>', "/find?x=5"),
+    ],
+)
+def test_a_deep_page_is_asked_for_by_a_link_that_was_seen(link, sixth):
+    recipe, answer = form_recipe("http://a.test"), Answer(Page("http://a.test/find", page(1, link)))
+    first = read_by_layouts(answer.page, recipe.layouts)
+    pager = Pager(recipe, answer.page, first)
+    pager.take(10, None)
+    pager.next(answer, first)
+    assert pager.step_past(5, 50).url == f"http://a.test{sixth}"

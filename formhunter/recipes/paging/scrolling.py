@@ -43,11 +43,12 @@ def script_step(at: Position, query_fields: frozenset[str]) -> Step | None:
     page, rows = at.answer.page, at.result_page.rows
     if not rows:
         return None
-    holders = [found for each in page.root.iter("*") if (found := _address_in(page, each))]
+    root = rows[0][0].getroottree().getroot()  # not the page's, if JSON has carried the rows
+    holders = [found for each in root.iter("*") if (found := _address_in(page, each))]
     # What every record has is about that record.
     uses = Counter(re.sub(r"\d+", "", url) for *_, url in holders)
     near = {*islice(rows[-1][0].iterancestors(), _MAX_WRAPPERS)}
-    near.update(dropwhile(lambda each: each is not rows[-1][0], page.root.iter()))
+    near.update(dropwhile(lambda each: each is not rows[-1][0], root.iter()))
     for element, name, url in holders:
         is_own = uses[re.sub(r"\d+", "", url)] <= 2 or _is_numbered_next(element, at)
         is_live = element.get("disabled") is None and site_of(url) == site_of(page.url)
