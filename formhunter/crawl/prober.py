@@ -100,7 +100,7 @@ class Prober:
                 "query" if self._has_tokens else renew,
                 self._session.cookie_values(),
             )
-            queries = [query for query, _ in self._tried]
+            queries = [query for query, _ in self._tried[: len(probe_set.probes)]]
             topic = self._topic_of(finding)
             recipe_input = RecipeInput(
                 context.form, self._decision, request, probe_set, queries, topic
