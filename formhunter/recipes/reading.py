@@ -23,7 +23,7 @@ from formhunter.results.records.documents import (
 )
 from formhunter.results.records.finder import declared_list, markup_page, with_envelope
 from formhunter.results.records.hit_count import STRONG, Count, Statements, read_statements
-from formhunter.results.records.paging import next_page
+from formhunter.results.records.paging import is_pager_row, next_page
 from formhunter.results.records.reading import are_ranked, without_rank
 from formhunter.results.records.regions import Region
 from formhunter.results.records.tree import VisibleTree, tree_of
@@ -113,7 +113,8 @@ def _titled(page: Page, tree: VisibleTree, layout: HtmlLayout) -> dict[HtmlEleme
             titles = (title for path in layout.titles for title in select(head, path))
             if (title := next((t for t in titles if t in shown), None)) is not None:
                 found[outer := head] = title
-    return found
+    pagers = [head for head in (*list(found)[:2], *list(found)[-2:]) if is_pager_row(head)]
+    return {head: title for head, title in found.items() if head not in pagers}
 
 
 def _spans_table(row: HtmlElement) -> bool:
