@@ -15,6 +15,7 @@ from formhunter.common.errors import InputError, LimitError
 from formhunter.common.terminal import printable
 
 BAD_INPUT = 2
+PARTIAL = 3
 INTERRUPTED = 130
 
 

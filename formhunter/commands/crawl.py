@@ -12,7 +12,7 @@ from scrapy.settings import SETTINGS_PRIORITIES
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 
-from formhunter.command import BAD_INPUT, INTERRUPTED, check_logging, report_error
+from formhunter.command import BAD_INPUT, INTERRUPTED, PARTIAL, check_logging, report_error
 from formhunter.common.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -60,6 +60,8 @@ class Command(crawl.Command):
         process.start()
         if getattr(crawler.spider, "failure", None):
             self.exitcode = 1
+        elif getattr(crawler.spider, "is_partial", False) and not self.exitcode:
+            self.exitcode = PARTIAL
 
     def _note_close(self, reason: str) -> None:
         if reason == "shutdown":

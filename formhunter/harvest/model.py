@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import islice, product
+from typing import Literal
 
 from formhunter.filling.controls import starts_with
-from formhunter.recipes import Recipe, RecipeField
-from formhunter.results.model import Record
+from formhunter.recipes import Recipe, RecipeField, Sample
+from formhunter.results.model import Record, TotalKind
+from formhunter.sources.completeness import Completeness
+from formhunter.sources.narrowing import other_orders
 
 Choices = tuple[tuple[str, str], ...]
 """Controls' names, each with the option to choose."""
 _LARGEST_PAGE = 500
-_MAX_PARTS = 10_000
+_OPEN_VALUES = ("", "all", "any", "*", "%")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +27,16 @@ class HarvestQuery:
 
 
 @dataclass(frozen=True, slots=True)
+class Division:
+    """A field whose default may leave records out, with its other values."""
+
+    name: str
+    values: tuple[str, ...]
+    kind: Literal["narrows", "may_narrow", "open"] = "narrows"
+    """The meaning of a field that `may_narrow` is unknown. An `open` one is set to "any"."""
+
+
+@dataclass(frozen=True, slots=True)
 class Scope:
     """What a harvest may ask."""
 
@@ -33,9 +45,11 @@ class Scope:
     takes_words: bool = True
     hints: tuple[str, ...] = ()
     """Words that the source is likely to have records for, best first."""
-    parts: tuple[Choices, ...] = ()
-    """The parts into which the form divides the source. Every one is asked for."""
+    samples: tuple[Sample, ...] = ()
+    divisions: tuple[Division, ...] = ()
+    """Each combination of their values is a part of the source."""
     filters: tuple[Choices, ...] = ()
+    orders: tuple[Choices, ...] = ()
     boxes: Mapping[str | None, str] = field(default_factory=dict)
     """For the records' fields that the main box does not search, the box that does."""
 
@@ -45,7 +59,12 @@ class HarvestStep:
     """A page of a query, to be fetched."""
 
     query: HarvestQuery
+    family: str
+    """The kind of query. It is empty in a job from a release that judged no ends."""
     page: int = 1
+    part: Choices = ()
+    """The values of the divisions that differ from their defaults."""
+    effort: Literal["glance", "proof", "full"] = "glance"
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,42 +74,46 @@ class Entry:
     step: HarvestStep
     records: tuple[Record, ...] = ()
     total: int | None = None
-    has_next: bool = False
+    total_kind: TotalKind = "exact"
+    end: Completeness | None = None
+    """How the query's walk ended, if it ended here."""
     failed: bool = False
 
 
 def scope_of(recipe: Recipe, only: str | None, topic_words: Iterable[str]) -> Scope:
     """What a harvest may ask by this recipe."""
     main = recipe.field_named(recipe.query_field)
-    selects = [
-        field
-        for field in recipe.fields
-        if field.options and (field is main or field.meaning.kind == "field")
-    ]
-    binding = [field for field in selects if _always_narrows(field)]
-    # Without a text box, options are the only way in.
-    dividing = binding or ([] if main.is_text_box else [main])
-    parts = islice(product(*map(_options, dividing)), _MAX_PARTS) if dividing else ()
+    others = [field for field in recipe.fields if field is not main]
+    # Without a text box, the main field's options are the only way in.
+    dividing = others if main.is_text_box or only is not None else [main, *others]
+    divisions = {field.name: each for field in dividing if (each := _division(recipe, field))}
     filters = (
-        (option,) for field in selects if field not in dividing for option in _options(field)
+        ((field.name, option.value),)
+        for field in others
+        if field.meaning.kind == "field" and field.name not in divisions
+        for option in field.options
+        if option.value
     )
     boxes = {
         field.meaning.field: field.name
-        for field in recipe.fields
-        if field.is_text_box and field is not main and field.meaning.kind == "field"
+        for field in others
+        if field.is_text_box and field.meaning.kind == "field"
     }
     return Scope(
         only=only,
         takes_words=main.is_text_box,
         hints=(*(sample.words for sample in recipe.samples), *topic_words),
-        parts=tuple(parts),
+        samples=recipe.samples,
+        divisions=tuple(sorted(divisions.values(), key=lambda each: each.kind == "may_narrow")),
         filters=tuple(filters),
+        orders=tuple(tuple(each.items()) for each in other_orders(recipe, {})),
         boxes=boxes if main.meaning.kind == "field" else {},
     )
 
 
-def values_of(recipe: Recipe, query: HarvestQuery) -> dict[str, str]:
-    """The form's values for a query, with the largest page size on offer."""
+def values_of(recipe: Recipe, step: HarvestStep) -> dict[str, str]:
+    """The form's values for a step's query, with the largest page size on offer."""
+    query = step.query
     if query.box:
         values = {**recipe.base_values, recipe.query_field: "", query.box: query.words}
     elif query.words or recipe.field_named(recipe.query_field).is_text_box:
@@ -98,18 +121,30 @@ def values_of(recipe: Recipe, query: HarvestQuery) -> dict[str, str]:
     else:
         values = dict(recipe.base_values)
     values |= {field.name: size for field in recipe.fields if (size := _largest_page(field))}
-    return values | dict(query.choices)
+    return values | dict(step.part) | dict(query.choices)
 
 
-def _options(field: RecipeField) -> list[tuple[str, str]]:
-    return [(field.name, option.value) for option in field.options if option.value]
-
-
-def _always_narrows(field: RecipeField) -> bool:
-    return field.type != "checkbox" and not any(
-        option.value.lower() in ("", "all", "any", "*", "%") or starts_with("any", option.label)
+def _division(recipe: Recipe, field: RecipeField) -> Division | None:
+    name, kind = field.name, field.meaning.kind
+    is_main = name == recipe.query_field
+    if field.is_text_box or not (is_main or kind in ("field", "none")):
+        return None
+    sent = [value for key, value in recipe.request.entries if key == name]
+    if name in recipe.base_values:
+        sent = [recipe.base_values[name]]
+    is_open = not any(sent) or any(
+        option.value.lower() in _OPEN_VALUES or starts_with("any", option.label)
         for option in field.options
+        if option.value in sent
     )
+    rest = tuple(option.value for option in field.options if option.value not in sent)
+    if is_main:
+        return Division(name, rest, "open" if is_open else "narrows")
+    if is_open:
+        return None
+    if field.type == "checkbox" and len(field.options) == 1:
+        return Division(name, ("",))  # not ticked
+    return Division(name, rest, "narrows" if kind == "field" else "may_narrow") if rest else None
 
 
 def _largest_page(field: RecipeField) -> str | None:

@@ -5,19 +5,24 @@ import logging
 from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import asdict, replace
 
+from formhunter.common.errors import InputError
 from formhunter.crawl.jobs.store import Job
 from formhunter.harvest.model import Entry, HarvestQuery, HarvestStep, Scope, values_of
 from formhunter.harvest.planner import Planner
 from formhunter.net.failures import FetchError
 from formhunter.recipes import StaleRecipeError
 from formhunter.results.model import Record, ResultPage
-from formhunter.sources.client import SourceClient
+from formhunter.sources.client import FULL_EFFORT, GLANCE, SourceClient
+from formhunter.sources.completeness import NOT_FINISHED, Completeness, partial
+from formhunter.sources.listing import Effort
 from formhunter.sources.redaction import Redactor
+from formhunter.sources.walk import Walk
 
 logger = logging.getLogger(__name__)
 
 _MAYBE_THE_QUERY = ("http_", "error_page", "timeout", "too_large", "past_limit", "connection_lost")
-_FAILURES_IN_A_ROW = 4
+_EFFORTS = {"glance": GLANCE, "proof": Effort(narrows=False), "full": FULL_EFFORT}
+_EMPTY_IN_A_ROW = 5
 _PAGING_FAULTS = 3
 
 
@@ -28,37 +33,43 @@ class Harvester:
         self, client: SourceClient, scope: Scope, max_requests: int, job: Job | None
     ) -> None:
         self.planner = Planner(scope)
-        self.pages_read = 0
         self.failures = 0
-        self._first_cut: str | None = None
         self._job = job
-        self._unstored: list[Entry] = []
+        self._unconfirmed: list[Entry] = []
+        """The latest entries without records. They may be an outage's, so they are not stored."""
         self._max_requests = max_requests
         self._offset = 0
         """The requests of earlier runs, less those that this one repeats."""
         self._client = client
+        self._patience = client.session.crawler.settings.getfloat("FORMHUNTER_OUTAGE_WAIT")
         self._is_one_query = scope.only is not None
-        self._failures_in_a_row = 0
         self._paging_faults = 0
         self._has_paged = False
-        self._pages: AsyncIterator[ResultPage] | None = None
+        self._walk: Walk | None = None
+        self._is_resumed_walk = False
+        self._stop: Completeness | None = None
 
     @property
     def requests(self) -> int:
         return self._offset + self._client.session.requests
+
+    @property
+    def completeness(self) -> Completeness:
+        """Whether the records so far are all that were asked for, with the proof or the cause."""
+        return self._stop or (NOT_FINISHED if self._unconfirmed else self.planner.completeness())
 
     def restore(self) -> list[Record]:
         """Go through the job's entries, and return the records that they brought."""
         if not self._job:
             return []
         _redact_old_entries(self._job)
-        counts = self._job.get("harvest", (0, 0, 0, False, None))
-        self._offset, self.pages_read, self.failures, self._has_paged, self._first_cut = counts
+        self._offset, self.failures = self._job.get("counts", (0, 0))
         records = []
         for entry in stored_entries(self._job):
-            if entry.step != self.planner.step:
-                raise self._job.error("the source's recipe or topic has changed; name another")
-            records += self.planner.observe(entry)
+            if entry.step.family:
+                records += self.planner.observe(entry)
+            else:  # an earlier release stored it, and may have taken an outage for an end
+                records += self.planner.hold(entry.records, entry.step.query.words)
         return records
 
     @property
@@ -67,96 +78,117 @@ class Harvester:
         return bool(self._job and self._job.get("spent", 0) >= self._max_requests)
 
     async def records(self) -> AsyncIterator[Record]:
-        """The new records. Raises FetchError or StaleRecipeError when the source is at fault."""
-        if self.is_spent:
-            raise FetchError("max_requests", "the requests allowed are spent")
-        self._client.session.max_requests = self._max_requests - self._offset
+        """The new records. Raises FetchError or StaleRecipeError if it must stop before its end."""
+        self._limit_requests()
         try:
+            if self.is_spent:
+                raise FetchError("max_requests", "the requests allowed are spent")
             async for record in self._follow_steps():
                 yield record
-        except FetchError as error:
-            if self._job and error.reason == "max_requests":
+        except (FetchError, StaleRecipeError) as error:
+            self._stop = partial("outage" if self._is_down else error.reason, error.detail)
+            if self._job and error.reason == "max_requests" and not self.is_spent:
                 self._job.set("spent", self._max_requests)
-                self._store_counts(self._job)
+                self._store([])
             raise
+
+    @property
+    def _is_down(self) -> bool:
+        return bool(self._walk and self._walk.completeness.reason == "outage")
+
+    def _limit_requests(self) -> None:
+        self._client.session.max_requests = self._max_requests - self._offset
 
     async def _follow_steps(self) -> AsyncIterator[Record]:
         while step := self.planner.step:
             entry = await self._answer(step)
-            self._unstored.append(entry)
-            if not entry.failed:  # or it waits until the source is known to be up
-                self._store()
+            self._unconfirmed.append(entry)
+            is_proven = step.effort != "glance" and not entry.failed
+            if entry.records or is_proven:
+                self._believe()
             for record in self.planner.observe(entry):
                 yield record
-            if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
+            # Other queries would go on passing, with records that are misread.
+            is_grave = entry.end and entry.end.reason == "layout_changed"
+            is_due = is_grave or len(self._unconfirmed) >= _EMPTY_IN_A_ROW or not self.planner.step
+            if self._unconfirmed and is_due:
                 await self._check_source()
-        if self._failures_in_a_row:
-            await self._check_source()
-        if self._first_cut and self._is_one_query:
-            raise FetchError("cut_short", self._first_cut)
 
-    def _store(self) -> None:
-        entries, self._unstored = self._unstored, []
+    def _believe(self) -> None:
+        entries, self._unconfirmed = self._unconfirmed, []
+        self._store(entries)
+
+    def _store(self, entries: list[Entry]) -> None:
         if self._job:
             store_entries(self._job, entries)
-            self._store_counts(self._job)
+            self._job.set("counts", (self.requests, self.failures))
+            self._job.db.commit()
 
-    def _store_counts(self, job: Job) -> None:
-        counts = self.requests, self.pages_read, self.failures, self._has_paged, self._first_cut
-        job.set("harvest", counts)
-        job.db.commit()
-
-    async def _open(self, step: HarvestStep) -> AsyncIterator[ResultPage]:
-        """The query's pages, from the step's page on.
-
-        A later page's address may live only in a session, so a resumed query pages up to it.
-        """
-        pages = self._client.pages(values_of(self._client.recipe, step.query))
-        if step.page > 1:
-            session, before = self._client.session, self.requests
-            session.max_requests = session.requests + self._max_requests
-            try:
-                for _ in range(step.page - 1):
-                    await anext(pages, None)
-            finally:
-                self._offset = before - session.requests
-                session.max_requests = self._max_requests - self._offset
-        return pages
+    def _effort(self, name: str) -> Effort:
+        return replace(_EFFORTS[name], patience=self._patience)
 
     async def _answer(self, step: HarvestStep) -> Entry:
         try:
-            if step.page == 1 or self._pages is None:
-                self._pages = await self._open(step)
-            page = await anext(self._pages, ResultPage())
+            if step.page == 1 or self._walk is None:
+                self._is_resumed_walk = step.page > 1
+                self._walk = None
+                self._walk = self._client.walk(values_of(self._client.recipe, step))
+                if self._is_resumed_walk:
+                    return await self._reopen(step)
+            return await self._next_entry(step)
         except (FetchError, StaleRecipeError) as error:
-            if error.reason == "cut_short" and isinstance(error, FetchError):
-                self._note_cut(error)
-                return Entry(step)
             if not self._may_blame_query(error, step):
                 raise
-            logger.info("Page %d of the query %r failed: %s", step.page, step.query.words, error)
-            self.failures += 1
-            # Other queries would go on passing, with records that are misread.
-            is_grave = error.reason == "layout_changed"
-            self._failures_in_a_row += _FAILURES_IN_A_ROW if is_grave else 1
-            return Entry(step, failed=True)
-        self.pages_read += 1
-        self._failures_in_a_row = 0
-        self._has_paged |= step.page > 1
-        return Entry(step, page.records, page.total, page.has_next)
-
-    def _note_cut(self, error: FetchError) -> None:
-        if not (self._first_cut or self._is_one_query):
-            logger.warning("The source cuts lists short of their stated totals; asking for others")
-        self._first_cut = self._first_cut or error.detail
+            end = partial(error.reason, error.detail)
+        except InputError as error:
+            if not step.part:
+                raise
+            end = partial("choice_refused", f"a default of its form may narrow it: {error}")
+        logger.info("Page %d of the query %r failed: %s", step.page, step.query.words, end.detail)
         self.failures += 1
+        return Entry(step, end=end, failed=True)
+
+    async def _reopen(self, step: HarvestStep) -> Entry:
+        """The next entry of a query that an earlier run broke off. It is walked from its start."""
+        session, before = self._client.session, self.requests
+        session.max_requests = session.requests + self._max_requests
+        try:
+            entry = await self._read(step)
+        finally:
+            self._refund(before)
+        return await self._next_entry(step) if self._is_repeat(entry) else entry
+
+    async def _next_entry(self, step: HarvestStep) -> Entry:
+        """The walk's next page. Those that an earlier run has read are passed over, for free."""
+        while True:
+            before = self.requests
+            entry = await self._read(step)
+            if not self._is_repeat(entry):
+                return entry
+            self._refund(before)
+
+    def _is_repeat(self, entry: Entry) -> bool:
+        return self._is_resumed_walk and not entry.end and self.planner.has_had(entry)
+
+    def _refund(self, requests: int) -> None:
+        self._offset = requests - self._client.session.requests
+        self._limit_requests()
+
+    async def _read(self, step: HarvestStep) -> Entry:
+        assert self._walk is not None
+        self._walk.effort = self._effort(step.effort)
+        page = await anext(self._walk, ResultPage())
+        end = None if page.has_next else self._walk.completeness
+        self._has_paged |= step.page > 1
+        self.failures += bool(end and end.is_partial)
+        return Entry(step, page.records, page.total, page.total_kind, end)
 
     def _may_blame_query(self, error: FetchError | StaleRecipeError, step: HarvestStep) -> bool:
         """Whether the error may be this query's alone, rather than the source's.
 
         Sources answer an empty query, a wildcard or too deep a page in all manner of ways.
         """
-        if self._is_one_query:
+        if self._is_down or (self._is_one_query and not step.part):
             return False
         if isinstance(error, FetchError):
             return error.reason.startswith(_MAYBE_THE_QUERY)
@@ -164,10 +196,20 @@ class Harvester:
         return self._has_paged or self._paging_faults < _PAGING_FAULTS
 
     async def _check_source(self) -> None:
-        """Ask what the recipe was learned from. If that fails too, the source is at fault."""
-        await self._client.check_samples()
-        self._failures_in_a_row = 0
-        self._store()
+        """Believe the unconfirmed entries if a sample finds records, or else wait and ask again."""
+        try:
+            await self._client.check_samples()
+        except (FetchError, StaleRecipeError) as error:
+            if not error.reason.startswith((*_MAYBE_THE_QUERY, "connection_", "samples_lost")):
+                raise
+            sample = self._client.recipe.samples[0]
+            self._walk = self._client.walk(sample.values, self._effort("proof"))
+            await anext(self._walk)
+            for entry in self._unconfirmed:
+                self.planner.ask_again(entry.step)
+            self._unconfirmed = []
+        else:
+            self._believe()
 
 
 def _redact_old_entries(job: Job) -> None:
@@ -191,9 +233,14 @@ def store_entries(job: Job, entries: Iterable[Entry]) -> None:
 def stored_entries(job: Job) -> Iterator[Entry]:
     for (text,) in job.db.execute("SELECT entry FROM entries ORDER BY rowid"):
         entry = json.loads(text)
-        step, records = entry.pop("step"), entry.pop("records")
-        asked = step["query"]
+        step, asked = entry["step"], entry["step"]["query"]
         query = HarvestQuery(asked["words"], tuple(map(tuple, asked["choices"])), asked["box"])
+        part = tuple(map(tuple, step.get("part", ())))
         yield Entry(
-            HarvestStep(query, step["page"]), tuple(Record(**each) for each in records), **entry
+            HarvestStep(**{"family": "", **step, "query": query, "part": part}),
+            tuple(Record(**each) for each in entry["records"]),
+            entry["total"],
+            entry.get("total_kind", "exact"),
+            Completeness(**entry["end"]) if entry.get("end") else None,
+            entry["failed"],
         )

@@ -6,11 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from formhunter.common.text import is_unspaced, words
+from formhunter.common.text import fold, is_unspaced, words
 from formhunter.results.model import Record
 
 TITLE = "title"
 FIELD = "field "
+SHORT_WORD = 3
+"""Full-text indexes often leave out words of up to so many letters."""
+_SHORT_TRIES = 3
 _FRAGMENT = "fragment"
 _PREFIX = "prefix"
 _MAX_FAMILIES = 20
@@ -42,10 +45,14 @@ class Terms:
         self._asked: set[str] = set()
         self._contexts: dict[str, int] = {}
         self._captures: list[int] = []
+        self._texts: list[str] = []
+        self._shortest_found = SHORT_WORD + 1
+        self._short_misses: list[int] = []
 
     def add(self, record: Record) -> None:
         number = len(self._captures)
         self._captures.append(1)
+        self._texts.append(fold(" ".join([record.title, *map(str, record.fields.values())])))
         for family, text, context in _terms(record):
             if family not in self._families and len(self._families) >= _MAX_FAMILIES:
                 continue
@@ -71,6 +78,30 @@ class Terms:
             for number in terms[text].holders
         )
 
+    def showing(self, text: str) -> frozenset[int]:
+        """The records that show the text anywhere. All show one that has no letter or figure."""
+        wanted = " ".join(words(text))
+        return frozenset(number for number, shown in enumerate(self._texts) if wanted in shown)
+
+    def note_answer(self, word: str, *, has_hits: bool) -> None:
+        """Learn the least length of the words that the source finds."""
+        if has_hits and word.isalnum():
+            self._shortest_found = min(self._shortest_found, len(word))
+        elif not has_hits:
+            self._short_misses.append(len(word))
+
+    def page_fillers(self) -> list[str]:
+        """The titles' unasked words, those first whose records best fill one page and no more."""
+        room = max(1, self.page_size - 1)
+
+        def rank(text: str) -> tuple[bool, bool, int]:
+            holders = len(titles[text].holders)
+            is_short = len(text) <= SHORT_WORD and not is_unspaced(text)
+            return is_short, holders > 2 * room, abs(room - holders) * (3 if holders > room else 1)
+
+        titles = self._families.get(TITLE, {})
+        return sorted(titles.keys() - self._asked, key=lambda text: (rank(text), text))
+
     def best(self) -> dict[str, str]:
         """Each family's most promising term."""
         for family, text in self._grown:
@@ -85,13 +116,19 @@ class Terms:
         queue = self._queues[family]
         while queue:
             rank, text = queue[0]
-            if text in self._asked:
+            if text in self._asked or (family != _PREFIX and self._is_too_short(text)):
                 heapq.heappop(queue)
             elif (now := -self._promise(self._families[family][text])) > rank:
                 heapq.heapreplace(queue, (now, text))
             else:
                 return text
         return None
+
+    def _is_too_short(self, text: str) -> bool:
+        if len(text) >= self._shortest_found or is_unspaced(text):
+            return False
+        misses = sum(len(text) <= each < self._shortest_found for each in self._short_misses)
+        return misses >= _SHORT_TRIES
 
     def _promise(self, term: _Term) -> float:
         """New records a request, up to a common factor.

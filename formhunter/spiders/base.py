@@ -43,6 +43,8 @@ class GuardedSpider(Spider):
     """Only with a job."""
     failure: str | None = None
     """Why the crawl was aborted."""
+    is_partial = False
+    """Whether something is known or likely to be missing from what the crawl gave."""
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:

@@ -1,17 +1,21 @@
 """The spider that gets the records of one source."""
 
 import logging
+import math
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 from pydantic import Field
+from scrapy import signals
 
 from formhunter.catalog.opening import open_catalog
 from formhunter.common.errors import InputError
 from formhunter.crawl.jobs.store import FINISHED
 from formhunter.crawl.seeding import NOTICE
 from formhunter.demo.hosting import practice_site_at
+from formhunter.harvest.coverage import Coverage
 from formhunter.harvest.model import scope_of
 from formhunter.harvest.run import Harvester
 from formhunter.items import RecordItem
@@ -19,6 +23,7 @@ from formhunter.net.failures import FetchError
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.results.model import Record
 from formhunter.sources.client import open_client
+from formhunter.sources.completeness import Completeness, partial
 from formhunter.spiders.arguments import Arguments
 from formhunter.spiders.base import GuardedSpider
 from formhunter.topics import known_topics
@@ -28,7 +33,7 @@ logger = logging.getLogger(__name__)
 _BASES = {
     "stated_total": "the source's own count",
     "last_page": "the last page was reached",
-    "recapture": "by capture and recapture, which tends to flatter",
+    "recapture": "estimated from the overlap of queries",
 }
 
 
@@ -62,13 +67,28 @@ class HarvestSpider(GuardedSpider):
         self._records: int = self.job.get("records", 0) if self.job else 0
         self._unsent = self._harvester.restore()[self._records :]
         self._end = "interrupted"
+        self._recipe, self._client = recipe, client
+        self.crawler.signals.connect(self._report, signals.spider_closed)
 
     async def work(self) -> None:
         self._announce()
         try:
             await self._harvest()
         finally:
-            self._report()
+            self._store_recipe()
+
+    @property
+    def completeness(self) -> Completeness:
+        """Whether the feed has all that was asked for, with the proof or the cause."""
+        if self.failure:
+            return partial(self.failure, "the harvest failed")
+        if self._end == "interrupted":
+            return partial(self._end, "the harvest was stopped before its end")
+        return self._harvester.completeness
+
+    def abort(self, reason: str, message: str) -> None:
+        super().abort(reason, message)
+        self._set_stats()  # a feed may fail after the closing report
 
     def progress(self) -> str:
         return (
@@ -80,14 +100,14 @@ class HarvestSpider(GuardedSpider):
         return []
 
     def summary(self) -> Iterator[str]:
-        coverage = self._harvester.planner.coverage()
-        if coverage.share is None or self._is_estimate_void():
-            yield "Coverage: unknown"
-        else:
-            yield (
-                f"Coverage: {int(coverage.share * 100)}% of an estimated "
-                f"{coverage.estimated_total} records ({_BASES[coverage.basis]})"
-            )
+        end = self.completeness
+        verdicts = {
+            "complete": "Complete",
+            "partial": "Incomplete",
+            "unknown": "Not proven complete",
+        }
+        yield f"{verdicts[end.state]}: {end.detail} ({end.reason})"
+        yield f"Coverage: {_describe(self._coverage())}"
         if self._harvester.failures:
             yield f"Queries that were refused, failed or cut short: {self._harvester.failures}"
         if self._end == "max_requests":
@@ -116,24 +136,39 @@ class HarvestSpider(GuardedSpider):
                 await self._send(record)
             async for record in self._harvester.records():
                 await self._send(record)
-        except StaleRecipeError as error:
-            self._fail("stale_recipe", f"{error}; {self._advice}")
-        except FetchError as error:
-            if error.reason == "max_requests" and self._has_result():
-                self._end = error.reason
-            else:
-                self._fail(error.reason, error.detail)
+        except (FetchError, StaleRecipeError) as error:
+            self._stop(error)
         except InputError as error:
             self._fail("stale_recipe", str(error))
         else:
-            if self._has_result():
-                self._end = "exhausted"
-            else:
+            # Only a query of the user's may rightly have no records.
+            if not (self._records or self.arguments.query):
                 self._fail("no_records", "no query found any")
+            elif self.arguments.query and self._harvester.completeness.reason == "cut_short":
+                self._end = "cut_short"
+            else:
+                self._end = "exhausted"
 
-    def _has_result(self) -> bool:
-        """Only a query of the user's may rightly have no records."""
-        return bool(self._records or (self.arguments.query and self._harvester.pages_read))
+    def _stop(self, error: FetchError | StaleRecipeError) -> None:
+        """End early: as partial if the records so far are sound, or else as failed."""
+        is_stale = isinstance(error, StaleRecipeError)
+        if is_stale and not (self._records and self._harvester.completeness.reason == "outage"):
+            self._fail("stale_recipe", f"{error}; {self._advice}")
+        elif not self._records:
+            self._fail(error.reason, error.detail)
+        else:
+            self._end = error.reason
+            if error.reason != "max_requests":
+                logger.warning("%s", self._stopped(error.reason, error.detail))
+
+    def _store_recipe(self) -> None:
+        if self._client.recipe == self._recipe:
+            return
+        try:
+            with open_catalog(self.settings) as catalog:
+                catalog.amend_recipe(self.source.id, self._recipe, self._client.recipe)
+        except InputError as error:  # a catalogue that is read-only still serves a harvest
+            logger.info("What was learned of the source is not stored: %s", error)
 
     @property
     def _advice(self) -> str:
@@ -141,29 +176,53 @@ class HarvestSpider(GuardedSpider):
 
     def _fail(self, reason: str, detail: str) -> None:
         self._end = reason
+        self.abort(reason, self._stopped(reason, detail))
+
+    def _stopped(self, reason: str, detail: str) -> str:
         where = f"The harvest of {self.source.site} stopped after {self._records} records"
-        self.abort(reason, f"{where}: {detail} ({reason})")
+        return f"{where}: {detail} ({reason})"
 
     def _topic_words(self) -> list[str]:
         topics = [topic for topic in known_topics() if topic.name == self.source.topic]
         return [word for topic in topics for words in topic.query_words.values() for word in words]
 
-    def _is_estimate_void(self) -> bool:
-        """A source that broke off has shown too little of itself, unless it stated its count."""
-        return bool(self.failure) and self._harvester.planner.coverage().basis != "stated_total"
+    def _coverage(self) -> Coverage:
+        coverage = self._harvester.planner.coverage()
+        if self.failure:
+            return Coverage(self._records, coverage.least)
+        return replace(coverage, records=self._records)
 
     def _report(self) -> None:
-        coverage = self._harvester.planner.coverage()
+        self.is_partial = self.completeness.is_partial
+        self._set_stats()
+        logger.info("%s", ". ".join([self.progress(), *self.summary()]))
+
+    def _set_stats(self) -> None:
+        coverage, end = self._coverage(), self.completeness
         figures = {
+            "complete": end.is_complete,
+            "reason": end.reason,
             "records": self._records,
             "requests": self._harvester.requests,
             "queries": self._harvester.planner.queries,
             "failed_queries": self._harvester.failures,
-            "estimated_total": coverage.estimated_total,
-            "coverage": None if self._is_estimate_void() else coverage.share,
+            "least_total": coverage.least,
+            "estimated_total": coverage.most,
+            "coverage": coverage.share,
             "coverage_basis": coverage.basis,
             "end": self._end,
         }
         for name, value in figures.items():
             self.crawler.stats.set_value(f"formhunter/harvest/{name}", value)
-        logger.info("%s", ". ".join([self.progress(), *self.summary()]))
+
+
+def _describe(coverage: Coverage) -> str:
+    best = math.ceil(100 * coverage.best_share)
+    if coverage.most is None:
+        is_bounded = coverage.least > coverage.records
+        return f"unknown; at most {best}% of {coverage.least} or more" if is_bounded else "unknown"
+    worst = 100 * coverage.records // coverage.most if coverage.most else 100
+    if coverage.least == coverage.most:
+        return f"{worst}% of {coverage.most} records ({_BASES[coverage.basis]})"
+    sizes = f"{coverage.least} to {coverage.most} records"
+    return f"{worst}% to {best}% of {sizes} ({_BASES[coverage.basis]})"
