@@ -48,11 +48,18 @@ class CsvExporter(BaseItemExporter):
         self._separator = join_multivalued
         self._columns: dict[str, str] = {}
         self._waiting = TemporaryFile("w+", encoding="ascii")  # noqa: SIM115
+        self._fault: OSError | None = None
 
     def export_item(self, item: Any) -> None:
         row = dict(self._cells(ItemAdapter(item)))
         self._columns.update((name, name) for name in row)
-        self._waiting.write(json.dumps(row, default=str) + "\n")
+        if self._fault:  # the file may end in a torn row
+            raise self._fault
+        try:
+            self._waiting.write(json.dumps(row, default=str) + "\n")
+        except OSError as error:
+            self._fault = error
+            raise
 
     def finish_exporting(self) -> None:
         chosen = self.fields_to_export or self._columns
@@ -61,7 +68,7 @@ class CsvExporter(BaseItemExporter):
             self._writer.writerow(map(neutralise, columns.values()))
         with self._waiting as waiting:
             waiting.seek(0)
-            for row in map(json.loads, waiting):
+            for row in (json.loads(line) for line in waiting if line.endswith("\n")):
                 self._writer.writerow(neutralise(row.get(name)) for name in columns)
 
     def _cells(self, item: ItemAdapter) -> Iterator[tuple[str, object]]:

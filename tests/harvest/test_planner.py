@@ -1,8 +1,10 @@
 import random
+from dataclasses import replace
 
 import pytest
 
-from formhunter.harvest import Coverage, Entry, HarvestQuery, Planner, Scope
+from formhunter.harvest import Coverage, Division, HarvestQuery, Planner, Scope
+from formhunter.recipes import Sample
 from formhunter.results.model import Record
 from tests.harvest.sources import Habits, Source
 
@@ -36,7 +38,7 @@ def harvest(source, scope, budget=200):
 @pytest.mark.parametrize(
     ("habits", "requests"),
     [
-        (Habits(lists_all=True), 30),
+        (Habits(lists_all=True), 24),
         (Habits(lists_all=True, totals="none"), 35),
         (Habits(lists_all=True, cap=100, totals="capped"), 170),
         (Habits(stop_words=("the",), stop_words_match_all=True), 75),
@@ -45,7 +47,8 @@ def harvest(source, scope, budget=200):
         (Habits(), 150),
         (Habits(totals="none"), 150),
         (Habits(totals="inflated"), 170),
-        (Habits(cap=20), 170),
+        (Habits(cap=20), 200),
+        (Habits(lists_all=True, featured=130), 150),
     ],
 )
 def test_nearly_all_records_come_once_and_then_it_stops(habits, requests):
@@ -65,31 +68,100 @@ def test_a_field_that_is_not_searched_is_soon_left_alone():
     assert sum(entry.step.query.words.startswith("aisle") for entry in entries) == 1
 
 
+SHELVES = Division("shelf", ("aisley", "aislez", "aislew"))
+FIRST_SHELF = (("shelf", "aislex"),)
+
+
 def test_a_form_of_selects_is_enumerated():
-    parts = tuple((("shelf", f"aisle{letter}"),) for letter in "xyzw")
-    _, entries, records = harvest(library(Habits()), Scope(takes_words=False, parts=parts))
-    assert (len(records), len(entries)) == (SIZE, 21)
+    source = library(Habits(lists_all=True, defaults=FIRST_SHELF))
+    planner, entries, records = harvest(source, Scope(takes_words=False, divisions=(SHELVES,)))
+    assert (len(records), len(entries)) == (SIZE, 20)
+    assert planner.completeness().reason == "every_part"
+
+
+@pytest.mark.parametrize("kind", ["narrows", "may_narrow"])
+@pytest.mark.parametrize("lists_all", [True, False])
+def test_a_default_that_narrows_is_covered(kind, lists_all):
+    source = library(Habits(lists_all=lists_all, defaults=FIRST_SHELF))
+    scope = Scope(hints=(WORDS[9],), divisions=(replace(SHELVES, kind=kind),))
+    planner, entries, records = harvest(source, scope, budget=600)
+    assert (len(records), planner.completeness().is_complete) == (SIZE, lists_all)
+    assert len(entries) <= 25 or not lists_all
+
+
+@pytest.mark.parametrize(
+    ("division", "requests"), [(SHELVES, 3), (Division("skin", tuple("abcdefg"), "may_narrow"), 1)]
+)
+def test_a_default_that_leaves_nothing_out_is_not_read_twice(division, requests):
+    source = library(Habits(lists_all=True))
+    planner, entries, _ = harvest(source, Scope(divisions=(division,)))
+    assert planner.completeness().is_complete
+    assert sum(bool(entry.step.part) for entry in entries) == requests
+
+
+@pytest.mark.parametrize(
+    ("habits", "state"),
+    [
+        (Habits(lists_all=True), "complete"),
+        (Habits(lists_all=True, totals="none", page_size=30), "complete"),
+        (Habits(lists_all=True, cap=100), "complete"),
+        (Habits(lists_all=True, featured=390), "unknown"),
+        (Habits(lists_all=True, featured=7), "unknown"),
+        (Habits(lists_all=True, cap=100, totals="capped"), "unknown"),
+        (Habits(substrings=True), "unknown"),
+        (Habits(cap=5), "partial"),
+    ],
+)
+def test_only_a_listing_of_everything_is_proof(habits, state):
+    planner, _, records = harvest(library(habits), Scope(hints=(WORDS[9],)), budget=600)
+    assert planner.completeness().state == state
+    assert len(records) == SIZE or state == "partial"
+
+
+def test_a_sample_shows_what_a_listing_leaves_out():
+    books = [*library(Habits()).records, Record("Zebra")]
+    source = Source(books, [book.title for book in books], Habits(lists_all=True, featured=SIZE))
+    sample = Sample(values={}, words="zebra", titles=("Zebra",))
+    planner, _, records = harvest(source, Scope(samples=(sample,)))
+    assert (len(records), planner.completeness().is_complete) == (SIZE + 1, False)
+
+
+def test_a_query_of_only_symbols_finds_nothing():
+    planner = Planner(Scope(only="*?"))
+    assert (planner.step, planner.completeness().reason) == (None, "no_words")
 
 
 def test_one_query_is_paged_to_its_end():
     source = library(Habits())
     planner, _, records = harvest(source, Scope(only=WORDS[0]))
     assert records == source.hits(HarvestQuery(WORDS[0]))
-    assert planner.coverage() == Coverage(len(records), len(records), "stated_total")
+    assert planner.coverage() == Coverage(*[len(records)] * 3, "stated_total")
 
 
-def test_a_last_page_that_repeats_ends_the_query():
-    planner = Planner(Scope(only="x"))
-    for _ in range(2):
-        planner.observe(Entry(planner.step, (Record("A"), Record("B")), has_next=True))
-    assert planner.step is None
+@pytest.mark.parametrize(
+    "habits",
+    [
+        Habits(lists_all=True, page_size=7),
+        Habits(lists_all=True, cap=100, totals="capped"),
+        Habits(totals="none"),
+        Habits(cap=10, totals="none"),
+        Habits(substrings=True),
+    ],
+)
+def test_an_estimate_never_flatters(habits):
+    planner = Planner(Scope(hints=(WORDS[9],)))
+    for _ in library(habits).harvest(planner, 300):
+        coverage = planner.coverage()
+        assert coverage.least <= SIZE <= (coverage.most or SIZE)
 
 
-@pytest.mark.parametrize("habits", [Habits(lists_all=True), Habits(totals="none")])
-def test_a_partial_harvest_knows_roughly_how_partial(habits):
-    planner, _, records = harvest(library(habits), Scope(hints=(WORDS[9],)), budget=16)
-    assert len(records) < 0.85 * SIZE
-    assert planner.coverage().share == pytest.approx(len(records) / SIZE, abs=0.15)
+def test_a_journal_of_other_steps_resumes_whole():
+    source = library(Habits())
+    _, entries, before = harvest(source, Scope(hints=(WORDS[3],)), budget=30)
+    resumed = Planner(Scope(hints=(WORDS[9],)))
+    assert [record for entry in entries for record in resumed.observe(entry)] == before
+    after = [record for _, new in source.harvest(resumed, 200) for record in new]
+    assert sorted(r.url for r in before + after) == sorted(r.url for r in source.records)
 
 
 def test_a_journal_restores_the_planner():
@@ -102,7 +174,7 @@ def test_a_journal_restores_the_planner():
 
 
 def test_a_query_is_asked_of_every_part():
-    parts = tuple((("shelf", f"aisle{letter}"),) for letter in "xy")
-    planner, entries, records = harvest(library(Habits()), Scope(only="x", parts=parts))
-    assert {entry.step.query for entry in entries} == {HarvestQuery("x", part) for part in parts}
-    assert planner.coverage().estimated_total == len(records) == SIZE // 2
+    source = library(Habits(defaults=FIRST_SHELF))
+    planner, _, records = harvest(source, Scope(only=WORDS[0], divisions=(SHELVES,)))
+    assert len(records) == len(library(Habits()).hits(HarvestQuery(WORDS[0])))
+    assert planner.completeness().is_complete

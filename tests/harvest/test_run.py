@@ -1,6 +1,10 @@
 from dataclasses import replace
 
+from urllib.parse import urlencode
 import pytest
+from scrapy.settings import Settings
+from formhunter.catalog.opening import open_catalog
+from formhunter.defaults import FORMHUNTER_CATALOG
 from pytest_twisted import ensureDeferred
 
 from formhunter.demo import layouts
@@ -9,6 +13,7 @@ from formhunter.demo.records import Field, books, values_of
 from formhunter.demo.searchable import SearchableSite
 from formhunter.demo.server import Response
 from formhunter.demo.sites import SITES, library
+from tests.sites import search_form, site
 from tests.running import crawl
 from tests.sources.test_client import changing
 
@@ -29,8 +34,9 @@ async def source_on(server):
     return next(line["id"] for line in found.lines if line["verdict"] == "deep_web")
 
 
-async def harvest(source, **arguments):
-    done = await crawl(spider="harvest", source=source, **arguments)
+async def harvest(source, settings=None, **arguments):
+    settings = {"FORMHUNTER_OUTAGE_WAIT": 0, **(settings or {})}
+    done = await crawl(spider="harvest", source=source, settings=settings, **arguments)
     return done.lines, {key.removeprefix("formhunter/harvest/"): v for key, v in done.stats.items()}
 
 
@@ -46,7 +52,7 @@ async def test_a_practice_site_gives_its_records_once(name, serve):
     assert {line["title"] for line in lines} <= {record["title"] for record in site.records}
     assert {line["source"] for line in lines} == {source}
     assert (stats["end"], stats["requests"]) == ("exhausted", len(server.requests) - before)
-    assert stats["coverage"] > 0.9
+    assert len(lines) == len(site.records) or not stats["complete"]
 
 
 @ensureDeferred
@@ -76,13 +82,13 @@ async def test_a_query_and_a_budget_are_kept_to(serve):
     before = len(server.requests)
     lines, stats = await harvest(source, max_requests=7)
     assert (len(server.requests) - before, stats["end"]) == (7, "max_requests")
-    assert 0 < len(lines) < 60
+    assert (0 < len(lines) < 60, stats["complete"]) == (True, False)
 
     (field,) = app.site.design.fields
     lines, stats = await harvest(source, query="the")
     wanted = [record["title"] for record in app.site.records if field.accepts(record, "the")]
     assert [line["title"] for line in lines] == wanted
-    assert stats["coverage"] == 1
+    assert (stats["coverage"], stats["complete"]) == (1, True)
 
     lines, stats = await harvest(source, query="zzqqzz")
     assert (lines, stats["end"]) == ([], "exhausted")
@@ -115,8 +121,8 @@ async def test_a_source_that_fails_midway_is_reported_and_its_records_kept(statu
     )
     lines, stats = await harvest(source)
     assert 0 < len(lines) < 60
-    assert stats["finish_reason"] == reason
-    assert len(server.requests) < before + 20
+    assert (stats["end"], stats["complete"]) == (reason, False)
+    assert len(server.requests) < before + 25
 
 
 @ensureDeferred
@@ -149,12 +155,98 @@ async def test_the_largest_page_size_is_chosen(serve):
 
 
 @ensureDeferred
-async def test_lists_cut_short_fail_a_query_but_not_a_whole_harvest(serve):
+async def test_lists_that_are_cut_short_are_reported(serve):
     state = {"counts": True}
     source = await source_on(serve(changing(state)))
     state["empty_pages"] = 1000
     lines, stats = await harvest(source, query="the")
-    assert (len(lines), stats["end"]) == (10, "cut_short")
+    assert (len(lines) >= 10, stats["end"], stats["complete"]) == (True, "cut_short", False)
     lines, stats = await harvest(source, max_requests=40)
     assert (len(lines) > 20, stats["end"]) == (True, "max_requests")
     assert stats["failed_queries"]
+
+
+class Shelf:
+    """A catalogue that lists everything for the empty query, and can go blank for some requests."""
+
+    def __init__(self, controls="", keeps=lambda query, number: True):
+        self.books = list(enumerate(books()[:87]))
+        self.form, self.keeps = search_form(extra=controls), keeps
+        self.searches, self.blank = 0, range(0)
+        self.app = site({"/": self.form, "/search": self.search})
+
+    def search(self, request):
+        query, self.searches = request.query, self.searches + 1
+        wanted, page = query.get("q", "").lower(), int(query.get("page", 1))
+        hits = [
+            f'<tr><td><a href="/book/{number}">{book["title"]}</a></td>'
+            f"<td>{book['author']}</td><td>{book['year']}</td></tr>"
+            for number, book in self.books
+            if wanted in f"{book['title']} {book['author']}".lower() and self.keeps(query, number)
+        ]
+        rows = "".join(hits[10 * page - 10 : 10 * page])
+        if not rows or self.searches in self.blank:
+            return f"{self.form}<p>No results found.</p>"
+        on = f'<a rel="next" href="?{urlencode({**query, "page": page + 1})}">Next</a>'
+        head = "<tr><th>Title</th><th>Author</th><th>Year</th></tr>"
+        table = f"<p>{len(hits)} books found</p><table>{head}{rows}</table>"
+        return self.form + table + on * (10 * page < len(hits))
+
+    async def learn(self, serve):
+        source = await source_on(serve(self.app))
+        self.searches = 0
+        return source
+
+
+@ensureDeferred
+async def test_it_stops_at_proof_and_stores_what_it_learned(serve):
+    source = await (shelf := Shelf()).learn(serve)
+    lines, stats = await harvest(source)
+    assert (len(lines), stats["complete"], stats["reason"]) == (87, True, "count_reached")
+    assert shelf.searches <= 9 + 4
+    with open_catalog(Settings({"FORMHUNTER_CATALOG": FORMHUNTER_CATALOG})) as catalog:
+        assert catalog.source(source).recipe["paging"]["depth"] == 87
+
+
+@pytest.mark.parametrize("first_blank", [1, 4, 10])
+@ensureDeferred
+async def test_an_outage_neither_finishes_nor_poisons_a_job(first_blank, serve):
+    source = await (shelf := Shelf()).learn(serve)
+    shelf.blank = range(first_blank, 1000)
+    _, stats = await harvest(source, {"JOBDIR": "job"})
+    assert not stats["complete"]
+    shelf.blank = range(0)
+    shelf.books.insert(0, (200, books()[100]))
+    lines, stats = await harvest(source, {"JOBDIR": "job"})
+    assert (len({line["url"] for line in lines}), len(lines)) == (88, 88)
+
+
+@ensureDeferred
+async def test_a_short_outage_is_waited_out(serve):
+    source = await (shelf := Shelf()).learn(serve)
+    shelf.blank = range(4, 8)
+    lines, stats = await harvest(source, {"FORMHUNTER_OUTAGE_WAIT": 10})
+    assert (len(lines), stats["complete"]) == (87, True)
+
+
+@ensureDeferred
+async def test_a_select_without_any_is_covered(serve):
+    branches = '<select name="br"><option>north<option>south</select>'
+    shelf = Shelf(branches, lambda query, number: (query.get("br") == "south") == (number > 60))
+    lines, stats = await harvest(await shelf.learn(serve))
+    assert (len(lines), stats["complete"], stats["reason"]) == (87, True, "every_part")
+
+
+@ensureDeferred
+async def test_a_ticked_box_is_covered_or_reported(serve):
+    box = '<label><input type="checkbox" name="av" value="1" checked> On the shelf</label>'
+    shelf = Shelf(box, lambda query, number: "av" not in query or number % 4)
+    lines, stats = await harvest(await shelf.learn(serve))
+    assert (len(lines), stats["reason"]) == (65, "choice_refused")
+
+
+@ensureDeferred
+async def test_a_harvest_that_is_closed_early_is_not_complete(serve):
+    source = await Shelf().learn(serve)
+    _, stats = await harvest(source, {"CLOSESPIDER_ITEMCOUNT": 3})
+    assert (stats["complete"], stats["reason"]) == (False, "interrupted")
