@@ -15,6 +15,7 @@ from formhunter.results.model import Record
 from tests.harvest.sources import Habits, Source
 
 STOP_WORDS = ("a", "and", "in", "of", "the", "to")
+HINTS = ("history", "life", "manager")
 HABITS = {
     "empty query lists all": Habits(lists_all=True),
     "lists all, silent cap 200": Habits(lists_all=True, cap=200, totals="capped"),
@@ -34,7 +35,7 @@ HABITS = {
 
 def simulate(source: Source, budget: int, claims: Counter[str]) -> str:
     """One harvest's result. `claims` counts what it would have said, had it stopped at any page."""
-    planner, held, requests = Planner(Scope()), 0, 0
+    planner, held, requests = Planner(Scope(hints=HINTS)), 0, 0
     for requests, (_, new) in enumerate(source.harvest(planner, budget), 1):
         held += len(new)
         if requests % 5 == 0 or not planner.step:

@@ -90,9 +90,9 @@ class Terms:
         elif not has_hits:
             self._short_misses.append(len(word))
 
-    def page_fillers(self) -> list[str]:
-        """The titles' unasked words, those first whose records best fill one page and no more."""
-        room = max(1, self.page_size - 1)
+    def held_by_about(self, records: int) -> list[str]:
+        """The titles' unasked words, those first that about so many records show."""
+        room = max(1, records)
 
         def rank(text: str) -> tuple[bool, bool, int]:
             holders = len(titles[text].holders)

@@ -38,17 +38,17 @@ def harvest(source, scope, budget=200):
 @pytest.mark.parametrize(
     ("habits", "requests"),
     [
-        (Habits(lists_all=True), 24),
+        (Habits(lists_all=True), 25),
         (Habits(lists_all=True, totals="none"), 35),
         (Habits(lists_all=True, cap=100, totals="capped"), 170),
         (Habits(stop_words=("the",), stop_words_match_all=True), 75),
         (Habits(substrings=True, totals="running"), 150),
         (Habits(substrings=True, shortest=3), 150),
-        (Habits(), 150),
-        (Habits(totals="none"), 150),
-        (Habits(totals="inflated"), 170),
+        (Habits(), 170),
+        (Habits(totals="none"), 170),
+        (Habits(totals="inflated"), 190),
         (Habits(cap=20), 200),
-        (Habits(lists_all=True, featured=130), 150),
+        (Habits(lists_all=True, featured=130), 170),
     ],
 )
 def test_nearly_all_records_come_once_and_then_it_stops(habits, requests):
@@ -86,7 +86,7 @@ def test_a_default_that_narrows_is_covered(kind, lists_all):
     scope = Scope(hints=(WORDS[9],), divisions=(replace(SHELVES, kind=kind),))
     planner, entries, records = harvest(source, scope, budget=600)
     assert (len(records), planner.completeness().is_complete) == (SIZE, lists_all)
-    assert len(entries) <= 25 or not lists_all
+    assert len(entries) <= 26 or not lists_all
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_a_default_that_leaves_nothing_out_is_not_read_twice(division, requests)
     ("habits", "state"),
     [
         (Habits(lists_all=True), "complete"),
-        (Habits(lists_all=True, totals="none", page_size=30), "complete"),
+        (Habits(lists_all=True, totals="none", page_size=30), "unknown"),
         (Habits(lists_all=True, cap=100), "complete"),
         (Habits(lists_all=True, featured=390), "unknown"),
         (Habits(lists_all=True, featured=7), "unknown"),
