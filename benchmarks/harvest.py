@@ -73,7 +73,9 @@ def main() -> None:
     ]
     searched = [" ".join(row[name] for name in options.searched.split(",")) for row in rows]
     sizes = [int(size) for size in options.page_sizes.split(",")]
-    print(f"Share of {len(rows)} records, requests and (own estimate and verdict), at {sizes} a page")
+    print(
+        f"Share of {len(rows)} records, requests and (own estimate and verdict), at {sizes} a page"
+    )
     claims: Counter[str] = Counter()
     started = time.process_time()
     for name, habits in HABITS.items():

@@ -38,7 +38,7 @@ def harvest(source, scope, budget=200):
 @pytest.mark.parametrize(
     ("habits", "requests"),
     [
-        (Habits(lists_all=True), 25),
+        (Habits(lists_all=True), 24),
         (Habits(lists_all=True, totals="none"), 35),
         (Habits(lists_all=True, cap=100, totals="capped"), 170),
         (Habits(stop_words=("the",), stop_words_match_all=True), 75),

@@ -1,20 +1,20 @@
 from dataclasses import replace
-
 from urllib.parse import urlencode
+
 import pytest
+from pytest_twisted import ensureDeferred
 from scrapy.settings import Settings
+
 from formhunter.catalog.opening import open_catalog
 from formhunter.defaults import FORMHUNTER_CATALOG
-from pytest_twisted import ensureDeferred
-
 from formhunter.demo import layouts
 from formhunter.demo.layouts import Html
 from formhunter.demo.records import Field, books, values_of
 from formhunter.demo.searchable import SearchableSite
 from formhunter.demo.server import Response
 from formhunter.demo.sites import SITES, library
-from tests.sites import search_form, site
 from tests.running import crawl
+from tests.sites import search_form, site
 from tests.sources.test_client import changing
 
 
