@@ -13,6 +13,7 @@ from formhunter.sources.narrowing import other_orders
 Choices = tuple[tuple[str, str], ...]
 """Controls' names, each with the option to choose."""
 _LARGEST_PAGE = 500
+_NOT_TICKED = "\0"
 _OPEN_VALUES = ("", "all", "any", "*", "%")
 
 
@@ -143,7 +144,7 @@ def _division(recipe: Recipe, field: RecipeField) -> Division | None:
     if is_open:
         return None
     if field.type == "checkbox" and len(field.options) == 1:
-        return Division(name, ("",))  # not ticked
+        return Division(name, (_NOT_TICKED,))
     return Division(name, rest, "narrows" if kind == "field" else "may_narrow") if rest else None
 
 

@@ -38,7 +38,7 @@ def harvest(source, scope, budget=200):
 @pytest.mark.parametrize(
     ("habits", "requests"),
     [
-        (Habits(lists_all=True), 24),
+        (Habits(lists_all=True), 25),
         (Habits(lists_all=True, totals="none"), 35),
         (Habits(lists_all=True, cap=100, totals="capped"), 170),
         (Habits(stop_words=("the",), stop_words_match_all=True), 75),
@@ -105,7 +105,7 @@ def test_a_default_that_leaves_nothing_out_is_not_read_twice(division, requests)
         (Habits(lists_all=True), "complete"),
         (Habits(lists_all=True, totals="none", page_size=30), "unknown"),
         (Habits(lists_all=True, cap=100), "complete"),
-        (Habits(lists_all=True, featured=390), "unknown"),
+        (Habits(lists_all=True, featured=330), "unknown"),
         (Habits(lists_all=True, featured=7), "unknown"),
         (Habits(lists_all=True, cap=100, totals="capped"), "unknown"),
         (Habits(substrings=True), "unknown"),
@@ -124,6 +124,22 @@ def test_a_sample_shows_what_a_listing_leaves_out():
     sample = Sample(values={}, words="zebra", titles=("Zebra",))
     planner, _, records = harvest(source, Scope(samples=(sample,)))
     assert (len(records), planner.completeness().is_complete) == (SIZE + 1, False)
+
+
+@pytest.mark.parametrize("substrings", [True, False])
+def test_a_count_shows_the_few_records_that_a_listing_leaves_out(substrings):
+    books = [replace(each, fields={}) for each in library(Habits()).records]
+    habits = Habits(lists_all=True, featured=SIZE - 7, substrings=substrings)
+    planner, _, records = harvest(Source(books, [each.title for each in books], habits), Scope())
+    assert (len(records), planner.completeness().is_complete) == (SIZE, False)
+
+
+def test_a_record_that_each_query_excerpts_anew_comes_once():
+    planner = Planner(Scope())
+    shown = [{"state": "open", "note": "a leak …"}, {"note": "… the roof"}, {"state": "closed"}]
+    records = [Record("Leak", "http://h/7", fields) for fields in shown]
+    new = [planner.hold([record], query) for record, query in zip(records, "abc", strict=True)]
+    assert new == [records[:1], [], records[2:]]
 
 
 def test_a_query_of_only_symbols_finds_nothing():
