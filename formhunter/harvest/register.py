@@ -30,7 +30,8 @@ class Register:
 
 
 def _contradict(one: Record, other: Record) -> bool:
-    """Whether both show a field in full, with different values."""
-    names = one.fields.keys() & other.fields.keys()
-    pairs = ((str(one.fields[name]), str(other.fields[name])) for name in names)
-    return any(first != second and not _ELLIPSIS.search(first + second) for first, second in pairs)
+    """Whether neither is an excerpt, and they have different values for a field."""
+    values = [*one.fields.values(), *other.fields.values()]
+    if any(_ELLIPSIS.search(str(value)) for value in values):
+        return False
+    return any(other.fields.get(name, value) != value for name, value in one.fields.items())

@@ -66,6 +66,7 @@ class HarvestSpider(GuardedSpider):
         self._harvester = Harvester(client, scope, self.arguments.max_requests, self.job)
         self._records: int = self.job.get("records", 0) if self.job else 0
         self._unsent = self._harvester.restore()[self._records :]
+        self._earlier_records = self._records + len(self._unsent)
         self._end = "interrupted"
         self._recipe, self._client = recipe, client
         self.crawler.signals.connect(self._report, signals.spider_closed)
@@ -150,16 +151,20 @@ class HarvestSpider(GuardedSpider):
                 self._end = "exhausted"
 
     def _stop(self, error: FetchError | StaleRecipeError) -> None:
-        """End early: as partial if the records so far are sound, or else as failed."""
-        is_stale = isinstance(error, StaleRecipeError)
-        if is_stale and not (self._records and self._harvester.completeness.reason == "outage"):
-            self._fail("stale_recipe", f"{error}; {self._advice}")
-        elif not self._records:
-            self._fail(error.reason, error.detail)
-        else:
-            self._end = error.reason
-            if error.reason != "max_requests":
-                logger.warning("%s", self._stopped(error.reason, error.detail))
+        """End early: as partial if the source had given records, or else as failed.
+
+        A recipe that stops fitting midway may have met a maintenance page, and so is no failure.
+        """
+        reason, detail, has_result = error.reason, error.detail, bool(self._records)
+        if isinstance(error, StaleRecipeError):
+            reason, detail = "stale_recipe", f"{error}; {self._advice}"
+            has_result = self._records > self._earlier_records
+        if not has_result:
+            self._fail(reason, detail)
+            return
+        self._end = reason
+        if reason != "max_requests":
+            logger.warning("%s", self._stopped(reason, detail))
 
     def _store_recipe(self) -> None:
         if self._client.recipe == self._recipe:

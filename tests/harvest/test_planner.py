@@ -136,7 +136,7 @@ def test_a_count_shows_the_few_records_that_a_listing_leaves_out(substrings):
 
 def test_a_record_that_each_query_excerpts_anew_comes_once():
     planner = Planner(Scope())
-    shown = [{"state": "open", "note": "a leak …"}, {"note": "… the roof"}, {"state": "closed"}]
+    shown = [{"state": "open", "note": "a leak"}, {"note": "… the roof"}, {"state": "closed"}]
     records = [Record("Leak", "http://h/7", fields) for fields in shown]
     new = [planner.hold([record], query) for record, query in zip(records, "abc", strict=True)]
     assert new == [records[:1], [], records[2:]]
