@@ -6,6 +6,7 @@ from typing import Literal
 
 from formhunter.filling.controls import starts_with
 from formhunter.recipes import Recipe, RecipeField, Sample
+from formhunter.recipes.filters import LEFT_OUT
 from formhunter.results.model import Record, TotalKind
 from formhunter.sources.completeness import Completeness
 from formhunter.sources.narrowing import other_orders
@@ -13,7 +14,6 @@ from formhunter.sources.narrowing import other_orders
 Choices = tuple[tuple[str, str], ...]
 """Controls' names, each with the option to choose."""
 _LARGEST_PAGE = 500
-_NOT_TICKED = "\0"
 _OPEN_VALUES = ("", "all", "any", "*", "%")
 
 
@@ -144,7 +144,7 @@ def _division(recipe: Recipe, field: RecipeField) -> Division | None:
     if is_open:
         return None
     if field.type == "checkbox" and len(field.options) == 1:
-        return Division(name, (_NOT_TICKED,))
+        return Division(name, (LEFT_OUT,))
     return Division(name, rest, "narrows" if kind == "field" else "may_narrow") if rest else None
 
 

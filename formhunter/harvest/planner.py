@@ -7,9 +7,9 @@ from formhunter.common.text import words
 from formhunter.harvest.coverage import Coverage, combined
 from formhunter.harvest.explorer import Explorer, Findings
 from formhunter.harvest.model import Choices, Division, Entry, HarvestStep, Scope
-from formhunter.harvest.register import Register
 from formhunter.results.model import Record
 from formhunter.sources.completeness import NOT_FINISHED, Completeness
+from formhunter.sources.deduplication import RecordDeduplicator
 
 _OPTIONS_TRIED = 3
 """So many options that add nothing to "any" show that it covers them all."""
@@ -30,7 +30,7 @@ class Planner:
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
-        self._register = Register()
+        self._register = RecordDeduplicator()
         self._given = 0
         self._findings = Findings()
         self._explorers: dict[Choices, Explorer] = {}

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from formhunter.common.text import text_key, words
 from formhunter.recipes import Recipe, Sample, freshness
 from formhunter.results.model import Record
+from formhunter.results.stand_ins import masked
 
 ENOUGH = 1 / 3
 """The share of its known records that a source's own form must still find."""
@@ -92,7 +93,7 @@ def are_echoes(answers: Answers) -> bool:
     texts = Counter(
         text
         for query, records in answers.items()
-        for text in {freshness.masked(record.text or record.title, query) for record in records}
+        for text in {masked(record.text or record.title, query) for record in records}
     )
     return 2 * sum(times for times in texts.values() if times > 1) > texts.total()
 

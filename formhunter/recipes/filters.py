@@ -1,9 +1,9 @@
 """What a source has been shown to do with the fields of its form."""
 
-from datetime import date, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
 from formhunter.filling.meanings import Bound
 from formhunter.recipes.parts import Part
@@ -12,6 +12,8 @@ LEFT_OUT = "\0"
 """As the value of a choice in a query: the request does not have the field at all."""
 
 _LIFETIME = timedelta(days=7)
+_UNSHOWN_LIFETIME = timedelta(minutes=5)
+"""For an attribute that records do not show, so that no hit can reveal a change."""
 
 Effect = Literal[
     # It keeps every record that fits.
@@ -60,9 +62,10 @@ class Filter(Part):
     effect: Effect
     operator: dict[str, str] = Field(default_factory=dict)
     """The option of another field, without which it has not this effect."""
-    tested: date = Field(default_factory=date.today)
+    tested: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
 
     @property
     def is_current(self) -> bool:
         """Whether it may be believed without a new test. A site may change unseen."""
-        return date.today() - self.tested <= _LIFETIME
+        vouches = self.effect in ("applied", "narrows")
+        return datetime.now(UTC) - self.tested <= (_UNSHOWN_LIFETIME if vouches else _LIFETIME)

@@ -15,7 +15,7 @@ from formhunter.common.errors import InputError
 from formhunter.common.text import fold, squash
 from formhunter.common.urls import resolve
 from formhunter.filling import Meaning
-from formhunter.forms.model import TEXT_TYPES
+from formhunter.forms.model import TEXT_TYPES, Control, Option
 from formhunter.recipes.calls import MAX_DEPTH, Call, Place
 from formhunter.recipes.filters import Filter
 from formhunter.recipes.paging.model import Paging
@@ -55,6 +55,12 @@ class RecipeField(Part):
     @property
     def is_text_box(self) -> bool:
         return self.type in TEXT_TYPES
+
+    @property
+    def control(self) -> Control:
+        """The field as a form's control, for the functions that judge one."""
+        options = tuple(Option(each.value, each.label) for each in self.options)
+        return Control(self.type, self.name, label=self.label, options=options)
 
 
 class Sample(Part):

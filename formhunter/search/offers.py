@@ -14,7 +14,7 @@ from formhunter.prequery.fields import names_personal_detail
 from formhunter.recipes import Recipe, RecipeField
 from formhunter.recipes.model import Choice
 from formhunter.search.field_matching import FieldEvidence, field_name, match_key
-from formhunter.sources.filter_values import TITLE_KEY, control_of
+from formhunter.sources.filter_values import TITLE_KEY
 from formhunter.topics import Topic
 from formhunter.topics.model import ValueType
 
@@ -164,7 +164,7 @@ def _real_options(field: RecipeField) -> tuple[str, ...]:
 
 def _is_open(option: Choice, field: RecipeField) -> bool:
     is_first = option is field.options[0]
-    if not option.value or (is_first and has_caption(control_of(field))):
+    if not option.value or (is_first and has_caption(field.control)):
         return True
     return _restricts_nothing(option.label, is_first)
 

@@ -22,7 +22,6 @@ from formhunter.search.schema import Attribute, Schema
 from formhunter.sources.filter_values import (
     TITLE_KEY,
     bound_setting,
-    control_of,
     is_operator,
     moved,
     nearest_options,
@@ -308,7 +307,7 @@ class _Draft:
         # A choice of layout asks for no attribute.
         asking = {each.field for name in searched for each in schema.bindings(source.id, name)}
         for field in chosen:
-            kind, control = field.meaning.kind, control_of(field)
+            kind, control = field.meaning.kind, field.control
             is_own = kind == "none" and field.name in asking and not is_operator(field, recipe)
             if not (kind == "field" or is_own or field.name == recipe.query_field):
                 continue
@@ -328,7 +327,7 @@ class _Draft:
         effect = self._filter(Way(field=field.name, use="lift"), "unknown").effect
         if effect in ("blank", "left_out"):
             return [{field.name: "" if effect == "blank" else LEFT_OUT}]
-        values = [each.value for each in real_options(control_of(field))]
+        values = [each.value for each in real_options(field.control)]
         if field.type == "checkbox" and len(field.options) == 1:
             if effect == "loses":
                 self._caveats.append(f"it was searched only with “{name}” ticked")

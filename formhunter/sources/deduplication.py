@@ -44,6 +44,10 @@ class RecordDeduplicator:
         self._shared: set[_Part] = set()
         self._constants: dict[_Part, str] = {}
         self._needs_doubtful = False
+        self._first: dict[tuple[str, str, int], tuple[str, Record]] = {}
+        """For each link, title and copy: the first query to show them, and its record."""
+        self._has_own_links: bool | None = None
+        """Whether every page so far has given each of its records another link."""
         lists = word_lists("harvest")["incidental"]
         self._listed = {"parameter": set(lists["parameters"]), "field": set(lists["fields"])}
         names = "|".join(map(re.escape, lists["fields"]))
@@ -54,6 +58,7 @@ class RecordDeduplicator:
 
     def enter(self, page: Sequence[Record], query: str) -> list[int]:
         """Each result's number. New records get the next free ones."""
+        page = self._as_first_seen(page, query)
         parts = [_parts(record) for record in page]
         if len(self._incidental) + len(self._prose) < _MAX_LEARNED:
             self._learn(page, parts, query)
@@ -66,6 +71,28 @@ class RecordDeduplicator:
                 self._alone.discard(self._numbers[key])
             numbers.append(self._numbers[key])
         return numbers
+
+    def _as_first_seen(self, page: Sequence[Record], query: str) -> list[Record]:
+        """The page, with each record that has only changed its looks put back as it first was.
+
+        Another query excerpts a record anew, and its price or its age may change at any time.
+        """
+        links = [record.url for record in page if record.url and not record.copy]
+        if len(set(links)) < len(links):
+            self._has_own_links = False
+        elif len(links) >= _MIN_ROWS and self._has_own_links is None:
+            self._has_own_links = True
+        records = []
+        for record in page:
+            key = record.url or "", record.title, record.copy
+            first_query, first = query, record
+            if record.url:
+                first_query, first = self._first.setdefault(key, (query, record))
+            is_same = (query != first_query or self._has_own_links) and not _contradict(
+                first, record, in_figures_too=not self._has_own_links
+            )
+            records.append(first if is_same else record)
+        return records
 
     def _admit(self, record: Record, parts: Mapping[_Part, str], *, is_alone: bool) -> int:
         """The number of a record with a new key.
@@ -187,6 +214,21 @@ class RecordDeduplicator:
         if not text.startswith(_folded(record.title)):
             text = _ROW_NUMBER.sub("", text)
         return squash(self._named_score.sub("", text))
+
+
+def _contradict(one: Record, other: Record, *, in_figures_too: bool) -> bool:
+    """Whether neither is an excerpt, and they have different values for a field."""
+    if one is other or one.fields == other.fields:
+        return False
+    if any(
+        _ELLIPSIS.search(str(value)) for value in (*one.fields.values(), *other.fields.values())
+    ):
+        return False
+    pairs = ((value, other.fields.get(name, value)) for name, value in one.fields.items())
+    return any(
+        old != new and (in_figures_too or not any(map(str.isdigit, f"{old}{new}")))
+        for old, new in pairs
+    )
 
 
 def _place(url: str) -> tuple[str, str]:

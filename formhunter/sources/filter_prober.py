@@ -157,7 +157,7 @@ class FilterProber:
 
     async def _test_unshown_text(self, way: Way, known: _Found, operator: Values) -> Effect:
         """Nonsense must find nothing, and so must a word of a title."""
-        box = values_of.control_of(self._client.recipe.field_named(way.field))
+        box = self._client.recipe.field_named(way.field).control
         text = nonsense(box, is_isbn=False, is_figure=box.type == "number")
         if (await self._ask(_with_text(way, known, operator, text))).records:
             return "ignored"
@@ -182,7 +182,7 @@ class FilterProber:
                 return "ignored"
         if labelled:
             return "option"
-        options = real_options(values_of.control_of(field))
+        options = real_options(field.control)
         for option in options[:_OPERATORS]:
             found = await self._ask({**known.values, field.name: option.value})
             if not found.has_all(known) or found.total != known.total:
@@ -230,7 +230,7 @@ class FilterProber:
         if field.type in ("date", "month") and not way.is_year:
             ends = ("1900-01-01", "2999-01-01")
         if not field.is_text_box:
-            amounts = [amount(each) or 0 for each in real_options(values_of.control_of(field))]
+            amounts = [amount(each) or 0 for each in real_options(field.control)]
             ends = (min(amounts, default=0), max(amounts, default=0))
         kept = []
         for value in ends if way.bound == "start" else ends[::-1]:

@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 from formhunter.common.text import is_unspaced, name_words, words
 from formhunter.common.values import DATE, NUMBER
 from formhunter.filling.controls import amount, label_and_count, real_options, says
-from formhunter.forms.model import Control, Option
+from formhunter.forms.model import Option
 from formhunter.recipes import Recipe, RecipeField
 from formhunter.recipes.filters import Way
 from formhunter.results.model import Record, Value
@@ -68,15 +68,10 @@ def moved(value: Value, by: int) -> Value:
         return value
 
 
-def control_of(field: RecipeField) -> Control:
-    options = tuple(Option(each.value, each.label) for each in field.options)
-    return Control(field.type, field.name, label=field.label, options=options)
-
-
 def nearest_options(field: RecipeField, wanted: str) -> list[Option]:
     """The options that say `wanted` or have its words, else one with that code, else a near one."""
     asked = words(wanted)
-    labels = {o: words(label_and_count(o)[0]) for o in real_options(control_of(field))}
+    labels = {o: words(label_and_count(o)[0]) for o in real_options(field.control)}
     if not (asked and labels):
         return []
     same = [
@@ -100,7 +95,7 @@ def bound_setting(field: RecipeField, way: Way, value: Value) -> tuple[str, Valu
         return _bound_text(field, way, value), value
     if isinstance(value, str):
         return None
-    amounts = {n: o.value for o in real_options(control_of(field)) if (n := amount(o)) is not None}
+    amounts = {n: o.value for o in real_options(field.control) if (n := amount(o)) is not None}
     if way.bound == "start":
         nearest = max((n for n in amounts if n <= value), default=None)
     else:
@@ -126,7 +121,7 @@ def operator_settings(recipe: Recipe, box: RecipeField) -> list[dict[str, str]]:
     if operator is None:
         return []
     options = sorted(
-        real_options(control_of(operator)),
+        real_options(operator.control),
         key=lambda each: (not says("containing", each.label, each.value), len(each.label)),
     )
     return [{operator.name: each.value} for each in options]

@@ -82,8 +82,11 @@ class Listing:
         if not self._goes_on(fetched):
             self.step, self.has_tried_past_end = None, True
             if not step.is_guess:
-                is_answer = fetched.as_read.says_empty or (
-                    bool(fetched.page.records) and len(self.tally.pages) > 1
+                is_blank = fetched.answer.status < 300 and not fetched.answer.page.text.strip()
+                is_answer = (
+                    is_blank
+                    or fetched.as_read.says_empty
+                    or (bool(fetched.page.records) and len(self.tally.pages) > 1)
                 )
                 is_first_again = tuple(self._numbers_of(fetched)) == self.tally.pages[0]
                 self.tally.end = "nothing" if is_answer and not is_first_again else "dead_link"

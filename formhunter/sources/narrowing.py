@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from formhunter.common.text import is_unspaced, words
 from formhunter.common.word_lists import word_lists
+from formhunter.filling.controls import real_options
 from formhunter.recipes import Recipe
 from formhunter.recipes.requests import Values, constraints
 from formhunter.results.model import Record
@@ -30,9 +31,11 @@ def parts_by_options(recipe: Recipe, values: Values) -> Iterator[list[Values]]:
     """For each choice that the query leaves open, the query with each of its options."""
     sent = {**dict(recipe.request.entries), **values}
     for field in sorted(recipe.fields, key=lambda each: len(each.options)):
-        is_open = field.meaning.kind == "field" and not sent.get(field.name)
-        if is_open and field.type != "checkbox" and 1 < len(field.options) <= _MOST_OPTIONS:
-            yield [{**values, field.name: each.value} for each in field.options if each.value]
+        if field.meaning.kind != "field" or field.type == "checkbox":
+            continue
+        options = [option.value for option in real_options(field.control)]
+        if sent.get(field.name) not in options and 1 < len(options) <= _MOST_OPTIONS:
+            yield [{**values, field.name: option} for option in options]
 
 
 def with_word(recipe: Recipe, values: Values, word: str) -> Values:

@@ -13,7 +13,7 @@ from dataclasses import replace
 from formhunter.common.errors import LimitError
 from formhunter.common.text import mentions
 from formhunter.filling.controls import nonsense
-from formhunter.forms import Control, Form, read_forms
+from formhunter.forms import Form, read_forms
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.page import Page
@@ -232,7 +232,7 @@ class StalenessCheck:
         """What the source answers to a word that matches nothing. None if it does not say."""
         box = self.recipe.field_named(self.recipe.query_field)
         if box.is_text_box and (anew or self._session.requests >= self._nonsense_until):
-            word = nonsense(Control(box.type, box.name), is_isbn=False, is_figure=False)
+            word = nonsense(box.control, is_isbn=False, is_figure=False)
             answer = replace(await self._transport.ask(self.recipe.values_for(word)), query=word)
             self._nonsense, self._nonsense_until = None, self._session.requests + _TRUSTED_REQUESTS
             if answer.status >= 500:

@@ -8,7 +8,6 @@ from itertools import islice
 from typing import Literal
 
 from formhunter.filling.controls import nonsense
-from formhunter.forms.model import Control
 from formhunter.net.failures import FetchError
 from formhunter.recipes import StaleRecipeError
 from formhunter.recipes.freshness import typed_words
@@ -280,7 +279,7 @@ class Walk:
         box = recipe.field_named(recipe.query_field)
         if not box.is_text_box:
             return False
-        word = nonsense(Control(box.type, box.name), is_isbn=False, is_figure=False)
+        word = nonsense(box.control, is_isbn=False, is_figure=False)
         values = narrowing.with_word(recipe, self._values, word)
         listing = Listing(self._fetcher, values, self._identity)
         with self._unless_refused():

@@ -72,6 +72,9 @@ class HarvestSpider(GuardedSpider):
         self.crawler.signals.connect(self._report, signals.spider_closed)
 
     async def work(self) -> None:
+        if self.source.answers_wrongly:
+            self._fail("stale_recipe", f"it was last found not to give its records; {self._advice}")
+            return
         self._announce()
         try:
             await self._harvest()

@@ -42,7 +42,6 @@ class RecheckSpider(FormsSpider):
 
     name = "recheck"
     stores_forms = False
-    is_partial = False
 
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
         asked = RecheckArguments.parse(arguments)

@@ -238,11 +238,11 @@ async def test_a_select_without_any_is_covered(serve):
 
 
 @ensureDeferred
-async def test_a_ticked_box_is_covered_or_reported(serve):
+async def test_a_ticked_box_is_covered(serve):
     box = '<label><input type="checkbox" name="av" value="1" checked> On the shelf</label>'
     shelf = Shelf(box, lambda query, number: "av" not in query or number % 4)
     lines, stats = await harvest(await shelf.learn(serve))
-    assert (len(lines), stats["reason"]) == (65, "choice_refused")
+    assert (len(lines), stats["reason"]) == (87, "every_part")
 
 
 @ensureDeferred

@@ -45,6 +45,7 @@ class Shop:
     sorts: bool = False
     is_phrase_search: bool = False
     overlap: int = 0
+    ages: bool = False
     before: object = None
     """Called with the shop before each search. It may return a response."""
     asked: int = 0
@@ -58,7 +59,7 @@ class Shop:
         token = f"?ref={token_hex(6)}" * self.tracks
         link = f'<a href="/book/{book["id"]}{token}">{book["title"]}</a>'
         title = link if self.has_links else book["title"]
-        return f"<tr><td>{title}</td><td>Ann Lee</td><td>{book['year']}</td></tr>"
+        return f"<tr><td>{title}</td><td>Ann Lee</td><td>{book['year'] + self.asked * self.ages % 50}</td></tr>"
 
     def __call__(self, request):
         if request.path != "/search":
@@ -129,6 +130,7 @@ def fail(first, last, response):
         (63, {"count": "", "always_next": True}, "complete last_page", 8),
         (60, {"count": ""}, "unknown may_be_capped", 30),
         (63, {"tracks": True, "before": shuffle_neighbours}, "complete count_reached", 60),
+        (63, {"ages": True, "before": shuffle_neighbours}, "complete count_reached", 60),
         (63, {"count": "", "before": shuffle_neighbours}, "complete last_page", 60),
         (63, {"count": "", "overlap": 1}, "complete last_page", 30),
         (63, {"count": "", "last_linked_page": 3}, "complete last_page", 12),
