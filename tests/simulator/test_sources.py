@@ -1,0 +1,81 @@
+"""FormHunter makes no false claim about simulated sources, and proves the healthy ones."""
+
+import asyncio
+from dataclasses import fields, replace
+
+import pytest
+from pytest_twisted import ensureDeferred
+from twisted.internet.defer import Deferred
+
+from tests.simulator.cases import Question, case_of
+from tests.simulator.driving import DRIVERS, simulate
+from tests.simulator.quirks import Quirks, draw
+from tests.simulator.summary import healthy_trials, story, unproven
+
+SOURCES = 300
+BATCH = 30
+MOST_UNLEARNED = 0.1
+MOST_UNPROVEN = 0.15
+"""A short list with no count may be all or may be cut, and not every source can show which."""
+
+
+def run(cases):
+    return Deferred.fromFuture(asyncio.ensure_future(simulate(cases)))
+
+
+@pytest.mark.parametrize("first", range(0, SOURCES, BATCH))
+@ensureDeferred
+async def test_no_claim_is_false(first):
+    reports = await run([case_of(seed) for seed in range(first, first + BATCH)])
+    wrong = [story(report) for report in reports if report.false_claims]
+    assert not wrong, "\n".join(wrong)
+    assert sum(not report.trials for report in reports) <= MOST_UNLEARNED * BATCH
+
+
+@ensureDeferred
+async def test_healthy_sources_are_proven():
+    seeds = [seed for seed in range(SOURCES, 2 * SOURCES) if draw(seed).is_healthy][:BATCH]
+    reports = await run([case_of(seed) for seed in seeds])
+    for driver in DRIVERS:
+        trials = healthy_trials(reports, driver)
+        assert len(trials) > BATCH / 2
+        assert len(unproven(reports, driver)) <= MOST_UNPROVEN * len(trials), driver
+
+
+@ensureDeferred
+async def test_every_driver_is_caught_by_a_source_that_hides_a_record_without_a_trace():
+    case = case_of(1, Quirks())
+    case = replace(case, walked="history", harvested="history", question=Question("history"))
+    site, view = case.site, case.site._view
+    hidden = site.database.hits({"q": "history"})[0]
+
+    def view_without_it(query, number):
+        site.database.items.remove(hidden)
+        shown = view(query, number)
+        site.database.items.append(hidden)
+        return shown
+
+    site._view = view_without_it
+    (report,) = await run([case])
+    assert [(trial.driver, claim.kind) for trial, claim in report.false_claims] == [
+        ("walk", "not_all"),
+        ("harvest", "not_all"),
+        ("search", "hits_missing"),
+    ]
+
+
+@ensureDeferred
+async def test_a_seed_goes_the_same_way_alone_and_among_others():
+    seed = next(s for s in range(SOURCES) if draw(s).order and draw(s).outage)
+    (alone,) = await run([case_of(seed)])
+    among, *_ = await run([case_of(seed + n) for n in range(3)])
+
+    def outcome(report):
+        return [(t.state, t.reason, t.records, len(t.requests)) for t in report.trials]
+
+    assert outcome(alone) == outcome(among) != []
+
+
+def test_the_seeds_have_every_quirk():
+    drawn = {name for seed in range(SOURCES) for name in draw(seed).names}
+    assert drawn == {f"{f.name}={value}" for f in fields(Quirks) for value in f.metadata["others"]}
