@@ -50,6 +50,8 @@ class Case:
     harvested: str | None
     """None for the whole source."""
     question: Question
+    max_requests: int
+    """A harvest's. The usual number is a few times the pages of the largest source."""
 
     @property
     def sites(self):
@@ -74,6 +76,7 @@ def case_of(seed, quirks=None):
         walked=_words(topic, random),
         harvested=random.choice([None, None, common]),
         question=Question(common) if partner else _question(topic, random),
+        max_requests=random.choice([40, 40, 40, 150]),
     )
 
 

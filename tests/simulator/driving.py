@@ -30,8 +30,6 @@ from tests.simulator.quirks import Quirks
 from tests.simulator.server import serving
 
 DRIVERS = ("walk", "harvest", "search")
-_MAX_REQUESTS = 40
-"""Several times the pages of the largest source."""
 _NEVER = 3600
 
 
@@ -145,7 +143,7 @@ async def _harvest(trial, case, client):
     site, words, records = case.site, case.harvested, []
     trial.asked = words or "everything"
     hints = [word for each in load_topic(site.quirks.topic).query_words.values() for word in each]
-    harvester = Harvester(client, scope_of(client.recipe, words, hints), _MAX_REQUESTS, None)
+    harvester = Harvester(client, scope_of(client.recipe, words, hints), case.max_requests, None)
     with suppress(FetchError, StaleRecipeError):
         async for record in harvester.records():
             records.append(record)

@@ -2,6 +2,7 @@
 
 from base64 import urlsafe_b64encode
 from html import escape
+from math import ceil
 from urllib.parse import urlencode
 
 _BLOCK = 3
@@ -56,32 +57,21 @@ def postback_state(view):
 
 def as_html(quirks, view):
     """The pager below the list. That of `hx_get` is the list's last row."""
-
-    def link(number, text):
-        href = escape(address(quirks, view, number))
-        if quirks.pager == "postback":
-            href = f"javascript:__doPostBack('ctl00$Hits','Page${number}')"
-        return f"<b>{text}</b>" if number == view.number else f'<a href="{href}">{text}</a>'
-
-    def numbers(first, last):
-        return " ".join(link(n, n) for n in range(max(first, 1), min(last, view.last) + 1))
-
+    if view.last == 1:
+        return ""
     following = view.number + 1
     match quirks.pager:
-        case _ if view.last == 1:
-            return ""
         case "numbers" | "postback":
-            inner = numbers(view.number - 2, view.number + 2)
+            inner = _numbers(quirks, view, view.number - 2, view.number + 2)
         case "blocks":
-            first = (view.number - 1) // _BLOCK * _BLOCK + 1
-            inner = numbers(first, first + _BLOCK - 1)
-            if first + _BLOCK <= view.last:
-                inner += " " + link(first + _BLOCK, "Next &raquo;")
+            beyond = ceil(view.number / _BLOCK) * _BLOCK + 1
+            inner = _numbers(quirks, view, beyond - _BLOCK, beyond - 1)
+            inner += " " + _link(quirks, view, beyond, "Next &raquo;")
         case "next" | "offset" | "cursor":
-            inner = link(view.number - 1, "Previous") if view.number > 1 else ""
-            inner += f" {link(following, 'Next')}" if view.has_next else ""
-        case "show_more" if view.has_next:
-            inner = link(following, "Show more")
+            back = _link(quirks, view, view.number - 1, "Previous")
+            inner = f"{back} {_link(quirks, view, following, 'Next')}"
+        case "show_more":
+            inner = _link(quirks, view, following, "Show more")
         case "button" if view.has_next:
             kept = "".join(
                 f'<input type="hidden" name="{name}" value="{escape(value)}">'
@@ -114,6 +104,20 @@ def as_json(quirks, view):
         "cursor": {"next_cursor": cursor(following) if view.has_next else None},
         "none": {},
     }[quirks.pager]
+
+
+def _numbers(quirks, view, first, last):
+    return " ".join(_link(quirks, view, n, n) for n in range(first, last + 1))
+
+
+def _link(quirks, view, number, text):
+    """A link to a page, if the pager offers that page."""
+    if not 1 <= number <= view.last:
+        return ""
+    href = escape(address(quirks, view, number))
+    if quirks.pager == "postback":
+        href = f"javascript:__doPostBack('ctl00$Hits','Page${number}')"
+    return f"<b>{text}</b>" if number == view.number else f'<a href="{href}">{text}</a>'
 
 
 def _number(text):

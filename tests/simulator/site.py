@@ -113,7 +113,8 @@ class Site:
             number = last if quirks.past_end == "clamped" else 1
         start = 0 if quirks.pager == "show_more" else (number - 1) * size
         end = min(number * size, len(listed))
-        total, total_kind = self._stated(len(listed if quirks.cap == "silent" else hits), end)
+        is_count_capped = quirks.cap == "silent" and quirks.miscount not in ("about", "inflated")
+        total, total_kind = self._stated(len(listed if is_count_capped else hits), end)
         return View(
             query,
             (*self._extra_rows(listed, start), *self._rows(listed[start:end], start)),
