@@ -32,6 +32,21 @@ def run(options: argparse.Namespace, seeds: range) -> tuple[list[Report], float]
     return reports, time.process_time() - started
 
 
+def run_all(options: argparse.Namespace) -> list[Report]:
+    seeds = range(options.first, options.first + options.sources)
+    batches = [seeds[start : start + BATCH] for start in range(0, len(seeds), BATCH)]
+    reports, cpu = [], 0.0
+    with ProcessPoolExecutor(options.processes, multiprocessing.get_context("spawn")) as pool:
+        for batch, seconds in pool.map(partial(run, options), batches):
+            reports, cpu = reports + batch, cpu + seconds
+            for report in batch:
+                if options.stories and report.false_claims:
+                    print(story(report), flush=True)
+    print(*tables(reports, options.drivers), sep="\n")
+    print(f"\n{cpu / len(reports):.2f} CPU-seconds a source")
+    return reports
+
+
 def names(known: list[str], text: str) -> list[str]:
     if not set(text.split(",")) <= set(known):
         raise argparse.ArgumentTypeError(f"choose from {','.join(known)}")
@@ -59,15 +74,7 @@ def main() -> None:
         reports, _ = run(options, range(options.seed, options.seed + 1))
         print(story(reports[0], with_requests=True))
     else:
-        seeds = range(options.first, options.first + options.sources)
-        batches = [seeds[start : start + BATCH] for start in range(0, len(seeds), BATCH)]
-        with ProcessPoolExecutor(options.processes, multiprocessing.get_context("spawn")) as pool:
-            done = list(pool.map(partial(run, options), batches))
-        reports = [report for batch, _ in done for report in batch]
-        if options.stories:
-            print(*(story(report) for report in reports if report.false_claims), "", sep="\n")
-        print(*tables(reports, options.drivers), sep="\n")
-        print(f"\n{sum(seconds for _, seconds in done) / len(reports):.2f} CPU-seconds a source")
+        reports = run_all(options)
     sys.exit(any(report.false_claims for report in reports))
 
 

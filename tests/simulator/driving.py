@@ -117,6 +117,8 @@ async def _report(case, drivers, catalog, crawler):
                     await (_walk if driver == "walk" else _harvest)(trial, case, client)
         except Exception:
             trial.false_claims.append(FalseClaim("crash", traceback.format_exc(limit=-3)))
+        if any(site.is_overrun for site in case.sites):
+            trial.false_claims.append(FalseClaim("endless", "the source had to refuse it"))
         trial.requests = [line for site in case.sites for line in site.log]
         report.trials.append(trial)
     return report

@@ -11,6 +11,7 @@ KINDS = {
     "false_record": "a record is not the source's, or does not answer the query",
     "doubled": "a record comes twice",
     "wrongly_merged": "a hit joins different things",
+    "endless": "FormHunter asks on and on",
     "crash": "FormHunter raised an error that it does not document",
 }
 

@@ -11,6 +11,7 @@ from tests.simulator.view import Row, View
 _FIELDS = ("q", "by", "min", "max", "kind", "sort")
 _NOT_FOUND = 404, "<h1>Not found</h1>"
 _MOST_CHANGES = 3
+_MOST_SEARCHES = 500
 
 
 class Site:
@@ -47,6 +48,11 @@ class Site:
         """The items that have been there since `begin`."""
         return [item for item in self.items if item in self.database.items]
 
+    @property
+    def is_overrun(self):
+        """Whether a client seems never to stop. It is refused from then on, so that a run ends."""
+        return self._searches > _MOST_SEARCHES
+
     def answer(self, path, query):
         """The status and the text."""
         if path in ("/search", "/rows"):
@@ -60,6 +66,8 @@ class Site:
         quirks = self.quirks
         query = {name: parameters[name] for name in _FIELDS if name in parameters}
         self._searches += 1
+        if self.is_overrun:
+            return 403, "<h1>Forbidden</h1>"
         if self._searches in self._changes:
             self._change(query)
         if self._outage[0] <= self._searches < self._outage[1]:
