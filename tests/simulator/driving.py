@@ -9,6 +9,7 @@ from functools import partial
 from math import ceil
 
 from scrapy.settings import Settings
+from scrapy.signals import item_error
 
 from formhunter.catalog import Catalog
 from formhunter.common.errors import InputError
@@ -18,6 +19,7 @@ from formhunter.net.failures import FetchError
 from formhunter.net.internals import GuestCrawler
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.search.run import Searcher
+from formhunter.signals import site_finished
 from formhunter.sources.client import open_client
 from formhunter.sources.pool import ClientPool
 from formhunter.spiders.engine import Engine
@@ -31,6 +33,8 @@ from tests.simulator.server import serving
 
 DRIVERS = ("walk", "harvest", "search")
 _NEVER = 3600
+_TRACE = 800
+"""How much of the end of a traceback is kept."""
 
 
 @dataclass
@@ -53,12 +57,16 @@ class Trial:
 
 @dataclass
 class Report:
-    """How one seed went. A source that was not learned has no trials."""
+    """How one seed went."""
 
     seed: int
     quirks: Quirks
     verdicts: list[str]
     trials: list[Trial]
+
+    @property
+    def is_learned(self):
+        return any(trial.driver != "crawl" for trial in self.trials)
 
     @property
     def false_claims(self):
@@ -72,15 +80,40 @@ async def simulate(cases, drivers=DRIVERS):
         sites = [site for case in cases for site in case.sites]
         for site in sites:
             await stack.enter_async_context(serving(site))
-        for topic in sorted({site.quirks.topic for site in sites}):
-            seeds = ",".join(site.url for site in sites if site.quirks.topic == topic)
-            crawler = GuestCrawler(FormsSpider, _settings(location))
-            await crawler.crawl_async(seeds=seeds, topic=topic, browser="never", limit=1)
+        crashes = await _learn(sites, location)
         catalog = stack.enter_context(Catalog(location))
         engine = Engine(asyncio.get_running_loop(), _settings(location), nullcontext)
         stack.push_async_callback(engine.stop)
         work = (engine.call(partial(_report, case, drivers, catalog)) for case in cases)
-        return await asyncio.gather(*work)
+        reports = await asyncio.gather(*work)
+    for case, report in zip(cases, reports, strict=True):
+        if claims := [crashes[name] for name in map(_name, case.sites) if name in crashes]:
+            report.trials.append(Trial("crawl", state="partial", false_claims=claims))
+    return reports
+
+
+async def _learn(sites, catalog):
+    """Crawl the sites into the catalogue. Returns the crashes, by the names of their sites."""
+    crashes = {}
+
+    def item_failed(item, failure):
+        crashes[item.site] = FalseClaim("crash", failure.getTraceback()[-_TRACE:])
+
+    def visit_ended(report):
+        if report.reason == "internal_error":
+            crashes[report.site] = FalseClaim("crash", report.detail)
+
+    for topic in sorted({site.quirks.topic for site in sites}):
+        seeds = ",".join(site.url for site in sites if site.quirks.topic == topic)
+        crawler = GuestCrawler(FormsSpider, _settings(catalog))
+        crawler.signals.connect(item_failed, item_error)
+        crawler.signals.connect(visit_ended, site_finished)
+        await crawler.crawl_async(seeds=seeds, topic=topic, browser="never", limit=1)
+    return crashes
+
+
+def _name(site):
+    return site.url.removeprefix("http://")
 
 
 def _settings(catalog):
@@ -100,8 +133,7 @@ def _settings(catalog):
 
 
 async def _report(case, drivers, catalog, crawler):
-    name = case.site.url.removeprefix("http://")
-    verdicts = [f"{form.verdict} ({form.reason})" for form in catalog.forms(site=name)]
+    verdicts = [f"{form.verdict} ({form.reason})" for form in catalog.forms(site=_name(case.site))]
     report = Report(case.seed, case.site.quirks, verdicts, [])
     sources = {site: source for site in case.sites if (source := _source_of(site, catalog))}
     for driver in drivers if case.site in sources else ():
@@ -116,7 +148,7 @@ async def _report(case, drivers, catalog, crawler):
                 with open_client(crawler, recipe) as client:
                     await (_walk if driver == "walk" else _harvest)(trial, case, client)
         except Exception:
-            trial.false_claims.append(FalseClaim("crash", traceback.format_exc(limit=-3)))
+            trial.false_claims.append(FalseClaim("crash", traceback.format_exc()[-_TRACE:]))
         if any(site.is_overrun for site in case.sites):
             trial.false_claims.append(FalseClaim("endless", "the source had to refuse it"))
         trial.requests = [line for site in case.sites for line in site.log]
@@ -125,7 +157,7 @@ async def _report(case, drivers, catalog, crawler):
 
 
 def _source_of(site, catalog):
-    return next((s for s in catalog.sources_at(site.url.removeprefix("http://")) if s.recipe), None)
+    return next((s for s in catalog.sources_at(_name(site)) if s.recipe), None)
 
 
 async def _walk(trial, case, client):

@@ -30,7 +30,7 @@ def requests_and_fewest(reports, driver):
 def story(report, *, with_requests=False):
     """One seed's quirks and claims."""
     lines = [f"Seed {report.seed}: {' '.join(report.quirks.names) or 'no quirks'}"]
-    if not report.trials:
+    if not report.is_learned:
         lines.append(f"  not learned: {', '.join(report.verdicts) or 'no form'}")
     for trial in report.trials:
         lines.append(
@@ -44,12 +44,12 @@ def story(report, *, with_requests=False):
 
 
 def tables(reports, drivers):
-    lost = [report.seed for report in reports if not report.trials]
+    lost = [report.seed for report in reports if not report.is_learned]
     wrong = [report for report in reports if report.false_claims]
     yield f"{len(reports)} sources, {len(wrong)} with a false claim"
     yield f"{len(lost)} not learned {_some(lost)}"
     yield from _by_driver(reports, drivers)
-    yield from _by_kind(wrong, drivers)
+    yield from _by_kind(wrong, ["crawl", *drivers])
     yield from _by_quirk(reports)
 
 
@@ -81,7 +81,7 @@ def _by_quirk(reports):
     for name in {name for report in reports for name in report.quirks.names}:
         having = [report for report in reports if name in report.quirks.names]
         wrong = sorted((r for r in having if r.false_claims), key=lambda r: len(r.quirks.names))
-        counts = len(having), sum(not report.trials for report in having), len(wrong)
+        counts = len(having), sum(not report.is_learned for report in having), len(wrong)
         line = f"{name:24}{_cells(counts)}  {_some([report.seed for report in wrong])}"
         rows.append((-len(wrong) / len(having), line))
     yield from (line for _, line in sorted(rows))

@@ -29,7 +29,7 @@ async def test_no_claim_is_false(first):
     reports = await run([case_of(seed) for seed in range(first, first + BATCH)])
     wrong = [story(report) for report in reports if report.false_claims]
     assert not wrong, "\n".join(wrong)
-    assert sum(not report.trials for report in reports) <= MOST_UNLEARNED * BATCH
+    assert sum(not report.is_learned for report in reports) <= MOST_UNLEARNED * BATCH
 
 
 @ensureDeferred
