@@ -96,7 +96,7 @@ class Tally:
     @property
     def ends_at_usual_limit(self) -> bool:
         """Whether it ends where a source might cut every list: after a full page or a round sum."""
-        return self.is_last_page_full or self.rows % 10 == 0 or self.rows % 25 == 0
+        return self.is_last_page_full or is_round(self.rows)
 
     @property
     def places(self) -> int:
@@ -129,7 +129,8 @@ class Tally:
         self._has_gap |= bool(self.pages) and (page.first_row or 0) > self.rows + 1
         pinned = self._pinned_in(numbers)
         overlap = self._overlap_with(numbers)
-        self._pinned |= pinned
+        self.repeats += len(self._pinned - pinned) * (len(self.pages) - 1)  # it was by chance
+        self._pinned = pinned
         earlier = {number for number in numbers if number in self.held}
         for place, (number, is_linked) in enumerate(zip(numbers, has_link, strict=True)):
             if number in pinned:
@@ -170,7 +171,11 @@ class Tally:
         """
         accounted, count, stated = self._accounted(records), self.count, max(self.totals, default=0)
         if count is not None and accounted >= count:
-            return COUNT_REACHED
+            return (
+                COUNT_REACHED if accounted == count or records == self.held.total() else LEAVES_OUT
+            )
+        if self._pinned and len(self.pages) == 2 and not is_steady:
+            return UNSTABLE
         if self._has_gap:
             return SKIPPING
         if len(self.totals) > 1 and self._kinds == {"exact"} and not is_steady:
@@ -229,6 +234,11 @@ class Tally:
             return 0
         tail = before[before.index(numbers[0]) :]
         return len(tail) if tail == tuple(numbers[: len(tail)]) else 0
+
+
+def is_round(rows: int) -> bool:
+    """Whether a source might cut every list at just so many rows."""
+    return rows % 10 == 0 or rows % 25 == 0
 
 
 def _is_usual_page_size(rows: int) -> bool:

@@ -44,7 +44,7 @@ class RecordDeduplicator:
         self._shared: set[_Part] = set()
         self._constants: dict[_Part, str] = {}
         self._needs_doubtful = False
-        self._first: dict[tuple[str, str, int], tuple[str, Record]] = {}
+        self._first: dict[tuple[object, str, int], tuple[str, Record]] = {}
         """For each link, title and copy: the first query to show them, and its record."""
         self._has_own_links: bool | None = None
         """Whether every page so far has given each of its records another link."""
@@ -84,7 +84,7 @@ class RecordDeduplicator:
             self._has_own_links = True
         records = []
         for record in page:
-            key = record.url or "", record.title, record.copy
+            key = self._link(record, _parts(record)), record.title, record.copy
             first_query, first = query, record
             if record.url:
                 first_query, first = self._first.setdefault(key, (query, record))
@@ -248,7 +248,12 @@ def _are_scores(texts: Sequence[str]) -> bool:
 
 
 def _parts(record: Record) -> dict[_Part, str]:
-    parts = {("field", name): _folded(str(value)) for name, value in record.fields.items()}
+    link = record.url or ""
+    parts = {
+        ("field", name): _folded(str(value))
+        for name, value in record.fields.items()
+        if not ("?" in str(value) and link.endswith(str(value)))  # that is compared as the link
+    }
     for name, value in _parameters(record.url):
         part = "parameter", name
         parts[part] = f"{parts[part]}&{value}" if part in parts else value

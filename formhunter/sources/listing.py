@@ -181,7 +181,7 @@ class Listing:
         self.step = self._pager.next(fetched.answer, fetched.as_read)
         if self._pager.says_no_more(fetched.answer):
             tally.end = "said_last"
-        elif self._idle_pages >= _IDLE_PAGES and self.step:
+        elif self._idle_pages >= _IDLE_PAGES:
             self.step, tally.end = None, "dead_link"
 
 

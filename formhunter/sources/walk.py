@@ -26,7 +26,7 @@ _IDLE_PASSES = 6
 _IDLE_WORDS = 12
 """So many narrower queries in a row with nothing new end the search for what a list left out."""
 _SPOT_CHECKS = 3
-_ROUND_COUNT = 50
+_LEAST_CAP = 5
 _PAGES_TO_COMPARE = 3
 """A list of up to so many pages is compared with another by paging, not by a page's number."""
 _REFUSALS = ("http_", "error_page", "too_large", "past_limit")
@@ -96,11 +96,10 @@ class Walk:
 
     def _may_cap_count(self) -> bool:
         """Whether the count may only say where the source cuts every list."""
-        rows, recipe = self._tally.rows, self._fetcher.recipe
-        totals = [sample.total or 0 for sample in recipe.samples]
-        is_usual = rows % _ROUND_COUNT == 0 or (rows % 10 == 0 and totals.count(rows) > 1)
-        is_greatest = rows >= max(recipe.paging.depth, *totals)
-        return self._verdict == ends.COUNT_REACHED and is_usual and is_greatest
+        tally, recipe = self._tally, self._fetcher.recipe
+        greatest = max(recipe.paging.depth, *(sample.total or 0 for sample in recipe.samples))
+        is_usual = tally.ends_at_usual_limit and tally.rows >= max(greatest, _LEAST_CAP)
+        return self._verdict == ends.COUNT_REACHED and is_usual
 
     def _depth_for(self, tally: Tally) -> int:
         """The longest list known. Where a limit is likely, it may be new: only today's count."""
@@ -185,7 +184,7 @@ class Walk:
         self._tally = tally
         depth = self._depth_for(tally)
         self._verdict = tally.verdict(self._found.total(), depth, is_steady=is_steady)
-        if self._verdict == ends.MAY_BE_CAPPED and self.effort.proves:
+        if self.effort.proves and (self._verdict == ends.MAY_BE_CAPPED or self._may_cap_count()):
             self._verdict = await self._compare_depth()
         self._fetcher.note_depth(tally.rows)
         return self._give(doubted, tally)
@@ -201,12 +200,12 @@ class Walk:
             if reach == "deeper":
                 self._fetcher.note_depth(tally.rows + 1)
                 # A next page that was offered and is empty may be that of a search that expired.
-                return ends.MAY_BE_CAPPED if tally.end == "nothing" else ends.LAST_PAGE
-            if reach == "as_deep" and len(tally.pages) == 1 and paging.by:
+                return self._verdict if tally.count or tally.end == "nothing" else ends.LAST_PAGE
+            if reach == "as_deep" and len(tally.pages) == 1 and paging.by and not tally.count:
                 raise StaleRecipeError("paging_changed")
             if reach == "as_deep" and tally.rows >= self._depth_for(tally):
                 return partial("cut_short", f"it ends every list after {tally.rows} records")
-        return ends.MAY_BE_CAPPED
+        return self._verdict
 
     async def _reach_of(self, other: Listing) -> Literal["deeper", "as_deep"] | None:
         """How far another list goes beside this one. None if it shows nothing about a limit."""
@@ -216,6 +215,9 @@ class Walk:
         if not other.page.records:
             return None
         is_other = not set(other.numbers) <= tally.held.keys()
+        if tally.count and (total := other.page.total):
+            is_as_deep = total == tally.count and is_other
+            return "deeper" if total > tally.count else "as_deep" if is_as_deep else None
         while other.step and other.tally.rows <= tally.rows and pages <= _PAGES_TO_COMPARE:
             await other.turn(glance)
             is_other |= not set(other.numbers) <= tally.held.keys()
@@ -313,9 +315,9 @@ class Walk:
         tally, verdict = self._tally, self._verdict
         for number in numbers:
             self._found[number] = max(self._found[number], other.held[number])
-        if is_new and not verdict.is_partial:
+        if verdict == ends.LEAVES_OUT or (is_new and not verdict.is_partial):
             self._verdict = ends.LEAVES_OUT
-        elif verdict == ends.UNSTABLE or (tally.count and verdict != ends.LEAVES_OUT):
+        elif verdict == ends.UNSTABLE or (tally.count or 0) > tally.rows:
             self._verdict = tally.verdict(self._found.total(), self._depth_for(tally))
 
     @contextmanager

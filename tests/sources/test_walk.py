@@ -59,7 +59,8 @@ class Shop:
         token = f"?ref={token_hex(6)}" * self.tracks
         link = f'<a href="/book/{book["id"]}{token}">{book["title"]}</a>'
         title = link if self.has_links else book["title"]
-        return f"<tr><td>{title}</td><td>Ann Lee</td><td>{book['year'] + self.asked * self.ages % 50}</td></tr>"
+        year = book["year"] + self.asked * self.ages % 50
+        return f"<tr><td>{title}</td><td>Ann Lee</td><td>{year}</td></tr>"
 
     def __call__(self, request):
         if request.path != "/search":
