@@ -47,7 +47,7 @@ from formhunter.recipes.requests import Values, is_same_form, path_of
 from formhunter.recipes.result_page import annotated, read_hits
 from formhunter.results import ProbeSet
 from formhunter.results.attributes import Column, learn_columns
-from formhunter.results.extra_rows import pinned_titles, promoted_rows, with_rows
+from formhunter.results.extra_rows import pinned_titles, promoted_rows, sold_titles, with_rows
 from formhunter.results.model import Answer, Probe, ResultPage
 from formhunter.results.records.hit_count import read_statements
 from formhunter.results.shown_records import matching_share
@@ -213,20 +213,12 @@ def _extras(recipe: Recipe, fruitful: Sequence[Probe], controls: Sequence[Probe]
             other_counts = [count_wording(listed.frame, c, query) for c in counts if c.value]
     counted = (listed.records for _, listed in lists if listed.total == len(listed.records))
     pinned = pinned_titles(answers) - {record.title for found in counted for record in found}
+    sold = sold_titles(lists)
     return {
         "other_counts": tuple(dict.fromkeys(other_counts))[:20],
-        "pinned": tuple(sorted(pinned)),
-        "sells_rows": any(_has_sold_rows(listed, query, pinned) for query, listed in lists),
+        "pinned": tuple(sorted(pinned | sold)),
+        "sells_rows": bool(sold),
     }
-
-
-def _has_sold_rows(listed: ResultPage, query: str, pinned: Collection[str]) -> bool:
-    """Whether promoted rows that come and go ignore the query, where all the others mention it."""
-    promoted = promoted_rows(listed)
-    paid = [listed.records[at] for at in promoted if listed.records[at].title not in pinned]
-    plain = [record for at, record in enumerate(listed.records) if at not in promoted]
-    is_extra = bool(paid) and listed.total != len(listed.records)
-    return is_extra and matching_share(plain, query) == 1 and not matching_share(paid, query)
 
 
 def _listed(layouts: Sequence[Layout], answer: Answer) -> ResultPage:

@@ -4,6 +4,7 @@ They have the markup of hits, so a recipe's selectors find them. A count that fi
 one, a row must stand apart, by a badge, a heading or its place, and must not answer the query.
 """
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import pairwise, takewhile
@@ -43,7 +44,7 @@ def only_hits(
             return with_rows(result_page, places - extra)
     plain = places - promoted - apart - fixed
     shows_match = bool(plain) and len(answering & plain) >= _NEARLY_ALL * len(plain)
-    extra = apart | (fixed - answering)
+    extra = apart | (fixed - answering) | {at for at in promoted if records[at].title in pinned}
     if shows_match or sells_rows:
         extra |= promoted - answering
     listed = {(records[at].title, records[at].url) for at in plain if records[at].url}
@@ -61,6 +62,22 @@ def promoted_rows(result_page: ResultPage) -> set[int]:
         return {at for at, record in enumerate(result_page.records) if _is_flagged(record)}
     tree, rows = _shown_rows(result_page)
     return {at for at, row in enumerate(rows) if is_promoted(row, tree)}
+
+
+def sold_titles(lists: Sequence[tuple[str, ResultPage]]) -> set[str]:
+    """The titles of the promoted rows that these queries show to come on top of the hits."""
+    shown: Counter[str] = Counter()
+    ignoring, sold = set(), set()
+    for query, listed in dict(lists).items():
+        promoted = set() if listed.total == len(listed.records) else promoted_rows(listed)
+        plain = [record for at, record in enumerate(listed.records) if at not in promoted]
+        paid = [listed.records[at] for at in promoted]
+        shown.update({record.title for record in paid})
+        unrelated = {record.title for record in paid if not _answers(record, query)}
+        ignoring |= unrelated
+        if matching_share(plain, query) == 1:
+            sold |= unrelated
+    return sold | {title for title in ignoring if shown[title] > 1}
 
 
 def odd_rows(records: Sequence[Record], query: str) -> list[int]:

@@ -48,7 +48,7 @@ UNCONFIRMED = Completeness("unknown", "unconfirmed", "no sample query has backed
 COUNT_REACHED = Completeness("complete", "count_reached", "it gave as many records as it states")
 LAST_PAGE = Completeness("complete", "last_page", "its last page was reached")
 MAY_BE_CAPPED = Completeness(
-    "unknown", "may_be_capped", "it states no count, and may have cut its list short"
+    "unknown", "may_be_capped", "nothing shows that it has not cut its list short"
 )
 ESTIMATED = Completeness("unknown", "estimated", "its count is only an estimate")
 CHANGING = partial("changing", "its list changed while it was read")
@@ -169,33 +169,43 @@ class Tally:
         `records` were found by this pass and by any others through an unchanged list. `depth` is
         the most rows that any query has listed. `is_steady` says that the pass before was the same.
         """
-        accounted, count, stated = self._accounted(records), self.count, max(self.totals, default=0)
+        accounted, count = self._accounted(records), self.count
         if count is not None and accounted >= count:
-            return (
-                COUNT_REACHED if accounted == count or records == self.held.total() else LEAVES_OUT
-            )
-        if self._pinned and len(self.pages) == 2 and not is_steady:
-            return UNSTABLE
+            # More records than it counts, in several orders, show that the count is a limit.
+            is_outgrown = accounted > count and records > self.held.total()
+            return LEAVES_OUT if is_outgrown else COUNT_REACHED
+        return (
+            self._fault_of_order(records, is_steady=is_steady)
+            or self._shortfall(accounted)
+            or self._verdict_on_end(depth)
+        )
+
+    def _fault_of_order(self, records: int, *, is_steady: bool) -> Completeness | None:
+        """What shows that records have fallen between the pages, if anything."""
         if self._has_gap:
             return SKIPPING
         if len(self.totals) > 1 and self._kinds == {"exact"} and not is_steady:
             return CHANGING
+        if self._pinned and len(self.pages) == 2 and not is_steady:
+            return UNSTABLE  # a row may head both by chance
         # Pages that always overlap skip nothing. In one pass, a new record looks the same.
         is_overlap = is_steady and self._overlap == self.repeats
-        if self.repeats and not is_overlap and records - len(self._pinned) < self.places:
-            return UNSTABLE
-        if count is not None:
-            return partial("cut_short", f"it gave {accounted} of the {count} hits that it states")
-        is_estimate = "about" in self._kinds or len(self.totals) > 1
+        is_short = records - len(self._pinned) < self.places
+        return UNSTABLE if self.repeats and not is_overlap and is_short else None
+
+    def _shortfall(self, accounted: int) -> Completeness | None:
+        """The verdict on a list that has fewer records than it states, if it has."""
+        stated = max(self.totals, default=0)
+        if self.count is not None:
+            return partial("cut_short", f"it gave {accounted} of the {stated} hits that it states")
         if "at_least" in self._kinds:
-            if accounted <= stated or self._says_cut:
-                detail = f"it gave {accounted} hits, and states that there are more"
-                return partial("cut_short", detail)
-        elif is_estimate and accounted < _NEAR_ESTIMATE * stated:
+            detail = f"it gave {accounted} hits, and states that there are more"
+            return partial("cut_short", detail) if accounted <= stated or self._says_cut else None
+        if accounted >= stated or not ("about" in self._kinds or len(self.totals) > 1):
+            return None
+        if accounted < _NEAR_ESTIMATE * stated:
             return partial("cut_short", f"it gave {accounted} of about {stated} hits")
-        elif is_estimate and accounted < stated:
-            return ESTIMATED
-        return self._verdict_on_end(depth)
+        return ESTIMATED
 
     def _verdict_on_end(self, depth: int) -> Completeness:
         """What the last page proves, where no count does."""
@@ -211,7 +221,8 @@ class Tally:
     def _counts_one_ahead(self) -> bool:
         """Whether each page but the last has counted one record beyond itself."""
         beyond = [total - rows for total, rows in self._counts]
-        return len(beyond) > 1 and beyond == [1] * (len(self.pages) - 1) + [0]
+        is_plain = len(beyond) > 1 and self.held.total() == self.rows
+        return is_plain and beyond == [1] * (len(self.pages) - 1) + [0]
 
     def _accounted(self, records: int) -> int:
         """The hits of the source's count that so many records account for."""
@@ -238,8 +249,8 @@ class Tally:
 
 def is_round(rows: int) -> bool:
     """Whether a source might cut every list at just so many rows."""
-    return rows % 10 == 0 or rows % 25 == 0
+    return rows % 5 == 0
 
 
 def _is_usual_page_size(rows: int) -> bool:
-    return rows % 5 == 0 or rows % 12 == 0 or rows in (8, 16, 32, 64)
+    return is_round(rows) or rows % 12 == 0 or rows in (8, 16, 32, 64)

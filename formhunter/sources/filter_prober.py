@@ -51,6 +51,12 @@ class _Found:
     def has_all(self, other: "_Found") -> bool:
         return all(map(self.has, other.records))
 
+    def exceeds(self, other: "_Found") -> bool:
+        """Whether it has records that the other query has not."""
+        if self.total and other.total:
+            return self.total > other.total
+        return other.is_all and not other.has_all(self)
+
 
 class FilterProber:
     """Tests ways to ask one source. It raises what the source client raises."""
@@ -131,6 +137,8 @@ class FilterProber:
         witnesses = _witnesses(known.records, way)
         if not witnesses:
             return None
+        if way.use == "added_keyword" and await self._takes_any_word(way, witnesses[0][1], known):
+            return "ignored"
         for record, term in witnesses:
             found = await self._ask(_with_text(way, known, operator, term), record)
             shown = [fold(shown_text(each, way.key) or "") for each in found.records]
@@ -154,6 +162,12 @@ class FilterProber:
         # A source that takes any one of the words would list far too much.
         is_narrow = all(has_words(f"{r.title} {r.text}", parts[0]) for r in found.records)
         return "words" if found.has(record) and is_narrow else "contains"
+
+    async def _takes_any_word(self, way: Way, term: str, known: _Found) -> bool:
+        """Whether a term finds records beside a nonsense word, and so would widen a query."""
+        box = self._client.recipe.field_named(way.field).control
+        text = f"{nonsense(box, is_isbn=False, is_figure=False)} {term}"
+        return bool((await self._ask({**known.values, **way.picked, way.field: text})).records)
 
     async def _test_unshown_text(self, way: Way, known: _Found, operator: Values) -> Effect:
         """Nonsense must find nothing, and so must a word of a title."""
@@ -251,12 +265,10 @@ class FilterProber:
         for effect, value in tests:
             found = await self._ask({**known.values, field.name: value}, known.records[0])
             is_refused &= not found.records
-            if found.total and known.total:
-                is_more = found.total > known.total
-            else:
-                is_more = known.is_all and not known.has_all(found)
-            if is_more and any(map(found.has, known.records)):
-                return effect
+            if found.exceeds(known) and any(map(found.has, known.records)):
+                known = await self._read(known.values, pages=1)  # the list may just have grown
+                if found.exceeds(known):
+                    return effect
         return "loses" if is_refused else "unknown"
 
     async def _ask(self, values: Values, wanted: Record | None = None) -> _Found:

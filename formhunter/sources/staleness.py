@@ -25,7 +25,7 @@ from formhunter.recipes.reading import read_by_layouts
 from formhunter.recipes.requests import Values, complete, constraints, path_of
 from formhunter.recipes.result_page import annotated, read_result_page
 from formhunter.results import read_probe
-from formhunter.results.extra_rows import odd_rows, pinned_titles
+from formhunter.results.extra_rows import odd_rows, pinned_titles, promoted_rows, sold_titles
 from formhunter.results.failures import failure_of_wording, is_script_shell
 from formhunter.results.model import Answer, Record, ResultPage
 from formhunter.results.outline import outline_of
@@ -242,21 +242,23 @@ class StalenessCheck:
         return self._nonsense
 
     async def _find_pinned(self, result_page: ResultPage, query: str) -> bool:
-        """Whether rows that ignore the query have turned out to be in a sample's answer too."""
+        """Whether odd or promoted rows have turned out to be in a sample's answer too."""
         records, recipe = result_page.records, self.recipe
         is_counted = result_page.total == len(records)
         if self._is_trusted or self._has_sought_pinned or is_counted:
             return False
         others = [each for each in recipe.samples if not mentions(each.words, query)]
-        if not (others and freshness.always_shows_query(recipe) and odd_rows(records, query)):
+        is_odd = freshness.always_shows_query(recipe) and odd_rows(records, query)
+        if not (others and (is_odd or promoted_rows(result_page))):
             return False
         self._has_sought_pinned = True
-        answers = [(query, records)]
+        lists = [(query, result_page)]
         for sample in others[:2]:
             answer = await self._transport.ask(sample.values)
             if self.read(answer).is_list:
-                answers.append((sample.words, read_by_layouts(answer.page, recipe.layouts).records))
-        if pinned := pinned_titles(answers):
+                lists.append((sample.words, read_by_layouts(answer.page, recipe.layouts)))
+        pinned = pinned_titles([(words, listed.records) for words, listed in lists])
+        if pinned := (pinned | sold_titles(lists)) - set(recipe.pinned):
             self.recipe = recipe.model_copy(update={"pinned": (*recipe.pinned, *sorted(pinned))})
         return bool(pinned)
 

@@ -27,6 +27,7 @@ _IDLE_WORDS = 12
 """So many narrower queries in a row with nothing new end the search for what a list left out."""
 _SPOT_CHECKS = 3
 _LEAST_CAP = 5
+_LIKELY_CAP = 10
 _PAGES_TO_COMPARE = 3
 """A list of up to so many pages is compared with another by paging, not by a page's number."""
 _REFUSALS = ("http_", "error_page", "too_large", "past_limit")
@@ -97,9 +98,11 @@ class Walk:
     def _may_cap_count(self) -> bool:
         """Whether the count may only say where the source cuts every list."""
         tally, recipe = self._tally, self._fetcher.recipe
-        greatest = max(recipe.paging.depth, *(sample.total or 0 for sample in recipe.samples))
-        is_usual = tally.ends_at_usual_limit and tally.rows >= max(greatest, _LEAST_CAP)
-        return self._verdict == ends.COUNT_REACHED and is_usual
+        totals = [sample.total or 0 for sample in recipe.samples]
+        if self._verdict != ends.COUNT_REACHED:
+            return False
+        is_greatest = tally.rows >= max(recipe.paging.depth, *totals, _LEAST_CAP)
+        return is_greatest and (tally.ends_at_usual_limit or tally.rows in totals)
 
     def _depth_for(self, tally: Tally) -> int:
         """The longest list known. Where a limit is likely, it may be new: only today's count."""
@@ -191,21 +194,23 @@ class Walk:
 
     async def _compare_depth(self) -> Completeness:
         """The verdict on a list that may have been cut short, from how far other lists go."""
-        tally, paging = self._tally, self._fetcher.recipe.paging
-        for values in narrowing.broad_queries(self._fetcher.recipe, self._values):
-            other = Listing(self._fetcher, values, self._identity)
+        tally, recipe, is_shared = self._tally, self._fetcher.recipe, False
+        for values in narrowing.broad_queries(recipe, self._values):
             reach = None
             with self._unless_refused():
-                reach = await self._reach_of(other)
+                reach = await self._reach_of(Listing(self._fetcher, values, self._identity))
             if reach == "deeper":
                 self._fetcher.note_depth(tally.rows + 1)
                 # A next page that was offered and is empty may be that of a search that expired.
                 return self._verdict if tally.count or tally.end == "nothing" else ends.LAST_PAGE
-            if reach == "as_deep" and len(tally.pages) == 1 and paging.by and not tally.count:
-                raise StaleRecipeError("paging_changed")
-            if reach == "as_deep" and tally.rows >= self._depth_for(tally):
-                return partial("cut_short", f"it ends every list after {tally.rows} records")
-        return self._verdict
+            is_shared |= reach == "as_deep"
+        if not is_shared or tally.rows < self._depth_for(tally):
+            return self._verdict
+        if len(tally.pages) == 1 and recipe.paging.by and not tally.count:
+            raise StaleRecipeError("paging_changed")
+        if not tally.ends_at_usual_limit or tally.rows < _LIKELY_CAP:
+            return ends.MAY_BE_CAPPED  # two lists may be as long by chance
+        return partial("cut_short", f"it ends every list after {tally.rows} records")
 
     async def _reach_of(self, other: Listing) -> Literal["deeper", "as_deep"] | None:
         """How far another list goes beside this one. None if it shows nothing about a limit."""

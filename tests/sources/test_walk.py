@@ -126,7 +126,7 @@ def fail(first, last, response):
     ("size", "quirks", "end", "most_requests"),
     [
         (63, {}, "complete count_reached", 7),
-        (60, {}, "complete count_reached", 6),
+        (60, {}, "complete count_reached", 16),
         (63, {"count": ""}, "complete last_page", 7),
         (63, {"count": "", "always_next": True}, "complete last_page", 8),
         (60, {"count": ""}, "unknown may_be_capped", 30),

@@ -119,17 +119,18 @@ def is_pager_row(row: HtmlElement) -> bool:
     numbers = [int(number) for number in re.findall(r"\d{1,9}", text)]
     said = [word for word in words(text) if not word.isdecimal()]
     is_counting = any(later == number + 1 for number, later in pairwise(numbers))
+    loads = any("hx-" in name for each in islice(row.iter(), 5) for name in each.attrib)
+    if loads and row.find(".//a[@href]") is None and (row.tag == "tr" or len(row) == 0):
+        return True
     if row.tag != "tr" or row[0].get("colspan", "1") == "1":
         return is_counting and not said and row.find(".//a") is not None
     ways = (_wording()[0], phrases("paging", "previous"), phrases("paging", "ends"))
     found = " ".join(match for each in ways for match in each.find_in_words(said)).split()
     is_worded = all(word in _wording()[1] or any(part in word for part in found) for word in said)
-    loads = any("hx-" in name for each in islice(row.iter(), 5) for name in each.attrib)
     has_controls = len(row.xpath(".//a | .//input | .//button")) > 1
-    is_pager = (is_worded and bool(found or is_counting or not numbers)) or (
+    return (is_worded and bool(found or is_counting or not numbers)) or (
         is_counting and has_controls and len(said) < 6
     )
-    return is_pager or (loads and row.find(".//a[@href]") is None)
 
 
 def is_named_next(names: str) -> bool:

@@ -11,6 +11,7 @@ from formhunter.common.text import squash
 from formhunter.common.urls import resolve
 from formhunter.page.visible import BLOCKS, HEADINGS, is_hidden, is_spoken_only, lines_of, text_of
 from formhunter.results.model import Record, Row, Value
+from formhunter.results.records.intruders import is_paid_label
 from formhunter.results.records.tables import cells_of
 from formhunter.results.records.tree import markup_hints
 
@@ -19,6 +20,8 @@ _LABEL = re.compile(r"([^\W\d][^:：,;|.!?]{0,29}?)\s*(?::(?:\s+|$)|：\s*)")
 _SEPARATOR = re.compile(r" [|·•] (?=[^:|·•]{1,30}:)")
 _MAX_TITLE_PARTS = 20
 _LABEL_TAGS = ("b", "strong", "span", "label", "em", "i", "font")
+_EMPHASIS = ("a", "b", "em", "mark", "strong")
+"""These mark the query's words in a title, and are no badges."""
 _MAX_LABEL_WORDS = 3
 _RANK = re.compile(r"(\d{1,3}(?:,\d{3})+|\d{1,7}) ?[.)．）]\s*(?=\S)")
 _YEARS = range(1000, 2100)
@@ -37,7 +40,7 @@ def read_record(
     query of a link in it.
     """
     lines = lines_of(row, tails=True)
-    shown = _without_spoken_notes(_shown_title(title), title)
+    shown = _without_notes(_shown_title(title), title)
     details = [line for line in lines if not line.startswith(shown)]
     fields = _columns(row[0], headings) or dict(
         chain(_labelled(row, details), _defined(row, title))
@@ -101,10 +104,12 @@ def _shown_title(title: HtmlElement) -> str:
     return " ".join(lines[:1] if has_blocks or title.tag in BLOCKS else lines)
 
 
-def _without_spoken_notes(shown: str, title: HtmlElement) -> str:
-    """Drop what only screen readers say, such as "opens in a new window"."""
+def _without_notes(shown: str, title: HtmlElement) -> str:
+    """Drop a badge such as "Featured", and what only screen readers say."""
     for node in islice(title.iterdescendants(), _MAX_TITLE_PARTS):
-        if is_spoken_only(node) and (note := text_of(node)):
+        note = text_of(node)
+        is_badge = node.tag not in _EMPHASIS and is_paid_label(note[:30])
+        if note and (is_badge or is_spoken_only(node)):
             shown = shown.removeprefix(note).removesuffix(note).strip() or shown
     return shown
 
