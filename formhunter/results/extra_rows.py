@@ -32,11 +32,15 @@ def only_hits(
     that its promoted rows are known to come on top of the hits.
     """
     records, count = result_page.records, _rows_due(result_page)
-    if count == len(records) or not records:
-        return result_page
     places = set(range(len(records)))
-    answering = {at for at in places if _answers(records[at], query)}
+    if not records or (count == len(records) and not pinned):
+        return result_page
     promoted = promoted_rows(result_page)
+    if sold := {at for at in promoted if records[at].title in pinned}:
+        return only_hits(with_rows(result_page, places - sold), query, pinned, sells_rows=True)
+    if count == len(records):
+        return result_page
+    answering = {at for at in places if _answers(records[at], query)}
     apart = _under_other_headings(result_page, answering, count)
     fixed = {at for at in _edges(records, pinned) if records[at].title in pinned}
     for extra in (promoted, apart, fixed, promoted | apart | fixed, set(odd_rows(records, query))):
@@ -44,7 +48,7 @@ def only_hits(
             return with_rows(result_page, places - extra)
     plain = places - promoted - apart - fixed
     shows_match = bool(plain) and len(answering & plain) >= _NEARLY_ALL * len(plain)
-    extra = apart | (fixed - answering) | {at for at in promoted if records[at].title in pinned}
+    extra = apart | (fixed - answering)
     if shows_match or sells_rows:
         extra |= promoted - answering
     listed = {(records[at].title, records[at].url) for at in plain if records[at].url}
@@ -69,13 +73,13 @@ def sold_titles(lists: Sequence[tuple[str, ResultPage]]) -> set[str]:
     shown: Counter[str] = Counter()
     ignoring, sold = set(), set()
     for query, listed in dict(lists).items():
-        promoted = set() if listed.total == len(listed.records) else promoted_rows(listed)
+        promoted = promoted_rows(listed)
         plain = [record for at, record in enumerate(listed.records) if at not in promoted]
         paid = [listed.records[at] for at in promoted]
         shown.update({record.title for record in paid})
         unrelated = {record.title for record in paid if not _answers(record, query)}
         ignoring |= unrelated
-        if matching_share(plain, query) == 1:
+        if matching_share(plain, query) == 1 and listed.total != len(listed.records):
             sold |= unrelated
     return sold | {title for title in ignoring if shown[title] > 1}
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from formhunter.common.errors import LimitError
-from formhunter.common.text import mentions
+from formhunter.common.text import mentions, words
 from formhunter.filling.controls import nonsense
 from formhunter.forms import Form, read_forms
 from formhunter.net.failures import FetchError
@@ -244,20 +244,27 @@ class StalenessCheck:
     async def _find_pinned(self, result_page: ResultPage, query: str) -> bool:
         """Whether odd or promoted rows have turned out to be in a sample's answer too."""
         records, recipe = result_page.records, self.recipe
-        is_counted = result_page.total == len(records)
-        if self._is_trusted or self._has_sought_pinned or is_counted:
+        if self._is_trusted or self._has_sought_pinned:
             return False
-        others = [each for each in recipe.samples if not mentions(each.words, query)]
-        is_odd = freshness.always_shows_query(recipe) and odd_rows(records, query)
-        if not (others and (is_odd or promoted_rows(result_page))):
+        is_odd = result_page.total != len(records) and odd_rows(records, query)
+        promoted = promoted_rows(result_page)
+        if not (promoted or (is_odd and freshness.always_shows_query(recipe))):
             return False
         self._has_sought_pinned = True
+        others = {s.words: s.values for s in recipe.samples if not mentions(s.words, query)}
+        if promoted and recipe.field_named(recipe.query_field).is_text_box:
+            # A sample may happen to match the promoted rows. This word does not.
+            plain = [each for at, each in enumerate(records) if at not in promoted]
+            paid = " ".join(f"{records[at].title} {records[at].text}" for at in promoted)
+            found = (w for each in plain for w in words(each.title) if len(w) > 3)
+            if word := next((w for w in found if not mentions(paid, w)), None):
+                others = {word: recipe.values_for(word), **others}
         lists = [(query, result_page)]
-        for sample in others[:2]:
-            answer = await self._transport.ask(sample.values)
+        for text, values in list(others.items())[:2]:
+            answer = await self._transport.ask(values)
             if self.read(answer).is_list:
-                lists.append((sample.words, read_by_layouts(answer.page, recipe.layouts)))
-        pinned = pinned_titles([(words, listed.records) for words, listed in lists])
+                lists.append((text, read_by_layouts(answer.page, recipe.layouts)))
+        pinned = pinned_titles([(text, listed.records) for text, listed in lists])
         if pinned := (pinned | sold_titles(lists)) - set(recipe.pinned):
             self.recipe = recipe.model_copy(update={"pinned": (*recipe.pinned, *sorted(pinned))})
         return bool(pinned)
