@@ -68,6 +68,7 @@ class Tally:
         """`known_size` is that of a full page, if another query has shown it."""
         self._known_size = known_size
         self.pages: list[tuple[int, ...]] = []
+        self._distinct_pages: set[tuple[int, ...]] = set()
         self.rows = 0
         self.held: Counter[int] = Counter()
         """How many records each number stands for, for certain."""
@@ -120,9 +121,8 @@ class Tally:
         return count if count >= len(self.held) - len(self._pinned) else None
 
     def is_repeat(self, numbers: Sequence[int]) -> bool:
-        """Whether the page is the first or the latest again, as past the end of many listings."""
-        shown = tuple(numbers)
-        return bool(self.pages) and (shown == self.pages[0] or shown == self.pages[-1])
+        """Whether the page is an earlier one again, as past the end of many listings."""
+        return tuple(numbers) in self._distinct_pages
 
     def add(self, numbers: Sequence[int], has_link: Sequence[bool], page: ResultPage) -> None:
         """Count a page in. `has_link` says of each row whether it has a link of its own."""
@@ -145,6 +145,7 @@ class Tally:
                 self.repeats += 1
                 self._overlap += place < overlap
         self.pages.append(tuple(numbers))
+        self._distinct_pages.add(self.pages[-1])
         self.rows += len(numbers)
         self._says_cut = page.total_kind == "at_least" and (page.total or 0) <= len(numbers)
         if page.total:

@@ -199,6 +199,12 @@ def unknown_caption(request):
     return page(number, f'<form method="post">{state}<button>Rhagor</button>' * (number < LAST))
 
 
+def unknown_caption_and_cursor(request):
+    number = int(request.query.get("z", "kQ1xWe")[2:-3])
+    link = f'<a href="/find?q=e&z=kQ{number + 1}xWe">Gehiago</a>'
+    return page(number, link * (number < LAST))
+
+
 def unshown(request):
     return page(int(request.query.get("page", 1)))
 

@@ -1,13 +1,15 @@
 """Links to a next page, and the numbers in them, which show whether a page is left out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from math import ceil
+from urllib.parse import parse_qsl, urlsplit
 
 from formhunter.common.text import squash
 from formhunter.common.urls import resolve
+from formhunter.common.word_lists import phrases
 from formhunter.page import Page
 from formhunter.page.links import caption_of
 from formhunter.recipes.paging.parameters import counts_of
@@ -21,6 +23,7 @@ _NAME_BEFORE = re.compile(r"([A-Za-z_]{1,30})(?:\]|%5D)?(?:[=/:,-]|%3D)?$")
 _LABEL = re.compile(r"\W{0,2}(\d{1,5})\W{0,2}")
 _HEADER_LINK = re.compile(r'<([^<>]*)>[^<]*?\brel="?(?:[\w-]+ )*next\b', re.IGNORECASE)
 _LOCATION = re.compile(r"""location(?:\.href)?\s*=\s*['"]([^'"]+)['"]\s*(?:;|$)""")
+_CURSOR = re.compile(r"(?=.+[\dA-Z])\S{6,}")
 _MAX_ADDRESS = 4000
 _MAX_JUMP = 1000
 
@@ -155,6 +158,23 @@ def scripted_link(at: Position) -> str | None:
         if address and ("?" in address or "/" in address):
             return resolve(page.base_url, address, page.encoding)
     return None
+
+
+def continuing_link(at: Position, fields: Container[str]) -> str | None:
+    """The link below the list that repeats its query with a cursor, whatever its caption says."""
+    page, found = at.answer.page, set()
+    here = urlsplit(page.url)
+    sent = dict(parse_qsl(here.query))
+    for link in at.result_page.rows[-1][-1].xpath("following::a[position() <= 10]"):
+        url = resolve(page.base_url, link.get("href", ""), page.encoding) or ""
+        given = dict(parse_qsl(urlsplit(url).query))
+        changed = [name for name in sent | given if sent.get(name) != given.get(name)]
+        if urlsplit(url).path != here.path or len(changed) != 1 or changed[0] in fields:
+            continue
+        is_back = phrases("paging", "previous").find(caption_of(link))
+        if _CURSOR.fullmatch(given.get(changed[0], "")) and not is_back:
+            found.add(url)
+    return found.pop() if len(found) == 1 else None
 
 
 def linked_addresses(page: Page) -> Iterator[str]:

@@ -157,7 +157,7 @@ class Pager:
             url = links.scripted_link(at)
         step = links.step_without_gap(url, at, self._numbering) if url else None
         if step is None and may_go_on and at.result_page.rows:
-            step = self._by_linked_number(page)
+            step = self._by_linked_number(page) or self._by_linked_cursor(at)
         if step and step.url and (site_of(step.url) != site_of(page.url) or link_acts(step.url)):
             return None
         return step
@@ -172,6 +172,11 @@ class Pager:
         is_pager = self._numbering or links.named_numbering(numbering.address_past(1), self._size)
         is_offered = is_linked and is_pager
         return Step(numbering.address_past(self.pages), is_guess=True) if is_offered else None
+
+    def _by_linked_cursor(self, at: Position) -> Step | None:
+        is_full = len(at.result_page.records) == max(self._paging.size or 0, self._size) > 1
+        url = links.continuing_link(at, self._fields) if is_full else None
+        return Step(url, is_guess=True) if url else None
 
     def _by_script(self, at: Position) -> Step | None:
         step = script_step(at, self._fields) if self._may_go_on(at) else None
