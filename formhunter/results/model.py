@@ -65,6 +65,8 @@ class ResultPage:
     """The other words that the source answered, whose records have been left out."""
     has_next: bool = False
     """A way to a next page is known: `next_url`, or any way that the source client follows."""
+    is_complete: bool = False
+    """Of the last page that `pages` gives: the pages are proven to have held every hit."""
     next_url: str | None = None
     says_empty: bool = False
     is_record_page: bool = False

@@ -72,12 +72,14 @@ def _correction(
         said = words(line)
         for word in set(said).difference(asked):
             likeness = SequenceMatcher(None, term, word).ratio()
-            if likeness < _ALIKE_IF_ADMITTED or holding_share(records, [word]) < _NEARLY_ALL:
+            if likeness < _ALIKE_IF_ADMITTED or not (held := holding_share(records, [word])):
                 continue
             is_admitted = "respelling" in wording_hints(line) or read_statements(line).denials
             # A facet may name a word that merely has the same stem.
             is_stem = term.startswith(stem(word)) and len(term) > len(word) + 1
             is_sentence = sum(not each.isdecimal() for each in said) > 2
-            if is_admitted or (likeness >= _ALIKE and is_sentence and not is_stem):
+            is_alike = likeness >= _ALIKE and is_sentence and not is_stem
+            # Hits may match on text that they do not show, so one sign can make up for another.
+            if sum((bool(is_admitted), is_alike, held >= _NEARLY_ALL)) > 1:
                 likely.append((likeness, word))
     return max(likely)[1] if likely else None

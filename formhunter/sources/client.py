@@ -56,15 +56,17 @@ class SourceClient:
     async def pages(
         self, values: Values, effort: Effort = FULL_EFFORT
     ) -> AsyncGenerator[ResultPage]:
-        """The pages of `walk`, for a caller that will not look at how it ended.
+        """The pages of `walk`, the last of which says whether they are complete.
 
         If records are known or likely to be missing, the last page is followed by a FetchError.
         """
-        walk = self.walk(values, effort)
+        walk, page = self.walk(values, effort), ResultPage()
         async for page in walk:
-            yield page
+            yield replace(page, is_complete=walk.completeness.is_complete)
         if walk.completeness.is_partial:
             raise FetchError("cut_short", walk.completeness.detail)
+        if page.has_next:  # the way on has led to nothing
+            yield ResultPage(total=page.total, is_complete=walk.completeness.is_complete)
 
     async def form(self) -> Form | None:
         """The form as it is now, or None if the source is not asked by one."""

@@ -13,6 +13,7 @@ End = Literal["no_next", "said_last", "nothing", "dead_link"]
 
 _NEAR_ESTIMATE = 0.9
 """The share of an estimated total below which records are likely to be missing."""
+_OTHER_LIMITS = frozenset({99, 999, 9999, *(2**power for power in range(5, 15))})
 _PINNED_PLACES = 5
 """How many of a page's first rows may be there on every page."""
 
@@ -118,7 +119,7 @@ class Tally:
         if len(self.totals) != 1 or self._kinds != {"exact"}:
             return None
         (count,) = self.totals
-        return count if count >= len(self.held) - len(self._pinned) else None
+        return count if count >= self.places - self._overlap else None
 
     def is_repeat(self, numbers: Sequence[int]) -> bool:
         """Whether the page is an earlier one again, as past the end of many listings."""
@@ -197,6 +198,8 @@ class Tally:
     def _shortfall(self, accounted: int) -> Completeness | None:
         """The verdict on a list that has fewer records than it states, if it has."""
         stated = max(self.totals, default=0)
+        if self._counts and not self.totals and self._counts[-1][0] > self.places:
+            return partial("cut_short", "its last page counts more hits than it gave")
         if self.count is not None:
             return partial("cut_short", f"it gave {accounted} of the {stated} hits that it states")
         if "at_least" in self._kinds:
@@ -210,8 +213,11 @@ class Tally:
 
     def _verdict_on_end(self, depth: int) -> Completeness:
         """What the last page proves, where no count does."""
-        if self.is_last_page_full and self.end == "dead_link":
+        if self.end == "dead_link" and self.is_last_page_full:
             return DEAD_LINK
+        is_ragged = len({len(page) for page in self.pages[:-1]}) > 1
+        if is_ragged and self.end in ("dead_link", "nothing"):
+            return MAY_BE_CAPPED  # where any page may be short, a short one is no end
         if self.is_last_page_full and self.end == "nothing":
             return MAY_BE_CAPPED  # or the search may have expired, however deep others go
         if self._counts_one_ahead():
@@ -250,8 +256,8 @@ class Tally:
 
 def is_round(rows: int) -> bool:
     """Whether a source might cut every list at just so many rows."""
-    return rows % 5 == 0
+    return rows % 5 == 0 or rows in _OTHER_LIMITS
 
 
 def _is_usual_page_size(rows: int) -> bool:
-    return is_round(rows) or rows % 12 == 0 or rows in (8, 16, 32, 64)
+    return is_round(rows) or rows % 12 == 0 or rows in (8, 16)

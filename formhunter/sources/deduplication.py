@@ -88,8 +88,8 @@ class RecordDeduplicator:
             first_query, first = query, record
             if record.url:
                 first_query, first = self._first.setdefault(key, (query, record))
-            is_same = (query != first_query or self._has_own_links) and not _contradict(
-                first, record, in_figures_too=not self._has_own_links
+            is_same = self._has_own_links or (
+                query != first_query and not _contradict(first, record)
             )
             records.append(first if is_same else record)
         return records
@@ -216,19 +216,12 @@ class RecordDeduplicator:
         return squash(self._named_score.sub("", text))
 
 
-def _contradict(one: Record, other: Record, *, in_figures_too: bool) -> bool:
+def _contradict(one: Record, other: Record) -> bool:
     """Whether neither is an excerpt, and they have different values for a field."""
-    if one is other or one.fields == other.fields:
+    values = [*one.fields.values(), *other.fields.values()]
+    if any(_ELLIPSIS.search(str(value)) for value in values):
         return False
-    if any(
-        _ELLIPSIS.search(str(value)) for value in (*one.fields.values(), *other.fields.values())
-    ):
-        return False
-    pairs = ((value, other.fields.get(name, value)) for name, value in one.fields.items())
-    return any(
-        old != new and (in_figures_too or not any(map(str.isdigit, f"{old}{new}")))
-        for old, new in pairs
-    )
+    return any(other.fields.get(name, value) != value for name, value in one.fields.items())
 
 
 def _place(url: str) -> tuple[str, str]:

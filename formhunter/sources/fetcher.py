@@ -106,11 +106,12 @@ class PageFetcher:
         if self._is_trusted or not self._redactor.wants_second_look(records):
             return first
         again = await self.first(values)
+        if not again.page.records:
+            raise FetchError("error_page", "it finds records for a query, and then none")
         self._redactor.compare(records, again.page.records)
         # A site may count on the latest response for the way to its next page.
-        latest = again if again.page.records else first
-        redacted = await self._redact(latest.page.records, values)
-        return replace(latest, page=replace(latest.page, records=redacted))
+        redacted = await self._redact(again.page.records, values)
+        return replace(again, page=replace(again.page, records=redacted))
 
     async def confirm_up(self) -> None:
         """Raise unless a sample query still finds its records."""
@@ -129,16 +130,18 @@ class PageFetcher:
             except (FetchError, StaleRecipeError) as error:
                 if self._is_trusted or not error.reason.startswith(_MAY_PASS):
                     raise
-                while error.reason == "samples_lost" or not await self._is_up():
-                    self.is_down = True
-                    if (pause := next(pauses, None)) is None:
-                        raise
-                    await asyncio.sleep(pause)
-                    if error.reason == "samples_lost":
-                        break
-                if was_up and not self.is_down:
+                self.is_down = error.reason == "samples_lost" or not await self._is_up()
+                is_lasting = not await self._wait_until_up(pauses) if self.is_down else was_up
+                if is_lasting:
                     raise
                 was_up = not self.is_down
+
+    async def _wait_until_up(self, pauses: Iterator[float]) -> bool:
+        for pause in pauses:
+            await asyncio.sleep(pause)
+            if await self._is_up():
+                return True
+        return False
 
     async def _learn_date_order(self) -> None:
         """Ask the samples until a date shows which of its figures is the day."""

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from formhunter.net.failures import FetchError
+from formhunter.page import Page
 from formhunter.recipes import StaleRecipeError
 from formhunter.recipes.freshness import typed_words
 from formhunter.recipes.paging.pager import Pager, Step
@@ -15,6 +17,7 @@ from formhunter.sources.fetcher import Fetched, PageFetcher
 
 _IDLE_PAGES = 5
 """So many pages in a row with no new row show that a listing goes round in circles."""
+_EMPTY_PAGES = 3
 _STEADINESS_CHECKS = 3
 """Rows in a random order may come the same way again by chance, but hardly so often."""
 
@@ -60,6 +63,7 @@ class Listing:
         """The latest two, or those around the first rows that may be twins."""
         self._shown: Sequence[int] = ()
         self._idle_pages = 0
+        self._numbered: tuple[Fetched, list[int]] | None = None
         self._pager: Pager
         self._latest: Fetched
 
@@ -79,17 +83,12 @@ class Listing:
         step, left = self.step, self._latest.answer
         assert step is not None
         fetched = await self._fetcher.patiently(lambda: self._next(step, effort), effort.patience)
+        if not self._goes_on(fetched) and (beyond := await self._past_gap(fetched, effort)):
+            fetched = beyond
         if not self._goes_on(fetched):
             self.step, self.has_tried_past_end = None, True
             if not step.is_guess:
-                is_blank = fetched.answer.status < 300 and not fetched.answer.page.text.strip()
-                is_answer = (
-                    is_blank
-                    or fetched.as_read.says_empty
-                    or (bool(fetched.page.records) and len(self.tally.pages) > 1)
-                )
-                is_first_again = tuple(self._numbers_of(fetched)) == self.tally.pages[0]
-                self.tally.end = "nothing" if is_answer and not is_first_again else "dead_link"
+                self.tally.end = "nothing" if self._is_past_end(fetched) else "dead_link"
             return False
         if self._pager.is_at_first:
             self._fetcher.amend(paging=self._pager.proven())
@@ -98,7 +97,7 @@ class Listing:
 
     def guess(self) -> None:
         """Set a step past the last page, if pages can be asked for by number."""
-        self.step = self._pager.step_past(len(self.tally.pages), self.tally.rows)
+        self.step = self._pager.step_past(self._pager.pages, self.tally.rows)
 
     async def numbers_past(self, pages: int, rows: int) -> Sequence[int] | None:
         """The rows of the page after so many, or None if pages cannot be asked for by number."""
@@ -131,6 +130,8 @@ class Listing:
         """The page that the step leads to. One that is due and missing is tried again."""
         fetcher, left, pager = self._fetcher, self._latest.answer, self._pager
         fetched = await fetcher.turn(step, left, self.values)
+        if _is_broken_off(fetched.answer.page) and not _is_broken_off(left.page):
+            raise FetchError("error_page", "one of its pages breaks off")
         is_full = pager.is_at_first or self.tally.is_last_page_full
         is_due = pager.expects_more or (effort.proves and is_full)
         if self._goes_on(fetched) or not is_due or self.tally.count == self.tally.rows:
@@ -146,12 +147,39 @@ class Listing:
             raise StaleRecipeError("paging_changed")
         return fetched
 
+    async def _past_gap(self, empty: Fetched, effort: Effort) -> Fetched | None:
+        """The next page with records, if pages without any lead on to one.
+
+        A source that drops withdrawn records after paging may leave a page in the middle empty.
+        """
+        if not effort.proves or self.tally.count == self.tally.places:
+            return None
+        for skipped in range(1, _EMPTY_PAGES + 1):
+            step = None if empty.page.records else self._pager.link_from(empty.answer)
+            if step is None:
+                return None
+            empty = await self._fetcher.turn(step, empty.answer, self.values)
+            if self._goes_on(empty):
+                for _ in range(skipped):
+                    self._pager.take(0, None)
+                return empty
+        return None
+
+    def _is_past_end(self, fetched: Fetched) -> bool:
+        """Whether the source answers as it would past its end: with no hits, or a later page."""
+        answer, numbers = fetched.answer, tuple(self._numbers_of(fetched))
+        if numbers:
+            return numbers != self.tally.pages[0]
+        return fetched.as_read.says_empty or (answer.status < 300 and not answer.page.text.strip())
+
     def _goes_on(self, fetched: Fetched) -> bool:
         numbers = self._numbers_of(fetched)
         return bool(self._added(numbers)) and not self.tally.is_repeat(numbers)
 
     def _numbers_of(self, fetched: Fetched) -> list[int]:
-        return self._identity.enter(fetched.page.records, self._words)
+        if self._numbered is None or self._numbered[0] is not fetched:
+            self._numbered = fetched, self._identity.enter(fetched.page.records, self._words)
+        return self._numbered[1]
 
     def _added(self, numbers: Sequence[int]) -> list[int]:
         """The places of the page's rows, less those that a growing list has shown before."""
@@ -183,6 +211,12 @@ class Listing:
             tally.end = "said_last"
         elif self._idle_pages >= _IDLE_PAGES:
             self.step, tally.end = None, "dead_link"
+
+
+def _is_broken_off(page: Page) -> bool:
+    """Whether a whole document begins, but does not end."""
+    text = page.text.lower()
+    return "<html" in text[:2000] and "</html" not in text and "</body" not in text
 
 
 def _have_own_links(records: Sequence[Record]) -> list[bool]:

@@ -26,7 +26,7 @@ To add one, give its request a `kind` in `recipes.model`, and a case in `transpo
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Protocol
-from urllib.parse import unquote_plus
+from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import ValidationError
 from scrapy import Request
@@ -137,9 +137,7 @@ class FormTransport:
             return await _tried_blindly(self, self._recipe, step, left, values)
         if step.url is None:
             return await self._submit(values, step.values)
-        address = unquote_plus(f"{step.url} {address_of(step)}", left.page.encoding)
-        in_link = all(text in address for text in constraints(self._recipe, values).values())
-        if self._last_values != values and not in_link:
+        if self._last_values != values and not self._carries_query(step, left, values):
             await self.ask(values)  # another query has taken its place in the cookie
         session, site = self._session, site_of(step.url)
         if step.headers:
@@ -150,6 +148,14 @@ class FormTransport:
         else:
             answer = await session.get(step.url, referer=left.page.url, stay_on=site)
         return grafted(answer, left, self._recipe.layouts)
+
+    def _carries_query(self, step: Step, left: Answer, values: Values) -> bool:
+        """Whether the step's request has the whole query, and so needs nothing from the session."""
+        texts = urlsplit(step.url or "").query, address_of(step) if step.post else ""
+        sent = parse_qsl("&".join(texts), keep_blank_values=True, encoding=left.page.encoding)
+        main = self._recipe.query_field
+        wanted = {main: values.get(main, ""), **constraints(self._recipe, values)}
+        return set(wanted.items()) <= set(sent)
 
     async def fetch_form(self, values: Values) -> SeenForm:
         request = self._request

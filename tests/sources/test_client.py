@@ -49,6 +49,11 @@ async def ask(recipe, words):
     return await on_engine(work)
 
 
+def uncapped(server):
+    """The stored recipe, knowing that the five hits which every word has are no limit."""
+    return Recipe.from_json({**version_1(server.url), "paging": {"depth": 50}})
+
+
 async def learn(server):
     line = (await crawl(server, stop="form")).only(verdict="deep_web")
     assert line["evidence"]["recipe"]["check"] == "passed"
@@ -91,7 +96,8 @@ def listing(words, start=0, pager="", nothing="<p>No results found.</p>"):
 @ensureDeferred
 async def test_a_stored_recipe_is_asked_with_one_request(serve):
     server = serve(catalogue())
-    (page,) = await ask(Recipe.from_json(version_1(server.url)), "war")
+    (page,) = await ask(uncapped(server), "war")
+    assert page.is_complete
     first = page.records[0]
     assert (page.total, len(page.records), page.has_next) == (5, 5, False)
     assert (first.title, first.url) == ("A short guide to war", f"{server.url}/book/war0")
@@ -107,6 +113,7 @@ async def test_practice_sites_page_to_the_end(serve, name):
     recipe = await learn(server)
     pages = await ask(recipe, "e")
     assert len(titles(pages)) == pages[0].total > 100
+    assert [page.is_complete for page in pages] == [False] * (len(pages) - 1) + [True]
     assert [page.has_next for page in pages] == [True] * (len(pages) - 1) + [False]
     for page in pages:  # these would hold on to a tree, or be unredacted
         assert (page.rows, page.title_elements, page.frame, page.next_url) == ((), (), "", None)
@@ -313,12 +320,13 @@ async def test_a_second_query_cannot_take_over_the_cookie(serve):
     async def work(crawler):
         with open_client(crawler, recipe) as client:
             pages = []
-            async for page in client.pages({"q": "the"}):
+            async for page in client.pages({"q": "ar"}):  # which "start" in the link holds too
                 pages.append(page)
                 await anext(client.pages({"q": "love"}))
             return pages
 
-    assert titles(await on_engine(work)) == expected("the")
+    assert len(expected("ar")) > 10
+    assert titles(await on_engine(work)) == expected("ar")
 
 
 def changing(state):

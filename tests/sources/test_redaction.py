@@ -17,7 +17,7 @@ from tests.commands.test_search import HEAD, store
 from tests.recipes.stored import version_1
 from tests.running import crawl, formhunter, json_lines
 from tests.sites import catalogue, paths
-from tests.sources.test_client import ask
+from tests.sources.test_client import ask, uncapped
 
 SECRET = "9f8e7d6c5b4a39281706f5e4d3c2b1a0"
 
@@ -40,7 +40,7 @@ def linking(link, cookie=None):
 
 
 async def links_on(server, words):
-    (page,) = await ask(Recipe.from_json(version_1(server.url)), words)
+    (page,) = await ask(uncapped(server), words)
     return [record.url.removeprefix(server.url) for record in page.records]
 
 
@@ -163,7 +163,8 @@ async def test_resuming_an_older_job_redacts_it(serve):
     store(server := serve(linking("/book/{}")))
     await harvest(server)
     with closing(sqlite3.connect("job/job.db")) as db, db:
-        ((text,),) = db.execute("SELECT entry FROM entries")
+        (text,) = db.execute("SELECT entry FROM entries ORDER BY rowid").fetchone()
+        db.execute("DELETE FROM entries WHERE rowid > (SELECT min(rowid) FROM entries)")
         entry = json.loads(text)
         for record in entry["records"]:
             record["url"] += f"?sid={SECRET}"

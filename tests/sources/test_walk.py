@@ -46,6 +46,8 @@ class Shop:
     is_phrase_search: bool = False
     overlap: int = 0
     ages: bool = False
+    withdrawn: range = range(0)
+    broken_page: int = 0
     before: object = None
     """Called with the shop before each search. It may return a response."""
     asked: int = 0
@@ -79,6 +81,10 @@ class Shop:
             return self.past_end if hits else NOTHING
         has_next = self.always_next or start + 10 < len(listed)
         link = f'<a href="?{urlencode({**query, "page": number + 1})}">Next</a>'
+        if not (shown := [book for book in shown if book["id"] not in self.withdrawn]):
+            return NOTHING + link
+        if number == self.broken_page:
+            return f"<html><body><table>{''.join(map(self.row, shown[:4]))}"
         return (
             f"<h1>Catalogue</h1><p>{self.count.format(len(hits))}</p><table>"
             f"<tr><th>Title</th><th>Author</th><th>Year</th></tr>{''.join(map(self.row, shown))}"
@@ -178,6 +184,18 @@ async def test_two_lists_that_end_at_one_depth_show_a_limit(serve):
     shop = Shop(shelf(200), count="", cap=40, is_phrase_search=True)
     titles, end = await walk(serve, shop, "love")
     assert (len(titles), end) == (40, "partial cut_short")
+
+
+@ensureDeferred
+async def test_an_empty_page_in_the_middle_is_no_end(serve):
+    titles, _ = await walk(serve, Shop(shelf(63), count=""), withdrawn=range(17, 41))
+    assert titles == titles_of(shelf(63)[:17] + shelf(63)[41:])
+
+
+@ensureDeferred
+async def test_a_page_that_breaks_off_is_no_last_page(serve):
+    titles, end = await walk(serve, Shop(shelf(63), count=""), broken_page=3)
+    assert (len(titles), end.split()[0]) == (20, "partial")
 
 
 @ensureDeferred

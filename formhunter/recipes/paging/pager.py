@@ -80,6 +80,12 @@ class Pager:
         is_lost = self.expects_more and self.is_at_first and self._stored.by in _SHOWN_WAYS
         return LOST if is_lost and self._size >= (self._stored.size or 0) else None
 
+    def link_from(self, empty: Answer) -> Step | None:
+        """The way on from a page without records, if it has the link that has led on before."""
+        page = empty.page
+        url = links.selected_link(page, self._paging.next) if self._paging.next else None
+        return Step(url) if url and _is_safe(url, page) and url != page.url else None
+
     def says_no_more(self, answer: Answer) -> bool:
         """Whether the response states that it is the last."""
         return stated_at(answer.page, self._paging.more) is False
@@ -158,9 +164,7 @@ class Pager:
         step = links.step_without_gap(url, at, self._numbering) if url else None
         if step is None and may_go_on and at.result_page.rows:
             step = self._by_linked_number(page) or self._by_linked_cursor(at)
-        if step and step.url and (site_of(step.url) != site_of(page.url) or link_acts(step.url)):
-            return None
-        return step
+        return None if step and step.url and not _is_safe(step.url, page) else step
 
     def _by_linked_number(self, page: Page) -> Step | None:
         """The next page, where none is marked as such but the pager links to it or beyond."""
@@ -216,6 +220,10 @@ class Pager:
         if isinstance(view, BrowserView) and (view.has_button or view.may_scroll):
             return Step(presses=self.pages, is_guess=not view.has_button)
         return None
+
+
+def _is_safe(url: str, page: Page) -> bool:
+    return site_of(url) == site_of(page.url) and not link_acts(url)
 
 
 def _completed(recipe: Recipe, page: Page, first: ResultPage) -> Paging:
