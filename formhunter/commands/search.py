@@ -115,12 +115,21 @@ def _by_source(hit: "Hit", name: str) -> str:
     )
 
 
+def _cell(hit: "Hit", name: str) -> object:
+    """The hit's value, and then those of the sources that have their own."""
+    value, own = hit.fields.get(name), _by_source(hit, name)
+    if not own:
+        return value
+    is_among = value is None or any(each.fields.get(name) == value for each in hit.sources)
+    return own if is_among else f"{value}; {own}"
+
+
 def _print_table(hits: Sequence["Hit"]) -> None:
     names = [name for name in _field_names(hits) if name not in ("url", "id")][:_TABLE_FIELDS]
     rows = [
         (
             hit.title + (f" [{', '.join(hit.unchecked)} unchecked]" if hit.unchecked else ""),
-            *(_by_source(hit, name) or hit.fields.get(name) for name in names),
+            *(_cell(hit, name) for name in names),
             " ".join(origin.url or origin.site for origin in hit.sources),
         )
         for hit in hits

@@ -62,10 +62,13 @@ class Filter(Part):
     effect: Effect
     operator: dict[str, str] = Field(default_factory=dict)
     """The option of another field, without which it has not this effect."""
+    untried: int = Field(default=0, ge=0)
+    """How many operators are still to be tried. Until none is, the effect is the best so far."""
     tested: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
 
     @property
     def is_current(self) -> bool:
         """Whether it may be believed without a new test. A site may change unseen."""
         vouches = self.effect in ("applied", "narrows")
-        return datetime.now(UTC) - self.tested <= (_UNSHOWN_LIFETIME if vouches else _LIFETIME)
+        lifetime = _UNSHOWN_LIFETIME if vouches else _LIFETIME
+        return not self.untried and datetime.now(UTC) - self.tested <= lifetime

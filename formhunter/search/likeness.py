@@ -117,7 +117,7 @@ def traits_of(record: Record, roles: Roles) -> Traits:
     """What is compared of a record."""
     fields = record.fields
     maker = next((str(fields[name]) for name in roles.makers if name in fields), "")
-    makers = _people(maker) if roles.is_work else tuple(filter(None, [name_of(maker)]))
+    makers = people_in(maker) if roles.is_work else tuple(filter(None, [name_of(maker)]))
     title = _without_credit(record.title, makers) if roles.is_work else record.title
     telling = (*roles.salaries, *roles.years) if roles.makers else fields
     facts = {name: _comparable(fields[name]) for name in telling if name in fields}
@@ -304,7 +304,7 @@ def _comparable(value: Value) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else fold(str(value))
 
 
-def _people(text: str) -> tuple[Name, ...]:
+def people_in(text: str) -> tuple[Name, ...]:
     """The names in a list of people."""
     people: list[Name] = []
     for listed in _SEVERAL.split(text):
@@ -333,7 +333,7 @@ def _are_two_people(one: Name, other: Name) -> bool:
 def _without_credit(title: str, makers: tuple[Name, ...]) -> str:
     """The title without the authors that libraries write after a slash."""
     rest, _, credit = title.rpartition(" / ")
-    is_credit = rest and any(is_same_person(a, b) for a in _people(credit) for b in makers)
+    is_credit = rest and any(is_same_person(a, b) for a in people_in(credit) for b in makers)
     return rest if is_credit else title
 
 

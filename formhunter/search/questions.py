@@ -9,10 +9,10 @@ from datetime import date
 from stdnum import isbn
 
 from formhunter.common.errors import InputError, LimitError
-from formhunter.common.text import squash, words
+from formhunter.common.text import is_unspaced, squash, text_key, words
 from formhunter.common.values import DATE, NUMBER, YEAR
 from formhunter.results.model import Record, Value
-from formhunter.search.likeness import is_same_person, name_of
+from formhunter.search.likeness import is_same_person, name_of, people_in
 from formhunter.search.model import Question, Range
 from formhunter.search.schema import Attribute, Schema
 from formhunter.sources.filter_values import has_words, shown_span, shown_text
@@ -173,17 +173,34 @@ def _says(record: Record, condition: Condition, wanted: str) -> bool | None:
         return None
     if condition.type == "isbn":
         return bool({*isbn_forms(wanted)} & {*isbn_forms(text)}) if isbn.is_valid(text) else None
-    if condition.type == "person" and is_same_person(name_of(wanted), name_of(text)):
+    asked = (wanted, *condition.labels)
+    if any(_names(text, each, condition.type) for each in asked):
         return True
-    if any(has_words(text, each) for each in (wanted, *condition.labels)):
-        return True
-    if condition.type == "person":  # the value may hold only the first of several people
-        rest = record.text
+    if any(has_words(text, each) for each in asked):
+        # "King" begins "Kingsolver", which is another name.
+        return None if condition.type in ("person", "organisation", "place") else True
+    if condition.type == "person":
+        if is_same_person(name_of(wanted), name_of(text)):
+            return None  # its words are those of several people
+        rest = record.text  # the value may hold only the first of several people
         for known in (record.title, *map(str, record.fields.values())):
             rest = rest.replace(known, " ")
         if has_words(rest, wanted):
             return None
     return None if text.endswith(("...", "…", "et al.")) else False
+
+
+def _names(text: str, wanted: str, kind: ValueType) -> bool:
+    """Whether a value has each wanted word whole. A person's words must be one person's."""
+    asked, people = words(wanted), people_in(text) if kind == "person" else ()
+    if any(map(is_unspaced, asked)) and has_words(text, wanted):
+        return True
+    if people and (sought := people_in(wanted)):
+        if all(any(is_same_person(one, other) for other in people) for one in sought):
+            return True
+        if len(people) > 1 and text_key(wanted) not in text_key(text):
+            return False
+    return set(asked) <= set(words(text))
 
 
 def _is_within(record: Record, condition: Condition, wanted: Range) -> bool | None:

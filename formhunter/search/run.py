@@ -33,6 +33,9 @@ _LONGEST_SILENCE = 0.4
 _MAX_SCOPES = 32
 _PATIENCE = 3
 """The most seconds to wait for an outage to end, and never more than a fifth of the deadline."""
+_STILL_TESTING = (
+    "the deadline came while its fields were being tested; the next search goes on from there"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,20 +80,22 @@ class Searcher:
 
         def snapshot() -> SearchResult:
             groups = merge((entry for each in searches for entry in each.entries), scope.roles)
-            outcomes = (*(each.outcome for each in searches), *unasked)
-            return SearchResult(rank(groups, question.limit), outcomes)
+            hits, outcomes = rank(groups, question.limit), [each.outcome for each in searches]
+            if len(hits) < (question.limit or 0):
+                outcomes = list(map(_short_of_limit, outcomes))
+            return SearchResult(hits, (*outcomes, *unasked))
 
-        result = snapshot()
+        result, shown = snapshot(), [each.outcome for each in searches]
         patience = min(_PATIENCE, deadline / 5)
         tasks = [asyncio.create_task(self._run(s, wants_more, due, patience)) for s in searches]
         try:
             yield result
             while not result.is_complete:
                 if is_streamed:
-                    await _news(tasks, searches, result.outcomes[: len(tasks)])
+                    await _news(tasks, searches, shown)
                 else:
                     await asyncio.wait(tasks)
-                result = snapshot()
+                result, shown = snapshot(), [each.outcome for each in searches]
                 yield result
         finally:
             for task in tasks:
@@ -131,7 +136,9 @@ class Searcher:
                 await search.run(self._pool, wants_more, patience)
         except TimeoutError:
             part = "only part of its answer" if search.entries else "no answer"
-            if has_begun:
+            if search.is_testing:
+                search.end("slow", partial("deadline", _STILL_TESTING))
+            elif has_begun:
                 search.end("slow", partial("deadline", f"{part} came before the deadline"))
             else:
                 detail = (
@@ -220,6 +227,14 @@ def _unasked(source: Source | SearchableSource, status: OutcomeStatus, detail: s
     return Outcome(
         source.id, source.site, status, detail=detail, completeness="partial", reason=status
     )
+
+
+def _short_of_limit(outcome: Outcome) -> Outcome:
+    """An outcome for hits that are fewer than the limit, though they may once have filled it."""
+    if outcome.reason != "stopped":
+        return outcome
+    detail = "it was stopped at the limit, and then other sources ruled hits out; raise the limit"
+    return replace(outcome, completeness="partial", reason="partly_searched", detail=detail)
 
 
 def _make_paging_rule(

@@ -1,7 +1,7 @@
 """One database's part in a search."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
 
@@ -32,17 +32,6 @@ _NO_LIST = "it cannot be asked for just this, and does not list all its records"
 PagingRule = Callable[["SourceSearch"], bool]
 
 
-async def proven_translation(
-    translator: Translator, source: SearchableSource, client: SourceClient, prober: FilterProber
-) -> Translation | None:
-    """A question as one source's queries, once each field that they use has been tested."""
-    while True:
-        translation = translator.translate(replace(source, recipe=client.recipe))
-        if not (translation and translation.untested):
-            return translation
-        await prober.prove(translation.untested[0])
-
-
 class SourceSearch:
     """The search of one database. Its entries grow as pages come, so a deadline loses none."""
 
@@ -54,6 +43,8 @@ class SourceSearch:
         self.outcome = Outcome(forms[0].id, forms[0].site, "waiting")
         self.amended: list[tuple[SearchableSource, Recipe]] = []
         """Each source that was asked, and its recipe with what that has shown."""
+        self.is_testing = False
+        """Whether it is still finding out what the source does with the question's fields."""
         self._forms = forms
         self._translator = translator
         self._roles = roles
@@ -114,22 +105,37 @@ class SourceSearch:
         self, client: SourceClient, source: SearchableSource, wants_more: PagingRule, effort: Effort
     ) -> Completeness:
         prober = FilterProber(client, effort.patience)
-        form = await proven_translation(self._translator, source, client, prober)
+        form = await self._proven(client, source, prober)
         if form is None:
             return partial("cannot_answer", "its form cannot take this query")
         if form.is_listing:
             end = await self._list(client, prober, form, wants_more, effort)
         else:
+            ends = []
             for queries in form.attempts:
-                end, titles = await self._read(client, form, queries, wants_more, effort)
-                if titles:
+                end, _ = await self._read(client, form, queries, wants_more, effort)
+                ends.append(end)
+                if self.outcome.records:
                     break
-            if form.doubt and not (titles or end.is_partial):
+            else:
+                end = _worst(ends)
+            if form.doubt and not (self.outcome.records or end.is_partial):
                 end = partial("partly_searched", form.doubt)
         if form.caveat and not (end.is_partial or end is _STOPPED):
             return partial("partly_searched", form.caveat)
         self._remarks[form.caveat] = None
         return end
+
+    async def _proven(
+        self, client: SourceClient, source: SearchableSource, prober: FilterProber
+    ) -> Translation | None:
+        """The question as the source's queries, once each field that they use has been tested."""
+        while True:
+            form = self._translator.translate(replace(source, recipe=client.recipe))
+            self.is_testing = bool(form and form.untested)
+            if not (form and form.untested):
+                return form
+            await prober.prove(form.untested[0])
 
     async def _list(
         self,
@@ -139,10 +145,14 @@ class SourceSearch:
         wants_more: PagingRule,
         effort: Effort,
     ) -> Completeness:
-        """Read the shortcut, and then every record. A list of all must have the known ones."""
+        """Read the shortcut, and then every record.
+
+        A list of all must have the records of the shortcut and of a sample.
+        """
+        known: set[str] = set()
         if form.shortcut:
             hasty = replace(effort, narrows=not form.attempts)
-            end, _ = await self._read(client, form, form.shortcut, wants_more, hasty)
+            end, known = await self._read(client, form, form.shortcut, wants_more, hasty)
             if end is _STOPPED:
                 return end
         for queries in form.attempts:
@@ -156,7 +166,7 @@ class SourceSearch:
                 continue
             if titles and (end.is_partial or end is _STOPPED):
                 return end
-            if titles and all(each.title in titles for each in await prober.known_records()):
+            if titles and titles >= known | {each.title for each in await prober.known_records()}:
                 return end
         if form.shortcut or self.entries:
             return partial("partly_searched", form.shortcut_flaw or _NO_LIST)
@@ -194,8 +204,7 @@ class SourceSearch:
                 self._take(page, place, form, " ".join(typed_words(client.recipe, walks[walk])))
                 total = None if None in totals.values() else sum(filter(None, totals.values()))
                 self.outcome = replace(self.outcome, total=total, has_more=bool(unfinished))
-        ends = (each.completeness for each in walks)
-        return min(ends, key=lambda each: (not each.is_partial, each.is_complete)), titles
+        return _worst(each.completeness for each in walks), titles
 
     def _take(self, page: ResultPage, start: int, form: Translation, typed: str) -> None:
         source, schema, fitting = form.source, self._translator.schema, self.outcome.records
@@ -217,3 +226,7 @@ class SourceSearch:
             fitting += not failed
         self._seen.update(keys)
         self.outcome = replace(self.outcome, records=fitting)
+
+
+def _worst(ends: Iterable[Completeness]) -> Completeness:
+    return min(ends, key=lambda each: (not each.is_partial, each.is_complete))

@@ -264,6 +264,8 @@ class _Draft:
             if field.name == self._recipe.query_field:
                 return [{**picked, field.name: self._words}]
             found = self._filter(Way(field=field.name, key=key, picked=picked), "words")
+            if found.effect in ("exact", "loses", "narrows") and not self._numbers:
+                self._doubt = f"its {field.label or field.name} box may take only a whole value"
             if found.effect != "ignored":
                 return [{**picked, **found.operator, field.name: self._words}]
         return []

@@ -27,6 +27,8 @@ _SAMPLES = 3
 _WITNESSES = 2
 """How many records must be found by a value. One may have it in another attribute too."""
 _OPERATORS = 6
+_PAST_END = 2
+"""By what factor a test's bound lies past the one end that an open span has."""
 _COMMON_LETTER = "e"
 _REFUSALS = ("http_400", "http_404", "http_422", "http_500", "error_page")
 _BEST_FIRST: tuple[Effect, ...] = ("exact", "unknown", "loses", "ignored")
@@ -69,7 +71,7 @@ class FilterProber:
         )[:_SAMPLES]
         self._known: dict[int, _Found] = {}
 
-    async def prove(self, way: Way) -> Filter:
+    async def prove(self, way: Way) -> None:
         """Test a way, and add what that shows to the client's recipe."""
         found = Filter(way=way, effect="unknown")
         for place in range(len(self._samples)):
@@ -79,13 +81,15 @@ class FilterProber:
                 break
         if found.effect not in ("words", "contains", "option", "overlap", "ignored", "unknown"):
             await self._client.check_samples()  # an outage would have looked the same
-        others = (each for each in self._client.recipe.filters if each.way != way)
-        self._client.amend(filters=(*others, found))
-        return found
+        self._note(found)
 
     async def known_records(self) -> Sequence[Record]:
         """Some records that the source holds now."""
         return (await self._sample(0)).records
+
+    def _note(self, found: Filter) -> None:
+        others = (each for each in self._client.recipe.filters if each.way != found.way)
+        self._client.amend(filters=(*others, found))
 
     async def _sample(self, place: int) -> _Found:
         if place not in self._known:
@@ -99,6 +103,9 @@ class FilterProber:
             effect = await self._test_lift(field, known)
         elif way.bound:
             effect = await self._test_bound(way, field, known)
+            has_spans = any(values_of.has_span(each, way.key or "") for each in known.records)
+            if has_spans and effect in LOSSLESS and await self._drops_open_spans(way):
+                effect = "loses"
         elif not field.is_text_box:
             effect = await self._test_choice(way, field, known)
         else:
@@ -106,13 +113,20 @@ class FilterProber:
         return Filter(way=way, effect=effect) if effect else None
 
     async def _test_box(self, way: Way, box: RecipeField, known: _Found) -> Filter | None:
-        """Test a text box as it stands, and then with each operator until one loses nothing."""
+        """Test a text box as it stands, and then with each operator until one loses nothing.
+
+        The recipe notes each step, so a test that a deadline cuts off goes on at the next use.
+        """
         recipe = self._client.recipe
         operators = values_of.operator_settings(recipe, box) if way.use == "own" else []
         by_title = self._title_way(way) if operators and not way.key else None
-        tried = []
         settings = [{}, *operators[:_OPERATORS]]
-        for operator in settings if way.key or by_title else [*settings[1:], {}]:
+        if not (way.key or by_title):
+            settings = [*settings[1:], {}]
+        best = next((each for each in recipe.filters if each.way == way and each.untried), None)
+        untried = settings[-best.untried :] if best else settings
+        while untried:
+            operator, *untried = untried
             # Only a known value shows how an operator compares, and titles are always known.
             effect = await self._test_text(by_title, known, operator) if by_title else None
             if effect is None or effect in LOSSLESS:
@@ -120,10 +134,15 @@ class FilterProber:
                 effect = await test(way, known, operator)
             if effect is None:
                 return None
-            tried.append(Filter(way=way, effect=effect, operator=operator))
+            found = Filter(way=way, effect=effect, operator=operator)
             if effect in LOSSLESS:
-                return tried[-1]
-        return min(tried, key=lambda each: _BEST_FIRST.index(each.effect))
+                return found
+            if best and _BEST_FIRST.index(best.effect) <= _BEST_FIRST.index(effect):
+                found = Filter(way=way, effect=best.effect, operator=best.operator)
+            best = found
+            if untried:
+                self._note(best.model_copy(update={"untried": len(untried)}))
+        return best
 
     def _title_way(self, way: Way) -> Way | None:
         """The same box with its picker set to the title, if it has such a picker."""
@@ -237,6 +256,26 @@ class FilterProber:
                 is_idle = min(each[0] for each in reaches) < reach - 1 and found.has_all(known)
                 return "ignored" if is_idle else effect
         return "loses"
+
+    async def _drops_open_spans(self, way: Way) -> bool:
+        """Whether a bound loses a span that is open towards it, such as "from 100"."""
+        field, key = self._client.recipe.field_named(way.field), way.key or ""
+        sign = 1 if way.bound == "start" else -1
+        for place, sample in enumerate(self._samples):
+            if place and not values_of.has_open_spans(sample, key):
+                continue
+            known = await self._sample(place)
+            if not (place or known.is_all):
+                known = await self._read(known.values, _PAGES)
+            for record in known.records:
+                near, far = values_of.shown_span(record, key)[::sign]
+                if far is not None or near is None or isinstance(near, str):
+                    continue
+                setting = values_of.bound_setting(field, way, int(near * _PAST_END**sign) + sign)
+                if setting and sign * float(setting[1]) > sign * near:
+                    found = await self._ask({**known.values, field.name: setting[0]}, record)
+                    return not found.has(record)
+        return False
 
     async def _test_unshown_bound(self, way: Way, field: RecipeField, known: _Found) -> Effect:
         """The widest value must keep the known records, and the tightest must drop some."""

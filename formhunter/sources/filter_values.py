@@ -8,7 +8,7 @@ from formhunter.common.text import is_unspaced, name_words, words
 from formhunter.common.values import DATE, NUMBER
 from formhunter.filling.controls import amount, label_and_count, real_options, says
 from formhunter.forms.model import Option
-from formhunter.recipes import Recipe, RecipeField
+from formhunter.recipes import Recipe, RecipeField, Sample
 from formhunter.recipes.filters import Way
 from formhunter.results.model import Record, Value
 
@@ -28,6 +28,11 @@ def shown_text(record: Record, key: str | None) -> str | None:
 def has_span(record: Record, key: str) -> bool:
     """Whether a record shows the attribute by its ends, even if they are the same."""
     return any(f"{_base(key)}_{end}" in record.fields for end in ("min", "max"))
+
+
+def has_open_spans(sample: Sample, key: str) -> bool:
+    """Whether some of a sample's records were seen to show only one end of the attribute."""
+    return sample.filled.get(f"{_base(key)}_min") != sample.filled.get(f"{_base(key)}_max")
 
 
 def shown_span(record: Record, key: str) -> tuple[Value | None, Value | None]:

@@ -12,7 +12,7 @@ from scrapy.settings import Settings
 
 from formhunter.catalog import Catalog
 from formhunter.demo.server import Response
-from formhunter.search.model import Question
+from formhunter.search.model import Question, Range
 from formhunter.search.run import Searcher
 from formhunter.sources.pool import ClientPool
 from formhunter.spiders.engine import CommandSpider
@@ -98,7 +98,8 @@ async def test_sessions_stay_warm_and_new_sources_are_seen(serve):
         assert [len(hit.sources) for hit in (await last(searcher, "sea")).hits] == [2] * 5
 
     await with_searcher(work)
-    assert [request.path for request in first.requests] == ["/robots.txt", "/search", "/search"]
+    assert [each.path for each in first.requests if each.path != "/search"] == ["/robots.txt"]
+    assert [each.query.get("q") for each in first.requests].count("sea") == 2
 
 
 @ensureDeferred
@@ -151,6 +152,46 @@ async def test_failures_are_told_apart_and_a_blocker_is_suspended(serve):
 
     await with_searcher(work)
     assert len(paths(servers[1])) == 1
+
+
+def one_shelf(cells, count, *, waits_for=None):
+    def search(request):
+        if waits_for:
+            waits_for.wait(60)
+        page = int(request.query.get("page", 0))
+        rows = "".join(
+            f'<tr><td><a href="/book/{n}">sea {n}</a></td>{cells}'
+            for n in range(3 * page, 3 * page + 3)
+        )
+        more = f'<a rel="next" href="/search?q=sea&page={page + 1}">Next</a>'
+        more *= 3 * page + 3 < count
+        return f"<p>{count} books found</p><table>{HEAD}{rows}</table>{more}"
+
+    return catalogue({"/search": search})
+
+
+@ensureDeferred
+async def test_a_limit_that_was_filled_only_for_a_while_is_partial(serve, release):
+    cells = "<td>Ann Lee</td><td>{}</td><td>P</td>"
+    undated = serve(one_shelf(cells.format("n/a"), 9))
+    store(undated, serve(one_shelf(cells.format(1990), 3, waits_for=release)))
+
+    async def work(searcher):
+        async for result in searcher.search(Question("Book", "sea", {"year": Range(1, 1960)}, 3)):
+            if any(outcome.reason == "stopped" for outcome in result.outcomes):
+                release.set()
+        assert (result.hits, result.is_partial) == ((), True)
+        assert "raise the limit" in " ".join(each.detail for each in result.outcomes)
+
+    await with_searcher(work)
+
+
+def test_the_table_hides_no_value_behind_another_sources(serve):
+    cells = "<td>Ann Lee</td><td>1950</td><td>{}</td>"
+    store(*(serve(one_shelf(cells.format(name), 3)) for name in ("Quill", "Amber")))
+    done = formhunter("search", "sea", "--topic", "Book")
+    assert "Hits: 3." in done.stderr
+    assert done.stdout.count("Quill") == done.stdout.count("Amber") == 3
 
 
 def test_json_lines_with_a_range_and_a_failing_source(serve):

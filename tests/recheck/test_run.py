@@ -9,7 +9,7 @@ from formhunter.demo.records import books
 from formhunter.demo.server import Response
 from formhunter.net.failures import FetchError
 from formhunter.recipes import Recipe, StaleRecipeError
-from formhunter.recipes.filters import Filter
+from formhunter.recipes.filters import Filter, Way
 from formhunter.recipes.paging.model import Paging
 from tests.recheck.redesigns import AUTHOR_BOX, CARDS, OLD, REDESIGNS
 from tests.running import crawl, formhunter
@@ -220,7 +220,7 @@ async def test_a_column_without_a_label_is_taken_up(shop, was_known):
 async def test_a_sound_recheck_drops_proofs_and_finishes_paging(shop):
     line = (await crawl(shop)).only(verdict="deep_web")
     learned = Recipe.from_json(line["recipe"])
-    used = {"filters": (Filter(field="q"),), "paging": Paging(depth=500)}
+    used = {"filters": (Filter(way=Way(field="q"), effect="words"),), "paging": Paging(depth=500)}
     with Catalog(CATALOG) as catalog:
         catalog.amend_recipe(line["id"], learned, learned.model_copy(update=used))
     assert stored()[0].recipe["filters"]

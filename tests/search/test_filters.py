@@ -1,6 +1,7 @@
 """Searches of sources that treat their fields in odd ways, each crawled and asked on loopback."""
 
 import resource
+import threading
 from html import escape
 from urllib.parse import urlencode
 
@@ -9,7 +10,7 @@ from pytest_twisted import ensureDeferred
 
 from formhunter.catalog import Catalog
 from formhunter.recipes import Recipe
-from tests.commands.test_search import store, with_searcher
+from tests.commands.test_search import last, store, with_searcher
 from tests.running import crawl, formhunter, json_lines
 from tests.sites import catalogue, site
 
@@ -27,7 +28,13 @@ JOBS = [
     }
     for n in range(60)
 ]
-COLUMNS = {"Company": "{company}", "Location": "{town}", "Salary": "${low:,} - ${high:,} a year"}
+COLUMNS = {"Company": "{company}", "Location": "{town}", "Salary": "{pay} a year"}
+
+
+def pay(job):
+    if job["low"] and job["high"]:
+        return f"${job['low']:,} - ${job['high']:,}"
+    return f"From ${job['low']:,}" if job["low"] else f"Up to ${job['high']:,}"
 
 
 def box(label):
@@ -39,7 +46,10 @@ def choice(name, label, options):
     return f'<label>{label} <select name="{name}">{items}</select></label>'
 
 
-def board(controls="", keeps=lambda job, sent: True, *, hides=(), lists_all=True, method="get"):
+def board(
+    controls="", keeps=lambda job, sent: True, *, hides=(), lists_all=True, method="get", jobs=JOBS
+):
+    held = jobs
     form = (
         f'<form action="/search" method="{method}" role="search"><input name="q" type="search" '
         f'placeholder="Keywords">{controls}<button>Search jobs</button></form>'
@@ -49,13 +59,13 @@ def board(controls="", keeps=lambda job, sent: True, *, hides=(), lists_all=True
     def results(request):
         sent = {**request.query, **request.form}
         asked, start = sent.get("q", "").lower(), int(sent.get("start", 0))
-        jobs = [j for j in JOBS if asked in f"{j['title']} {j['company']}".lower()]
+        jobs = [j for j in held if asked in f"{j['title']} {j['company']}".lower()]
         jobs = [j for j in jobs if keeps(j, sent) and (asked or lists_all)]
         if not jobs:
             return f"{form}<p>No jobs found.</p>"
         rows = "".join(
-            f'<tr><td><a href="/job/{JOBS.index(job)}">{job["title"]}</a></td>'
-            + "".join(f"<td>{cell.format(**job)}</td>" for cell in columns.values())
+            f'<tr><td><a href="/job/{held.index(job)}">{job["title"]}</a></td>'
+            + "".join(f"<td>{cell.format(**job, pay=pay(job))}</td>" for cell in columns.values())
             for job in jobs[start : start + 8]
         )
         head = "".join(f"<th>{each}</th>" for each in ("Job title", *columns))
@@ -142,6 +152,86 @@ async def test_every_hit_is_found_and_checked(serve, app, field, effects):
     assert titles(result) == having(FITS[field])
     assert result.is_exhaustive
     assert not any(hit.unchecked for hit in result.hits)
+
+
+@pytest.mark.parametrize(
+    ("end", "control", "keeps", "wanted", "effect"),
+    [
+        ("high", FROM, lambda job, x: (job["high"] or 0) >= x, "45000..", "loses"),
+        ("high", FROM, lambda job, x: (job["high"] or job["low"]) >= x, "45000..", "loses"),
+        ("high", FROM, lambda job, x: (job["high"] or x) >= x, "45000..", "overlap"),
+        ("low", TO, lambda job, x: (job["low"] or job["high"]) <= x, "..25000", "loses"),
+    ],
+)
+@ensureDeferred
+async def test_open_spans_are_not_lost_to_a_bound(serve, end, control, keeps, wanted, effect):
+    jobs = [{**job, end: None} if n % 11 == 10 else job for n, job in enumerate(JOBS)]
+    server = serve(board(control, by_pay(keeps), jobs=jobs))
+    result, learned = await searched(server, ("", {"salary": wanted}))
+    fitting = (job for job in jobs if job[end] is None or FITS[f"salary={wanted}"](job))
+    assert titles(result) == sorted(job["title"] for job in fitting)
+    assert (learned, result.is_exhaustive) == ([effect], True)
+
+
+@ensureDeferred
+async def test_a_blank_query_that_lacks_a_found_record_lists_not_all(serve):
+    rich = {**JOBS[0], "title": "Diver", "company": "Deep Sea", "low": 90_000, "high": 99_000}
+
+    def keeps(job, sent):
+        return job["low"] >= int(sent["x"]) if sent.get("x", "").isdecimal() else job is not rich
+
+    server = serve(board(FROM, keeps, jobs=[*JOBS, rich]))
+    result, _ = await searched(server, ("", {"salary": "45000.."}))
+    assert "Diver" in titles(result)
+    assert result.is_partial
+
+
+@ensureDeferred
+async def test_a_test_of_operators_goes_on_where_the_deadline_cut_it_off(serve):
+    answers = threading.Event()
+    answers.set()
+
+    def keeps(job, sent):
+        if sent.get("op") == "~" and sent.get("x"):
+            answers.wait(30)
+        return by_operator(job, sent)
+
+    server = serve(board(choice("op", "", "=<~") + PLACE, keeps))
+    await crawl(server, spider="forms", topic="Job", browser="never")
+
+    async def work(searcher):
+        question = {"topic": "Job", "fields": {"location": "York"}, "sources": (), "limit": 500}
+        answers.clear()
+        cut_off = await searcher.search_to_end("", deadline=3, **question)
+        answers.set()
+        assert "being tested" in cut_off.outcomes[0].detail
+        earlier = len(server.requests)
+        result = await searcher.search_to_end("", deadline=100, **question)
+        assert titles(result) == having(FITS["location=York"])
+        assert {r.query["op"] for r in server.requests[earlier:] if r.query.get("x")} == {"~"}
+
+    await with_searcher(work)
+
+
+@pytest.mark.parametrize("reason", ["records_gone", "timeout"])
+@ensureDeferred
+async def test_a_source_that_answers_wrongly_is_not_asked_until_it_is_sound(serve, reason):
+    server = serve(catalogue())
+    store(server)
+    with Catalog("output/catalog.db") as catalog:
+        for each in (reason, "http_503"):
+            catalog.record_failure(f"{server.port:012}", each)
+
+    async def work(searcher):
+        result = await last(searcher, "sea")
+        seen = result.outcomes[0].status, result.is_partial, bool(server.requests)
+        assert seen == (
+            ("answered", False, True) if reason == "timeout" else ("stale", True, False)
+        )
+        store(server)
+        assert len((await last(searcher, "sea")).hits) == 5
+
+    await with_searcher(work)
 
 
 @ensureDeferred

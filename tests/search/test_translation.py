@@ -121,6 +121,24 @@ def test_records_are_checked_whatever_was_sent(shown, unchecked, failed):
     assert check(Record("Emma", None, shown), conditions) == (unchecked, failed)
 
 
+@pytest.mark.parametrize(
+    ("wanted", "shown", "is_checked"),
+    [
+        ("King", "King, Stephen", True),
+        ("King", "Barbara Kingsolver", False),
+        ("Stephen King", "Peter Straub and Stephen King", True),
+        ("Stephen King", "Stephen Fry and Laurie King", False),
+        ("Straub King", "Peter Straub; Stephen King", False),
+        ("Le Guin", "Le Guin, Ursula K.", True),
+        ("村上", "村上春樹", True),
+    ],
+)
+def test_part_of_a_name_or_of_two_names_is_left_unchecked(wanted, shown, is_checked):
+    conditions = translated([BOX], "", {"author": wanted}).conditions
+    unchecked, failed = check(Record("Emma", None, {"author": shown}), conditions)
+    assert (not unchecked, failed) == (is_checked, ())
+
+
 def test_forms_are_grouped_by_database():
     forms = [
         form(BOX, name="simple", hidden=[["db", "books"]]),

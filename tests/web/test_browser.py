@@ -98,7 +98,8 @@ def test_hostile_text_stays_text(browse):
         tab.goto("/?topic=Book&q=hostile")
         assert HOSTILE_TITLE in tab.inner_text(".hits")
         assert tab.locator("main img, main script").count() == 0
-        links = tab.eval_on_selector_all(".hits a", "all => all.map(a => a.protocol + a.rel)")
+        outward = ".hits a:not(:text-is('Look for more results'))"
+        links = tab.eval_on_selector_all(outward, "all => all.map(a => a.protocol + a.rel)")
         assert set(links) == {"http:noreferrer nofollow"}
 
     assert browse(steps) == []
