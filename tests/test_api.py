@@ -52,7 +52,7 @@ def python(*arguments):
 @on_reactor
 async def test_every_way_to_name_a_source_and_a_query(serve):
     store(server := serve(paged()))
-    recipe = version_1(server.url)
+    recipe = {**version_1(server.url), "paging": {"depth": 50}}
     async with AsyncClient() as client:
         pages = await all_pages(client, f"{server.port:012}"[:-1])
         assert await all_pages(client, recipe, {"q": "sea"}) == pages

@@ -216,8 +216,8 @@ def _extras(recipe: Recipe, fruitful: Sequence[Probe], controls: Sequence[Probe]
     sold = sold_titles(lists)
     return {
         "other_counts": tuple(dict.fromkeys(other_counts))[:20],
-        "pinned": tuple(sorted(pinned | sold)),
-        "sells_rows": bool(sold),
+        "pinned": tuple(sorted(pinned - sold)),
+        "sold": tuple(sorted(sold)),
     }
 
 

@@ -262,8 +262,8 @@ class Recipe(Part):
     """The words of the lines that count something other than hits, such as the whole collection."""
     pinned: tuple[str, ...] = ()
     """The titles of the rows that it shows whatever is asked."""
-    sells_rows: bool = False
-    """The rows that it marks as paid for have been seen not to answer the query."""
+    sold: tuple[str, ...] = ()
+    """The titles of the rows that it marks as paid for, and shows on top of the hits."""
     record_prefix: str | None = None
     """How the paths of the records' own pages begin."""
     page_headings: tuple[str, ...] = ()

@@ -42,7 +42,7 @@ def read_hits(recipe: Recipe, answer: Answer, layouts: Sequence[Layout]) -> Resu
     query = answer.query or ""
     listed = read_by_layouts(answer.page, layouts, recipe.total, query, recipe.other_counts)
     listed = with_header_total(listed, answer.headers)
-    hits = only_hits(listed, query, recipe.pinned, sells_rows=recipe.sells_rows)
+    hits = only_hits(listed, query, recipe.pinned, recipe.sold)
     is_too_small = hits.total and hits.total < 0.7 * len(hits.records)
     return replace(hits, total=None, first_row=None) if is_too_small else hits
 

@@ -24,20 +24,20 @@ _MAX_PINNED = 5
 
 
 def only_hits(
-    result_page: ResultPage, query: str, pinned: Collection[str] = (), *, sells_rows: bool = False
+    result_page: ResultPage, query: str, pinned: Collection[str] = (), sold: Collection[str] = ()
 ) -> ResultPage:
     """The result page without its extra rows.
 
-    `pinned` are the titles of rows that the source shows whatever is asked. `sells_rows` says
-    that its promoted rows are known to come on top of the hits.
+    `pinned` are the titles of plain rows that the source shows whatever is asked. `sold` are those
+    of promoted rows that are known to come on top of the hits.
     """
     records, count = result_page.records, _rows_due(result_page)
     places = set(range(len(records)))
-    if not records or (count == len(records) and not pinned):
+    if not records or (count == len(records) and not sold):
         return result_page
     promoted = promoted_rows(result_page)
-    if sold := {at for at in promoted if records[at].title in pinned}:
-        return only_hits(with_rows(result_page, places - sold), query, pinned, sells_rows=True)
+    if known := {at for at in promoted if records[at].title in sold}:
+        return only_hits(with_rows(result_page, places - known), query, pinned, sold)
     if count == len(records):
         return result_page
     answering = {at for at in places if _answers(records[at], query)}
@@ -49,7 +49,7 @@ def only_hits(
     plain = places - promoted - apart - fixed
     shows_match = bool(plain) and len(answering & plain) >= _NEARLY_ALL * len(plain)
     extra = apart | (fixed - answering)
-    if shows_match or sells_rows:
+    if shows_match or sold:
         extra |= promoted - answering
     listed = {(records[at].title, records[at].url) for at in plain if records[at].url}
     kinds = {_kind_of_link(url) for _, url in listed}

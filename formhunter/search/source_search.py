@@ -18,7 +18,7 @@ from formhunter.search.open_files import is_out_of_files
 from formhunter.search.questions import check
 from formhunter.search.translation import QueryValues, Translation, Translator
 from formhunter.sources.client import SourceClient
-from formhunter.sources.completeness import Completeness, partial
+from formhunter.sources.completeness import NO_HITS, Completeness, partial
 from formhunter.sources.deduplication import RecordDeduplicator
 from formhunter.sources.filter_prober import FilterProber
 from formhunter.sources.listing import Effort
@@ -119,6 +119,8 @@ class SourceSearch:
                     break
             else:
                 end = _worst(ends)
+            if end == NO_HITS and await _needs_words(client.recipe, prober, form.attempts[0][0]):
+                end = partial("partly_searched", "it finds nothing unless it is given words too")
             if form.doubt and not (self.outcome.records or end.is_partial):
                 end = partial("partly_searched", form.doubt)
         if form.caveat and not (end.is_partial or end is _STOPPED):
@@ -226,6 +228,14 @@ class SourceSearch:
             fitting += not failed
         self._seen.update(keys)
         self.outcome = replace(self.outcome, records=fitting)
+
+
+async def _needs_words(recipe: Recipe, prober: FilterProber, values: QueryValues) -> bool:
+    """Whether a query may have found nothing only because its main box is blank."""
+    is_blank = recipe.field_named(recipe.query_field).is_text_box and not values.get(
+        recipe.query_field
+    )
+    return is_blank and not await prober.answers_without_words(values)
 
 
 def _worst(ends: Iterable[Completeness]) -> Completeness:

@@ -30,6 +30,8 @@ _OPERATORS = 6
 _PAST_END = 2
 """By what factor a test's bound lies past the one end that an open span has."""
 _COMMON_LETTER = "e"
+_WIDEST = ("1", "99999999")
+"""A least and a greatest value that leave nothing out."""
 _REFUSALS = ("http_400", "http_404", "http_422", "http_500", "error_page")
 _BEST_FIRST: tuple[Effect, ...] = ("exact", "unknown", "loses", "ignored")
 
@@ -82,6 +84,25 @@ class FilterProber:
         if found.effect not in ("words", "contains", "option", "overlap", "ignored", "unknown"):
             await self._client.check_samples()  # an outage would have looked the same
         self._note(found)
+
+    async def answers_without_words(self, values: Values) -> bool:
+        """Whether the source finds anything by this query's fields, with its main box blank."""
+        recipe = self._client.recipe
+        tests: list[Values] = [recipe.values_for("")]
+        known = await self._sample(0)
+        for way in (each.way for each in recipe.filters if values.get(each.way.field)):
+            field = recipe.field_named(way.field)
+            if field.is_text_box and not way.bound:
+                texts = [term for _, term in _witnesses(known.records, way)] or [_COMMON_LETTER]
+            elif field.is_text_box:
+                texts = [_WIDEST[way.bound == "end"]]
+            else:
+                texts = [option.value for option in real_options(field.control)[:_SAMPLES]]
+            tests += ({**values, way.field: text} for text in texts)
+        for test in tests:
+            if (await self._ask(test)).records:
+                return True
+        return False
 
     async def known_records(self) -> Sequence[Record]:
         """Some records that the source holds now."""

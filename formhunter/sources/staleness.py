@@ -256,8 +256,8 @@ class StalenessCheck:
             # A sample may happen to match the promoted rows. This word does not.
             plain = [each for at, each in enumerate(records) if at not in promoted]
             paid = " ".join(f"{records[at].title} {records[at].text}" for at in promoted)
-            found = (w for each in plain for w in words(each.title) if len(w) > 3)
-            if word := next((w for w in found if not mentions(paid, w)), None):
+            terms = (w for each in plain for w in words(each.title) if len(w) > 3)
+            if word := next((w for w in terms if not mentions(paid, w)), None):
                 others = {word: recipe.values_for(word), **others}
         lists = [(query, result_page)]
         for text, values in list(others.items())[:2]:
@@ -265,9 +265,11 @@ class StalenessCheck:
             if self.read(answer).is_list:
                 lists.append((text, read_by_layouts(answer.page, recipe.layouts)))
         pinned = pinned_titles([(text, listed.records) for text, listed in lists])
-        if pinned := (pinned | sold_titles(lists)) - set(recipe.pinned):
-            self.recipe = recipe.model_copy(update={"pinned": (*recipe.pinned, *sorted(pinned))})
-        return bool(pinned)
+        sold = sold_titles(lists) - set(recipe.sold)
+        pinned -= {*sold, *recipe.sold, *recipe.pinned}
+        found = {"pinned": (*recipe.pinned, *sorted(pinned)), "sold": (*recipe.sold, *sorted(sold))}
+        self.recipe = self.recipe.model_copy(update=found)
+        return bool(pinned or sold)
 
     async def _finish_recipe(self, values: Values, answer: Answer, is_sample: bool) -> bool:
         """Whether the answer is the recipe's first list of hits, and the recipe has learned it."""

@@ -1,5 +1,6 @@
 """A walk: all of one query's records that can be had, each once, and whether they are all."""
 
+import math
 from collections import Counter
 from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -320,7 +321,8 @@ class Walk:
         tally, verdict = self._tally, self._verdict
         for number in numbers:
             self._found[number] = max(self._found[number], other.held[number])
-        if verdict == ends.LEAVES_OUT or (is_new and not verdict.is_partial):
+        has_grown = (other.count or 0) > (tally.count or math.inf)
+        if verdict == ends.LEAVES_OUT or has_grown or (is_new and not verdict.is_partial):
             self._verdict = ends.LEAVES_OUT
         elif verdict == ends.UNSTABLE or (tally.count or 0) > tally.rows:
             self._verdict = tally.verdict(self._found.total(), self._depth_for(tally))

@@ -37,7 +37,8 @@ def store(*servers, topic="Book"):
             "topic": topic,
             "fields": [],
             "evidence": {},
-            "recipe": version_1(server.url),
+            # These sources have as many hits for every word, which is no limit.
+            "recipe": {**version_1(server.url), "paging": {"depth": 50}},
         }
         for server in servers
     ]

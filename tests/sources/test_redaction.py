@@ -10,11 +10,9 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from formhunter.demo.server import Response
-from formhunter.recipes import Recipe
 from formhunter.results.model import Record
 from formhunter.sources.redaction import Redactor
 from tests.commands.test_search import HEAD, store
-from tests.recipes.stored import version_1
 from tests.running import crawl, formhunter, json_lines
 from tests.sites import catalogue, paths
 from tests.sources.test_client import ask, uncapped
@@ -73,7 +71,7 @@ async def test_a_cookie_is_a_secret_under_any_name(serve):
 @ensureDeferred
 async def test_a_query_in_a_cookie_is_no_secret(serve):
     server = serve(linking("/book/{}", cookie="last=catch22s"))
-    (page,) = await ask(Recipe.from_json(version_1(server.url)), "catch22s")
+    (page,) = await ask(uncapped(server), "catch22s")
     assert page.records[0].title == "Essays on catch22s"
 
 

@@ -22,12 +22,14 @@ from formhunter.recipes.paging.parameters import (
 from formhunter.recipes.paging.scrolling import script_step
 from formhunter.recipes.paging.steps import Position
 from formhunter.recipes.slots import is_counter
+from formhunter.results.extra_rows import promoted_rows
 from formhunter.results.model import Answer, ResultPage
 
 
 def paging_of(examples: Sequence[Example], request: Request) -> Paging:
     """The way to a next page that the responses to a form's probes show."""
-    depth = max((len(each.result_page.records) for each in examples), default=0)
+    pages = (each.result_page for each in examples)
+    depth = max((len(page.records) - len(promoted_rows(page)) for page in pages), default=0)
     return _shown_way(examples, request).model_copy(update={"depth": depth})
 
 
