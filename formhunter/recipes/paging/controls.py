@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
+from urllib.parse import parse_qsl, urlsplit
 
 from lxml.html import HtmlElement
 
@@ -15,9 +16,16 @@ from formhunter.common.word_lists import word_lists
 from formhunter.forms import Control, Form, encode, enctype_of, entries, read_forms, target_of
 from formhunter.page import Page
 from formhunter.page.links import caption_of
-from formhunter.prequery.gate.pagers import PagerEvidence, check_pager
+from formhunter.prequery.gate.pagers import (
+    PagerEvidence,
+    check_effect,
+    check_pager,
+    foreign_word,
+    is_pager_name,
+)
 from formhunter.recipes.paging.parameters import asks_next, counts_of
-from formhunter.recipes.paging.steps import Position, Step
+from formhunter.recipes.paging.placement import asks_page, explained, is_short, text_to_rows
+from formhunter.recipes.paging.steps import LOST, Position, Step
 from formhunter.recipes.requests import path_of
 from formhunter.results.records.paging import is_named_next, leads_elsewhere, names_pages, says_more
 
@@ -45,12 +53,17 @@ class _Press:
     values: Mapping[str, str] = field(default_factory=dict)
     beside: str = ""
     """The text of the pager around it."""
+    element: HtmlElement | None = None
+    """The link whose script sends it."""
 
 
-def form_step(at: Position, search_url: str, query_fields: frozenset[str]) -> Step | None:
+def form_step(
+    at: Position, search_url: str, query_fields: frozenset[str], size: int | None = None
+) -> Step | None:
     """The submission that the page offers for its very next page, if the gate lets it pass.
 
     `search_url` is where the query was sent, and `query_fields` are the fields that it may set.
+    `size` is that of a full page, if known. It is `LOST` if a plain pager has to be refused.
     """
     page = at.answer.page
     if at.result_page.source == "json" or page.root.find(".//form") is None:
@@ -64,10 +77,13 @@ def form_step(at: Position, search_url: str, query_fields: frozenset[str]) -> St
     presses = [press for press in presses if uses[press.caption] <= _MOST_ALIKE]
     ranked = [(rank, press) for press in presses if (rank := _rank(press, presses, at))]
     ranked += [(4, press) for press in _selects(forms, at.pages)]
+    refused = None
     for _, press in sorted(ranked, key=lambda pair: -pair[0]):
-        if step := _step(press, page, search_url, query_fields):
+        step = _step(press, forms, at, search_url, query_fields, size)
+        if step and step != LOST:
             return step
-    return None
+        refused = refused or step
+    return refused
 
 
 def _rank(press: _Press, presses: list[_Press], at: Position) -> int:
@@ -113,7 +129,7 @@ def _follows_current(press: _Press, presses: list[_Press], pages: int) -> bool:
 
     In a row of marks to give, every number can be pressed.
     """
-    if press.caption not in _ELLIPSES and names_pages(press.attributes.get("name", "")):
+    if press.caption not in _ELLIPSES and _is_page_name(press.attributes.get("name", "")):
         return True
     own = [each for each in presses if each.caption == str(pages) and each.form is press.form]
     if any(not _is_current(each.attributes) for each in own):
@@ -124,6 +140,12 @@ def _follows_current(press: _Press, presses: list[_Press], pages: int) -> bool:
             return False
     after_current = rf"(?<!\d){pages}\W{{1,5}}{re.escape(press.caption)}(?!\d)"
     return bool(re.search(after_current, press.beside))
+
+
+def _is_page_name(name: str) -> bool:
+    return bool(counts_of(name)) or (
+        names_pages(" ".join(name_words(name))) and is_pager_name(name)
+    )
 
 
 def _is_current(attributes: Mapping[str, str]) -> bool:
@@ -152,7 +174,7 @@ def _scripted(page: Page, forms: list[Form]) -> Iterator[_Press]:
         attributes = {**({} if image is None else image.attrib), **element.attrib}
         caption = element.get("value") or caption_of(element)
         if form := _form_of(element, script, forms) or (holder if values else None):
-            yield _Press(form, caption, attributes, values=values, beside=_text_around(element))
+            yield _Press(form, caption, attributes, None, values, _text_around(element), element)
 
 
 def _form_of(element: HtmlElement, script: str, forms: list[Form]) -> Form | None:
@@ -188,17 +210,23 @@ def _selects(forms: list[Form], pages: int) -> Iterator[_Press]:
         for control in (each for each in form.controls if len(each.options) > pages):
             numbers = [re.findall(r"\d+", each.label)[:1] for each in control.options[: pages + 1]]
             is_counting = numbers == [[str(number + 1)] for number in range(pages + 1)]
-            said = (
-                f"{' '.join(name_words(control.name))} {control.label} {control.options[0].label}"
-            )
-            if is_counting and control.name and (counts_of(control.name) or names_pages(said)):
+            label = control.options[0].label
+            is_worded = names_pages(label) and not foreign_word(label)
+            if is_counting and control.name and (is_worded or _is_page_name(control.name)):
                 values = _posted_back(control.attributes.get("onchange", ""))
                 values[control.name] = control.options[pages].value
                 yield _Press(form, "", control.attributes, values=values)
 
 
-def _step(press: _Press, page: Page, search_url: str, query_fields: frozenset[str]) -> Step | None:
-    form, button = press.form, press.button
+def _step(
+    press: _Press,
+    forms: list[Form],
+    at: Position,
+    search_url: str,
+    query_fields: frozenset[str],
+    size: int | None,
+) -> Step | None:
+    form, button, page = press.form, press.button, at.answer.page
     method, action = target_of(form, button)
     if not action.startswith("http") or site_of(action) != site_of(page.url):
         return None
@@ -207,17 +235,54 @@ def _step(press: _Press, page: Page, search_url: str, query_fields: frozenset[st
     is_search = path_of(action) == path_of(search_url)
     if is_search and pairs and all(counts_of(name) for name, _ in pairs):
         return None  # it lacks the query, so the number is added to the query's own request
-    is_about_results = (
-        is_search
-        or path_of(action) == path_of(page.url)
-        or names_pages(f"{press.caption} {path_of(action)}")
-        or any(counts_of(name) or name in query_fields for name, _ in pairs)
-    )
-    own = tuple(pair for pair in pairs if pair[0] not in query_fields)
-    caption = "" if says_more(press.caption) else press.caption
-    pager = PagerEvidence(
-        method, action, own, press.attributes, is_about_results, form, query_fields, caption
-    )
-    if check_pager(pager):
+    if (holder := _element_of(form, forms, page)) is None or not at.result_page.rows:
         return None
-    return Step.sending(encode(method, action, enctype_of(form, button), form.encoding, pairs))
+    in_address = parse_qsl(urlsplit(action).query) if method == "POST" else []
+    fixed = parse_qsl(urlsplit(search_url).query)
+    sent = [*(pair for pair in in_address if pair not in fixed), *pairs]
+    own = tuple(pair for pair in sent if pair[0] not in query_fields)
+    is_command = bool(_PAGE_ARGUMENT.match(press.values.get("__EVENTARGUMENT", "")))
+    texts = (text_to_rows(each, at) for each in _elements_of(press, holder))
+    pager = PagerEvidence(
+        method,
+        action,
+        own,
+        press.attributes,
+        is_about_results=is_search or path_of(action) == path_of(page.url),
+        form=form,
+        query_fields=query_fields,
+        caption="" if says_more(press.caption) else press.caption,
+        beside=min((text for text in texts if text is not None), key=len, default=None),
+        explained=explained(own, at),
+        holds_rows=holder in at.result_page.rows[0][0].iterancestors(),
+        is_numbered=is_command or (len(own) < len(sent) and asks_page(own, at)),
+        is_after_end=is_short(at, size),
+    )
+    if not check_pager(pager):
+        return Step.sending(encode(method, action, enctype_of(form, button), form.encoding, pairs))
+    # A count shows by itself what is missing, and a page's number may work in the query's request.
+    is_only_way = at.result_page.total is None and not asks_page(own, at)
+    is_plain = is_command or (says_more(press.caption) and names_pages(press.caption))
+    return LOST if is_plain and is_only_way and not check_effect(pager) else None
+
+
+def _element_of(form: Form, forms: list[Form], page: Page) -> HtmlElement | None:
+    """The form in the page's tree, or None if the tree does not have the same forms."""
+    keys = ("id", "name", "action")
+    marks = [form.attributes.get(key) for key in keys]
+    alike = [each.index for each in forms if [*map(each.attributes.get, keys)] == marks]
+    found = [each for each in page.root.iter("form") if [*map(each.get, keys)] == marks]
+    return found[alike.index(form.index)] if len(found) == len(alike) else None
+
+
+def _elements_of(press: _Press, form: HtmlElement) -> list[HtmlElement]:
+    """The controls that make this press. In a table, they may follow their form's element."""
+    if press.element is not None:
+        return [press.element]
+    later = form.xpath("descendant::* | following::*")
+    return [
+        each
+        for each in takewhile(lambda each: each.tag != "form", later)
+        if each.tag in ("input", "button", "select")
+        and all(each.get(k) == press.attributes.get(k) for k in ("name", "value", "type", "id"))
+    ][: 2 * _MOST_ALIKE]

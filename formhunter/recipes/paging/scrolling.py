@@ -22,6 +22,7 @@ from formhunter.page.links import caption_of
 from formhunter.prequery.gate.pagers import PagerEvidence, check_pager
 from formhunter.recipes.model import Layout, StaleRecipeError
 from formhunter.recipes.paging.parameters import asks_next, counts_of, is_cursor_name
+from formhunter.recipes.paging.placement import asks_page, explained, is_short, text_to_rows
 from formhunter.recipes.paging.steps import Position, Step
 from formhunter.recipes.reading import read_by_layouts
 from formhunter.results.model import Answer, ResultPage, Row
@@ -38,8 +39,11 @@ _WRAPPERS = ("turbo-stream", "template")
 _MAX_WRAPPERS = 4
 
 
-def script_step(at: Position, query_fields: frozenset[str]) -> Step | None:
-    """The request that an element at the end of the list holds for the page's script."""
+def script_step(at: Position, query_fields: frozenset[str], size: int | None = None) -> Step | None:
+    """The request that an element at the end of the list holds for the page's script.
+
+    `size` is that of a full page, if known.
+    """
     page, rows = at.answer.page, at.result_page.rows
     if not rows:
         return None
@@ -53,7 +57,7 @@ def script_step(at: Position, query_fields: frozenset[str]) -> Step | None:
         is_own = uses[re.sub(r"\d+", "", url)] <= 2 or _is_numbered_next(element, at)
         is_live = element.get("disabled") is None and site_of(url) == site_of(page.url)
         may_lead_on = element in near and is_own and is_live
-        if may_lead_on and (step := _step(element, name, url, at, query_fields)):
+        if may_lead_on and (step := _step(element, name, url, at, query_fields, size)):
             return step
     return None
 
@@ -76,7 +80,12 @@ def _is_numbered_next(element: HtmlElement, at: Position) -> bool:
 
 
 def _step(
-    element: HtmlElement, name: str, url: str, at: Position, query_fields: frozenset[str]
+    element: HtmlElement,
+    name: str,
+    url: str,
+    at: Position,
+    query_fields: frozenset[str],
+    size: int | None,
 ) -> Step | None:
     added = _added_pairs(element, at)
     in_url = parse_qsl(urlsplit(url).query, keep_blank_values=True)
@@ -91,14 +100,30 @@ def _step(
         return None
     method = "POST" if name.endswith("-post") else "GET"
     has_query = any(key in query_fields for key, _ in pairs)
-    is_about_results = _asks_for_page(url, pairs, at, query_fields) or (
-        method == "GET" and ((has_query and len(pairs) > 1) or _continues_list(element, name, at))
-    )
     own = tuple(pair for pair in pairs if pair[0] not in query_fields)
-    said = "" if is_row else caption
-    if check_pager(
-        PagerEvidence(method, url, own, dict(element.items()), is_about_results, caption=said)
-    ):
+    if method == "GET":
+        is_about_results = (
+            _asks_for_page(url, pairs, at, query_fields)
+            or (has_query and len(pairs) > 1)
+            or _continues_list(element, name, at)
+        )
+    else:
+        is_search = urlsplit(url).path == urlsplit(at.answer.page.url).path
+        is_about_results = is_search and asks_page(own, at)
+    if method == "POST" and _has_other_fields(element, query_fields):
+        return None
+    pager = PagerEvidence(
+        method,
+        url,
+        own,
+        dict(element.items()),
+        is_about_results,
+        caption="" if is_row else caption,
+        beside=text_to_rows(element, at) if method == "POST" else None,
+        explained=explained(own, at),
+        is_after_end=is_short(at, size),
+    )
+    if check_pager(pager):
         return None
     headers = {"X-Requested-With": "XMLHttpRequest"}
     if "hx-" in name:
@@ -109,6 +134,16 @@ def _step(
         return Step(url, headers=headers)
     sent = pairs if method == "GET" else added
     return Step.sending(encode(method, url, URLENCODED, "utf-8", sent), headers)
+
+
+def _has_other_fields(element: HtmlElement, query_fields: frozenset[str]) -> bool:
+    """Whether the element, or a form around it, has a visible field that is not the search's."""
+    holder = next(element.iterancestors("form"), element)
+    return any(
+        field.get("type") not in ("hidden", "submit", "button")
+        and field.get("name") not in query_fields
+        for field in holder.iter("input", "select", "textarea")
+    )
 
 
 def _offers_more(element: HtmlElement, name: str, at: Position) -> bool:
