@@ -183,14 +183,16 @@ class Pager:
         return Step(url, is_guess=True) if url else None
 
     def _by_script(self, at: Position) -> Step | None:
-        step = script_step(at, self._fields) if self._may_go_on(at) else None
+        step = script_step(at, self._fields, self._stored.size) if self._may_go_on(at) else None
         if step and step.url and not step.post:
             nearest = links.step_without_gap(step.url, at, self._numbering)
             return replace(step, url=nearest.url) if nearest.url else LOST
         return step
 
     def _by_form(self, at: Position) -> Step | None:
-        return form_step(at, self._request.action, self._fields) if self._may_go_on(at) else None
+        if not self._may_go_on(at):
+            return None
+        return form_step(at, self._request.action, self._fields, self._stored.size)
 
     def _by_parameter(self, at: Position) -> Step | None:
         paging, page = self._paging, at.answer.page
