@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from formhunter.common.text import fold, is_unspaced, text_key
 from formhunter.common.word_lists import word_lists
 from formhunter.harvest.coverage import Coverage, missing_by_recapture, most_by_recapture
+from formhunter.harvest.limits import LimitChecks, may_be_limit
 from formhunter.harvest.model import Choices, Entry, HarvestQuery, HarvestStep, Scope
 from formhunter.harvest.progress import QueryProgress
 from formhunter.harvest.terms import FIELD, SHORT_WORD, TITLE, Terms
@@ -42,8 +43,6 @@ _FEWEST_CHECKS, _MOST_CHECKS = 2, 8
 """In pages of narrow queries."""
 _PAGES_PER_CHECK = 12
 _CHECK_TRIES = 12
-_USUAL_CAP = 500
-"""A round count up to this may well be where the source stops counting."""
 _CHECK_PAGES = 3
 _LIKELY_MISSING = 0.02
 
@@ -116,11 +115,21 @@ class Explorer:
         self.step = self._open_query()
 
     def ask_again(self, step: HarvestStep) -> None:
-        """Forget that a query found nothing."""
+        """Forget that a query found nothing or failed. It is asked after the one under way."""
         self._again.append(replace(step, page=1))
         self._unanswered.clear()
-        self._empty_queries = 0
-        self.step = self._open_query()
+        self._empty_queries = self._dry_pages = 0
+        if not (self.step and self.step.page > 1):
+            self.step = self._open_query()
+
+    def turn_to(self, query: HarvestQuery, family: str) -> None:
+        """Leave the query under way for this one."""
+        self.step = self._step(family, query)
+
+    def showing(self, text: str) -> set[int]:
+        """The harvest's numbers for the part's records that show the text."""
+        own = self._terms.showing(text)
+        return {number for number, place in self.numbers.items() if place in own}
 
     def completeness(self) -> Completeness:
         if self.step:
@@ -181,6 +190,8 @@ class Explorer:
         if run.count == run.held_before and not any(run.gains):
             return False  # it lists what is held, over again
         is_check = run.family in (_CHECK, _BROAD_CHECK) and not any(run.gains)
+        if is_check and (limit := self._limit_checks()) and limit.counted_by(run):
+            return False
         if is_check and run.family == _CHECK and len(run.gains) < _CHECK_PAGES:
             # Its last hits are the likeliest to be outside, so it is read whole or not at all.
             is_short = (run.count or 0) <= _CHECK_PAGES * self._terms.page_size
@@ -244,16 +255,24 @@ class Explorer:
             return run.family == _BLANKET and is_capped and is_reached
         return len(run.hits) == self.held
 
+    def _limit_checks(self) -> LimitChecks | None:
+        """The checks of the listing of everything, if it ends where a limit might be."""
+        listing = self._whole_listing()
+        if listing and listing.family == _BLANKET and may_be_limit(listing, self._terms.page_size):
+            return LimitChecks(listing, self._checks, self._terms)
+        return None
+
     def _is_checked(self, listing: QueryProgress) -> bool:
-        findings = self._findings
-        if listing.query.words == findings.broadest and self.held <= findings.checked:
+        findings, limit = self._findings, self._limit_checks()
+        # Only a longer list shows that this one has not met a limit.
+        if listing.query.words == findings.broadest and self.held + bool(limit) <= findings.checked:
             return True
+        if limit:
+            return limit.are_passed and not self._opening_checks(listing)
         pages = self.held // self._terms.page_size
         wanted = min(_MOST_CHECKS, max(_FEWEST_CHECKS, pages // _PAGES_PER_CHECK))
         if listing.family != _BLANKET or listing.is_cut_short or _is_in_doubt(listing):
             wanted = _MOST_CHECKS
-        elif is_round(self.held) and self.held <= _USUAL_CAP:
-            wanted = max(wanted, _FEWEST_CHECKS + 1)
         passed = [run for run in self._checks if run.family == _CHECK and run.hits and run.end]
         # A small source may have too few words for so many checks.
         read = sum(len(run.gains) for run in passed) + self._has_counted_a_word()
@@ -298,6 +317,12 @@ class Explorer:
     def _next_check(self, listing: QueryProgress) -> HarvestStep | None:
         if opening := self._opening_checks(listing):
             return opening[0]
+        if limit := self._limit_checks():
+            if word := limit.next_word():
+                return self._step(_CHECK, HarvestQuery(word))
+            # Another order may begin with what is missing, though it cannot prove that nothing is.
+            orders = (HarvestQuery(listing.query.words, each) for each in self._scope.orders)
+            return next((self._step(_CHECK, q) for q in orders if q not in self._asked), None)
         words = self._narrow_words(listing)
         if sum(not (run.hits and run.end) for run in self._checks) >= _CHECK_TRIES or not words:
             return None

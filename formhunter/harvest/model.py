@@ -14,6 +14,8 @@ from formhunter.sources.narrowing import other_orders
 Choices = tuple[tuple[str, str], ...]
 """Controls' names, each with the option to choose."""
 _LARGEST_PAGE = 500
+_LATE = {"may_narrow": 1, "unticked": 2}
+"""The order of the divisions. The last are tried first, within each part of the others."""
 _OPEN_VALUES = ("", "all", "any", "*", "%")
 
 
@@ -33,8 +35,11 @@ class Division:
 
     name: str
     values: tuple[str, ...]
-    kind: Literal["narrows", "may_narrow", "open"] = "narrows"
-    """The meaning of a field that `may_narrow` is unknown. An `open` one is set to "any"."""
+    kind: Literal["narrows", "may_narrow", "open", "unticked"] = "narrows"
+    """The meaning of a field that `may_narrow` is unknown. An `open` one is set to "any".
+
+    Ticking an `unticked` box may add records, or only take some away.
+    """
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +96,8 @@ def scope_of(recipe: Recipe, only: str | None, topic_words: Iterable[str]) -> Sc
     filters = (
         ((field.name, option.value),)
         for field in others
-        if field.meaning.kind == "field" and field.name not in divisions
+        if field.meaning.kind == "field"
+        if field.name not in divisions or divisions[field.name].kind == "unticked"
         for option in field.options
         if option.value
     )
@@ -105,7 +111,7 @@ def scope_of(recipe: Recipe, only: str | None, topic_words: Iterable[str]) -> Sc
         takes_words=main.is_text_box,
         hints=(*(sample.words for sample in recipe.samples), *topic_words),
         samples=recipe.samples,
-        divisions=tuple(sorted(divisions.values(), key=lambda each: each.kind == "may_narrow")),
+        divisions=tuple(sorted(divisions.values(), key=lambda each: _LATE.get(each.kind, 0))),
         filters=tuple(filters),
         orders=tuple(tuple(each.items()) for each in other_orders(recipe, {})),
         boxes=boxes if main.meaning.kind == "field" else {},
@@ -141,6 +147,8 @@ def _division(recipe: Recipe, field: RecipeField) -> Division | None:
     rest = tuple(option.value for option in field.options if option.value not in sent)
     if is_main:
         return Division(name, rest, "open" if is_open else "narrows")
+    if field.type == "checkbox" and not any(sent):
+        return Division(name, rest, "unticked") if rest else None
     if is_open:
         return None
     if field.type == "checkbox" and len(field.options) == 1:

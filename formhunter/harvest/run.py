@@ -13,14 +13,23 @@ from formhunter.net.failures import FetchError
 from formhunter.recipes import StaleRecipeError
 from formhunter.results.model import Record, ResultPage
 from formhunter.sources.client import FULL_EFFORT, GLANCE, SourceClient
-from formhunter.sources.completeness import NOT_FINISHED, Completeness, partial
+from formhunter.sources.completeness import DEAD_LINK, NOT_FINISHED, Completeness, partial
 from formhunter.sources.listing import Effort
 from formhunter.sources.redaction import Redactor
 from formhunter.sources.walk import Walk
 
 logger = logging.getLogger(__name__)
 
-_MAYBE_THE_QUERY = ("http_", "error_page", "timeout", "too_large", "past_limit", "connection_lost")
+_MAY_PASS = (
+    "http_",
+    "error_page",
+    "timeout",
+    "too_large",
+    "past_limit",
+    "connection_",
+    "samples_lost",
+)
+"""How the reasons begin for which another query, or a later try, may fare better."""
 _EFFORTS = {"glance": GLANCE, "proof": Effort(narrows=False), "full": FULL_EFFORT}
 _EMPTY_IN_A_ROW = 5
 _PAGING_FAULTS = 3
@@ -34,7 +43,7 @@ class Harvester:
     ) -> None:
         self.planner = Planner(scope)
         self.failures = 0
-        self._job = job
+        self._scope, self._job = scope, job
         self._unconfirmed: list[Entry] = []
         """The latest entries without records. They may be an outage's, so they are not stored."""
         self._max_requests = max_requests
@@ -64,12 +73,28 @@ class Harvester:
             return []
         _redact_old_entries(self._job)
         self._offset, self.failures = self._job.get("counts", (0, 0))
+        walks = _walks(stored_entries(self._job))
+        records = self._replay(walks, trusts_failures=True)
+        if any(map(_has_broken_off, walks)) and not self.planner.completeness().is_complete:
+            self.planner = Planner(self._scope)
+            records = self._replay(walks, trusts_failures=False)
+        return records
+
+    def _replay(self, walks: list[list[Entry]], *, trusts_failures: bool) -> list[Record]:
+        """Unless failures are trusted, a query that broke off proves nothing and is asked again."""
         records = []
-        for entry in stored_entries(self._job):
-            if entry.step.family:
-                records += self.planner.observe(entry)
-            else:  # an earlier release stored it, and may have taken an outage for an end
-                records += self.planner.hold(entry.records, entry.step.query.words)
+        for walk in walks:
+            # An earlier release stored no family, and may have taken an outage for an end.
+            is_trusted = walk[0].step.family and (trusts_failures or not _has_broken_off(walk))
+            for entry in walk:
+                if is_trusted:
+                    records += self.planner.observe(entry)
+                else:
+                    records += self.planner.hold(entry.records, entry.step.query.words)
+        latest = {(walk[0].step.part, walk[0].step.query): walk for walk in walks}
+        for walk in latest.values():
+            if not trusts_failures and walk[0].step.family and _has_broken_off(walk):
+                self.planner.ask_again(walk[0].step)
         return records
 
     @property
@@ -191,7 +216,7 @@ class Harvester:
         if self._is_down or (self._is_one_query and not step.part):
             return False
         if isinstance(error, FetchError):
-            return error.reason.startswith(_MAYBE_THE_QUERY)
+            return error.reason.startswith(_MAY_PASS)
         self._paging_faults += step.page > 1
         return self._has_paged or self._paging_faults < _PAGING_FAULTS
 
@@ -200,7 +225,7 @@ class Harvester:
         try:
             await self._client.check_samples()
         except (FetchError, StaleRecipeError) as error:
-            if not error.reason.startswith((*_MAYBE_THE_QUERY, "connection_", "samples_lost")):
+            if not error.reason.startswith(_MAY_PASS):
                 raise
             sample = self._client.recipe.samples[0]
             self._walk = self._client.walk(sample.values, self._effort("proof"))
@@ -210,6 +235,21 @@ class Harvester:
             self._unconfirmed = []
         else:
             self._believe()
+
+
+def _walks(entries: Iterable[Entry]) -> list[list[Entry]]:
+    """The entries, grouped by the walk that they are pages of."""
+    walks: list[list[Entry]] = []
+    for entry in entries:
+        if entry.step.page == 1 or not walks:
+            walks.append([])
+        walks[-1].append(entry)
+    return walks
+
+
+def _has_broken_off(walk: list[Entry]) -> bool:
+    """Whether it ended at a page that could not be had, which may be there by now."""
+    return walk[-1].failed or walk[-1].end == DEAD_LINK
 
 
 def _redact_old_entries(job: Job) -> None:

@@ -90,6 +90,24 @@ class Terms:
         elif not has_hits:
             self._short_misses.append(len(word))
 
+    def widest(self, covered: set[int], most: int, shortest: int) -> str | None:
+        """The unasked title word that adds most to `covered`, of those in 2 to `most` records."""
+        gains = {
+            text: sum(number not in covered for number in term.holders)
+            for text, term in self._families.get(TITLE, {}).items()
+            if 1 < len(term.holders) <= most and text not in self._asked
+            if len(text) >= shortest or is_unspaced(text)
+        }
+        return max(filter(gains.get, gains), key=gains.__getitem__, default=None)
+
+    def widest_letter(self, covered: set[int], most: int) -> str | None:
+        """The unasked letter that adds most to `covered`, of those in up to `most` records."""
+        shown = Counter(letter for text in self._texts for letter in set(text))
+        left = (text for number, text in enumerate(self._texts) if number not in covered)
+        gains = Counter(letter for text in left for letter in set(text) if letter.isalpha())
+        fit = (each for each in sorted(gains.keys() - self._asked) if 1 < shown[each] <= most)
+        return max(fit, key=gains.__getitem__, default=None)
+
     def held_by_about(self, records: int) -> list[str]:
         """The titles' unasked words, those first that about so many records show."""
         room = max(1, records)

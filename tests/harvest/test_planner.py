@@ -38,7 +38,7 @@ def harvest(source, scope, budget=200):
 @pytest.mark.parametrize(
     ("habits", "requests"),
     [
-        (Habits(lists_all=True), 25),
+        (Habits(lists_all=True), 30),
         (Habits(lists_all=True, totals="none"), 35),
         (Habits(lists_all=True, cap=100, totals="capped"), 170),
         (Habits(stop_words=("the",), stop_words_match_all=True), 75),
@@ -83,14 +83,15 @@ def test_a_form_of_selects_is_enumerated():
 @pytest.mark.parametrize("lists_all", [True, False])
 def test_a_default_that_narrows_is_covered(kind, lists_all):
     source = library(Habits(lists_all=lists_all, defaults=FIRST_SHELF))
+    source.records[-12:] = source._texts[-12:] = []  # parts of 100 would look like a limit
     scope = Scope(hints=(WORDS[9],), divisions=(replace(SHELVES, kind=kind),))
     planner, entries, records = harvest(source, scope, budget=600)
-    assert (len(records), planner.completeness().is_complete) == (SIZE, lists_all)
+    assert (len(records), planner.completeness().is_complete) == (SIZE - 12, lists_all)
     assert len(entries) <= 26 or not lists_all
 
 
 @pytest.mark.parametrize(
-    ("division", "requests"), [(SHELVES, 3), (Division("skin", tuple("abcdefg"), "may_narrow"), 1)]
+    ("division", "requests"), [(SHELVES, 3), (Division("skin", tuple("abcdefg"), "may_narrow"), 4)]
 )
 def test_a_default_that_leaves_nothing_out_is_not_read_twice(division, requests):
     source = library(Habits(lists_all=True))
@@ -187,6 +188,54 @@ def test_a_journal_restores_the_planner():
     for entry in entries[:30]:
         resumed.observe(entry)
     assert [entry for entry, _ in source.harvest(resumed, 200)] == entries[30:]
+
+
+LISTS_ALL = Habits(lists_all=True, page_size=10)
+
+
+def titled(count, fields=lambda number: {}, habits=LISTS_ALL):
+    """A source that searches just the titles."""
+    shown = library(Habits()).records[:count]
+    books = [replace(each, fields=fields(number)) for number, each in enumerate(shown)]
+    return Source(books, [each.title for each in books], habits)
+
+
+@pytest.mark.parametrize("kind", ["narrows", "may_narrow"])
+@pytest.mark.parametrize("totals", ["exact", "none"])
+@pytest.mark.parametrize("size", [91, 103])
+def test_parts_that_begin_alike_are_each_listed(kind, totals, size):
+    def town(number):
+        return {} if number < 23 else {"town": "york" if number < 63 else "hull"}
+
+    habits = Habits(lists_all=True, page_size=10, totals=totals, defaults=(("town", "york"),))
+    scope = Scope(divisions=(Division("town", ("hull",), kind),))
+    assert len(harvest(titled(size, town, habits), scope)[2]) == size
+
+
+def test_rows_alike_in_two_parts_may_be_two_records():
+    rows = [Record(word, None, {"town": "york"}) for word in WORDS[:7]] + [Record("Copy")]
+    habits = Habits(lists_all=True, defaults=(("town", "york"),))
+    source = Source(rows, [row.title for row in rows], habits)
+    scope = Scope(takes_words=False, divisions=(Division("town", ("hull",)),))
+    assert harvest(source, scope)[0].completeness().reason == "may_have_twins"
+
+
+@pytest.mark.parametrize(("cap", "size"), [(24, 33), (30, 31), (40, 42), (100, 104), (300, 330)])
+def test_a_count_that_stops_at_a_limit_is_found_out(cap, size):
+    habits = Habits(lists_all=True, page_size=8, cap=cap, totals="capped")
+    planner, _, records = harvest(titled(size, habits=habits), Scope(), budget=600)
+    assert len(records) == size or not planner.completeness().is_complete
+
+
+def test_a_round_count_is_checked_by_the_counts_of_a_few_words():
+    planner, entries, _ = harvest(titled(SIZE), Scope())
+    assert (planner.completeness().is_complete, len(entries) <= 1.2 * 40) == (True, True)
+
+
+def test_a_round_count_that_no_word_can_check_is_unproven():
+    books = [Record(word, f"http://h/{word}") for word in WORDS[:40]]
+    planner, _, _ = harvest(Source(books, WORDS[:40], Habits(lists_all=True)), Scope())
+    assert planner.completeness().reason == "unproven"
 
 
 def test_a_query_is_asked_of_every_part():

@@ -172,12 +172,14 @@ class Shelf:
     def __init__(self, controls="", keeps=lambda query, number: True):
         self.books = list(enumerate(books()[:87]))
         self.form, self.keeps = search_form(extra=controls), keeps
-        self.searches, self.blank = 0, range(0)
+        self.searches, self.blank, self.failing_pages = 0, range(0), range(0)
         self.app = site({"/": self.form, "/search": self.search})
 
     def search(self, request):
         query, self.searches = request.query, self.searches + 1
         wanted, page = query.get("q", "").lower(), int(query.get("page", 1))
+        if page in self.failing_pages:
+            return Response("Try later", 503)
         hits = [
             f'<tr><td><a href="/book/{number}">{book["title"]}</a></td>'
             f"<td>{book['author']}</td><td>{book['year']}</td></tr>"
@@ -243,6 +245,27 @@ async def test_a_ticked_box_is_covered(serve):
     shelf = Shelf(box, lambda query, number: "av" not in query or number % 4)
     lines, stats = await harvest(await shelf.learn(serve))
     assert (len(lines), stats["reason"]) == (87, "every_part")
+
+
+@pytest.mark.parametrize("adds", [True, False])
+@ensureDeferred
+async def test_an_unticked_box_is_listed_only_if_it_adds_records(adds, serve):
+    box = '<label><input type="checkbox" name="st" value="1"> Stacks</label>'
+    shelf = Shelf(box, lambda query, number: ("st" in query) == adds or number < 40 or number % 4)
+    lines, stats = await harvest(await shelf.learn(serve))
+    assert (len(lines), stats["complete"]) == (87, True)
+    assert adds or shelf.searches <= 9 + 5
+
+
+@ensureDeferred
+async def test_pages_that_failed_are_asked_for_again_when_a_job_resumes(serve):
+    source = await (shelf := Shelf()).learn(serve)
+    shelf.failing_pages = range(2, 100)
+    _, stats = await harvest(source, {"JOBDIR": "job", "RETRY_TIMES": 0}, max_requests=12)
+    assert not stats["complete"]
+    shelf.failing_pages = range(0)
+    lines, stats = await harvest(source, {"JOBDIR": "job"})
+    assert (len({line["url"] for line in lines}), len(lines), stats["complete"]) == (87, 87, True)
 
 
 @ensureDeferred
