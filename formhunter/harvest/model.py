@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from formhunter.common.text import fold, squash
 from formhunter.filling.controls import starts_with
 from formhunter.recipes import Recipe, RecipeField, Sample
 from formhunter.recipes.filters import LEFT_OUT
 from formhunter.results.model import Record, TotalKind
 from formhunter.sources.completeness import Completeness
+from formhunter.sources.filter_values import hides_records
 from formhunter.sources.narrowing import other_orders
 
 Choices = tuple[tuple[str, str], ...]
@@ -91,12 +93,13 @@ def scope_of(recipe: Recipe, only: str | None, topic_words: Iterable[str]) -> Sc
     main = recipe.field_named(recipe.query_field)
     others = [field for field in recipe.fields if field is not main]
     # Without a text box, the main field's options are the only way in.
-    dividing = others if main.is_text_box or only is not None else [main, *others]
+    asked = asked_field(recipe, only)
+    dividing = [field for field in (main, *others) if field is not asked]
     divisions = {field.name: each for field in dividing if (each := _division(recipe, field))}
     filters = (
         ((field.name, option.value),)
         for field in others
-        if field.meaning.kind == "field"
+        if field.meaning.kind == "field" and field is not asked
         if field.name not in divisions or divisions[field.name].kind == "unticked"
         for option in field.options
         if option.value
@@ -116,6 +119,22 @@ def scope_of(recipe: Recipe, only: str | None, topic_words: Iterable[str]) -> Sc
         orders=tuple(tuple(each.items()) for each in other_orders(recipe, {})),
         boxes=boxes if main.meaning.kind == "field" else {},
     )
+
+
+def asked_field(recipe: Recipe, only: str | None) -> RecipeField | None:
+    """The field that takes a harvest's queries: the main box, or the choice that `only` names."""
+    main = recipe.field_named(recipe.query_field)
+    if main.is_text_box or only is None:
+        return main if main.is_text_box else None
+    values = recipe.values_for(only) if only else {}
+    chosen = (
+        field
+        for field in (main, *recipe.fields)
+        for each in field.options
+        if values.get(field.name) == each.value
+        and fold(squash(only)) in (fold(each.label), fold(each.value))
+    )
+    return next(chosen, main)
 
 
 def values_of(recipe: Recipe, step: HarvestStep) -> dict[str, str]:
@@ -145,6 +164,8 @@ def _division(recipe: Recipe, field: RecipeField) -> Division | None:
         if option.value in sent
     )
     rest = tuple(option.value for option in field.options if option.value not in sent)
+    if hides_records(recipe, field):
+        return Division(name, rest)
     if is_main:
         return Division(name, rest, "open" if is_open else "narrows")
     if field.type == "checkbox" and not any(sent):

@@ -61,6 +61,14 @@ class Planner:
     def queries(self) -> int:
         return sum(len(explorer.runs) for explorer in self._explorers.values())
 
+    def widen(self, scope: Scope) -> None:
+        """Go on with a scope that has further divisions. No part is read twice."""
+        self._scope = scope
+        self._divisions = {division.name: division for division in scope.divisions}
+        self._visited, self._parts = [], self._parts_of((), scope.divisions)
+        self._part = next(self._parts)
+        self.step = self._next_step()
+
     def hold(self, records: Sequence[Record], query: str) -> list[Record]:
         """Take in records that are to prove nothing, and return those that are new."""
         return self._new(records, self._register.enter(records, query))

@@ -7,13 +7,22 @@ from dataclasses import asdict, replace
 
 from formhunter.common.errors import InputError
 from formhunter.crawl.jobs.store import Job
-from formhunter.harvest.model import Entry, HarvestQuery, HarvestStep, Scope, values_of
-from formhunter.harvest.planner import Planner
+from formhunter.harvest.model import (
+    Entry,
+    HarvestQuery,
+    HarvestStep,
+    Scope,
+    asked_field,
+    scope_of,
+    values_of,
+)
+from formhunter.harvest.planner import NO_WORDS, Planner
 from formhunter.net.failures import FetchError
 from formhunter.recipes import StaleRecipeError
 from formhunter.results.model import Record, ResultPage
 from formhunter.sources.client import FULL_EFFORT, GLANCE, SourceClient
 from formhunter.sources.completeness import DEAD_LINK, NOT_FINISHED, Completeness, partial
+from formhunter.sources.filter_prober import FilterProber
 from formhunter.sources.listing import Effort
 from formhunter.sources.redaction import Redactor
 from formhunter.sources.walk import Walk
@@ -57,6 +66,8 @@ class Harvester:
         self._walk: Walk | None = None
         self._is_resumed_walk = False
         self._stop: Completeness | None = None
+        self._plainly_found: list[Record] = []
+        """This run's records that a query without options has found."""
 
     @property
     def requests(self) -> int:
@@ -108,14 +119,40 @@ class Harvester:
         try:
             if self.is_spent:
                 raise FetchError("max_requests", "the requests allowed are spent")
-            async for record in self._follow_steps():
-                yield record
+            if self.planner.step or (self._job and self._job.get("is_unfinished", False)):
+                self._mark(is_unfinished=True)
+                async for record in self._follow_steps():
+                    yield record
+                if await self._widen():
+                    async for record in self._follow_steps():
+                        yield record
+                self._mark(is_unfinished=False)
         except (FetchError, StaleRecipeError) as error:
             self._stop = partial("outage" if self._is_down else error.reason, error.detail)
             if self._job and error.reason == "max_requests" and not self.is_spent:
                 self._job.set("spent", self._max_requests)
                 self._store([])
             raise
+
+    def _mark(self, *, is_unfinished: bool) -> None:
+        """Note in the job whether work is left, which its entries alone do not show."""
+        if self._job:
+            self._job.set("is_unfinished", is_unfinished)
+            self._store([])
+
+    async def _widen(self) -> bool:
+        """Whether a choice that was left at "any" has hidden records, and is now a division."""
+        scope, recipe, end = self._scope, self._client.recipe, self.planner.completeness()
+        if end.is_partial or end == NO_WORDS:
+            return False
+        asked, divided = asked_field(recipe, scope.only), {each.name for each in scope.divisions}
+        fields = [each for each in recipe.fields if each is not asked and each.name not in divided]
+        prober = FilterProber(self._client, self._patience)
+        if not await prober.find_hiding(fields, self._plainly_found):
+            return False
+        self._scope = replace(scope_of(self._client.recipe, scope.only, ()), hints=scope.hints)
+        self.planner.widen(self._scope)
+        return True
 
     @property
     def _is_down(self) -> bool:
@@ -132,6 +169,7 @@ class Harvester:
             if entry.records or is_proven:
                 self._believe()
             for record in self.planner.observe(entry):
+                self._plainly_found += [record] * (not step.query.choices)
                 yield record
             # Other queries would go on passing, with records that are misread.
             is_grave = entry.end and entry.end.reason == "layout_changed"

@@ -34,6 +34,9 @@ Effect = Literal[
     # What lifts a choice that narrows every query.
     "blank",
     "left_out",
+    # What an option does that reads as "any", or as a caption.
+    "open",
+    "hides",  # another option finds records that it does not
 ]
 LOSSLESS: frozenset[Effect] = frozenset(
     {"words", "contains", "option", "overlap", "beyond", "applied", "narrows"}
@@ -44,9 +47,9 @@ class Way(Part):
     """One use of a form's field."""
 
     field: str
-    use: Literal["own", "keyword", "added_keyword", "lift"] = "own"
-    """As the attribute's own field; as a keyword box, for a value alone or after other words; or
-    as a choice that is to restrict nothing."""
+    use: Literal["own", "keyword", "added_keyword", "lift", "open"] = "own"
+    """As the attribute's own field; as a keyword box, for a value alone or after other words; as
+    a choice that is to restrict nothing; or as one that seems to restrict nothing as it stands."""
     key: str | None = None
     """Where the source's records show the attribute, if they do."""
     bound: Bound | None = None

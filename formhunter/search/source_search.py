@@ -10,7 +10,7 @@ from formhunter.common.errors import InputError, LimitError
 from formhunter.net.failures import FetchError
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.recipes.freshness import typed_words
-from formhunter.results.model import ResultPage
+from formhunter.results.model import Record, ResultPage
 from formhunter.search.likeness import Roles
 from formhunter.search.merging import RankedRecord, match_of, ranked_record, terms_of
 from formhunter.search.model import Origin, Outcome, OutcomeStatus
@@ -51,6 +51,8 @@ class SourceSearch:
         self._terms = terms_of(translator.question)
         self._started = time.monotonic()
         self._seen: set[tuple[int, int]] = set()
+        self._records: list[Record] = []
+        """As the source shows them."""
         self._identity = RecordDeduplicator()
         self._page_size = 0
         self._remarks: dict[str, None] = {}
@@ -123,10 +125,22 @@ class SourceSearch:
                 end = partial("partly_searched", "it finds nothing unless it is given words too")
             if form.doubt and not (self.outcome.records or end.is_partial):
                 end = partial("partly_searched", form.doubt)
+        if not (end.is_partial or end is _STOPPED) and await self._find_hiding(prober, form):
+            return await self._ask(client, source, wants_more, effort)
         if form.caveat and not (end.is_partial or end is _STOPPED):
             return partial("partly_searched", form.caveat)
         self._remarks[form.caveat] = None
         return end
+
+    async def _find_hiding(self, prober: FilterProber, form: Translation) -> bool:
+        """Whether a choice that the queries left at "any" turns out to have narrowed them."""
+        queries = [values for attempt in form.attempts for values in attempt]
+        used = {name for values in (*queries, *form.shortcut) for name in values}
+        unused = [each for each in form.source.recipe.fields if each.name not in used]
+        self.is_testing = True
+        has_found = await prober.find_hiding(unused, self._records)
+        self.is_testing = False
+        return has_found
 
     async def _proven(
         self, client: SourceClient, source: SearchableSource, prober: FilterProber
@@ -192,7 +206,8 @@ class SourceSearch:
         async with AsyncExitStack() as stack:
             while unfinished:
                 walk = unfinished.pop(0)
-                if (walk in places or (places and is_limited)) and not wants_more(self):
+                is_further = walk in places or (places and is_limited)
+                if is_further and not (walk.is_only_checking or wants_more(self)):
                     ends = (w.completeness for w in walks if w is not walk and w not in unfinished)
                     return next((each for each in ends if each.is_partial), _STOPPED), titles
                 if walk not in places:
@@ -205,7 +220,11 @@ class SourceSearch:
                 titles.update(record.title for record in page.records)
                 self._take(page, place, form, " ".join(typed_words(client.recipe, walks[walk])))
                 total = None if None in totals.values() else sum(filter(None, totals.values()))
-                self.outcome = replace(self.outcome, total=total, has_more=bool(unfinished))
+                self.outcome = replace(
+                    self.outcome,
+                    total=None if form.overlaps else total,
+                    has_more=not all(each.is_only_checking for each in unfinished),
+                )
         return _worst(each.completeness for each in walks), titles
 
     def _take(self, page: ResultPage, start: int, form: Translation, typed: str) -> None:
@@ -219,6 +238,7 @@ class SourceSearch:
         for place, (record, key) in enumerate(zip(page.records, keys, strict=True), start):
             if key in self._seen:
                 continue
+            self._records.append(record)
             unchecked, failed = check(record, form.conditions)
             shown = replace(record, fields=schema.renamed(record.fields))
             origin = Origin(source.id, source.site, record.url)

@@ -10,7 +10,7 @@ from typing import Literal
 from formhunter.catalog.model import SearchableSource
 from formhunter.common.urls import origin_of
 from formhunter.common.word_lists import word_lists
-from formhunter.filling.controls import label_and_count, open_option, real_options, says
+from formhunter.filling.controls import amount, label_and_count, open_option, real_options, says
 from formhunter.filling.meanings import KEYWORD
 from formhunter.recipes import Recipe, RecipeField
 from formhunter.recipes.filters import LEFT_OUT, LOSSLESS, Effect, Filter, Way
@@ -22,10 +22,14 @@ from formhunter.search.schema import Attribute, Schema
 from formhunter.sources.filter_values import (
     TITLE_KEY,
     bound_setting,
+    hides_records,
+    is_distance,
     is_operator,
     moved,
-    nearest_options,
+    named_options,
+    near_option,
     terms,
+    usual_value,
 )
 from formhunter.topics import Topic
 
@@ -59,6 +63,8 @@ class Translation:
     shortcut: tuple[QueryValues, ...] = ()
     """For a listing, queries that find hits sooner, but may miss some."""
     shortcut_flaw: str = ""
+    overlaps: bool = False
+    """Its queries are known to share records, so their counts do not add up."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +102,7 @@ class _Draft:
         self._caveats: list[str] = []
         self._doubt = ""
         self._is_folded = False
+        self._overlaps = False
 
     def finish(self) -> Translation | None:
         conditions = [self._condition(*pair) for pair in self._question.fields.items()]
@@ -131,6 +138,7 @@ class _Draft:
             is_listing=is_listing,
             shortcut=shortcut,
             shortcut_flaw=flaw,
+            overlaps=self._overlaps,
         )
 
     @property
@@ -171,14 +179,25 @@ class _Draft:
             self._parts.append([{**way.picked, **found.operator, way.field: typed}])
             if found.effect == "narrows" or (found.effect == "applied" and len(terms(text)) > 1):
                 self._doubt = f"it may find a record's {condition.name} only as it words it"
-            return replace(condition, is_sent=True, is_searched=typed == text)
+            is_exact = typed == text and not self._reaches_around(found.operator)
+            return replace(condition, is_sent=True, is_searched=is_exact)
         if found.effect != "ignored":
             self._lossy[condition.name] = [{**way.picked, **found.operator, way.field: text}]
         return condition
 
+    def _reaches_around(self, settings: QueryValues) -> bool:
+        """Whether they set a distance, so that records of nearby places are found too."""
+        return any(
+            is_distance(field) and option.value == settings[field.name] and amount(option)
+            for field in map(self._recipe.field_named, settings)
+            for option in field.control.options
+        )
+
     def _send_option(self, condition: Condition, way: Way, text: str) -> Condition:
-        options = nearest_options(self._recipe.field_named(way.field), text)
-        if not options:
+        field = self._recipe.field_named(way.field)
+        if not (options := named_options(field, text)):
+            if near := near_option(field, text):
+                self._lossy[condition.name] = [{way.field: near.value}]
             return condition
         labels = tuple(label_and_count(each)[0] for each in options)
         part, effect = [{way.field: o.value} for o in options], self._filter(way, "option").effect
@@ -260,7 +279,11 @@ class _Draft:
             if binding.bound or field.name in self._taken:
                 continue
             if not field.is_text_box:
-                return [{field.name: each.value} for each in nearest_options(field, self._words)]
+                options = named_options(field, self._words)
+                if not options and (near := near_option(field, self._words)):
+                    self._caveats.append(f"it was searched for its choice “{near.label}” instead")
+                    options = [near]
+                return [{field.name: each.value} for each in options]
             if field.name == self._recipe.query_field:
                 return [{**picked, field.name: self._words}]
             found = self._filter(Way(field=field.name, key=key, picked=picked), "words")
@@ -281,6 +304,12 @@ class _Draft:
         """The queries for these parts, under every option of each choice that narrows them."""
         used = {name for part in parts for settings in part for name in settings}
         forced = {f.name: self._widened(f) for f in self._narrowing_choices() if f.name not in used}
+        for field in self._recipe.fields:
+            if field.name not in used and hides_records(self._recipe, field):
+                values = [usual_value(self._recipe, field)]
+                values += (each.value for each in real_options(field.control))
+                forced[field.name] = [{field.name: value} for value in values]
+                self._overlaps = True
         for parent, child in _dependent_choices(self._recipe, self._topic):
             if len(forced.get(child.name, ())) > 1:
                 forced.pop(parent.name, None)

@@ -27,6 +27,8 @@ _SAMPLES = 3
 _WITNESSES = 2
 """How many records must be found by a value. One may have it in another attribute too."""
 _OPERATORS = 6
+_OPEN_PAGES = 10
+"""How far a list is read to show that it lacks a record, if no title can be asked for."""
 _PAST_END = 2
 """By what factor a test's bound lies past the one end that an open span has."""
 _COMMON_LETTER = "e"
@@ -85,6 +87,25 @@ class FilterProber:
             await self._client.check_samples()  # an outage would have looked the same
         self._note(found)
 
+    async def find_hiding(self, fields: Iterable[RecipeField], seen: Sequence[Record]) -> bool:
+        """Test the choices that seem open, and say whether one turns out to leave records out.
+
+        `seen` are records that were found with all of these choices as they stand.
+        """
+        recipe, has_found = self._client.recipe, False
+        tested = [each.way for each in recipe.filters if each.is_current]
+        for field in fields:
+            way = Way(field=field.name, use="open")
+            if way in tested or values_of.hides_records(recipe, field):
+                continue
+            if values_of.seems_open(recipe, field):
+                effect = await self._test_open(field, _Found({}, tuple(seen)))
+                if effect == "unknown":
+                    await self._client.check_samples()  # an outage would have looked the same
+                self._note(Filter(way=way, effect=effect))
+                has_found |= effect == "hides"
+        return has_found
+
     async def answers_without_words(self, values: Values) -> bool:
         """Whether the source finds anything by this query's fields, with its main box blank."""
         recipe = self._client.recipe
@@ -130,7 +151,10 @@ class FilterProber:
         elif not field.is_text_box:
             effect = await self._test_choice(way, field, known)
         else:
-            return await self._test_box(way, field, known)
+            found = await self._test_box(way, field, known)
+            if found and way.use == "own" and found.effect in ("ignored", "loses", "narrows"):
+                return await self._test_companions(found, field, known)
+            return found
         return Filter(way=way, effect=effect) if effect else None
 
     async def _test_box(self, way: Way, box: RecipeField, known: _Found) -> Filter | None:
@@ -164,6 +188,18 @@ class FilterProber:
             if untried:
                 self._note(best.model_copy(update={"untried": len(untried)}))
         return best
+
+    async def _test_companions(self, alone: Filter, box: RecipeField, known: _Found) -> Filter:
+        """Test a box that does not work alone with a choice beside it, such as a distance."""
+        test = self._test_text if alone.way.key else self._test_unshown_text
+        for setting in values_of.companion_settings(self._client.recipe, box):
+            beside = await self._ask({**known.values, **setting})
+            if beside.total != known.total or not beside.has_all(known):
+                continue  # it is a filter of its own
+            effect = await test(alone.way, known, setting)
+            if effect and effect in LOSSLESS and effect != alone.effect:
+                return Filter(way=alone.way, effect=effect, operator=setting)
+        return alone
 
     def _title_way(self, way: Way) -> Way | None:
         """The same box with its picker set to the title, if it has such a picker."""
@@ -226,7 +262,7 @@ class FilterProber:
         labelled = [
             (record, options[0].value)
             for text, record in texts.items()
-            if len(options := values_of.nearest_options(field, text)) == 1
+            if len(options := values_of.named_options(field, text)) == 1
         ]
         for record, value in labelled[:_WITNESSES]:
             found = await self._ask({**known.values, field.name: value}, record)
@@ -331,10 +367,46 @@ class FilterProber:
                     return effect
         return "loses" if is_refused else "unknown"
 
-    async def _ask(self, values: Values, wanted: Record | None = None) -> _Found:
+    async def _test_open(self, field: RecipeField, seen: _Found) -> Effect:
+        """Whether real options find only records that the choice finds as it stands.
+
+        It may stand for any one of them, so two must show records.
+        """
+        usual = {field.name: values_of.usual_value(self._client.recipe, field)}
+        options, shown = real_options(field.control), 0
+        spread = dict.fromkeys([options[-1], *options[:: max(len(options) // _OPERATORS, 1)]])
+        for sample in self._samples:
+            for option in list(spread)[:_OPERATORS]:
+                found = await self._ask({**sample.values, field.name: option.value})
+                unseen = next((each for each in found.records[::-1] if not seen.has(each)), None)
+                is_listed = await self._lists(found, usual, unseen) if unseen else True
+                if is_listed is False:
+                    return "hides"
+                shown += bool(found.records and is_listed)
+                if shown >= min(_WITNESSES, len(options)):
+                    return "open"
+        return "unknown"
+
+    async def _lists(self, found: _Found, changes: Values, record: Record) -> bool | None:
+        """Whether a query still finds one of its records once changed. None if nothing shows it."""
+        recipe, values = self._client.recipe, {**found.values, **changes}
+        if recipe.field_named(recipe.query_field).is_text_box:
+            by_title = {recipe.query_field: record.title}
+            changed = await self._ask({**values, **by_title}, record)
+            if changed.has(record):
+                return True
+            before = await self._ask({**found.values, **by_title}, record)
+            if changed.is_all and before.has(record):
+                return False
+        changed = await self._ask(values, record, _OPEN_PAGES)
+        return changed.has(record) or (False if changed.is_all else None)
+
+    async def _ask(
+        self, values: Values, wanted: Record | None = None, pages: int = _PAGES
+    ) -> _Found:
         """A test query's first page, or its pages as far as the wanted record."""
         try:
-            return await self._read(values, _PAGES if wanted else 1, wanted)
+            return await self._read(values, pages if wanted else 1, wanted)
         except InputError:
             pass
         except FetchError as error:

@@ -6,7 +6,7 @@ from rapidfuzz import fuzz
 
 from formhunter.common.text import is_unspaced, name_words, words
 from formhunter.common.values import DATE, NUMBER
-from formhunter.filling.controls import amount, label_and_count, real_options, says
+from formhunter.filling.controls import amount, label_and_count, open_option, real_options, says
 from formhunter.forms.model import Option
 from formhunter.recipes import Recipe, RecipeField, Sample
 from formhunter.recipes.filters import Way
@@ -16,6 +16,7 @@ TITLE_KEY = "title"
 """The record key that stands for a record's own title."""
 
 _NEAR = 88
+_COMPANIONS = 2
 _SIGNS = frozenset({"=", "==", "<", ">"})
 
 
@@ -73,8 +74,8 @@ def moved(value: Value, by: int) -> Value:
         return value
 
 
-def nearest_options(field: RecipeField, wanted: str) -> list[Option]:
-    """The options that say `wanted` or have its words, else one with that code, else a near one."""
+def named_options(field: RecipeField, wanted: str) -> list[Option]:
+    """The options that say `wanted` or have its words, or else one with that code."""
     asked = words(wanted)
     labels = {o: words(label_and_count(o)[0]) for o in real_options(field.control)}
     if not (asked and labels):
@@ -85,10 +86,58 @@ def nearest_options(field: RecipeField, wanted: str) -> list[Option]:
         if "".join(label) == "".join(asked) or set(asked) <= set(label)
     ]
     coded = [o for o in labels if words(o.value) == asked and not o.value.isdecimal()]
-    likeness = {o: fuzz.ratio(" ".join(asked), " ".join(label)) for o, label in labels.items()}
-    best = max(likeness, key=likeness.__getitem__)
-    is_near = likeness[best] >= _NEAR and not any(map(str.isdecimal, asked))
-    return same or coded or ([best] if is_near else [])
+    return same or coded
+
+
+def near_option(field: RecipeField, wanted: str) -> Option | None:
+    """The option that is spelt nearly as `wanted`. It may well mean something else."""
+    asked = words(wanted)
+    likeness = {
+        each: fuzz.ratio(" ".join(asked), " ".join(words(label_and_count(each)[0])))
+        for each in real_options(field.control)
+    }
+    best = max(likeness, key=likeness.__getitem__, default=None)
+    is_near = best and likeness[best] >= _NEAR and not any(map(str.isdecimal, asked))
+    return best if is_near else None
+
+
+def usual_value(recipe: Recipe, field: RecipeField) -> str:
+    """What a query sends for a field that it does not set."""
+    return {**dict(recipe.request.entries), **recipe.base_values}.get(field.name, "")
+
+
+def seems_open(recipe: Recipe, field: RecipeField) -> bool:
+    """Whether a choice that could narrow a query stands at "any", a blank or a caption."""
+    if field.type == "checkbox" or field.meaning.kind not in ("field", "none"):
+        return False
+    if field.meaning.bound or not real_options(field.control) or is_operator(field, recipe):
+        return False
+    option = open_option(field.control)
+    return bool(option and option.value == usual_value(recipe, field)) and not is_distance(field)
+
+
+def hides_records(recipe: Recipe, field: RecipeField) -> bool:
+    """Whether a choice that seems open has been shown to leave records out."""
+    return any(each.way.field == field.name and each.effect == "hides" for each in recipe.filters)
+
+
+def is_distance(field: RecipeField) -> bool:
+    """Whether a choice says how far around a place to look."""
+    first = [each.label for each in field.options[:1]]
+    has_amounts = any(map(amount, real_options(field.control)))
+    return has_amounts and says("distance", field.name, field.label, *first)
+
+
+def companion_settings(recipe: Recipe, box: RecipeField) -> list[dict[str, str]]:
+    """The options of the unset choices beside a box, which it may need. The tightest are first."""
+    at, settings = recipe.fields.index(box), []
+    for field in (*recipe.fields[at + 1 : at + 2], *recipe.fields[max(at - 1, 0) : at]):
+        options = real_options(field.control)
+        is_unset = usual_value(recipe, field) not in {each.value for each in options}
+        if is_unset and (field.meaning.kind == "none" or is_distance(field)):
+            options.sort(key=lambda o: (not says("containing", o.label, o.value), amount(o) or 0))
+            settings += [{field.name: each.value} for each in options[:_COMPANIONS]]
+    return settings
 
 
 def bound_setting(field: RecipeField, way: Way, value: Value) -> tuple[str, Value] | None:

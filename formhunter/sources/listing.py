@@ -75,7 +75,7 @@ class Listing:
         """Begin with a first page that has been fetched."""
         self.page = first.page
         if first.page.records:
-            self._pager = Pager(self._fetcher.recipe, first.answer.page, first.as_read)
+            self._pager = Pager(self._fetcher.recipe, first.answer.page, first.as_read, self._words)
             self._take(first, self._numbers_of(first), None, None)
 
     async def turn(self, effort: Effort) -> bool:

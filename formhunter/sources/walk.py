@@ -56,7 +56,14 @@ class Walk:
         self._found: Counter[int] = Counter()
         """What has been seen since the list last changed."""
         self._verdict = ends.NOT_FINISHED
+        self._has_read_list = False
         self._pages = self._walk()
+
+    @property
+    def is_only_checking(self) -> bool:
+        """Whether the list has ended with nothing known to be missing, but a limit is suspected."""
+        is_sound = not self._verdict.is_partial and self._verdict not in _MOST_PASSES
+        return self._has_read_list and is_sound
 
     def __aiter__(self) -> "Walk":
         return self
@@ -74,6 +81,7 @@ class Walk:
 
     async def _walk(self) -> AsyncGenerator[ResultPage]:
         async for page in self._pass():
+            self._has_read_list = not page.has_next
             is_last = not (page.has_next or self._can_recover())
             if is_last:
                 self.completeness = self._verdict

@@ -68,7 +68,7 @@ def translated(fields, words, wanted):
         (PICKED, "", {"author": "Lee"}, [[{"q": "Lee", "in": "author"}]]),
         (PICKED, "sea", {}, [[{"q": "sea", "in": "any"}]]),
         ([BOX, SUBJECT], "", {"subject": "poetry"}, [[{"su": "poetry (12)"}]]),
-        ([BOX, SUBJECT], "", {"subject": "Sciense-Fiction"}, [[{"su": "science fiction"}]]),
+        ([BOX, SUBJECT], "", {"subject": "Science-Fiction"}, [[{"su": "science fiction"}]]),
         ([BOX, SUBJECT], "", {"subject": "Cookery"}, []),
         ([BOX, FORCED], "x", {}, [[{"q": "x", "su": "drama"}, {"q": "x", "su": "poetry"}]]),
         ([BOX, OPERATOR], "x", {}, [[{"q": "x"}]]),
@@ -82,6 +82,12 @@ def translated(fields, words, wanted):
 def test_what_is_sent(fields, words, wanted, attempts):
     found = translated(fields, words, wanted)
     assert (found and [list(each) for each in found.attempts]) == attempts
+
+
+def test_an_option_that_is_spelt_alike_is_only_a_shortcut():
+    found = translated([BOX, SUBJECT], "", {"subject": "Sciense-Fiction"})
+    assert found.shortcut == ({"su": "science fiction"},)
+    assert not found.conditions[0].is_searched
 
 
 def test_an_isbn_is_tried_in_its_other_forms():

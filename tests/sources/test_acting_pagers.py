@@ -8,6 +8,7 @@ from tests.sites import site
 from tests.sources.test_paging import LAST, TITLES, form_recipe, page, sent, walk
 
 NEXT = "<button>Next</button>"
+PAIR = "<button disabled>Previous</button>" + NEXT
 STATE = '<input type="hidden" name="__VIEWSTATE" value="abc">'
 MARKS = "".join(f"<option>{number}</option>" for number in range(1, 6))
 
@@ -29,7 +30,31 @@ def marks(name):
     return f"<button disabled>1</button> {' '.join(later)}"
 
 
+def elsewhere(extra="", action="/turn", buttons=PAIR, **values):
+    return form(hidden(**(values or {"w": "e", "now": 1})) + extra + buttons, action)
+
+
 BESIDE_ROWS = [
+    elsewhere(action="/alerts/create"),
+    elsewhere(action="/subscribe"),
+    elsewhere(action="/checkout"),
+    elsewhere(action="/avisos/paso2"),
+    elsewhere(action="//other.invalid/turn"),
+    elsewhere(w="e", paso=1),
+    elsewhere(w="e", now=4),
+    elsewhere(w="other", now=1),
+    elsewhere(w="e"),
+    elsewhere(w="e", now=1, freq="weekly"),
+    elsewhere(w="e", now=1, copies=1),
+    elsewhere('<input type="email" name="m">'),
+    elsewhere("Get these by post"),
+    elsewhere(buttons=NEXT),
+    elsewhere(buttons=PAIR + "<button>Save</button>"),
+    elsewhere(buttons='<button disabled>Back</button><button name="do" value="keep">Next</button>'),
+    elsewhere(buttons=marks("stars")),
+    "<h2>Merkliste</h2>" + elsewhere(),
+    form(f"""{STATE}<a href="javascript:__doPostBack('c$lbReserve','')">Next</a>"""),
+    form(f"""{STATE}<a href="javascript:__doPostBack('c$lbNextDelivery','')">Next</a>"""),
     form(f'{hidden(page="/find")}<label>Rate this page <select name="s">{MARKS}</select></label>'),
     form(f'<select name="page_rating">{MARKS}</select>'),
     form(f'Bewerten Sie diese Seite <select name="seite">{MARKS}</select>{hidden(k=1)}'),
@@ -125,3 +150,33 @@ async def test_a_plain_pager_that_is_refused_does_not_end_the_list(serve):
     server = serve(site({"/find": page(1, form("<button>Next page</button>", "/other"))}))
     assert isinstance(await walk(form_recipe(server.url)), StaleRecipeError)
     assert {request.method for request in server.requests} == {"GET"}
+
+
+@pytest.mark.parametrize(
+    "buttons",
+    [
+        '<button name="b">Précédent</button> <button name="f">Suivant</button>',
+        '<input type="submit" value="Zurück"><input type="submit" name="vor" value="Weiter">',
+        '<button disabled>{n}</button> <button name="page" value="{m}">{m}</button>',
+    ],
+)
+@ensureDeferred
+async def test_a_pager_may_carry_the_search_to_another_path(serve, buttons):
+    def answer(request):
+        n = int(request.form.get("now", 0)) + 1
+        return page(n, elsewhere(buttons=buttons.format(n=n, m=n + 1), w="e", now=n))
+
+    server = serve(site({"/find": answer, "/turn": answer}))
+    assert (await walk(form_recipe(server.url)))[0] == TITLES
+    assert str(LAST) not in {request.form.get("now") for request in server.requests}
+
+
+@pytest.mark.parametrize("target", ["p$lbtnNext", "LinkButton2", "nav$hlNextBottom", "r$ctl03"])
+@ensureDeferred
+async def test_a_postback_in_a_form_of_its_own_is_followed(serve, target):
+    def answer(request):
+        n = int(request.form.get("__VIEWSTATE", 0)) + 1
+        link = f"""<a>Previous</a> <a href="javascript:__doPostBack('{target}','')">Next</a>"""
+        return page(n, form(hidden(__VIEWSTATE=n, __EVENTTARGET="") + link) * (n < LAST))
+
+    assert (await walk(form_recipe(serve(site({"/find": answer})).url)))[0] == TITLES

@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from urllib.parse import unquote, urlsplit
 
 from formhunter.common.text import name_words, words
 from formhunter.common.word_lists import phrases, word_lists
@@ -27,6 +28,10 @@ _CODE = (
 )
 _NO_NAME_ALONE = frozenset({"id", "item", "items", "key", "number", "count", "total", "title"})
 _STAGES = frozenset({"wizard", "step", "stage", "finish", "survey", "question", "checkout"})
+_STEP_WORDS = "adim etap etapa etape fase faze krok paso passo phase schritt shag stap steg trin"
+_STEPS = _STAGES.union(_STEP_WORDS.split())
+_WIDGET = re.compile(r"(?<![A-Za-z])(?:[b-df-hj-np-tv-z]{2,6}|ib|ibtn|imgbtn)(?![a-z])")
+"""The kind of a control as code abbreviates it: the "lb" of "lbNext"."""
 _DISPLAY = frozenset({"display:sort", "display:page"})
 _BETWEEN_NUMBERS = re.compile(r"(?<=\d)\s*[^\W\d]{1,5}\s*(?=\d)|[第共]")
 
@@ -42,7 +47,10 @@ class PagerEvidence:
     attributes: Mapping[str, str]
     """Of the control that sends it."""
     is_about_results: bool
-    """It goes where the search went. For a script's GET, naming a page of results will do."""
+    """It goes where the search went, or carries the search and its place to another address.
+
+    For a script's GET, naming a page of results will do.
+    """
     form: Form | None = None
     query_fields: Collection[str] = ()
     caption: str = ""
@@ -95,6 +103,23 @@ def is_pager_name(name: str) -> bool:
     return not is_record and all(
         len(word) == 1 or word in code or _is_pager_word(word) for word in said
     )
+
+
+def names_step(text: str) -> bool:
+    """Whether a name or a path speaks of a step in a procedure."""
+    return not _STEPS.isdisjoint(name_words(text[:200]))
+
+
+def may_list(url: str) -> bool:
+    """Whether an address that the search has not used is free of any word for an action."""
+    path = " ".join(name_words(unquote(urlsplit(url).path)[:200]))
+    return not (names_step(path) or tags_of(path) & {"subjects", "commands"})
+
+
+def _is_pager_target(target: str) -> bool:
+    """Whether a postback names its control by nothing but its kind, its place and paging."""
+    own = _WIDGET.sub(" ", re.split(r"[$:]", target)[-1][:100])
+    return is_pager_name(re.sub(r"(?i)hyperlink|link|image|button|bottom|top", " ", own))
 
 
 def _is_pager_word(word: str) -> bool:
@@ -225,7 +250,7 @@ def _other_values(pager: PagerEvidence) -> Iterator[Cause]:
         is_misnumbered = name.lower() in numbered and value.lower() != "next"
         is_staged = not _STAGES.isdisjoint(name_words(value[:200]))
         is_order = name.lower() in ("action", "cmd") and not is_pager_name(value)
-        is_postback = name.startswith("__EVENT") and (pager.is_numbered or is_pager_name(value))
+        is_postback = name.startswith("__EVENT") and (pager.is_numbered or _is_pager_target(value))
         if not is_postback and (is_misnumbered or is_staged or is_order or not is_pager_name(name)):
             yield Cause(f'it sends "{name[:60]}"')
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice, takewhile
 from urllib.parse import parse_qsl, urlsplit
 
@@ -22,9 +22,17 @@ from formhunter.prequery.gate.pagers import (
     check_pager,
     foreign_word,
     is_pager_name,
+    may_list,
 )
 from formhunter.recipes.paging.parameters import asks_next, counts_of
-from formhunter.recipes.paging.placement import asks_page, explained, is_short, text_to_rows
+from formhunter.recipes.paging.placement import (
+    asks_page,
+    carried_search,
+    explained,
+    is_short,
+    promises_more,
+    text_to_rows,
+)
 from formhunter.recipes.paging.steps import LOST, Position, Step
 from formhunter.recipes.requests import path_of
 from formhunter.results.records.paging import is_named_next, leads_elsewhere, names_pages, says_more
@@ -56,13 +64,33 @@ class _Press:
     element: HtmlElement | None = None
     """The link whose script sends it."""
 
+    @property
+    def is_command(self) -> bool:
+        """Whether it is a grid's own command for a page."""
+        return bool(_PAGE_ARGUMENT.match(self.values.get("__EVENTARGUMENT", "")))
+
+
+@dataclass(frozen=True, slots=True)
+class _Asked:
+    """The query whose pages are turned."""
+
+    url: str
+    """Where it was sent."""
+    fields: frozenset[str]
+    """Those that it may set."""
+    words: str
+
 
 def form_step(
-    at: Position, search_url: str, query_fields: frozenset[str], size: int | None = None
+    at: Position,
+    search_url: str,
+    query_fields: frozenset[str],
+    size: int | None = None,
+    query: str = "",
 ) -> Step | None:
     """The submission that the page offers for its very next page, if the gate lets it pass.
 
-    `search_url` is where the query was sent, and `query_fields` are the fields that it may set.
+    `search_url` is where the words `query` were sent, and `query_fields` are the search's fields.
     `size` is that of a full page, if known. It is `LOST` if a plain pager has to be refused.
     """
     page = at.answer.page
@@ -77,9 +105,9 @@ def form_step(
     presses = [press for press in presses if uses[press.caption] <= _MOST_ALIKE]
     ranked = [(rank, press) for press in presses if (rank := _rank(press, presses, at))]
     ranked += [(4, press) for press in _selects(forms, at.pages)]
-    refused = None
+    asked, refused = _Asked(search_url, query_fields, query), None
     for _, press in sorted(ranked, key=lambda pair: -pair[0]):
-        step = _step(press, forms, at, search_url, query_fields, size)
+        step = _step(press, forms, at, asked, size)
         if step and step != LOST:
             return step
         refused = refused or step
@@ -219,12 +247,7 @@ def _selects(forms: list[Form], pages: int) -> Iterator[_Press]:
 
 
 def _step(
-    press: _Press,
-    forms: list[Form],
-    at: Position,
-    search_url: str,
-    query_fields: frozenset[str],
-    size: int | None,
+    press: _Press, forms: list[Form], at: Position, asked: _Asked, size: int | None
 ) -> Step | None:
     form, button, page = press.form, press.button, at.answer.page
     method, action = target_of(form, button)
@@ -232,37 +255,55 @@ def _step(
         return None
     kept = [pair for pair in entries(form, {}, button) if pair[0] not in press.values]
     pairs = [*kept, *press.values.items()]
-    is_search = path_of(action) == path_of(search_url)
+    is_search = path_of(action) == path_of(asked.url)
     if is_search and pairs and all(counts_of(name) for name, _ in pairs):
         return None  # it lacks the query, so the number is added to the query's own request
     if (holder := _element_of(form, forms, page)) is None or not at.result_page.rows:
         return None
     in_address = parse_qsl(urlsplit(action).query) if method == "POST" else []
-    fixed = parse_qsl(urlsplit(search_url).query)
+    fixed = parse_qsl(urlsplit(asked.url).query)
     sent = [*(pair for pair in in_address if pair not in fixed), *pairs]
-    own = tuple(pair for pair in sent if pair[0] not in query_fields)
-    is_command = bool(_PAGE_ARGUMENT.match(press.values.get("__EVENTARGUMENT", "")))
+    own = tuple(pair for pair in sent if pair[0] not in asked.fields)
     texts = (text_to_rows(each, at) for each in _elements_of(press, holder))
+    holds_rows = holder in at.result_page.rows[0][0].iterancestors()
+    is_here = is_search or path_of(action) == path_of(page.url)
     pager = PagerEvidence(
         method,
         action,
         own,
         press.attributes,
-        is_about_results=is_search or path_of(action) == path_of(page.url),
+        is_about_results=is_here,
         form=form,
-        query_fields=query_fields,
+        query_fields=asked.fields,
         caption="" if says_more(press.caption) else press.caption,
         beside=min((text for text in texts if text is not None), key=len, default=None),
         explained=explained(own, at),
-        holds_rows=holder in at.result_page.rows[0][0].iterancestors(),
-        is_numbered=is_command or (len(own) < len(sent) and asks_page(own, at)),
+        holds_rows=holds_rows,
+        is_numbered=press.is_command or (is_here and len(own) < len(sent) and asks_page(own, at)),
         is_after_end=is_short(at, size),
     )
-    if not check_pager(pager):
-        return Step.sending(encode(method, action, enctype_of(form, button), form.encoding, pairs))
+    if check_pager(pager):
+        if not (button and _carries_search(pager, at, asked.words)):
+            return _refusal(press, pager, at)
+        if not promises_more(at, size):
+            return None if at.result_page.total else LOST
+    return Step.sending(encode(method, action, enctype_of(form, button), form.encoding, pairs))
+
+
+def _carries_search(pager: PagerEvidence, at: Position, query: str) -> bool:
+    """Whether a form passes the gate once the query and page that it hides speak for it."""
+    if not pager.form or pager.holds_rows or not may_list(pager.url):
+        return False
+    carried = carried_search(pager.form, at, query)
+    vouched = replace(pager, is_about_results=True, explained=carried.union(pager.explained))
+    return bool(carried) and not check_pager(vouched)
+
+
+def _refusal(press: _Press, pager: PagerEvidence, at: Position) -> Step | None:
+    """`LOST` if a refused control is plainly the only way to the next page."""
     # A count shows by itself what is missing, and a page's number may work in the query's request.
-    is_only_way = at.result_page.total is None and not asks_page(own, at)
-    is_plain = is_command or (says_more(press.caption) and names_pages(press.caption))
+    is_only_way = at.result_page.total is None and not asks_page(pager.pairs, at)
+    is_plain = press.is_command or (says_more(press.caption) and names_pages(press.caption))
     return LOST if is_plain and is_only_way and not check_effect(pager) else None
 
 

@@ -37,7 +37,8 @@ _SHOWN_WAYS = ("link", "script", "form")
 class Pager:
     """Finds the steps through the result pages of one query. It does not judge where they end."""
 
-    def __init__(self, recipe: Recipe, page: Page, first: ResultPage) -> None:
+    def __init__(self, recipe: Recipe, page: Page, first: ResultPage, words: str = "") -> None:
+        self._words = words
         self._request = recipe.request
         self._fields = frozenset(field.name for field in recipe.fields)
         self._size = len(first.records)
@@ -192,7 +193,7 @@ class Pager:
     def _by_form(self, at: Position) -> Step | None:
         if not self._may_go_on(at):
             return None
-        return form_step(at, self._request.action, self._fields, self._stored.size)
+        return form_step(at, self._request.action, self._fields, self._stored.size, self._words)
 
     def _by_parameter(self, at: Position) -> Step | None:
         paging, page = self._paging, at.answer.page

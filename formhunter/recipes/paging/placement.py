@@ -8,13 +8,20 @@ from urllib.parse import parse_qsl, urlsplit
 from lxml import etree
 from lxml.html import HtmlElement
 
+from formhunter.common.text import fold, squash
+from formhunter.forms import Form
+from formhunter.prequery.gate.pagers import foreign_word, is_pager_name, names_step
 from formhunter.recipes.paging.parameters import asks_next, counts_of, is_cursor_name
 from formhunter.recipes.paging.steps import Position
+from formhunter.results.records.paging import leads_elsewhere, says_next
 
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "legend"})
 _APART = frozenset({"aside", "dialog"})
 _UNREAD = frozenset({"a", "button", "select", "script", "style", "th", "thead", "textarea"})
 _MOST_TEXT = 400
+_LEAST_FULL_PAGE = 10
+"""Where no page's size is known yet."""
+_BACK = frozenset("<\u2039«←")
 
 
 def text_to_rows(control: HtmlElement, at: Position) -> str | None:
@@ -69,6 +76,40 @@ def is_short(at: Position, size: int | None) -> bool:
     if at.pages > 1:
         size = (at.records - shown) // (at.pages - 1)
     return shown < max(size or 0, 2) and at.records >= (at.result_page.total or 0)
+
+
+def promises_more(at: Position, size: int | None) -> bool:
+    """Whether the count, or else a full page, shows that the list goes on."""
+    if at.result_page.total:
+        return at.records < at.result_page.total
+    return not is_short(at, size or _LEAST_FULL_PAGE)
+
+
+def carried_search(form: Form, at: Position, query: str) -> frozenset[tuple[str, str]]:
+    """The pairs by which a form is a pager whatever its names: query, page and way onward.
+
+    There are none unless it hides the query's words and this page's number, and shows nothing
+    but a previous and a next button, or the numbers of pages.
+    """
+    hidden = [(each.name, each.value) for each in form.controls if each.type == "hidden"]
+    buttons = [each for each in form.controls if each.type != "hidden"]
+    if not query.strip() or any(not b.is_submit or foreign_word(b.label) for b in buttons):
+        return frozenset()
+    asked = [pair for pair in hidden if fold(squash(pair[1])) == fold(squash(query))]
+    others = [pair for pair in hidden if pair not in asked and not names_step(pair[0])]
+    place = [*explained((pair for pair in others if counts_of(pair[0])), at)]
+    place = place or [pair for pair in others if pair[1] == str(at.pages)]
+    onward = [each for each in buttons if says_next(each.label)]
+    has_back = any(leads_elsewhere(b.label) or b.label in _BACK for b in buttons)
+    numbers = [each for each in buttons if each.label.isdecimal() and each.name]
+    are_pages = bool(numbers) and all(
+        counts_of(each.name) or is_pager_name(each.name) for each in numbers
+    )
+    is_placed = bool(place) or (are_pages and all(counts_of(each.name) for each in numbers))
+    if not (asked and is_placed and (are_pages or (onward and has_back and not numbers))):
+        return frozenset()
+    pressed = [(each.name, each.value) for each in onward if each.value == each.label]
+    return frozenset([asked[0], *place[:1], *pressed])
 
 
 def asks_page(pairs: Iterable[tuple[str, str]], at: Position) -> bool:
