@@ -318,9 +318,14 @@ class Recipe(Part):
         field = self.field_named(self.query_field)
         if field.is_text_box:
             return {**self.base_values, field.name: words}
+        asked = fold(squash(words))
         for option in field.options:
-            if fold(squash(words)) in (fold(option.label), fold(option.value)):
+            if asked in (fold(option.label), fold(option.value)):
                 return {**self.base_values, field.name: option.value}
+        for other in (each for each in self.fields if each.meaning.kind in ("field", "none")):
+            for option in other.options:
+                if asked == fold(option.label):
+                    return {**self.base_values, other.name: option.value}
         raise InputError(f"the source takes no words, and has no choice named {words!r}")
 
     @model_validator(mode="after")

@@ -74,6 +74,20 @@ async def test_a_form_of_selects_gives_all_its_records(serve):
     assert len(lines) == len(app.site.records)
 
 
+@pytest.mark.parametrize("key", ["subject", "author"])
+@ensureDeferred
+async def test_a_query_may_name_an_option_of_any_select(serve, key):
+    selects = tuple(
+        Field(each[:2], each.title(), (each,), "equal", values_of(books()[:60], each), "All")
+        for each in ("subject", "author")
+    )
+    app = Changeable(replace(library.design(), fields=selects, advanced_fields=()))
+    label = app.site.records[0][key]
+    lines, stats = await harvest(await source_on(serve(app)), query=label)
+    wanted = [record["title"] for record in app.site.records if record[key] == label]
+    assert ([line["title"] for line in lines], stats["complete"]) == (wanted, True)
+
+
 @ensureDeferred
 async def test_a_query_and_a_budget_are_kept_to(serve):
     app = Changeable()
