@@ -136,7 +136,8 @@ class FormTransport:
         if step.first_page:
             return await _tried_blindly(self, self._recipe, step, left, values)
         if step.url is None:
-            return await self._submit(values, step.values)
+            paging = {str(step.at[-1]): step.values[PAGE]} if step.at else step.values
+            return await self._submit(values, paging)
         if self._last_values != values and not self._carries_query(step, left, values):
             await self.ask(values)  # another query has taken its place in the cookie
         session, site = self._session, site_of(step.url)

@@ -15,8 +15,7 @@ from tests.simulator.summary import healthy_trials, story, unproven
 SOURCES = 300
 BATCH = 30
 MOST_UNLEARNED = 0.1
-MOST_UNPROVEN = 0.15
-"""A short list with no count may be all or may be cut, and not every source can show which."""
+MOST_UNPROVEN = 0.05
 
 
 def run(cases):
@@ -39,7 +38,18 @@ async def test_healthy_sources_are_proven():
     for driver in DRIVERS:
         trials = healthy_trials(reports, driver)
         assert len(trials) > BATCH / 2
-        assert len(unproven(reports, driver)) <= MOST_UNPROVEN * len(trials), driver
+        assert [seed for seed, trial in trials if trial.state == "partial"] == []
+        # With no count, a list that ends on a full page may be all or may be cut.
+        counted = [seed for seed in unproven(reports, driver) if draw(seed).count != "none"]
+        assert len(counted) <= MOST_UNPROVEN * len(trials), driver
+
+
+@pytest.mark.parametrize("count", ["exact", "none"])
+@ensureDeferred
+async def test_a_cursor_in_the_json_answer_of_a_plain_form_is_followed(count):
+    (report,) = await run([case_of(345, replace(draw(345), count=count))])
+    assert {trial.state for trial in report.trials if trial.driver != "search"} == {"complete"}
+    assert not report.false_claims
 
 
 @ensureDeferred

@@ -32,7 +32,7 @@ class Paging(Part):
     more: Place | None = None
     """Where a JSON answer gives the next page's cursor, and says whether there is one."""
     cursor_at: Place | None = None
-    """The cursor's place in an endpoint's request that has no slot for it."""
+    """The cursor's place in a request that has no slot for it."""
     size: Count | None = None
     """The records of a page that had a next one."""
     depth: Count = 0

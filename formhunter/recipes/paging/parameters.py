@@ -38,9 +38,6 @@ def asks_next(pairs: Iterable[tuple[str, str]], at: Position) -> bool:
 
 def shown_paging(request: Request, page: Page, size: int) -> Paging:
     """The parameter or cursor that a first page of `size` records and its request show."""
-    if not isinstance(request, EndpointRequest):
-        parameter = named_parameter([*controls_of(page), *request.entries], size)
-        return Paging(by="parameter" if parameter else None, parameter=parameter)
     sent, stated = _keys_of(request), stated_values(page)
     more = more_flag(stated)
     if cursor := _cursor_in(stated):
@@ -49,9 +46,11 @@ def shown_paging(request: Request, page: Page, size: int) -> Paging:
         if at or not any(map(counts_of, sent.values())):
             at = at or _beside(request, name if is_cursor_name(name) else "cursor")
             return Paging(by="cursor", cursor=cursor, cursor_at=at, more=more)
-    if parameter := _sent_parameter(request, sent, size) or _stated_parameter(request, page, size):
-        return Paging(by="parameter", parameter=parameter, more=more)
-    return Paging(more=more)
+    if isinstance(request, EndpointRequest):
+        parameter = _sent_parameter(request, sent, size) or _stated_parameter(request, page, size)
+    else:
+        parameter = named_parameter([*controls_of(page), *request.entries], size)
+    return Paging(by="parameter" if parameter else None, parameter=parameter, more=more)
 
 
 def usual_parameter(request: Request) -> PageParameter:
@@ -129,8 +128,10 @@ def controls_of(page: Page) -> Iterator[tuple[str, str]]:
             yield name, control.get("value", "")
 
 
-def _keys_of(request: EndpointRequest) -> dict[Place, str]:
+def _keys_of(request: Request) -> dict[Place, str]:
     """The request's places and what each is called, with GraphQL variables that it left unset."""
+    if not isinstance(request, EndpointRequest):
+        return {("query", name): name for name, _ in request.entries}
     values = request.call.values()
     keys = {place: str(place[-1]) for place in values if place[0] != "path"}
     for place, value in values.items():
@@ -175,8 +176,10 @@ def _stated_parameter(request: EndpointRequest, page: Page, size: int) -> PagePa
     return None
 
 
-def _beside(request: EndpointRequest, name: str) -> Place:
+def _beside(request: Request, name: str) -> Place:
     """The place for a new key: beside the query's own."""
+    if not isinstance(request, EndpointRequest):
+        return ("query", name)
     places = (slot.at for slots in request.slots.values() for slot in slots)
     holders = (at[:-1] for at in places if at[0] != "path" and isinstance(at[-1], str))
     return (*next(holders, ("query",)), name)
