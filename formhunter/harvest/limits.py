@@ -19,6 +19,8 @@ _SMALL_HARVEST = 18
 _SPARE_PAGES = 16
 _LETTERS_TRIED = 3
 _STOP_WORDS_TRIED = 3
+_UNHELPFUL_TRIED = 2
+_LONG_WORD = 6
 
 
 def may_be_limit(listing: QueryProgress, page_size: int) -> bool:
@@ -44,7 +46,6 @@ class LimitChecks:
         self._matches_fragments = any(
             2 * (run.count or 0) > len(terms.showing(run.query.words)) > 0 for run in letters
         )
-        self._asks_letters = self._matches_fragments and len(letters) <= _LETTERS_TRIED
         misses = sum(not run.hits and len(run.query.words) <= SHORT_WORD for run in runs)
         self._finds_short_words = misses <= _STOP_WORDS_TRIED
         self._covered: set[int] = set()
@@ -57,8 +58,14 @@ class LimitChecks:
             if len(cleared) > 1:
                 self._covered_twice |= self._covered & cleared
                 self._covered |= cleared
-            if len(run.query.words) > 1 and run.hits and (run.count or 0) < self._count:
+            is_telling = len(run.query.words) > 1 or self._matches_fragments
+            if is_telling and run.hits and (run.count or 0) < self._count:
                 self._do_counts_tell &= bool(cleared)
+        unhelpful = sum(bool(run.hits) and not self._cleared_by(run) for run in runs)
+        self._do_counts_tell &= unhelpful <= _UNHELPFUL_TRIED
+        self._asks_letters = (
+            self._matches_fragments and self._do_counts_tell and len(letters) <= _LETTERS_TRIED
+        )
 
     @property
     def are_passed(self) -> bool:
@@ -82,9 +89,12 @@ class LimitChecks:
         if self._asks_letters and (letter := terms.widest_letter(covered, most)):
             return letter
         shortest = 1 if self._finds_short_words else SHORT_WORD + 1
-        # A word that must be read to its end is best a narrow one.
-        narrow = most if self._do_counts_tell else min(most, 2 * terms.page_size)
-        return terms.widest(covered, narrow, shortest) or terms.widest(covered, most, shortest)
+        if self._do_counts_tell:
+            return terms.widest(covered, most, shortest)
+        # A word that must be read to its end is best a narrow one, and part of no other.
+        narrow = terms.widest(covered, min(most, terms.page_size), _LONG_WORD)
+        narrow = narrow or terms.widest(covered, min(most, 2 * terms.page_size), shortest)
+        return narrow or terms.widest(covered, most, shortest)
 
     def counted_by(self, run: QueryProgress) -> frozenset[int]:
         """The held records that show the query's word, if it counts just so many."""

@@ -10,7 +10,7 @@ from formhunter.recipes import Recipe, RecipeField, Sample
 from formhunter.recipes.filters import LEFT_OUT
 from formhunter.results.model import Record, TotalKind
 from formhunter.sources.completeness import Completeness
-from formhunter.sources.filter_values import hides_records
+from formhunter.sources.filter_values import hides_records, is_operator
 from formhunter.sources.narrowing import other_orders
 
 Choices = tuple[tuple[str, str], ...]
@@ -154,6 +154,8 @@ def _division(recipe: Recipe, field: RecipeField) -> Division | None:
     name, kind = field.name, field.meaning.kind
     is_main = name == recipe.query_field
     if field.is_text_box or not (is_main or kind in ("field", "none")):
+        return None
+    if not is_main and is_operator(field, recipe):
         return None
     sent = [value for key, value in recipe.request.entries if key == name]
     if name in recipe.base_values:

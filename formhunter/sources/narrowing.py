@@ -51,9 +51,10 @@ def common_words(records: Iterable[Record], values: Values) -> list[str]:
     return [w for w, count in counts.most_common() if 2 * count <= len(shown) and w not in asked]
 
 
-def broad_queries(recipe: Recipe, values: Values) -> list[Values]:
-    """Other queries that may list many records, the likeliest first."""
-    samples = sorted(recipe.samples, key=lambda s: (s.has_next, s.total or len(s.titles)))
+def broad_queries(recipe: Recipe, values: Values, count: int | None) -> list[Values]:
+    """Other queries that may list as many records as one that counts `count`, likeliest first."""
+    rivals = (each for each in recipe.samples if 2 * (each.total or count or 0) >= (count or 0))
+    samples = sorted(rivals, key=lambda s: (s.has_next, s.total or len(s.titles)))
     queries: list[Values] = [{**recipe.base_values, **each.values} for each in samples[::-1][:2]]
     if recipe.field_named(recipe.query_field).is_text_box:
         openers = word_lists("harvest")["openers"]

@@ -204,7 +204,7 @@ class Walk:
     async def _compare_depth(self) -> Completeness:
         """The verdict on a list that may have been cut short, from how far other lists go."""
         tally, recipe, is_shared = self._tally, self._fetcher.recipe, False
-        for values in narrowing.broad_queries(recipe, self._values):
+        for values in narrowing.broad_queries(recipe, self._values, tally.count):
             reach = None
             with self._unless_refused():
                 reach = await self._reach_of(Listing(self._fetcher, values, self._identity))
