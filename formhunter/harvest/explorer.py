@@ -17,6 +17,8 @@ from formhunter.harvest.terms import FIELD, SHORT_WORD, TITLE, Terms
 from formhunter.results.model import Record
 from formhunter.sources.completeness import (
     COUNT_REACHED,
+    LAST_PAGE,
+    MAY_BE_CAPPED,
     NO_HITS,
     NOT_FINISHED,
     Completeness,
@@ -139,6 +141,8 @@ class Explorer:
             return last.end
         listing = self._whole_listing()
         if listing and listing.end and listing.family == _BLANKET and self._is_checked(listing):
+            if listing.end == MAY_BE_CAPPED:
+                return LAST_PAGE
             return COUNT_REACHED if listing.is_cut_short else listing.end
         return self._loss() or UNPROVEN
 

@@ -1,4 +1,4 @@
-"""Checks of a listing whose count may only say where the source cuts every list.
+"""Checks of a listing whose length may only say where the source cuts every list.
 
 A record beyond such a limit shows in any shorter list that it belongs to. So the share of the
 held records that the checks cover is the chance that they would show one that is missing.
@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from formhunter.common.text import is_unspaced
 from formhunter.harvest.progress import QueryProgress
 from formhunter.harvest.terms import SHORT_WORD, TITLE, Terms
-from formhunter.sources.completeness import COUNT_REACHED, is_round
+from formhunter.sources.completeness import COUNT_REACHED, MAY_BE_CAPPED, is_round
 
 _RISK_WANTED, _RISK_BORNE = 0.001, 0.015
 """The chance of overlooking a limit: while checks are cheap, and at most."""
@@ -24,7 +24,9 @@ _LONG_WORD = 6
 
 
 def may_be_limit(listing: QueryProgress, page_size: int) -> bool:
-    """Whether the listing's proof is a count at which a source might well cut its lists."""
+    """Whether the listing has a length at which a source might well cut its lists."""
+    if listing.end == MAY_BE_CAPPED:
+        return True
     count, sizes = listing.count, listing.gains
     if count is None or listing.end != COUNT_REACHED:
         return False
@@ -37,7 +39,7 @@ class LimitChecks:
     """What the checks so far show of a listing that may end at a limit."""
 
     def __init__(self, listing: QueryProgress, runs: Sequence[QueryProgress], terms: Terms) -> None:
-        self._count, self._terms = listing.count or 0, terms
+        self._count, self._terms = listing.count or len(listing.hits), terms
         self._held = len(listing.hits)
         pages = len(listing.gains)
         allowance = max(pages // _PAGES_PER_CHECK, _SMALL_HARVEST - pages)

@@ -220,16 +220,8 @@ class Tally:
             return MAY_BE_CAPPED  # where any page may be short, a short one is no end
         if self.is_last_page_full and self.end == "nothing":
             return MAY_BE_CAPPED  # or the search may have expired, however deep others go
-        if self._counts_one_ahead():
-            return LAST_PAGE
         is_doubtful = self.ends_at_usual_limit or (len(self.pages) == 1 and self.end == "no_next")
         return MAY_BE_CAPPED if is_doubtful and self.rows >= depth else LAST_PAGE
-
-    def _counts_one_ahead(self) -> bool:
-        """Whether each page but the last has counted one record beyond itself."""
-        beyond = [total - rows for total, rows in self._counts]
-        is_plain = len(beyond) > 1 and self.held.total() == self.rows
-        return is_plain and beyond == [1] * (len(self.pages) - 1) + [0]
 
     def _accounted(self, records: int) -> int:
         """The hits of the source's count that so many records account for."""

@@ -19,6 +19,7 @@ from formhunter.sources.transports import transport_for
 
 _MAY_PASS = ("http_5", "http_408", "error_page", "timeout", "connection_", "samples_lost")
 """How the reasons begin of the failures that may be over a moment later."""
+_MOST_LOOKS = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,10 +106,14 @@ class PageFetcher:
         records = first.page.records
         if self._is_trusted or not self._redactor.wants_second_look(records):
             return first
-        again = await self.first(values)
-        if not again.page.records:
-            raise FetchError("error_page", "it finds records for a query, and then none")
-        self._redactor.compare(records, again.page.records)
+        # In a random order, two responses may have no record in common.
+        for _ in range(_MOST_LOOKS):
+            again = await self.first(values)
+            if not again.page.records:
+                raise FetchError("error_page", "it finds records for a query, and then none")
+            if self._redactor.compare(records, again.page.records):
+                break
+            records += again.page.records
         # A site may count on the latest response for the way to its next page.
         redacted = await self._redact(again.page.records, values)
         return replace(again, page=replace(again.page, records=redacted))

@@ -80,8 +80,11 @@ class Redactor:
         }
         return any(_names_records_without(urls, {key}) for key in suspects - self._compared)
 
-    def compare(self, page: Sequence[Record], again: Sequence[Record]) -> None:
-        """Note the parameters whose values are all new in a second response to the same query."""
+    def compare(self, page: Sequence[Record], again: Sequence[Record]) -> bool:
+        """Note the parameters whose values are all new in another response to the same query.
+
+        Returns whether the two have a record in common, without which they show nothing.
+        """
         before, after = _values_by_parameter(page), _values_by_parameter(again)
         self._compared |= before.keys()
         passing = {
@@ -91,6 +94,7 @@ class Redactor:
         is_same_page = not {each.title for each in page}.isdisjoint(each.title for each in again)
         if is_same_page and _names_records_without(urls, passing):
             self._passing |= passing
+        return is_same_page
 
     def _learn_shapes(self, urls: set[str]) -> None:
         bare_links = Counter(public_link(url) for url in urls if doubtful_parameters(url))

@@ -57,6 +57,8 @@ class Walk:
         """What has been seen since the list last changed."""
         self._verdict = ends.NOT_FINISHED
         self._has_read_list = False
+        self._is_pieced = False
+        """Whether other queries have added to the records."""
         self._pages = self._walk()
 
     @property
@@ -92,7 +94,15 @@ class Walk:
             async for page in recover():
                 if page.records:
                     yield replace(page, has_next=True)
+        if self._is_pieced and self._verdict == ends.COUNT_REACHED and await self._has_new_count():
+            self._verdict = ends.CHANGING
         self.completeness = self._verdict
+
+    async def _has_new_count(self) -> bool:
+        """Whether the count has changed. Then other queries may have met it with new records."""
+        listing = Listing(self._fetcher, self._values, self._identity)
+        await listing.open(self.effort)
+        return listing.page.total != self._tally.count
 
     def _can_recover(self) -> bool:
         is_unsteady = self.effort.proves and self._verdict in _MOST_PASSES
@@ -327,6 +337,7 @@ class Walk:
     def _weigh(self, numbers: Sequence[int], other: Tally, *, is_new: bool) -> None:
         """Judge the query again, with the rows that another has shown."""
         tally, verdict = self._tally, self._verdict
+        self._is_pieced |= is_new
         for number in numbers:
             self._found[number] = max(self._found[number], other.held[number])
         has_grown = (other.count or 0) > (tally.count or math.inf)

@@ -104,7 +104,8 @@ def test_a_default_that_leaves_nothing_out_is_not_read_twice(division, requests)
     ("habits", "state"),
     [
         (Habits(lists_all=True), "complete"),
-        (Habits(lists_all=True, totals="none", page_size=30), "unknown"),
+        (Habits(lists_all=True, totals="none", page_size=30), "complete"),
+        (Habits(lists_all=True, totals="none", cap=120), "unknown"),
         (Habits(lists_all=True, cap=100), "complete"),
         (Habits(lists_all=True, featured=330), "unknown"),
         (Habits(lists_all=True, featured=7), "unknown"),

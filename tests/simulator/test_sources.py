@@ -16,6 +16,11 @@ SOURCES = 300
 BATCH = 30
 MOST_UNLEARNED = 0.1
 MOST_UNPROVEN = 0.05
+ONCE_WRONG = {
+    "a count that runs one ahead of a capped list": 10769,
+    "click IDs in a random order": 11584,
+    "a capped list that grows": 11695,
+}
 
 
 def run(cases):
@@ -29,6 +34,14 @@ async def test_no_claim_is_false(first):
     wrong = [story(report) for report in reports if report.false_claims]
     assert not wrong, "\n".join(wrong)
     assert sum(not report.is_learned for report in reports) <= MOST_UNLEARNED * BATCH
+
+
+@pytest.mark.parametrize("seed", ONCE_WRONG.values(), ids=ONCE_WRONG)
+@ensureDeferred
+async def test_no_claim_is_false_where_rare_quirks_meet(seed):
+    (report,) = await run([case_of(seed)])
+    assert report.is_learned
+    assert not report.false_claims, story(report)
 
 
 @ensureDeferred

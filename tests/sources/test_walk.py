@@ -141,7 +141,7 @@ def fail(first, last, response):
         (63, {"count": "", "before": shuffle_neighbours}, "complete last_page", 60),
         (63, {"count": "", "overlap": 1}, "complete last_page", 30),
         (63, {"count": "", "last_linked_page": 3}, "complete last_page", 12),
-        (63, {"cap": 40, "sorts": True, "is_phrase_search": True}, "complete count_reached", 16),
+        (63, {"cap": 40, "sorts": True, "is_phrase_search": True}, "complete count_reached", 17),
         (63, {"cap": 20}, "complete count_reached", 40),
         (63, {"count": "", "cap": 20}, "partial cut_short", 70),
     ],
