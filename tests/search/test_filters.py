@@ -273,7 +273,7 @@ TOWN = choice("x", "Location", TOWNS)
         (board(TOWN, lambda job, sent: sent.get("x") in (None, job["town"])), ["left_out"]),
         (board(TICKED, lambda job, sent: job["is_local"] or "x" not in sent), ["left_out"]),
         (board(UNTICKED, lambda job, sent: job["is_local"] or "x" in sent), []),
-        (board(CAPTION, lambda job, sent: sent["x"] in ("0", job["company"])), []),
+        (board(CAPTION, lambda job, sent: sent["x"] in ("0", job["company"])), ["open"]),
     ],
 )
 @ensureDeferred
