@@ -6,6 +6,9 @@ from formhunter import command
 from formhunter.common.errors import InputError
 from formhunter.common.terminal import print_json, print_line, print_table
 
+_BLANK = 80
+"""A page with less text, which a script is to fill, does not show whether there are hits."""
+
 
 class Command(command.Command):
     """Prints the records of a saved result page."""
@@ -46,20 +49,22 @@ class Command(command.Command):
             found = annotate_as(page, result_page, topic)
         else:
             found = annotate(page, result_page, topics)
+        is_blank = probe.cause == "script_shell" and len(page.visible_text) < _BLANK
+        kind = "unreadable" if is_blank or probe.cause == "unreadable" else probe.kind
         if opts.json:
             records = [
                 {"title": each.title, "url": each.url, "fields": dict(each.fields)}
                 for each in found
             ]
             summary = {
-                "kind": probe.kind,
+                "kind": kind,
                 "total": result_page.total,
                 "next_url": result_page.next_url,
             }
             print_json({**summary, "records": records, "evidence": probe.evidence})
             return
         total = "not stated" if result_page.total is None else result_page.total
-        print_line(f"Kind: {probe.kind}   Records: {len(result_page.records)}   Total: {total}")
+        print_line(f"Kind: {kind}   Records: {len(result_page.records)}   Total: {total}")
         print_line(f"Next page: {result_page.next_url or 'none'}")
         if result_page.records:
             rows = [

@@ -1,5 +1,6 @@
 """Walking through the values of a JSON document."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -8,7 +9,14 @@ JsonPath = tuple[str | int, ...]
 """The keys and indexes that lead from a document to one of its values."""
 Members = Iterable[tuple[str | int, Any]]
 
+MAX_VALUES = 200_000
 _MAX_DEPTH = 50
+_STRING = re.compile(r'"[^"\\]*+(?:(?>\\.[^"\\]*+))*+"?', re.DOTALL)
+
+
+def count_values(text: str) -> int:
+    """About how many values a JSON text has, without parsing it."""
+    return sum(map(_STRING.sub("", text).count, ",[{"))
 
 
 def members_of(value: Any, most_items: int | None = None) -> Members:

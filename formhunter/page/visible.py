@@ -25,6 +25,8 @@ _HIDING_ATTRIBUTES = frozenset({"class", "style", "hidden"})
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "ng-hide"})
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)")
+# React streams the late parts of a page in hidden elements, and then moves them into place.
+_STREAMED = re.compile(r"S:[\da-f]+")
 _SPOKEN_ONLY = re.compile(r"sr-only|visually-?hidden|screen-?reader|offscreen")
 
 Step = Literal["open", "close", "skip"]
@@ -34,8 +36,10 @@ def is_hidden(element: HtmlElement) -> bool:
     """Whether the element's own tag or attributes keep it, and all in it, from being shown."""
     if element.tag in _UNSHOWN:
         return True
+    if not has_hiding_attribute(element.items()):
+        return False
     # A page that hides all of itself does so only until its scripts have run.
-    return has_hiding_attribute(element.items()) and element.tag not in ("html", "body")
+    return element.tag not in ("html", "body") and not _STREAMED.fullmatch(element.get("id", ""))
 
 
 def has_hiding_attribute(attributes: Iterable[tuple[str, str]]) -> bool:

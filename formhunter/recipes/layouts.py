@@ -13,6 +13,7 @@ from formhunter.recipes.model import HtmlLayout, JsonLayout, Layout, StaleRecipe
 from formhunter.recipes.reading import MAX_COUNT_TEXT, document_of, read_by_layouts, stated_total
 from formhunter.recipes.xpaths import page_paths, record_paths, select
 from formhunter.results.model import Record, ResultPage
+from formhunter.results.records.embedded import SCRIPT
 from formhunter.results.records.hit_count import read_statements
 from formhunter.results.records.reading import has_rank, past_numbers
 from formhunter.results.records.tree import tree_of
@@ -85,6 +86,9 @@ def _stating_total(example: Example) -> list[HtmlElement]:
 def _layout(examples: Sequence[Example], empty: Sequence[Page]) -> Layout | None:
     result_page = max((e.result_page for e in examples), key=lambda each: len(each.records))
     if result_page.title_key:
+        if result_page.json_path[:1] == (SCRIPT,):
+            keys = result_page.json_path[1:]
+            return JsonLayout(kind="script", path=keys, title_key=result_page.title_key)
         kind: Literal["json", "item_list"] = "json"
         if document_of(examples[0].page) is None:
             kind = "item_list"

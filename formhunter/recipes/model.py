@@ -236,14 +236,22 @@ class LinkTemplate(Part):
 class JsonLayout(Part):
     """Where the records are in a JSON document."""
 
-    kind: Literal["json", "item_list"] = "json"
-    """`item_list` reads the schema.org list that an HTML page declares."""
+    kind: Literal["json", "item_list", "script"] = "json"
+    """Of an HTML page, `item_list` reads the schema.org list, and `script` its scripts' data."""
     path: tuple[str | int, ...] = ()
+    """For `script`, only the last keys."""
     title_key: str
+    unwrap: bool = True
+    """Its keys are those of `json_fields`. A stored layout without this has `nested_fields`."""
     link: LinkTemplate | None = None
 
 
 Layout = Annotated[HtmlLayout | JsonLayout, Field(discriminator="kind")]
+
+
+def _stored_layout(layout: Any) -> Any:
+    is_json = isinstance(layout, Mapping) and "title_key" in layout
+    return {"unwrap": False, **layout} if is_json else layout
 
 
 class Recipe(Part):
@@ -289,6 +297,8 @@ class Recipe(Part):
                 f"the recipe has version {version}, and this FormHunter reads up to "
                 f"{RECIPE_VERSION}: upgrade it"
             )
+        if isinstance(layouts := data.get("layouts"), list | tuple):
+            data = {**data, "layouts": list(map(_stored_layout, layouts))}
         try:
             # Version 2 only adds keys, and each has a default.
             return cls.model_validate({**data, "version": 2} if version == 1 else data)

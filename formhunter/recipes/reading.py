@@ -14,18 +14,16 @@ from formhunter.recipes.model import HtmlLayout, JsonLayout, Layout, StaleRecipe
 from formhunter.recipes.xpaths import select
 from formhunter.results.model import ResultPage, Row
 from formhunter.results.records import column_headings, read_record
-from formhunter.results.records.documents import (
-    bare_json,
-    json_fields,
-    json_record,
-    read_json,
-    shown_json,
-)
-from formhunter.results.records.finder import declared_list, markup_page, with_envelope
+from formhunter.results.records.documents import bare_json, read_json, read_list, shown_json
+from formhunter.results.records.embedded import embedded_list
+from formhunter.results.records.finder import markup_page, stated_next, with_envelope
 from formhunter.results.records.hit_count import STRONG, Count, Statements, read_statements
+from formhunter.results.records.json_fields import nested_fields
+from formhunter.results.records.json_lists import Candidate, json_records, objects_of
 from formhunter.results.records.paging import is_pager_row, next_page
 from formhunter.results.records.reading import are_ranked, without_rank
 from formhunter.results.records.regions import Region
+from formhunter.results.records.schema_org import declared_list
 from formhunter.results.records.tree import VisibleTree, tree_of
 from formhunter.results.stand_ins import masked
 
@@ -55,9 +53,9 @@ def read_by_layouts(
             return found
     markup = markup_page(page) if html else page
     result_page = _read_markup(markup, html, counting)
-    if markup is page:
+    if markup is page or (document := bare_json(page)) is None:
         return result_page
-    return with_envelope(result_page, read_json(bare_json(page), page.url))
+    return with_envelope(result_page, read_json(document, page.url), markup)
 
 
 def document_of(page: Page) -> Any:
@@ -76,19 +74,30 @@ def count_wording(text: str, count: Count, query: str) -> str:
 
 
 def _read_data(page: Page, layout: JsonLayout, counting: _Counting) -> ResultPage | None:
-    document = document_of(page) if layout.kind == "json" else declared_list(page)
-    if document is None:
-        return None
-    encoding = "utf-8" if layout.kind == "json" else page.encoding
-    result_page = _read_json_layout(document, layout, page.base_url, encoding)
     if layout.kind == "json":
-        return result_page
-    if not result_page.records:
+        document = document_of(page)
+        return (
+            None
+            if document is None
+            else _read_json_layout(document, layout, page.base_url, "utf-8")
+        )
+    if layout.kind == "script":
+        result_page = embedded_list(page, layout.path, layout.title_key)
+    elif (document := declared_list(page)) is not None:
+        result_page = _read_json_layout(document, layout, page.base_url, page.encoding)
+    else:
+        return None
+    if result_page is None or not (result_page.records or layout.kind == "script"):
         return None
     shown = _read_markup(page, (), counting)
-    counted = shown if shown.total else result_page
+    is_shown = shown.total and (layout.kind == "item_list" or result_page.total is None)
+    counted = shown if is_shown else result_page
     return replace(
-        result_page, total=counted.total, total_kind=counted.total_kind, frame=shown.frame
+        _linked(result_page, layout) if layout.kind == "script" else result_page,
+        total=counted.total,
+        total_kind=counted.total_kind,
+        next_url=result_page.next_url or stated_next(page),
+        frame=shown.frame,
     )
 
 
@@ -224,23 +233,25 @@ def _read_json_layout(
             parent, items = items, items[key]
         except (LookupError, TypeError):
             items = None
-    columns = parent.get("columns") if isinstance(parent, dict) else None
-    names = list(map(str, columns)) if isinstance(columns, list) else []
-    rows = [
-        json_fields(item if isinstance(item, dict) else dict(zip(names, item, strict=False)))
-        for item in (items if isinstance(items, list) else ())
-        if isinstance(item, dict | list)
-    ]
-    records = tuple(
-        json_record(row, layout.title_key, base_url, encoding)
-        for row in rows
-        if layout.title_key in row
+    if isinstance(items, dict) and not layout.unwrap:
+        items = None
+    objects = objects_of(items, parent)
+    stated = read_list(
+        document, Candidate(layout.path, objects, layout.title_key), base_url, encoding
     )
-    if link := layout.link:
-        records = tuple(replace(each, url=link.fill(each.fields)) for each in records)
-        if records and not any(record.url for record in records):
-            raise StaleRecipeError("layout_changed")
-    stated = read_json(document, base_url, encoding)
-    if 2 * len(records) < len(rows) or (items is None and stated.records):
+    if not layout.unwrap:
+        rows = list(map(nested_fields, objects))
+        stated = replace(stated, records=json_records(rows, layout.title_key, base_url, encoding))
+    is_moved = items is None and read_json(document, base_url, encoding).records
+    if is_moved or 2 * len(stated.records) < len(objects):
         raise StaleRecipeError("layout_changed")
-    return replace(stated, records=records, says_empty=items == [] or stated.total == 0)
+    return replace(_linked(stated, layout), says_empty=items == [] or stated.total == 0)
+
+
+def _linked(result_page: ResultPage, layout: JsonLayout) -> ResultPage:
+    if not (link := layout.link):
+        return result_page
+    records = tuple(replace(each, url=link.fill(each.fields)) for each in result_page.records)
+    if records and not any(record.url for record in records):
+        raise StaleRecipeError("layout_changed")
+    return replace(result_page, records=records)

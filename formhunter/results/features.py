@@ -28,6 +28,7 @@ _CUT = re.compile(r"\.\.\.|…")
 _DATED_PATH = re.compile(r"/(?:19|20)\d\d/[01]?\d/")
 _SENTENCE_WORDS = 14
 _MAX_HEADINGS = 60
+_TYPE_KEY = re.compile(r"(?:post|content|sub|doc|entity)?_?type|bundle|kind", re.IGNORECASE)
 _TYPE_NAME = re.compile(r"\b[A-Z][A-Za-z]+\b")
 
 
@@ -37,7 +38,10 @@ def features_of(
     """What each feature that the records have adds to the score."""
     page_labels = phrases("verdicts", "pages", "labels")
     labels = [label for label in rules.labels if not page_labels.find(label)]
-    typed = set(telling_fields((name for shown in records for name in shown.record.fields), topics))
+    names = [name for shown in records for name in shown.record.fields]
+    typed = set(telling_fields(names, topics))
+    if not records[0].row:
+        typed |= {key for key in set(names) if telling_fields(_key_names(key), topics)}
     strengths = {
         "typed_attributes": share(records, lambda shown: _has_typed_attribute(shown, typed)),
         "named_attributes": _has_named_attributes(records, topics),
@@ -170,9 +174,17 @@ def _table_strength(records: Sequence[ShownRecord], rules: Rules) -> float:
     columns = {name for shown in records for name in shown.record.fields}
     own = [name for name in columns if not page_labels.find(name) and name != "author"]
     if not records[0].row:  # data, not markup
-        page_keys = phrases("verdicts", "pages", "keys")
-        return min(sum(not page_keys.find_in_words(name_words(name)) for name in own) / 2, 1.0)
+        return min(sum(not _is_page_key(name) for name in own) / 2, 1.0)
     return float(rules.is_table and (not columns or 2 * len(own) >= len(columns)))
+
+
+def _is_page_key(key: str) -> bool:
+    return bool(phrases("verdicts", "pages", "keys").find_in_words(name_words(key)))
+
+
+def _key_names(key: str) -> list[str]:
+    """What a key of data may be short for: the "location" of `job.primaryLocation`."""
+    return [] if _is_page_key(key) else [*key.split(".")[-2:], *name_words(key)[-1:]]
 
 
 def _is_named(shown: ShownRecord, table: str) -> bool:
@@ -186,6 +198,12 @@ def _is_named(shown: ShownRecord, table: str) -> bool:
         for word in name_words(names_of(element))
         if not word.startswith(("item", "detail", "listing", "record", "article"))
     ]
+    if not shown.row:  # data has its type in a field
+        kinds = (v for k, v in shown.record.fields.items() if _TYPE_KEY.fullmatch(k))
+        classes = [word for kind in kinds for word in name_words(str(kind)[:100])]
+        if table == "pages" and "page" in classes:
+            return True
+        classes = [word for word in classes if not word.startswith(("item", "article"))]
     return bool(phrases("verdicts", table, "names").find_in_words(address + classes))
 
 

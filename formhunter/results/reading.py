@@ -13,9 +13,10 @@ from formhunter.results.failures import (
 from formhunter.results.features import features_of
 from formhunter.results.model import Answer, Kind, Probe, ResultPage
 from formhunter.results.outline import Outline, outline_of
+from formhunter.results.reasons import Reason
 from formhunter.results.record_pages import score_record_page, single_hit
 from formhunter.results.records import find_records
-from formhunter.results.records.documents import with_header_total
+from formhunter.results.records.documents import is_unreadable, with_header_total
 from formhunter.results.rules import MAX_DOMAINS, Rules, apply_rules
 from formhunter.results.shown_records import (
     ShownRecord,
@@ -32,6 +33,7 @@ _ATTRIBUTE_FEATURES = ("typed_attributes", "named_attributes", "offers", "labels
 _ATTRIBUTES_NEEDED = 1.8
 _ATTRIBUTES_NEEDED_BESIDE_ADDRESSES = 3.5
 _LITTLE_PROSE = -0.4
+_NO_CONTENT = 204
 
 
 def read_probe(
@@ -121,6 +123,8 @@ def _read_failed_or_empty(
         failure := failure_of_wording(answer, outline)
     ):
         return _without_records(answer, "error", failure)
+    if answer.status != _NO_CONTENT and is_unreadable(answer.page, result_page):
+        return _without_records(answer, "error", Reason.UNREADABLE.value)
     return _without_records(answer, "no_results", "says_empty") if is_empty else None
 
 

@@ -72,5 +72,7 @@ class Reason(StrEnum):
     """The site sent another status from 300 to 499."""
     QUERY_FAILED = "query_failed"
     """Probes failed, but too few to call the form broken."""
+    UNREADABLE = "unreadable"
+    """The answers are empty, damaged, or data of a shape that is not known."""
     PAST_LIMIT = "past_limit"
     """A page is too large or too deeply nested to read."""

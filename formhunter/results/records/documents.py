@@ -1,29 +1,50 @@
-"""The records of a response in JSON, RSS or Atom."""
+"""The records, total and next page of a response in JSON or XML."""
 
-import html
 import json
 import re
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
 from itertools import islice
-from statistics import fmean
 from typing import Any
 
-from lxml import etree
-
 from formhunter.common.errors import LimitError
-from formhunter.common.json_values import JsonPath, Members, object_members, walk_json
-from formhunter.common.text import name_words, squash
+from formhunter.common.json_values import MAX_VALUES, JsonPath, count_values
+from formhunter.common.text import mentions, name_words, squash
 from formhunter.common.urls import resolve
 from formhunter.common.word_lists import word_lists
-from formhunter.page import Page, xml_root
-from formhunter.results.model import Record, ResultPage, TotalKind, Value
+from formhunter.page import Page
+from formhunter.results.model import ResultPage, TotalKind
 from formhunter.results.records.hit_count import read_statements
-from formhunter.results.records.tree import MAX_NODES, heading_rank
+from formhunter.results.records.json_fields import json_fields, key_words, known, plain_key
+from formhunter.results.records.json_lists import (
+    Candidate,
+    candidates,
+    is_furniture_key,
+    is_results_key,
+    json_records,
+    outer_values,
+    title_key_of,
+    title_rank,
+)
+from formhunter.results.records.tree import heading_rank
+from formhunter.results.records.xml_documents import is_xml, xml_document
 
-_MAX_DEPTH = 6
+__all__ = [
+    "bare_json",
+    "is_unreadable",
+    "json_fields",
+    "json_notices",
+    "markup_in",
+    "plain_key",
+    "read_json",
+    "read_list",
+    "shown_json",
+    "with_header_total",
+    "with_lists",
+]
+
+Values = Sequence[tuple[JsonPath, Any]]
+
 _MAX_PREAMBLE = 1000
 _MAX_BLOCKS = 3
 _DOCUMENT_START = re.compile(r"^[ \t]*[\[{]", re.MULTILINE)
@@ -32,20 +53,18 @@ _WRAPPING = re.compile(
     r"(?:/\*\*/\s*)?(?:typeof [\w$.]+ ?===? ?.function. ?&& ?)?[\w$.]{1,100}\s?\(\s*(?=[\[{])"
     r"|\)\]\}',?\s*|(?:for ?\(;;\)|while ?\(1\));\s*"
 )
-_STRING = re.compile(r'"[^"\\]*+(?:(?>\\.[^"\\]*+))*+"?', re.DOTALL)
 _MARKUP = re.compile(r"<(?:a|li|tr|div|p|article|h\d)[\s>]", re.IGNORECASE)
-_MAX_UNWRAPPING = 4
-MAX_VALUES = 200_000
-_HIGHLIGHT = re.compile(r"</?(?:b|em|mark|strong|span|i|p)\b[^<>]{0,100}>")
-_FEED = re.compile(r"(?:<\?[^>]*>\s*|<!--[^>]*>\s*){0,5}<(?:rss|feed|rdf:RDF)[\s>]")
+_MAX_UNWRAPPING = 8
+_BINARY = re.compile(
+    r"%PDF-|PK\x03\x04|(?:[^\x00-\x08\ufffd]{0,20}+[\x00-\x08]){4}|\x1f.\x08|.PNG\r"
+)
 _CONTENT_RANGE = re.compile(r"(?!bytes)(?:[a-z]+[ =])?(?:\d+-\d+|\*)/(\d+)", re.IGNORECASE)
-_MAX_PROLOG = 2000
 
 
 def bare_json(page: Page) -> Any:
-    """The document that the page is, or None. JSONP and feeds count too."""
+    """The document that the page is, or None. JSONP and XML count too."""
     text = page.text.lstrip("\ufeff \t\r\n")
-    return _feed_document(text) if text.startswith("<") else _parse_json(text)
+    return xml_document(text, page.url) if is_xml(text) else _parse_json(text)
 
 
 def shown_json(page: Page) -> Any:
@@ -58,38 +77,72 @@ def shown_json(page: Page) -> Any:
         if not start or (document := _parse_json(text[start.start() :])) is None:
             continue
         is_response = (
-            text.lstrip().startswith("HTTP") or _total(_outer_values(document), 0)[0] is not None
+            text.lstrip().startswith("HTTP") or read_json(document, page.url).total is not None
         )
         if is_response or 2 * len(squash(text)) > len(page.visible_text):
             return document
     return None
 
 
-def read_json(document: Any, base_url: str, encoding: str = "utf-8") -> ResultPage:
+def read_json(document: Any, base_url: str, encoding: str = "utf-8", query: str = "") -> ResultPage:
     """The records of a document. `encoding` is that of the page that holds it, if one does."""
-    members = _outer_values(document)
-    lists = [(path, items) for path, items in members if _may_be_results(path, items)]
-    path, items = max(lists, key=lambda pair: _rank(*pair), default=((), []))
-    rows = [json_fields(item) for item in items if isinstance(item, dict)]
-    title_key = _title_key_of(rows)
-    records = tuple(
-        json_record(row, title_key, base_url, encoding)
-        for row in rows
-        if title_key and title_key in row
+    found = candidates(document, query)
+    values = outer_values(document)
+    empty = [each for each in found if not each.items and not each.is_furniture]
+    if best := next((each for each in found if each.items), None):
+        result_page = read_list(document, best, base_url, encoding)
+        if not _stands_in(best, result_page, empty, values):
+            return result_page
+    elif lone := next(_lone_records(values, query), None):
+        return read_list(document, lone, base_url, encoding)
+    named = [each for each in empty if _is_named(each)]
+    result_page = read_list(
+        document, (named or empty or [Candidate((), [])])[0], base_url, encoding
     )
-    total, total_kind = _total(members, len(records))
+    is_blank = any(path and is_results_key(path[-1]) and value == "" for path, value in values)
+    is_empty = (empty or is_blank) and not (result_page.total or _has_failed(document))
+    return replace(result_page, says_empty=bool(named or is_empty or result_page.total == 0))
+
+
+def read_list(
+    document: Any, chosen: Candidate, base_url: str, encoding: str, *, is_state: bool = False
+) -> ResultPage:
+    """The records of one list, with what the document states about it.
+
+    A script's state holds much else, so with `is_state` only what is near the list counts.
+    """
+    rows = [json_fields(item) for item in chosen.items]
+    records = json_records(rows, chosen.title_key, base_url, encoding) if chosen.title_key else ()
+    values = _values_about(outer_values(document), chosen.path, is_state=is_state)
+    next_url = _next_url(values, base_url)
+    total, total_kind = _total([*values, *_repeated_totals(rows)], len(records), bool(next_url))
     return ResultPage(
         records,
         source="json",
-        json_path=path,
-        title_key=title_key,
+        json_path=chosen.path,
+        title_key=chosen.title_key,
         total=total,
         total_kind=total_kind,
-        first_row=_first_row(members) if records else None,
-        next_url=_next_url(members, base_url),
-        says_empty=not records and (total == 0 or (bool(lists) and not items)),
+        first_row=_first_row(values) if records else None,
+        next_url=next_url,
+        says_empty=not rows,
         confidence=0.95 if records else 0.0,
     )
+
+
+def is_unreadable(page: Page, result_page: ResultPage) -> bool:
+    """Whether a response is empty, damaged or of no known shape, and so shows nothing."""
+    if result_page.says_empty or result_page.total == 0:
+        return False
+    text = page.text.lstrip("\ufeff \t\r\n")
+    if not text or _BINARY.match(text):
+        return True
+    if result_page.records:
+        return False
+    if (document := bare_json(page)) is None:
+        return is_xml(text) or bool(re.match(r'\{\s*"|\[\s*[{"]', text))
+    notices = "\n".join(notice.partition(": ")[2] for notice in json_notices(document))
+    return bool(document) and not (markup_in(document) or read_statements(notices).denials)
 
 
 def with_header_total(result_page: ResultPage, headers: Mapping[str, str]) -> ResultPage:
@@ -109,27 +162,36 @@ def json_notices(document: Any) -> list[str]:
     """What a document says beside its lists: a line for each text or flag, after its key."""
     return [
         f"{' '.join(name_words(str(path[-1])))}: {value}"
-        for path, value in _outer_values(document)
+        for path, value in outer_values(document)
         if path and isinstance(value, str | bool) and len(str(value)) < _MAX_PREAMBLE
     ]
 
 
 def markup_in(document: Any, depth: int = 0) -> str:
-    """The longest piece of HTML that a document carries for a script to insert."""
+    """The HTML that a document carries for a script to insert: the results, or else the longest."""
     if isinstance(document, str):
         return document if _MARKUP.search(document) else ""
     if depth == _MAX_UNWRAPPING or not isinstance(document, dict | list):
         return ""
-    values = document.values() if isinstance(document, dict) else document
-    pieces = [markup_in(value, depth + 1) for value in values]
-    return "".join(pieces) if isinstance(document, list) else max(pieces, key=len, default="")
+    if isinstance(document, list):
+        return "".join(markup_in(value, depth + 1) for value in document)
+    pieces = (
+        (not is_furniture_key(key), is_results_key(key), len(markup), markup)
+        for key, value in document.items()
+        if (markup := markup_in(value, depth + 1))
+    )
+    is_content, _, _, markup = max(pieces, default=(False, False, 0, ""))
+    is_blank = any(is_results_key(key) and value == "" for key, value in document.items())
+    return "" if is_blank and not is_content else markup
 
 
 def with_lists(value: Any, key: str = "", depth: int = 0) -> Any:
     """The value, with records that are keyed by their IDs turned into a list."""
+    if isinstance(value, str) and value.startswith(('[{"', '{"')) and depth < 3:
+        return _parse_json(value) or value  # a document that was encoded twice
     if not isinstance(value, dict) or depth == _MAX_UNWRAPPING:
         return value
-    if not value and _is_results_key(key):
+    if not value and is_results_key(key):
         return []
     members = {name: inner for name, inner in value.items() if isinstance(inner, dict)}
     is_most = len(members) >= max(len(value) - 1, 1)
@@ -138,110 +200,115 @@ def with_lists(value: Any, key: str = "", depth: int = 0) -> Any:
     return {name: with_lists(inner, name, depth + 1) for name, inner in value.items()}
 
 
-def json_fields(item: Mapping[str, Any]) -> dict[str, Value]:
-    """An object's values under their keys; those of inner objects under dotted ones."""
-    fields: dict[str, Value] = {}
-    for path, value in walk_json(dict(item), object_members, _MAX_UNWRAPPING):
-        if isinstance(value, dict):
-            continue
-        key = reduce(_dotted, map(str, path))
-        if isinstance(value, list):
-            named = (v.get("name") if isinstance(v, dict) else v for v in value)
-            if text := ", ".join(str(v) for v in map(_scalar, named) if v != ""):
-                fields.setdefault(key, text)
-        elif (scalar := _scalar(value)) != "":
-            fields.setdefault(key, scalar)
-    return fields
+def _is_named(candidate: Candidate) -> bool:
+    return not candidate.path or is_results_key(candidate.path[-1])
 
 
-def json_record(
-    fields: Mapping[str, Value], title_key: str, base_url: str, encoding: str = "utf-8"
-) -> Record:
-    """The record that has these `json_fields`."""
-    by_name = {plain_key(key): value for key, value in fields.items()}
-    targets = (by_name.get(name) for name in word_lists("records")["json"]["url"])
-    urls = (resolve(base_url, target, encoding) for target in targets if isinstance(target, str))
-    text = " ".join(map(str, fields.values()))
-    return Record(str(fields[title_key]), next(filter(None, urls), None), fields, text)
+def _stands_in(
+    best: Candidate, read: ResultPage, empty: Sequence[Candidate], values: Values
+) -> bool:
+    """Whether the likeliest list is only what an answer without hits has besides."""
+    if not _is_named(best) or any(map(is_furniture_key, best.path)):
+        is_denied = any(map(_is_named, empty)) or _total(values, 0, False)[0] == 0
+        is_shown = not best.is_furniture and (read.total or best.matching >= 0.5)
+        return is_denied and not is_shown
+    return False
 
 
-def plain_key(key: str | int) -> str:
-    """A key in lower case and without separators, as the word lists have it."""
-    return re.sub(r"[\W_]", "", str(key).lower())
+def _lone_records(values: Values, query: str) -> Iterator[Candidate]:
+    """The objects that are a record by themselves, as in the answer to a look-up by ISBN."""
+    for path, value in values[:100] if query else ():
+        if isinstance(value, dict) and not any(map(is_furniture_key, path)):
+            row = json_fields(value)
+            key = title_key_of([row]) or ""
+            is_titled = "." not in key and title_rank(key) > 4 and len(row) > 2
+            is_other = (
+                _has_failed(value)
+                or "status" in row
+                or any(
+                    isinstance(inner, list) and is_results_key(name)
+                    for name, inner in value.items()
+                )
+            )
+            if is_titled and not is_other and mentions(" ".join(map(str, row.values())), query):
+                if _total(values, 0, False)[0] in (None, 1):
+                    yield Candidate(path, [value], key)
 
 
-def _outer_values(document: Any) -> list[tuple[JsonPath, Any]]:
-    """The document's values, the outermost first, without entering lists of records."""
-    return list(walk_json(document, _outer_members, _MAX_DEPTH))
-
-
-def _outer_members(value: Any) -> Members:
-    if isinstance(value, list) and len(value) == 1 and _is_envelope(value[0]):
-        return enumerate(value)
-    if not isinstance(value, dict):
-        return ()
-    furniture = word_lists("records")["json"]["furniture"]
-    return (
-        (key, inner)
-        for key, inner in _with_named_rows(value).items()
-        if plain_key(key) not in furniture
-        or (plain_key(key) == "links" and isinstance(inner, dict))
+def _has_failed(document: Any) -> bool:
+    return isinstance(document, dict) and any(
+        (value and plain_key(key) in known("lists", "errors")) or (key == "success" and not value)
+        for key, value in document.items()
     )
 
 
-def _with_named_rows(table: dict[str, Any]) -> dict[str, Any]:
-    """Turn rows that are bare lists into objects, if their columns are named beside them."""
-    columns = table.get("columns")
-    if not isinstance(columns, list) or not all(isinstance(name, str) for name in columns):
-        return table
-    return {
-        key: [
-            dict(zip(columns, row, strict=False)) if isinstance(row, list) else row for row in value
-        ]
-        if isinstance(value, list) and _is_results_key(key)
-        else value
-        for key, value in table.items()
+def _values_about(values: Values, path: JsonPath, *, is_state: bool) -> Values:
+    """The values that may speak of the list at `path`: not those of another list or a facet."""
+    others = {
+        at[:-1]
+        for at, value in values
+        if path and isinstance(value, list) and at and is_results_key(at[-1])
+        if at[:-1] != path[: len(at) - 1]
     }
-
-
-def _is_envelope(value: object) -> bool:
-    return (
-        isinstance(value, dict)
-        and not any(map(heading_rank, value))
-        and any(_is_results_key(key) and isinstance(value[key], list | dict) for key in value)
-    )
-
-
-def _may_be_results(path: JsonPath, value: object) -> bool:
-    if not isinstance(value, list):
-        return False
-    if not value:
-        return not path or _is_results_key(path[-1])
-    return isinstance(value[0], dict) and not (len(value) == 1 and _is_envelope(value[0]))
-
-
-def _rank(path: JsonPath, items: list[Any]) -> tuple[bool, int]:
-    return not path or _is_results_key(path[-1]), len(items) and len(items) * len(items[0])
-
-
-def _total(members: list[tuple[JsonPath, Any]], shown: int) -> tuple[int | None, TotalKind]:
-    stated: dict[str, tuple[int, TotalKind]] = {}
-    for path, value in members:
-        key = plain_key(path[-1]) if path else ""
-        if key not in word_lists("hit_count")["json"]["total"] or "_shards" in path:
+    kept = []
+    for at, value in values:
+        shared = next((n for n, (a, b) in enumerate(zip(at, path, strict=False)) if a != b), None)
+        if shared is None:
+            if len(at) <= len(path) or not path:
+                kept.append((at, value))
             continue
+        is_far = is_state and (shared < len(path) - 2 or len(at) > shared + 3)
+        is_apart = any(map(is_furniture_key, at[shared:-1])) or isinstance(at[shared], int)
+        if not (is_far or is_apart or any(at[:n] in others for n in range(shared + 1, len(at)))):
+            kept.append((at, value))
+    return kept
+
+
+def _repeated_totals(rows: Sequence[Mapping[str, object]]) -> Values:
+    """The total that each row carries, as a window function of SQL gives it."""
+    keys = ("totalcount", "totalresults", "totalrecords", "totalrows")
+    return [
+        ((key,), value)
+        for key, value in (rows[0].items() if len(rows) > 1 else ())
+        if plain_key(key) in keys and all(row.get(key) == value for row in rows)
+    ]
+
+
+def _total_rank(key: str | int) -> float | None:
+    """How likely a key is to hold the total, from 0 for the likeliest; None if it cannot."""
+    usual: list[str] = word_lists("hit_count")["json"]["total"]
+    if plain_key(key) in usual:
+        return usual.index(plain_key(key))
+    said = set(key_words(key))
+    rest = {word.removesuffix("s") for word in said - known("totals", "counting")}
+    if len(rest) == len(said) or said <= {"number", "num", "nb", "nombre"}:
+        return None
+    if not all(word in known("totals", "subjects") or is_results_key(f"{word}s") for word in rest):
+        return None
+    return usual.index("total") + 0.5 if "total" in said else len(usual)
+
+
+def _total(values: Values, shown: int, has_next: bool) -> tuple[int | None, TotalKind]:
+    stated: list[tuple[bool, float, int, int, TotalKind]] = []
+    for path, value in values:
+        if not path or (rank := _total_rank(path[-1])) is None or "_shards" in path:
+            continue
+        key = plain_key(path[-1])
         number = value.get("value") if isinstance(value, dict) else value
         kind: TotalKind = "about" if "estimat" in key or "approx" in key else "exact"
         if isinstance(number, str) and len(number) < 25:
             for count in read_statements(f"{number} results").counts[:1]:
                 number, kind = count.value, kind if count.kind == "exact" else count.kind
         if type(number) is int and number >= shown:
-            stated.setdefault(key, (number, kind))
-    for key in word_lists("hit_count")["json"]["total"]:
-        if key in stated:
-            flagged = (_flagged_kind(path, value) for path, value in members if path)
-            return stated[key][0], next(filter(None, flagged), stated[key][1])
-    return None, "exact"
+            # A count that is the page's own size may be meant as just that.
+            is_own = number == shown > 0 and not re.search("total|filter|found|match|nbhits", key)
+            if not (is_own and has_next):
+                stated.append((is_own, rank, len(stated), number, kind))
+    if not stated:
+        return None, "exact"
+    *_, total, kind = min(stated)
+    flagged = (_flagged_kind(path, value) for path, value in values if path)
+    return total, next(filter(None, flagged), kind)
 
 
 def _flagged_kind(path: JsonPath, value: object) -> TotalKind | None:
@@ -264,7 +331,7 @@ def _flagged_kind(path: JsonPath, value: object) -> TotalKind | None:
     return "about" if said <= set(flags["about"]) else None
 
 
-def _first_row(members: list[tuple[JsonPath, Any]]) -> int | None:
+def _first_row(members: Values) -> int | None:
     numbers = {plain_key(path[-1]): value for path, value in members if path and type(value) is int}
     if "from" in numbers and "to" in numbers:
         return numbers["from"] or None
@@ -273,12 +340,12 @@ def _first_row(members: list[tuple[JsonPath, Any]]) -> int | None:
     return next((numbers[key] + 1 for key in keys if key in numbers), None)
 
 
-def _next_url(members: list[tuple[JsonPath, Any]], base_url: str) -> str | None:
+def _next_url(members: Values, base_url: str) -> str | None:
     keys = word_lists("paging")["json_keys"]
     for path, value in members:
         target = value.get("href") if isinstance(value, dict) else value
         is_address = isinstance(target, str) and target.startswith(("http:", "https:", "/", "?"))
-        if is_address and path and plain_key(path[-1]) in keys:
+        if is_address and path and plain_key(str(path[-1]).removeprefix("hydra:")) in keys:
             return resolve(base_url, str(target))
     return None
 
@@ -290,7 +357,7 @@ def _parse_json(text: str) -> Any:
         text = text[wrapping.end() :].rstrip("); \r\n")
     if not text.startswith(("{", "[")):
         return None
-    if len(text) > MAX_VALUES and _count_values(text) > MAX_VALUES:
+    if len(text) > MAX_VALUES and count_values(text) > MAX_VALUES:
         raise LimitError(f"the answer is past the limit of {MAX_VALUES:,} JSON values")
     try:
         document = json.loads(text, strict=False, parse_constant=lambda _: None)
@@ -299,76 +366,10 @@ def _parse_json(text: str) -> Any:
     return with_lists(document)
 
 
-def _count_values(text: str) -> int:
-    return sum(map(_STRING.sub("", text).count, ",[{"))
-
-
-def _is_results_key(key: str | int) -> bool:
-    return plain_key(key) in word_lists("records")["json"]["results"]
-
-
 def _is_keyed_record(name: str, record: dict[str, Any], parent: str) -> bool:
-    if any(_is_results_key(key) and isinstance(record[key], list) for key in record):
+    if any(is_results_key(key) and isinstance(record[key], list) for key in record):
         return False
     is_titled = any(heading_rank(key) and isinstance(record[key], str) for key in record)
     return name.isdecimal() or (
-        is_titled and (_is_results_key(parent) or any(map(str.isdigit, name)))
+        is_titled and (is_results_key(parent) or any(map(str.isdigit, name)))
     )
-
-
-def _dotted(outer: str, inner: str) -> str:
-    is_wrapper = plain_key(outer) in word_lists("records")["json"]["wrappers"]
-    return inner if is_wrapper else f"{outer}.{inner}"
-
-
-def _scalar(value: object) -> Value:
-    if isinstance(value, str):
-        text = squash(html.unescape(_HIGHLIGHT.sub("", value)))
-        return text.encode("utf-8", "replace").decode()  # JSON can spell lone surrogates
-    if isinstance(value, bool):
-        return str(value).lower()
-    return value if isinstance(value, int | float) else ""
-
-
-def _title_key_of(rows: list[dict[str, Value]]) -> str | None:
-    """The key whose values are most like titles."""
-    sample = rows[:20]
-    counts = Counter(key for row in sample for key, value in row.items() if isinstance(value, str))
-
-    def rank(key: str) -> tuple[bool, float, float]:
-        values = [str(row[key]) for row in sample if key in row]
-        wordy = fmean(not v.startswith(("http", "/")) and any(map(str.isalpha, v)) for v in values)
-        named = max(heading_rank(key), heading_rank(key.partition(".")[0]) - 0.5)
-        length = fmean(map(len, values))
-        fit = len(set(values)) * min(length / 20, 1, 100 / length)
-        return wordy > 0.5 or named == 4, named, fit
-
-    return max((key for key in counts if 2 * counts[key] > len(sample)), key=rank, default=None)
-
-
-def _feed_document(text: str) -> dict[str, Any] | None:
-    """An RSS or Atom feed in the shape of a JSON response, or None."""
-    if not _FEED.match(text, 0, _MAX_PROLOG):
-        return None
-    root = xml_root(text)
-    if root is None:
-        return None
-    if sum(1 for _ in root.iter()) > MAX_NODES:
-        raise LimitError(f"the feed is past the limit of {MAX_NODES:,} elements")
-    links = (link.get("href") for link in root.iter("{*}link") if link.get("rel") == "next")
-    return {
-        "totalResults": (root.findtext(".//{*}totalResults") or "").strip(),
-        "next": next(links, None),
-        "items": [_entry(entry) for entry in root.iter("{*}item", "{*}entry")],
-    }
-
-
-def _entry(entry: etree._Element) -> dict[str, list[str]]:
-    values: dict[str, list[str]] = {}
-    for child in entry.iterchildren(etree.Element):
-        name = re.split("[}:]", str(child.tag))[-1]
-        if name == "link" and (child.get("rel", "alternate") != "alternate" or name in values):
-            continue
-        text = child.findtext("{*}name") or "".join(map(str, child.itertext()))
-        values.setdefault(name, []).append(child.get("href") or child.get("term") or text)
-    return values

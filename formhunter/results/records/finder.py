@@ -1,56 +1,56 @@
 """Finding the records of a response, whether it shows them or declares them."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from lxml.html import HtmlElement
-
-from formhunter.common.errors import LimitError
-from formhunter.common.json_values import Members, members_of, walk_json
 from formhunter.common.text import fold
+from formhunter.common.urls import resolve
+from formhunter.common.word_lists import word_lists
 from formhunter.page import Page
-from formhunter.page.visible import text_of
+from formhunter.page.scripts import written_page
 from formhunter.results.model import ResultPage
 from formhunter.results.records.choice import choose_region
-from formhunter.results.records.documents import (
-    MAX_VALUES,
-    bare_json,
-    markup_in,
-    read_json,
-    shown_json,
-    with_lists,
-)
+from formhunter.results.records.documents import bare_json, markup_in, read_json, shown_json
+from formhunter.results.records.embedded import embedded_records
+from formhunter.results.records.json_fields import plain_key
+from formhunter.results.records.json_lists import title_rank
 from formhunter.results.records.paging import next_page
 from formhunter.results.records.reading import are_ranked, read_record, without_rank
+from formhunter.results.records.schema_org import declared_list
 from formhunter.results.records.scoring import ScoringContext
 from formhunter.results.records.tables import cells_of, column_headings
-from formhunter.results.records.tree import heading_rank, tree_of
+from formhunter.results.records.tree import tree_of
 
-_LIST_TYPES = ("ItemList", "OfferCatalog")
-_MAX_TEXT = 2000
+_DATA_NUMBER = re.compile(r"""\sdata-([\w-]{1,40})=["']?(\d{1,12})\b""")
+_SURE = 0.5
 _LINES: WeakKeyDictionary[Page, frozenset[str]] = WeakKeyDictionary()
 
 
 def find_records(page: Page, query: str | None = None, others: Sequence[Page] = ()) -> ResultPage:
     """The results in `page`. `others` are the same form's responses to different queries."""
     if (document := bare_json(page)) is not None:
-        result_page = read_json(document, page.url)
+        result_page = read_json(document, page.url, query=query or "")
         if (fragment := _fragment(page, document, result_page)) is None:
             return result_page
         inner = _find_in_page(fragment, query or "", [markup_page(other) for other in others])
-        return with_envelope(inner, result_page)
+        return with_envelope(inner, result_page, fragment)
     if (document := shown_json(page)) is not None:
         result_page = read_json(document, page.base_url)
         if result_page.records or result_page.says_empty:
             return result_page
-    return _find_in_page(page, query or "", others)
+    return _find_in_page(written_page(page), query or "", others)
 
 
-def with_envelope(inner: ResultPage, envelope: ResultPage) -> ResultPage:
+def with_envelope(inner: ResultPage, envelope: ResultPage, fragment: Page) -> ResultPage:
     """The result page of the markup that JSON carries, with what that JSON states."""
+    if inner.total is None and inner.records:
+        keys = word_lists("hit_count")["json"]["total"]
+        stated = {plain_key(key): int(n) for key, n in _DATA_NUMBER.findall(fragment.text[:5000])}
+        totals = (stated[key] for key in keys if key in stated and key.startswith("total"))
+        inner = replace(inner, total=next((n for n in totals if n >= len(inner.records)), None))
     counted = inner if envelope.total is None or (inner.total and not envelope.total) else envelope
     return replace(
         inner,
@@ -61,9 +61,9 @@ def with_envelope(inner: ResultPage, envelope: ResultPage) -> ResultPage:
 
 
 def markup_page(page: Page) -> Page:
-    """The page that a result page's rows are in: this one, or the HTML that its JSON carries."""
+    """The page that a result page's rows are in: this one, or the HTML that it carries or writes."""
     if (document := bare_json(page)) is None:
-        return page
+        return written_page(page)
     return _fragment(page, document, read_json(document, page.url)) or page
 
 
@@ -77,34 +77,84 @@ def shown_lines(page: Page) -> frozenset[str]:
     return lines
 
 
-def declared_list(page: Page) -> dict[str, Any] | None:
-    """The page's longest schema.org list, as a document with `items` and `numberOfItems`."""
-    if not any(name in page.text for name in _LIST_TYPES):
-        return None
-    lists = [*_json_ld_lists(page), *_microdata_lists(page)]
-    return max(lists, key=lambda each: len(each["items"]), default=None)
+def stated_next(page: Page) -> str | None:
+    """The next page that the markup names as such, whatever it lists."""
+    links = page.root.xpath("(//link | //a)[@rel='next']/@href")
+    return resolve(page.base_url, links[0], page.encoding) if links else None
 
 
 def _fragment(page: Page, document: Any, result_page: ResultPage) -> Page | None:
-    is_data = result_page.records and not any(markup_in(each.title) for each in result_page.records)
-    if (is_data and heading_rank(result_page.title_key or "")) or not (
-        markup := markup_in(document)
-    ):
+    is_titled = result_page.records and title_rank(result_page.title_key or "") >= 1
+    if is_titled or not (markup := markup_in(document)):
         return None
-    if is_data and 2 * len(markup) < len(page.text):
+    is_cell = (result_page.title_key or "").startswith("column ")
+    if result_page.records and (is_cell or 2 * len(markup) < len(page.text)):
         return None
     is_rows = markup.lstrip()[:3].lower() == "<tr"
     return Page(page.url, f"<table>{markup}</table>" if is_rows else markup)
 
 
 def _find_in_page(page: Page, query: str, others: Sequence[Page]) -> ResultPage:
+    other_answers = tuple(shown_lines(other) for other in others if other is not page)
+    context = ScoringContext(tree_of(page.root), query, other_answers)
+    shown = _find_shown_or_declared(page, context)
+    is_answer = _matching(shown, context) >= 0.5 if context.has_query else bool(shown.total)
+    if is_answer and len(shown.records) > 2 and shown.confidence >= _SURE:
+        return shown
+    if (kept := embedded_records(page, query)) is None:
+        return shown
+    titles = frozenset(fold(record.title) for record in kept.records)
+    if _lists(shown, titles):
+        return shown
+    text = fold(page.visible_text)
+    if 2 * sum(title in text for title in titles) > len(titles):
+        guided = _find_in_html(page, replace(context, declared_titles=titles))
+        if _lists(guided, titles) and _outdoes(kept, shown, context):
+            return guided
+    if not _outdoes(kept, shown, context):
+        return shown
+    counted = shown if kept.total is None and (shown.total or 0) >= len(kept.records) else kept
+    return replace(
+        kept,
+        total=counted.total,
+        total_kind=counted.total_kind,
+        next_url=kept.next_url or stated_next(page) or shown.next_url,
+    )
+
+
+def _lists(shown: ResultPage, titles: frozenset[str]) -> bool:
+    """Whether the shown records are most of those that have these titles."""
+    texts = [fold(f"{record.title} {record.text}") for record in shown.records[:100]]
+    listed = sum(any(title in text for text in texts) for title in titles)
+    return 2 * min(listed, len(texts)) > min(len(titles), 100)
+
+
+def _outdoes(kept: ResultPage, shown: ResultPage, context: ScoringContext) -> bool:
+    """Whether the records in a script are likelier to be the hits than what the page shows."""
+    matching = _matching(kept, context)
+    if shown.says_empty:
+        return matching >= 0.5
+    if matching >= 0.5:
+        return matching > _matching(shown, context) or len(kept.records) > len(shown.records)
+    if not shown.records or (kept.total and kept.total == shown.total):
+        return True
+    is_bare = all(len(record.text) < len(record.title) + 20 for record in shown.records)
+    is_weak = is_bare or shown.confidence < _SURE or bool(kept.total)
+    return is_weak and not shown.total and _matching(shown, context) <= matching
+
+
+def _matching(result_page: ResultPage, context: ScoringContext) -> float:
+    records = result_page.records[:20] if context.has_query else ()
+    return sum(context.mentions_query(record.text) for record in records) / max(len(records), 1)
+
+
+def _find_shown_or_declared(page: Page, context: ScoringContext) -> ResultPage:
     document = declared_list(page)
     declared = (
         ResultPage() if document is None else read_json(document, page.base_url, page.encoding)
     )
     titles = frozenset(fold(record.title) for record in declared.records)
-    other_answers = tuple(shown_lines(other) for other in others if other is not page)
-    context = ScoringContext(tree_of(page.root), query, other_answers, titles)
+    context = replace(context, declared_titles=titles)
     result_page = _find_in_html(page, context)
     if result_page.says_empty or not titles:
         return result_page
@@ -115,7 +165,7 @@ def _find_in_page(page: Page, query: str, others: Sequence[Page]) -> ResultPage:
         return replace(result_page, total=total)
     # A script may draw what the page only declares. It may declare its bestsellers too.
     if _answers(declared, context) and not _answers(result_page, context):
-        return replace(declared, total=total, next_url=result_page.next_url)
+        return replace(declared, total=total, next_url=result_page.next_url or stated_next(page))
     return result_page
 
 
@@ -149,66 +199,3 @@ def _find_in_html(page: Page, context: ScoringContext) -> ResultPage:
         next_url=next_page(page, context.tree, region),
         confidence=choice.confidence,
     )
-
-
-def _json_ld_lists(page: Page) -> Iterator[dict[str, Any]]:
-    if next(islice(walk_json(page.structured_data), MAX_VALUES, None), None):
-        raise LimitError(f"the answer is past the limit of {MAX_VALUES:,} JSON values")
-    for _, value in walk_json(list(map(with_lists, page.structured_data)), _members_unless_list):
-        if _is_json_ld_list(value):
-            members = value.get("itemListElement")
-            members = members if isinstance(members, list) else [members]
-            items = [_json_ld_item(each) for each in members if isinstance(each, dict)]
-            yield {"items": items, "numberOfItems": value.get("numberOfItems")}
-
-
-def _is_json_ld_list(value: Any) -> bool:
-    return isinstance(value, dict) and _is_list_type(str(value.get("@type")))
-
-
-def _members_unless_list(value: Any) -> Members:
-    return () if _is_json_ld_list(value) else members_of(value)
-
-
-def _json_ld_item(member: dict[str, Any]) -> dict[str, Any]:
-    inner = member.get("item")
-    item = {**member, **(inner if isinstance(inner, dict) else {"url": inner} if inner else {})}
-    item.setdefault("url", item.get("@id"))
-    return {
-        key: value.get("name", value) if isinstance(value, dict) else value
-        for key, value in item.items()
-        if key not in ("item", "position") and not key.startswith("@")
-    }
-
-
-def _microdata_lists(page: Page) -> Iterator[dict[str, Any]]:
-    for scope in page.root.iterfind(".//*[@itemtype]"):
-        if _is_list_type(scope.get("itemtype", "")):
-            members = scope.iterfind(".//*[@itemprop='itemListElement']")
-            count = scope.find(".//*[@itemprop='numberOfItems']")
-            yield {
-                "items": list(map(_microdata_item, members)),
-                "numberOfItems": None if count is None else _value(count),
-            }
-            return
-
-
-def _microdata_item(member: HtmlElement) -> dict[str, str]:
-    item: dict[str, str] = {}
-    for element in member.iterfind(".//*[@itemprop]"):
-        name = element.get("itemprop", "")
-        scope = next((e for e in element.iterancestors() if "itemscope" in e.attrib), member)
-        if name == "name" and scope is not member and scope.get("itemprop") != "item":
-            name = scope.get("itemprop", name)  # the name of its author, say
-        if "itemscope" not in element.attrib and name != "position":
-            item.setdefault("url" if name == "item" else name, _value(element))
-    return item
-
-
-def _value(element: HtmlElement) -> str:
-    address = element.get("href") if element.get("itemprop") in ("url", "item") else None
-    return element.get("content") or address or text_of(element)[:_MAX_TEXT]
-
-
-def _is_list_type(declared: str) -> bool:
-    return any(name in declared for name in _LIST_TYPES)

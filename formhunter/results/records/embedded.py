@@ -1,0 +1,142 @@
+"""The records that a page keeps in the data of its scripts."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+from urllib.parse import quote
+
+from formhunter.common.json_values import MAX_VALUES, JsonPath
+from formhunter.page import Page
+from formhunter.page.links import link_targets
+from formhunter.page.scripts import script_data
+from formhunter.results.model import Record, ResultPage
+from formhunter.results.records.documents import read_list, with_lists
+from formhunter.results.records.json_lists import (
+    Candidate,
+    candidates,
+    is_furniture_key,
+    is_results_key,
+    lists_in,
+    title_rank,
+)
+
+SCRIPT = "<script>"
+"""Stands first in the path of a list that was found in a script."""
+
+_MAX_DEPTH = 30
+_MAX_SHOWN = 20
+_ARGUMENTS = re.compile(r"[({:].*", re.DOTALL)
+
+
+def embedded_records(page: Page, query: str) -> ResultPage | None:
+    """The list in the page's scripts that is most like hits, if any is.
+
+    An empty list there says nothing: it may be the state before a script has fetched the hits.
+    """
+    found = [(each, doc) for doc in _documents(page) for each in candidates(doc, query)[:5]]
+    for candidate, document in sorted(found, key=lambda pair: -pair[0].score)[:5]:
+        if candidate.title_key and not candidate.is_furniture:
+            result_page = _read(page, document, candidate)
+            if _are_hits(candidate, result_page, query):
+                return result_page
+    return None
+
+
+def embedded_list(page: Page, path: JsonPath, title_key: str) -> ResultPage | None:
+    """The list that `embedded_records` found at `path` in another answer; None if it is gone."""
+    found = [
+        _read(page, document, Candidate(at, items, title_key))
+        for document in _documents(page)
+        for at, items in lists_in(document)
+        if _place(at) == path and not any(map(is_furniture_key, at))
+    ]
+    fitting = (each for each in found if each.records or each.says_empty)
+    return max(fitting, key=lambda each: len(each.records), default=None)
+
+
+def _place(path: JsonPath) -> tuple[str, ...]:
+    """What stays of a path from answer to answer: its last keys, without indexes or arguments."""
+    keys = (_ARGUMENTS.sub("", key) for key in path if isinstance(key, str))
+    return tuple(key for key in keys if key != "children" and not re.search(r"\d", key))[-2:]
+
+
+def _are_hits(candidate: Candidate, result_page: ResultPage, query: str) -> bool:
+    is_named = any(map(is_results_key, _place(candidate.path)[-1:]))
+    is_titled = title_rank(candidate.title_key or "") >= 2
+    is_counted = result_page.total is not None
+    is_long = len(result_page.records) > 2
+    if candidate.matching >= 0.5:
+        return is_named + is_titled + is_counted + is_long >= 2
+    return is_titled and (
+        is_named and is_counted if query else is_long and (is_named or is_counted)
+    )
+
+
+def _read(page: Page, document: Any, candidate: Candidate) -> ResultPage:
+    result_page = read_list(document, candidate, page.base_url, page.encoding, is_state=True)
+    return replace(
+        result_page,
+        records=_with_links(result_page.records, page),
+        json_path=(SCRIPT, *_place(candidate.path)),
+    )
+
+
+def _documents(page: Page) -> Iterator[Any]:
+    for document in script_data(page):
+        yield with_lists(_Cache().resolved(document))
+
+
+class _Cache:
+    """Puts the objects of a normalised cache, such as Apollo's, where they are referred to."""
+
+    def __init__(self) -> None:
+        self._left = MAX_VALUES  # shared objects could expand without end
+
+    def resolved(self, value: Any, depth: int = 0) -> Any:
+        if not isinstance(value, dict) or depth > 5:
+            return value
+        if "ROOT_QUERY" in value:
+            return self._filled(value["ROOT_QUERY"], value, ())
+        return {key: self.resolved(inner, depth + 1) for key, inner in value.items()}
+
+    def _filled(self, value: Any, cache: dict[str, Any], above: tuple[str, ...]) -> Any:
+        self._left -= 1
+        if self._left < 0 or len(above) > _MAX_DEPTH:
+            return None
+        if isinstance(value, list):
+            return [self._filled(inner, cache, (*above, "")) for inner in value]
+        if not isinstance(value, dict):
+            return value
+        name = value.get("id") if value.get("type") == "id" else value.get("__ref")
+        if isinstance(name, str):
+            return None if name in above else self._filled(cache.get(name), cache, (*above, name))
+        filled: dict[str, Any] = {}
+        for key, inner in value.items():
+            bare = _ARGUMENTS.sub("", key)
+            filled[key if bare in filled else bare] = self._filled(inner, cache, (*above, ""))
+        return filled
+
+
+def _with_links(records: Sequence[Record], page: Page) -> tuple[Record, ...]:
+    """The records, with links made from an ID or slug as the page makes those of some of them."""
+    if len(records) < 2 or any(record.url for record in records):
+        return tuple(records)
+    urls = [url for url, _ in link_targets(page, {})]
+    shown = "\n".join(urls)
+    patterns: Counter[tuple[str, str, str]] = Counter()
+    for key in records[0].fields:
+        values = [quote(str(record.fields.get(key, ""))) for record in records]
+        if len(set(values)) == len(values) and 2 < min(map(len, values)) < 200:
+            for value in islice((each for each in values if each in shown), _MAX_SHOWN):
+                parts = (url.rpartition(value) for url in urls)
+                patterns.update({(key, a, b) for a, found, b in parts if found and a[-1:] in "/=-"})
+    for (key, before, after), count in patterns.most_common(1):
+        if count > 1 and before.count("/") > 2:
+            return tuple(
+                replace(each, url=f"{before}{quote(str(each.fields[key]))}{after}")
+                for each in records
+            )
+    return tuple(records)

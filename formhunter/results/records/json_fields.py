@@ -1,0 +1,263 @@
+"""The flat fields of one record in a JSON document."""
+
+import html
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache, reduce
+from itertools import islice
+from typing import Any
+
+from formhunter.common.json_values import object_members, walk_json
+from formhunter.common.text import name_words, squash
+from formhunter.common.word_lists import entries, word_lists
+from formhunter.results.model import Value
+from formhunter.results.records.schema_org import plain_names
+
+Fields = dict[str, Value]
+
+_MAX_DEPTH = 6
+_NESTED_DEPTH = 4
+_MAX_FIELDS = 300
+_MAX_OFFERS = 20
+_INLINE = re.compile(
+    r"</?(?:a|b|em|mark|strong|span|i|u|font|small|sub|sup|img|hit|highlight)(?:\s[^<>]{0,500})?/?>",
+    re.IGNORECASE,
+)
+_BLOCK = re.compile(
+    r"</?(?:p|br|div|li|ul|ol|h\d|tr|table|tbody|hr|dl|dd)(?:\s[^<>]{0,500})?/?>", re.IGNORECASE
+)
+_CELL = re.compile(r"</?(?:td|th|dt)(?:\s[^<>]{0,500})?>", re.IGNORECASE)
+_ANCHOR = re.compile(r"""\s*<a\s[^<>]{0,200}?href=["']([^"'<>]+)""", re.IGNORECASE)
+_SUBFIELD = re.compile(r"(?<=[^$])\$\$[A-Z].*")
+_ISBN = re.compile(r"(?:urn:)?isbn[: ] ?([\d-]{9,16}[\dX])", re.IGNORECASE)
+_CODE = re.compile(r"[a-z\d_-]*")
+
+
+def json_fields(item: Mapping[str, Any]) -> Fields:
+    """An object's values under their keys; those of inner objects under dotted ones.
+
+    A value that is only wrapped is unwrapped, and the members of a list are joined by "; ".
+    """
+    fields: Fields = {}
+    for key, value in islice(_flatten("", {**item, **plain_names(item)}, 0), _MAX_FIELDS):
+        fields.setdefault(key, value)
+        if isinstance(value, str) and (isbn := _ISBN.fullmatch(value)):
+            fields.setdefault("isbn", isbn[1])
+    return fields
+
+
+def nested_fields(item: Mapping[str, Any]) -> Fields:
+    """The fields with nothing unwrapped, for a layout whose keys were learned that way."""
+    fields: Fields = {}
+    for path, value in walk_json(dict(item), object_members, _NESTED_DEPTH):
+        if isinstance(value, list):
+            named = (v.get("name") if isinstance(v, dict) else v for v in value)
+            value = ", ".join(str(v) for v in map(_scalar, named) if v != "")
+        if (scalar := _scalar(value)) != "":
+            fields.setdefault(reduce(_dotted, map(str, path)), scalar)
+    return fields
+
+
+@lru_cache(maxsize=8192)
+def plain_key(key: str | int) -> str:
+    """A key in lower case and without separators, as the word lists have it."""
+    return re.sub(r"[\W_]", "", str(key).lower())
+
+
+@lru_cache(maxsize=8192)
+def key_words(key: str | int) -> tuple[str, ...]:
+    """The words of a key such as `jobTitle`."""
+    return tuple(name_words(str(key)[:200]))
+
+
+@cache
+def known(*keys: str) -> frozenset[str]:
+    """A list of documents.toml."""
+    return frozenset(entries("documents", *keys))
+
+
+def text_lines(markup: str) -> list[str]:
+    """The lines of a text that may hold HTML."""
+    if "<" in markup:
+        markup = _BLOCK.sub("\0", _CELL.sub(" ", _INLINE.sub("", markup)))
+    return [line for part in markup.split("\0") if (line := squash(html.unescape(part)))]
+
+
+def role_of(term: str) -> str | None:
+    """The attribute for a person with this relator code or term, such as "translator"."""
+    term = term.rpartition("/")[2].strip(" .,[]()").lower()
+    roles = word_lists("documents")["roles"]
+    found = [(len(start), r) for r in roles for start in roles[r] if term.startswith(start)]
+    return max(found)[1] if found else None
+
+
+def named_values(items: list[Any]) -> dict[str, Any] | None:
+    """The object that a list of names and values, or of typed links, stands for."""
+    if not items or not all(isinstance(item, dict) for item in items):
+        return None
+    if all("href" in item and "rel" in item for item in items):
+        return {_relation(item["rel"]): item["href"] for item in reversed(items)}
+    held = [key for key in items[0] if plain_key(key) in ("value", "values", "identifier")]
+    names = (
+        key
+        for word in entries("documents", "fields", "pair_names")
+        for key in items[0]
+        if key_words(key)[-1:] == (word,) and all(isinstance(i.get(key), str) for i in items)
+    )
+    if not held or (name := next(names, None)) is None:
+        return None
+    pairs: dict[str, list[Any]] = {}
+    for item in items:
+        pairs.setdefault(item[name], []).append(item.get(held[0]))
+    return pairs
+
+
+def _flatten(key: str, value: Any, depth: int) -> Iterator[tuple[str, Value]]:
+    value = _unwrapped(value) if depth else value
+    if not isinstance(value, dict | list):
+        if (scalar := _scalar(value)) != "":
+            yield key, scalar
+        if isinstance(value, str) and (anchor := _ANCHOR.match(value)):
+            yield f"{key}.href", _scalar(anchor[1])
+    elif depth > _MAX_DEPTH:
+        return
+    elif isinstance(value, list):
+        yield from _flatten_list(key, value, depth)
+    else:
+        if key and _dotted(key, "") and (whole := _person(value) or _place(value)):
+            yield key, whole
+        for name, inner in value.items():
+            if not (name.startswith("__") or name in known("fields", "internal")):
+                yield from _flatten(_dotted(key, name), inner, depth + 1)
+
+
+def _flatten_list(key: str, items: list[Any], depth: int) -> Iterator[tuple[str, Value]]:
+    pairs = named_values(items)
+    if pairs and not _are_options(pairs):
+        is_links = "href" in items[0]
+        yield from _flatten(key if is_links else "", pairs, depth + 1)
+        return
+    found: dict[str, dict[Value, None]] = {}
+    unnamed = 0
+    for item in map(_unwrapped, items):
+        if isinstance(item, dict) and (name := _name(item)):
+            flat = iter([(_key_by_role(key, item), name)])
+        elif isinstance(item, dict) and (unnamed := unnamed + 1) > _MAX_OFFERS:
+            break
+        else:
+            flat = _flatten(key, item, depth + 1)
+        for inner, value in flat:
+            found.setdefault(inner, {})[value] = None
+    for inner, (first, *others) in found.items():
+        is_one = not others or (inner != key and not isinstance(first, str))
+        yield inner, first if is_one else "; ".join(map(str, (first, *others)))
+
+
+def _unwrapped(value: Any) -> Any:
+    """What an object holds that only adds a language, a label or a type to it."""
+    for _ in range(_MAX_DEPTH):
+        if not isinstance(value, dict) or not value:
+            break
+        keys = [key for key in value if not key.startswith("__")]
+        held = [key for key in keys if plain_key(key) not in known("fields", "annotations")]
+        languages = {key.lstrip("@").replace("_", "-").partition("-")[0]: key for key in keys}
+        if languages and languages.keys() <= known("fields", "languages"):
+            preferred = (languages.get("en"), *keys)
+            value = next((value[key] for key in preferred if key and value[key]), None)
+        elif len(held) == 1 and _is_wrapping(held[0], value):
+            value = value[held[0]]
+        else:
+            break
+    return value
+
+
+def _is_wrapping(key: str, value: dict[str, Any]) -> bool:
+    if key in ("attributes", "node"):
+        return True
+    is_option = "label" in value and isinstance(value[key], str) and _CODE.fullmatch(value[key])
+    is_option = is_option and not value[key].isdecimal()
+    return (key == "$" or plain_key(key) in known("fields", "values")) and not is_option
+
+
+def _are_options(pairs: dict[str, Any]) -> bool:
+    """Whether the values are only the codes of their names, as in a select."""
+    return all(
+        isinstance(held, list)
+        and not name.islower()
+        and (
+            plain_key(str(held[0])) == plain_key(name)
+            or (len(str(held[0])) < 10 and _CODE.fullmatch(str(held[0])))
+        )
+        for name, held in pairs.items()
+    )
+
+
+def _name(item: dict[str, Any], *, may_hold: bool = True) -> str:
+    """What a member of a list is called, such as one of the authors or places."""
+    by_key = {plain_key(key): value for key, value in item.items()}
+    if any("price" in key for key in by_key):
+        return ""
+    names = entries("documents", "fields", "names")
+    if name := _person(item) or _place(item) or _first_text(by_key, names):
+        return name
+    named = [key for key in item if key_words(key)[-1:] == ("name",)]
+    if len(named) == 1:
+        return _first_text(item, (named[0],))
+    inner = (_unwrapped(value) for value in item.values() if may_hold)
+    return next((_name(each, may_hold=False) for each in inner if isinstance(each, dict)), "")
+
+
+def _key_by_role(key: str, item: dict[str, Any]) -> str:
+    """A translator among the authors is set apart, and an author among the contributors."""
+    if not any(word.startswith(("author", "contrib", "creator")) for word in key_words(key)):
+        return key
+    terms = (str(value) for name, value in item.items() if "role" in name.lower())
+    role = role_of(next(terms, "").strip("['"))
+    return key if role is None or role in key.lower() else role
+
+
+def _person(item: dict[str, Any]) -> str:
+    by_key = {plain_key(key): value for key, value in item.items()}
+    given = _first_text(by_key, entries("documents", "fields", "given_names"))
+    family = given and _first_text(by_key, entries("documents", "fields", "family_names"))
+    return family and f"{given} {family}"
+
+
+def _place(item: dict[str, Any]) -> str:
+    by_key = {plain_key(key): value for key, value in item.items()}
+    town, *wider = word_lists("documents")["fields"]["place"]
+    if "title" in by_key or not (first := _first_text(by_key, town)):
+        return ""
+    name = _first_text(by_key, ("name",))
+    if name and first not in name:  # an employer or a branch, with its address
+        return ""
+    parts = (first, *(_first_text(by_key, keys) for keys in wider))
+    return name or ", ".join(dict.fromkeys(filter(None, parts)))
+
+
+def _first_text(by_key: dict[str, Any], keys: tuple[str, ...]) -> str:
+    texts = (_unwrapped(by_key[key]) for key in keys if key in by_key)
+    return next((str(_scalar(text)) for text in texts if text and isinstance(text, str)), "")
+
+
+def _relation(rel: Any) -> str:
+    return str(rel[0] if isinstance(rel, list) and rel else rel).rpartition("/")[2]
+
+
+def _dotted(outer: str, inner: str) -> str:
+    is_wrapper = not outer or plain_key(outer) in word_lists("records")["json"]["wrappers"]
+    return inner if is_wrapper else f"{outer}.{inner}"
+
+
+def _scalar(value: object) -> Value:
+    if isinstance(value, str):
+        if value.startswith(("http://", "https://", "/")):  # "&copy=1" is no entity here
+            text = squash(_INLINE.sub("", value)).replace("&amp;", "&")
+        else:
+            lines = text_lines(_SUBFIELD.sub("", value) if "$$" in value else value)
+            ended = (line if line[-1] in ".!?:;,。" else f"{line} |" for line in lines[:-1])
+            text = " ".join((*ended, *lines[-1:]))
+        return text.encode("utf-8", "replace").decode()  # JSON can spell lone surrogates
+    if isinstance(value, bool):
+        return str(value).lower()
+    return value if isinstance(value, int | float) else ""
