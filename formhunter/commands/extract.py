@@ -31,6 +31,7 @@ class Command(command.Command):
         from formhunter.results.attributes import annotate, annotate_as
         from formhunter.results.model import Answer
         from formhunter.results.reading import read_probe
+        from formhunter.results.records.embedded import states_no_hits
         from formhunter.results.topic import topic_of_probes
         from formhunter.topics import known_topics, load_topic
 
@@ -50,6 +51,7 @@ class Command(command.Command):
         else:
             found = annotate(page, result_page, topics)
         is_blank = probe.cause == "script_shell" and len(page.visible_text) < _BLANK
+        is_blank = is_blank and not states_no_hits(page, opts.query)
         kind = "unreadable" if is_blank or probe.cause == "unreadable" else probe.kind
         if opts.json:
             records = [

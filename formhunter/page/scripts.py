@@ -23,12 +23,15 @@ _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
 _STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
 _LITERAL = re.compile(
     rf"JSON\.parse\(\s*(?:decodeURIComponent\(\s*)?({_STRING})"
+    r"""|=\s*(?=["'](?:\[?\{\\?"|%7B%22))"""
+    rf"({_STRING})"
     r"""|[=(,:]\s*(?=\{\s*["']?[\w$@-]{1,80}["']?\s*:|\[\s*[{\[])""",
     re.DOTALL,
 )
 _BRACKET = re.compile(rf"{_STRING}|[\[\]{{}}]", re.DOTALL)
 _ESCAPE = re.compile(r"\\(?:u([\da-fA-F]{4})|x([\da-fA-F]{2})|(.))", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
+_ANGULAR = {"q": '"', "a": "&", "s": "'", "g": ">", "l": "<"}
 _FLIGHT = re.compile(rf"__next_f\.push\(\[1,\s*({_STRING})", re.DOTALL)
 _FLIGHT_ROW = re.compile(rb"([\da-f]+):(?:T([\da-f]{1,8}),)?")
 _FUNCTION = re.compile(r"=\s*\(function\(([\w$,]*)\)\{")
@@ -37,6 +40,7 @@ _SCRIPT = re.compile(r"<script\b[^<>]*+>((?:[^<]++|<(?!/script))*+)(?:</script\s
 _WRITE = re.compile(rf"document\.write(?:ln)?\s*\(((?:{_STRING}|[^\"'`();]++)++)\)", re.DOTALL)
 _WRITTEN_PART = re.compile(r"<(?:td|li|p|div|h\d)[\s>]", re.IGNORECASE)
 _MIN_WRITTEN_PARTS = 4
+_COMMENTED = re.compile(r'><!--(\{"(?:[^-]++|-(?!->))*+)')
 _HOLDERS = XPath(
     f"//@*[starts-with(., '{{') or starts-with(., '[')][string-length() > {_MIN_SIZE}]"
     f" | //textarea/text()[string-length() > {_MIN_SIZE}]",
@@ -47,7 +51,7 @@ _HOLDERS = XPath(
 def script_data(page: Page) -> list[Any]:
     """The objects and arrays in the page's scripts, attributes and hidden inputs, but JSON-LD."""
     documents: list[Any] = []
-    flight = []
+    flight: list[str] = []
     for script in page.root.iter("script"):
         text, kind = (script.text or "").strip(), script.get("type", "").lower()
         if "__next_f" in text[:100]:
@@ -61,7 +65,8 @@ def script_data(page: Page) -> list[Any]:
             documents += islice(_literals(text), _MAX_DOCUMENTS)
     if _is_within_limit(stream := "".join(flight)):
         documents += _flight_rows(stream)
-    documents += (_json(text) for text in _HOLDERS(page.root) if _is_within_limit(text))
+    held = (*_HOLDERS(page.root), *_COMMENTED.findall(page.text))
+    documents += (_json(text) for text in held if _is_within_limit(text))
     return [each for each in documents[:_MAX_DOCUMENTS] if isinstance(each, dict | list)]
 
 
@@ -97,9 +102,6 @@ def _json(text: str) -> Any:
     return None
 
 
-_ANGULAR = {"q": '"', "a": "&", "s": "'", "g": ">", "l": "<"}
-
-
 def _unquoted(literal: str) -> str:
     """The text of a string literal."""
     with suppress(ValueError):
@@ -121,8 +123,8 @@ def _literals(script: str) -> Iterator[Any]:
     at = tries = 0
     while tries < _MAX_TRIES and (start := _LITERAL.search(script, at)):
         at = start.end()
-        if start[1]:
-            text = _unquoted(start[1])
+        if quoted := start[1] or start[2]:
+            text = _unquoted(quoted)
             yield _json(unquote(text) if text.startswith("%") else text)
             continue
         try:
@@ -130,9 +132,8 @@ def _literals(script: str) -> Iterator[Any]:
         except (ValueError, RecursionError):
             tries += 1
             end = _end_of(script, at)
-            if (value := _object(script[at:end])) is not None and "JSON.parse" not in script[
-                at:end
-            ]:
+            literal = script[at:end]
+            if (value := _object(literal)) is not None and "JSON.parse" not in literal:
                 at = end
         yield value
 

@@ -29,6 +29,7 @@ _DATED_PATH = re.compile(r"/(?:19|20)\d\d/[01]?\d/")
 _SENTENCE_WORDS = 14
 _MAX_HEADINGS = 60
 _TYPE_KEY = re.compile(r"(?:post|content|sub|doc|entity)?_?type|bundle|kind", re.IGNORECASE)
+_EXCERPT_KEY = re.compile(r"excerpt|snippet|teaser|^body$", re.IGNORECASE)
 _TYPE_NAME = re.compile(r"\b[A-Z][A-Za-z]+\b")
 
 
@@ -174,8 +175,15 @@ def _table_strength(records: Sequence[ShownRecord], rules: Rules) -> float:
     columns = {name for shown in records for name in shown.record.fields}
     own = [name for name in columns if not page_labels.find(name) and name != "author"]
     if not records[0].row:  # data, not markup
-        return min(sum(not _is_page_key(name) for name in own) / 2, 1.0)
+        # Beside an excerpt, most keys are a content system's bookkeeping.
+        needed = 8 if any(map(_EXCERPT_KEY.search, columns)) else 2
+        return min(sum(_is_telling(name, records) for name in own) / needed, 1.0)
     return float(rules.is_table and (not columns or 2 * len(own) >= len(columns)))
+
+
+def _is_telling(key: str, records: Sequence[ShownRecord]) -> bool:
+    values = {shown.record.fields.get(key, "false") for shown in records}
+    return not (_is_page_key(key) or values <= {"true", "false", 0})
 
 
 def _is_page_key(key: str) -> bool:

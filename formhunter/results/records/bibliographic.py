@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from lxml import etree
 
@@ -53,6 +54,24 @@ def standard_record(element: Element) -> Entry | None:
         if "purl.org/dc/" in str(title.tag) and (record := title.getparent()) is not None:
             return entry_of(_dublin_core(record))
     return None
+
+
+def from_marc_json(value: dict[str, Any]) -> dict[str, Any]:
+    """The record that an object in MARC-in-JSON stands for; any other object as it is."""
+    if "leader" not in value or not isinstance(value.get("fields"), list):
+        return value
+    record = etree.Element("record")
+    try:
+        for tag, held in (pair for field in value["fields"] for pair in field.items()):
+            if isinstance(held, str):
+                etree.SubElement(record, "controlfield", tag=tag).text = held
+                continue
+            field = etree.SubElement(record, "datafield", tag=tag, ind2=held.get("ind2", ""))
+            for code, text in (pair for each in held["subfields"] for pair in each.items()):
+                etree.SubElement(field, "subfield", code=code).text = text
+    except (AttributeError, KeyError, TypeError, ValueError):
+        return value
+    return standard_record(record) or value
 
 
 def identifiers(element: Element) -> Iterator[tuple[str, str]]:

@@ -14,6 +14,7 @@ from formhunter.common.urls import resolve
 from formhunter.common.word_lists import word_lists
 from formhunter.page import Page
 from formhunter.results.model import ResultPage, TotalKind
+from formhunter.results.records.bibliographic import from_marc_json
 from formhunter.results.records.hit_count import read_statements
 from formhunter.results.records.json_fields import json_fields, key_words, known, plain_key
 from formhunter.results.records.json_lists import (
@@ -26,6 +27,7 @@ from formhunter.results.records.json_lists import (
     title_key_of,
     title_rank,
 )
+from formhunter.results.records.references import resolved
 from formhunter.results.records.tree import heading_rank
 from formhunter.results.records.xml_documents import is_xml, xml_document
 
@@ -140,7 +142,8 @@ def is_unreadable(page: Page, result_page: ResultPage) -> bool:
     if result_page.records:
         return False
     if (document := bare_json(page)) is None:
-        return is_xml(text) or bool(re.match(r'\{\s*"|\[\s*[{"]', text))
+        is_data = is_xml(text) or re.match(r'\{\s*"|\[\s*[{"]', text)
+        return bool(is_data) or "<" not in text
     notices = "\n".join(notice.partition(": ")[2] for notice in json_notices(document))
     return bool(document) and not (markup_in(document) or read_statements(notices).denials)
 
@@ -210,7 +213,9 @@ def _stands_in(
     """Whether the likeliest list is only what an answer without hits has besides."""
     if not _is_named(best) or any(map(is_furniture_key, best.path)):
         is_denied = any(map(_is_named, empty)) or _total(values, 0, False)[0] == 0
-        is_shown = not best.is_furniture and (read.total or best.matching >= 0.5)
+        # A lone object that has the query's words may be the echo of the request.
+        is_matching = best.matching >= 0.5 and len(best.items) > 1
+        is_shown = not best.is_furniture and (read.total or is_matching)
         return is_denied and not is_shown
     return False
 
@@ -230,9 +235,9 @@ def _lone_records(values: Values, query: str) -> Iterator[Candidate]:
                     for name, inner in value.items()
                 )
             )
-            if is_titled and not is_other and mentions(" ".join(map(str, row.values())), query):
-                if _total(values, 0, False)[0] in (None, 1):
-                    yield Candidate(path, [value], key)
+            is_hit = is_titled and mentions(" ".join(map(str, row.values())), query)
+            if is_hit and not is_other and _total(values, 0, False)[0] in (None, 1):
+                yield Candidate(path, [value], key)
 
 
 def _has_failed(document: Any) -> bool:
@@ -359,11 +364,12 @@ def _parse_json(text: str) -> Any:
         return None
     if len(text) > MAX_VALUES and count_values(text) > MAX_VALUES:
         raise LimitError(f"the answer is past the limit of {MAX_VALUES:,} JSON values")
+    hook = from_marc_json if '"subfields"' in text else None
     try:
-        document = json.loads(text, strict=False, parse_constant=lambda _: None)
+        document = json.loads(text, strict=False, parse_constant=lambda _: None, object_hook=hook)
     except (ValueError, RecursionError):
         return None
-    return with_lists(document)
+    return with_lists(resolved(document))
 
 
 def _is_keyed_record(name: str, record: dict[str, Any], parent: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
-from formhunter.common.json_values import MAX_VALUES, JsonPath
+from formhunter.common.json_values import JsonPath
 from formhunter.page import Page
 from formhunter.page.links import link_targets
 from formhunter.page.scripts import script_data
@@ -22,13 +22,12 @@ from formhunter.results.records.json_lists import (
     lists_in,
     title_rank,
 )
+from formhunter.results.records.references import ARGUMENTS, resolved
 
 SCRIPT = "<script>"
 """Stands first in the path of a list that was found in a script."""
 
-_MAX_DEPTH = 30
 _MAX_SHOWN = 20
-_ARGUMENTS = re.compile(r"[({:].*", re.DOTALL)
 
 
 def embedded_records(page: Page, query: str) -> ResultPage | None:
@@ -45,6 +44,17 @@ def embedded_records(page: Page, query: str) -> ResultPage | None:
     return None
 
 
+def states_no_hits(page: Page, query: str) -> bool:
+    """Whether a script's data holds the query, an empty list of hits and a count of none."""
+    return any(
+        _read(page, document, Candidate(path, items)).total == 0
+        for document in _documents(page)
+        if query and query in str(document)
+        for path, items in islice(lists_in(document), _MAX_SHOWN)
+        if not items and path and is_results_key(path[-1])
+    )
+
+
 def embedded_list(page: Page, path: JsonPath, title_key: str) -> ResultPage | None:
     """The list that `embedded_records` found at `path` in another answer; None if it is gone."""
     found = [
@@ -59,7 +69,7 @@ def embedded_list(page: Page, path: JsonPath, title_key: str) -> ResultPage | No
 
 def _place(path: JsonPath) -> tuple[str, ...]:
     """What stays of a path from answer to answer: its last keys, without indexes or arguments."""
-    keys = (_ARGUMENTS.sub("", key) for key in path if isinstance(key, str))
+    keys = (ARGUMENTS.sub("", key) for key in path if isinstance(key, str))
     return tuple(key for key in keys if key != "children" and not re.search(r"\d", key))[-2:]
 
 
@@ -86,38 +96,7 @@ def _read(page: Page, document: Any, candidate: Candidate) -> ResultPage:
 
 def _documents(page: Page) -> Iterator[Any]:
     for document in script_data(page):
-        yield with_lists(_Cache().resolved(document))
-
-
-class _Cache:
-    """Puts the objects of a normalised cache, such as Apollo's, where they are referred to."""
-
-    def __init__(self) -> None:
-        self._left = MAX_VALUES  # shared objects could expand without end
-
-    def resolved(self, value: Any, depth: int = 0) -> Any:
-        if not isinstance(value, dict) or depth > 5:
-            return value
-        if "ROOT_QUERY" in value:
-            return self._filled(value["ROOT_QUERY"], value, ())
-        return {key: self.resolved(inner, depth + 1) for key, inner in value.items()}
-
-    def _filled(self, value: Any, cache: dict[str, Any], above: tuple[str, ...]) -> Any:
-        self._left -= 1
-        if self._left < 0 or len(above) > _MAX_DEPTH:
-            return None
-        if isinstance(value, list):
-            return [self._filled(inner, cache, (*above, "")) for inner in value]
-        if not isinstance(value, dict):
-            return value
-        name = value.get("id") if value.get("type") == "id" else value.get("__ref")
-        if isinstance(name, str):
-            return None if name in above else self._filled(cache.get(name), cache, (*above, name))
-        filled: dict[str, Any] = {}
-        for key, inner in value.items():
-            bare = _ARGUMENTS.sub("", key)
-            filled[key if bare in filled else bare] = self._filled(inner, cache, (*above, ""))
-        return filled
+        yield with_lists(resolved(document))
 
 
 def _with_links(records: Sequence[Record], page: Page) -> tuple[Record, ...]:

@@ -61,7 +61,7 @@ def with_envelope(inner: ResultPage, envelope: ResultPage, fragment: Page) -> Re
 
 
 def markup_page(page: Page) -> Page:
-    """The page that a result page's rows are in: this one, or the HTML that it carries or writes."""
+    """The page that holds a result page's rows: this one, or HTML that it carries or writes."""
     if (document := bare_json(page)) is None:
         return written_page(page)
     return _fragment(page, document, read_json(document, page.url)) or page

@@ -2,16 +2,16 @@
 
 import html
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache, reduce
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from formhunter.common.json_values import object_members, walk_json
 from formhunter.common.text import name_words, squash
 from formhunter.common.word_lists import entries, word_lists
 from formhunter.results.model import Value
-from formhunter.results.records.schema_org import plain_names
+from formhunter.results.records.schema_org import plain_names, stated_amount
 
 Fields = dict[str, Value]
 
@@ -114,6 +114,8 @@ def named_values(items: list[Any]) -> dict[str, Any] | None:
 
 def _flatten(key: str, value: Any, depth: int) -> Iterator[tuple[str, Value]]:
     value = _unwrapped(value) if depth else value
+    if isinstance(value, dict):
+        value = (depth and _restated(key, value)) or _in_major_units(value)
     if not isinstance(value, dict | list):
         if (scalar := _scalar(value)) != "":
             yield key, scalar
@@ -128,7 +130,43 @@ def _flatten(key: str, value: Any, depth: int) -> Iterator[tuple[str, Value]]:
             yield key, whole
         for name, inner in value.items():
             if not (name.startswith("__") or name in known("fields", "internal")):
-                yield from _flatten(_dotted(key, name), inner, depth + 1)
+                is_main = name in ("primary", "main") and _is_credit(key)
+                yield from _flatten(key if is_main else _dotted(key, name), inner, depth + 1)
+
+
+def _restated(key: str, item: dict[str, Any]) -> str | list[str]:
+    """The sum of money that an inner object is, or the people that it is keyed by."""
+    if _is_credit(key) and item and all(re.search(r"\w[.,]? \w", name) for name in item):
+        roles = (_key_by_role(key, v) if isinstance(v, dict) else key for v in item.values())
+        return [name for name, role in zip(item, roles, strict=True) if role in (key, "author")]
+    by_key = {plain_key(name): _unwrapped(value) for name, value in _in_major_units(item).items()}
+    currency = _first_text(by_key, entries("documents", "money", "currencies"))
+    amounts = [by_key[name] for name in entries("documents", "money", "amounts") if name in by_key]
+    if len(item) == 1 and "price" in key.lower() and re.fullmatch("[A-Z]{3}", code := min(item)):
+        currency, amounts = code, list(by_key.values())
+    rest = by_key.keys() - {currency.lower(), *chain(*word_lists("documents")["money"].values())}
+    if currency and amounts and not rest and (amount := stated_amount(amounts[0])):
+        return f"{amount:.2f} {currency}"
+    return ""
+
+
+def _in_major_units(item: dict[str, Any]) -> dict[str, Any]:
+    """An object that says it counts in cents or the like, with its amounts in whole units."""
+    scale = next((key for key in item if plain_key(key) in known("money", "scales")), None)
+    if scale is None or type(stated := item[scale]) is not int or not 0 <= stated <= 10_000:
+        return item
+    divisor = stated if plain_key(scale) == "divisor" else 10 ** min(stated, 9)
+    return {
+        key: round(float(value) / (divisor or 1), 4)
+        if re.search("price|amount", key.lower()) and re.fullmatch(r"\d{1,15}", str(value))
+        else value
+        for key, value in item.items()
+        if key != scale
+    }
+
+
+def _is_credit(key: str) -> bool:
+    return any(word.startswith(("author", "contrib", "creator")) for word in key_words(key))
 
 
 def _flatten_list(key: str, items: list[Any], depth: int) -> Iterator[tuple[str, Value]]:
@@ -141,7 +179,7 @@ def _flatten_list(key: str, items: list[Any], depth: int) -> Iterator[tuple[str,
     unnamed = 0
     for item in map(_unwrapped, items):
         if isinstance(item, dict) and (name := _name(item)):
-            flat = iter([(_key_by_role(key, item), name)])
+            flat: Iterable[tuple[str, Value]] = [(_key_by_role(key, item), name)]
         elif isinstance(item, dict) and (unnamed := unnamed + 1) > _MAX_OFFERS:
             break
         else:
@@ -174,8 +212,8 @@ def _unwrapped(value: Any) -> Any:
 def _is_wrapping(key: str, value: dict[str, Any]) -> bool:
     if key in ("attributes", "node"):
         return True
-    is_option = "label" in value and isinstance(value[key], str) and _CODE.fullmatch(value[key])
-    is_option = is_option and not value[key].isdecimal()
+    code = value[key] if "label" in value else None
+    is_option = isinstance(code, str) and _CODE.fullmatch(code) and not code.isdecimal()
     return (key == "$" or plain_key(key) in known("fields", "values")) and not is_option
 
 
@@ -209,7 +247,7 @@ def _name(item: dict[str, Any], *, may_hold: bool = True) -> str:
 
 def _key_by_role(key: str, item: dict[str, Any]) -> str:
     """A translator among the authors is set apart, and an author among the contributors."""
-    if not any(word.startswith(("author", "contrib", "creator")) for word in key_words(key)):
+    if not _is_credit(key):
         return key
     terms = (str(value) for name, value in item.items() if "role" in name.lower())
     role = role_of(next(terms, "").strip("['"))

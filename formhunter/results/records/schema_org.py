@@ -74,7 +74,7 @@ def _place(place: Any) -> str:
     return _joined((_text(address.get(part)) for part in _ADDRESS), ", ") or _text(place)
 
 
-def _amount(value: Any) -> float | None:
+def stated_amount(value: Any) -> float | None:
     """A number as schema.org writes it: with a point, and no other separator."""
     text = _text(value)
     return float(text) if text.replace(".", "", 1).isdecimal() and len(text) < 20 else None
@@ -88,13 +88,13 @@ def _salary(pay: Any, currency: str) -> str:
     pay = pay if isinstance(pay, dict) else {"value": pay}
     inner = _first(pay.get("value"))
     stated = {**pay, "value": None, **inner} if isinstance(inner, dict) else pay
-    low, high, only = (_amount(stated.get(key)) for key in ("minValue", "maxValue", "value"))
+    low, high, only = (stated_amount(stated.get(key)) for key in ("minValue", "maxValue", "value"))
     currency = _text(stated.get("currency")) or currency
     if low and high:
         amount = f"{_joined(map(_shown, (low, high)), ' - ')} {currency}"
     elif figure := only or low or high:
         amount = f"{'' if only else 'from ' if low else 'up to '}{_shown(figure)} {currency}"
-    elif _amount(stated.get("value")) == 0 or not (amount := _text(stated.get("value"))):
+    elif stated_amount(stated.get("value")) == 0 or not (amount := _text(stated.get("value"))):
         return ""
     unit = _text(stated.get("unitText") or stated.get("unitCode")).lower()
     period = unit if unit in _PERIODS else _UNIT_CODES.get(unit)
@@ -108,7 +108,7 @@ def _lowest_price(offers: list[Any]) -> str:
     for offer in offers:
         inner = (*_each(offer.get("priceSpecification")), *_each(offer.get("offers")))
         for each in (offer, *(e for e in inner if isinstance(e, dict) and "priceType" not in e)):
-            if (amount := _amount(each.get("price", each.get("lowPrice")))) is not None:
+            if (amount := stated_amount(each.get("price", each.get("lowPrice")))) is not None:
                 prices.append(
                     (amount, _text(each.get("priceCurrency", offer.get("priceCurrency"))))
                 )
