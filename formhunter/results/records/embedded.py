@@ -1,7 +1,6 @@
 """The records that a page keeps in the data of its scripts."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -9,9 +8,11 @@ from typing import Any
 from urllib.parse import quote
 
 from formhunter.common.json_values import JsonPath
+from formhunter.common.text import text_key
 from formhunter.page import Page
 from formhunter.page.links import link_targets
 from formhunter.page.scripts import script_data
+from formhunter.page.visible import text_of
 from formhunter.results.model import Record, ResultPage
 from formhunter.results.records.documents import read_list, with_lists
 from formhunter.results.records.json_lists import (
@@ -27,7 +28,7 @@ from formhunter.results.records.references import ARGUMENTS, resolved
 SCRIPT = "<script>"
 """Stands first in the path of a list that was found in a script."""
 
-_MAX_SHOWN = 20
+_MAX_LISTS = 50
 
 
 def embedded_records(page: Page, query: str) -> ResultPage | None:
@@ -50,7 +51,7 @@ def states_no_hits(page: Page, query: str) -> bool:
         _read(page, document, Candidate(path, items)).total == 0
         for document in _documents(page)
         if query and query in str(document)
-        for path, items in islice(lists_in(document), _MAX_SHOWN)
+        for path, items in islice(lists_in(document), _MAX_LISTS)
         if not items and path and is_results_key(path[-1])
     )
 
@@ -100,22 +101,22 @@ def _documents(page: Page) -> Iterator[Any]:
 
 
 def _with_links(records: Sequence[Record], page: Page) -> tuple[Record, ...]:
-    """The records, with links made from an ID or slug as the page makes those of some of them."""
+    """The records, with links made from an ID or slug as the page links the titles of some."""
     if len(records) < 2 or any(record.url for record in records):
         return tuple(records)
-    urls = [url for url, _ in link_targets(page, {})]
-    shown = "\n".join(urls)
-    patterns: Counter[tuple[str, str, str]] = Counter()
-    for key in records[0].fields:
-        values = [quote(str(record.fields.get(key, ""))) for record in records]
-        if len(set(values)) == len(values) and 2 < min(map(len, values)) < 200:
-            for value in islice((each for each in values if each in shown), _MAX_SHOWN):
-                parts = (url.rpartition(value) for url in urls)
-                patterns.update({(key, a, b) for a, found, b in parts if found and a[-1:] in "/=-"})
-    for (key, before, after), count in patterns.most_common(1):
-        if count > 1 and before.count("/") > 2:
+    urls = {text_key(text_of(element)): url for url, element in link_targets(page, {})}
+    linked = [(each, urls[title]) for each in records if (title := text_key(each.title)) in urls]
+    if len({url for _, url in linked}) < 2:
+        return tuple(records)
+    first, url = linked[0]
+    for key, value in first.fields.items():
+        before, found, after = url.rpartition(quote(str(value)))
+        made = [f"{before}{quote(str(each.fields.get(key)))}{after}" for each, _ in linked]
+        if found and before.count("/") > 2 and made == [url for _, url in linked]:
             return tuple(
                 replace(each, url=f"{before}{quote(str(each.fields[key]))}{after}")
+                if key in each.fields
+                else each
                 for each in records
             )
     return tuple(records)

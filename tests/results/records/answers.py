@@ -203,8 +203,8 @@ JSON_CASES = {
         "authors": {"primary": {b.author: {"role": ["aut"]}}, "secondary": [], "corporate": []},
         "formats": ["Book"], "id": str(b.id), "publicationDates": [str(b.year)],
         "subjects": [["Rivers"]], "title": b.title, "urls": []})}, has_links=False),
-    "repository": of_books({"_embedded": {"searchResult": {"_embedded": {"objects": books(lambda b: {
-        "hitHighlights": None, "_links": {"indexableObject": {"href": SITE + b.path}},
+    "repository": of_books({"_embedded": {"searchResult": {"_embedded": {"objects": books(
+        lambda b: {"_links": {"indexableObject": {"href": SITE + b.path}},
         "_embedded": {"indexableObject": {"uuid": f"{UUID}{b.id}", "name": b.title, "metadata": {
             "dc.contributor.author": [{"value": b.author, "language": None, "place": 0}],
             "dc.date.accessioned": [{"value": "2023-01-02T10:00:00Z", "place": 0}],
@@ -269,7 +269,7 @@ SCRIPT_CASES = {
     "next_data": of_jobs(next_data(state(jobs(plain_job)))),
     "assignment": of_jobs(shell(f"<script>window.__STATE__ = {STATE};start()</script>")),
     "json_parse": of_jobs(shell(f"<script>var s = JSON.parse({json.dumps(STATE)})</script>")),
-    "escaped": of_jobs(shell(f'<script>s=JSON.parse(decodeURIComponent("{quote(STATE)}"))</script>')),
+    "escaped": of_jobs(shell(f'<script>JSON.parse(decodeURIComponent("{quote(STATE)}"))</script>')),
     "string": of_jobs(shell(f"<script>window.__STATE__ = {json.dumps(STATE)};</script>")),
     "attribute": of_jobs(shell(f'<div data-page="{escape(STATE)}"></div>')),
     "hidden_code": of_jobs(shell(f'<code style="display:none"><!--{STATE}--></code>')),

@@ -1,0 +1,92 @@
+"""Sources whose answers are not plain HTML are learned, searched and harvested to their end."""
+
+import json
+from html import escape
+from urllib.parse import urlencode
+
+import pytest
+from pytest_twisted import ensureDeferred
+
+from formhunter.catalog import Catalog
+from formhunter.demo.server import Response
+from tests.harvest.test_run import harvest
+from tests.results.records.answers import MENU, next_data, shell
+from tests.search.test_filters import JOBS, having, searched, titles
+from tests.sites import site
+
+SIZE = 8
+FORM = (
+    '<h1>Job vacancies</h1><form action="/search" role="search"><input name="q" type="search" '
+    'placeholder="Keywords"><button>Search jobs</button></form>'
+)
+
+
+def in_script(rows, total, page, following):
+    data = {"menu": MENU, "search": {"jobs": rows, "total": total, "page": page}}
+    link = f'<link rel="next" href="{escape(following)}">' if following else ""
+    return next_data(data).replace("</head>", f"{link}</head>")
+
+
+def in_script_without_link(rows, total, page, following):
+    data = {"nav": MENU, "search": {"results": rows, "total": total, "page": page, "size": SIZE}}
+    return shell(f"<script>window.__STATE__ = {json.dumps(data)};</script>")
+
+
+def in_attribute(rows, total, page, following):
+    data = {"props": {"jobs": {"data": rows, "total": total, "next_page_url": following}}}
+    return shell(f'<div data-page="{escape(json.dumps(data))}"></div>')
+
+
+def counted_in_header(rows, total, page, following):
+    headers = {"Content-Type": "application/json", "X-Total-Count": str(total)}
+    if following:
+        headers["Link"] = f'<{following}>; rel="next"'
+    return Response(json.dumps(rows), headers=headers)
+
+
+def in_feed(rows, total, page, following):
+    entries = "".join(
+        "<entry><title>{title}</title><link href='{url}'/><company>{company[name]}</company>"
+        "<location>{location}</location></entry>".format(**row)
+        for row in rows
+    )
+    link = f'<link rel="next" href="{escape(following)}"/>' if following else ""
+    text = f"<feed><totalResults>{total}</totalResults>{link}{entries}</feed>"
+    return Response(text, headers={"Content-Type": "application/atom+xml"})
+
+
+def board(answer):
+    def results(request):
+        asked, page = request.query.get("q", ""), int(request.query.get("page", 1))
+        rows = [
+            {
+                "title": job["title"],
+                "company": {"name": job["company"]},
+                "location": job["town"],
+                "url": f"/job/{number}",
+            }
+            for number, job in enumerate(JOBS)
+            if asked.lower() in job["title"].lower()
+        ]
+        following = f"/search?{urlencode({'q': asked, 'page': page + 1})}"
+        shown = rows[(page - 1) * SIZE : page * SIZE]
+        return answer(shown, len(rows), page, following if page * SIZE < len(rows) else None)
+
+    return site({"/": FORM, "/search": results})
+
+
+@pytest.mark.parametrize(
+    "answer", [in_script, in_script_without_link, in_attribute, counted_in_header, in_feed]
+)
+@ensureDeferred
+async def test_every_page_is_read_by_the_recipe(serve, answer):
+    nurses, none, _ = await searched(serve(board(answer)), ("nurse", {}), ("zebra", {}))
+    assert titles(nurses) == having(lambda job: "Nurse" in job["title"])
+    assert (nurses.is_exhaustive, none.is_exhaustive, titles(none)) == (True, True, [])
+    with Catalog("output/catalog.db") as catalog:
+        (source,) = catalog.sources()
+    lines, stats = await harvest(source.id)
+    assert {
+        (line["title"], line["fields"]["company"], line["fields"]["location"]) for line in lines
+    } == {(job["title"], job["company"], job["town"]) for job in JOBS}
+    assert stats["complete"]
