@@ -42,8 +42,8 @@ _WRITTEN_PART = re.compile(r"<(?:td|li|p|div|h\d)[\s>]", re.IGNORECASE)
 _MIN_WRITTEN_PARTS = 4
 _COMMENTED = re.compile(r'><!--(\{"(?:[^-]++|-(?!->))*+)')
 _HOLDERS = XPath(
-    f"//@*[starts-with(., '{{') or starts-with(., '[')][string-length() > {_MIN_SIZE}]"
-    f" | //textarea/text()[string-length() > {_MIN_SIZE}]",
+    f"//*[name() != 'astro-island']/@*[starts-with(., '{{') or starts-with(., '[')]"
+    f"[string-length() > {_MIN_SIZE}] | //textarea/text()[string-length() > {_MIN_SIZE}]",
     smart_strings=False,
 )
 
@@ -67,6 +67,8 @@ def script_data(page: Page) -> list[Any]:
         documents += _flight_rows(stream)
     held = (*_HOLDERS(page.root), *_COMMENTED.findall(page.text))
     documents += (_json(text) for text in held if _is_within_limit(text))
+    islands = filter(_is_within_limit, page.root.xpath("//astro-island/@props"))
+    documents[:0] = (_untagged([0, _json(text)]) for text in islands)
     return [each for each in documents[:_MAX_DOCUMENTS] if isinstance(each, dict | list)]
 
 
@@ -199,6 +201,14 @@ def _flight_rows(stream: str) -> Iterator[Any]:
                 data[row.end() : end].decode("utf-8", "replace").replace('"$undefined"', "null")
             )
         at = end
+
+
+def _untagged(pair: Any, depth: int = 0) -> Any:
+    """A property of an Astro island, in which each value follows the number of its type."""
+    value = pair[1] if isinstance(pair, list) and len(pair) == 2 and depth < _MAX_DEPTH else None
+    if isinstance(value, dict):
+        return {key: _untagged(inner, depth + 1) for key, inner in value.items()}
+    return [_untagged(inner, depth + 1) for inner in value] if isinstance(value, list) else value
 
 
 class _Indexed:

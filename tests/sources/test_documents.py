@@ -21,30 +21,30 @@ FORM = (
 )
 
 
-def in_script(rows, total, page, following):
-    data = {"menu": MENU, "search": {"jobs": rows, "total": total, "page": page}}
+def in_script(rows, total, sent, following):
+    data = {"menu": MENU, "query": sent, "search": {"jobs": rows, "total": total}}
     link = f'<link rel="next" href="{escape(following)}">' if following else ""
     return next_data(data).replace("</head>", f"{link}</head>")
 
 
-def in_script_without_link(rows, total, page, following):
-    data = {"nav": MENU, "search": {"results": rows, "total": total, "page": page, "size": SIZE}}
+def in_script_without_link(rows, total, sent, following):
+    data = {"nav": MENU, "search": {"results": rows, "total": total, **sent}}
     return shell(f"<script>window.__STATE__ = {json.dumps(data)};</script>")
 
 
-def in_attribute(rows, total, page, following):
-    data = {"props": {"jobs": {"data": rows, "total": total, "next_page_url": following}}}
+def in_attribute(rows, total, sent, following):
+    data = {"params": sent, "jobs": {"data": rows, "total": total, "next_page_url": following}}
     return shell(f'<div data-page="{escape(json.dumps(data))}"></div>')
 
 
-def counted_in_header(rows, total, page, following):
+def counted_in_header(rows, total, sent, following):
     headers = {"Content-Type": "application/json", "X-Total-Count": str(total)}
     if following:
         headers["Link"] = f'<{following}>; rel="next"'
     return Response(json.dumps(rows), headers=headers)
 
 
-def in_feed(rows, total, page, following):
+def in_feed(rows, total, sent, following):
     entries = "".join(
         "<entry><title>{title}</title><link href='{url}'/><company>{company[name]}</company>"
         "<location>{location}</location></entry>".format(**row)
@@ -70,7 +70,8 @@ def board(answer):
         ]
         following = f"/search?{urlencode({'q': asked, 'page': page + 1})}"
         shown = rows[(page - 1) * SIZE : page * SIZE]
-        return answer(shown, len(rows), page, following if page * SIZE < len(rows) else None)
+        has_more = page * SIZE < len(rows)
+        return answer(shown, len(rows), request.query, following if has_more else None)
 
     return site({"/": FORM, "/search": results})
 

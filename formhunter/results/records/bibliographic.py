@@ -17,6 +17,7 @@ _YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
 _ISBN = re.compile(r"(?<![\d-])(?:97[89]-?)?(?:\d-?){9}[\dX](?![\d-])")
 # ISBD's mark before the next element, or a full stop that ends no initial or abbreviation.
 _END_MARK = re.compile(r" ?[/:;=,]$|(?<=[\w)\]]{3})(?<!\bInc)(?<!\bLtd)\.$")
+_CREDIT = re.compile(r"(.{3,200})(?: \[|(?<=[\w)]{2})\. |(?<=\))\. )([^\W\d][^.\[\]]{2,40})\]?")
 _NON_SORTING = re.compile("[\x88\x89\x98\x9c¬]|<<|>>")
 _DUBLIN_CORE = {"creator": "author", "issued": "date", "abstract": "description"}
 
@@ -194,6 +195,9 @@ def _dublin_core(record: Element) -> Iterator[tuple[str, str]]:
         pairs = [(name, text)]
         if name == "title":  # catalogues add the statement of responsibility
             pairs = [(name, _bare(text.partition(" / ")[0]))]
+        elif name in ("author", "contributor") and (credit := _CREDIT.fullmatch(text)):
+            role = role_of(credit[2])
+            pairs = [(role, _bare(credit[1]))] if role else pairs
         elif name == "date":
             pairs = [("year", year_in(text))]
         elif name == "identifier":

@@ -4,11 +4,11 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 from formhunter.common.errors import LimitError
-from formhunter.common.json_values import MAX_VALUES, JsonPath, count_values
+from formhunter.common.json_values import MAX_VALUES, JsonPath, count_values, object_members
 from formhunter.common.text import mentions, name_words, squash
 from formhunter.common.urls import resolve
 from formhunter.common.word_lists import word_lists
@@ -56,6 +56,7 @@ _WRAPPING = re.compile(
     r"|\)\]\}',?\s*|(?:for ?\(;;\)|while ?\(1\));\s*"
 )
 _MARKUP = re.compile(r"<(?:a|li|tr|div|p|article|h\d)[\s>]", re.IGNORECASE)
+_LINE_END = re.compile(r"\}\r?\n\{")  # between the records of JSON Lines
 _MAX_UNWRAPPING = 8
 _BINARY = re.compile(
     r"%PDF-|PK\x03\x04|(?:[^\x00-\x08\ufffd]{0,20}+[\x00-\x08]){4}|\x1f.\x08|.PNG\r"
@@ -103,6 +104,8 @@ def read_json(document: Any, base_url: str, encoding: str = "utf-8", query: str 
     )
     is_blank = any(path and is_results_key(path[-1]) and value == "" for path, value in values)
     is_empty = (empty or is_blank) and not (result_page.total or _has_failed(document))
+    if _is_refused(document):
+        return ResultPage(source="json")
     return replace(result_page, says_empty=bool(named or is_empty or result_page.total == 0))
 
 
@@ -198,7 +201,8 @@ def with_lists(value: Any, key: str = "", depth: int = 0) -> Any:
         return []
     members = {name: inner for name, inner in value.items() if isinstance(inner, dict)}
     is_most = len(members) >= max(len(value) - 1, 1)
-    if is_most and all(_is_keyed_record(name, inner, key) for name, inner in members.items()):
+    is_list = is_results_key(key) and (len(members) > 1 or not key_words(key)[1:])
+    if is_most and all(_is_keyed_record(name, inner, is_list) for name, inner in members.items()):
         return [{"id": name, **inner} for name, inner in members.items()]
     return {name: with_lists(inner, name, depth + 1) for name, inner in value.items()}
 
@@ -245,6 +249,13 @@ def _has_failed(document: Any) -> bool:
         (value and plain_key(key) in known("lists", "errors")) or (key == "success" and not value)
         for key, value in document.items()
     )
+
+
+def _is_refused(document: Any) -> bool:
+    """Whether the document repeats an HTTP status of failure. 404 may mean "nothing found"."""
+    members = object_members(document)
+    codes = (value for key, value in members if plain_key(key) in ("code", "status", "statuscode"))
+    return any(type(code) is int and 400 <= code < 600 and code != 404 for code in codes)
 
 
 def _values_about(values: Values, path: JsonPath, *, is_state: bool) -> Values:
@@ -368,14 +379,24 @@ def _parse_json(text: str) -> Any:
     try:
         document = json.loads(text, strict=False, parse_constant=lambda _: None, object_hook=hook)
     except (ValueError, RecursionError):
-        return None
-    return with_lists(resolved(document))
+        return (
+            _parse_json(f"[{listed}]") if (listed := _LINE_END.sub("},{", text)) != text else None
+        )
+    return _opensearch_list(document) or with_lists(resolved(document))
 
 
-def _is_keyed_record(name: str, record: dict[str, Any], parent: str) -> bool:
+def _opensearch_list(document: Any) -> list[dict[str, Any]] | None:
+    """The records in OpenSearch's short form: the query, then titles, descriptions and links."""
+    match document:
+        case [str(), list(titles), list(texts), list(urls)] if len(titles) == len(urls):
+            rows = zip_longest(titles, texts, urls)
+            return [{"title": title, "description": text, "url": url} for title, text, url in rows]
+    return None
+
+
+def _is_keyed_record(name: str, record: dict[str, Any], is_in_results: bool) -> bool:
     if any(is_results_key(key) and isinstance(record[key], list) for key in record):
         return False
     is_titled = any(heading_rank(key) and isinstance(record[key], str) for key in record)
-    return name.isdecimal() or (
-        is_titled and (is_results_key(parent) or any(map(str.isdigit, name)))
-    )
+    is_id = name.isdecimal() or record.get("id") == name
+    return is_id or (is_titled and (is_in_results or any(map(str.isdigit, name))))

@@ -1,11 +1,12 @@
 """The records that a page keeps in the data of its scripts."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 from urllib.parse import quote
+from weakref import WeakKeyDictionary
 
 from formhunter.common.json_values import JsonPath
 from formhunter.common.text import text_key
@@ -29,6 +30,7 @@ SCRIPT = "<script>"
 """Stands first in the path of a list that was found in a script."""
 
 _MAX_LISTS = 50
+_DOCUMENTS: WeakKeyDictionary[Page, list[Any]] = WeakKeyDictionary()
 
 
 def embedded_records(page: Page, query: str) -> ResultPage | None:
@@ -41,7 +43,8 @@ def embedded_records(page: Page, query: str) -> ResultPage | None:
         if candidate.title_key and not candidate.is_furniture:
             result_page = _read(page, document, candidate)
             if _are_hits(candidate, result_page, query):
-                return result_page
+                is_stand_in = candidate.matching < 0.5 and states_no_hits(page, query)
+                return None if is_stand_in else result_page
     return None
 
 
@@ -95,9 +98,10 @@ def _read(page: Page, document: Any, candidate: Candidate) -> ResultPage:
     )
 
 
-def _documents(page: Page) -> Iterator[Any]:
-    for document in script_data(page):
-        yield with_lists(resolved(document))
+def _documents(page: Page) -> list[Any]:
+    if (documents := _DOCUMENTS.get(page)) is None:
+        documents = _DOCUMENTS[page] = [with_lists(resolved(each)) for each in script_data(page)]
+    return documents
 
 
 def _with_links(records: Sequence[Record], page: Page) -> tuple[Record, ...]:

@@ -11,7 +11,7 @@ from formhunter.common.json_values import object_members, walk_json
 from formhunter.common.text import name_words, squash
 from formhunter.common.word_lists import entries, word_lists
 from formhunter.results.model import Value
-from formhunter.results.records.schema_org import plain_names, stated_amount
+from formhunter.results.records.schema_org import plain_names, salary_text, stated_amount
 
 Fields = dict[str, Value]
 
@@ -20,13 +20,15 @@ _NESTED_DEPTH = 4
 _MAX_FIELDS = 300
 _MAX_OFFERS = 20
 _INLINE = re.compile(
-    r"</?(?:a|b|em|mark|strong|span|i|u|font|small|sub|sup|img|hit|highlight)(?:\s[^<>]{0,500})?/?>",
+    r"</?(?:a|b|em|mark|strong|span|i|u|font|small|sub|sup|img|h|hit|highlight)"
+    r"(?:\s[^<>]{0,500})?/?>",
     re.IGNORECASE,
 )
 _BLOCK = re.compile(
     r"</?(?:p|br|div|li|ul|ol|h\d|tr|table|tbody|hr|dl|dd)(?:\s[^<>]{0,500})?/?>", re.IGNORECASE
 )
 _CELL = re.compile(r"</?(?:td|th|dt)(?:\s[^<>]{0,500})?>", re.IGNORECASE)
+_TAGGED = re.compile(r'<(\w{1,30}) \w+="[^<>]{0,500}>([^<>]{1,500})</\1>')
 _ANCHOR = re.compile(r"""\s*<a\s[^<>]{0,200}?href=["']([^"'<>]+)""", re.IGNORECASE)
 _SUBFIELD = re.compile(r"(?<=[^$])\$\$[A-Z].*")
 _ISBN = re.compile(r"(?:urn:)?isbn[: ] ?([\d-]{9,16}[\dX])", re.IGNORECASE)
@@ -80,7 +82,8 @@ def text_lines(markup: str) -> list[str]:
     """The lines of a text that may hold HTML."""
     if "<" in markup:
         markup = _BLOCK.sub("\0", _CELL.sub(" ", _INLINE.sub("", markup)))
-    return [line for part in markup.split("\0") if (line := squash(html.unescape(part)))]
+    parts = (_TAGGED.sub(r"\2", html.unescape(part)) for part in markup.split("\0"))
+    return [line for part in parts if (line := squash(part))]
 
 
 def role_of(term: str) -> str | None:
@@ -97,7 +100,7 @@ def named_values(items: list[Any]) -> dict[str, Any] | None:
         return None
     if all("href" in item and "rel" in item for item in items):
         return {_relation(item["rel"]): item["href"] for item in reversed(items)}
-    held = [key for key in items[0] if plain_key(key) in ("value", "values", "identifier")]
+    held = [key for key in items[0] if plain_key(key) in ("value", "values", "identifier", "data")]
     names = (
         key
         for word in entries("documents", "fields", "pair_names")
@@ -141,6 +144,8 @@ def _restated(key: str, item: dict[str, Any]) -> str | list[str]:
         return [name for name, role in zip(item, roles, strict=True) if role in (key, "author")]
     by_key = {plain_key(name): _unwrapped(value) for name, value in _in_major_units(item).items()}
     currency = _first_text(by_key, entries("documents", "money", "currencies"))
+    if known("pay", "words").intersection(key_words(key)) and (pay := _pay(by_key, currency)):
+        return pay
     amounts = [by_key[name] for name in entries("documents", "money", "amounts") if name in by_key]
     if len(item) == 1 and "price" in key.lower() and re.fullmatch("[A-Z]{3}", code := min(item)):
         currency, amounts = code, list(by_key.values())
@@ -148,6 +153,15 @@ def _restated(key: str, item: dict[str, Any]) -> str | list[str]:
     if currency and amounts and not rest and (amount := stated_amount(amounts[0])):
         return f"{amount:.2f} {currency}"
     return ""
+
+
+def _pay(by_key: dict[str, Any], currency: str) -> str:
+    """Pay with its currency and period, which its bounds would lose by themselves."""
+    stated = {
+        name: next((by_key[key] for key in keys if key in by_key), None)
+        for name, keys in word_lists("documents")["pay"]["properties"].items()
+    }
+    return salary_text(stated, currency) if currency and stated["unitText"] else ""
 
 
 def _in_major_units(item: dict[str, Any]) -> dict[str, Any]:

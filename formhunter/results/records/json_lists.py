@@ -98,7 +98,8 @@ def is_results_key(key: str | int) -> bool:
 
 def is_furniture_key(key: str | int) -> bool:
     """Whether the key is that of menus, facets, suggestions or the like."""
-    return not known("lists", "furniture").isdisjoint(key_words(key))
+    name = "" if "/" in str(key) else str(key).partition("(")[0]  # not a route or an argument
+    return not known("lists", "furniture").isdisjoint(key_words(name))
 
 
 @lru_cache(maxsize=8192)
@@ -159,7 +160,8 @@ def _link_keys(rows: Sequence[Fields], title_key: str) -> list[str]:
     ranks: dict[str, tuple[bool, int, int]] = {}
     for key in dict.fromkeys(key for row in rows for key in row):
         values = [value for row in rows if isinstance(value := row.get(key), str)]
-        if not values or values[0] in ("true", "false") or _FILE.search(values[0]):
+        # A bare slug is only a part of an address.
+        if not any(re.search("[/.?]", value) for value in values) or _FILE.search(values[0]):
             continue
         said = set(key_words(key))
         if plain_key(key) in usual or key == f"{title_key}.href":
@@ -198,6 +200,7 @@ def _assess(path: JsonPath, items: list[dict[str, Any]], query: str) -> Candidat
         0.05 if is_furniture else 1,
         0.2 if is_facet else 1,
         0.5 if is_menu else 1,
+        0.2 if all(_IDENTIFIER.fullmatch(str(row.get(title_key))) for row in rows) else 1,
     )
     is_furniture = is_furniture or is_facet or is_menu
     return Candidate(path, items, title_key, prod(factors), matching, is_furniture)
@@ -222,7 +225,11 @@ def _has_count(row: Fields) -> bool:
 def _outer_members(value: Any) -> Members:
     if isinstance(value, list):
         inner = enumerate(value[:_MAX_ENVELOPES])
-        return [(at, each) for at, each in inner if isinstance(each, list) or _is_envelope(each)]
+        return [
+            (at, each)
+            for at, each in inner
+            if isinstance(each, list) or _is_section(each, len(value)) or _is_envelope(each)
+        ]
     furniture = word_lists("records")["json"]["furniture"]
     members = []
     for key, inner in object_members(value):
@@ -231,6 +238,15 @@ def _outer_members(value: Any) -> Members:
         elif plain_key(key) not in furniture:
             members.append((key, inner))
     return members
+
+
+def _is_section(value: Any, siblings: int) -> bool:
+    """Whether a member of a short list is a headed group of hits, with their count."""
+    members = dict(object_members(value)) if siblings < 4 else {}
+    return any(re.search("count|total", plain_key(key)) for key in members) and any(
+        is_results_key(key) and isinstance(inner, list) and len(inner) > siblings
+        for key, inner in members.items()
+    )
 
 
 def _is_envelope(value: Any, *, is_sure: bool = False) -> bool:

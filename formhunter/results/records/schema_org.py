@@ -1,5 +1,6 @@
 """schema.org: the lists that a page declares, and the attributes of a thing under plain names."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
@@ -15,8 +16,18 @@ from formhunter.page.visible import text_of
 _LIST_TYPES = ("ItemList", "OfferCatalog")
 _MAX_TEXT = 2000
 _ADDRESS = ("addressLocality", "addressRegion", "addressCountry")
-_PERIODS = ("hour", "day", "week", "month", "year")
-_UNIT_CODES = dict(zip(("hur", "day", "wee", "mon", "ann"), _PERIODS, strict=True))
+_PERIODS = {
+    spelling: spellings[0]
+    for spellings in (
+        ("hour", "hur"),
+        ("day", "dai"),
+        ("week", "wee"),
+        ("month", "mon"),
+        ("year", "ann", "annum", "annual"),
+    )
+    for spelling in spellings
+}
+"""The periods by their names, UN/CEFACT codes and adverbs less "ly"."""
 
 
 def declared_list(page: Page) -> dict[str, Any] | None:
@@ -41,7 +52,7 @@ def plain_names(thing: Mapping[str, Any]) -> dict[str, str]:
     names = {
         "company": _joined(map(_text, _each(thing.get("hiringOrganization")))),
         "location": places or ("Remote" if is_remote else ""),
-        "salary": _salary(_first(thing.get("baseSalary")), _text(thing.get("salaryCurrency"))),
+        "salary": salary_text(_first(thing.get("baseSalary")), _text(thing.get("salaryCurrency"))),
         "price": _lowest_price(_each(thing.get("offers"))),
         "year": published if published.isdecimal() else "",
     }
@@ -84,7 +95,8 @@ def _shown(amount: float) -> str:
     return f"{amount:.2f}".removesuffix(".00")
 
 
-def _salary(pay: Any, currency: str) -> str:
+def salary_text(pay: Any, currency: str) -> str:
+    """A `MonetaryAmount` in words: "30000 - 40000 GBP per year"."""
     pay = pay if isinstance(pay, dict) else {"value": pay}
     inner = _first(pay.get("value"))
     stated = {**pay, "value": None, **inner} if isinstance(inner, dict) else pay
@@ -97,7 +109,7 @@ def _salary(pay: Any, currency: str) -> str:
     elif stated_amount(stated.get("value")) == 0 or not (amount := _text(stated.get("value"))):
         return ""
     unit = _text(stated.get("unitText") or stated.get("unitCode")).lower()
-    period = unit if unit in _PERIODS else _UNIT_CODES.get(unit)
+    period = _PERIODS.get(re.sub(r"^(?:per|1)[ _-]?|ly$", "", unit))
     return f"{amount.strip()} per {period}" if period else amount.strip()
 
 

@@ -84,7 +84,7 @@ def shell(markup: str) -> str:
     links = "".join(f'<li><a href="{e["url"]}">{e["title"]} department</a></li>' for e in MENU)
     return (
         f"<!doctype html><html><head><title>Search</title></head><body><div><ul>{links}</ul></div>"
-        f'<div id="app"></div>{markup}</body></html>'
+        f'<div id="app"></div>{markup}<script src="/app.js"></script></body></html>'
     )
 
 
@@ -238,7 +238,7 @@ JSON_CASES = {
     "flat_postings": of_jobs({"count": TOTAL, "positions": jobs(lambda j: {
         "id": j.id, "job_title": j.title, "employer_name": j.company, "employer_logo": "/a.png",
         "job_city": j.city, "job_is_remote": False, "job_url": j.path})}),
-    "german_postings": of_jobs({"maxErgebnisse": str(TOTAL), "stellenangebote": jobs(lambda j: {
+    "german_postings": of_jobs({"anzahlErgebnisse": str(TOTAL), "stellenangebote": jobs(lambda j: {
         "beruf": "Ingenieur/in", "titel": j.title, "refnr": f"10000-{j.id}-S",
         "arbeitsort": {"plz": "12345", "ort": j.city}, "arbeitgeber": j.company})},
         has_links=False),
@@ -259,6 +259,15 @@ JSON_CASES = {
         "results": f'<section data-total-results="{TOTAL}"><ul>' + _rows(jobs(lambda j: (
             f'<li><a href="{j.path}"><h2>{j.title}</h2></a>'
             f'<span class="job-location">{j.city}</span></li>'))) + "</ul></section>"}, "location"),
+    "labelled_items": of_books({"Statistics": {"TotalHits": TOTAL}, "Records": books(lambda b: {
+        "PLink": SITE + b.path, "Items": [{"Name": "Title", "Group": "Ti", "Data": b.title},
+            {"Name": "Author", "Data": escape(f'<term code="AR">{b.author}</term>')}]})}, "author"),
+    "normalised": of_books({"search": {"results": books(lambda b: {"ref": f"S{b.id}"})},
+        "entities": {"bibs": {f"S{b.id}": {"id": f"S{b.id}", "brief": {"title": b.title,
+            "authors": [b.author], "year": b.year}} for b in BOOKS}}}, total=None, has_links=False),
+    "slug": of_jobs(jobs(lambda j: {**plain_job(j), "url": f"job-{j.id}"}), total=None,
+        has_links=False),
+    "lines": of_jobs("\n".join(map(json.dumps, jobs(plain_job))), total=None),
     "hydra": of_jobs({"hydra:totalItems": TOTAL, "hydra:member": jobs(lambda j: {
         "@id": j.path, "@type": "JobPosting", "title": j.title,
         "hiringOrganization": {"@type": "Organization", "name": j.company},
@@ -294,6 +303,12 @@ SCRIPT_CASES = {
             "pages": [{"items": jobs(plain_job), "total": TOTAL}]}}}]}})),
     "entities": of_jobs(next_data({"search": {"ids": [j.id for j in JOBS], "total": TOTAL},
         "entities": {"jobs": {str(j.id): plain_job(j) for j in JOBS}}})),
+    "route": of_jobs(next_data({"loaderData": {"routes/jobs": state(jobs(plain_job))}})),
+    "sections": of_jobs(next_data({"initialData": {"searchResult": {"title": "Results: river",
+        "stacks": [{"title": "Results", "count": TOTAL, "items": jobs(plain_job)}]}}})),
+    "island": of_jobs(shell('<astro-island props="' + escape(json.dumps({"total": [0, TOTAL],
+        "jobs": [1, jobs(lambda j: [0, {"title": [0, j.title], "company": [0, j.company],
+            "url": [0, j.path]}])]})) + '"></astro-island>'), "company"),
     "fetched": of_jobs(shell('<script type="application/json" data-url="/api/jobs">'
         + json.dumps({"status": 200, "headers": {}, "body": STATE}) + "</script>")),
     "item_list": of_books(shell('<script type="application/ld+json">' + json.dumps({
@@ -369,6 +384,9 @@ WITHOUT_HITS = {
     "list": "[]",
     "null_list": '{"status": "ok", "results": null, "total": 0}',
     "suggested": json.dumps({"total": 0, "jobs": [], "recommended": jobs(plain_job)}),
+    "echo": '{"queries": {"request": [{"title": "Search: river"}]}, "info": {"totalResults": "0"}}',
+    "script_suggested": next_data({**state([], 0), "q": "river", "carousel": {"total": 4,
+        "products": books(lambda b: {"title": f"Mug by {b.author}", "price": b.price})}}),
     "sru": "<searchRetrieveResponse><numberOfRecords>0</numberOfRecords></searchRetrieveResponse>",
     "feed": "<rss><channel><title>Search</title></channel></rss>",
     "script": next_data({**state([], 0), "query": "river"}),
@@ -381,6 +399,10 @@ UNREADABLE = {
     "cut_feed": "<rss><channel><title>Sea",
     "unknown_shape": '{"a": {"b": 3}, "token": "x1"}',
     "only_ids": f'{{"count": {TOTAL}, "ids": [1, 2, 3]}}',
+    "refused": '{"code": 400, "message": "Bad query", "results": []}',
+    "diagnostic": "<searchRetrieveResponse><numberOfRecords>0</numberOfRecords><diagnostics>"
+        "<diagnostic>Unknown index</diagnostic></diagnostics></searchRetrieveResponse>",
+    "state_before_fetching": next_data(state([], 0)),
     "pdf": "%PDF-1.7\n1 0 obj",
     "text": "id;x\n1;2\n",
 }
