@@ -111,7 +111,7 @@ def test_no_entity_is_expanded(tmp_path):
 
 
 def test_references_that_double_at_each_step_end():
-    cache = {f"N{n}": dict.fromkeys("ab", {"__ref": f"N{n + 1}"}) for n in range(60)}
+    cache = {f"N{n}": {key: {"__ref": f"N{n + 1}"} for key in "ab"} for n in range(60)}
     assert not read(next_data({"ROOT_QUERY": {"start": {"__ref": "N0"}}, **cache})).records
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from scrapy.settings import Settings
 
 from formhunter.commands.extract import Command
 from tests.results.records import answers
@@ -21,6 +22,7 @@ def extract(tmp_path: Path, capsys: pytest.CaptureFixture[str]) -> Extract:
     def run(text: str) -> dict[str, Any]:
         (path := tmp_path / "answer").write_text(text, "utf-8")
         parser, command = argparse.ArgumentParser(), Command()
+        command.settings = Settings()
         command.add_options(parser)
         options = parser.parse_args(["--url", f"{SITE}/s?q=river", "--query", "river", "--json"])
         command.execute([str(path)], options)
