@@ -1,5 +1,6 @@
 """The topic whose fields are tried on the records of a lone page."""
 
+import re
 from collections.abc import Sequence
 
 from lxml.etree import XPath
@@ -16,6 +17,7 @@ from formhunter.topics import Topic
 _TELLING_TYPES = ("person", "organisation", "place", "salary", "isbn", "year", "number")
 _MAX_NAME = 300
 _MAX_TEXT = 6000
+_JSON_KEY = re.compile(r'"(\w{1,40})"\s?:')
 _TEXTS = XPath("//text()[not(parent::script or parent::style)]", smart_strings=False)
 
 
@@ -38,7 +40,7 @@ def likeliest_topic(
 def _hints(topic: Topic, page: Page, cells: Sequence[Cells]) -> float:
     """How far the page's name, wording and columns suggest `topic`. 1 is enough."""
     core, related = Phrases((topic.name, *topic.core_terms)), Phrases(topic.related_terms)
-    title = page.root.findtext(".//title") or ""
+    title = page.root.findtext(".//title") or " ".join(_JSON_KEY.findall(page.text[:_MAX_TEXT]))
     name = name_words(f"{page.url[:_MAX_NAME]} {title[:_MAX_NAME]}")
     # With the options of its selects, which name a catalogue's fields and media.
     text = words(squash(" ".join(_TEXTS(page.root)))[:_MAX_TEXT])
