@@ -40,6 +40,7 @@ _REASONS_BY_CAUSE = {
     "says_empty": Reason.NO_RESULTS,
     "unavailable": Reason.UNAVAILABLE,
     "rejected": Reason.QUERY_REJECTED,
+    "unreadable": Reason.UNREADABLE,
 }
 """The first cause that any probe has gives the reason."""
 _IGNORES_QUERY = Finding(Verdict.NOT_SEARCH, Reason.IGNORES_QUERY, 0.9)
