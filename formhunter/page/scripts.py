@@ -20,7 +20,8 @@ _MAX_TRIES = 40
 """Of literals in one script that are not JSON. A program has thousands, and no records."""
 _MAX_DEPTH = 40
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)
-_STRING = r""""(?:[^"\\]++|\\.)*+"|'(?:[^'\\]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
+# An unclosed string runs to the end, or each quote in it would start another search.
+_STRING = "|".join(rf"{quote}(?:[^{quote}\\]++|\\.)*+{quote}?+" for quote in "\"'`")
 _LITERAL = re.compile(
     rf"JSON\.parse\(\s*(?:decodeURIComponent\(\s*)?({_STRING})"
     r"""|=\s*(?=["'](?:\[?\{\\?"|%7B%22))"""

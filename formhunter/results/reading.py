@@ -16,7 +16,7 @@ from formhunter.results.outline import Outline, outline_of
 from formhunter.results.reasons import Reason
 from formhunter.results.record_pages import score_record_page, single_hit
 from formhunter.results.records import find_records
-from formhunter.results.records.documents import is_unreadable, with_header_total
+from formhunter.results.records.documents import bare_json, is_unreadable, with_header_total
 from formhunter.results.rules import MAX_DOMAINS, Rules, apply_rules
 from formhunter.results.shown_records import (
     ShownRecord,
@@ -152,6 +152,8 @@ def _read_list(
 ) -> Probe:
     records = shown_records(result_page)
     if not records or _is_menu(answer, result_page, records):
+        if records and result_page.source == "json" and bare_json(answer.page) is not None:
+            return _without_records(answer, "error", Reason.UNREADABLE.value)
         cause = "script_shell" if is_script_shell(answer, outline) else None
         return _without_records(answer, "no_results", cause)
     rules = apply_rules(records, answer.page.url, in_columns=result_page.is_table)

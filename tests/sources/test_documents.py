@@ -11,6 +11,7 @@ from formhunter.catalog import Catalog
 from formhunter.demo.server import Response
 from tests.harvest.test_run import harvest
 from tests.results.records.answers import MENU, next_data, shell
+from tests.running import crawl
 from tests.search.test_filters import JOBS, having, searched, titles
 from tests.sites import site
 
@@ -91,3 +92,11 @@ async def test_every_page_is_read_by_the_recipe(serve, answer):
         (line["title"], line["fields"]["company"], line["fields"]["location"]) for line in lines
     } == {(job["title"], job["company"], job["town"]) for job in JOBS}
     assert stats["complete"]
+
+
+@pytest.mark.parametrize("body", ["", '{"a": {"b": 3}}', '{"results": [{"title": "Nur'])
+@ensureDeferred
+async def test_a_form_whose_answers_cannot_be_read_is_unverified(serve, body):
+    server = serve(site({"/": FORM, "/search": body}))
+    (line,) = (await crawl(server, spider="forms", topic="Job", browser="never")).lines
+    assert (line["verdict"], line["reason"]) == ("unverified", "unreadable")

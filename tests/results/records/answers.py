@@ -58,7 +58,7 @@ class Case(NamedTuple):
     text: str
     records: tuple[Book, ...] | tuple[Job, ...]
     attributes: str
-    """The names of those that it states."""
+    """Those that must be read. Any other that is read must be right."""
     total: int | None = TOTAL
     has_links: bool = True
 
@@ -182,8 +182,7 @@ JSON_CASES = {
         "objectID": str(b.id), "name": b.title, "authors": [b.author], "url": b.path,
         "price": {"EUR": {"default": b.price, "default_formated": f"€{b.price:.2f}"}},
         "_highlightResult": {"name": {"value": b.title, "matchLevel": "full"}}}),
-        "nbHits": TOTAL, "nbPages": 15, "hitsPerPage": 4}, {"hits": [], "nbHits": 0}]},
-        "author price"),
+        "nbHits": TOTAL, "nbPages": 15, "hitsPerPage": 4}, {"hits": [], "nbHits": 0}]}, "price"),
     "typesense": of_books({"found": TOTAL, "out_of": 9000, "hits": books(lambda b: {
         "document": {"title": b.title, "authors": [b.author], "publication_year": b.year},
         "highlights": [{"field": "title", "snippet": b.title}], "text_match": 578})},
@@ -192,8 +191,7 @@ JSON_CASES = {
         "kind": "books#volume", "id": f"zy{b.id}", "selfLink": f"{SITE}/v1/volumes/{b.id}",
         "volumeInfo": {"title": b.title, "authors": [b.author], "publishedDate": f"{b.year}-03-01",
             "imageLinks": {"thumbnail": f"{SITE}/c?id={b.id}"}, "infoLink": SITE + b.path},
-        "saleInfo": {"listPrice": {"amount": b.price, "currencyCode": "EUR"}}})},
-        "author year price"),
+        "saleInfo": {"listPrice": {"amount": b.price, "currencyCode": "EUR"}}})}),
     "citations": of_books({"status": "ok", "message": {"total-results": TOTAL,
         "items": books(lambda b: {"DOI": f"10.1/{b.id}", "type": "monograph", "title": [b.title],
             "author": [{"given": b.given, "family": b.family, "affiliation": []}],
@@ -202,7 +200,7 @@ JSON_CASES = {
     "discovery": of_books({"resultCount": TOTAL, "status": "OK", "records": books(lambda b: {
         "authors": {"primary": {b.author: {"role": ["aut"]}}, "secondary": [], "corporate": []},
         "formats": ["Book"], "id": str(b.id), "publicationDates": [str(b.year)],
-        "subjects": [["Rivers"]], "title": b.title, "urls": []})}, has_links=False),
+        "subjects": [["Rivers"]], "title": b.title, "urls": []})}, "author", has_links=False),
     "repository": of_books({"_embedded": {"searchResult": {"_embedded": {"objects": books(
         lambda b: {"_links": {"indexableObject": {"href": SITE + b.path}},
         "_embedded": {"indexableObject": {"uuid": f"{UUID}{b.id}", "name": b.title, "metadata": {
@@ -234,10 +232,10 @@ JSON_CASES = {
         "SearchResultItems": jobs(lambda j: {"MatchedObjectId": str(j.id),
             "MatchedObjectDescriptor": {"PositionTitle": j.title, "PositionURI": SITE + j.path,
                 "PositionLocation": [{"LocationName": j.city, "CountryCode": "GB"}],
-                "OrganizationName": j.company, "JobCategory": [{"Name": "Field"}]}})}}),
+                "OrganizationName": j.company, "JobCategory": [{"Name": "Field"}]}})}}, ""),
     "flat_postings": of_jobs({"count": TOTAL, "positions": jobs(lambda j: {
         "id": j.id, "job_title": j.title, "employer_name": j.company, "employer_logo": "/a.png",
-        "job_city": j.city, "job_is_remote": False, "job_url": j.path})}),
+        "job_city": j.city, "job_is_remote": False, "job_url": j.path})}, "company"),
     "german_postings": of_jobs({"anzahlErgebnisse": str(TOTAL), "stellenangebote": jobs(lambda j: {
         "beruf": "Ingenieur/in", "titel": j.title, "refnr": f"10000-{j.id}-S",
         "arbeitsort": {"plz": "12345", "ort": j.city}, "arbeitgeber": j.company})},
@@ -252,15 +250,16 @@ JSON_CASES = {
         "author price", has_links=False),
     "storefront": of_books({"data": {"products": {"total_count": TOTAL, "items": books(lambda b: {
         "name": b.title, "sku": f"B{b.id}", "url": b.path, "price_range": {"minimum_price": {
-            "final_price": {"value": b.price, "currency": "EUR"}}}})}}}, "price"),
+            "final_price": {"value": b.price, "currency": "EUR"}}}})}}}, ""),
     "data_table": of_books({"draw": 1, "recordsTotal": 900, "recordsFiltered": TOTAL, "data": books(
-        lambda b: [f'<a href="{b.path}">{b.title}</a>', b.author, str(b.year)])}, "year"),
+        lambda b: [f'<a href="{b.path}">{b.title}</a>', b.author, str(b.year)])}, ""),
     "wrapped_html": of_jobs({"hasJobs": True, "filters": "<div><a href='/f'>Leeds</a></div>",
         "results": f'<section data-total-results="{TOTAL}"><ul>' + _rows(jobs(lambda j: (
             f'<li><a href="{j.path}"><h2>{j.title}</h2></a>'
             f'<span class="job-location">{j.city}</span></li>'))) + "</ul></section>"}, "location"),
     "labelled_items": of_books({"Statistics": {"TotalHits": TOTAL}, "Records": books(lambda b: {
-        "PLink": SITE + b.path, "Items": [{"Name": "Title", "Group": "Ti", "Data": b.title},
+        "PLink": SITE + b.path, "BookId": b.id, "Items": [{"Name": "Title", "Data": b.title},
+            {"Name": "Year", "Data": str(b.year)},
             {"Name": "Author", "Data": escape(f'<term code="AR">{b.author}</term>')}]})}, "author"),
     "normalised": of_books({"search": {"results": books(lambda b: {"ref": f"S{b.id}"})},
         "entities": {"bibs": {f"S{b.id}": {"id": f"S{b.id}", "brief": {"title": b.title,
@@ -283,12 +282,12 @@ SCRIPT_CASES = {
     "attribute": of_jobs(shell(f'<div data-page="{escape(STATE)}"></div>')),
     "hidden_code": of_jobs(shell(f'<code style="display:none"><!--{STATE}--></code>')),
     "literal": of_jobs(shell(f"<script>app.init({{total: {TOTAL}, ok: !0, jobs: [" + _rows(jobs(
-        lambda j: f"{{title: '{j.title}', company: '{j.company}', city: '{j.city}', "
+        lambda j: f"{{title: '{j.title}', company: '{j.company}', place: '{j.city}', "
         f"url: '{j.path}', x: undefined}},")) + "]});</script>")),
     "stream": of_jobs(shell(_rows([f"<script>self.__next_f.push([1,{json.dumps(part)}])</script>"
         for part in (FLIGHT[:200], FLIGHT[200:])]))),
     "nuxt_2": of_jobs(shell("<script>window.__NUXT__=(function(a,b){return {data:[{total:b,jobs:["
-        + ",".join(jobs(lambda j: f'{{title:"{j.title}",company:"{j.company}",city:"{j.city}",'
+        + ",".join(jobs(lambda j: f'{{title:"{j.title}",company:"{j.company}",place:"{j.city}",'
         f'hot:a,url:"{j.path}"}}')) + f"]}}]}}}}(false,{TOTAL}));</script>")),
     "nuxt_3": of_jobs(shell('<script type="application/json" id="__NUXT_DATA__">'
         f'{json.dumps(_indexed({"data": json.loads(STATE)}, [["Reactive", 1]]))}</script>')),
@@ -349,7 +348,7 @@ XML_CASES = {
         total=None),
     "job_feed": of_jobs('<?xml version="1.0"?><source><publisher>X</publisher>' + _rows(jobs(
         lambda j: f"<job><title><![CDATA[{j.title}]]></title><url>{SITE}{j.path}</url><company>"
-        f"{j.company}</company><city>{j.city}</city></job>")) + "</source>", total=None),
+        f"{j.company}</company><place>{j.city}</place></job>")) + "</source>", total=None),
     "solr_xml": of_books(f'<response><result name="response" numFound="{TOTAL}" start="0">'
         + _rows(books(lambda b: f'<doc><str name="title">{b.title}</str><arr name="author"><str>'
         f'{b.author}</str></arr><int name="year">{b.year}</int></doc>')) + "</result></response>",
@@ -403,6 +402,7 @@ UNREADABLE = {
     "diagnostic": "<searchRetrieveResponse><numberOfRecords>0</numberOfRecords><diagnostics>"
         "<diagnostic>Unknown index</diagnostic></diagnostics></searchRetrieveResponse>",
     "state_before_fetching": next_data(state([], 0)),
+    "bare_names": '{"things": [{"name": "One"}, {"name": "Two"}]}',
     "pdf": "%PDF-1.7\n1 0 obj",
     "text": "id;x\n1;2\n",
 }

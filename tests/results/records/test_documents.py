@@ -2,6 +2,7 @@
 
 import json
 import random
+import time
 from contextlib import suppress
 
 import pytest
@@ -137,3 +138,10 @@ def test_a_damaged_answer_is_read_as_far_as_it_can_be(name):
         page = Page(SITE, text[: len(text) // 3])
         result_page = find_records(page, "river")
         assert result_page.records or is_unreadable(page, result_page)
+
+
+@pytest.mark.parametrize("piece", ["\\'", '\\"', "a={b:", 'document.write("a"+'])
+def test_a_script_that_never_closes_takes_little_time(piece):
+    start = time.process_time()
+    assert not read(answers.shell(f"<script>x={{a:'{piece * 50_000}</script>")).total
+    assert time.process_time() - start < 5

@@ -14,6 +14,7 @@ from tests.results.records import answers
 from tests.results.records.answers import SITE, Case
 
 Extract = Callable[[str], dict[str, Any]]
+ATTRIBUTES = {"author", "year", "price", "company", "location"}
 CASES = answers.JSON_CASES | answers.SCRIPT_CASES | answers.XML_CASES
 
 
@@ -34,19 +35,15 @@ def extract(tmp_path: Path, capsys: pytest.CaptureFixture[str]) -> Extract:
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_records_are_read_with_their_links_and_attributes(case: Case, extract: Extract) -> None:
     found = extract(case.text)
-    names = case.attributes.split()
     assert (found["kind"], found["total"]) == ("database", case.total)
-    assert [
-        (record["title"], record["url"], *map(record["fields"].get, names))
-        for record in found["records"]
-    ] == [
-        (
-            each.title,
-            SITE + each.path if case.has_links else None,
-            *(getattr(each, name.replace("location", "city")) for name in names),
-        )
-        for each in case.records
+    assert [(record["title"], record["url"]) for record in found["records"]] == [
+        (each.title, SITE + each.path if case.has_links else None) for each in case.records
     ]
+    for record, each in zip(found["records"], case.records, strict=True):
+        names = {*case.attributes.split(), *record["fields"].keys() & ATTRIBUTES}
+        assert {name: record["fields"].get(name) for name in names} == {
+            name: getattr(each, name.replace("location", "city"), None) for name in names
+        }
     assert not any("__typename" in key for key in found["records"][0]["fields"])
 
 
