@@ -18,8 +18,9 @@ from formhunter.catalog.model import (
     readable_recipe,
 )
 from formhunter.catalog.tables import earlier_recipes, forms, recipes, sources, verdicts
-from formhunter.common.text import fold
+from formhunter.common.text import fold, text_key
 from formhunter.recipes import Recipe
+from formhunter.results.attributes import Known
 
 # Oldest first, so that a new source cannot rename what the global schema took from an older one.
 _SOURCES = (
@@ -43,6 +44,7 @@ _NOTHING_WAS_ASKED = frozenset({"not_probed", "probe_budget", "needs_browser"})
 _FORM_KEYS = [name for name in forms.c.keys() if not name.endswith("_seen")]  # noqa: SIM118
 _BATCH = 500
 _EARLIER_RECIPES_KEPT = 5
+_SOURCES_RECALLED = 50
 
 
 class Catalog:
@@ -116,6 +118,26 @@ class Catalog:
 
     def sources_at(self, site: str) -> list[Source]:
         return [Source(**row) for row in self._rows(_SOURCES.where(forms.c.site == site))]
+
+    def sampled_records(self, topic: str, *, besides: str) -> Known:
+        """The attributes in the samples of a topic's latest sources, by their titles' `text_key`.
+
+        The sources of the site `besides` are left out, so that none is its own evidence.
+        """
+        query = (
+            sa.select(recipes.c.recipe)
+            .select_from(sources.join(forms).join(recipes))
+            .where(sources.c.topic == topic, sources.c.status == "active", forms.c.site != besides)
+            .order_by(sources.c.verified_at.desc())
+            .limit(_SOURCES_RECALLED)
+        )
+        return {
+            text_key(title): fields
+            for row in self._rows(query)
+            if (recipe := readable_recipe(row["recipe"]))
+            for sample in recipe.samples
+            for title, fields in zip(sample.titles, sample.records, strict=False)
+        }
 
     def mark_rechecked(self, source_id: str) -> None:
         """Note that a recheck has reported the source, which is then no longer new."""

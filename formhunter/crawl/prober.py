@@ -1,5 +1,6 @@
 """Submitting a search form with a few queries, and judging it by the responses."""
 
+import asyncio
 import logging
 import re
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from functools import partial
 
 from pydantic import ValidationError
 
+from formhunter.catalog import Catalog, CatalogError
 from formhunter.common.errors import LimitError
 from formhunter.common.urls import origin_of, site_of
 from formhunter.crawl.form_context import FormContext
@@ -27,12 +29,14 @@ from formhunter.prequery.judge import Decision
 from formhunter.prequery.page_forms import distinct_forms
 from formhunter.prequery.scripted import may_be_scripted
 from formhunter.recipes import Recipe
-from formhunter.recipes.learning import RecipeInput, learn_recipe
+from formhunter.recipes.evidence import ColumnEvidence, Question
+from formhunter.recipes.learning import RecipeInput, column_evidence, learn_recipe
 from formhunter.recipes.paging.controls import form_step
 from formhunter.recipes.paging.scrolling import script_step
 from formhunter.recipes.paging.steps import Position
 from formhunter.recipes.requests import Renewal, learn_request
 from formhunter.results import ProbeSet, judge_probes, record_pages_wanted, surface_sample
+from formhunter.results.attributes import Known
 from formhunter.results.failures import is_script_shell
 from formhunter.results.first_probe import FirstProbe
 from formhunter.results.model import Finding, Probe
@@ -40,6 +44,7 @@ from formhunter.results.outline import outline_of
 from formhunter.results.probe_set import compare
 from formhunter.results.reasons import Reason, Verdict
 from formhunter.results.records import find_records
+from formhunter.results.terse_topic import topic_of_terse_records
 from formhunter.results.verdict import depends_on_surface, unverified
 from formhunter.topics import Topic
 
@@ -48,6 +53,8 @@ logger = logging.getLogger(__name__)
 # The target does not exist, which is more than not being able to find out.
 _DEAD_TARGET = frozenset({"unknown_host", "connection_refused", "redirect_loop"})
 _MAX_ERRORS = 2
+_RECORD_PAGES = 2
+_MAX_QUESTIONS = 3
 _CODE = re.compile(r"(?=\D*\d)[\w-]{6,}")
 
 
@@ -61,8 +68,13 @@ class Prober:
         context: FormContext,
         decision: Decision,
         topics: Sequence[Topic],
+        catalog: Catalog | None = None,
     ) -> None:
-        """The first of `topics` supplies the queries; the records may be about any."""
+        """The first of `topics` supplies the queries; the records may be about any.
+
+        The `catalog` is only read, for what other sources show of the same records.
+        """
+        self._catalog = catalog
         self._context = context
         self._visit = context.visit
         self._session = context.visit.session
@@ -105,6 +117,7 @@ class Prober:
             recipe_input = RecipeInput(
                 context.form, self._decision, request, probe_set, queries, topic
             )
+            recipe_input = replace(recipe_input, known=await self._known_values(recipe_input))
             context.recipe_input = recipe_input
             return await run_in_thread_if_large(self._pages(), partial(learn_recipe, recipe_input))
         except (LimitError, ValidationError) as error:
@@ -177,6 +190,56 @@ class Prober:
             return False
         longest = max(len(each.result_page.records) for each in fruitful)
         return len(fruitful) == 1 or len(probe.result_page.records) > longest
+
+    async def _known_values(self, recipe_input: RecipeInput) -> Known | None:
+        """Values that name the columns. Requests are spent only while a column is unnamed."""
+        evidence, topic = column_evidence(recipe_input), recipe_input.topic
+        if evidence is None or topic is None:
+            return None
+        think = partial(run_in_thread_if_large, self._pages())
+        pages = list(recipe_input.probe_set.record_pages)
+        if not await think(evidence.has_unnamed_column):
+            return await think(partial(evidence.known, pages, {}))
+        elsewhere = await self._recall(topic)
+        known, rest = await think(partial(evidence.weigh, pages, elsewhere))
+        if rest and not pages:
+            site = site_of(self._probes[0].answer.page.url)
+            links = [url for url in rest.record_links() if site_of(url) == site]
+            pages = [page for url in links[:_RECORD_PAGES] if (page := await self._open(url))]
+            known, rest = await run_in_thread_if_large(
+                [*self._pages(), *pages], partial(evidence.weigh, pages, elsewhere)
+            )
+        return rest.proven_by(await self._ask_fields(rest)) if rest else known
+
+    async def _ask_fields(self, evidence: ColumnEvidence) -> list[Question]:
+        """Types values of the unnamed columns into fields. Returns the questions that name one."""
+        proven: list[Question] = []
+        left = _MAX_QUESTIONS
+        with suppress(FetchError, LimitError):
+            for question in evidence.questions():
+                if any(
+                    each.field is question.field or each.place == question.place for each in proven
+                ):
+                    continue
+                probe = await self._send(question.query)
+                if question.is_echoed_by(probe):
+                    if question.is_refuted_by(await self._send(question.control)):
+                        break
+                    proven.append(question)
+                left -= 1
+                if not left or probe.is_failure:
+                    break
+        return proven
+
+    async def _recall(self, topic: Topic) -> Known:
+        """What the catalogue knows of records on `topic` from other sites."""
+        with suppress(CatalogError):  # storing the form will report it
+            if self._catalog:
+                site = self._visit.site.name
+                return await asyncio.to_thread(
+                    self._catalog.sampled_records, topic.name, besides=site
+                )
+        return {}
 
     def _shows_extent(self, probe: Probe) -> bool:
         """Whether a probe's response states a count, or offers a next page."""
@@ -280,7 +343,12 @@ class Prober:
         may_guess = await run_in_thread_if_large(read, partial(depends_on_surface, probe_set))
         surface = await self._visit.surface.among(sample, may_guess=may_guess)
         probe_set = self._context.probe_set = replace(probe_set, surface=surface)
-        return await run_in_thread_if_large(read, partial(judge_probes, probe_set))
+        finding = await run_in_thread_if_large(read, partial(judge_probes, probe_set))
+        if finding.verdict != Verdict.DEEP_WEB or finding.topic:
+            return finding
+        elsewhere = {topic.name: await self._recall(topic) for topic in self._topics}
+        terse = partial(topic_of_terse_records, probe_set, elsewhere)
+        return replace(finding, topic=await run_in_thread_if_large(read, terse))
 
     async def _compare(self, probes: Sequence[Probe]) -> tuple[Probe, ...]:
         return await run_in_thread_if_large(self._pages(), partial(compare, probes, self._topics))

@@ -11,6 +11,7 @@ from formhunter.filling.controls import changeable
 from formhunter.forms import Form, read_forms
 from formhunter.page import Page
 from formhunter.prequery.judge import Decision
+from formhunter.recipes.evidence import ColumnEvidence
 from formhunter.recipes.freshness import (
     TITLES_KEPT,
     declared_error,
@@ -46,7 +47,7 @@ from formhunter.recipes.reading import count_wording, read_by_layouts
 from formhunter.recipes.requests import Values, is_same_form, path_of
 from formhunter.recipes.result_page import annotated, read_hits
 from formhunter.results import ProbeSet
-from formhunter.results.attributes import Column, learn_columns
+from formhunter.results.attributes import Column, Known, learn_columns
 from formhunter.results.extra_rows import pinned_titles, promoted_rows, sold_titles, with_rows
 from formhunter.results.model import Answer, Probe, ResultPage
 from formhunter.results.records.hit_count import read_statements
@@ -76,6 +77,8 @@ class RecipeInput:
     """Of a search that has no form."""
     paging: Paging | None = None
     """If the answers alone do not show it."""
+    known: Known | None = None
+    """Values of its records that name columns. By default, those that the probe set shows."""
 
 
 def learn_recipe(recipe_input: RecipeInput) -> tuple[Recipe | None, dict[str, Any]]:
@@ -84,10 +87,11 @@ def learn_recipe(recipe_input: RecipeInput) -> tuple[Recipe | None, dict[str, An
     if not fruitful:
         return None, {"check": "failed"}
     evidence: dict[str, Any] = {}
+    known = _known(recipe_input)
     # The fullest answers teach the most. One with a layout of its own cannot be spared either.
     for held in sorted(fruitful, key=_spare_rank):
         taught = [probe for probe in fruitful if probe.answer.query != held.answer.query]
-        recipe = _recipe(recipe_input, taught or fruitful)
+        recipe = _recipe(recipe_input, taught or fruitful, known)
         score = _score(recipe, held)
         passed = score >= GOOD_AGREEMENT
         evidence = {
@@ -99,6 +103,23 @@ def learn_recipe(recipe_input: RecipeInput) -> tuple[Recipe | None, dict[str, An
         if passed:
             return recipe.model_copy(update={"checked": bool(taught)}), evidence
     return None, evidence
+
+
+def column_evidence(recipe_input: RecipeInput) -> ColumnEvidence | None:
+    """The evidence for the names of the columns. None if there is no topic to give names."""
+    probe_set, topic = recipe_input.probe_set, recipe_input.topic
+    if topic is None or recipe_input.columns:
+        return None
+    pairs = zip(recipe_input.queries, probe_set.probes, strict=True)
+    asked = [(q, probe) for q, probe in pairs if any(probe is each for each in probe_set.fruitful)]
+    return ColumnEvidence(asked, _fields(recipe_input, topic), topic)
+
+
+def _known(recipe_input: RecipeInput) -> Known:
+    if recipe_input.known is not None:
+        return recipe_input.known
+    evidence = column_evidence(recipe_input)
+    return evidence.known(recipe_input.probe_set.record_pages, {}) if evidence else {}
 
 
 def _spare_rank(probe: Probe) -> tuple[bool, int]:
@@ -120,7 +141,7 @@ def _score(recipe: Recipe, probe: Probe) -> float:
     return max(agreement(each.records, probe.result_page.records) for each in readings)
 
 
-def _recipe(recipe_input: RecipeInput, taught: Sequence[Probe]) -> Recipe:
+def _recipe(recipe_input: RecipeInput, taught: Sequence[Probe], known: Known) -> Recipe:
     probe_set = recipe_input.probe_set
     asked = {
         id(probe): query
@@ -145,14 +166,16 @@ def _recipe(recipe_input: RecipeInput, taught: Sequence[Probe]) -> Recipe:
         for probe in probe_set.fruitful
     ]
     fields = _fields(recipe_input)
+    # The check is of the layouts. The known values may be those of the probe that is held out.
+    named = [each for each in probe_set.fruitful if each.result_page.is_list] if known else lists
+    listings = [(each.answer.page, each.result_page) for each in named]
     recipe = Recipe(
         request=request,
         fields=fields,
         query_field=main.field,
         base_values={name: value for name, value in main.values.items() if name != main.field},
         layouts=layouts,
-        columns=recipe_input.columns
-        or learn_columns([(e.page, e.result_page) for e in examples], recipe_input.topic),
+        columns=recipe_input.columns or learn_columns(listings, recipe_input.topic, known),
         total=learn_total(examples),
         record_prefix=_record_prefix(taught),
         page_headings=_page_headings([*controls, *lists]),
@@ -228,11 +251,11 @@ def _listed(layouts: Sequence[Layout], answer: Answer) -> ResultPage:
         return read_by_layouts(answer.page, (), query=answer.query or "")
 
 
-def _fields(recipe_input: RecipeInput) -> tuple[RecipeField, ...]:
+def _fields(recipe_input: RecipeInput, topic: Topic | None = None) -> tuple[RecipeField, ...]:
     if recipe_input.form is None or recipe_input.decision is None:
         return recipe_input.fields
     meanings = field_meanings(
-        recipe_input.form, recipe_input.decision, recipe_input.probe_set.topics[0]
+        recipe_input.form, recipe_input.decision, topic or recipe_input.probe_set.topics[0]
     )
     return tuple(
         RecipeField(

@@ -1,7 +1,7 @@
 """The topic of records: gathers what their pages show, for `topics.topic_of` to score."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from formhunter.common.text import name_words, singular, words
@@ -13,13 +13,22 @@ from formhunter.results.outline import outline_of
 from formhunter.results.probe_set import ProbeSet
 from formhunter.results.record_pages import attributes_of
 from formhunter.results.shown_records import local_part
+from formhunter.results.stated_values import is_same_title
 from formhunter.topics import Topic, TopicMatch, topic_of
 
 _SOME_SUPPORT = 0.2
+_OPEN_GRAPH_TYPE = "//meta[@property='og:type']/@content"
 
 
 def topic_of_probes(probe_set: ProbeSet) -> str | None:
     """The name of the topic that the probes' records prove, if they prove one."""
+    return match_of_probes(probe_set).name
+
+
+def match_of_probes(
+    probe_set: ProbeSet, *, marks: Sequence[str] = (), support: Mapping[str, float] | None = None
+) -> TopicMatch:
+    """How well each topic fits the probes' records. `topic_of` explains the other arguments."""
     probes = probe_set.fruitful
     redirected = [probe.answer.page for probe in probes if probe.result_page.is_record_page]
     return topic_of_records(
@@ -29,7 +38,22 @@ def topic_of_probes(probe_set: ProbeSet) -> str | None:
         record_pages=[*probe_set.record_pages, *redirected],
         form_labels=probe_set.form_labels,
         queries=[probe.answer.query for probe in probes if probe.answer.query],
-    ).name
+        marks=marks,
+        support=support,
+    )
+
+
+def record_pages_by_record(
+    records: Sequence[Record], pages: Sequence[Page]
+) -> Iterator[tuple[Record, Page]]:
+    """Each record page with its record: the one that links to it, or else has its title."""
+    for page in pages:
+        found = [record for record in records if record.url == page.url]
+        if not found:
+            headings = outline_of(page).headings
+            found = [r for r in records if any(is_same_title(r.title, h) for h in headings)]
+        if len({record.url for record in found}) == 1:
+            yield found[0], page
 
 
 def topic_of_records(
@@ -40,6 +64,8 @@ def topic_of_records(
     record_pages: Sequence[Page] = (),
     form_labels: Sequence[str] = (),
     queries: Sequence[str] = (),
+    marks: Sequence[str] = (),
+    support: Mapping[str, float] | None = None,
 ) -> TopicMatch:
     """How well each topic fits `records`. `pages` show them, and include the `record_pages`."""
     labelled = [attributes_of(outline_of(page)) for page in record_pages]
@@ -50,12 +76,15 @@ def topic_of_records(
     type_labels = [name for name in headings if phrases("verdicts", "records", "types").find(name)]
     types = [name for page in pages for name in schema_types(page)]
     types += [each[label] for each in labelled for label in type_labels if label in each]
+    types += (str(name) for page in record_pages for name in page.root.xpath(_OPEN_GRAPH_TYPE))
     match = partial(
         topic_of,
         topics,
         record_texts=[record.text for record in records],
         context_texts=[page.visible_text for page in pages],
         queries=queries,
+        marks=marks,
+        support=support,
     )
     shown = match(headings=labels, schema_types=types)
     if shown.name or not (names := _names_in_addresses(records)):

@@ -58,19 +58,22 @@ def topic_of(
     context_texts: Sequence[str] = (),
     schema_types: Sequence[str] = (),
     queries: Sequence[str] = (),
+    marks: Sequence[str] = (),
+    support: Mapping[str, float] | None = None,
 ) -> TopicMatch:
     """The topic that fits best, if one fits well enough.
 
     `headings` are the records' column or key names and the form's labels, and `context_texts` the
     text of the result pages and of record pages. The words of `queries` are not counted in texts:
-    any source shows what it was asked for.
+    any source shows what it was asked for. `marks` are names in the records' markup, and `support`
+    is what other evidence adds to each topic's score.
     """
     asked = {word for query in queries for word in words(query)}
     records = list(dict.fromkeys(record_texts))[:_MOST_TEXTS]
     pages = list(dict.fromkeys(context_texts))[:_MOST_TEXTS]
     headings = list(dict.fromkeys(headings))[:_MOST_TEXTS]
     source = _Source(
-        headings=[name_words(heading) for heading in headings],
+        headings=[name_words(heading) for heading in (*headings, *marks[:_MOST_TEXTS])],
         records=[_words_besides(text, asked) for text in records],
         pages=[_passages(_words_besides(text, asked)) for text in pages],
         schema_types=_type_names(schema_types),
@@ -81,7 +84,8 @@ def topic_of(
     for topic in topics:
         score, terms[topic.name] = _weigh(_profile(topic), source)
         score += _field_evidence(topic, headings) + _isbn_evidence(topic, records, pages)
-        rival = max((others[kind] for kind in others if not _covers(topic, kind)), default=0)
+        score += (support or {}).get(topic.name, 0)
+        rival = max(rivals_of(topic, others).values(), default=0)
         if rival < _ENOUGH / 2 and _has_title_and_maker(topic, headings):
             score += _ENOUGH / 2
         # Any site has a few stray words of other kinds.
@@ -90,6 +94,11 @@ def topic_of(
     if best is None or scores[best] < _ENOUGH:
         return TopicMatch(None, scores, other_kinds=others)
     return TopicMatch(best, scores, terms[best], others)
+
+
+def rivals_of(topic: Topic, other_kinds: Mapping[str, float]) -> dict[str, float]:
+    """The scores of those other kinds of record that speak against `topic`."""
+    return {kind: score for kind, score in other_kinds.items() if not _covers(topic, kind)}
 
 
 def kind_entries(kind: str, key: str) -> list[str]:

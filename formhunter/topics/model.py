@@ -127,6 +127,8 @@ class Topic:
     non_query_words: tuple[str, ...] = ()
     """Words of the controls of its sites' other forms."""
     folder: Traversable | None = field(default=None, compare=False)
+    site_terms: tuple[str, ...] = ()
+    """What its sites call themselves, such as "library"."""
 
     def __hash__(self) -> int:
         return hash(self.name)  # caches are keyed by topics, and all the fields take long to hash

@@ -86,6 +86,7 @@ def topic_from(tables: Mapping[str, Any], folder: Traversable | None = None) -> 
         parents=tuple(file.parents),
         core_terms=_flat(file.vocabulary.core),
         related_terms=_flat(file.vocabulary.related),
+        site_terms=_flat(file.vocabulary.sites),
         concepts=tuple(
             Concept(name, _flat(each.terms), each.parent, depths[name])
             for name, each in file.concepts.items()
@@ -164,6 +165,7 @@ class _Table(BaseModel):
 class _Vocabulary(_Table):
     core: _Thesaurus = {}
     related: _Thesaurus = {}
+    sites: _Thesaurus = {}
 
 
 class _Concept(_Table):
