@@ -11,7 +11,11 @@ _LIFE_DATES = re.compile(r",? ?[(\[]?\b\d{4}\?? ?[-–] ?(?:\d{4}|\.{4})?(?!\d)[
 _INVERTED = re.compile(r"[^\W\d][\w'’-]+, [^\W\d](?:[a-zà-ž]|\.)")
 _DETAIL = re.compile(r"(?:[,(/]| - )([^,(/]*)")
 _NAME_BREAK = re.compile(r"[;/&]|\band\b")
-_BYLINE_END = re.compile(r" [|·•~–—-] |\s*\||(?:[,(] ?[^\W\d]*\.? ?| )(?=\d)| ; ")
+_BYLINE_END = re.compile(
+    r" [|·•~–—-] |\s*\||(?:[,(] ?[^\W\d]*\.? ?| )(?=\d)| ; "
+    # A further sentence, as in "Ann Lee. First published in 1990".
+    r"|(?<=[a-zà-ž]{2})(?<!Mrs)(?<!Prof)\. (?=\w+:? (?:[a-zà-ž]{4}|(?:[a-zà-ž]+ )?\d))"
+)
 _POSTCODE = re.compile(r"^\d{4,5} [A-ZÄÖÜ][a-zäöüé]|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b|\(\d\d\)$")
 
 
