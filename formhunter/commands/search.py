@@ -156,6 +156,8 @@ def _print_csv(hits: Sequence["Hit"]) -> None:
 
 
 def _report(result: "SearchResult", limit: int | None) -> None:
+    from formhunter.search.run import without_topic_note
+
     outcomes = result.outcomes
     for outcome in outcomes:
         if outcome.detail:
@@ -163,6 +165,8 @@ def _report(result: "SearchResult", limit: int | None) -> None:
             if outcome.status == "answered" and outcome.completeness == "partial":
                 status = "answered in part"
             command.report_error(f"{outcome.site} ({outcome.id}) {status}: {outcome.detail}")
+    if result.without_topic:
+        print(without_topic_note(result.without_topic), file=sys.stderr)
     answered = sum(outcome.status == "answered" for outcome in outcomes)
     line = f"Hits: {len(result.hits)}. Sources that answered: {answered} of {len(outcomes)}."
     has_more = any(outcome.has_more and outcome.status == "answered" for outcome in outcomes)

@@ -82,6 +82,8 @@ class SearchResult:
     hits: tuple[Hit, ...]
     """Best first."""
     outcomes: tuple[Outcome, ...]
+    without_topic: tuple[str, ...] = ()
+    """The IDs of the sources that a search by topic did not ask, since their topic is unknown."""
 
     @property
     def is_complete(self) -> bool:

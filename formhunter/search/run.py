@@ -31,6 +31,7 @@ logger = logging.getLogger(__name__)
 _LULL = 0.04
 _LONGEST_SILENCE = 0.4
 _MAX_SCOPES = 32
+_IDS_SHOWN = 3
 _PATIENCE = 3
 """The most seconds to wait for an outage to end, and never more than a fifth of the deadline."""
 _STILL_TESTING = (
@@ -76,6 +77,7 @@ class Searcher:
         due = time.monotonic() + deadline
         scope = await asyncio.to_thread(self._scope, question.topic, question.sources)
         searches, unasked = _plan(question, scope)
+        without_topic = () if question.sources else await self._without_topic()
         wants_more = _make_paging_rule(question.limit, searches, scope.roles)
 
         def snapshot() -> SearchResult:
@@ -83,7 +85,7 @@ class Searcher:
             hits, outcomes = rank(groups, question.limit), [each.outcome for each in searches]
             if len(hits) < (question.limit or 0):
                 outcomes = list(map(_short_of_limit, outcomes))
-            return SearchResult(hits, (*outcomes, *unasked))
+            return SearchResult(hits, (*outcomes, *unasked), without_topic)
 
         result, shown = snapshot(), [each.outcome for each in searches]
         patience = min(_PATIENCE, deadline / 5)
@@ -116,8 +118,9 @@ class Searcher:
             raise InputError("name a topic or a source to search: see `formhunter sources`")
         schema = await asyncio.to_thread(self.schema, topic or "", sources)
         if not (schema.attributes or sources):
+            hint = f". {without_topic_note(await self._without_topic())}".rstrip(". ")
             raise InputError(
-                f"the catalogue has no source on {topic} to search: crawl for some first"
+                f"the catalogue has no source on {topic} to search: crawl for some first{hint}"
             )
         question = parse_question(topic or "", words, fields, limit, schema, sources)
         async with aclosing(self.search(question, deadline, is_streamed=False)) as snapshots:
@@ -125,6 +128,9 @@ class Searcher:
             while not result.is_complete:
                 result = await anext(snapshots)
         return result
+
+    async def _without_topic(self) -> tuple[str, ...]:
+        return await asyncio.to_thread(self._catalog.ids_without_topic)
 
     async def _run(
         self, search: SourceSearch, wants_more: PagingRule, due: float, patience: float
@@ -179,6 +185,14 @@ class Searcher:
             scope = _Scope(sources, global_schema(forms, pack), groups, pack, roles_of(pack))
             self._scopes = {**dict(list(self._scopes.items())[-_MAX_SCOPES:]), key: scope}
         return scope
+
+
+def without_topic_note(ids: Sequence[str]) -> str:
+    """A sentence on the sources that were not asked for want of a topic. Empty for none."""
+    if not ids:
+        return ""
+    shown = ", ".join(ids[:_IDS_SHOWN]) + (", ..." if len(ids) > _IDS_SHOWN else "")
+    return f"Sources with no known topic, not asked: {len(ids)} ({shown}); --source ID asks one."
 
 
 async def _news(

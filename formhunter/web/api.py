@@ -92,6 +92,7 @@ def _described(result: SearchResult) -> dict[str, object]:
         "exhaustive": result.is_exhaustive,
         "hits": result.hits,
         "outcomes": result.outcomes,
+        "without_topic": result.without_topic,
     }
 
 
