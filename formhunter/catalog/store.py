@@ -21,6 +21,7 @@ from formhunter.catalog.tables import earlier_recipes, forms, recipes, sources, 
 from formhunter.common.text import fold, text_key
 from formhunter.recipes import Recipe
 from formhunter.results.attributes import Known
+from formhunter.results.model import Value
 
 # Oldest first, so that a new source cannot rename what the global schema took from an older one.
 _SOURCES = (
@@ -119,25 +120,38 @@ class Catalog:
     def sources_at(self, site: str) -> list[Source]:
         return [Source(**row) for row in self._rows(_SOURCES.where(forms.c.site == site))]
 
-    def sampled_records(self, topic: str, *, besides: str) -> Known:
+    def ids_without_topic(self) -> tuple[str, ...]:
+        """The IDs of the sources with a recipe and no known topic, but for dead ones."""
+        query = (
+            sa.select(sources.c.id)
+            .select_from(sources.join(recipes))
+            .where(sources.c.topic.is_(None), sources.c.status != "dead")
+        )
+        return tuple(row["id"] for row in self._rows(query.order_by(sources.c.id)))
+
+    def sampled_records(self, topic: str, site: str) -> Known:
         """The attributes in the samples of a topic's latest sources, by their titles' `text_key`.
 
-        The sources of the site `besides` are left out, so that none is its own evidence.
+        The sources of `site` give only what evidence has named: a guess must not prove itself.
         """
+        is_own = (forms.c.site == site).label("is_own")
         query = (
-            sa.select(recipes.c.recipe)
+            sa.select(recipes.c.recipe, sources.c.evidence, is_own)
             .select_from(sources.join(forms).join(recipes))
-            .where(sources.c.topic == topic, sources.c.status == "active", forms.c.site != besides)
-            .order_by(sources.c.verified_at.desc())
+            .where(sources.c.topic == topic, is_own | (sources.c.status == "active"))
+            .order_by(is_own.desc(), sources.c.verified_at.desc())
             .limit(_SOURCES_RECALLED)
         )
-        return {
-            text_key(title): fields
-            for row in self._rows(query)
-            if (recipe := readable_recipe(row["recipe"]))
-            for sample in recipe.samples
-            for title, fields in zip(sample.titles, sample.records, strict=False)
-        }
+        known: dict[str, dict[str, Value]] = {}
+        for row in self._rows(query):
+            recipe = readable_recipe(row["recipe"])
+            proven = (row["evidence"] or {}).get("recipe", {}).get("proven_columns", ())
+            for sample in recipe.samples if recipe else ():
+                for title, fields in zip(sample.titles, sample.records, strict=False):
+                    for name, value in fields.items():
+                        if name in proven or not row["is_own"]:
+                            known.setdefault(text_key(title), {}).setdefault(name, value)
+        return known
 
     def mark_rechecked(self, source_id: str) -> None:
         """Note that a recheck has reported the source, which is then no longer new."""

@@ -117,7 +117,8 @@ class Prober:
             recipe_input = RecipeInput(
                 context.form, self._decision, request, probe_set, queries, topic
             )
-            recipe_input = replace(recipe_input, known=await self._known_values(recipe_input))
+            with suppress(LimitError):  # a record page that is too large must not cost the recipe
+                recipe_input = replace(recipe_input, known=await self._known_values(recipe_input))
             context.recipe_input = recipe_input
             return await run_in_thread_if_large(self._pages(), partial(learn_recipe, recipe_input))
         except (LimitError, ValidationError) as error:
@@ -232,13 +233,11 @@ class Prober:
         return proven
 
     async def _recall(self, topic: Topic) -> Known:
-        """What the catalogue knows of records on `topic` from other sites."""
+        """What the catalogue knows of records on `topic`."""
         with suppress(CatalogError):  # storing the form will report it
             if self._catalog:
                 site = self._visit.site.name
-                return await asyncio.to_thread(
-                    self._catalog.sampled_records, topic.name, besides=site
-                )
+                return await asyncio.to_thread(self._catalog.sampled_records, topic.name, site)
         return {}
 
     def _shows_extent(self, probe: Probe) -> bool:

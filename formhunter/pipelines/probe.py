@@ -101,7 +101,7 @@ class ProbePipeline(FormPipeline):
         """Plain requests first, if the form can be sent so; then a browser, if they show a need."""
         finding = unverified("needs_browser")
         topics = self.spider.topics_for(context)
-        catalog = self.spider.catalog if self.spider.stores_forms else None
+        catalog = self.spider.catalog if self.spider.reads_catalog else None
         prober = Prober(context, plain, topics, catalog) if plain else None
         if prober:
             finding = await prober.run()

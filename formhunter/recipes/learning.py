@@ -100,6 +100,8 @@ def learn_recipe(recipe_input: RecipeInput) -> tuple[Recipe | None, dict[str, An
             "checked_on": held.answer.query if taught else None,
             "agreement": round(score, 2),
         }
+        if proven := {name for each in known.values() for name in each}:
+            evidence["proven_columns"] = [c.name for c in recipe.columns if c.name in proven]
         if passed:
             return recipe.model_copy(update={"checked": bool(taught)}), evidence
     return None, evidence

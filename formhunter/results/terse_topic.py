@@ -12,8 +12,8 @@ from formhunter.common.values import DATE, ISBN
 from formhunter.common.word_lists import entry_set
 from formhunter.results.attributes import Column, Known, learn_columns
 from formhunter.results.model import Row
-from formhunter.results.outline import outline_of
 from formhunter.results.probe_set import ProbeSet
+from formhunter.results.self_description import SelfDescription
 from formhunter.results.stated_values import StatedValue, stated_values
 from formhunter.results.topic import match_of_probes, record_pages_by_record
 from formhunter.topics import Topic, TopicField
@@ -26,7 +26,6 @@ _SIGN = 0.5
 """What one sign adds. A topic needs two, or one and some of its words."""
 _CITATION_PATTERNS = frozenset({"responsibility", "main_entry", "inverted_name", "imprint"})
 _CODE = re.compile(r"(?<![\dA-Za-z.])(?:97[89]-?)?(?:\d-?){9}[\dX](?![\dA-Za-z])")
-_COUNTED = re.compile(r"\d\s?(\D{1,30})")
 _SHORTEST_ENDING = 6
 _LONGEST_KIND = 6
 
@@ -51,6 +50,7 @@ class _Source:
     def __init__(self, probe_set: ProbeSet) -> None:
         self._probe_set = probe_set
         self._records = probe_set.records
+        self._description = SelfDescription(probe_set)
         self._lists = [
             (each.answer.page, each.result_page)
             for each in probe_set.fruitful
@@ -63,11 +63,17 @@ class _Source:
         columns = learn_columns(self._lists, topic)
         named = self._named_fields(topic, columns)
         types = {each.type for each in columns} | {each.type for each in named}
-        score = self._concept_titles(topic, types) + 2 * _SIGN * self._is_known(topic, elsewhere)
+        score = 2 * _SIGN * self._is_known(topic, elsewhere)
         # A shop looks like one for any product, whatever it sells.
-        if all(rival < _SIGN for kind, rival in rivals.items() if kind != "products"):
-            score += self._works(topic, columns, named, types)
-        if score >= _SIGN / 2 and self._is_named_after(topic):
+        has_rival = any(rival >= _SIGN for kind, rival in rivals.items() if kind != "products")
+        if not self._description.may_seek_other_kind(topic):
+            score += self._concept_titles(topic, types)
+            if not (has_rival or self._description.names_other_kind(topic)):
+                score += self._works(topic, columns, named, types)
+        has_names = bool(types & {"person", "organisation", "place"})
+        if (score >= _SIGN / 2 and self._description.names(topic)) or (
+            has_names and not has_rival and self._description.seeks(topic)
+        ):
             score += _SIGN
         if any(each.type == "isbn" for each in topic.fields) and self._has_isbns():
             score += 2 * _SIGN + rivals.get("products", 0)
@@ -142,20 +148,6 @@ class _Source:
             return 0
         return (
             min(share, 0.6) + _SIGN * min(len(types & {"place", "organisation", "salary"}), 2) / 2
-        )
-
-    def _is_named_after(self, topic: Topic) -> bool:
-        """Whether the site's name, its form or its count of hits has a word of the topic."""
-        page = self._probe_set.form_page
-        texts = [*outline_of(page).headings, *self._probe_set.form_labels]
-        texts += page.root.xpath("//meta[@name='description' or @name='generator']/@content")
-        for answer, found in self._lists:
-            at = answer.visible_text.find(f"{found.total} ") if found.total else -1
-            texts += _COUNTED.findall(answer.visible_text[at : at + 30])[:1] if at >= 0 else ()
-        asked = {w for each in self._probe_set.fruitful for w in words(each.answer.query or "")}
-        shown = [word for word in words(" ".join(texts)) if word not in asked]
-        return bool(
-            Phrases((topic.name, *topic.core_terms, *topic.site_terms)).find_in_words(shown)
         )
 
     def _has_isbns(self) -> bool:

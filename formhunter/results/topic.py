@@ -12,11 +12,13 @@ from formhunter.results.model import Record
 from formhunter.results.outline import outline_of
 from formhunter.results.probe_set import ProbeSet
 from formhunter.results.record_pages import attributes_of
+from formhunter.results.self_description import SelfDescription
 from formhunter.results.shown_records import local_part
 from formhunter.results.stated_values import is_same_title
 from formhunter.topics import Topic, TopicMatch, topic_of
 
 _SOME_SUPPORT = 0.2
+_SEEKS_OTHER_KIND = 0.75
 _OPEN_GRAPH_TYPE = "//meta[@property='og:type']/@content"
 
 
@@ -31,6 +33,12 @@ def match_of_probes(
     """How well each topic fits the probes' records. `topic_of` explains the other arguments."""
     probes = probe_set.fruitful
     redirected = [probe.answer.page for probe in probes if probe.result_page.is_record_page]
+    description = SelfDescription(probe_set)
+    support = {
+        topic.name: (support or {}).get(topic.name, 0)
+        - _SEEKS_OTHER_KIND * description.seeks_other_kind(topic)
+        for topic in probe_set.topics
+    }
     return topic_of_records(
         probe_set.topics,
         probe_set.records,

@@ -35,6 +35,7 @@ class ExamplesSpider(FormsSpider):
 
     name = ""
     stores_forms = False
+    reads_catalog = False
     custom_settings: ClassVar[dict[Any, Any]] = {"FEEDS": {}}  # type: ignore[misc]
 
     def __init__(self) -> None:

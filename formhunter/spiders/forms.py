@@ -41,6 +41,7 @@ class FormsSpider(GuardedSpider):
     name = "forms"
     default_topic: ClassVar[str | None] = None
     stores_forms: ClassVar[bool] = True
+    reads_catalog: ClassVar[bool] = True
     arguments_model: ClassVar[type[FormArguments]] = FormArguments
 
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 
 from formhunter.common.text import Phrases, is_unspaced, name_words, words
 from formhunter.common.values import ISBN
-from formhunter.common.word_lists import word_lists
+from formhunter.common.word_lists import entries, word_lists
 from formhunter.topics.model import Topic
 
 _ENOUGH = 1.0
@@ -73,7 +73,7 @@ def topic_of(
     pages = list(dict.fromkeys(context_texts))[:_MOST_TEXTS]
     headings = list(dict.fromkeys(headings))[:_MOST_TEXTS]
     source = _Source(
-        headings=[name_words(heading) for heading in (*headings, *marks[:_MOST_TEXTS])],
+        headings=[without_verbs(name_words(each)) for each in (*headings, *marks[:_MOST_TEXTS])],
         records=[_words_besides(text, asked) for text in records],
         pages=[_passages(_words_besides(text, asked)) for text in pages],
         schema_types=_type_names(schema_types),
@@ -99,6 +99,14 @@ def topic_of(
 def rivals_of(topic: Topic, other_kinds: Mapping[str, float]) -> dict[str, float]:
     """The scores of those other kinds of record that speak against `topic`."""
     return {kind: score for kind, score in other_kinds.items() if not _covers(topic, kind)}
+
+
+def without_verbs(found: Iterable[str]) -> list[str]:
+    """The words, without those that only look like a kind of record, as in "book a tour"."""
+    joined = f" {' '.join(found)} "
+    for phrase in entries("topic_signs", "verbs"):
+        joined = joined.replace(f" {phrase} ", " ")
+    return joined.split()
 
 
 def kind_entries(kind: str, key: str) -> list[str]:
@@ -183,7 +191,8 @@ def _words_besides(text: str, asked: set[str]) -> list[str]:
     text = text[:_MOST_CHARACTERS]
     for word in filter(is_unspaced, sorted(asked)):
         text = text.replace(word, " ")
-    return [word for word in words(text) if word not in asked and word[:-1] not in asked]
+    found = without_verbs(words(text))
+    return [word for word in found if word not in asked and word[:-1] not in asked]
 
 
 def _passages(found: list[str]) -> list[list[str]]:

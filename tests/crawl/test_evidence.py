@@ -6,8 +6,9 @@ from html import escape
 import pytest
 from pytest_twisted import ensureDeferred
 
+from formhunter.catalog import Catalog
 from formhunter.demo.server import Response
-from tests.running import crawl
+from tests.running import crawl, formhunter
 from tests.sites import paths
 
 THINGS = ["History", "Love", "World", "Computer", "Life", "War"]
@@ -47,12 +48,13 @@ POSTS = records(AREAS, ROLES, firm=FIRMS, town=TOWNS)
 CITY_POSTS = records(AREAS, ROLES, firm=FIRMS, town=["London", "Berlin", "Chicago", "Paris"])
 
 
-def source(listed, row, own="", *, name="Lantern", fields="", searched=None, head=""):
+def source(listed, row, own="", *, name="Lantern", fields="", searched=None, head="", prompt=""):
     """A site whose list shows `row` under each title, and whose record pages show `own`."""
     searched = {"q": ["title"], **(searched or {})}
 
     def page(body, title=name, head=""):
-        form = f'<form action="/find" role="search"><input type="search" name="q">{fields}'
+        box = f'<input type="search" name="q" placeholder="{prompt}">'
+        form = f'<form action="/find" role="search">{box}{fields}'
         return Response(f"<title>{title}</title>{head}{form}<button>Search</button></form>{body}")
 
     def matches(record, query):
@@ -94,7 +96,19 @@ def assert_reads(line, listed, **columns):
 BYLINE = "<p>by {person}</p><p>{price}</p>"
 WORKPLACE = "<p>{firm}</p><p>{town}</p>"
 FACTS = "<ul><li>Stock: 3</li><li>Weight: 300 g</li><li>Code: {id}</li></ul>"
+PUBLISHED = "<p>by {person}</p><p>Published: {year}</p>"
 TOPICS = {
+    "books are sought": ("Book", source(WORKS, "<p>{person}</p>", prompt="Find books")),
+    "fields are sought": ("Book", source(WORKS, PUBLISHED, prompt="Search titles or authors")),
+    "papers are sought": (None, source(WORKS, PUBLISHED, prompt="Find papers by title or author")),
+    "an unknown kind is sought": (None, source(WORKS, PUBLISHED, prompt="Find sermons by author")),
+    "a foreign kind is sought": (None, source(WORKS, BYLINE, prompt="Spiele nach Autor suchen")),
+    "people are sought": (None, source(CITY_POSTS, WORKPLACE, prompt="Find people by job")),
+    "a library of pictures": (None, source(WORKS, BYLINE, FACTS, name="Picture Library")),
+    "book as a verb": (
+        None,
+        source(WORKS, BYLINE, name="Book a guide", prompt="Find and book a tour"),
+    ),
     "ISBN under another label": ("Book", source(WORKS, "<p>{price}</p>", "<p>Ref: {isbn}</p>")),
     "ISBN in a cover": ("Book", source(WORKS, '<img src="/c/{isbn}.jpg"><p>{price}</p>', FACTS)),
     "author and price": ("Book", source(WORKS, '<p class="author">{person}</p><p>{price}</p>')),
@@ -187,3 +201,37 @@ async def test_other_sources_give_topic_and_names(serve, workdir):
     line = await learned(serve(source(WORKS, "<p>{house}</p><p>{person}</p><p>{price}</p>", FACTS)))
     assert line["topic"] == "Book"
     assert_reads(line, WORKS, author="person", publisher="house")
+
+
+@pytest.mark.parametrize("row", [PUBLISHED, "<p>By {person}. First published in {year}.</p>"])
+@ensureDeferred
+async def test_a_terse_library_gets_topic_and_author(serve, workdir, row):
+    line = await learned(serve(source(WORKS, row, prompt="Find books by title or author")))
+    assert line["topic"] == "Book"
+    assert_reads(line, WORKS, author="person", year="year")
+
+
+@ensureDeferred
+async def test_a_recheck_keeps_what_evidence_named(serve, workdir):
+    server = serve(lambda request: server.design(request))
+    server.design = source(WORKS, TWO_NAMES, **OWN_PAGES["colon"])
+    assert (await learned(server))["evidence"]["recipe"]["proven_columns"] == ["author"]
+    assert (await crawl(spider="recheck")).only()["outcome"] == "unchanged"
+    # Each new form has the recipe learned again, and the record pages no longer tell.
+    for label in ("Shelf", "Branch"):
+        server.design = source(WORKS, TWO_NAMES, fields=f'<label>{label} <input name="s"></label>')
+        assert (await crawl(spider="recheck")).only()["outcome"] != "unchanged"
+        with Catalog("output/catalog.db") as catalog:
+            (stored,) = catalog.sources()
+        assert_reads({"recipe": stored.recipe}, WORKS, author="person")
+
+
+@ensureDeferred
+async def test_a_search_names_the_sources_without_a_topic(serve, workdir):
+    unknown = (await learned(serve(source(WORKS, BYLINE))))["id"]
+    note = f"Sources with no known topic, not asked: 1 ({unknown})"
+    assert note in formhunter("search", "love", "--topic", "Book").stderr
+    await learned(serve(source(WORKS, PUBLISHED, prompt="Find books")))
+    done = formhunter("search", "love", "--topic", "Book")
+    assert (done.returncode, note in done.stderr) == (0, True)
+    assert "no known topic" not in formhunter("search", "love", "--source", unknown).stderr
