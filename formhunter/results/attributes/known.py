@@ -44,9 +44,8 @@ def _columns(field: TopicField, places: Sequence[Place]) -> Iterator[Column]:
             patterns = ("whole", *patterns)
         for key in (key for source, key in places if source == wanted):
             for pattern in patterns:
-                yield Column.model_validate(
-                    dict(name=field.name, type=field.type, source=wanted, key=key, pattern=pattern)
-                )
+                place = {"source": wanted, "key": key, "pattern": pattern}
+                yield Column.model_validate({"name": field.name, "type": field.type, **place})
 
 
 def _agreement(column: Column, known: Sequence[tuple[Cells, Value]]) -> tuple[int, float]:
