@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 from typing import Literal
 
 from lxml.html import HtmlElement
@@ -41,6 +43,17 @@ class Answer:
     """By lower-case name."""
     request_url: str | None = None
     """Differs from the page's address after a redirect."""
+
+    @property
+    def time(self) -> datetime:
+        """When the site made the response, by its Date header. Without a sound one, it is now."""
+        try:
+            stated = parsedate_to_datetime(self.headers.get("date", ""))
+        except (ValueError, OverflowError):
+            return datetime.now(UTC)
+        # A server whose clock was never set says 1970.
+        is_sound = 2000 <= stated.year < 2200
+        return stated.replace(tzinfo=stated.tzinfo or UTC) if is_sound else datetime.now(UTC)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
+from formhunter.common.pay import Pay
 from formhunter.common.text import fold, name_words, text_key, words
+from formhunter.common.times import age_beside
 from formhunter.common.values import DATE, ISBN, is_placeholder
 from formhunter.common.word_lists import entries, phrases, word_lists, word_set
 from formhunter.results.model import Record, Value
@@ -38,6 +40,7 @@ _SHORTEST_CUT_TITLE = 16
 _SHORTEST_MISSPELT_WORD = 6
 _DAYS_BETWEEN_POSTINGS = 14
 
+_ADDRESS_NUMBER = re.compile(r"[/=_-](\d{5,})(?=$|[/&#?.-])")
 _SEPARATOR = re.compile(r"[,，()]| [-–] ")
 
 
@@ -90,6 +93,8 @@ class Traits(NamedTuple):
     """Values in which records must not differ, unless they are one author's work."""
     codes: tuple[Code, ...]
     day: int | None
+    pays: tuple[Pay, ...] = ()
+    """One for each of the topic's salaries."""
 
 
 def roles_of(topic: Topic | None) -> Roles:
@@ -119,7 +124,7 @@ def traits_of(record: Record, roles: Roles) -> Traits:
     maker = next((str(fields[name]) for name in roles.makers if name in fields), "")
     makers = people_in(maker) if roles.is_work else tuple(filter(None, [name_of(maker)]))
     title = _without_credit(record.title, makers) if roles.is_work else record.title
-    telling = (*roles.salaries, *roles.years) if roles.makers else fields
+    telling = roles.years if roles.makers else fields
     facts = {name: _comparable(fields[name]) for name in telling if name in fields}
     if roles.makers and not roles.is_work:
         kinds = (_hours().get(text_key(str(value))) for value in fields.values())
@@ -135,6 +140,7 @@ def traits_of(record: Record, roles: Roles) -> Traits:
         facts=tuple(each for each in facts.items() if each[0] not in roles.identifiers),
         codes=() if roles.is_work else tuple(sorted(set(_codes(record, roles)))),
         day=_day(fields, roles),
+        pays=tuple(Pay.of(fields, name.removesuffix("_min")) for name in roles.salaries[::2]),
     )
 
 
@@ -144,8 +150,11 @@ def details_of(record: Record, roles: Roles) -> dict[str, str]:
     shown = {
         name: text_key(_comparable(value))
         for name, value in record.fields.items()
-        if fold(name) not in idle
+        if fold(name) not in idle and not name.endswith("_period")
     }
+    # Sites that republish a record often keep its number in their addresses.
+    if numbers := _ADDRESS_NUMBER.findall(record.url or ""):
+        shown.setdefault("#address", numbers[-1])
     return {
         name: text
         for name, text in shown.items()
@@ -186,6 +195,8 @@ def differ(one: Traits, other: Traits, roles: Roles, schemes: Set[str]) -> bool:
             return True
         if roles.is_work:
             return False
+    if any(map(Pay.contradicts, one.pays, other.pays)):
+        return True
     if _any_differs(one.facts, other.facts) or not _locations_agree(one.location, other.location):
         return True
     mine, theirs = (
@@ -411,6 +422,8 @@ def _is_series_note(text: str, title: list[str]) -> bool:
 
 def _day(fields: Mapping[str, Value], roles: Roles) -> int | None:
     try:
+        if (age := age_beside(fields, roles.dates[0])) and age.slack > _DAYS_BETWEEN_POSTINGS:
+            return None
         return date.fromisoformat(str(fields[roles.dates[0]])).toordinal()
     except (LookupError, ValueError):
         return None

@@ -1,16 +1,28 @@
 """Making hits of the records that describe one thing, and ranking them."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from formhunter.common.money import may_be_one_currency
 from formhunter.common.text import fold, words
+from formhunter.common.times import age_beside
 from formhunter.common.values import DATE, ISBN, YEAR, is_placeholder
 from formhunter.results.model import Record, Value
 from formhunter.search.grouping import RankedRecord, blocks_of, merge
 from formhunter.search.likeness import Roles, details_of, traits_of
 from formhunter.search.model import Hit, Origin, Question
+from formhunter.search.questions import MoneyRange
 
-__all__ = ["RankedRecord", "match_of", "merge", "rank", "ranked_record", "terms_of"]
+__all__ = [
+    "RankedRecord",
+    "in_one_currency",
+    "match_of",
+    "merge",
+    "rank",
+    "ranked_record",
+    "terms_of",
+]
 
 # A hit's score: how well it matches, how high its sources rank it, and how many sites have it.
 _MATCH, _ORDER, _AGREEMENT = 0.6, 0.25, 0.15
@@ -56,6 +68,31 @@ def match_of(record: Record, terms: frozenset[str]) -> float:
         text = fold(f"{record.title} {record.text}")
         score += sum(_IN_FIELD if term in fields else _IN_TEXT * (term in text) for term in missing)
     return score / len(terms) + (1 - _IN_TITLE) * len(terms & title) / max(len(title), 1)
+
+
+def in_one_currency(entries: Iterable[RankedRecord], question: Question) -> list[RankedRecord]:
+    """The records, with a sum that was asked for in no currency checked only in the commonest."""
+    entries = list(entries)
+    names = [
+        name
+        for name, wanted in question.fields.items()
+        if isinstance(wanted, MoneyRange) and not wanted.currency
+    ]
+    shown = [str(entry.record.fields.get("currency", "")) for entry in entries]
+    counts = Counter(filter(None, shown))
+    if not names or len(counts) < 2:
+        return entries
+    usual = max(sorted(counts), key=counts.__getitem__)
+    return [
+        entry
+        if not code or may_be_one_currency(code, usual)
+        else replace(
+            entry,
+            unchecked=tuple(dict.fromkeys((*entry.unchecked, *names))),
+            failed=tuple(name for name in entry.failed if name not in names),
+        )
+        for entry, code in zip(entries, shown, strict=True)
+    ]
 
 
 def rank(groups: Iterable[Sequence[RankedRecord]], limit: int | None = None) -> tuple[Hit, ...]:
@@ -118,6 +155,13 @@ def _fields(group: Sequence[RankedRecord]) -> dict[str, Value]:
                 _is_unread(entry, name, fields[name]) and not _is_unread(entry, name, value)
             ):
                 fields[name] = value
+    for name in group[0].roles.dates:
+        # A date that is shown as such is surer than one that was counted from an age.
+        dated = [entry.record.fields for entry in group if name in entry.record.fields]
+        if exact := [each[name] for each in dated if not age_beside(each, name)]:
+            if age_beside(fields, name):
+                fields[name] = exact[0]
+                del fields[f"{name}_text"]
     return fields
 
 

@@ -9,13 +9,23 @@ from datetime import date
 from stdnum import isbn
 
 from formhunter.common.errors import InputError, LimitError
-from formhunter.common.text import is_unspaced, squash, text_key, words
+from formhunter.common.money import (
+    currency,
+    figure_pattern,
+    multiple_of,
+    sign_pattern,
+    tidy,
+)
+from formhunter.common.pay import PERIODS_A_YEAR, Pay, conversion
+from formhunter.common.text import fold, is_unspaced, squash, text_key, words
+from formhunter.common.times import age_beside
 from formhunter.common.values import DATE, NUMBER, YEAR
+from formhunter.common.wording import locales
 from formhunter.results.model import Record, Value
 from formhunter.search.likeness import is_same_person, name_of, people_in
 from formhunter.search.model import Question, Range
 from formhunter.search.schema import Attribute, Schema
-from formhunter.sources.filter_values import has_words, shown_span, shown_text
+from formhunter.sources.filter_values import has_words, moved, shown_span, shown_text
 from formhunter.topics.model import ValueType
 
 _MAX_LIMIT = 10_000
@@ -26,6 +36,33 @@ _DASHED = re.compile(r"([\d,.]+) ?[-\u2013] ?([\d,.]+)")
 _DATE = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?")
 _UNSENDABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 _EXAMPLES = {"year": ("1950", "1970"), "date": ("2024-01-31", "2024-06")}
+_PERIOD = re.compile(rf"(?:/ ?|\b(?:per|an?) )?(?<![a-z])({'|'.join(PERIODS_A_YEAR)})\b", re.I)
+_UNITS = {"price": ", and a currency: ..20 EUR", "salary": ", and its units: 50000.. EUR/year"}
+_MOST_HOURLY = 500
+"""A salary that is asked for with no period is hourly below this, and else yearly."""
+
+
+@dataclass(frozen=True, slots=True)
+class MoneyRange(Range):
+    """The price or the salary that is wanted, with the units that the person gave."""
+
+    currency: str | None = None
+    period: str | None = None
+
+    def factor_for(self, fields: Mapping[str, Value], key: str) -> float | None:
+        """What turns a record's sum into these units, or None if the two cannot be compared."""
+        shown = Pay.of(fields, key.removesuffix("_min").removesuffix("_max"))
+        if self.currency and fold(shown.currency or "") != fold(self.currency):
+            return None
+        if self.period and not shown.period:
+            return None
+        is_hourly = float(self.most or self.least or 0) < _MOST_HOURLY
+        return conversion(shown.period, self.period or ("hour" if is_hourly else "year"))
+
+    def is_in_units_of(self, records: Sequence[Mapping[str, Value]], key: str | None) -> bool:
+        """Whether a source that gave these records may be sent the bounds as they stand."""
+        factors = {self.factor_for(fields, key) for fields in records if key and key in fields}
+        return factors == {1} or not (factors or self.currency or self.period)
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +155,8 @@ def _clean(text: str) -> str:
 
 
 def _value(attribute: Attribute, text: str, schema: Schema) -> str | Range:
+    if attribute.type in _UNITS:
+        return _money_range(attribute, text)
     if attribute.is_range:
         return _range(attribute, text)
     if re.fullmatch(r"\d*\.\.\d*", text):
@@ -126,6 +165,27 @@ def _value(attribute: Attribute, text: str, schema: Schema) -> str | Range:
     if attribute.type == "isbn" and not isbn.is_valid(text):
         raise InputError(f"{text} is not an ISBN: its length or its check digit is wrong")
     return text
+
+
+def _money_range(attribute: Attribute, text: str) -> MoneyRange:
+    """The range in a text such as "€40k..60k" or "20.. usd/hour"."""
+    text = re.sub(r"(?<![a-z])[a-z]{3}\b", _as_code, text)
+    periods = {each.lower() for each in _PERIOD.findall(text)}
+    signs = [found[0] for found in sign_pattern().finditer(text)]
+    if len(periods) > 1 or len({currency(f"{sign} 1") for sign in signs}) > 1:
+        raise InputError(f"{attribute.name} takes one currency and one period, not {text}")
+    if periods and attribute.type != "salary":
+        raise InputError(f"{attribute.name} takes no period")
+    bare = sign_pattern().sub("", _PERIOD.sub("", text)).strip()
+    if not re.search(r"\d", bare):
+        raise InputError(f"{attribute.name} needs an amount, not only {text}")
+    ends = _range(attribute, bare)
+    code = currency(f"{signs[0]} 1") if signs else None
+    return MoneyRange(ends.least, ends.most, code, periods.pop() if periods else None)
+
+
+def _as_code(word: re.Match[str]) -> str:
+    return word[0].upper() if word[0].upper() in locales()["codes"] else word[0]
 
 
 def _range(attribute: Attribute, text: str) -> Range:
@@ -138,6 +198,7 @@ def _range(attribute: Attribute, text: str) -> Range:
     except ValueError:
         low, high = _EXAMPLES.get(attribute.type, ("20", "50000"))
         choices = f"{low}, {low}..{high}, {low}.. or ..{high}"
+        choices += _UNITS.get(attribute.type, "")
         raise InputError(f"{attribute.name} takes {choices}, not {text}") from None
     if least is not None and most is not None and not _is_in_order(least, most):
         raise InputError(f"{attribute.name}={text} runs backwards; use {ends[1]}..{ends[0]}")
@@ -153,10 +214,13 @@ def _end(attribute: Attribute, text: str, *, is_last: bool) -> Value | None:
         return date(year, month, day).isoformat()
     if attribute.type == "year" and text.isdecimal() and len(text) <= 4:
         return int(text)
+    multiple = 1
+    if attribute.type in _UNITS and (figure := figure_pattern().fullmatch(text)):
+        multiple = multiple_of(figure)
+        text = text.removesuffix(figure["multiple"] or "")
     if attribute.type in ("date", "year") or not _NUMBER.fullmatch(text):
         raise ValueError(text)
-    number = float(text.replace(",", ""))
-    return int(number) if number.is_integer() else number
+    return tidy(round(float(text.replace(",", "")) * multiple, 6))
 
 
 def _is_in_order(low: Value, high: Value) -> bool:
@@ -204,14 +268,27 @@ def _names(text: str, wanted: str, kind: ValueType) -> bool:
 
 
 def _is_within(record: Record, condition: Condition, wanted: Range) -> bool | None:
-    """Whether a record's value is in the range, or None if it shows none.
+    """Whether a record's value is in the range, or None if it shows none that can be compared.
 
     A span, such as a salary's, need only overlap what is wanted.
     """
-    shown = shown_span(record, condition.key or condition.name)
-    low, high = (_ordered(value, condition.type) for value in shown)
+    key = condition.key or condition.name
+    low, high = (_ordered(value, condition.type) for value in shown_span(record, key))
     if low is None and high is None:
         return None
+    if isinstance(wanted, MoneyRange):
+        if (factor := wanted.factor_for(record.fields, key)) is None:
+            return None
+        low, high = (None if end is None else round(float(end) * factor, 6) for end in (low, high))
+    elif low and condition.type == "date" and (age := age_beside(record.fields, key)):
+        # "2 months ago" may be any day of several weeks.
+        low, high = moved(low, -age.slack), moved(low, age.slack)
+        if _overlaps(low, high, wanted) and not _overlaps(high, low, wanted):
+            return None
+    return _overlaps(low, high, wanted)
+
+
+def _overlaps(low: Value | None, high: Value | None, wanted: Range) -> bool:
     pairs = ((wanted.least, high), (low, wanted.most))
     return all(a is None or b is None or _is_in_order(a, b) for a, b in pairs)
 

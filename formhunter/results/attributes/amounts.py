@@ -2,7 +2,8 @@
 
 import re
 
-from formhunter.common.values import PRICE, SALARY, currency, number
+from formhunter.common.pay import pay_period, period_in
+from formhunter.common.values import PRICE, SALARY, currency
 from formhunter.common.word_lists import phrases
 from formhunter.results.model import Value
 
@@ -39,12 +40,12 @@ def price(name: str, text: str) -> dict[str, Value]:
     return _known({name: amount, "currency": currency(shown)})
 
 
-def salary(name: str, text: str) -> dict[str, Value]:
-    """The salary as shown, with its currency and bounds."""
+def salary(name: str, text: str, label: str = "") -> dict[str, Value]:
+    """The salary as shown, with its currency, bounds and period. Its label may name the period."""
     least, most = SALARY.parse(text) or (None, None)
-    return _known(
-        {name: text, "currency": currency(text), f"{name}_min": least, f"{name}_max": most}
-    )
+    period = pay_period(text) or (period_in(label) if least or most else None)
+    ends = {f"{name}_min": least, f"{name}_max": most}
+    return _known({name: text, "currency": currency(text), **ends, f"{name}_period": period})
 
 
 def _known(fields: dict[str, Value | None]) -> dict[str, Value]:
@@ -55,6 +56,6 @@ def _is_reduction(first: re.Match[str], second: re.Match[str]) -> bool:
     """Whether a lower price stands right after one that only a style sheet strikes out."""
     if first.string[first.end() : second.start()] not in ("", " "):
         return False
-    old, new = (number(each[0]) or 0 for each in (first, second))
+    old, new = (PRICE.parse(each[0]) or 0 for each in (first, second))
     # A second copy may show its cents apart.
     return new < old and new != int(old) and currency(first[0]) == currency(second[0])

@@ -1,13 +1,17 @@
 """What the names of people, organisations and places look like."""
 
 import re
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 
 from formhunter.common.text import any_of, is_unspaced, squash, words
 from formhunter.common.values import is_month
 from formhunter.common.word_lists import entries, entry_set, phrases
+from formhunter.results.attributes import credits
 
-_LIFE_DATES = re.compile(r",? ?[(\[]?\b\d{4}\?? ?[-–] ?(?:\d{4}|\.{4})?(?!\d)[)\]]?\.?")
+_LIFE_DATES = re.compile(
+    r",? ?[(\[（]?(?:\b(?:ca?\.|approximately) )?\b\d{4}\?? ?[-–] ?(?:\d{4}\??|\.{4})?(?!\d)[)\]）]?\.?"
+)
 _INVERTED = re.compile(r"[^\W\d][\w'’-]+, [^\W\d](?:[a-zà-ž]|\.)")
 _DETAIL = re.compile(r"(?:[,(/]| - )([^,(/]*)")
 _NAME_BREAK = re.compile(r"[;/&]|\band\b")
@@ -16,30 +20,53 @@ _POSTCODE = re.compile(r"^\d{4,5} [A-ZÄÖÜ][a-zäöüé]|\b[A-Z]{1,2}\d\w? \d[
 
 
 @cache
-def _bylines() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
-    before, lower, after, roles = (
-        any_of(*entries("attributes", "bylines", name))
-        for name in ("before", "before_in_lower_case", "after", "roles")
+def _bylines() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    before, lower, after = (
+        any_of(*entries("values", "bylines", name))
+        for name in ("before", "before_in_lower_case", "after")
     )
     return (
         re.compile(rf"(?:(?i:{before})|{lower})(?: ?: ?| )"),
-        re.compile(rf" ?/?{after}(?=$|[ ;；,，|])| ?[(\[（](?i:{roles})\.?[)\]）]"),
-        re.compile(rf", (?i:{roles})\.?(?=$|;)"),
+        re.compile(rf" ?/?{after}(?=$|[ ;；,，|])"),
     )
 
 
+@lru_cache(maxsize=1024)
 def bare_person(text: str) -> str:
-    """A person's name without "by", roles and dates of life."""
-    before, after, role = _bylines()
+    """The names of a work's makers, without "by", roles, dates of life and those who helped."""
+    before, after = _bylines()
     # "Von Arnim, Elizabeth" and "de Beauvoir, Simone" start with their surnames.
     if (start := before.match(text)) and not (
-        start[0].strip().lower() in entry_set("attributes", "bylines", "particles")
+        start[0].strip().lower() in entry_set("values", "bylines", "particles")
         and re.fullmatch(r"\S+(?:, .*)?", text[start.end() :])
     ):
         text = text[start.end() :]
-    text = squash(role.sub("", after.sub("", _LIFE_DATES.sub("", text))))
+    text = credits.without_roles(credits.makers(text))
+    text = squash(after.sub("", _LIFE_DATES.sub("", text)))
     text = _before_other_details(text).strip(" ,;:")
     return re.sub(r"(?<=[a-z]{3})\.$", "", text.replace(" ,", ","))
+
+
+def authors(people: str, pieces: Sequence[str], text: str) -> str | None:
+    """The makers among a record's people, by what else the record shows.
+
+    Its `pieces` part the names that only the markup parts, and its `text` gives their roles.
+    """
+    names = [name for listed in people.split("; ") for name in _parted(listed, pieces)]
+    roles = {name: credits.role_in(name, text) for name in names}
+    makers = [name for name, role in roles.items() if role in (None, "maker")]
+    return "; ".join(makers or [name for name in roles if roles[name] == "editor"]) or None
+
+
+def _parted(listed: str, pieces: Sequence[str]) -> list[str]:
+    """The names that run together in `listed`, if each is a piece."""
+    names, rest = [], listed
+    for piece in pieces:
+        name = bare_person(piece) if piece.rpartition(" ")[2] in rest else ""
+        if name and rest.startswith(name) and (is_person(name) or is_unspaced(name)):
+            names.append(name)
+            rest = rest.removeprefix(name).lstrip()
+    return [listed] if rest else names
 
 
 def _before_other_details(text: str) -> str:
@@ -54,7 +81,7 @@ def _before_other_details(text: str) -> str:
 
 def byline(text: str) -> str | None:
     """The names in "by Jane Austen | 1815" or "鲁迅 著"."""
-    before, after, _ = _bylines()
+    before, after = _bylines()
     for part in text.split("|"):
         if start := before.match(part := part.strip()):
             names, *rest = _BYLINE_END.split(part[start.end() :])
@@ -83,7 +110,7 @@ def is_person(text: str) -> bool:
     text = bare_person(text)
     first = _NAME_BREAK.split(text)[0].strip()
     parts = first.replace(",", " ").split()
-    particles = entry_set("attributes", "bylines", "particles")
+    particles = entry_set("values", "bylines", "particles")
     return (
         1 < len(parts) <= 4 + 2 * first.count(",")
         and all(part[0].isupper() or part.strip(".") in particles for part in parts)

@@ -1,0 +1,152 @@
+"""Telling who made a work from those who translated, illustrated or edited it."""
+
+import re
+from functools import cache
+
+from formhunter.common.text import any_of, is_unspaced, words
+from formhunter.common.word_lists import entries, word_lists
+from formhunter.common.wording import Meanings
+
+_BRACKETED = re.compile(r" ?[(\[（]([^()\[\]（）]{1,40})[)\]）]")
+_AFTER_COMMA = re.compile(r"(?:,| [-–—]|(?<=\d)-) ([^\W\d][^\d,;:()]{1,24}?)\.?(?=$| ?[;,])")
+_BETWEEN = re.compile(r" ?[;；、，] ?| / | & |,? (?:and|und|et) ")
+_CLAUSE = re.compile(r"[;；,，|/(\[] ?|(?<=[^\W\d]{2})\. | [-–—·•] |(?<=\w) (?=[a-zà-ž])")
+_LONGEST_CLAUSE = 60
+
+
+def makers(text: str) -> str:
+    """A list of people, without those whose roles show that they did not make the work.
+
+    An editor counts as a maker where no other is named.
+    """
+    text = _before_helpers(text)
+    people = [(name, role_after(name)) for name in _people(text)]
+    if all(role in (None, "maker") for _, role in people):
+        return text
+    roles = [role for _, role in people]
+    # In "A 著, B, C 译" the last role is B's too.
+    for at in reversed(range(1, len(roles) - 1)):
+        if roles[at] is None and any(roles[:at]):
+            roles[at] = roles[at + 1]
+    for wanted in ((None, "maker"), ("editor",)):
+        kept = [name for (name, _), role in zip(people, roles, strict=True) if role in wanted]
+        if kept:
+            return "; ".join(kept)
+    return ""
+
+
+def role_in(name: str, text: str) -> str | None:
+    """The role that a record's text gives to a name, in the words just before or after it."""
+    before, found, after = text.partition(name)
+    if not found:
+        return None
+    lead = before.rpartition("\n")[2][-_LONGEST_CLAUSE:]
+    for start in (0, *(each.end() for each in _CLAUSE.finditer(lead))):
+        if (credit := _leading_role(lead[start:] + name)) and credit[1] >= len(lead) - start:
+            return credit[0]
+    after = after.partition("\n")[0]
+    mark = _BRACKETED.match(after) or _AFTER_COMMA.match(after) or _suffix().match(after)
+    return role_after(name + mark[0]) if mark else None
+
+
+def role_after(name: str) -> str | None:
+    """The role that follows a name: "maker", "editor" or "helper". The first of these counts."""
+    marks = [part for each in _marks(name) for part in re.split("[,/&]| and ", each[1])]
+    found = {_role_named(mark) for mark in marks}
+    if _suffix().search(name):
+        found.add("helper")
+    elif name.endswith(entries("values", "bylines", "after")):
+        found.add("maker")
+    return next((role for role in ("maker", "editor", "helper") if role in found), None)
+
+
+def without_roles(text: str) -> str:
+    for mark in sorted(_marks(text), key=lambda each: -each.start()):
+        text = text[: mark.start()] + text[mark.end() :]
+    return text
+
+
+def _marks(text: str) -> list[re.Match[str]]:
+    """The roles that stand after names. In "Lee, Ed" and "Ann Lee, Reader" a name is no role."""
+    bracketed = [each for each in _BRACKETED.finditer(text) if _role_named(each[1])]
+    return bracketed or [
+        each
+        for each in _AFTER_COMMA.finditer(text)
+        if _role_named(each[1]) and (each[1].islower() or len(words(text[: each.start()])) > 1)
+    ]
+
+
+def _role_named(mark: str) -> str | None:
+    """The role, if the words are one and little else, as "Foreword by" is."""
+    role = _roles().first(mark)
+    if role is None and mark.strip() in entries("values", "roles", "helper_after"):
+        return "helper"
+    rest = _roles().rest(mark).split()
+    return role if all(len(word) < 4 and not word.isdigit() for word in rest) else None
+
+
+def _leading_role(text: str) -> tuple[str, int] | None:
+    """The role that a text such as "translated by Ann Lee" starts with, and where the name does."""
+    found = _credit().match(text)
+    if not found or not (role := _roles().first(" ".join(found["role"].split()[:3]))):
+        return None
+    if not _starts_with_role(found["role"]):
+        return None
+    # With nothing between it and the name, a word such as "Read" may be a name itself.
+    is_marked = found["by"] or found["role"].endswith(".") or found["role"].islower()
+    return (role, found.end()) if is_marked else None
+
+
+def _starts_with_role(text: str) -> bool:
+    found = words(text)
+    return any(not _roles().rest(" ".join(found[:count])) for count in (1, 2, 3))
+
+
+def _before_helpers(text: str) -> str:
+    """The "Ann Lee" of "Ann Lee; translated by Bo Ek"."""
+    for start, end in ((0, 0), *(each.span() for each in _CLAUSE.finditer(text))):
+        credit = _leading_role(text[end:])
+        if credit and (credit[0] == "helper" or (start and credit[0] == "editor")):
+            return re.sub(r"[ ,;]*(?:\b(?:and|with|with an?|und|mit einem))?$", "", text[:start])
+    return text
+
+
+def _people(text: str) -> list[str]:
+    """The names in a list, each with its role. "Lee, Ann, 1950-, translator" is one."""
+    people: list[str] = []
+    spaced = _BRACKETED.sub(lambda each: re.sub("[,;/&]| and ", "\0", each[0]), text)
+    for listed in _BETWEEN.split(spaced):
+        for part in re.split(r"(?<=[)\]）著]) (?=\w)", listed):
+            first, *rest = part.split(", ")
+            people.append(first)
+            for each in rest:
+                bare = _BRACKETED.sub("", each)
+                is_whole = " " in people[-1] or is_unspaced(people[-1])
+                is_name = is_unspaced(bare) or bool(re.search(r"^\D\S* .*[^\W\d]{2}", bare))
+                if people[-1].endswith(")") or (is_whole and is_name and not _role_named(bare)):
+                    people.append(each)
+                else:
+                    people[-1] += f", {each}"
+    return [name.replace("\0", ",").strip() for name in people if name.strip()]
+
+
+@cache
+def _roles() -> Meanings:
+    lists = word_lists("values")["roles"]
+    return Meanings({role: lists[role] for role in ("maker", "editor", "helper")})
+
+
+@cache
+def _credit() -> re.Pattern[str]:
+    by = any_of(*entries("values", "bylines", "by"))
+    return re.compile(
+        rf"(?P<role>[^\d:：;,()]{{1,50}}?(?=(?: {by} | ?[:：]))|[^\W\d]+\.?(?= [^\W\d]))"
+        rf"(?:(?P<by> {by} | ?[:：] ?)| )"
+    )
+
+
+@cache
+def _suffix() -> re.Pattern[str]:
+    # A bare 역 may end a name, so Korean roles need their space.
+    after = any_of(*entries("values", "roles", "helper_after"))
+    return re.compile(rf"(?:[ /]|(?![가-힣])){after}(?=$|[ ;；,，|/])")

@@ -1,0 +1,73 @@
+import pytest
+
+from formhunter.common.values import ISBN
+from formhunter.results.attributes.names import authors, bare_person
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Edda Quill, Tom Reeve (Translator)",
+        "Edda Quill (Author), Ida Marsh, Tom Reeve (Illustrator)",
+        "Edda Quill (Author, Illustrator), Tom Reeve (Editor)",
+        "Tom Reeve (Übersetzer), Edda Quill (Autor)",
+        "Edda Quill (Auteur) Tom Reeve (Traduction)",
+        "by Edda Quill, translated from the Danish by Tom Reeve",
+        "Edda Quill ; illustrated by Tom Reeve",
+        "Edda Quill. Aus dem Englischen von Tom Reeve",
+        "Edda Quill, traduit de l'anglais par Tom Reeve",
+        "Edda Quill; trad. Tom Reeve",
+        "Edda Quill, with an introduction by Tom Reeve",
+        "Edda Quill / Tłumaczenie: Tom Reeve",
+        "Edda Quill; Reeve, Tom, 1950-, translator.",
+        "Edda Quill; edited by Tom Reeve",
+        "Edda Quill (Editor), Tom Reeve (Translator)",
+        "edited by Edda Quill",
+    ],
+)
+def test_only_the_maker_is_left(text):
+    assert bare_person(text) == "Edda Quill"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Edda Quill, Ida Marsh, Tom Reeve (Narrator)", "Edda Quill; Ida Marsh"),
+        ("Edda Quill, Ida Marsh (eds.)", "Edda Quill, Ida Marsh"),
+        ("王小山 著, 李大川 译", "王小山"),
+        ("김하늘 지음, 박바다 옮김", "김하늘"),
+        ("Tom Reeve (Translator)", ""),
+        *(
+            (name, name)
+            for name in ("Read, Piers", "Lu Xun", "Quill, Ed", "Kim, Il", "Ed de Vries")
+        ),
+        *((name, name) for name in ("Anna Read", "Wei Lu, Lu Chen", "Miss Read and Tom Reeve")),
+    ],
+)
+def test_lists_and_names_that_look_like_roles(text, expected):
+    assert bare_person(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "by Edda Quill, Tom Reeve (Translator)",
+        "von Edda Quill, übersetzt von Tom Reeve",
+        "Edda Quill\nIllustrations : Tom Reeve",
+        "Edda Quill 著 Tom Reeve 译",
+    ],
+)
+def test_a_role_may_stand_outside_the_name(text):
+    assert authors("Edda Quill; Tom Reeve", [], text) == "Edda Quill"
+
+
+def test_links_side_by_side_are_several_people():
+    pieces = ["by Edda Quill", "Tom Reeve", "1998"]
+    assert authors("Edda Quill Tom Reeve", pieces, "") == "Edda Quill; Tom Reeve"
+    assert authors("Edda Quill", ["Edda", "Quill"], "") == "Edda Quill"
+
+
+def test_the_form_of_an_isbn_stands_in_for_its_label():
+    assert ISBN.occurs_in("Paperback 0-306-40615-2")
+    assert ISBN.occurs_in("080442957X")
+    assert not ISBN.occurs_in("030-640-6152")
