@@ -16,8 +16,9 @@ _NUMBER = re.compile(NUMBER_PATTERN)
 _DECIMALS = re.compile(r"[.,٫](\d{1,2}|\d{4,})$")
 _LETTER = "A-Za-zÀ-ÖØ-ɏḀ-ỿА-я"
 _SIGN_LENGTH = 8
+_INNER_SIGN = "(?:zł|Kč|kr|lei|[₺₽₴])"
 # Cents that stand in an element of their own: 8€50, "14 . 99", and a line that is just "$14 99".
-_APART = re.compile(r"(?<=\d)(?: ?[€$£] ?| [.,] ?|[.,] | )(\d\d)(?![\d.,])")
+_APART = re.compile(rf"(?<=\d)(?: ?[€$£] ?| ?{_INNER_SIGN}| [.,] ?|[.,] | |·)(\d\d)(?![\d.,])")
 _SHELF_MARK = re.compile(r"\d{3}\.\d+ \D+")
 _LIKE_A_SUM = re.compile(r"\d[ ,.'’]\d\d|\d[kK]")
 
@@ -81,15 +82,14 @@ def amount(text: str) -> float | None:
 def value_of(figure: re.Match[str], code: str | None = None) -> float:
     """What a match of `figure_pattern` comes to, in the currency with this code."""
     parts = [(each["digits"], multiple_of(each)) for each in _part().finditer(figure[0])]
-    digits, multiple = parts[0]
+    # The "T" of "70 TEUR" is a multiple only by what follows the figure.
+    digits, multiple = parts[0] = figure["digits"], multiple_of(figure)
     if re.fullmatch(r"\d{1,3}\.\d{3}", digits) and (
         code in locales()["three_decimals"] or multiple in (10**5, 10**6, 10**7)
     ):
         return round(float(digits) * multiple, 3)
-    if len(parts) > 1 and multiple < parts[1][1]:  # 3천5백만
-        return (number(digits) or 0) * multiple * 10_000.0 + (number(parts[1][0]) or 0) * parts[1][
-            1
-        ]
+    if len(parts) > 1 and multiple < parts[1][1]:  # the 만 of 3천5백만 is for both parts
+        parts[0] = digits, multiple * 10_000
     return round(sum(float(number(digits) or 0) * multiple for digits, multiple in parts), 4)
 
 
@@ -110,7 +110,8 @@ def sign_pattern() -> re.Pattern[str]:
     # The first letter rules out most places at once.
     starts = re.escape("".join(sorted({sign[0] for sign in signs})))
     return re.compile(
-        rf"(?=[{starts}])(?:(?:(?<![{_LETTER}])|(?<=\d[kKT])|(?<=\d [kKT])){any_of(*lettered)}|{any_of(*symbols)})"
+        rf"(?=[{starts}])(?:(?:(?<![{_LETTER}])|(?<=\d[kKT])|(?<=\d [kKT]))"
+        rf"{any_of(*lettered)}|{any_of(*symbols)})"
         rf"(?:(?<![{_LETTER}])|(?![{_LETTER}]))"
     )
 
@@ -138,10 +139,13 @@ def _part() -> re.Pattern[str]:
 def _sum() -> re.Pattern[str]:
     sign = sign_pattern().pattern
     figure = re.sub(r"\?P<\w+>", "?:", figure_pattern().pattern)
-    line = r"(?<![^\n])(?:[€$£] ?\d{1,4}[.,]? \d\d|\d{1,3}(?: ?[€$£] ?\d\d|[.,]? \d\d ?[€$£]))(?![^\n])"
-    cents = r"(?: [.,] ?\d\d(?![\d.,]))?"
+    spaced = r"[€$£] ?\d{1,4}[.,]? \d\d|\d{1,3}(?: ?[€$£] ?\d\d|[.,]? \d\d ?[€$£])"
+    line = rf"(?<![^\n])(?:{spaced})(?![^\n])"
+    cents = r"(?:(?: [.,] ?|·)\d\d(?![\d.,]))?"
     before = rf"{sign}\.? ?{figure}{cents}(?: ?{any_of(*locales()['codes'])}\b(?! ?\d))?"
-    between = r"(?<![\d.,])\d{1,4}(?: €|[€$£])\d\d(?![\d%€$£]|[.,]\d| [€$£](?!\d))"
+    between = (
+        rf"(?<![\d.,])\d{{1,4}}(?: €|[€$£]| ?{_INNER_SIGN})\d\d(?![\d%€$£]|[.,]\d| [€$£](?!\d))"
+    )
     after = (
         rf"{figure}{cents}(?:[.,][-–]{{1,2}})? ?{sign}(?!(?<= [$£])\d| ?\d+[.,]\d\d(?! ?{sign}))"
     )

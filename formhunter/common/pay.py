@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple, Self
 
 from formhunter.common.money import (
@@ -47,7 +47,9 @@ class Pay(NamedTuple):
     def of(cls, fields: Mapping[str, object], name: str) -> Self:
         """The salary that a record's fields hold under `name`."""
         least, most = (fields.get(f"{name}_{end}") for end in ("min", "max"))
-        code, period = fields.get("currency"), fields.get(f"{name}_period")
+        code = fields.get("currency")
+        # Records that were stored before periods were read still have their text.
+        period = fields.get(f"{name}_period") or pay_period(str(fields.get(name, "")))
         return cls(
             least if isinstance(least, int | float) else None,
             most if isinstance(most, int | float) else None,
@@ -57,9 +59,9 @@ class Pay(NamedTuple):
 
     def contradicts(self, other: "Pay") -> bool:
         """Whether the two cannot be one salary."""
-        if self.currency and other.currency:
-            if not may_be_one_currency(self.currency, other.currency):
-                return True
+        one, another = self.currency, other.currency
+        if one and another and not may_be_one_currency(one, another):
+            return True
         factor = conversion(self.period, other.period)
         slack = 0 if factor == 1 else _ROUNDING
         return any(
@@ -92,14 +94,17 @@ def bounds(text: str) -> Bounds | None:
     least, most = _ends(figures)
     before, after = _around(figures)
     # An unknown ending may be a multiple.
-    is_unread = re.match(r"[^\W\d]", text[figures[-1].end() :]) and after[:1].isalpha()
-    if not least or (is_unread and after[:1].isascii() and not period_in(after)):
+    is_unread = text[figures[-1].end() :][:1].isalpha() and after[:1].isalpha()
+    if (
+        not least
+        or _bonus().match(after)
+        or (is_unread and after[:1].isascii() and not period_in(after))
+    ):
         return None
     if len(figures) > 1:
         return least, most
-    before = re.split("[:：]", before.rstrip(" :："))[-1] + ":" * before.rstrip().endswith(
-        (":", "：")
-    )
+    is_labelled = before.rstrip().endswith((":", "：")) and any(find_sums(text))
+    before = re.split("[:：,]", before.rstrip(" :："))[-1]
     end = _meanings("before").first(before) or _meanings("after").first(_own_words(after))
     if end == "most" or re.search(r"[<≤〜～] ?$", before):
         return None, most
@@ -107,13 +112,13 @@ def bounds(text: str) -> Bounds | None:
     if end == "least" or is_open or re.search(r"[>≥] ?$", before):
         return least, None
     # "Grade 7", or a word for "from" that is in no list.
-    is_labelled = before.endswith(":") and any(find_sums(text))
     rest = _words("neutral").rest(_meanings("periods").rest(before))
     return (
         (least, most) if is_labelled or not re.search("[^\\W\\d给給收収薪俸额額급]", rest) else None
     )
 
 
+@lru_cache(maxsize=1024)
 def pay_period(text: str) -> str | None:
     """The period that the salary in `text` is said to be for."""
     if not (figures := _salary_figures(_SPLIT_CENTS.sub(r"\1.\2€", text))):
@@ -192,7 +197,11 @@ def _around(figures: Figures) -> tuple[str, str]:
     """The text before and after the pay, without the currency."""
     text, sign = figures[0].string, sign_pattern()
     before, after = text[: figures[0].start()], text[figures[-1].end() :]
-    after = re.sub(rf"^(?:[.,][-–]+)? ?{sign.pattern}\.?", "", after)
+    # In "70 TEUR" only the figure before it shows that a code starts there.
+    if (found := sign.search(text, figures[-1].end())) and re.fullmatch(
+        r"(?:[.,][-–]+)? ?", text[figures[-1].end() : found.start()]
+    ):
+        after = text[found.end() :].removeprefix(".")
     return sign.sub("", before), sign.sub(" ", after)
 
 
@@ -205,6 +214,11 @@ def _own_words(after: str) -> str:
 def _extras() -> re.Pattern[str]:
     words = any_of(*entries("values", "pay", "extras"))
     return re.compile(rf"[\d+|;]|(?<!\bet )(?<!\bou )(?<!\bo )(?<![a-z]){words}(?![a-z])", re.I)
+
+
+@cache
+def _bonus() -> re.Pattern[str]:
+    return re.compile(rf" ?{any_of(*entries('values', 'pay', 'bonuses'))}\b", re.I)
 
 
 @cache

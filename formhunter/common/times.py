@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, date, datetime, timedelta
 from functools import cache, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from formhunter.common.text import Phrases, fold, text_key, words
 from formhunter.common.word_lists import entry_set, phrases, word_lists
 from formhunter.common.wording import Meanings, locales
 
+_T = TypeVar("_T")
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)(?!\d)")
 _YEAR_LAST = re.compile(r"(?<![\d./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})(?!\d)")
 _VIETNAMESE = re.compile(r"\b(\d\d?) (?:thang|thg) (\d\d?)(?:,| nam)? (\d{4})\b")
@@ -26,6 +27,8 @@ _EPOCH = re.compile(r"(?:/Date\()?((?:1\d|2[01])\d{8})(?:\d{3})?(?:\.\d+)?(?:(?:
 _NO_DATE = re.compile(r"1970-01-01[T ]00:00:00|0001-01-01|9999-12-31")
 _BUDDHIST_ERA = 543
 _MOST_WORDS = 9
+_LONGEST_AGE = 70
+_HOUR = 1 / 24
 
 
 class Age(NamedTuple):
@@ -43,13 +46,25 @@ class Age(NamedTuple):
         return max(int(self.unit) - 1, 0)
 
     def date_at(self, time: datetime) -> str | None:
-        """The date that it meant at that time."""
-        return None if self.is_open else (time - timedelta(self.days)).date().isoformat()
+        """The date that it meant at that time. A bound or a count of years is too vague."""
+        if self.is_open or self.unit > 31:
+            return None
+        return (time - timedelta(self.days)).date().isoformat()
+
+    def may_follow(self, earlier: "Age") -> bool:
+        """Whether a thing that had the earlier age may have this one a little later."""
+        return 0 <= round(self.days - earlier.days, 6) <= round(max(self.unit, _HOUR), 6)
 
 
 def age_beside(fields: Mapping[str, object], name: str) -> Age | None:
     """The age that a record's date was counted from, or None if the date was shown as such."""
     return age(str(fields.get(f"{name}_text", ""))) if name in fields else None
+
+
+def ageless(fields: Mapping[str, _T]) -> dict[str, _T]:
+    """The fields less those that change as time passes: ages, and the dates counted from them."""
+    aged = {name for name, value in fields.items() if isinstance(value, str) and age(value)}
+    return {name: v for name, v in fields.items() if aged.isdisjoint((name, f"{name}_text"))}
 
 
 def is_month(word: str) -> bool:
@@ -106,9 +121,13 @@ def shows_day_first(text: str) -> bool | None:
     return True if int(match[1]) > 12 or match[2] == "." else None
 
 
-@lru_cache(maxsize=1024)
 def age(text: str) -> Age | None:
     """The age that a short text states: "Posted 3 days ago", "vor 2 Wochen", "昨天"."""
+    return _age(text) if len(text) <= _LONGEST_AGE else None
+
+
+@lru_cache(maxsize=4096)
+def _age(text: str) -> Age | None:
     found = words(text)
     if not found or len(found) > _MOST_WORDS:
         return None

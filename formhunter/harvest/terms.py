@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from formhunter.common.text import fold, is_unspaced, words
+from formhunter.common.times import ageless
 from formhunter.results.model import Record
 
 TITLE = "title"
@@ -167,8 +168,8 @@ class Terms:
 
 def _terms(record: Record) -> Iterator[tuple[str, str, str]]:
     """Each term's family, text and context."""
-    texts = {TITLE: record.title} | {FIELD + k: str(v) for k, v in record.fields.items()}
-    if not record.fields:
+    texts = {TITLE: record.title} | {FIELD + k: str(v) for k, v in ageless(record.fields).items()}
+    if len(texts) == 1:
         texts["text"] = record.text
     for family, text in texts.items():
         found = words(text)[:_MAX_WORDS]

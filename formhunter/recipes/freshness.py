@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 
 from formhunter.common.text import mentions, words
+from formhunter.common.times import ageless
 from formhunter.common.word_lists import phrases
 from formhunter.forms import Form, read_forms
 from formhunter.page import Page
@@ -175,8 +176,8 @@ def have_usual_shape(recipe: Recipe, records: Sequence[Record]) -> bool:
 
 
 def filled_shares(records: Sequence[Record]) -> dict[str, float]:
-    """For each field, the share of the records that have it."""
-    counts = Counter(name for record in records for name in record.fields)
+    """For each field, the share of the records that have it. Ages come and go, so are left out."""
+    counts = Counter(name for record in records for name in ageless(record.fields))
     return {name: count / len(records) for name, count in counts.items()}
 
 
@@ -184,7 +185,10 @@ def lost_fields(recipe: Recipe, records: Sequence[Record]) -> set[str]:
     """The fields that every record of the samples had, and none of these has."""
     known = [sample.filled for sample in recipe.samples if sample.filled]
     always = {name for shares in known for name in shares if all(s.get(name) == 1 for s in known)}
-    return always - filled_shares(records).keys()
+    # Older recipes count ages among the fields, under other names.
+    stored = [fields for sample in recipe.samples for fields in sample.records]
+    aged = {name for fields in stored for name in fields.keys() - ageless(fields).keys()}
+    return always - aged - {name for record in records for name in record.fields}
 
 
 def declared_error(answer: Answer) -> str | None:
@@ -260,7 +264,7 @@ def look_misplaced(recipe: Recipe, records: Sequence[Record]) -> bool:
     """Whether a field holds text that the samples showed only in other fields."""
     homes: dict[Value, set[str]] = {}
     for fields in (fields for sample in recipe.samples for fields in sample.records):
-        for name, value in fields.items():
+        for name, value in ageless(fields).items():
             if isinstance(value, str):
                 homes.setdefault(value, set()).add(name)
     cells = (cell for record in records for cell in record.fields.items())
@@ -303,7 +307,7 @@ def _recognised(
     for record in reversed(records):
         waiting.setdefault(record.title, []).append(record)
     return [
-        (fields, waiting[title].pop().fields)
+        (ageless(fields), ageless(waiting[title].pop().fields))
         for title, fields in zip(sample.titles, sample.records, strict=False)
         if waiting.get(title)
     ]
@@ -313,6 +317,6 @@ def _comparable(fields: Mapping[str, Value]) -> dict[str, Value]:
     """The fields to store: no long text, and no address, which may hold a session's token."""
     return {
         name: value
-        for name, value in fields.items()
+        for name, value in ageless(fields).items()
         if len(str(value)) <= _LONGEST_VALUE and "=" not in str(value)
     }

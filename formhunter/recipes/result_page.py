@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from formhunter.page import Page
 from formhunter.recipes import freshness
@@ -32,7 +33,9 @@ def read_result_page(recipe: Recipe, answer: Answer, *, may_be_own_page: bool = 
         headings = [
             h for each in recipe.layouts if isinstance(each, HtmlLayout) for h in each.headings
         ]
-        record = read_own_page(recipe.columns, headings, page, record, bundled_topics())
+        record = read_own_page(
+            recipe.columns, headings, page, record, bundled_topics(), answer.time
+        )
         return ResultPage((record,), total=1, is_record_page=True, frame=result_page.frame)
     return result_page
 
@@ -47,13 +50,15 @@ def read_hits(recipe: Recipe, answer: Answer, layouts: Sequence[Layout]) -> Resu
     return replace(hits, total=None, first_row=None) if is_too_small else hits
 
 
-def annotated(recipe: Recipe, page: Page, result_page: ResultPage) -> tuple[Record, ...]:
+def annotated(
+    recipe: Recipe, page: Page, result_page: ResultPage, time: datetime | None = None
+) -> tuple[Record, ...]:
     """The result page's records, with the attributes that the recipe's columns read."""
     if not (result_page.rows or result_page.source == "json"):
         return result_page.records
     rows = result_page.rows or [()] * len(result_page.records)
     return tuple(
-        read_columns(recipe.columns, page, record, row)
+        read_columns(recipe.columns, page, record, row, time)
         for record, row in zip(result_page.records, rows, strict=True)
     )
 

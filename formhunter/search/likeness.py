@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 
 from formhunter.common.pay import Pay
 from formhunter.common.text import fold, name_words, text_key, words
-from formhunter.common.times import age_beside
+from formhunter.common.times import age_beside, ageless
 from formhunter.common.values import DATE, ISBN, is_placeholder
 from formhunter.common.word_lists import entries, phrases, word_lists, word_set
 from formhunter.results.model import Record, Value
@@ -40,7 +40,6 @@ _SHORTEST_CUT_TITLE = 16
 _SHORTEST_MISSPELT_WORD = 6
 _DAYS_BETWEEN_POSTINGS = 14
 
-_ADDRESS_NUMBER = re.compile(r"[/=_-](\d{5,})(?=$|[/&#?.-])")
 _SEPARATOR = re.compile(r"[,，()]| [-–] ")
 
 
@@ -124,7 +123,7 @@ def traits_of(record: Record, roles: Roles) -> Traits:
     maker = next((str(fields[name]) for name in roles.makers if name in fields), "")
     makers = people_in(maker) if roles.is_work else tuple(filter(None, [name_of(maker)]))
     title = _without_credit(record.title, makers) if roles.is_work else record.title
-    telling = roles.years if roles.makers else fields
+    telling = roles.years if roles.makers else ageless(fields)
     facts = {name: _comparable(fields[name]) for name in telling if name in fields}
     if roles.makers and not roles.is_work:
         kinds = (_hours().get(text_key(str(value))) for value in fields.values())
@@ -149,12 +148,9 @@ def details_of(record: Record, roles: Roles) -> dict[str, str]:
     idle = (*roles.prices, *entries("harvest", "incidental", "fields"))
     shown = {
         name: text_key(_comparable(value))
-        for name, value in record.fields.items()
+        for name, value in ageless(record.fields).items()
         if fold(name) not in idle and not name.endswith("_period")
     }
-    # Sites that republish a record often keep its number in their addresses.
-    if numbers := _ADDRESS_NUMBER.findall(record.url or ""):
-        shown.setdefault("#address", numbers[-1])
     return {
         name: text
         for name, text in shown.items()

@@ -158,10 +158,10 @@ def _fields(group: Sequence[RankedRecord]) -> dict[str, Value]:
     for name in group[0].roles.dates:
         # A date that is shown as such is surer than one that was counted from an age.
         dated = [entry.record.fields for entry in group if name in entry.record.fields]
-        if exact := [each[name] for each in dated if not age_beside(each, name)]:
-            if age_beside(fields, name):
-                fields[name] = exact[0]
-                del fields[f"{name}_text"]
+        exact = [each[name] for each in dated if not age_beside(each, name)]
+        if exact and age_beside(fields, name):
+            fields[name] = exact[0]
+            del fields[f"{name}_text"]
     return fields
 
 

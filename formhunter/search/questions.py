@@ -61,7 +61,9 @@ class MoneyRange(Range):
 
     def is_in_units_of(self, records: Sequence[Mapping[str, Value]], key: str | None) -> bool:
         """Whether a source that gave these records may be sent the bounds as they stand."""
-        factors = {self.factor_for(fields, key) for fields in records if key and key in fields}
+        stem = (key or "").removesuffix("_min").removesuffix("_max")
+        names = {stem, f"{stem}_min", f"{stem}_max"}
+        factors = {self.factor_for(each, stem) for each in records if names & each.keys()}
         return factors == {1} or not (factors or self.currency or self.period)
 
 

@@ -15,7 +15,7 @@ from formhunter.catalog.opening import searchable_sources, topic_name, topic_pac
 from formhunter.common.errors import InputError
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.search.likeness import Roles, roles_of
-from formhunter.search.merging import merge, rank
+from formhunter.search.merging import in_one_currency, merge, rank
 from formhunter.search.model import Outcome, OutcomeStatus, Question, SearchResult
 from formhunter.search.open_files import sources_at_once
 from formhunter.search.questions import has_no_words, parse_question
@@ -79,7 +79,8 @@ class Searcher:
         wants_more = _make_paging_rule(question.limit, searches, scope.roles)
 
         def snapshot() -> SearchResult:
-            groups = merge((entry for each in searches for entry in each.entries), scope.roles)
+            entries = (entry for each in searches for entry in each.entries)
+            groups = merge(in_one_currency(entries, question), scope.roles)
             hits, outcomes = rank(groups, question.limit), [each.outcome for each in searches]
             if len(hits) < (question.limit or 0):
                 outcomes = list(map(_short_of_limit, outcomes))

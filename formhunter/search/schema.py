@@ -73,7 +73,8 @@ class Schema:
         """A record's fields under the attributes' names. A key stays if its name is taken."""
         named: dict[str, Value] = {}
         for key, value in fields.items():
-            attribute = None if key.endswith(("_min", "_max")) else self.attribute(key)
+            is_part = key.endswith(("_min", "_max", "_period", "_text"))
+            attribute = None if is_part else self.attribute(key)
             name = attribute.name if attribute else key
             named[key if name in fields or name in named else name] = value
         return named

@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from formhunter.common.redaction import doubtful_parameters, public_link, public_url
 from formhunter.common.text import fold, squash, text_key, words
+from formhunter.common.times import Age, age, ageless
 from formhunter.common.word_lists import word_lists
 from formhunter.results.model import Record
 
@@ -46,6 +47,8 @@ class RecordDeduplicator:
         self._needs_doubtful = False
         self._first: dict[tuple[object, str, int], tuple[str, Record]] = {}
         """For each link, title and copy: the first query to show them, and its record."""
+        self._aged: dict[object, dict[Age, tuple[str, Record]]] = {}
+        """For records that are alike but for their ages: each age's first query and record."""
         self._has_own_links: bool | None = None
         """Whether every page so far has given each of its records another link."""
         lists = word_lists("harvest")["incidental"]
@@ -58,7 +61,7 @@ class RecordDeduplicator:
 
     def enter(self, page: Sequence[Record], query: str) -> list[int]:
         """Each result's number. New records get the next free ones."""
-        page = self._as_first_seen(page, query)
+        page = self._as_first_seen(self._at_first_ages(page, query), query)
         parts = [_parts(record) for record in page]
         if len(self._incidental) + len(self._prose) < _MAX_LEARNED:
             self._learn(page, parts, query)
@@ -71,6 +74,26 @@ class RecordDeduplicator:
                 self._alone.discard(self._numbers[key])
             numbers.append(self._numbers[key])
         return numbers
+
+    def _at_first_ages(self, page: Sequence[Record], query: str) -> list[Record]:
+        """The page, with each record that has only grown older put back as it first was."""
+        keys = [_key_and_age(record) for record in page]
+        shown, records = set(keys), []
+        for record, (key, now) in zip(page, keys, strict=True):
+            if now is None:
+                records.append(record)
+                continue
+            known = self._aged.setdefault(key, {})
+            # One list does not show a record twice, so look-alikes in it are told by their ages.
+            earlier = (
+                first
+                for then, first in known.items()
+                if now.may_follow(then) and first[0] != query and (key, then) not in shown
+            )
+            if now not in known:
+                known[now] = next(earlier, (query, record))
+            records.append(known[now][1])
+        return records
 
     def _as_first_seen(self, page: Sequence[Record], query: str) -> list[Record]:
         """The page, with each record that has only changed its looks put back as it first was.
@@ -203,7 +226,7 @@ class RecordDeduplicator:
         if record.url:
             place = _place(record.url)
         else:
-            place = "", "" if record.fields else self._steady_text(record)
+            place = "", "" if ageless(record.fields) else self._steady_text(record)
         return _folded(record.title), place, self._telling(record, parts), record.copy
 
     def _steady_text(self, record: Record) -> str:
@@ -222,6 +245,15 @@ def _contradict(one: Record, other: Record) -> bool:
     if any(_ELLIPSIS.search(str(value)) for value in values):
         return False
     return any(other.fields.get(name, value) != value for name, value in one.fields.items())
+
+
+def _key_and_age(record: Record) -> tuple[object, Age | None]:
+    """What a record shows apart from its age, and that age."""
+    texts = (value for value in record.fields.values() if isinstance(value, str))
+    if (shown := next(filter(age, texts), None)) is None:
+        return None, None
+    rest = frozenset(ageless(record.fields).items()) or record.text.replace(shown, "")
+    return (record.title, record.url, record.copy, rest), age(shown)
 
 
 def _place(url: str) -> tuple[str, str]:

@@ -85,7 +85,7 @@ class PageFetcher:
         if not self._is_trusted:
             self._date_order.learn(recipe.columns, answer.page, as_read)
             recipe = recipe.model_copy(update={"columns": self._date_order.settle(recipe.columns)})
-        records = annotated(recipe, answer.page, as_read)
+        records = annotated(recipe, answer.page, as_read, answer.time)
         if records and (as_read.rows or as_read.source == "json"):
             await self.check.confirm_columns(records)
         # Made anew, so that no element and nothing unredacted leaves the client.

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 
 from formhunter.common.errors import InputError
 from formhunter.common.text import fold, is_unspaced
+from formhunter.common.times import age_beside, ageless
 from formhunter.filling.controls import amount, nonsense, real_options
 from formhunter.net.failures import FetchError
 from formhunter.recipes import RecipeField, StaleRecipeError
@@ -50,7 +51,8 @@ class _Found:
     def has(self, record: Record) -> bool:
         # Links may carry the query, and so differ between two answers.
         return any(
-            each.title == record.title and (each.url == record.url or each.fields == record.fields)
+            each.title == record.title
+            and (each.url == record.url or ageless(each.fields) == ageless(record.fields))
             for each in self.records
         )
 
@@ -288,7 +290,8 @@ class FilterProber:
         for record in known.records:
             near, far = values_of.shown_span(record, way.key)[::sign]
             setting = None if far is None else values_of.bound_setting(field, way, far)
-            if setting is None or near is None or far is None:
+            age = age_beside(record.fields, way.key)  # "2 weeks ago" is too rough to test with
+            if setting is None or near is None or far is None or (age and age.slack):
                 continue
             least, sent = as_number(near), as_number(setting[1])
             # Only a value within a span shows which of its ends is compared.

@@ -53,7 +53,15 @@ def test_ages(day, texts):
 
 
 @pytest.mark.parametrize(
-    "text", ["30+ days ago", "over 2 weeks ago", "vor mehr als 30 Tagen", "il y a 30+ jours"]
+    "text",
+    [
+        "30+ days ago",
+        "over 2 weeks ago",
+        "vor mehr als 30 Tagen",
+        "il y a 30+ jours",
+        "2 years ago",
+        "Active 3 days ago",
+    ],
 )
 def test_an_open_age_is_no_date(text):
     assert age(text).date_at(NOON) is None

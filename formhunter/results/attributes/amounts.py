@@ -1,10 +1,14 @@
 """The price or the salary of a record, as its fields."""
 
 import re
+from collections.abc import Sequence
 
 from formhunter.common.pay import pay_period, period_in
+from formhunter.common.text import name_words
 from formhunter.common.values import PRICE, SALARY, currency
-from formhunter.common.word_lists import phrases
+from formhunter.common.word_lists import entry_set, phrases
+from formhunter.common.wording import locales
+from formhunter.results.attributes.columns import Column
 from formhunter.results.model import Value
 
 _LABEL_REACH = 20
@@ -46,6 +50,30 @@ def salary(name: str, text: str, label: str = "") -> dict[str, Value]:
     period = pay_period(text) or (period_in(label) if least or most else None)
     ends = {f"{name}_min": least, f"{name}_max": most}
     return _known({name: text, "currency": currency(text), **ends, f"{name}_period": period})
+
+
+def with_units(fields: dict[str, Value], columns: Sequence[Column]) -> dict[str, Value]:
+    """The fields, with a salary's period and currency if keys of their own give those."""
+    salary = next((c for c in columns if c.type == "salary" or c.name != _stem(c.name)), None)
+    if not salary or not any(_stem(key) == _stem(salary.name) for key in fields):
+        return fields
+    fields, name = dict(fields), f"{_stem(salary.name)}_period"
+    pay, units = (entry_set("values", "pay", each) for each in ("keys", "period_keys"))
+    codes = locales()["codes"]
+    for key, value in list(fields.items()):
+        said = set(name_words(key))
+        is_unit = key == name or (said & pay and said & units) or said in ({"period"}, {"interval"})
+        if is_unit and (period := period_in(str(value))):
+            fields[name] = period if key == name else fields.get(name, period)
+        elif key == name:
+            fields[f"{name}_text"] = fields.pop(name)
+        elif "currency" in said and value in codes and fields.get("currency") not in codes:
+            fields["currency"] = value
+    return fields
+
+
+def _stem(name: str) -> str:
+    return name.removesuffix("_min").removesuffix("_max")
 
 
 def _known(fields: dict[str, Value | None]) -> dict[str, Value]:

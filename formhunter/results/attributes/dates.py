@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache
 
 from formhunter.common.text import any_of, words
 from formhunter.common.times import age
 from formhunter.common.values import DATE, YEAR, YEAR_PATTERN, iso_date
 from formhunter.common.word_lists import entries
+from formhunter.results.attributes.cells import Cells
 from formhunter.results.attributes.columns import Column
 from formhunter.results.attributes.names import is_inverted_name
-from formhunter.results.model import Record, Value
+from formhunter.results.model import Value
 
 _MAX_WORDS = 8
 _CITED_YEAR = re.compile(rf"(?:[,.;] |[-–] |[(\[])[c©]?({YEAR_PATTERN})(?:[)\]]|\.?$|\. )")
@@ -80,29 +80,41 @@ def lone_date(text: str) -> str | None:
 
 
 def date_fields(column: Column, text: str) -> dict[str, Value]:
-    """The date, or else an age as it is shown. An age under a heading is in the record already."""
+    """The date, or else an age as it is shown.
+
+    An age in a named place does not count here, so that an exact date beside it is sought too.
+    """
     if day := DATE.parse(text):
         return {column.name: day}
-    return {f"{column.name}_text": text} if column.source != "heading" and age(text) else {}
+    is_named = column.source in ("heading", "linked_data", "mark")
+    return {f"{column.name}_text": text} if not is_named and age(text) else {}
 
 
-def dated(columns: Sequence[Column], record: Record, time: datetime) -> Record:
-    """`record` with a date for each age, counted back from `time`.
+def with_ages(
+    fields: dict[str, Value], columns: Sequence[Column], cells: Cells, time: datetime | None
+) -> dict[str, Value]:
+    """The fields, with a date counted back from `time` where the record shows only its age.
 
-    The age stays beside its date, under the date's name with `_text`.
+    The age stays beside it, under the date's name with `_text`. Without a time, it is now.
     """
-    fields = dict(record.fields)
+    fields = dict(fields)
+    columns = [column for column in columns if column.type == "date"]
+    exact = {column.name for column in columns if column.name in fields}
     for column in columns:
-        if column.type != "date" or column.name in fields:
-            continue
         name = f"{column.name}_text"
-        for key in (f"{column.key}_text", column.key) if column.source == "heading" else (name,):
-            if found := age(str(fields.get(key, ""))):
-                if day := found.date_at(time):
-                    fields[column.name] = day
-                fields[name] = fields.pop(key)
-                break
-    return replace(record, fields=fields)
+        if column.name in exact:
+            if age(str(fields.get(name, ""))):
+                del fields[name]
+        elif column.name not in fields:
+            shown = cells.get((column.source, column.key), ())
+            for text in (part for each in shown for part in re.split(" [·•|] ", each)):
+                if found := age(text):
+                    fields = {key: value for key, value in fields.items() if value != text}
+                    if day := found.date_at(time or datetime.now(UTC)):
+                        fields[column.name] = day
+                    fields[name] = text
+                    break
+    return fields
 
 
 def day_first(text: str) -> str | None:

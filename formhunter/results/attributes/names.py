@@ -7,10 +7,12 @@ from functools import cache, lru_cache
 from formhunter.common.text import any_of, is_unspaced, squash, words
 from formhunter.common.values import is_month
 from formhunter.common.word_lists import entries, entry_set, phrases
-from formhunter.results.attributes import credits
+from formhunter.results.attributes import roles
+from formhunter.results.attributes.cells import Cells
 
 _LIFE_DATES = re.compile(
-    r",? ?[(\[（]?(?:\b(?:ca?\.|approximately) )?\b\d{4}\?? ?[-–] ?(?:\d{4}\??|\.{4})?(?!\d)[)\]）]?\.?"
+    r" ?\*\d{4}-?(?:\d{4})?\*|,? ?[(\[（]?(?:\b(?:ca?\.|approximately) )?"
+    r"\b\d{4}\?? ?[-–] ?(?:\d{4}\??|\.{4})?(?!\d)[)\]）]?\.?"
 )
 _INVERTED = re.compile(r"[^\W\d][\w'’-]+, [^\W\d](?:[a-zà-ž]|\.)")
 _DETAIL = re.compile(r"(?:[,(/]| - )([^,(/]*)")
@@ -41,21 +43,20 @@ def bare_person(text: str) -> str:
         and re.fullmatch(r"\S+(?:, .*)?", text[start.end() :])
     ):
         text = text[start.end() :]
-    text = credits.without_roles(credits.makers(text))
+    text = roles.without_roles(roles.makers(text))
     text = squash(after.sub("", _LIFE_DATES.sub("", text)))
     text = _before_other_details(text).strip(" ,;:")
     return re.sub(r"(?<=[a-z]{3})\.$", "", text.replace(" ,", ","))
 
 
-def authors(people: str, pieces: Sequence[str], text: str) -> str | None:
+def authors(people: str, cells: Cells) -> str | None:
     """The makers among a record's people, by what else the record shows.
 
-    Its `pieces` part the names that only the markup parts, and its `text` gives their roles.
+    Its pieces part the names that only the markup parts, and its text gives their roles.
     """
+    pieces, text = cells.get(("any_piece", ""), ()), "".join(cells.get(("text", ""), ()))
     names = [name for listed in people.split("; ") for name in _parted(listed, pieces)]
-    roles = {name: credits.role_in(name, text) for name in names}
-    makers = [name for name, role in roles.items() if role in (None, "maker")]
-    return "; ".join(makers or [name for name in roles if roles[name] == "editor"]) or None
+    return "; ".join(roles.credited(names, [roles.role_in(name, text) for name in names])) or None
 
 
 def _parted(listed: str, pieces: Sequence[str]) -> list[str]:

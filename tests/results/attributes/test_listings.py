@@ -28,6 +28,7 @@ JOBS = [
 LINK = '<a href="/item/{n}">{title}</a>'
 AUTHOR = {"author": "Tom O. Reyes"}
 CITED = {**AUTHOR, "publisher": "Lantern", "year": 2004}
+OLD = {"date_text": "30+ days ago"}
 EMPLOYER = {"company": "Oak & Ash Ltd", "location": "Leeds"}
 
 
@@ -88,19 +89,19 @@ def test_books(layout, expected):
          '<p data-testid="text-location">{where}</p></div>', EMPLOYER),
         ('<p><i class="fa fa-building"></i> {who} <i class="fa fa-map-marker"></i> {where}</p>',
          EMPLOYER),
-        ("<p>{who} · {where} · {n} days ago</p>", EMPLOYER),
+        ("<p>{who} · {where} · 30+ days ago</p>", EMPLOYER | OLD),
         ("<p>{who} - {where}</p><p>Full-time</p>", EMPLOYER),
         ('<p class="company">{who} - {where}</p>', EMPLOYER),
         ('<p class="company">{who}<b class="location">{where}</b></p>', EMPLOYER),
         ('<p class="company">{who} <b class="rating">4.{n}</b></p>'
-         '<p class="location">{where} • {n} days ago</p>', EMPLOYER),
+         '<p class="location">{where} • 30+ days ago</p>', EMPLOYER | OLD),
         ("<p>at {who} in {where}</p>", EMPLOYER),
         ('<h4 class="card__subtitle">{who}</h4><span class="card__location">{where}</span>'
          '<time datetime="2024-05-0{n}">last week</time>', {**EMPLOYER, "date": "2024-05-01"}),
         ("<p>Posted: 1{n}/04/2024</p>", {"date": "2024-04-11"}),
-        ("<p>Date: {n} days ago</p>", {"Date_text": "1 days ago"}),
+        ("<p>Date: 3{n}+ days ago</p>", {"date_text": "31+ days ago"}),
         ("<p>£3{n},000 - £40,000 a year</p>", {"salary": "£31,000 - £40,000 a year",
-         "currency": "GBP", "salary_min": 31_000, "salary_max": 40_000}),
+         "currency": "GBP", "salary_min": 31_000, "salary_max": 40_000, "salary_period": "year"}),
     ],
 )  # fmt: skip
 def test_jobs(layout, expected):

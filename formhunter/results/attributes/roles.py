@@ -1,6 +1,7 @@
 """Telling who made a work from those who translated, illustrated or edited it."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 from formhunter.common.text import any_of, is_unspaced, words
@@ -15,24 +16,27 @@ _LONGEST_CLAUSE = 60
 
 
 def makers(text: str) -> str:
-    """A list of people, without those whose roles show that they did not make the work.
-
-    An editor counts as a maker where no other is named.
-    """
+    """A list of people, without those whose roles show that they did not make the work."""
     text = _before_helpers(text)
     people = [(name, role_after(name)) for name in _people(text)]
-    if all(role in (None, "maker") for _, role in people):
-        return text
     roles = [role for _, role in people]
+    if "maker" in roles:
+        # Beside "(Author)", any other word in brackets is another role.
+        roles = [role or ("helper" if _BRACKETED.search(name) else None) for name, role in people]
+    if all(role in (None, "maker") for role in roles):
+        return text
     # In "A 著, B, C 译" the last role is B's too.
     for at in reversed(range(1, len(roles) - 1)):
         if roles[at] is None and any(roles[:at]):
             roles[at] = roles[at + 1]
-    for wanted in ((None, "maker"), ("editor",)):
-        kept = [name for (name, _), role in zip(people, roles, strict=True) if role in wanted]
-        if kept:
-            return "; ".join(kept)
-    return ""
+    return "; ".join(credited([name for name, _ in people], roles))
+
+
+def credited(names: Sequence[str], roles: Sequence[str | None]) -> list[str]:
+    """The makers among people with these roles. Editors count if they lead and none is named."""
+    leading = next((role for role in roles if role != "helper"), None)
+    wanted = (None, "editor" if leading == "editor" and "maker" not in roles else "maker")
+    return [name for name, role in zip(names, roles, strict=True) if role in wanted]
 
 
 def role_in(name: str, text: str) -> str | None:

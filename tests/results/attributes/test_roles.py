@@ -23,6 +23,8 @@ from formhunter.results.attributes.names import authors, bare_person
         "Edda Quill; edited by Tom Reeve",
         "Edda Quill (Editor), Tom Reeve (Translator)",
         "edited by Edda Quill",
+        "Edda Quill (Author), Tom Reeve (Cartographer)",
+        "Edda Quill *1921-1990*",
     ],
 )
 def test_only_the_maker_is_left(text):
@@ -34,6 +36,7 @@ def test_only_the_maker_is_left(text):
     [
         ("Edda Quill, Ida Marsh, Tom Reeve (Narrator)", "Edda Quill; Ida Marsh"),
         ("Edda Quill, Ida Marsh (eds.)", "Edda Quill, Ida Marsh"),
+        ("Edda Quill [Herausgeber]; Salt Institute", "Edda Quill; Salt Institute"),
         ("王小山 著, 李大川 译", "王小山"),
         ("김하늘 지음, 박바다 옮김", "김하늘"),
         ("Tom Reeve (Translator)", ""),
@@ -58,13 +61,13 @@ def test_lists_and_names_that_look_like_roles(text, expected):
     ],
 )
 def test_a_role_may_stand_outside_the_name(text):
-    assert authors("Edda Quill; Tom Reeve", [], text) == "Edda Quill"
+    assert authors("Edda Quill; Tom Reeve", {("text", ""): [text]}) == "Edda Quill"
 
 
 def test_links_side_by_side_are_several_people():
-    pieces = ["by Edda Quill", "Tom Reeve", "1998"]
-    assert authors("Edda Quill Tom Reeve", pieces, "") == "Edda Quill; Tom Reeve"
-    assert authors("Edda Quill", ["Edda", "Quill"], "") == "Edda Quill"
+    cells = {("any_piece", ""): ["by Edda Quill", "Tom Reeve", "1998"]}
+    assert authors("Edda Quill Tom Reeve", cells) == "Edda Quill; Tom Reeve"
+    assert authors("Edda Quill", {("any_piece", ""): ["Edda", "Quill"]}) == "Edda Quill"
 
 
 def test_the_form_of_an_isbn_stands_in_for_its_label():

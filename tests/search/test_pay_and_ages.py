@@ -1,0 +1,117 @@
+"""Salaries in several units, and dates shown as ages, from the crawl to the hits."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from pytest_twisted import ensureDeferred
+
+from formhunter.common.errors import InputError
+from formhunter.page import Page
+from formhunter.recipes import freshness
+from formhunter.recipes.model import Sample
+from formhunter.results.attributes import Column, read_columns
+from formhunter.results.model import Record
+from formhunter.search.questions import MoneyRange, parse_question
+from formhunter.search.schema import Attribute, Schema, match_key
+from formhunter.sources.deduplication import RecordDeduplicator
+from tests.search import test_filters
+from tests.search.test_filters import FROM, JOBS, board, by_pay, searched
+
+PAYS = {
+    "£60,000 a year": 60_000,
+    "£30,000 a year": 30_000,
+    "£5,000 a month": 5000,
+    "£2,000 a month": 2000,
+    "£30 an hour": 30,
+    "€70,000 a year": 70_000,
+    "€20,000 a year": 20_000,
+}
+NOON = datetime(2025, 3, 20, 12, tzinfo=UTC)
+
+
+def by_checks(result, name):
+    """The values of the checked hits, and those of the unchecked ones."""
+    return [
+        {hit.fields.get(name) for hit in result.hits if bool(hit.unchecked) == is_unchecked}
+        for is_unchecked in (False, True)
+    ]
+
+
+@ensureDeferred
+async def test_salaries_are_compared_in_one_currency_and_period(serve, monkeypatch):
+    monkeypatch.setitem(test_filters.COLUMNS, "Salary", "{shown}")
+    jobs = [{**job, "shown": list(PAYS)[n % len(PAYS)]} for n, job in enumerate(JOBS)]
+    # The board's own box compares the bare figures.
+    server = serve(board(FROM, by_pay(lambda job, least: PAYS[job["shown"]] >= least), jobs=jobs))
+    asked = ("50000..", "£4k.. per month", "50000.. eur/year")
+    plain, monthly, euros, _ = await searched(server, *(("", {"salary": each}) for each in asked))
+    in_euros = {each for each in PAYS if "€" in each}
+    high = {"£60,000 a year", "£5,000 a month", "£30 an hour"}
+    assert by_checks(plain, "salary") == by_checks(monthly, "salary") == [high, in_euros]
+    assert by_checks(euros, "salary") == [{"€70,000 a year"}, PAYS.keys() - in_euros]
+
+
+@ensureDeferred
+async def test_ages_count_from_the_response_and_vague_ones_are_unchecked(serve, monkeypatch):
+    monkeypatch.setitem(test_filters.COLUMNS, "Posted", "{age}")
+    monkeypatch.setattr("formhunter.results.model.parsedate_to_datetime", lambda header: NOON)
+    ages = ["yesterday", "3 days ago", "1 week ago", "30+ days ago", "20 days ago"]
+    server = serve(board(jobs=[{**job, "age": ages[n % 5]} for n, job in enumerate(JOBS)]))
+    result, _ = await searched(server, ("nurse", {"date": "2025-03-12.."}))
+    assert by_checks(result, "date") == [{"2025-03-19", "2025-03-17"}, {"2025-03-13", None}]
+    assert by_checks(result, "date_text")[1] == {"1 week ago", "30+ days ago"}
+
+
+def read(columns, fields, time=NOON):
+    return read_columns(
+        columns, Page("http://a.test/", ""), Record("Nurse", fields=fields), (), time
+    )
+
+
+def aged(text, time=NOON):
+    columns = [Column(name="date", type="date", key="Posted")]
+    return read(columns, {"Firm": "Quill Press", "Posted": text}, time)
+
+
+def test_a_record_that_grows_older_stays_one_record():
+    seen = RecordDeduplicator()
+    assert seen.enter([aged("5 hours ago"), aged("9 days ago")], "a") == [0, 1]
+    assert seen.enter([aged("6 hours ago"), aged("9 days ago", NOON + timedelta(1))], "b") == [0, 1]
+    assert seen.enter([aged("20 days ago"), aged("10 days ago")], "c") == [2, 1]
+
+
+def test_a_sample_that_grows_older_has_not_changed():
+    # As a recipe stored it before ages were read.
+    stored = ({"Firm": "Quill Press", "Posted": "yesterday"},) * 2
+    sample = Sample(values={}, words="", titles=("Nurse",) * 2, records=stored)
+    today = [aged("yesterday"), aged("2 days ago")]
+    assert not freshness.have_moved(sample, today)
+    assert not freshness.have_other_values(sample, today)
+    assert freshness.with_records(sample, today).records == ({"Firm": "Quill Press"},) * 2
+
+
+def test_keys_of_their_own_give_the_units():
+    columns = [Column(name="salary_min", type="number", key="pay.min")]
+    fields = read(columns, {"pay.min": 21, "pay.unitText": "HOUR", "pay.currency": "CAD"}).fields
+    assert (fields["salary_min"], fields["salary_period"], fields["currency"]) == (
+        21,
+        "hour",
+        "CAD",
+    )
+
+
+def asked(text):
+    salary = Attribute("salary", "Salary", "salary")
+    schema = Schema((salary,), None, {match_key("salary"): salary}, {})
+    return parse_question("Job", "", {"salary": text}, None, schema).fields["salary"]
+
+
+def test_a_question_may_name_its_units():
+    assert asked("€40k..60k") == MoneyRange(40_000, 60_000, "EUR")
+    assert asked("20.. usd/hour") == MoneyRange(20, None, "USD", "hour")
+
+
+@pytest.mark.parametrize("text", ["EUR", "€1..£2", "5/hour..9/day", "5.. per fortnight"])
+def test_units_that_make_no_sense_are_refused(text):
+    with pytest.raises(InputError):
+        asked(text)
