@@ -1,6 +1,8 @@
 """The `extract` command."""
 
 import argparse
+from datetime import UTC, datetime
+from pathlib import Path
 
 from formhunter import command
 from formhunter.common.errors import InputError
@@ -34,18 +36,19 @@ class Command(command.Command):
         if len(args) != 1 or not opts.url:
             raise InputError("extract takes one file, and its address as --url")
         page = read_page(args[0], opts.url, opts.encoding)
+        saved = datetime.fromtimestamp(Path(args[0]).stat().st_mtime, UTC)
         topics = known_topics() if opts.topic is None else (load_topic(opts.topic),)
         probe = read_probe(Answer(page, opts.query), (), topics)
         result_page = probe.result_page
         if opts.topic is not None:
-            found = annotate_as(page, result_page, topics[0])
+            found = annotate_as(page, result_page, topics[0], saved)
         elif probe.kind == "search_engine":
-            found = annotate(page, result_page, ())
+            found = annotate(page, result_page, (), saved)
         elif name := topic_of_probes(ProbeSet(page, (), [probe], topics)):
             topic = next(each for each in topics if each.name == name)
-            found = annotate_as(page, result_page, topic)
+            found = annotate_as(page, result_page, topic, saved)
         else:
-            found = annotate(page, result_page, topics)
+            found = annotate(page, result_page, topics, saved)
         if opts.json:
             records = [
                 {"title": each.title, "url": each.url, "fields": dict(each.fields)}

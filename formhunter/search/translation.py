@@ -17,7 +17,7 @@ from formhunter.recipes.filters import LEFT_OUT, LOSSLESS, Effect, Filter, Way
 from formhunter.recipes.requests import path_of
 from formhunter.search.model import Question, Range
 from formhunter.search.offers import Binding
-from formhunter.search.questions import Condition, isbn_forms
+from formhunter.search.questions import Condition, MoneyRange, isbn_forms
 from formhunter.search.schema import Attribute, Schema
 from formhunter.sources.filter_values import (
     TITLE_KEY,
@@ -212,6 +212,9 @@ class _Draft:
     def _send_bounds(
         self, condition: Condition, wanted: Range, bindings: Sequence[Binding]
     ) -> Condition:
+        known = [fields for sample in self._recipe.samples for fields in sample.records]
+        if isinstance(wanted, MoneyRange) and not wanted.is_in_units_of(known, condition.key):
+            return condition
         ends = {"start": wanted.least, "end": wanted.most}
         unmet = {bound for bound, value in ends.items() if value is not None}
         safe: QueryValues = {}

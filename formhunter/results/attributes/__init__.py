@@ -1,6 +1,7 @@
 """Naming and typing the values in records. Learning guesses; reading only follows the columns."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from itertools import chain, islice, repeat
 
 from formhunter.page import Page
@@ -26,25 +27,34 @@ def learn_columns(
     return columns_for(cells, topic)
 
 
-def read_columns(columns: Sequence[Column], page: Page, record: Record, row: Row) -> Record:
+def read_columns(
+    columns: Sequence[Column], page: Page, record: Record, row: Row, time: datetime | None = None
+) -> Record:
     """`record`, as `read_record` or `json_record` gave it, annotated. `row` is () for JSON."""
     marks = any(column.source == "mark" for column in columns)
     # Only the row shows which of a cell's prices is struck out.
     needs_row = any(each.source != "heading" or each.type == "price" for each in columns)
     cells = cells_of(page, record, row if needs_row else (), marks=marks)
-    return read_cells(columns, record, cells)
+    return read_cells(columns, record, cells, time)
 
 
-def annotate(page: Page, listing: ResultPage, topics: Sequence[Topic]) -> tuple[Record, ...]:
-    """The records of one page alone, annotated for the likeliest of `topics`."""
+def annotate(
+    page: Page, listing: ResultPage, topics: Sequence[Topic], time: datetime | None = None
+) -> tuple[Record, ...]:
+    """The records of one page alone, annotated for the likeliest of `topics`.
+
+    `time` is when the page was made, if not now: "3 days ago" is counted from it.
+    """
     sample = _sample(page, listing)
     topic = likeliest_topic(page, listing.records, sample, topics)
-    return _learn_and_read(page, listing, sample, topic)
+    return _learn_and_read(page, listing, sample, topic, time)
 
 
-def annotate_as(page: Page, listing: ResultPage, topic: Topic) -> tuple[Record, ...]:
+def annotate_as(
+    page: Page, listing: ResultPage, topic: Topic, time: datetime | None = None
+) -> tuple[Record, ...]:
     """The records of one page alone, annotated for `topic`."""
-    return _learn_and_read(page, listing, _sample(page, listing), topic)
+    return _learn_and_read(page, listing, _sample(page, listing), topic, time)
 
 
 def _with_rows(result_page: ResultPage) -> Iterator[tuple[Record, Row]]:
@@ -56,11 +66,18 @@ def _sample(page: Page, result_page: ResultPage) -> list[Cells]:
 
 
 def _learn_and_read(
-    page: Page, result_page: ResultPage, sample: list[Cells], topic: Topic | None
+    page: Page,
+    result_page: ResultPage,
+    sample: list[Cells],
+    topic: Topic | None,
+    time: datetime | None,
 ) -> tuple[Record, ...]:
     columns = columns_for(sample, topic)
     rest = islice(_with_rows(result_page), len(sample), None)
     return (
-        *(read_cells(columns, *pair) for pair in zip(result_page.records, sample, strict=False)),
-        *(read_columns(columns, page, *pair) for pair in rest),
+        *(
+            read_cells(columns, *pair, time)
+            for pair in zip(result_page.records, sample, strict=False)
+        ),
+        *(read_columns(columns, page, *pair, time) for pair in rest),
     )

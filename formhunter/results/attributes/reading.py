@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from formhunter.common.text import fold, words
 from formhunter.common.values import ISBN, SALARY, VALUE_TYPES, YEAR_PATTERN, is_placeholder
@@ -22,8 +23,10 @@ _IMPRINT = re.compile(
 )
 
 
-def read_cells(columns: Sequence[Column], record: Record, cells: Cells) -> Record:
-    """`record` with the attributes that `columns` read from its cells."""
+def read_cells(
+    columns: Sequence[Column], record: Record, cells: Cells, time: datetime | None = None
+) -> Record:
+    """`record` with the attributes that `columns` read from its cells. Ages count from `time`."""
     fields: dict[str, Value] = {}
     read: list[Column] = []
     for column in columns:
@@ -42,6 +45,7 @@ def read_cells(columns: Sequence[Column], record: Record, cells: Cells) -> Recor
         if heading not in used and value != record.title and not is_placeholder(value, heading):
             # An attribute's name always holds its type, so other text under it is set apart.
             fields[f"{heading}_text" if fold(heading) in typed else heading] = value
+    fields = amounts.with_units(dates.with_ages(fields, columns, cells, time), columns)
     return replace(record, fields=fields)
 
 
@@ -53,6 +57,9 @@ def _read(column: Column, cells: Cells) -> dict[str, Value]:
         and (codes := cells.get((column.source, f"{column.key}Currency")))
     ):
         found["currency"] = codes[0]
+    if found and column.type == "person":
+        people = names.authors(str(found[column.name]), cells)
+        found = {column.name: people} if people else {}
     return found
 
 
@@ -119,7 +126,11 @@ def _typed(column: Column, text: str) -> dict[str, Value]:
             return amounts.price(column.name, text)
         case "salary":
             shown = _name(column, text)
-            return amounts.salary(column.name, shown) if shown else {}
+            return amounts.salary(column.name, shown, _label(column, text)) if shown else {}
+        case "date":
+            return dates.date_fields(column, text)
+        case "year":
+            value = VALUE_TYPES["year"].parse(dates.without_other_years(text))
         case kind if kind in VALUE_TYPES:
             value = VALUE_TYPES[kind].parse(text)
         case "text" if column.source == "heading":
@@ -129,6 +140,12 @@ def _typed(column: Column, text: str) -> dict[str, Value]:
         case _:
             value = _name(column, text)
     return {} if value is None else {column.name: value}
+
+
+def _label(column: Column, text: str) -> str:
+    """What names a value: its heading, or else the words before its colon."""
+    label = _LABEL.match(text)
+    return column.key if column.source == "heading" else label[0] if label else ""
 
 
 def _name(column: Column, text: str) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 
 from formhunter.common.text import name_words, squash
 from formhunter.page import Page
@@ -21,6 +22,7 @@ def read_own_page(
     page: Page,
     record: Record,
     topics: Sequence[Topic],
+    time: datetime | None = None,
 ) -> Record:
     """`record` with what the page declares or labels. `topics` know the columns' other names."""
     pairs = {k: squash(v) for k, v in attributes_of(outline_of(page)).items() if v.strip()}
@@ -53,4 +55,4 @@ def read_own_page(
         for heading in headings
         if label not in typed and name_words(label) == name_words(heading)
     }
-    return read_cells(found, replace(record, fields={**plain, **record.fields}), cells)
+    return read_cells(found, replace(record, fields={**plain, **record.fields}), cells, time)
