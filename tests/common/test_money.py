@@ -1,8 +1,10 @@
+import random
+
 import pytest
 
 from formhunter.common.money import currency, find_sums
 from formhunter.common.pay import Pay
-from formhunter.results.attributes import amounts
+from formhunter.results.attributes import Column, amounts
 
 
 @pytest.mark.parametrize(
@@ -107,6 +109,32 @@ def test_a_wordlike_code_needs_a_figure():
 def test_salaries(text, least, most, period):
     fields = amounts.salary("pay", text)
     assert [fields.get(f"pay_{part}") for part in ("min", "max", "period")] == [least, most, period]
+
+
+def test_a_range_is_read_in_any_format():
+    rng = random.Random(1)
+    for _ in range(300):
+        least = rng.randrange(1000, 3_000_000)
+        most, gap = least + rng.randrange(least), rng.choice(",. '")
+        code, dash = rng.choice(["EUR", "PKR", "AED", "ZAR"]), rng.choice(["-", " – ", " to "])
+        span = dash.join(f"{end:,}".replace(",", gap) for end in (least, most))
+        text = rng.choice([f"{code} {span}", f"{span} {code}"]) + " per month"
+        assert Pay.of(amounts.salary("pay", text), "pay") == (least, most, code, "month"), text
+
+
+def test_no_text_breaks_a_reader():
+    rng = random.Random(2)
+    parts = [*"0159.,-+ €$k万٣²/", "000", "lakh", "from ", "EUR", " a year", "9" * 30]
+    for _ in range(3000):
+        text = "".join(rng.choices(parts, k=rng.randrange(1, 9)))
+        least, most, *_ = Pay.of(amounts.salary("pay", text) | amounts.price("price", text), "pay")
+        assert least is None or most is None or least <= most, text
+
+
+@pytest.mark.parametrize(("rest", "period"), [(" per hour", "hour"), (" Day shift", None)])
+def test_a_period_may_follow_in_another_element(rest, period):
+    columns, cells = [Column(name="pay", type="salary")], {("text", ""): [f"£12{rest}"]}
+    assert amounts.with_units({"pay": "£12"}, columns, cells).get("pay_period") == period
 
 
 def test_a_heading_may_name_the_period():

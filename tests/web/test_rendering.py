@@ -25,7 +25,7 @@ def shown(*outcomes, title="Emma", url=None, fields=None, unchecked=()):
         ({"price": 1200, "currency": "JPY"}, ["JPY 1,200"]),
         ({"price": "free"}, ["free"]),
         ({"salary": "$9 an hour", "salary_min": 9, "currency": "$"}, ["$9 an hour"]),
-        ({"salary_min": 9, "currency": "$"}, ["9", "$"]),
+        ({"salary_min": 9, "currency": "$"}, ["from $9"]),
     ],
 )
 def test_fields(fields, values):

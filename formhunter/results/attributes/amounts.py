@@ -8,10 +8,12 @@ from formhunter.common.text import name_words
 from formhunter.common.values import PRICE, SALARY, currency
 from formhunter.common.word_lists import entry_set, phrases
 from formhunter.common.wording import locales
+from formhunter.results.attributes.cells import Cells
 from formhunter.results.attributes.columns import Column
 from formhunter.results.model import Value
 
 _LABEL_REACH = 20
+_PER = re.compile(r" ?(?:/ ?|(?:per|pro|par|por|an?) )[^\W\d]+")
 
 
 def current_price(text: str) -> str | None:
@@ -52,12 +54,17 @@ def salary(name: str, text: str, label: str = "") -> dict[str, Value]:
     return _known({name: text, "currency": currency(text), **ends, f"{name}_period": period})
 
 
-def with_units(fields: dict[str, Value], columns: Sequence[Column]) -> dict[str, Value]:
-    """The fields, with a salary's period and currency if keys of their own give those."""
+def with_units(
+    fields: dict[str, Value], columns: Sequence[Column], cells: Cells
+) -> dict[str, Value]:
+    """The fields, with a salary's period and currency if those stand apart from it."""
     salary = next((c for c in columns if c.type == "salary" or c.name != _stem(c.name)), None)
     if not salary or not any(_stem(key) == _stem(salary.name) for key in fields):
         return fields
     fields, name = dict(fields), f"{_stem(salary.name)}_period"
+    if name not in fields and (shown := str(fields.get(salary.name, ""))):
+        rest = _PER.match("".join(cells.get(("text", ""), ())).partition(shown)[2])
+        fields |= _known({name: rest and pay_period(shown + rest[0])})
     pay, units = (entry_set("values", "pay", each) for each in ("keys", "period_keys"))
     codes = locales()["codes"]
     for key, value in list(fields.items()):

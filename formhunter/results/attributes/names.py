@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from formhunter.common.text import any_of, is_unspaced, squash, words
+from formhunter.common.text import any_of, is_unspaced, name_words, squash, words
 from formhunter.common.values import is_month
 from formhunter.common.word_lists import entries, entry_set, phrases
 from formhunter.results.attributes import roles
@@ -49,25 +49,33 @@ def bare_person(text: str) -> str:
     return re.sub(r"(?<=[a-z]{3})\.$", "", text.replace(" ,", ","))
 
 
+def listed(text: str, key: str) -> str:
+    """The names under a plural key such as "authors", parted where only their markup was."""
+    if entry_set("values", "bylines", "plurals").isdisjoint(name_words(key)):
+        return text
+    parts = re.split(r" \| |(?<=[a-zà-ÿ]{4})(?<!Fitz)(?=[A-ZÀ-Þ])", text)
+    return "; ".join(parts) if all(map(is_person, parts)) else text
+
+
 def authors(people: str, cells: Cells) -> str | None:
     """The makers among a record's people, by what else the record shows.
 
     Its pieces part the names that only the markup parts, and its text gives their roles.
     """
     pieces, text = cells.get(("any_piece", ""), ()), "".join(cells.get(("text", ""), ()))
-    names = [name for listed in people.split("; ") for name in _parted(listed, pieces)]
+    names = [name for each in people.split("; ") for name in _parted(each, pieces)]
     return "; ".join(roles.credited(names, [roles.role_in(name, text) for name in names])) or None
 
 
-def _parted(listed: str, pieces: Sequence[str]) -> list[str]:
-    """The names that run together in `listed`, if each is a piece."""
-    names, rest = [], listed
+def _parted(text: str, pieces: Sequence[str]) -> list[str]:
+    """The names that run together in `text`, if each is a piece."""
+    names, rest = [], text
     for piece in pieces:
         name = bare_person(piece) if piece.rpartition(" ")[2] in rest else ""
         if name and rest.startswith(name) and (is_person(name) or is_unspaced(name)):
             names.append(name)
             rest = rest.removeprefix(name).lstrip()
-    return [listed] if rest else names
+    return [text] if rest else names
 
 
 def _before_other_details(text: str) -> str:
@@ -91,8 +99,9 @@ def byline(text: str) -> str | None:
             if rest and " " in first and (is_month(last) or last.rstrip(":").isupper()):
                 names = first
             return names if names[:1].isupper() or is_unspaced(names[:1]) else None
-    end = after.search(text)
-    return text[: end.start()] if end and end.start() < 50 else None
+    ends = [*after.finditer(text[:100]), *roles.maker_marks(text[:100])]
+    end = min((each.start() for each in ends), default=50)
+    return text[:end] if end < 50 else None
 
 
 def is_name(text: str) -> bool:

@@ -45,7 +45,7 @@ def read_cells(
         if heading not in used and value != record.title and not is_placeholder(value, heading):
             # An attribute's name always holds its type, so other text under it is set apart.
             fields[f"{heading}_text" if fold(heading) in typed else heading] = value
-    fields = amounts.with_units(dates.with_ages(fields, columns, cells, time), columns)
+    fields = amounts.with_units(dates.with_ages(fields, columns, cells, time), columns, cells)
     return replace(record, fields=fields)
 
 
@@ -136,7 +136,7 @@ def _typed(column: Column, text: str) -> dict[str, Value]:
         case "text" if column.source == "heading":
             value = text
         case "person":
-            value = names.bare_person(_name(column, text) or "") or None
+            value = names.bare_person(_name(column, names.listed(text, column.key)) or "") or None
         case _:
             value = _name(column, text)
     return {} if value is None else {column.name: value}

@@ -10,6 +10,8 @@ from formhunter.common.wording import Meanings
 
 _BRACKETED = re.compile(r" ?[(\[（]([^()\[\]（）]{1,40})[)\]）]")
 _AFTER_COMMA = re.compile(r"(?:,| [-–—]|(?<=\d)-) ([^\W\d][^\d,;:()]{1,24}?)\.?(?=$| ?[;,])")
+_AFTER_SPACE = re.compile(r" ([^\W\d]{7,})(?=$| ?[;,])")
+"""A role that only its markup sets off. A short word may be a name."""
 _BETWEEN = re.compile(r" ?[;；、，] ?| / | & |,? (?:and|und|et) ")
 _CLAUSE = re.compile(r"[;；,，|/(\[] ?|(?<=[^\W\d]{2})\. | [-–—·•] |(?<=\w) (?=[a-zà-ž])")
 _LONGEST_CLAUSE = 60
@@ -50,6 +52,7 @@ def role_in(name: str, text: str) -> str | None:
             return credit[0]
     after = after.partition("\n")[0]
     mark = _BRACKETED.match(after) or _AFTER_COMMA.match(after) or _suffix().match(after)
+    mark = mark or _AFTER_SPACE.match(after)
     return role_after(name + mark[0]) if mark else None
 
 
@@ -64,6 +67,11 @@ def role_after(name: str) -> str | None:
     return next((role for role in ("maker", "editor", "helper") if role in found), None)
 
 
+def maker_marks(text: str) -> list[re.Match[str]]:
+    """The brackets that call the name before them a maker, as "(Author)" does."""
+    return [each for each in _BRACKETED.finditer(text) if _role_named(each[1]) == "maker"]
+
+
 def without_roles(text: str) -> str:
     for mark in sorted(_marks(text), key=lambda each: -each.start()):
         text = text[: mark.start()] + text[mark.end() :]
@@ -75,7 +83,7 @@ def _marks(text: str) -> list[re.Match[str]]:
     bracketed = [each for each in _BRACKETED.finditer(text) if _role_named(each[1])]
     return bracketed or [
         each
-        for each in _AFTER_COMMA.finditer(text)
+        for each in [*_AFTER_COMMA.finditer(text)] or _AFTER_SPACE.finditer(text)
         if _role_named(each[1]) and (each[1].islower() or len(words(text[: each.start()])) > 1)
     ]
 

@@ -1,7 +1,7 @@
 import pytest
 
 from formhunter.common.values import ISBN
-from formhunter.results.attributes.names import authors, bare_person
+from formhunter.results.attributes.names import authors, bare_person, byline, listed
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,7 @@ from formhunter.results.attributes.names import authors, bare_person
         "Edda Quill (Editor), Tom Reeve (Translator)",
         "edited by Edda Quill",
         "Edda Quill (Author), Tom Reeve (Cartographer)",
+        "Edda Quill; Tom Reeve Translator",
         "Edda Quill *1921-1990*",
     ],
 )
@@ -57,11 +58,23 @@ def test_lists_and_names_that_look_like_roles(text, expected):
         "by Edda Quill, Tom Reeve (Translator)",
         "von Edda Quill, übersetzt von Tom Reeve",
         "Edda Quill\nIllustrations : Tom Reeve",
+        "Edda Quill Tom Reeve Illustrator",
         "Edda Quill 著 Tom Reeve 译",
     ],
 )
 def test_a_role_may_stand_outside_the_name(text):
     assert authors("Edda Quill; Tom Reeve", {("text", ""): [text]}) == "Edda Quill"
+
+
+def test_a_role_in_brackets_shows_a_byline():
+    assert byline("Quill (Author), Reeve (Translator)") == "Quill"
+    assert byline("Paperback (2nd ed.)") is None
+
+
+@pytest.mark.parametrize("text", ["Edda Quill | Tom McReeve", "Edda QuillTom McReeve"])
+def test_a_plural_name_in_the_markup_holds_a_list(text):
+    assert listed(text, "class=book-authors") == "Edda Quill; Tom McReeve"
+    assert listed(text, "class=author") == text
 
 
 def test_links_side_by_side_are_several_people():
