@@ -6,24 +6,37 @@ from itertools import chain, islice, repeat
 from formhunter.page import Page
 from formhunter.results.attributes.cells import Cells, cells_of
 from formhunter.results.attributes.columns import Column
+from formhunter.results.attributes.known import Known, agreeing_columns
 from formhunter.results.attributes.learning import columns_for
 from formhunter.results.attributes.reading import read_cells
 from formhunter.results.attributes.topic import likeliest_topic
 from formhunter.results.model import Record, ResultPage, Row
 from formhunter.topics import Topic
 
-__all__ = ["Column", "annotate", "annotate_as", "learn_columns", "read_columns"]
+__all__ = ["Column", "Known", "annotate", "annotate_as", "learn_columns", "read_columns"]
 
 _SAMPLE = 12
 """Records of each result page to learn from."""
 
 
 def learn_columns(
-    listings: Sequence[tuple[Page, ResultPage]], topic: Topic | None
+    listings: Sequence[tuple[Page, ResultPage]], topic: Topic | None, known: Known | None = None
 ) -> tuple[Column, ...]:
-    """The columns of one form's result pages. With no topic, only prices and ISBNs are sought."""
+    """The columns of one form's result pages. With no topic, only prices and ISBNs are sought.
+
+    `known` gives, by a record's link or title, the values of its attributes that are known from
+    elsewhere. A column that repeats them, in two records or more, takes their name over any guess.
+    """
     cells = [each for page, listing in listings for each in _sample(page, listing)]
-    return columns_for(cells, topic)
+    if not known or not topic:
+        return columns_for(cells, topic)
+    checks = [
+        (cells_of(page, record, row), values)
+        for page, listing in listings
+        for record, row in _with_rows(listing)
+        if (values := known.get(record.url or "") or known.get(record.title))
+    ]
+    return columns_for(cells, topic, list(agreeing_columns(checks, topic)))
 
 
 def read_columns(columns: Sequence[Column], page: Page, record: Record, row: Row) -> Record:

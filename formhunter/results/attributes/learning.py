@@ -59,8 +59,10 @@ _PATTERNS: dict[ValueType, list[tuple[Source, Pattern, float]]] = {
 }
 
 
-def columns_for(records: Sequence[Cells], topic: Topic | None) -> tuple[Column, ...]:
-    """The columns that read these records: first by their names, then by their values' shapes."""
+def columns_for(
+    records: Sequence[Cells], topic: Topic | None, proven: Sequence[Column] = ()
+) -> tuple[Column, ...]:
+    """The columns that read these records: those `proven`, then by names, then by shapes."""
     topic = topic or _ANY_GOODS
     samples: dict[Place, list[list[str]]] = {}
     for cells in records:
@@ -69,7 +71,9 @@ def columns_for(records: Sequence[Cells], topic: Topic | None) -> tuple[Column, 
     named = [_with_date_order(each, samples) for each in named_columns(list(samples), topic)]
     named = [each for each in named if _fits(each, samples, records)]
     named.sort(key=lambda each: _rank(each, samples, len(records)))
-    columns = _those_that_add(named, records)
+    settled = {each.name for each in proven} | {(each.source, each.key) for each in proven}
+    named = [c for c in named if c.name not in settled and (c.source, c.key) not in settled]
+    columns = [*proven, *_those_that_add(named, records)]
     unexplained = _unexplained(samples, records, columns)
     fields = {each.type: each for each in _main_fields(topic)}
     # The types that are surest by their shape take their places first.
