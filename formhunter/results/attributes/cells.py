@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
+from urllib.parse import parse_qsl
 from weakref import WeakKeyDictionary
 
 from lxml.html import HtmlElement
@@ -21,9 +23,15 @@ from formhunter.results.records.documents import json_fields
 Place = tuple[Source, str]
 Cells = dict[Place, list[str]]
 
+LINKS: Place = ("mark", "link=")
+"""The texts of a record's links."""
+PICTURES: Place = ("mark", "picture=")
+"""The descriptions of a record's pictures, such as "Acme logo"."""
+
 _MAX_ELEMENTS = 400
 _MAX_VALUE = 400
 _SHORT = 60
+_MOST_PANELS = 6
 _CENTS = re.compile("cents|fraction|decimal")
 _MAX_MARKED_PARTS = 120
 _GAP = "\x1f"  # between adjacent inline elements; white space to `squash`
@@ -34,9 +42,14 @@ _SEPARATORS = (
     re.compile(rf"[|｜·•{_GAP}]|\s(?:~|--)\s"),
     re.compile(r"(?<![\dkK€])\s[/–—-]\s|\s[/–—-]\s(?![\d$£€])|;\s|\s(?=\(\d{4}\))"),
 )
+_LABELLED = re.compile(r"([^\W\d][^:：,;]{1,28}?) ?(?:: |：) ?(\S.*)")
+_LIGATURE = re.compile(r"material-(?:icons|symbols)")
+_COINS = {"au": "author", "creator": "author", "date": "published", "pub": "publisher"}
+_COINS |= {"publisher": "publisher", "isbn": "isbn"}
 _NAMING = {
     *("itemprop", "property", "rel", "data-testid", "data-test", "data-test-id", "data-qa"),
     *("data-automation", "data-cy", "data-at", "data-label", "data-field", "aria-label"),
+    *("data-automation-id", "data-ph-at-id", "data-ui", "data-th", "data-title", "data-e2e"),
 }
 _LINK_WORD = re.compile(
     r"/([a-zA-Z]{3,12})(?=/[^/])|[?&]([a-zA-Z_.-]{2,20})=|=([a-zA-Z]{2,12})(?=:|%3A|&)"
@@ -68,7 +81,14 @@ def cells_of(page: Page, record: Record, row: Row, *, marks: bool = True) -> Cel
             cells["line", key] = [text]
             pieces = _pieces(line)
             cells |= {("piece", f"{key}/{n}"): [piece] for n, piece in enumerate(pieces)}
+            for piece in pieces if marks else ():
+                if labelled := _LABELLED.fullmatch(piece):
+                    cells.setdefault(("mark", f"label={labelled[1]}"), [labelled[2]])
             short_pieces += (piece for piece in pieces if len(piece) <= _SHORT)
+    for label, text in _folded_pairs(walk.hidden) if marks else ():
+        cells.setdefault(("mark", f"label={label}"), [text[:_MAX_VALUE]])
+    for name, texts in _coins(row).items() if marks else ():
+        cells["mark", f"coins={name}"] = texts
     cells["any_piece", ""] = short_pieces
     cells["title", ""] = [record.title[:_MAX_VALUE]]
     cells["text", ""] = ["\n".join(lines)]
@@ -83,6 +103,38 @@ def linked_fields(page: Page, record: Record) -> dict[str, str]:
         return {}
     firsts = {k: v[0] for k, v in thing.items() if isinstance(v, list) and v and _is_nameless(v[0])}
     return {key: str(value) for key, value in json_fields(thing | firsts).items()}
+
+
+def _folded_pairs(panels: list[HtmlElement]) -> Iterator[tuple[str, str]]:
+    """The labels and values in the parts of a record that a click unfolds."""
+    for panel in panels[:_MOST_PANELS]:
+        walk = _Walk(tuple(panel.iterchildren("*")), notes_marks=False)
+        lines = [(block, squash(line)) for block, line in walk.lines]
+        for (block, line), (_, following) in pairwise([*lines, ("", "")]):
+            is_label = line.endswith((":", "：")) or block.startswith(("dt", "th"))
+            if labelled := _LABELLED.fullmatch(line):
+                yield labelled[1], labelled[2]
+            elif is_label and following and not following.endswith((":", "：")):
+                yield line.rstrip(":： "), following
+
+
+def _coins(row: Row) -> dict[str, list[str]]:
+    """What a record's COinS span says: an OpenURL query that is meant for citation managers."""
+    spans = (e for root in row for e in root.iter("span") if "Z3988" in e.get("class", ""))
+    found: dict[str, list[str]] = {}
+    if (span := next(spans, None)) is not None:
+        for key, value in parse_qsl(span.get("title", "")):
+            if name := _COINS.get(key.removeprefix("rft.")):
+                found.setdefault(name, []).append(squash(value)[:_MAX_VALUE])
+    return found
+
+
+def _icon_names(icon: HtmlElement) -> list[str]:
+    """The names that an SVG icon has, or that the symbol has which it uses."""
+    names = [icon.get(name, "") for name in ("class", "aria-label", "data-icon", "data-testid")]
+    names += (e.text or "" for e in icon.iter("title"))
+    names += (v.rpartition("#")[2] for e in icon.iter("use") for v in e.values() if "#" in v)
+    return " ".join(names).split()
 
 
 def _around_title(lines: list[tuple[str, str]], title: str) -> Iterator[tuple[str, str]]:
@@ -132,6 +184,7 @@ class _Walk:
         self.marks: dict[str, list[str]] = {}
         self.lines: list[tuple[str, str]] = []
         self.struck: list[str] = []
+        self.hidden: list[HtmlElement] = []
         self._parts: list[str] = []
         self._line_start = 0
         self._blocks = [""]
@@ -153,9 +206,10 @@ class _Walk:
 
     def _is_shown(self, element: HtmlElement) -> bool:
         if element.tag == "svg":
-            labels = (element.get(name, "") for name in ("class", "aria-label", "data-icon"))
-            self._start_icon(" ".join(labels).split())
+            self._start_icon(_icon_names(element))
         if is_hidden(element) or element.tag == "button":
+            if len(element) and element.tag in BLOCKS:
+                self.hidden.append(element)
             return False
         if (
             element.tag in ("del", "s", "strike")
@@ -171,6 +225,9 @@ class _Walk:
             text = squash(element.text or "")
             if not any(map(str.isdigit, text)):
                 self.struck += [text] if " " in text else []
+                # A label for screen readers names what follows it, as an icon does.
+                if text and text.count(" ") < 2 and is_spoken_only(element):
+                    self._start_icon([*self._icon, text] if self._is_icon_bare() else [text])
                 return False
             return len(text) > len("4.5")
         return True
@@ -203,7 +260,14 @@ class _Walk:
         classes = element.get("class", "").split()
         stated = element.get("content") or element.get("datetime")
         if not text and not stated and element.tag in ("i", "span", "img"):
-            self._start_icon(classes)
+            folder, _, file = element.get("src", "")[-60:].rpartition("/")
+            is_icon = file.endswith(".svg") or "icon" in folder + file
+            self._start_icon([*classes, file.partition(".")[0]] if is_icon else classes)
+            self._mark(PICTURES[1], element.get("alt", ""))
+        elif _LIGATURE.search(element.get("class", "")):
+            self._start_icon([text])
+        elif element.tag == "a":
+            self._mark(LINKS[1], text)
         keys = [f"class={name}" for name in classes]
         for name, value in element.items():
             if name in _NAMING or (name == "title" and len(value) < 20):
@@ -228,6 +292,9 @@ class _Walk:
     def _start_icon(self, names: list[str]) -> None:
         self._end_icon()
         self._icon, self._icon_start = names, len(self._parts)
+
+    def _is_icon_bare(self) -> bool:
+        return not "".join(self._parts[self._icon_start :]).strip()
 
     def _end_icon(self) -> None:
         """An icon names the text between it and the next icon, separator or line."""

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from formhunter.topics.model import ValueType
 
-Source = Literal["heading", "linked_data", "mark", "line", "piece", "any_piece", "title", "text"]
+Source = Literal["heading", "linked_data", "mark", "line", "piece", "any_piece", "title", "text", "joined"]
 Pattern = Literal[
     "whole",
     "byline",
@@ -27,7 +27,19 @@ Pattern = Literal[
     "person",
     "inverted_name",
     "isbn",
+    "credit",
+    "people",
+    "short_name",
+    "town",
+    "known_place",
+    "name_before_place",
+    "place_after_name",
+    "published_year",
 ]
+NAMED_SOURCES: tuple[Source, ...] = ("heading", "linked_data", "mark")
+"""The sources whose keys are names that the site gave, the most trusted first."""
+JOINER = " + "
+"""Stands between the keys of a `joined` column, whose value is made of theirs."""
 DATE_ORDERS: tuple[Pattern, ...] = ("day_first", "month_first")
 
 

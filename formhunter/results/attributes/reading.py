@@ -7,15 +7,14 @@ from dataclasses import replace
 from formhunter.common.text import fold, words
 from formhunter.common.values import ISBN, SALARY, VALUE_TYPES, YEAR_PATTERN, is_placeholder
 from formhunter.common.word_lists import entry_set
-from formhunter.results.attributes import amounts, dates, names
+from formhunter.results.attributes import amounts, dates, names, patterns
 from formhunter.results.attributes.cells import Cells
-from formhunter.results.attributes.columns import Column, Pattern
+from formhunter.results.attributes.columns import JOINER, Column, Pattern
 from formhunter.results.model import Record, Value
 
 _LONGEST_NAME = 250
 _LABEL = re.compile(r"^[^\W\d][^:：,;]{0,24}(?:: |：) ?")
 _NEXT_VALUE = re.compile(r"\|| [·•] | [^\W\d]{3,20}(?:: |：)")
-_RESPONSIBILITY = re.compile(r"(?:^| )/ \[?(.{2,120}?)\]?(?: ?; |\.? [-–—] |(?<=\w{3})\. |\.?$)")
 _MAIN_ENTRY = re.compile(r"^([^\d:,/]{2,30}, [^\d:,/]{2,30}?) ?: ")
 _IMPRINT = re.compile(
     rf"\w[.\]]* ?[:：] ?([^\W\d][^:：;/]{{1,60}}?)[,，] ?[\[c©]{{0,2}}({YEAR_PATTERN})"
@@ -31,6 +30,9 @@ def read_cells(columns: Sequence[Column], record: Record, cells: Cells) -> Recor
             fields |= found
             read.append(column)
     used = {column.key for column in read if column.source == "heading"}
+    used |= {c.key.removeprefix("label=") for c in read if c.source == "mark"} & {
+        heading for heading, value in record.fields.items() if value in fields.values()
+    }
     places = [str(fields[column.name]) for column in read if column.type == "place"]
     for column in read:
         if column.type == "organisation":
@@ -46,6 +48,8 @@ def read_cells(columns: Sequence[Column], record: Record, cells: Cells) -> Recor
 
 
 def _read(column: Column, cells: Cells) -> dict[str, Value]:
+    if column.source == "joined":
+        return fields_from(column, [_joined(column.key.split(JOINER), cells)])
     found = fields_from(column, cells.get((column.source, column.key), ()))
     if (
         found
@@ -54,6 +58,12 @@ def _read(column: Column, cells: Cells) -> dict[str, Value]:
     ):
         found["currency"] = codes[0]
     return found
+
+
+def _joined(keys: Sequence[str], cells: Cells) -> str:
+    """The "Leeds, England" of a town's key and a country's."""
+    texts = (cells.get(("heading", key)) or cells.get(("linked_data", key), ()) for key in keys)
+    return ", ".join(dict.fromkeys(t for each in texts for t in each if not is_placeholder(t)))
 
 
 def _without_place(name: str, places: Sequence[str]) -> str:
@@ -65,24 +75,13 @@ def _without_place(name: str, places: Sequence[str]) -> str:
     return name
 
 
-def _group(pattern: re.Pattern[str], group: int = 1) -> Callable[[str], str | None]:
-    """A function that gives a group of the last match, as a citation ends with its imprint."""
-    return lambda text: found[-1][group] if (found := list(pattern.finditer(text))) else None
-
-
-def _responsibility(text: str) -> str | None:
-    """The names after a citation's slash. Several slashes only separate values."""
-    match = _RESPONSIBILITY.search(text) if text.count(" / ") < 2 else None
-    return match[1] if match and names.is_person(match[1]) else None
-
-
 _PATTERNS: dict[Pattern, Callable[[str], str | None]] = {
     "whole": str,
     "byline": names.byline,
-    "responsibility": _responsibility,
-    "main_entry": _group(_MAIN_ENTRY),
-    "imprint": _group(_IMPRINT),
-    "workplace": _group(re.compile(r"^(?:at|bei|chez|@) ([A-Z].{1,60}?)(?: in | \(|$)")),
+    "responsibility": patterns.responsibility,
+    "main_entry": patterns.last_group(_MAIN_ENTRY),
+    "imprint": patterns.last_group(_IMPRINT),
+    "workplace": patterns.last_group(re.compile(r"^(?:at|bei|chez|@) ([A-Z].{1,60}?)(?: in | \(|$)")),
     "imprint_year": dates.cited_year,
     "lone_year": dates.lone_year,
     "lone_date": dates.lone_date,
@@ -96,6 +95,14 @@ _PATTERNS: dict[Pattern, Callable[[str], str | None]] = {
     "person": lambda text: text if names.is_person(text) else None,
     "inverted_name": lambda text: text if names.is_inverted_name(text) else None,
     "isbn": lambda text: next((found[0] for found in ISBN.find(text)), None),
+    "credit": patterns.credit,
+    "people": patterns.people,
+    "short_name": patterns.short_name,
+    "town": patterns.town,
+    "known_place": patterns.known_place,
+    "name_before_place": patterns.name_before_place,
+    "place_after_name": patterns.place_after_name,
+    "published_year": patterns.published_year,
 }
 
 
@@ -138,7 +145,7 @@ def _name(column: Column, text: str) -> str | None:
     if column.type in ("person", "place", "organisation") and not _IMPRINT.search(text):
         text = _NEXT_VALUE.split(text, 1)[0].strip(" ,;–—-/")
     if column.type == "organisation":
-        text = _group(_IMPRINT)(text) or re.sub(
+        text = patterns.last_group(_IMPRINT)(text) or re.sub(
             rf"^(?:at|bei|chez|@) |, c?{YEAR_PATTERN}\.?$", "", text
         )
     elif column.type == "place":

@@ -7,7 +7,7 @@ from formhunter.common.text import name_words, squash
 from formhunter.page import Page
 from formhunter.results.attributes.cells import Cells, linked_fields
 from formhunter.results.attributes.columns import DATE_ORDERS, Column
-from formhunter.results.attributes.learning import named_columns
+from formhunter.results.attributes.naming import named_columns
 from formhunter.results.attributes.reading import read_cells
 from formhunter.results.model import Record
 from formhunter.results.outline import outline_of

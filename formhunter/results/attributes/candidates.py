@@ -1,0 +1,225 @@
+"""The columns that might hold a name or a year, each with the features that the weights judge."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from statistics import fmean
+
+from formhunter.common.text import is_unspaced, words
+from formhunter.common.values import YEAR_PATTERN
+from formhunter.common.word_lists import phrases
+from formhunter.results.attributes import names, reference
+from formhunter.results.attributes.cells import LINKS, PICTURES, Cells, Place
+from formhunter.results.attributes.columns import NAMED_SOURCES, Column, Pattern
+from formhunter.results.attributes.naming import Hint, namer_for
+from formhunter.results.attributes.reading import fields_from
+from formhunter.topics import Topic, TopicField
+
+# By type and source, the patterns to try. A named place is also tried whole.
+PATTERNS: dict[str, dict[str, tuple[Pattern, ...]]] = {
+    "place": {
+        "heading": ("town",),
+        "piece": ("town", "known_place", "place_after_name"),
+        "any_piece": ("known_place",),
+    },
+    "year": {
+        "heading": ("lone_year", "imprint_year"),
+        "piece": ("lone_year",),
+        "any_piece": ("lone_year",),
+        "line": ("imprint_year",),
+        "title": ("imprint_year",),
+        "text": ("published_year",),
+    },
+    "person": {
+        "heading": ("people", "responsibility"),
+        "line": ("credit", "responsibility", "people"),
+        "piece": ("credit", "people", "short_name", "main_entry"),
+        "any_piece": ("credit", "inverted_name"),
+        "title": ("main_entry", "responsibility"),
+    },
+    "organisation": {
+        "heading": ("short_name", "imprint"),
+        "line": ("imprint",),
+        "title": ("imprint",),
+        "piece": ("workplace", "short_name", "name_before_place"),
+    },
+}
+_LEAST_SHARE = 0.2
+"""Of the records, that a column with no name must give a value."""
+_LONGEST_TEXT = 200
+_YEAR = re.compile(YEAR_PATTERN)
+_TIME = re.compile(r"\d\d:\d\d")
+_NO_NAME = re.compile(r"https?:|^/|_|^(?:true|false)$|^[\W\d]*$")
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A column with what it reads from each of the sampled records, and its features."""
+
+    column: Column
+    values: tuple[str | None, ...]
+    features: Mapping[str, float]
+
+
+class Sample:
+    """Some records of one source, in which candidates are sought."""
+
+    def __init__(self, records: Sequence[Cells], topic: Topic) -> None:
+        self._records = records
+        self._namer = namer_for(topic)
+        self._counts = Counter(place for cells in records for place in cells)
+        self._hinted: dict[tuple[str, Hint], set[str]] = defaultdict(set)
+        """By a field's name and a hint, the texts that stand under a name with that hint."""
+        for place in self._counts:
+            if place[0] in NAMED_SOURCES:
+                for hinted in self._namer.hints(place).items():
+                    self._hinted[hinted].update(self._texts(place))
+        self._links = set(self._texts(LINKS))
+        self._pictures = "\n".join(self._texts(PICTURES))
+        self._pieces = [[key for source, key in cells if source == "piece"] for cells in records]
+        self._blocks = [Counter(map(_block, keys)) for keys in self._pieces]
+
+    def _texts(self, place: Place) -> Iterator[str]:
+        return (text for cells in self._records for text in cells.get(place, ()))
+
+    def candidates(self, field: TopicField) -> Iterator[Candidate]:
+        """The columns that give enough of the records a value of the field's type."""
+        least = max(_LEAST_SHARE * len(self._records), min(2, len(self._records)))
+        for place, count in self._counts.items():
+            hints = self._namer.hints(place) if place[0] in NAMED_SOURCES else {}
+            hint = hints.get(field.name, "none")
+            is_named = hint in ("label", "named", "mentioned")
+            patterns = PATTERNS[field.type].get(place[0], ())
+            if is_named:
+                patterns = ("whole", *patterns)
+            elif count < least or not patterns or not self._may_hold(place, field):
+                continue
+            seen = set()
+            for pattern in patterns:
+                column = Column(
+                    name=field.name, type=field.type, source=place[0], key=place[1], pattern=pattern
+                )
+                values = tuple(_value(column, tuple(c.get(place, ()))) for c in self._records)
+                if sum(map(bool, values)) >= (1 if is_named else least) and values not in seen:
+                    seen.add(values)
+                    yield Candidate(column, values, self._features(column, values, hint))
+
+    def _may_hold(self, place: Place, field: TopicField) -> bool:
+        """A quick test that spares most places the patterns."""
+        if field.type == "year":
+            return any(map(_YEAR.search, self._texts(place)))
+        return place[0] == "title" or any(
+            len(text) < _LONGEST_TEXT and not _NO_NAME.search(text) for text in self._texts(place)
+        )
+
+    def _features(
+        self, column: Column, values: Sequence[str | None], hint: Hint
+    ) -> dict[str, float]:
+        place = column.source, column.key
+        read = [(value, cells) for value, cells in zip(values, self._records, strict=True) if value]
+        found = [value for value, _ in read]
+        texts = [cells[place][0] for _, cells in read] if place[0] != "any_piece" else found
+        is_many = len(found) > 2
+        features: dict[str, float] = {
+            "bias": 1,
+            f"source={column.source}": 1,
+            f"pattern={column.pattern}": 1,
+            f"{'markup' if column.source == 'mark' else 'name'}={hint}": 1,
+            "coverage": len(found) / len(values),
+            "misfits": 1 - len(found) / self._counts[place],
+            "variety": len(set(found)) / len(found) if is_many else 0.5,
+            "constant": is_many and len(set(found)) == 1,
+            "in_title": fmean(value in cells["title", ""][0] for value, cells in read)
+            * (column.source != "title"),
+            "linked": fmean(value in self._links for value in found),
+            "pictured": fmean(value in self._pictures for value in found)
+            * (column.type != "year"),
+        }
+        for other in ("label", "named", "mentioned", "other"):
+            if hint == "none":
+                hinted = self._hinted[column.name, other]
+                features[f"twin={other}"] = fmean(
+                    text in hinted or value in hinted
+                    for text, value in zip(texts, found, strict=True)
+                )
+        if column.source == "piece":
+            features |= self._position(column.key)
+        elif column.source == "mark":
+            features["markup=link"] = column.key.startswith("href=")
+        traits = map(_year_traits, texts) if column.type == "year" else map(_name_traits, found)
+        for name, count in Counter(name for each in traits for name in each).items():
+            features[name] = count / len(found)
+        return {name: float(value) for name, value in features.items() if value}
+
+    def _position(self, key: str) -> dict[str, float]:
+        """Where a piece stands: how near the title, and whether optional pieces may shift it."""
+        side = key.partition(" ")[0]
+        distances = []
+        for cells, keys in zip(self._records, self._pieces, strict=True):
+            if key in keys:
+                near = [each for each in keys if each.startswith(side)]
+                at = near.index(key)
+                between = near[:at] if side == "after" else near[at + 1 :]
+                distances.append(sum(_is_plain_name(cells["piece", k][0]) for k in between))
+        return {
+            "before_title": side == "before",
+            "first_name": fmean(distance == 0 for distance in distances),
+            "far": fmean(min(distance, 4) / 4 for distance in distances),
+            "shifting": len({blocks[_block(key)] for blocks in self._blocks} - {0}) > 1,
+        }
+
+
+def _block(key: str) -> str:
+    return key.rpartition(" ")[0]
+
+
+def _value(column: Column, texts: tuple[str, ...]) -> str | None:
+    value = fields_from(column, texts).get(column.name) if texts else None
+    return None if value is None else str(value)
+
+
+def _is_plain_name(text: str) -> bool:
+    return {"name"} <= _name_traits(text) and {"place", "wording"}.isdisjoint(_name_traits(text))
+
+
+@lru_cache(maxsize=2048)
+def _name_traits(text: str) -> frozenset[str]:
+    first = text.partition(";")[0]
+    count = len(words(first))
+    share = reference.place_share(first)
+    traits = {
+        "place": share >= 0.5,
+        "part_place": 0 < share < 0.5,
+        "place_in_parts": share >= 0.5 and count > 1,
+        "name": names.is_name(first),
+        "person": names.is_person(first),
+        "inverted": names.is_inverted_name(first) and share < 0.5,
+        "given_name": reference.has_given_name(first) and count > 1,
+        "initial": re.search(r"\b[^\W\d]\.", first),
+        "firm": names.is_organisation(first) or reference.has_legal_form(first),
+        "wording": phrases("attributes", "labels", "not_a_name").find(text)
+        or phrases("attributes", "labels", "terms").find(text),
+        "department": phrases("attributes", "labels", "departments").find(text),
+        "digits": any(map(str.isdigit, text)),
+        "code": _NO_NAME.search(text) or (len(text) < 4 and text.isascii()),
+        "lower_case": text[0].islower(),
+        "one_word": count == 1 and not is_unspaced(first),
+        "short_unspaced": is_unspaced(first) and len(first) <= 5,
+        "long": count > 6 or len(first) > 60,
+    }
+    return frozenset(name for name, holds in traits.items() if holds)
+
+
+def _year_traits(text: str) -> frozenset[str]:
+    traits = {
+        "bare_year": _YEAR.fullmatch(text.strip("()[]c©. ")),
+        "time": _TIME.search(text),
+        "several_years": len(set(_YEAR.findall(text))) > 1,
+        "code": re.search(r"\d{5}|https?:|\d\.\d{3}|[A-Z] ?\d{1,3}\b", text),
+        "published": phrases("attributes", "labels", "published").find(text),
+        "other_event": phrases("attributes", "others", "year").find(text),
+        "long": len(text) > 100,
+    }
+    return frozenset(name for name, holds in traits.items() if holds)

@@ -1,0 +1,92 @@
+"""Choosing among candidate columns, by the weights that `tools/fit_columns.py` fits."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+
+from formhunter.common.resources import data_path
+from formhunter.results.attributes import names
+from formhunter.results.attributes.candidates import Candidate
+from formhunter.results.attributes.columns import Column
+
+Weights = Mapping[str, Mapping[str, float]]
+"""By type, each feature's weight. Their sum for a candidate is the log odds that it is right."""
+
+MOST_PER_NAME = 3
+_LEAST_ODDS = 0.0
+_LEAST_ODDS_TO_FILL = 1.0
+"""A record that the best column leaves empty often has no such value, so more is asked."""
+
+
+@cache
+def fitted_weights() -> Weights:
+    weights: Weights = json.loads(data_path("models", "columns.json").read_bytes())
+    return weights
+
+
+def choose(candidates: Iterable[Candidate], weights: Weights) -> list[Column]:
+    """The likely columns, in the order to try them. No text is given to two fields."""
+    scored = [(_odds(each, weights), each) for each in candidates]
+    scored = [(odds, each) for odds, each in scored if odds > _LEAST_ODDS or _is_labelled(each)]
+    # A source's own label is evidence, and goes before any guess.
+    scored.sort(key=lambda each: (not _is_labelled(each[1]), -each[0], _gaps(each[1])))
+    chosen: list[Candidate] = []
+    for odds, candidate in scored:
+        own = [each for each in chosen if each.column.name == candidate.column.name]
+        is_labelled = _is_labelled(candidate)
+        if not is_labelled and any(_repeats(candidate, c) for c in chosen if c not in own):
+            continue
+        if not own:
+            chosen.append(_with_co_authors(candidate, [each for _, each in scored]))
+        elif len(own) < MOST_PER_NAME and (is_labelled or odds > _LEAST_ODDS_TO_FILL):
+            chosen += [candidate] if _fills(candidate, own) else []
+    return [each.column for each in chosen]
+
+
+def _odds(candidate: Candidate, weights: Weights) -> float:
+    own = weights[candidate.column.type]
+    return sum(own.get(name, 0) * value for name, value in candidate.features.items())
+
+
+def _is_labelled(candidate: Candidate) -> bool:
+    return "name=label" in candidate.features and candidate.column.pattern == "whole"
+
+
+def _gaps(candidate: Candidate) -> int:
+    return candidate.values.count(None)
+
+
+def _pairs(one: Candidate, other: Candidate) -> list[tuple[str, str]]:
+    return [(a, b) for a, b in zip(one.values, other.values, strict=True) if a and b]
+
+
+def _repeats(one: Candidate, other: Candidate) -> bool:
+    pairs = _pairs(one, other)
+    return 2 * sum(a == b for a, b in pairs) > len(pairs)
+
+
+def _fills(candidate: Candidate, chosen: Sequence[Candidate]) -> bool:
+    """Whether it gives a value where the chosen give none, and mostly agrees with them elsewhere."""
+    pairs = _pairs(candidate, chosen[0])
+    agrees = 2 * sum(a in b or b in a for a, b in pairs) >= len(pairs)
+    return (agrees or _is_labelled(candidate)) and any(
+        value and not any(each.values[at] for each in chosen)
+        for at, value in enumerate(candidate.values)
+    )
+
+
+def _with_co_authors(best: Candidate, others: Sequence[Candidate]) -> Candidate:
+    """The candidate that names the best one's people and more after them, or else the best."""
+    if best.column.type != "person":
+        return best
+    for other in others:
+        if other.column.name == best.column.name and _gaps(other) <= _gaps(best):
+            pairs = _pairs(best, other)
+            rests = [b.removeprefix(a) for a, b in pairs if a != b]
+            if (
+                rests
+                and all(b.startswith(a) for a, b in pairs)
+                and all(names.is_person(rest.strip(" ,;&").partition(",")[0]) for rest in rests)
+            ):
+                return other
+    return best

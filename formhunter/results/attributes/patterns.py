@@ -1,0 +1,105 @@
+"""Picking the part of a text that is a name or a year, as citations and listings write them."""
+
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+from formhunter.common.text import any_of, is_unspaced
+from formhunter.common.values import YEAR_PATTERN
+from formhunter.common.word_lists import entries, phrases
+from formhunter.results.attributes import names
+from formhunter.results.attributes.reference import has_legal_form, place_share
+
+_RESPONSIBILITY = re.compile(r"(?:^| )/ \[?(.{2,120}?)\]?(?: ?; |\.? [-–—] |(?<=\w{3})\. |\.?$)")
+_SENTENCE_END = re.compile(r"(?<=[^\W\d]{3})\. ")
+_NATIONALITY = re.compile(r"^[\[(（【〔][^\x00-\u2e7f]{1,4}[\])）】〕] ?")
+_NO_NAME = re.compile(r"[:：?。$£€¥₹%|]|^\W|^\d+\W|\d{4}|\d[.,/-]\d|https?\b")
+_LONGEST_NAME = 80
+
+
+def last_group(pattern: re.Pattern[str]) -> Callable[[str], str | None]:
+    """A function that gives the group of the last match, as a citation ends with its imprint."""
+    return lambda text: found[-1][1] if (found := list(pattern.finditer(text))) else None
+
+
+def responsibility(text: str) -> str | None:
+    """The names after a citation's slash. Several slashes only separate values."""
+    match = _RESPONSIBILITY.search(text) if text.count(" / ") < 2 else None
+    return match[1] if match and names.is_person(match[1]) else None
+
+
+@lru_cache(maxsize=2048)
+def credit(text: str) -> str | None:
+    """The names of a byline that is one sentence of several: "By Ann Lee. First published…"."""
+    return next(filter(None, map(names.byline, _SENTENCE_END.split(text)[:3])), None)
+
+
+@lru_cache(maxsize=2048)
+def people(text: str) -> str | None:
+    """The text, if it names one or more people, less a last word such as "Paperback"."""
+    head, _, last = text.rpartition(" ")
+    if head and last[:1].isupper() and _is_wording(last):
+        text = head
+    if len(text) > 2 * _LONGEST_NAME or "|" in text:
+        return None
+    listed = names.bare_person(text).split(", ")
+    is_list = len(listed) > 1 and all(map(names.is_person, listed))
+    return text if is_list or names.is_person(text) else None
+
+
+@lru_cache(maxsize=2048)
+def short_name(text: str) -> str | None:
+    """The text, if it may be a name: it is no sentence, label, sum, date or wording of the site."""
+    text = _NATIONALITY.sub("", text).rstrip(" :")
+    if not 1 < len(text) <= _LONGEST_NAME or text.count(" ") > 8 or _NO_NAME.search(text):
+        return None
+    is_firm = names.is_organisation(text) or has_legal_form(text)
+    is_phrase = text[0].islower() and " " in text
+    return text if is_firm or not (is_phrase or _is_wording(text)) else None
+
+
+def known_place(text: str) -> str | None:
+    """The text, if half or more of it is known places."""
+    return text if place_share(text) >= 0.5 and not names.is_organisation(text) else None
+
+
+def town(text: str) -> str | None:
+    """The text, if it is a known place or may be one that no list has."""
+    is_possible = short_name(text) and not names.is_organisation(text)
+    return text if is_possible or known_place(text) else None
+
+
+@lru_cache(maxsize=2048)
+def _name_and_place(text: str) -> tuple[str | None, str | None]:
+    for gap in re.finditer(r", | in | \(", text[:_LONGEST_NAME]):
+        name, place = text[: gap.start()], text[gap.end() :].removesuffix(")")
+        if place_share(place) == 1 and not place_share(name) and len(place) > 3:
+            return short_name(name), place
+    return None, None
+
+
+def name_before_place(text: str) -> str | None:
+    """The "Acme" of "Acme, Leeds"."""
+    return _name_and_place(text)[0]
+
+
+def place_after_name(text: str) -> str | None:
+    """The "Leeds" of "Acme, Leeds"."""
+    return _name_and_place(text)[1]
+
+
+@cache
+def _publication() -> re.Pattern[str]:
+    said = any_of(*entries("attributes", "labels", "published"))
+    return re.compile(rf"(?i)(?<![a-z])(?:{said})(?![a-z])[^\n;|]{{0,24}}?(?<!\d)({YEAR_PATTERN})\b")
+
+
+def published_year(text: str) -> str | None:
+    """The year in "First published in 1998"."""
+    return found[1] if (found := _publication().search(text)) else None
+
+
+def _is_wording(text: str) -> bool:
+    if is_unspaced(text) and len(text) > 8:
+        return False
+    return any(phrases("attributes", "labels", name).find(text) for name in ("not_a_name", "terms"))
