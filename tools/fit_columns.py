@@ -2,10 +2,9 @@
 """Fit spiders_data/models/columns.json, the weights that choose among candidate columns.
 
     pip install scikit-learn
-    python tools/fit_columns.py [--verbose] CORPUS...
+    python -m tools.fit_columns [--verbose] CORPUS...
 
-A corpus is a folder with `pages/ID.html.gz` and `truth.jsonl`, whose lines have `id`, `url`,
-`query`, `encoding`, `topic`, `titles` and, for each title, its `attributes`. A site is the part of
+A corpus is as for `benchmarks.attributes`, and its truths also have `topic`. A site is the part of
 an ID before its first hyphen. `write_column_pages.py` writes one such corpus.
 
 It prints each corpus's rates, with every site read by weights that were fitted without it. They are
@@ -25,7 +24,7 @@ from pathlib import Path
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from formhunter.common.text import words
+from benchmarks.attributes import Labels, labelled_pages, outcome, paired
 from formhunter.page.files import read_page
 from formhunter.results.attributes.candidates import PATTERNS, Candidate, Sample
 from formhunter.results.attributes.cells import Cells, cells_of
@@ -54,7 +53,7 @@ class Listing:
     corpus: str
     name: str
     topic: Topic
-    records: list[tuple[Record, Cells, dict[str, str]]]
+    records: list[tuple[Record, Cells, Labels]]
     is_fully_labelled: bool
     """A value with no label is then wrong; otherwise nothing is known of it."""
 
@@ -71,47 +70,32 @@ class Listing:
         if not self.is_fully_labelled and all(name not in each[2] for each in self.records):
             return None
         checks = [
-            name in labels and is_same(name, labels[name], value)
+            name in labels and outcome(name, labels[name], value) == "right"
             for value, (_, _, labels) in zip(candidate.values, self.records, strict=False)
             if value and (name in labels or self.is_fully_labelled)
         ]
         return sum(checks) >= LEAST_RIGHT * len(checks) if checks else None
 
 
-def is_alike(one: str, other: str) -> bool:
-    short, long = sorted(("".join(words(one)), "".join(words(other))), key=len)
-    return bool(short) and short in long and len(short) >= 0.6 * len(long)
-
-
-def is_same(name: str, label: str, value: object) -> bool:
-    """Whether a value is the labelled one. Co-authors may follow a labelled author."""
-    if name == "price":
-        return float(re.sub(r"[^\d.]", "", label)) == value
-    firsts = re.split("[;,] ", str(value))[:1] if name == "author" else []
-    return any(is_alike(label, text) for text in (str(value), *firsts))
-
-
 def listings_in(corpus: Path) -> Iterator[Listing]:
-    for line in (corpus / "truth.jsonl").read_text(encoding="utf-8").splitlines():
-        truth = json.loads(line)
-        if not truth["attributes"] or truth["topic"] == "other":
+    """Each page whole, and cut to its first one to three records, as a narrow query would be."""
+    for number, (truth, file) in enumerate(labelled_pages(corpus)):
+        if truth["topic"] == "other":
             continue
-        with tempfile.NamedTemporaryFile() as file:
-            packed = (corpus / "pages" / f"{truth['id']}.html.gz").read_bytes()
-            Path(file.name).write_bytes(gzip.decompress(packed))
-            page = read_page(file.name, truth["url"], truth["encoding"])
+        page = read_page(file, truth["url"], truth["encoding"])
         topic = load_topic(truth["topic"])
         found = read_probe(Answer(page, truth["query"]), (), [topic]).result_page
-        waiting = list(zip(truth["titles"], truth["attributes"], strict=False))
-        records = []
-        for at, record in enumerate(found.records):
-            if pair := next((each for each in waiting if is_alike(each[0], record.title)), None):
-                waiting.remove(pair)
-                row = found.rows[at] if found.rows else ()
-                records.append((record, cells_of(page, record, row), pair[1]))
+        rows = found.rows or [()] * len(found.records)
+        records = [
+            (found.records[at], cells_of(page, found.records[at], rows[at]), labels)
+            for at, labels in paired(truth, [each.title for each in found.records])
+            if at is not None
+        ]
         if records:
             is_full = truth.get("is_fully_labelled", False)
             yield Listing(corpus.name, truth["id"], topic, records, is_full)
+            few = records[: 1 + number % 3]
+            yield Listing(f"{corpus.name}, few records", truth["id"], topic, few, is_full)
 
 
 def fit(listings: list[Listing]) -> Weights:
@@ -144,11 +128,9 @@ def outcomes(listing: Listing, weights: Weights) -> Iterator[tuple[str, str, obj
         fields = read_cells(columns, record, cells).fields
         for name in SCORED:
             label, value = labels.get(name), fields.get(name)
-            if label and value is None:
-                yield "missing", name, label, value
-            elif label:
-                yield "right" if is_same(name, label, value) else "wrong", name, label, value
-            elif value and listing.is_fully_labelled and name != "price":
+            if label:
+                yield outcome(name, label, value), name, label, value
+            elif value and listing.is_fully_labelled and listing.topic.field_for(name):
                 yield "invented", name, label, value
 
 
@@ -159,14 +141,15 @@ def main() -> None:
     options = parser.parse_args()
     listings = [each for corpus in options.corpora for each in listings_in(corpus)]
     sites = sorted({each.site for each in listings})
-    counts: dict[str, Counter[str]] = {corpus.name: Counter() for corpus in options.corpora}
+    counts: dict[str, Counter[str]] = {each.corpus: Counter() for each in listings}
     for fold in range(FOLDS):
         weights = fit([each for each in listings if each.site not in sites[fold::FOLDS]])
         for listing in (each for each in listings if each.site in sites[fold::FOLDS]):
             found = list(outcomes(listing, weights))
             counts[listing.corpus].update(each[0] for each in found)
             if options.verbose and (faults := [each for each in found if each[0] != "right"]):
-                print(listing.name, len(faults), faults[:2])
+                firsts = {each[:2]: each for each in reversed(faults)}
+                print(listing.name, len(listing.records), len(faults), *firsts.values())
     for corpus, count in counts.items():
         labelled, given = count.total() - count["invented"], count.total() - count["missing"]
         print(

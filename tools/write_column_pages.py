@@ -2,7 +2,7 @@
 """Write a labelled corpus of result pages from column_layouts.toml, for `fit_columns.py`.
 
     pip install faker
-    python tools/write_column_pages.py FOLDER
+    python tools/write_column_pages.py FOLDER [LAYOUTS]
 """
 
 import gzip
@@ -11,6 +11,7 @@ import random
 import re
 import sys
 import tomllib
+import zlib
 from pathlib import Path
 from string import Template
 
@@ -46,10 +47,13 @@ CHOICES = {
     "unit": "Student Affairs|Physics|Facilities Management|Global Markets|Oncology|Field Operations",
     "skill": "Python|Excel|React|Welding|SQL|Figma",
     "skill2": "Java|Payroll|Docker|Forklift",
+    "coded": "US-TX-Austin|US-GA-Decatur|CA-ON-Toronto|USA - Ohio - Dayton|IND.Pune|UK-Leeds",
+    "remote": "Remote|Anywhere in the World|Remote - US|Europe|USA Only|Remote (EMEA)",
     "ago": "2 days ago|Today|3 weeks ago",
 }
-LABELS = {"inverted": "author", "upper": "author"}
-LABELS |= {name: name for name in ("author", "year", "publisher", "company", "location")}
+LABELS = {"inverted": "author", "upper": "author", "sum": "price"}
+LABELS |= dict.fromkeys(("places", "coded", "remote"), "location")
+LABELS |= {name: name for name in ("author", "year", "price", "publisher", "company", "location")}
 
 
 def invented(chance: random.Random) -> str:
@@ -86,7 +90,12 @@ def values_of(fake: Faker, language: str, style: random.Random, n: int) -> dict[
         "time": f"{stamp}T10:15:00Z",
         "shelf": f"PR{chance.randint(100, 999)} .B{n} {year + 1}",
         "pages": str(chance.randint(90, 700)),
-        "price": f"€{chance.randint(5, 40)}.99",
+        "sum": f"{(euros := chance.randint(5, 40))}.99",
+        "price": f"€{euros}.99",
+        "old": f"€{euros + 5}.50",
+        "places": style.choice(("; ", " / ", ", ", " or ")).join(
+            chance.sample(towns, chance.randint(1, 3))
+        ),
         "pay": f"${chance.randint(40, 90)},000 a year",
         "blurb": fake.sentence(14),
     }
@@ -97,6 +106,7 @@ def page_of(layout: str, seed: str) -> tuple[str, list[str], list[dict[str, str]
     language, layout = (layout[:2], layout[3:]) if layout[2] == ":" else ("en", layout)
     fake = Faker(LOCALES[language][0])
     fake.seed_instance(seed)
+    head, is_table, layout = layout.rpartition("||")
     rows, titles, labels = [], [], []
     for n in range(fake.random.choice((4, 8, 12))):
         values = values_of(fake, language, random.Random(seed), n)
@@ -104,22 +114,25 @@ def page_of(layout: str, seed: str) -> tuple[str, list[str], list[dict[str, str]
         shown = re.sub(r"\[\[(.*?)\]\]", lambda m: m[1] * (fake.random.random() < 0.6), layout)
         used = Template(shown).get_identifiers()
         labels.append({LABELS[name]: values[name] for name in used if name in LABELS})
-        row = Template(shown).substitute(values, link=f'<h3><a href="/item/{n}">{title}</a></h3>')
+        link = f'<a href="/item/{n}">{title}</a>'
+        row = Template(shown).substitute(values, title=title, a=link, link=f"<h3>{link}</h3>")
         is_json = layout.startswith('"')
         rows.append(f'{{"title": "{title}", "url": "/item/{n}", {row}}}' if is_json else row)
     if layout.startswith('"'):
         return f'{{"results": [{", ".join(rows)}]}}', titles, labels
     items = "".join(f'<div class="result">{row}</div>' for row in rows)
+    if is_table:
+        items = f"<table>{''.join(f'<tr>{row}</tr>' for row in (head, *rows) if row)}</table>"
     return f"<html><p>{len(rows)} results for garden</p><div>{items}</div></html>", titles, labels
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, layouts_file: Path = LAYOUTS) -> None:
     (folder / "pages").mkdir(parents=True, exist_ok=True)
     lines = []
-    for topic, layouts in tomllib.loads(LAYOUTS.read_text(encoding="utf-8")).items():
-        for number, layout in enumerate(layouts):
+    for topic, layouts in tomllib.loads(layouts_file.read_text(encoding="utf-8")).items():
+        for layout in layouts:
             for copy in range(PAGES_PER_LAYOUT):
-                name = f"{topic}{number}-{copy}"
+                name = f"{topic}{zlib.crc32(layout.encode()):08x}-{copy}"
                 text, titles, labels = page_of(layout, name)
                 (folder / "pages" / f"{name}.html.gz").write_bytes(gzip.compress(text.encode()))
                 truth = {"id": name, "url": "https://a.example/s?q=garden", "query": "garden"}
@@ -129,4 +142,4 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(*map(Path, sys.argv[1:]))
