@@ -41,7 +41,7 @@ FOLDS = 10
 SAMPLE = 12
 INVERSE_PENALTY = 3.0
 REAL_PAGE_WEIGHT = 2
-LEAST_RIGHT = 0.85
+LEAST_RIGHT = 0.9
 """Of a candidate's values, for it to count as a right one."""
 SCORED = ("author", "year", "price", "publisher", "company", "location")
 

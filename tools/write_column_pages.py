@@ -101,7 +101,7 @@ def values_of(fake: Faker, language: str, style: random.Random, n: int) -> dict[
     }
 
 
-def page_of(layout: str, seed: str) -> tuple[str, list[str], list[dict[str, str]]]:
+def page_of(topic: str, layout: str, seed: str) -> tuple[str, list[str], list[dict[str, str]]]:
     """A page's text, with its records' titles and labels."""
     language, layout = (layout[:2], layout[3:]) if layout[2] == ":" else ("en", layout)
     fake = Faker(LOCALES[language][0])
@@ -123,7 +123,7 @@ def page_of(layout: str, seed: str) -> tuple[str, list[str], list[dict[str, str]
     items = "".join(f'<div class="result">{row}</div>' for row in rows)
     if is_table:
         items = f"<table>{''.join(f'<tr>{row}</tr>' for row in (head, *rows) if row)}</table>"
-    return f"<html><p>{len(rows)} results for garden</p><div>{items}</div></html>", titles, labels
+    return f"<html><title>{topic} search</title><p>{len(rows)} results for garden</p><div>{items}</div></html>", titles, labels
 
 
 def main(folder: Path, layouts_file: Path = LAYOUTS) -> None:
@@ -133,7 +133,7 @@ def main(folder: Path, layouts_file: Path = LAYOUTS) -> None:
         for layout in layouts:
             for copy in range(PAGES_PER_LAYOUT):
                 name = f"{topic}{zlib.crc32(layout.encode()):08x}-{copy}"
-                text, titles, labels = page_of(layout, name)
+                text, titles, labels = page_of(topic, layout, name)
                 (folder / "pages" / f"{name}.html.gz").write_bytes(gzip.compress(text.encode()))
                 truth = {"id": name, "url": "https://a.example/s?q=garden", "query": "garden"}
                 truth |= {"topic": topic, "encoding": "utf-8", "is_fully_labelled": True}

@@ -14,6 +14,7 @@ from formhunter.results.attributes import names, reference
 from formhunter.results.attributes.cells import LINKS, PICTURES, Cells, Place
 from formhunter.results.attributes.columns import NAMED_SOURCES, Column, Pattern
 from formhunter.results.attributes.naming import Hint, namer_for
+from formhunter.results.attributes.patterns import known_place, name_before_place, name_before_year
 from formhunter.results.attributes.reading import fields_from
 from formhunter.topics import Topic, TopicField
 
@@ -23,35 +24,45 @@ PATTERNS: dict[str, dict[str, tuple[Pattern, ...]]] = {
         "heading": ("town",),
         "piece": ("town", "known_place", "place_after_name"),
         "any_piece": ("known_place",),
+        "line": ("known_places",),
     },
     "year": {
-        "heading": ("lone_year", "imprint_year"),
+        "heading": ("lone_year", "imprint_year", "dated_citation"),
         "piece": ("lone_year",),
         "any_piece": ("lone_year",),
-        "line": ("imprint_year",),
+        "line": ("imprint_year", "dated_citation"),
         "title": ("imprint_year",),
         "text": ("published_year",),
     },
     "person": {
         "heading": ("people", "responsibility"),
-        "line": ("credit", "responsibility", "people"),
+        "line": ("credit", "responsibility", "people", "first_names"),
         "piece": ("credit", "people", "short_name", "main_entry"),
         "any_piece": ("credit", "inverted_name"),
         "title": ("main_entry", "responsibility"),
     },
     "organisation": {
         "heading": ("short_name", "imprint"),
-        "line": ("imprint",),
+        "line": ("imprint", "name_before_year"),
         "title": ("imprint",),
         "piece": ("workplace", "short_name", "name_before_place"),
     },
 }
+TRIMMED: dict[str, Pattern] = {
+    "place": "bare_place",
+    "organisation": "publisher",
+    "year": "dated_citation",
+}
+"""By type, the pattern that a named place is read by if that mends any of its whole values."""
 _LEAST_SHARE = 0.2
 """Of the records, that a column with no name must give a value."""
 _LONGEST_TEXT = 200
 _YEAR = re.compile(YEAR_PATTERN)
 _TIME = re.compile(r"\d\d:\d\d")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d|\d[./]\d\d?[./]\d{4}")
 _NO_NAME = re.compile(r"https?:|^/|_|^(?:true|false)$|^[\W\d]*$")
+
+Values = tuple[str | None, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +70,7 @@ class Candidate:
     """A column with what it reads from each of the sampled records, and its features."""
 
     column: Column
-    values: tuple[str | None, ...]
+    values: Values
     features: Mapping[str, float]
 
 
@@ -69,6 +80,7 @@ class Sample:
     def __init__(self, records: Sequence[Cells], topic: Topic) -> None:
         self._records = records
         self._namer = namer_for(topic)
+        self._has_people = any(each.type == "person" for each in topic.fields)
         self._counts = Counter(place for cells in records for place in cells)
         self._hinted: dict[tuple[str, Hint], set[str]] = defaultdict(set)
         """By a field's name and a hint, the texts that stand under a name with that hint."""
@@ -93,18 +105,29 @@ class Sample:
             is_named = hint in ("label", "named", "mentioned")
             patterns = PATTERNS[field.type].get(place[0], ())
             if is_named:
-                patterns = ("whole", *patterns)
+                patterns = (self._whole(place, field), *patterns)
             elif count < least or not patterns or not self._may_hold(place, field):
                 continue
             seen = set()
             for pattern in patterns:
-                column = Column(
-                    name=field.name, type=field.type, source=place[0], key=place[1], pattern=pattern
-                )
-                values = tuple(_value(column, tuple(c.get(place, ()))) for c in self._records)
+                column, values = self._read(place, field, pattern)
                 if sum(map(bool, values)) >= (1 if is_named else least) and values not in seen:
                     seen.add(values)
-                    yield Candidate(column, values, self._features(column, values, hint))
+                    is_whole = is_named and pattern is patterns[0]
+                    features = self._features(column, values, hint, "whole" if is_whole else pattern)
+                    yield Candidate(column, values, features)
+
+    def _read(self, place: Place, field: TopicField, pattern: Pattern) -> tuple[Column, Values]:
+        source, key = place
+        column = Column(name=field.name, type=field.type, source=source, key=key, pattern=pattern)
+        return column, tuple(_value(column, cells.get(place, ())) for cells in self._records)
+
+    def _whole(self, place: Place, field: TopicField) -> Pattern:
+        if trimmed := TRIMMED.get(field.type):
+            whole, cut = (self._read(place, field, each)[1] for each in ("whole", trimmed))
+            if whole != cut and cut.count(None) <= whole.count(None):
+                return trimmed
+        return "whole"
 
     def _may_hold(self, place: Place, field: TopicField) -> bool:
         """A quick test that spares most places the patterns."""
@@ -115,7 +138,7 @@ class Sample:
         )
 
     def _features(
-        self, column: Column, values: Sequence[str | None], hint: Hint
+        self, column: Column, values: Values, hint: Hint, pattern: Pattern
     ) -> dict[str, float]:
         place = column.source, column.key
         read = [(value, cells) for value, cells in zip(values, self._records, strict=True) if value]
@@ -125,7 +148,9 @@ class Sample:
         features: dict[str, float] = {
             "bias": 1,
             f"source={column.source}": 1,
-            f"pattern={column.pattern}": 1,
+            f"pattern={pattern}": 1,
+            "few": not is_many,
+            "beside_people": self._has_people and column.type == "organisation",
             f"{'markup' if column.source == 'mark' else 'name'}={hint}": 1,
             "coverage": len(found) / len(values),
             "misfits": 1 - len(found) / self._counts[place],
@@ -151,20 +176,31 @@ class Sample:
         traits = map(_year_traits, texts) if column.type == "year" else map(_name_traits, found)
         for name, count in Counter(name for each in traits for name in each).items():
             features[name] = count / len(found)
+        # A column is of one kind, so a few values that the lists know speak for the others.
+        for name in ("firm", "place", "given_name", "department"):
+            features[f"some_{name}"] = min(1, 3 * features.get(name, 0))
+        if column.type == "place":
+            features["passes_over_place"] = any(
+                not known_place(value) and any(map(known_place, cells["any_piece", ""]))
+                for value, cells in read
+            )
         return {name: float(value) for name, value in features.items() if value}
 
     def _position(self, key: str) -> dict[str, float]:
         """Where a piece stands: how near the title, and whether optional pieces may shift it."""
         side = key.partition(" ")[0]
-        distances = []
+        distances, before_places = [], []
         for cells, keys in zip(self._records, self._pieces, strict=True):
             if key in keys:
                 near = [each for each in keys if each.startswith(side)]
                 at = near.index(key)
                 between = near[:at] if side == "after" else near[at + 1 :]
                 distances.append(sum(_is_plain_name(cells["piece", k][0]) for k in between))
+                following = [cells["piece", k][0] for k in keys[keys.index(key) + 1 :][:2]]
+                before_places.append(any(map(known_place, following)))
         return {
             "before_title": side == "before",
+            "before_place": fmean(before_places),
             "first_name": fmean(distance == 0 for distance in distances),
             "far": fmean(min(distance, 4) / 4 for distance in distances),
             "shifting": len({blocks[_block(key)] for blocks in self._blocks} - {0}) > 1,
@@ -175,13 +211,14 @@ def _block(key: str) -> str:
     return key.rpartition(" ")[0]
 
 
-def _value(column: Column, texts: tuple[str, ...]) -> str | None:
+def _value(column: Column, texts: Sequence[str]) -> str | None:
     value = fields_from(column, texts).get(column.name) if texts else None
     return None if value is None else str(value)
 
 
 def _is_plain_name(text: str) -> bool:
-    return {"name"} <= _name_traits(text) and {"place", "wording"}.isdisjoint(_name_traits(text))
+    traits = _name_traits(text)
+    return "name" in traits and traits.isdisjoint(("place", "wording", "department"))
 
 
 @lru_cache(maxsize=2048)
@@ -189,16 +226,18 @@ def _name_traits(text: str) -> frozenset[str]:
     first = text.partition(";")[0]
     count = len(words(first))
     share = reference.place_share(first)
+    is_firm = names.is_organisation(first) or reference.has_legal_form(first)
     traits = {
         "place": share >= 0.5,
+        "name_and_place": share < 1 and name_before_place(first),
         "part_place": 0 < share < 0.5,
         "place_in_parts": share >= 0.5 and count > 1,
         "name": names.is_name(first),
         "person": names.is_person(first),
         "inverted": names.is_inverted_name(first) and share < 0.5,
-        "given_name": reference.has_given_name(first) and count > 1,
+        "given_name": reference.has_given_name(first) and count > 1 and not is_firm,
         "initial": re.search(r"\b[^\W\d]\.", first),
-        "firm": names.is_organisation(first) or reference.has_legal_form(first),
+        "firm": is_firm,
         "wording": phrases("attributes", "labels", "not_a_name").find(text)
         or phrases("attributes", "labels", "terms").find(text),
         "department": phrases("attributes", "labels", "departments").find(text),
@@ -215,6 +254,8 @@ def _name_traits(text: str) -> frozenset[str]:
 def _year_traits(text: str) -> frozenset[str]:
     traits = {
         "bare_year": _YEAR.fullmatch(text.strip("()[]c©. ")),
+        "day": _DAY.search(text),
+        "imprint": name_before_year(text),
         "time": _TIME.search(text),
         "several_years": len(set(_YEAR.findall(text))) > 1,
         "code": re.search(r"\d{5}|https?:|\d\.\d{3}|[A-Z] ?\d{1,3}\b", text),

@@ -1,6 +1,7 @@
 """Every place in a record where a value may stand, each under a key that other records share."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
@@ -28,6 +29,8 @@ LINKS: Place = ("mark", "link=")
 PICTURES: Place = ("mark", "picture=")
 """The descriptions of a record's pictures, such as "Acme logo"."""
 
+_LEAD = "before title"
+"""The key of what stands before the title on its line, as a citation's authors do."""
 _MAX_ELEMENTS = 400
 _MAX_VALUE = 400
 _SHORT = 60
@@ -76,7 +79,9 @@ def cells_of(page: Page, record: Record, row: Row, *, marks: bool = True) -> Cel
     lines: list[str] = []
     short_pieces: list[str] = []
     for key, line in _around_title(walk.lines, record.title):
-        if len(text := squash(line)) <= _MAX_VALUE:
+        if key == _LEAD:
+            cells["line", key] = [line[:_MAX_VALUE]]
+        elif len(text := squash(line)) <= _MAX_VALUE:
             lines.append(text)
             cells["line", key] = [text]
             pieces = _pieces(line)
@@ -84,6 +89,9 @@ def cells_of(page: Page, record: Record, row: Row, *, marks: bool = True) -> Cel
             for piece in pieces if marks else ():
                 if labelled := _LABELLED.fullmatch(piece):
                     cells.setdefault(("mark", f"label={labelled[1]}"), [labelled[2]])
+                elif piece[0] > "\U0001f000":  # an emoji is an icon that Unicode names
+                    name = unicodedata.name(piece[0], "").lower()
+                    cells.setdefault(("mark", f"icon={name}"), [piece[1:].lstrip("\ufe0f ")])
             short_pieces += (piece for piece in pieces if len(piece) <= _SHORT)
     for label, text in _folded_pairs(walk.hidden) if marks else ():
         cells.setdefault(("mark", f"label={label}"), [text[:_MAX_VALUE]])
@@ -148,6 +156,8 @@ def _around_title(lines: list[tuple[str, str]], title: str) -> Iterator[tuple[st
             side = "after"
             continue
         if start == 0 or (start > 0 and side == "before"):
+            if start > 0:
+                yield _LEAD, text[:start].strip()
             rest = line.partition(title)[2] or text[start + len(title) :]
             side, block, line = "after", "title", rest.lstrip().lstrip(" ,.:;-–—")
         if any(map(str.isalnum, line)):

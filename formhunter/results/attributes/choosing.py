@@ -7,13 +7,15 @@ from functools import cache
 from formhunter.common.resources import data_path
 from formhunter.results.attributes import names
 from formhunter.results.attributes.candidates import Candidate
-from formhunter.results.attributes.columns import Column
+from formhunter.results.attributes.patterns import known_places
+from formhunter.results.attributes.columns import NAMED_SOURCES, Column
 
 Weights = Mapping[str, Mapping[str, float]]
 """By type, each feature's weight. Their sum for a candidate is the log odds that it is right."""
 
 MOST_PER_NAME = 3
 _LEAST_ODDS = 0.0
+_SURE_ODDS = 1.0
 _LEAST_ODDS_TO_FILL = 1.0
 """A record that the best column leaves empty often has no such value, so more is asked."""
 
@@ -27,17 +29,24 @@ def fitted_weights() -> Weights:
 def choose(candidates: Iterable[Candidate], weights: Weights) -> list[Column]:
     """The likely columns, in the order to try them. No text is given to two fields."""
     scored = [(_odds(each, weights), each) for each in candidates]
-    scored = [(odds, each) for odds, each in scored if odds > _LEAST_ODDS or _is_labelled(each)]
-    # A source's own label is evidence, and goes before any guess.
-    scored.sort(key=lambda each: (not _is_labelled(each[1]), -each[0], _gaps(each[1])))
+    # A source's own label goes before any guess, unless another of its names fits far better.
+    sure = {each.column.name for odds, each in scored if odds > _SURE_ODDS and _is_named(each)}
+    labelled = {
+        each.column
+        for odds, each in scored
+        if _is_labelled(each) and (odds > _LEAST_ODDS or each.column.name not in sure)
+    }
+    scored = [(odds, c) for odds, c in scored if odds > _LEAST_ODDS or c.column in labelled]
+    scored.sort(key=lambda each: (each[1].column not in labelled, -each[0], _gaps(each[1])))
     chosen: list[Candidate] = []
     for odds, candidate in scored:
         own = [each for each in chosen if each.column.name == candidate.column.name]
-        is_labelled = _is_labelled(candidate)
+        is_labelled = candidate.column in labelled
         if not is_labelled and any(_repeats(candidate, c) for c in chosen if c not in own):
             continue
         if not own:
-            chosen.append(_with_co_authors(candidate, [each for _, each in scored]))
+            rivals = [each for _, each in scored if each.column.name == candidate.column.name]
+            chosen.append(candidate if is_labelled else _fullest(_steadiest(candidate, rivals), rivals))
         elif len(own) < MOST_PER_NAME and (is_labelled or odds > _LEAST_ODDS_TO_FILL):
             chosen += [candidate] if _fills(candidate, own) else []
     return [each.column for each in chosen]
@@ -49,7 +58,11 @@ def _odds(candidate: Candidate, weights: Weights) -> float:
 
 
 def _is_labelled(candidate: Candidate) -> bool:
-    return "name=label" in candidate.features and candidate.column.pattern == "whole"
+    return "name=label" in candidate.features and "pattern=whole" in candidate.features
+
+
+def _is_named(candidate: Candidate) -> bool:
+    return candidate.column.source in NAMED_SOURCES and "name=none" not in candidate.features
 
 
 def _gaps(candidate: Candidate) -> int:
@@ -75,18 +88,22 @@ def _fills(candidate: Candidate, chosen: Sequence[Candidate]) -> bool:
     )
 
 
-def _with_co_authors(best: Candidate, others: Sequence[Candidate]) -> Candidate:
-    """The candidate that names the best one's people and more after them, or else the best."""
-    if best.column.type != "person":
+def _steadiest(best: Candidate, rivals: Sequence[Candidate]) -> Candidate:
+    """A named column that reads what the best does. It holds when later records shift its place."""
+    if _is_named(best):
         return best
-    for other in others:
-        if other.column.name == best.column.name and _gaps(other) <= _gaps(best):
-            pairs = _pairs(best, other)
-            rests = [b.removeprefix(a) for a, b in pairs if a != b]
-            if (
-                rests
-                and all(b.startswith(a) for a, b in pairs)
-                and all(names.is_person(rest.strip(" ,;&").partition(",")[0]) for rest in rests)
-            ):
+    return next((c for c in rivals if _is_named(c) and c.values == best.values), best)
+
+
+def _fullest(best: Candidate, rivals: Sequence[Candidate]) -> Candidate:
+    """The candidate that lists the best one's people or places and more, or else the best."""
+    if best.column.type not in ("person", "place"):
+        return best
+    for other in rivals:
+        pairs = _pairs(best, other)
+        rests = [b.removeprefix(a).strip(" ,;&/") for a, b in pairs if a != b]
+        if rests and _gaps(other) <= _gaps(best) and all(b.startswith(a) for a, b in pairs):
+            is_place = best.column.type == "place"
+            if all(known_places(r) if is_place else names.is_person(r.split(",")[0]) for r in rests):
                 return other
     return best

@@ -35,6 +35,12 @@ Pattern = Literal[
     "name_before_place",
     "place_after_name",
     "published_year",
+    "dated_citation",
+    "first_names",
+    "name_before_year",
+    "publisher",
+    "bare_place",
+    "known_places",
 ]
 NAMED_SOURCES: tuple[Source, ...] = ("heading", "linked_data", "mark")
 """The sources whose keys are names that the site gave, the most trusted first."""

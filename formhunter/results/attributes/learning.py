@@ -1,5 +1,6 @@
 """Choosing the columns of a source, by their names and by their values."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
@@ -54,7 +55,7 @@ def columns_for(
         if each.name not in settled
     ]
     named = [each for each in named if _fits(each, samples, records)]
-    named.sort(key=lambda each: _rank(each, samples, len(records)))
+    named.sort(key=lambda each: _rank(each, samples, records))
     columns = [*(_with_date_order(c, samples) for c in proven), *_those_that_add(named, records)]
     for field in (each for each in fields if each.type in _SHAPES):
         own = [each for each in columns if each.name.startswith(field.name)]
@@ -91,7 +92,7 @@ def _with_whole_place(
     own = [each for each in columns if each.name == field.name]
     part_texts = [text for each in parts for (text, *_) in samples.get((each.source, each.key), ())]
     if own:
-        texts = [text for (text, *_) in samples[own[0].source, own[0].key] or [[""]]]
+        texts = [text for each in samples[own[0].source, own[0].key] for text in each[:1]]
         if not set(part_texts).issuperset(texts):
             return columns
     if not parts or parts[0].name != order[0]:
@@ -144,7 +145,18 @@ def _is_list_price(column: Column) -> bool:
     return _is_price_of("former_price", column)
 
 
-def _rank(column: Column, samples: Samples, count: int) -> tuple[float, ...]:
+def _follows_list_label(column: Column, records: Sequence[Cells]) -> bool:
+    """Whether words such as "List:" stand before the sum in the markup."""
+    for cells in records if column.type == "price" and column.source == "mark" else ():
+        for text in cells.get((column.source, column.key), ())[:1]:
+            before, found, _ = cells["text", ""][0].partition(text)
+            label = re.split(r"[\d\n]", before)[-1]
+            if found and phrases("attributes", "labels", "former_price").find(label):
+                return True
+    return False
+
+
+def _rank(column: Column, samples: Samples, records: Sequence[Cells]) -> tuple[float, ...]:
     """The order in which columns of one name are tried, the lowest first."""
     texts = samples[column.source, column.key]
     length = fmean(len(each[0]) for each in texts)
@@ -153,9 +165,10 @@ def _rank(column: Column, samples: Samples, count: int) -> tuple[float, ...]:
         # Beside a list price, a shop's price is the one to pay even if it is called "retail".
         _is_list_price(column) and "list" in name_words(column.key),
         NAMED_SOURCES.index(column.source),
+        _follows_list_label(column, records),
         column.type == "price" and not _is_price_of("current_price", column),
         column.key.startswith(("href=", "icon=", "attribute=")),
-        2 * len(texts) < count,
+        2 * len(texts) < len(records),
         # A wrapper says more than the value, but a price's inner parts say less.
         0 if column.source == "heading" else -length if column.type == "price" else length,
     )

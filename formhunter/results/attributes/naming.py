@@ -86,6 +86,8 @@ class Namer:
             elif field.name in mentions:
                 is_about = (_markup("unrelated") - {"search"}).intersection(parts)
                 hints[field.name] = "unrelated" if is_about else "mentioned"
+            elif column and (column.type, field.type) == ("organisation", "year"):
+                continue  # an imprint holds both
             elif column and (column.type != field.type or kind == "label"):
                 hints[field.name] = "other"
         return hints

@@ -8,12 +8,20 @@ from formhunter.common.text import any_of, is_unspaced
 from formhunter.common.values import YEAR_PATTERN
 from formhunter.common.word_lists import entries, phrases
 from formhunter.results.attributes import names
-from formhunter.results.attributes.reference import has_legal_form, place_share
+from formhunter.results.attributes.dates import without_other_years
+from formhunter.results.attributes.reference import has_legal_form, is_region, place_share
 
 _RESPONSIBILITY = re.compile(r"(?:^| )/ \[?(.{2,120}?)\]?(?: ?; |\.? [-–—] |(?<=\w{3})\. |\.?$)")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{3})\. ")
 _NATIONALITY = re.compile(r"^[\[(（【〔][^\x00-\u2e7f]{1,4}[\])）】〕] ?")
 _NO_NAME = re.compile(r"[:：?。$£€¥₹%|]|^\W|^\d+\W|\d{4}|\d[.,/-]\d|https?\b")
+_AFTER_NAMES = re.compile(r"(?<=[^\W\d]{2})\.(?: |$)| ?[(（]\d| [-–—/]{1,2} | /(?=\d)|, (?=\d)")
+_BEFORE_YEAR = re.compile(
+    rf"(?:^|[:：] ?| [-–—]{{1,2}} | (?=[a-z]+ (?:by|da|par|por) ))([^\W\d][^:：;,|/]{{1,60}}?)"
+    rf"(?:[,，] ?(?:[A-Z.]{{4}} )?[\[c©]{{0,2}}|(?<=[^\x00-\u2e7f]) ){YEAR_PATTERN}(?!\d|-\d{{4}})"
+)
+_CITED_YEAR = re.compile(rf"(?:^|[,.;/|] ?|[(\[]| (?=\d{{4}}\.\d))({YEAR_PATTERN})(?=$|[,)\]]|\.(?!\d{{3}})|-\d\d\b)")
+_BESIDE_PLACE = re.compile(r" ?(?:\+ ?\d+ \w+(?:…|\.{3})?|\(\d[\d.,]* ?(?:km|mi|miles)\))$")
 _LONGEST_NAME = 80
 
 
@@ -40,11 +48,18 @@ def people(text: str) -> str | None:
     head, _, last = text.rpartition(" ")
     if head and last[:1].isupper() and _is_wording(last):
         text = head
-    if len(text) > 2 * _LONGEST_NAME or "|" in text:
+    if len(text) > 2 * _LONGEST_NAME or "|" in text or " / " in text:
         return None
     listed = names.bare_person(text).split(", ")
     is_list = len(listed) > 1 and all(map(names.is_person, listed))
     return text if is_list or names.is_person(text) else None
+
+
+def first_names(text: str) -> str | None:
+    """The people with whom a citation starts: the "Lee, Ann" of "Lee, Ann (1998). Tides"."""
+    head = _AFTER_NAMES.split(text, 1)[0]
+    is_unspaced_name = is_unspaced(head) and len(names.bare_person(head)) < 6
+    return short_name(head) if is_unspaced_name else people(head)
 
 
 @lru_cache(maxsize=2048)
@@ -60,7 +75,43 @@ def short_name(text: str) -> str | None:
 
 def known_place(text: str) -> str | None:
     """The text, if half or more of it is known places."""
-    return text if place_share(text) >= 0.5 and not names.is_organisation(text) else None
+    is_code = len(text) == 2 and text.isascii() and text not in ("UK", "US")
+    is_place = place_share(text) >= 0.5 and not is_code and not names.is_organisation(text)
+    return text if is_place else None
+
+
+def known_places(text: str) -> str | None:
+    """The text, if all of it is known places: "Leeds; York; Remote"."""
+    return known_place(text) if place_share(text) > 0.7 else None
+
+
+def bare_place(text: str) -> str:
+    """A place without its distance, or the count of those that are not shown."""
+    return _BESIDE_PLACE.sub("", text)
+
+
+def publisher(text: str) -> str:
+    """The "Faber" of "London : Faber"."""
+    head, *rest = re.split(" ?[:：] ?", text, maxsplit=1)
+    return rest[0] if rest and place_share(head) >= 0.5 else text
+
+
+@lru_cache(maxsize=2048)
+def name_before_year(text: str) -> str | None:
+    """The "Faber" of "Ann Lee - Faber, 1998" and of "Published by Faber, 1998"."""
+    name = last_group(_BEFORE_YEAR)(text)
+    return short_name(_publishing().sub("", name)) if name else None
+
+
+@cache
+def _publishing() -> re.Pattern[str]:
+    return re.compile(rf"(?i)^{any_of(*entries('attributes', 'labels', 'published_by'))} ")
+
+
+def dated_citation(text: str) -> str | None:
+    """The year that stands alone among a citation's parts: "Tides, vol. 3, 1998, pp. 1-9"."""
+    found = set(_CITED_YEAR.findall(without_other_years(text)))
+    return found.pop() if len(found) == 1 else None
 
 
 def town(text: str) -> str | None:
@@ -73,7 +124,7 @@ def town(text: str) -> str | None:
 def _name_and_place(text: str) -> tuple[str | None, str | None]:
     for gap in re.finditer(r", | in | \(", text[:_LONGEST_NAME]):
         name, place = text[: gap.start()], text[gap.end() :].removesuffix(")")
-        if place_share(place) == 1 and not place_share(name) and len(place) > 3:
+        if place_share(place) == 1 and not place_share(name) and not is_region(place):
             return short_name(name), place
     return None, None
 

@@ -103,6 +103,12 @@ _PATTERNS: dict[Pattern, Callable[[str], str | None]] = {
     "name_before_place": patterns.name_before_place,
     "place_after_name": patterns.place_after_name,
     "published_year": patterns.published_year,
+    "dated_citation": patterns.dated_citation,
+    "first_names": patterns.first_names,
+    "name_before_year": patterns.name_before_year,
+    "publisher": patterns.publisher,
+    "bare_place": patterns.bare_place,
+    "known_places": patterns.known_places,
 }
 
 

@@ -9,7 +9,7 @@ from formhunter.common.resources import data_path
 from formhunter.common.text import is_unspaced, text_key, words
 from formhunter.common.word_lists import entries, entry_set
 
-_PARTS = re.compile(r"[,;/|()（），、·•]|\s[-–—]\s|(?<=[A-Z]{2})-|(?<=[^\x00-\u2e7f])-")
+_PARTS = re.compile(r"[,;/|()（），、·•]|\s[-–—]\s|(?<=[A-Z]{2})[-.]|(?<=[^\x00-\u2e7f])-")
 _CODE = re.compile(r"\b[A-Z]{2,3}\b")
 _POSTCODE = re.compile(r"\b(?:[A-Z]{1,2}\d\w?(?: \d[A-Z]{2})?|\d[\d-]*)\b")
 _LONGEST_PLACE = 120
@@ -42,6 +42,12 @@ def has_legal_form(text: str) -> bool:
     return len(parts) > 1 and parts[-1] in _listed("legal_forms") and ", " not in text[-4:]
 
 
+def is_region(text: str) -> bool:
+    """Whether a place is only a country, a province or the code of one, and so follows a town."""
+    parts = [part.strip() for part in _PARTS.split(text)]
+    return all(len(part) < 4 or text_key(part) in _listed("regions") for part in parts)
+
+
 @lru_cache(maxsize=2048)
 def place_share(text: str) -> float:
     """The share of a text's parts that are known places: 1 for "Hybrid in Leeds, England"."""
@@ -69,7 +75,7 @@ def _part_share(part: str) -> float:
         has_town = any(_is_listed(telling[0][:end]) for end in (2, 3, 4))
         return has_town * (1 if len(telling) > 1 or telling[0][-1] in "市区區县縣町村都府県구" else 0.4)
     is_district = len(telling) == 2 and "-" in part and _is_listed(telling[0])
-    return 0.6 if is_district or (has_code and len(telling) < 4) else 0
+    return 0.6 if is_district or (has_code and len(telling) < 4 and part[0].isalpha()) else 0
 
 
 def _is_listed(key: str) -> bool:
