@@ -51,6 +51,7 @@ CHOICES = {
     "remote": "Remote|Anywhere in the World|Remote - US|Europe|USA Only|Remote (EMEA)",
     "ago": "2 days ago|Today|3 weeks ago",
 }
+SHARED = (("author", "inverted", "upper", "location", "places"), ("company", "publisher"), *[()] * 6)
 LABELS = {"inverted": "author", "upper": "author", "sum": "price"}
 LABELS |= dict.fromkeys(("places", "coded", "remote"), "location")
 LABELS |= {name: name for name in ("author", "year", "price", "publisher", "company", "location")}
@@ -107,9 +108,13 @@ def page_of(topic: str, layout: str, seed: str) -> tuple[str, list[str], list[di
     fake = Faker(LOCALES[language][0])
     fake.seed_instance(seed)
     head, is_table, layout = layout.rpartition("||")
-    rows, titles, labels = [], [], []
+    rows, titles, labels, first = [], [], [], {}
+    shared = fake.random.choice(SHARED)
     for n in range(fake.random.choice((4, 8, 12))):
         values = values_of(fake, language, random.Random(seed), n)
+        # A search for an author, an employer or a town gives all of its records that value.
+        first = first or values
+        values |= {name: first[name] for name in shared}
         titles.append(title := f"The garden of {invented(fake.random)} and its keepers")
         shown = re.sub(r"\[\[(.*?)\]\]", lambda m: m[1] * (fake.random.random() < 0.6), layout)
         used = Template(shown).get_identifiers()

@@ -115,7 +115,8 @@ class Sample:
                     seen.add(values)
                     is_whole = is_named and pattern is patterns[0]
                     features = self._features(column, values, hint, "whole" if is_whole else pattern)
-                    yield Candidate(column, values, features)
+                    if hint == "label" or features.get("other_event", 0) <= 0.5:
+                        yield Candidate(column, values, features)
 
     def _read(self, place: Place, field: TopicField, pattern: Pattern) -> tuple[Column, Values]:
         source, key = place
@@ -244,6 +245,7 @@ def _name_traits(text: str) -> frozenset[str]:
         "digits": any(map(str.isdigit, text)),
         "code": _NO_NAME.search(text) or (len(text) < 4 and text.isascii()),
         "lower_case": text[0].islower(),
+        "phrase": re.search(r" [a-z]{4,}\b", first),
         "one_word": count == 1 and not is_unspaced(first),
         "short_unspaced": is_unspaced(first) and len(first) <= 5,
         "long": count > 6 or len(first) > 60,
@@ -260,7 +262,7 @@ def _year_traits(text: str) -> frozenset[str]:
         "several_years": len(set(_YEAR.findall(text))) > 1,
         "code": re.search(r"\d{5}|https?:|\d\.\d{3}|[A-Z] ?\d{1,3}\b", text),
         "published": phrases("attributes", "labels", "published").find(text),
-        "other_event": phrases("attributes", "others", "year").find(text),
+        "other_event": phrases("attributes", "others", "year").find(_YEAR.split(text)[0][-20:]),
         "long": len(text) > 100,
     }
     return frozenset(name for name, holds in traits.items() if holds)

@@ -48,7 +48,9 @@ def choose(candidates: Iterable[Candidate], weights: Weights) -> list[Column]:
             rivals = [each for _, each in scored if each.column.name == candidate.column.name]
             chosen.append(candidate if is_labelled else _fullest(_steadiest(candidate, rivals), rivals))
         elif len(own) < MOST_PER_NAME and (is_labelled or odds > _LEAST_ODDS_TO_FILL):
-            chosen += [candidate] if _fills(candidate, own) else []
+            taken = (a == b for c in chosen if c not in own for a, b in _pairs(candidate, c))
+            if _fills(candidate, own) and (is_labelled or not any(taken)):
+                chosen.append(candidate)
     return [each.column for each in chosen]
 
 

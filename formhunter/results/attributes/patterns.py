@@ -16,11 +16,12 @@ _SENTENCE_END = re.compile(r"(?<=[^\W\d]{3})\. ")
 _NATIONALITY = re.compile(r"^[\[(（【〔][^\x00-\u2e7f]{1,4}[\])）】〕] ?")
 _NO_NAME = re.compile(r"[:：?。$£€¥₹%|]|^\W|^\d+\W|\d{4}|\d[.,/-]\d|https?\b")
 _AFTER_NAMES = re.compile(r"(?<=[^\W\d]{2})\.(?: |$)| ?[(（]\d| [-–—/]{1,2} | /(?=\d)|, (?=\d)")
+_DASH = re.compile(" [-–—]{1,2} ")
 _BEFORE_YEAR = re.compile(
-    rf"(?:^|[:：] ?| [-–—]{{1,2}} | (?=[a-z]+ (?:by|da|par|por) ))([^\W\d][^:：;,|/]{{1,60}}?)"
+    rf"(?:^|[:：] ?)([^\W\d][^:：;,|/]{{1,60}}?)"
     rf"(?:[,，] ?(?:[A-Z.]{{4}} )?[\[c©]{{0,2}}|(?<=[^\x00-\u2e7f]) ){YEAR_PATTERN}(?!\d|-\d{{4}})"
 )
-_CITED_YEAR = re.compile(rf"(?:^|[,.;/|] ?|[(\[]| (?=\d{{4}}\.\d))({YEAR_PATTERN})(?=$|[,)\]]|\.(?!\d{{3}})|-\d\d\b)")
+_CITED_YEAR = re.compile(r"(?:^|[,.;/|] ?|[(\[]| (?=\d{4}\.\d))((?:1[5-9]|20)\d\d)(?=$|[,)\]]|\.(?!\d{3})|-\d\d\b| [-–—|])")
 _BESIDE_PLACE = re.compile(r" ?(?:\+ ?\d+ \w+(?:…|\.{3})?|\(\d[\d.,]* ?(?:km|mi|miles)\))$")
 _LONGEST_NAME = 80
 
@@ -39,7 +40,8 @@ def responsibility(text: str) -> str | None:
 @lru_cache(maxsize=2048)
 def credit(text: str) -> str | None:
     """The names of a byline that is one sentence of several: "By Ann Lee. First published…"."""
-    return next(filter(None, map(names.byline, _SENTENCE_END.split(text)[:3])), None)
+    sentences = (_publishing().split(each)[0].rstrip() for each in _SENTENCE_END.split(text)[:3])
+    return next(filter(None, map(names.byline, sentences)), None)
 
 
 @lru_cache(maxsize=2048)
@@ -91,7 +93,9 @@ def bare_place(text: str) -> str:
 
 
 def publisher(text: str) -> str:
-    """The "Faber" of "London : Faber"."""
+    """The "Faber" of "London : Faber" and of "Published by Faber. London"."""
+    if len(parts := _publishing().split(text)) > 1:
+        return _SENTENCE_END.split(parts[1])[0]
     head, *rest = re.split(" ?[:：] ?", text, maxsplit=1)
     return rest[0] if rest and place_share(head) >= 0.5 else text
 
@@ -99,13 +103,13 @@ def publisher(text: str) -> str:
 @lru_cache(maxsize=2048)
 def name_before_year(text: str) -> str | None:
     """The "Faber" of "Ann Lee - Faber, 1998" and of "Published by Faber, 1998"."""
-    name = last_group(_BEFORE_YEAR)(text)
-    return short_name(_publishing().sub("", name)) if name else None
+    name = last_group(_BEFORE_YEAR)(_DASH.sub(":", _publishing().sub(":", text)))
+    return short_name(name) if name else None
 
 
 @cache
 def _publishing() -> re.Pattern[str]:
-    return re.compile(rf"(?i)^{any_of(*entries('attributes', 'labels', 'published_by'))} ")
+    return re.compile(rf"(?i)\b{any_of(*entries('attributes', 'labels', 'published_by'))} ")
 
 
 def dated_citation(text: str) -> str | None:

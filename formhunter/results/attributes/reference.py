@@ -75,7 +75,8 @@ def _part_share(part: str) -> float:
         has_town = any(_is_listed(telling[0][:end]) for end in (2, 3, 4))
         return has_town * (1 if len(telling) > 1 or telling[0][-1] in "市区區县縣町村都府県구" else 0.4)
     is_district = len(telling) == 2 and "-" in part and _is_listed(telling[0])
-    return 0.6 if is_district or (has_code and len(telling) < 4 and part[0].isalpha()) else 0
+    is_coded = has_code and len(telling) < 4 and part[0].isalpha()
+    return 0.6 if is_coded else 0.4 if is_district else 0
 
 
 def _is_listed(key: str) -> bool:
