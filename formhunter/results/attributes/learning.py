@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
 from formhunter.common.text import name_words
-from formhunter.common.values import shows_day_first
+from formhunter.common.values import ISBN, shows_day_first
 from formhunter.common.word_lists import phrases
 from formhunter.results.attributes.candidates import PATTERNS, Sample
 from formhunter.results.attributes.cells import Cells, Place
@@ -213,3 +213,8 @@ def _shaped_columns(field: TopicField, samples: Samples, count: int) -> Iterator
             column = Column(name=field.name, type=field.type, source=kind, key=key, pattern=pattern)
             if sum(bool(fields_from(column, each)) for each in texts) >= needed:
                 yield column
+        elif field.type == "isbn" and kind in ("heading", "piece"):
+            # Ten bare digits pass the check by chance one time in eleven, but a column does not.
+            found = {ISBN.parse(each[0]) if len(each[0]) < 14 else None for each in texts}
+            if len(found - {None}) >= max(3, 0.8 * len(texts)):
+                yield Column(name=field.name, type="isbn", source=kind, key=key)

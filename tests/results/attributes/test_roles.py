@@ -1,6 +1,7 @@
 import pytest
 
 from formhunter.common.values import ISBN
+from formhunter.results.attributes.learning import columns_for
 from formhunter.results.attributes.names import authors, bare_person, byline, listed
 
 
@@ -87,3 +88,15 @@ def test_the_form_of_an_isbn_stands_in_for_its_label():
     assert ISBN.occurs_in("Paperback 0-306-40615-2")
     assert ISBN.occurs_in("080442957X")
     assert not ISBN.occurs_in("030-640-6152")
+
+
+@pytest.mark.parametrize(
+    ("numbers", "is_read"),
+    [
+        (["0306406152", "0140449132", "0199535566", "0141439513"], True),
+        (["0306406152", "0140449133", "0199535567", "0141439514"], False),
+    ],
+)
+def test_bare_digits_are_isbns_if_their_column_is(numbers, is_read):
+    records = [{("title", ""): ["Salt"], ("piece", "after p/0"): [each]} for each in numbers]
+    assert [each.name for each in columns_for(records, None)] == ["isbn"] * is_read
