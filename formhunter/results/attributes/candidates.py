@@ -11,7 +11,7 @@ from formhunter.common.text import is_unspaced, words
 from formhunter.common.values import YEAR_PATTERN
 from formhunter.common.word_lists import phrases
 from formhunter.results.attributes import names, reference
-from formhunter.results.attributes.cells import LINKS, PICTURES, Cells, Place
+from formhunter.results.attributes.cells import LABELLED, LINKS, PICTURES, Cells, Place
 from formhunter.results.attributes.columns import NAMED_SOURCES, Column, Pattern
 from formhunter.results.attributes.naming import Hint, namer_for
 from formhunter.results.attributes.patterns import known_place, name_before_place, name_before_year
@@ -28,7 +28,7 @@ PATTERNS: dict[str, dict[str, tuple[Pattern, ...]]] = {
     },
     "year": {
         "heading": ("lone_year", "imprint_year", "dated_citation"),
-        "piece": ("lone_year",),
+        "piece": ("lone_year", "dated_citation"),
         "any_piece": ("lone_year",),
         "line": ("imprint_year", "dated_citation"),
         "title": ("imprint_year",),
@@ -60,7 +60,7 @@ _LONGEST_TEXT = 200
 _YEAR = re.compile(YEAR_PATTERN)
 _TIME = re.compile(r"\d\d:\d\d")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d|\d[./]\d\d?[./]\d{4}")
-_NO_NAME = re.compile(r"https?:|^/|_|^(?:true|false)$|^[\W\d]*$")
+_NO_NAME = re.compile(r"https?:|^/\S|_|^(?:true|false)$|^[\W\d]*$")
 
 Values = tuple[str | None, ...]
 
@@ -102,7 +102,7 @@ class Sample:
         for place, count in self._counts.items():
             hints = self._namer.hints(place) if place[0] in NAMED_SOURCES else {}
             hint = hints.get(field.name, "none")
-            is_named = hint in ("label", "named", "mentioned")
+            is_named = hint in ("label", "named", "ending", "mentioned")
             patterns = PATTERNS[field.type].get(place[0], ())
             if is_named:
                 patterns = (self._whole(place, field), *patterns)
@@ -144,7 +144,7 @@ class Sample:
         place = column.source, column.key
         read = [(value, cells) for value, cells in zip(values, self._records, strict=True) if value]
         found = [value for value, _ in read]
-        texts = [cells[place][0] for _, cells in read] if place[0] != "any_piece" else found
+        texts = [next((t for t in cells[place] if v in t), cells[place][0]) for v, cells in read]
         is_many = len(found) > 2
         features: dict[str, float] = {
             "bias": 1,
@@ -159,6 +159,7 @@ class Sample:
             "constant": is_many and len(set(found)) == 1,
             "in_title": fmean(value in cells["title", ""][0] for value, cells in read)
             * (column.source != "title"),
+            "holds_label": fmean(self._starts_with_label(value) for value in found),
             "linked": fmean(value in self._links for value in found),
             "pictured": fmean(value in self._pictures for value in found)
             * (column.type != "year"),
@@ -170,6 +171,9 @@ class Sample:
                     text in hinted or value in hinted
                     for text, value in zip(texts, found, strict=True)
                 )
+        labels = [m[1] for text in texts if (m := LABELLED.fullmatch(text))]
+        hints = [self._namer.hints(("mark", f"label={each}")).get(column.name) for each in labels]
+        features["under_other_label"] = hints.count("other") / len(texts)
         if column.source == "piece":
             features |= self._position(column.key)
         elif column.source == "mark":
@@ -186,6 +190,10 @@ class Sample:
                 for value, cells in read
             )
         return {name: float(value) for name, value in features.items() if value}
+
+    def _starts_with_label(self, value: str) -> bool:
+        first, _, rest = value.partition(" ")
+        return bool(rest) and self._namer.column(("mark", f"label={first}")) is not None
 
     def _position(self, key: str) -> dict[str, float]:
         """Where a piece stands: how near the title, and whether optional pieces may shift it."""

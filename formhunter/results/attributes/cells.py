@@ -45,7 +45,7 @@ _SEPARATORS = (
     re.compile(rf"[|｜·•{_GAP}]|\s(?:~|--)\s"),
     re.compile(r"(?<![\dkK€])\s[/–—-]\s|\s[/–—-]\s(?![\d$£€])|;\s|\s(?=\(\d{4}\))"),
 )
-_LABELLED = re.compile(r"([^\W\d][^:：,;]{1,28}?) ?(?:: |：) ?(\S.*)")
+LABELLED = re.compile(r"([^\W\d][^:：,;]{1,28}?) ?(?:: |：) ?(\S.*)")
 _LIGATURE = re.compile(r"material-(?:icons|symbols)")
 _COINS = {"au": "author", "creator": "author", "date": "published", "pub": "publisher"}
 _COINS |= {"publisher": "publisher", "isbn": "isbn"}
@@ -87,7 +87,7 @@ def cells_of(page: Page, record: Record, row: Row, *, marks: bool = True) -> Cel
             pieces = _pieces(line)
             cells |= {("piece", f"{key}/{n}"): [piece] for n, piece in enumerate(pieces)}
             for piece in pieces if marks else ():
-                if labelled := _LABELLED.fullmatch(piece):
+                if labelled := LABELLED.fullmatch(piece):
                     cells.setdefault(("mark", f"label={labelled[1]}"), [labelled[2]])
                 elif piece[0] > "\U0001f000":  # an emoji is an icon that Unicode names
                     name = unicodedata.name(piece[0], "").lower()
@@ -120,7 +120,7 @@ def _folded_pairs(panels: list[HtmlElement]) -> Iterator[tuple[str, str]]:
         lines = [(block, squash(line)) for block, line in walk.lines]
         for (block, line), (_, following) in pairwise([*lines, ("", "")]):
             is_label = line.endswith((":", "：")) or block.startswith(("dt", "th"))
-            if labelled := _LABELLED.fullmatch(line):
+            if labelled := LABELLED.fullmatch(line):
                 yield labelled[1], labelled[2]
             elif is_label and following and not following.endswith((":", "：")):
                 yield line.rstrip(":： "), following
@@ -265,6 +265,11 @@ class _Walk:
         if element.tag in BLOCKS:
             self._end_line()
             self._blocks.pop()
+        elif self._notes_marks and element.tag in ("b", "strong", "label") and not self._icon:
+            # Bold words that start a line name what follows them, even with no colon.
+            text = squash(element.text or "")
+            if text.count(" ") < 2 and text == squash("".join(self._parts[self._line_start :])):
+                self._start_icon([text] if text.replace(" ", "").isalpha() else [])
 
     def _note(self, element: HtmlElement, text: str) -> None:
         classes = element.get("class", "").split()

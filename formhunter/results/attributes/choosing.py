@@ -14,7 +14,7 @@ Weights = Mapping[str, Mapping[str, float]]
 """By type, each feature's weight. Their sum for a candidate is the log odds that it is right."""
 
 MOST_PER_NAME = 3
-_LEAST_ODDS = 0.0
+_LEAST_ODDS = 0.2
 _SURE_ODDS = 1.0
 _LEAST_ODDS_TO_FILL = 1.0
 """A record that the best column leaves empty often has no such value, so more is asked."""
@@ -91,10 +91,13 @@ def _fills(candidate: Candidate, chosen: Sequence[Candidate]) -> bool:
 
 
 def _steadiest(best: Candidate, rivals: Sequence[Candidate]) -> Candidate:
-    """A named column that reads what the best does. It holds when later records shift its place."""
-    if _is_named(best):
-        return best
-    return next((c for c in rivals if _is_named(c) and c.values == best.values), best)
+    """Of the candidates that read what the best does, the likeliest to read later records too.
+
+    A name holds when a value shifts. A fixed position holds for a town that no list has.
+    """
+    alike = [each for each in rivals if each.values == best.values]
+    fixed = (c for c in alike if c.column.pattern == "town" and "shifting" not in c.features)
+    return next(filter(_is_named, alike), None) or next(fixed, best)
 
 
 def _fullest(best: Candidate, rivals: Sequence[Candidate]) -> Candidate:

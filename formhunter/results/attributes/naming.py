@@ -11,9 +11,9 @@ from formhunter.results.attributes.columns import NAMED_SOURCES, Column, Pattern
 from formhunter.results.attributes.reference import english_label
 from formhunter.topics import Topic, TopicField
 
-Hint = Literal["label", "named", "mentioned", "other", "unrelated", "none"]
-"""What a name says of a field: that it is the field's own label, ends in one or only holds one,
-that it names something else, that it is about the value (its ID, its logo), or nothing."""
+Hint = Literal["label", "named", "ending", "mentioned", "other", "unrelated", "none"]
+"""What a name says of a field: that it is the field's own label, a sure name for it, ends in one or
+only holds one, that it names something else, that it is about the value (its ID), or nothing."""
 
 _SHAPE_OF: dict[str, Pattern] = {"person": "person", "place": "locality", "year": "lone_year"}
 _MOST_WORDS = 8
@@ -85,7 +85,8 @@ class Namer:
                 hints[field.name] = "named"
             elif field.name in mentions:
                 is_about = (_markup("unrelated") - {"search"}).intersection(parts)
-                hints[field.name] = "unrelated" if is_about else "mentioned"
+                is_last = self._by_last_word(parts) is field
+                hints[field.name] = "unrelated" if is_about else "ending" if is_last else "mentioned"
             elif column and (column.type, field.type) == ("organisation", "year"):
                 continue  # an imprint holds both
             elif column and (column.type != field.type or kind == "label"):

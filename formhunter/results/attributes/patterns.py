@@ -16,10 +16,11 @@ _SENTENCE_END = re.compile(r"(?<=[^\W\d]{3})\. ")
 _NATIONALITY = re.compile(r"^[\[(（【〔][^\x00-\u2e7f]{1,4}[\])）】〕] ?")
 _NO_NAME = re.compile(r"[:：?。$£€¥₹%|]|^\W|^\d+\W|\d{4}|\d[.,/-]\d|https?\b")
 _AFTER_NAMES = re.compile(r"(?<=[^\W\d]{2})\.(?: |$)| ?[(（]\d| [-–—/]{1,2} | /(?=\d)|, (?=\d)")
+_CODE_OR_DAY = re.compile(r"^[A-Z]{2}$|\d{4}-\d\d-|\d[./]\d\d?[./]\d")
 _DASH = re.compile(" [-–—]{1,2} ")
 _BEFORE_YEAR = re.compile(
     rf"(?:^|[:：] ?)([^\W\d][^:：;,|/]{{1,60}}?)"
-    rf"(?:[,，] ?(?:[A-Z.]{{4}} )?[\[c©]{{0,2}}|(?<=[^\x00-\u2e7f]) ){YEAR_PATTERN}(?!\d|-\d{{4}})"
+    rf"(?:[,，] ?(?:[A-Z.]{{2,4}} )?[\[c©]{{0,2}}|(?<=[^\x00-\u2e7f]) ){YEAR_PATTERN}(?!\d|-\d{{4}})"
 )
 _CITED_YEAR = re.compile(r"(?:^|[,.;/|] ?|[(\[]| (?=\d{4}\.\d))((?:1[5-9]|20)\d\d)(?=$|[,)\]]|\.(?!\d{3})|-\d\d\b| [-–—|])")
 _BESIDE_PLACE = re.compile(r" ?(?:\+ ?\d+ \w+(?:…|\.{3})?|\(\d[\d.,]* ?(?:km|mi|miles)\))$")
@@ -72,12 +73,14 @@ def short_name(text: str) -> str | None:
         return None
     is_firm = names.is_organisation(text) or has_legal_form(text)
     is_phrase = text[0].islower() and " " in text
+    if _publishing().match(text):
+        return None
     return text if is_firm or not (is_phrase or _is_wording(text)) else None
 
 
 def known_place(text: str) -> str | None:
     """The text, if half or more of it is known places."""
-    is_code = len(text) == 2 and text.isascii() and text not in ("UK", "US")
+    is_code = _CODE_OR_DAY.search(text) and text not in ("UK", "US")
     is_place = place_share(text) >= 0.5 and not is_code and not names.is_organisation(text)
     return text if is_place else None
 
@@ -129,7 +132,7 @@ def _name_and_place(text: str) -> tuple[str | None, str | None]:
     for gap in re.finditer(r", | in | \(", text[:_LONGEST_NAME]):
         name, place = text[: gap.start()], text[gap.end() :].removesuffix(")")
         if place_share(place) == 1 and not place_share(name) and not is_region(place):
-            return short_name(name), place
+            return (name, place) if short_name(name) else (None, None)
     return None, None
 
 

@@ -55,7 +55,10 @@ def place_share(text: str) -> float:
         return 0
     parts = [part for part in _PARTS.split(text) if any(map(str.isalpha, part))]
     shares = [_part_share(part.strip()) for part in parts]
-    return sum(shares) / len(shares) if shares else 0
+    if not shares:
+        return 0
+    # A town that no list has stands before its region. "Tucker, Lee and Ek" only starts as one.
+    return sum(shares) / len(shares) * (1 if shares[-1] else 0.8)
 
 
 def _part_share(part: str) -> float:
