@@ -64,6 +64,7 @@ def authors(people: str, cells: Cells) -> str | None:
     """
     pieces, text = cells.get(("any_piece", ""), ()), "".join(cells.get(("text", ""), ()))
     names = [name for each in people.split("; ") for name in _parted(each, pieces)]
+    names = [name for each in names for name in roles.parted_by_role(each, text)]
     return "; ".join(roles.credited(names, [roles.role_in(name, text) for name in names])) or None
 
 

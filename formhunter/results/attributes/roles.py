@@ -56,6 +56,14 @@ def role_in(name: str, text: str) -> str | None:
     return role_after(name + mark[0]) if mark else None
 
 
+def parted_by_role(names: str, text: str) -> list[str]:
+    """A list's people one by one, if a role that follows it in `text` is only its last name's."""
+    if role_in(names, text) in (None, "maker"):
+        return [names]
+    people = _people(names)
+    return people if people and role_in(people[0], text) in (None, "maker") else [names]
+
+
 def role_after(name: str) -> str | None:
     """The role that follows a name: "maker", "editor" or "helper". The first of these counts."""
     marks = [part for each in _marks(name) for part in re.split("[,/&]| and ", each[1])]

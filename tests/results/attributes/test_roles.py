@@ -67,6 +67,12 @@ def test_a_role_may_stand_outside_the_name(text):
     assert authors("Edda Quill; Tom Reeve", {("text", ""): [text]}) == "Edda Quill"
 
 
+def test_a_role_after_a_list_is_its_last_name_s():
+    both = "Edda Quill, Tom Reeve"
+    assert authors(both, {("text", ""): [f"by {both} (Translator)"]}) == "Edda Quill"
+    assert authors(both, {("text", ""): [f"Translated by {both}"]}) is None
+
+
 def test_a_role_in_brackets_shows_a_byline():
     assert byline("Quill (Author), Reeve (Translator)") == "Quill"
     assert byline("Paperback (2nd ed.)") is None
