@@ -1,10 +1,12 @@
 """Salaries in several units, and dates shown as ages, from the crawl to the hits."""
 
 from datetime import UTC, datetime, timedelta
+from itertools import count
 
 import pytest
 from pytest_twisted import ensureDeferred
 
+from formhunter.catalog import Catalog
 from formhunter.common.errors import InputError
 from formhunter.page import Page
 from formhunter.recipes import freshness
@@ -14,6 +16,8 @@ from formhunter.results.model import Record
 from formhunter.search.questions import MoneyRange, parse_question
 from formhunter.search.schema import Attribute, Schema, match_key
 from formhunter.sources.deduplication import RecordDeduplicator
+from tests.harvest.test_run import harvest
+from tests.running import crawl
 from tests.search import test_filters
 from tests.search.test_filters import FROM, JOBS, board, by_pay, searched
 
@@ -115,3 +119,20 @@ def test_a_question_may_name_its_units():
 def test_units_that_make_no_sense_are_refused(text):
     with pytest.raises(InputError):
         asked(text)
+
+
+@ensureDeferred
+async def test_a_harvest_has_each_record_once_while_its_age_moves_on(serve, monkeypatch):
+    class Ticking:
+        def __format__(self, spec):
+            return f"{next(ticks) // 40 % 50 + 2} days ago"
+
+    ticks = count()
+    monkeypatch.setitem(test_filters.COLUMNS, "Posted", "{age}")
+    server = serve(board(jobs=[{**job, "age": Ticking()} for job in JOBS], lists_all=False))
+    await crawl(server, spider="forms", topic="Job", browser="never")
+    with Catalog("output/catalog.db") as catalog:
+        (source,) = catalog.sources()
+    lines, _ = await harvest(source.id)
+    assert sorted(line["title"] for line in lines) == sorted(job["title"] for job in JOBS)
+    assert all(line["fields"]["date"] < datetime.now(UTC).isoformat() for line in lines)
