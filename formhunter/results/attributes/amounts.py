@@ -1,12 +1,19 @@
 """The price or the salary of a record, as its fields."""
 
 import re
+from collections.abc import Sequence
 
-from formhunter.common.values import PRICE, SALARY, currency, number
-from formhunter.common.word_lists import phrases
+from formhunter.common.pay import pay_period, period_in
+from formhunter.common.text import name_words
+from formhunter.common.values import PRICE, SALARY, currency
+from formhunter.common.word_lists import entry_set, phrases
+from formhunter.common.wording import locales
+from formhunter.results.attributes.cells import Cells
+from formhunter.results.attributes.columns import Column
 from formhunter.results.model import Value
 
 _LABEL_REACH = 20
+_PER = re.compile(r" ?(?:/ ?|(?:per|pro|par|por|an?) )[^\W\d]+")
 
 
 def current_price(text: str) -> str | None:
@@ -39,12 +46,41 @@ def price(name: str, text: str) -> dict[str, Value]:
     return _known({name: amount, "currency": currency(shown)})
 
 
-def salary(name: str, text: str) -> dict[str, Value]:
-    """The salary as shown, with its currency and bounds."""
+def salary(name: str, text: str, label: str = "") -> dict[str, Value]:
+    """The salary as shown, with its currency, bounds and period. Its label may name the period."""
     least, most = SALARY.parse(text) or (None, None)
-    return _known(
-        {name: text, "currency": currency(text), f"{name}_min": least, f"{name}_max": most}
-    )
+    period = pay_period(text) or (period_in(label) if least or most else None)
+    ends = {f"{name}_min": least, f"{name}_max": most}
+    return _known({name: text, "currency": currency(text), **ends, f"{name}_period": period})
+
+
+def with_units(
+    fields: dict[str, Value], columns: Sequence[Column], cells: Cells
+) -> dict[str, Value]:
+    """The fields, with a salary's period and currency if those stand apart from it."""
+    salary = next((c for c in columns if c.type == "salary" or c.name != _stem(c.name)), None)
+    if not salary or not any(_stem(key) == _stem(salary.name) for key in fields):
+        return fields
+    fields, name = dict(fields), f"{_stem(salary.name)}_period"
+    if name not in fields and (shown := str(fields.get(salary.name, ""))):
+        rest = _PER.match("".join(cells.get(("text", ""), ())).partition(shown)[2])
+        fields |= _known({name: rest and pay_period(shown + rest[0])})
+    pay, units = (entry_set("values", "pay", each) for each in ("keys", "period_keys"))
+    codes = locales()["codes"]
+    for key, value in list(fields.items()):
+        said = set(name_words(key))
+        is_unit = key == name or (said & pay and said & units) or said in ({"period"}, {"interval"})
+        if is_unit and (period := period_in(str(value))):
+            fields[name] = period if key == name else fields.get(name, period)
+        elif key == name:
+            fields[f"{name}_text"] = fields.pop(name)
+        elif "currency" in said and value in codes and fields.get("currency") not in codes:
+            fields["currency"] = value
+    return fields
+
+
+def _stem(name: str) -> str:
+    return name.removesuffix("_min").removesuffix("_max")
 
 
 def _known(fields: dict[str, Value | None]) -> dict[str, Value]:
@@ -55,6 +91,6 @@ def _is_reduction(first: re.Match[str], second: re.Match[str]) -> bool:
     """Whether a lower price stands right after one that only a style sheet strikes out."""
     if first.string[first.end() : second.start()] not in ("", " "):
         return False
-    old, new = (number(each[0]) or 0 for each in (first, second))
+    old, new = (PRICE.parse(each[0]) or 0 for each in (first, second))
     # A second copy may show its cents apart.
     return new < old and new != int(old) and currency(first[0]) == currency(second[0])

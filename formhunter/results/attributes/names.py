@@ -1,13 +1,19 @@
 """What the names of people, organisations and places look like."""
 
 import re
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 
-from formhunter.common.text import any_of, is_unspaced, squash, words
+from formhunter.common.text import any_of, is_unspaced, name_words, squash, words
 from formhunter.common.values import is_month
 from formhunter.common.word_lists import entries, entry_set, phrases
+from formhunter.results.attributes import roles
+from formhunter.results.attributes.cells import Cells
 
-_LIFE_DATES = re.compile(r",? ?[(\[]?\b\d{4}\?? ?[-–] ?(?:\d{4}|\.{4})?(?!\d)[)\]]?\.?")
+_LIFE_DATES = re.compile(
+    r" ?\*\d{4}-?(?:\d{4})?\*|,? ?[(\[（]?(?:\b(?:ca?\.|approximately) )?"
+    r"\b\d{4}\?? ?[-–] ?(?:\d{4}\??|\.{4})?(?!\d)[)\]）]?\.?"
+)
 _INVERTED = re.compile(r"[^\W\d][\w'’-]+, [^\W\d](?:[a-zà-ž]|\.)")
 _DETAIL = re.compile(r"(?:[,(/]| - )([^,(/]*)")
 _NAME_BREAK = re.compile(r"[;/&]|\band\b")
@@ -20,30 +26,61 @@ _POSTCODE = re.compile(r"^\d{4,5} [A-ZÄÖÜ][a-zäöüé]|\b[A-Z]{1,2}\d\w? \d[
 
 
 @cache
-def _bylines() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
-    before, lower, after, roles = (
-        any_of(*entries("attributes", "bylines", name))
-        for name in ("before", "before_in_lower_case", "after", "roles")
+def _bylines() -> tuple[re.Pattern[str], re.Pattern[str]]:
+    before, lower, after = (
+        any_of(*entries("values", "bylines", name))
+        for name in ("before", "before_in_lower_case", "after")
     )
     return (
         re.compile(rf"(?:(?i:{before})|{lower})(?: ?: ?| )"),
-        re.compile(rf" ?/?{after}(?=$|[ ;；,，|])| ?[(\[（](?i:{roles})\.?[)\]）]"),
-        re.compile(rf", (?i:{roles})\.?(?=$|;)"),
+        re.compile(rf" ?/?{after}(?=$|[ ;；,，|])"),
     )
 
 
+@lru_cache(maxsize=1024)
 def bare_person(text: str) -> str:
-    """A person's name without "by", roles and dates of life."""
-    before, after, role = _bylines()
+    """The names of a work's makers, without "by", roles, dates of life and those who helped."""
+    before, after = _bylines()
     # "Von Arnim, Elizabeth" and "de Beauvoir, Simone" start with their surnames.
     if (start := before.match(text)) and not (
-        start[0].strip().lower() in entry_set("attributes", "bylines", "particles")
+        start[0].strip().lower() in entry_set("values", "bylines", "particles")
         and re.fullmatch(r"\S+(?:, .*)?", text[start.end() :])
     ):
         text = text[start.end() :]
-    text = squash(role.sub("", after.sub("", _LIFE_DATES.sub("", text))))
+    text = roles.without_roles(roles.makers(text))
+    text = squash(after.sub("", _LIFE_DATES.sub("", text)))
     text = _before_other_details(text).strip(" ,;:")
     return re.sub(r"(?<=[a-z]{3})\.$", "", text.replace(" ,", ","))
+
+
+def listed(text: str, key: str) -> str:
+    """The names under a plural key such as "authors", parted where only their markup was."""
+    if entry_set("values", "bylines", "plurals").isdisjoint(name_words(key)):
+        return text
+    parts = re.split(r" \| |(?<=[a-zà-ÿ]{4})(?<!Fitz)(?=[A-ZÀ-Þ])", text)
+    return "; ".join(parts) if all(map(is_person, parts)) else text
+
+
+def authors(people: str, cells: Cells) -> str | None:
+    """The makers among a record's people, by what else the record shows.
+
+    Its pieces part the names that only the markup parts, and its text gives their roles.
+    """
+    pieces, text = cells.get(("any_piece", ""), ()), "".join(cells.get(("text", ""), ()))
+    names = [name for each in people.split("; ") for name in _parted(each, pieces)]
+    names = [name for each in names for name in roles.parted_by_role(each, text)]
+    return "; ".join(roles.credited(names, [roles.role_in(name, text) for name in names])) or None
+
+
+def _parted(text: str, pieces: Sequence[str]) -> list[str]:
+    """The names that run together in `text`, if each is a piece."""
+    names, rest = [], text
+    for piece in pieces:
+        name = bare_person(piece) if piece.rpartition(" ")[2] in rest else ""
+        if name and rest.startswith(name) and (is_person(name) or is_unspaced(name)):
+            names.append(name)
+            rest = rest.removeprefix(name).lstrip()
+    return [text] if rest else names
 
 
 def _before_other_details(text: str) -> str:
@@ -58,7 +95,7 @@ def _before_other_details(text: str) -> str:
 
 def byline(text: str) -> str | None:
     """The names in "by Jane Austen | 1815" or "鲁迅 著"."""
-    before, after, _ = _bylines()
+    before, after = _bylines()
     for part in text.split("|"):
         if start := before.match(part := part.strip()):
             names, *rest = _BYLINE_END.split(part[start.end() :])
@@ -67,8 +104,9 @@ def byline(text: str) -> str | None:
             if rest and " " in first and (is_month(last) or last.rstrip(":").isupper()):
                 names = first
             return names if names[:1].isupper() or is_unspaced(names[:1]) else None
-    end = after.search(text)
-    return text[: end.start()] if end and end.start() < 50 else None
+    ends = [*after.finditer(text[:100]), *roles.maker_marks(text[:100])]
+    end = min((each.start() for each in ends), default=50)
+    return text[:end] if end < 50 else None
 
 
 def is_name(text: str) -> bool:
@@ -87,7 +125,7 @@ def is_person(text: str) -> bool:
     text = bare_person(text)
     first = _NAME_BREAK.split(text)[0].strip()
     parts = first.replace(",", " ").split()
-    particles = entry_set("attributes", "bylines", "particles")
+    particles = entry_set("values", "bylines", "particles")
     return (
         1 < len(parts) <= 4 + 2 * first.count(",")
         and all(part[0].isupper() or part.strip(".") in particles for part in parts)
