@@ -28,7 +28,7 @@ Labels = Mapping[str, str]
 
 
 def labelled_pages(corpus: Path) -> Iterator[tuple[dict[str, Any], str]]:
-    """Each truth that has attributes, and a file that holds its page until the next is asked for."""
+    """Each truth that has attributes, and a file that holds its page until the next one."""
     for line in (corpus / "truth.jsonl").read_text(encoding="utf-8").splitlines():
         if (truth := json.loads(line))["attributes"]:
             with tempfile.TemporaryDirectory() as folder:

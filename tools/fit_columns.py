@@ -12,10 +12,7 @@ of the records that were found, and with the topic given.
 """
 
 import argparse
-import gzip
 import json
-import re
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Write a labelled corpus of result pages from column_layouts.toml, for `fit_columns.py`.
 
-    pip install faker
-    python tools/write_column_pages.py FOLDER [LAYOUTS]
+pip install faker
+python tools/write_column_pages.py FOLDER [LAYOUTS]
 """
 
 import gzip
@@ -44,14 +44,18 @@ CHOICES = {
     "kind": "Full-time|Part-time|Contract|Internship",
     "mode": "Hybrid|On-site|Flexible",
     "team": "Engineering|Sales|Customer Success|Finance|Growth|Quality|People Operations",
-    "unit": "Student Affairs|Physics|Facilities Management|Global Markets|Oncology|Field Operations",
+    "unit": "Student Affairs|Physics|Facilities Management|Global Markets|Oncology|Field Ops",
     "skill": "Python|Excel|React|Welding|SQL|Figma",
     "skill2": "Java|Payroll|Docker|Forklift",
     "coded": "US-TX-Austin|US-GA-Decatur|CA-ON-Toronto|USA - Ohio - Dayton|IND.Pune|UK-Leeds",
     "remote": "Remote|Anywhere in the World|Remote - US|Europe|USA Only|Remote (EMEA)",
     "ago": "2 days ago|Today|3 weeks ago",
 }
-SHARED = (("author", "inverted", "upper", "location", "places"), ("company", "publisher"), *[()] * 6)
+SHARED = (
+    ("author", "inverted", "upper", "location", "places"),
+    ("company", "publisher"),
+    *[()] * 6,
+)
 LABELS = {"inverted": "author", "upper": "author", "sum": "price"}
 LABELS |= dict.fromkeys(("places", "coded", "remote"), "location")
 LABELS |= {name: name for name in ("author", "year", "price", "publisher", "company", "location")}
@@ -128,7 +132,8 @@ def page_of(topic: str, layout: str, seed: str) -> tuple[str, list[str], list[di
     items = "".join(f'<div class="result">{row}</div>' for row in rows)
     if is_table:
         items = f"<table>{''.join(f'<tr>{row}</tr>' for row in (head, *rows) if row)}</table>"
-    return f"<html><title>{topic} search</title><p>{len(rows)} results for garden</p><div>{items}</div></html>", titles, labels
+    top = f"<title>{topic} search</title><p>{len(rows)} results for garden</p>"
+    return f"<html>{top}<div>{items}</div></html>", titles, labels
 
 
 def main(folder: Path, layouts_file: Path = LAYOUTS) -> None:

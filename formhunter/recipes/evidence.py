@@ -12,8 +12,8 @@ from formhunter.page import Page
 from formhunter.recipes.model import RecipeField
 from formhunter.results.attributes import Column, Known, learn_columns, read_columns
 from formhunter.results.attributes.cells import Place, cells_of
-from formhunter.results.attributes.learning import named_columns
 from formhunter.results.attributes.names import is_name
+from formhunter.results.attributes.naming import named_columns
 from formhunter.results.attributes.reading import fields_from
 from formhunter.results.model import Probe, Record, Value
 from formhunter.results.stated_values import stated_values

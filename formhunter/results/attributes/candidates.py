@@ -114,7 +114,9 @@ class Sample:
                 if sum(map(bool, values)) >= (1 if is_named else least) and values not in seen:
                     seen.add(values)
                     is_whole = is_named and pattern is patterns[0]
-                    features = self._features(column, values, hint, "whole" if is_whole else pattern)
+                    features = self._features(
+                        column, values, hint, "whole" if is_whole else pattern
+                    )
                     if hint == "label" or features.get("other_event", 0) <= 0.5:
                         yield Candidate(column, values, features)
 
@@ -161,8 +163,7 @@ class Sample:
             * (column.source != "title"),
             "holds_label": fmean(self._starts_with_label(value) for value in found),
             "linked": fmean(value in self._links for value in found),
-            "pictured": fmean(value in self._pictures for value in found)
-            * (column.type != "year"),
+            "pictured": fmean(value in self._pictures for value in found) * (column.type != "year"),
         }
         for other in ("label", "named", "mentioned", "other"):
             if hint == "none":

@@ -86,12 +86,8 @@ def cells_of(page: Page, record: Record, row: Row, *, marks: bool = True) -> Cel
             cells["line", key] = [text]
             pieces = _pieces(line)
             cells |= {("piece", f"{key}/{n}"): [piece] for n, piece in enumerate(pieces)}
-            for piece in pieces if marks else ():
-                if labelled := LABELLED.fullmatch(piece):
-                    cells.setdefault(("mark", f"label={labelled[1]}"), [labelled[2]])
-                elif piece[0] > "\U0001f000":  # an emoji is an icon that Unicode names
-                    name = unicodedata.name(piece[0], "").lower()
-                    cells.setdefault(("mark", f"icon={name}"), [piece[1:].lstrip("\ufe0f ")])
+            for name, value in _self_named(pieces) if marks else ():
+                cells.setdefault(("mark", name), [value])
             short_pieces += (piece for piece in pieces if len(piece) <= _SHORT)
     for label, text in _folded_pairs(walk.hidden) if marks else ():
         cells.setdefault(("mark", f"label={label}"), [text[:_MAX_VALUE]])
@@ -111,6 +107,15 @@ def linked_fields(page: Page, record: Record) -> dict[str, str]:
         return {}
     firsts = {k: v[0] for k, v in thing.items() if isinstance(v, list) and v and _is_nameless(v[0])}
     return {key: str(value) for key, value in json_fields(thing | firsts).items()}
+
+
+def _self_named(pieces: list[str]) -> Iterator[tuple[str, str]]:
+    """The marks and values of the pieces that start with a label, or an emoji as their icon."""
+    for piece in pieces:
+        if labelled := LABELLED.fullmatch(piece):
+            yield f"label={labelled[1]}", labelled[2]
+        elif piece[0] > "\U0001f000":
+            yield f"icon={unicodedata.name(piece[0], '').lower()}", piece[1:].lstrip("\ufe0f ")
 
 
 def _folded_pairs(panels: list[HtmlElement]) -> Iterator[tuple[str, str]]:
@@ -271,10 +276,8 @@ class _Walk:
             if text.count(" ") < 2 and text == squash("".join(self._parts[self._line_start :])):
                 self._start_icon([text] if text.replace(" ", "").isalpha() else [])
 
-    def _note(self, element: HtmlElement, text: str) -> None:
-        classes = element.get("class", "").split()
-        stated = element.get("content") or element.get("datetime")
-        if not text and not stated and element.tag in ("i", "span", "img"):
+    def _note_icon_or_link(self, element: HtmlElement, text: str, classes: list[str]) -> None:
+        if not text and element.tag in ("i", "span", "img"):
             folder, _, file = element.get("src", "")[-60:].rpartition("/")
             is_icon = file.endswith(".svg") or "icon" in folder + file
             self._start_icon([*classes, file.partition(".")[0]] if is_icon else classes)
@@ -283,6 +286,11 @@ class _Walk:
             self._start_icon([text])
         elif element.tag == "a":
             self._mark(LINKS[1], text)
+
+    def _note(self, element: HtmlElement, text: str) -> None:
+        classes = element.get("class", "").split()
+        if not (stated := element.get("content") or element.get("datetime")):
+            self._note_icon_or_link(element, text, classes)
         keys = [f"class={name}" for name in classes]
         for name, value in element.items():
             if name in _NAMING or (name == "title" and len(value) < 20):

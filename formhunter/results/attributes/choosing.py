@@ -7,8 +7,8 @@ from functools import cache
 from formhunter.common.resources import data_path
 from formhunter.results.attributes import names
 from formhunter.results.attributes.candidates import Candidate
-from formhunter.results.attributes.patterns import known_places
 from formhunter.results.attributes.columns import NAMED_SOURCES, Column
+from formhunter.results.attributes.patterns import known_places
 
 Weights = Mapping[str, Mapping[str, float]]
 """By type, each feature's weight. Their sum for a candidate is the log odds that it is right."""
@@ -46,7 +46,9 @@ def choose(candidates: Iterable[Candidate], weights: Weights) -> list[Column]:
             continue
         if not own:
             rivals = [each for _, each in scored if each.column.name == candidate.column.name]
-            chosen.append(candidate if is_labelled else _fullest(_steadiest(candidate, rivals), rivals))
+            chosen.append(
+                candidate if is_labelled else _fullest(_steadiest(candidate, rivals), rivals)
+            )
         elif len(own) < MOST_PER_NAME and (is_labelled or odds > _LEAST_ODDS_TO_FILL):
             taken = (a == b for c in chosen if c not in own for a, b in _pairs(candidate, c))
             if _fills(candidate, own) and (is_labelled or not any(taken)):
@@ -81,7 +83,7 @@ def _repeats(one: Candidate, other: Candidate) -> bool:
 
 
 def _fills(candidate: Candidate, chosen: Sequence[Candidate]) -> bool:
-    """Whether it gives a value where the chosen give none, and mostly agrees with them elsewhere."""
+    """Whether it fills a gap of the chosen, and mostly agrees with them elsewhere."""
     pairs = _pairs(candidate, chosen[0])
     agrees = 2 * sum(a in b or b in a for a, b in pairs) >= len(pairs)
     return (agrees or _is_labelled(candidate)) and any(
@@ -109,6 +111,8 @@ def _fullest(best: Candidate, rivals: Sequence[Candidate]) -> Candidate:
         rests = [b.removeprefix(a).strip(" ,;&/") for a, b in pairs if a != b]
         if rests and _gaps(other) <= _gaps(best) and all(b.startswith(a) for a, b in pairs):
             is_place = best.column.type == "place"
-            if all(known_places(r) if is_place else names.is_person(r.split(",")[0]) for r in rests):
+            if all(
+                known_places(r) if is_place else names.is_person(r.split(",")[0]) for r in rests
+            ):
                 return other
     return best

@@ -6,7 +6,9 @@ from pydantic import BaseModel, ConfigDict
 
 from formhunter.topics.model import ValueType
 
-Source = Literal["heading", "linked_data", "mark", "line", "piece", "any_piece", "title", "text", "joined"]
+Source = Literal[
+    "heading", "linked_data", "mark", "line", "piece", "any_piece", "title", "text", "joined"
+]
 Pattern = Literal[
     "whole",
     "byline",

@@ -17,7 +17,8 @@ from formhunter.results.model import Value
 _MAX_WORDS = 8
 _CITED_YEAR = re.compile(rf"(?:[,.;] |[-–] |[(\[])[c©]?({YEAR_PATTERN})(?:[)\]]|\.?$|\. )")
 _SPAN = re.compile(
-    r"(?<=[^\W\d]|\.)(?:, ?| ?[(\[（]| )(\d{4})(?! [-–] (?!\d{4})\w)\?? ?[-–] ?(\d{4}|(?!\d))[)\]）]?"
+    r"(?<=[^\W\d]|\.)(?:, ?| ?[(\[（]| )"
+    r"(\d{4})(?! [-–] (?!\d{4})\w)\?? ?[-–] ?(\d{4}|(?!\d))[)\]）]?"
 )
 _AFTER_NAME = re.compile(r"(?:^|(?<=; ))([^\d;:]{5,60}), (1\d{3})(?=\.?$| ?[;,(]|\. )")
 _SHORTEST_LIFE = 20

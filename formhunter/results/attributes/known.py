@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from formhunter.common.text import words
+from formhunter.results.attributes.candidates import PATTERNS
 from formhunter.results.attributes.cells import Cells, Place
-from formhunter.results.attributes.columns import Column, Pattern
+from formhunter.results.attributes.columns import NAMED_SOURCES, Column, Source
 from formhunter.results.attributes.reading import fields_from
 from formhunter.results.model import Value
 from formhunter.topics import Topic, TopicField
@@ -14,12 +15,7 @@ Known = Mapping[str, Mapping[str, Value]]
 
 _LEAST_RECORDS = 2
 _LEAST_SHARE = 0.75
-_NAME_PATTERNS: dict[str, tuple[Pattern, ...]] = {
-    "person": ("byline", "responsibility", "main_entry"),
-    "organisation": ("imprint", "workplace"),
-    "year": ("imprint_year",),
-}
-_SOURCES = ("heading", "linked_data", "mark", "piece", "line", "title")
+_SOURCES: tuple[Source, ...] = ("heading", "linked_data", "mark", "piece", "line", "title")
 
 
 def agreeing_columns(
@@ -39,13 +35,16 @@ def agreeing_columns(
 
 def _columns(field: TopicField, places: Sequence[Place]) -> Iterator[Column]:
     for wanted in _SOURCES:
-        patterns = _NAME_PATTERNS.get(field.type, ())
-        if wanted not in ("line", "title"):
+        patterns = PATTERNS.get(field.type, {}).get(wanted, ())
+        if wanted in NAMED_SOURCES:
             patterns = ("whole", *patterns)
+        elif wanted == "piece":
+            # Another value may shift into a piece's place, and only a pattern keeps it out.
+            patterns = (*patterns, "whole")
         for key in (key for source, key in places if source == wanted):
             for pattern in patterns:
-                yield Column.model_validate(
-                    dict(name=field.name, type=field.type, source=wanted, key=key, pattern=pattern)
+                yield Column(
+                    name=field.name, type=field.type, source=wanted, key=key, pattern=pattern
                 )
 
 

@@ -86,7 +86,9 @@ class Namer:
             elif field.name in mentions:
                 is_about = (_markup("unrelated") - {"search"}).intersection(parts)
                 is_last = self._by_last_word(parts) is field
-                hints[field.name] = "unrelated" if is_about else "ending" if is_last else "mentioned"
+                hints[field.name] = (
+                    "unrelated" if is_about else "ending" if is_last else "mentioned"
+                )
             elif column and (column.type, field.type) == ("organisation", "year"):
                 continue  # an imprint holds both
             elif column and (column.type != field.type or kind == "label"):

@@ -16,13 +16,17 @@ _SENTENCE_END = re.compile(r"(?<=[^\W\d]{3})\. ")
 _NATIONALITY = re.compile(r"^[\[(（【〔][^\x00-\u2e7f]{1,4}[\])）】〕] ?")
 _NO_NAME = re.compile(r"[:：?。$£€¥₹%|]|^\W|^\d+\W|\d{4}|\d[.,/-]\d|https?\b")
 _AFTER_NAMES = re.compile(r"(?<=[^\W\d]{2})\.(?: |$)| ?[(（]\d| [-–—/]{1,2} | /(?=\d)|, (?=\d)")
-_CODE_OR_DAY = re.compile(r"^[A-Z]{2}$|\d{4}-\d\d-|\d[./]\d\d?[./]\d")
+_NO_PLACE = re.compile(r"^[A-Z]{2}$|^[^\w(\[]|\d{4}-\d\d-|\d[./]\d\d?[./]\d")
 _DASH = re.compile(" [-–—]{1,2} ")
 _BEFORE_YEAR = re.compile(
     rf"(?:^|[:：] ?)([^\W\d][^:：;,|/]{{1,60}}?)"
-    rf"(?:[,，] ?(?:[A-Z.]{{2,4}} )?[\[c©]{{0,2}}|(?<=[^\x00-\u2e7f]) ){YEAR_PATTERN}(?!\d|-\d{{4}})"
+    rf"(?:[,，] ?(?:[A-Z.]{{2,4}} )?[\[c©]{{0,2}}|(?<=[^\x00-\u2e7f]) )"
+    rf"{YEAR_PATTERN}(?!\d|-\d{{4}})"
 )
-_CITED_YEAR = re.compile(r"(?:^|[,.;/|] ?|[(\[]| (?=\d{4}\.\d))((?:1[5-9]|20)\d\d)(?=$|[,)\]]|\.(?!\d{3})|-\d\d\b| [-–—|])")
+_CITED_YEAR = re.compile(
+    r"(?:^|[,.;/|] ?|[(\[]| (?=\d{4}\.\d))((?:1[5-9]|20)\d\d)"
+    r"(?=$|[,)\]]|\.(?!\d{3})|-\d\d\b| [-–—|])"
+)
 _BESIDE_PLACE = re.compile(r" ?(?:\+ ?\d+ \w+(?:…|\.{3})?|\(\d[\d.,]* ?(?:km|mi|miles)\))$")
 _LONGEST_NAME = 80
 
@@ -80,8 +84,8 @@ def short_name(text: str) -> str | None:
 
 def known_place(text: str) -> str | None:
     """The text, if half or more of it is known places."""
-    is_code = _CODE_OR_DAY.search(text) and text not in ("UK", "US")
-    is_place = place_share(text) >= 0.5 and not is_code and not names.is_organisation(text)
+    is_other = _NO_PLACE.search(text) and text not in ("UK", "US")
+    is_place = place_share(text) >= 0.5 and not is_other and not names.is_organisation(text)
     return text if is_place else None
 
 
@@ -149,7 +153,9 @@ def place_after_name(text: str) -> str | None:
 @cache
 def _publication() -> re.Pattern[str]:
     said = any_of(*entries("attributes", "labels", "published"))
-    return re.compile(rf"(?i)(?<![a-z])(?:{said})(?![a-z])[^\n;|]{{0,24}}?(?<!\d)({YEAR_PATTERN})\b")
+    return re.compile(
+        rf"(?i)(?<![a-z])(?:{said})(?![a-z])[^\n;|]{{0,24}}?(?<!\d)({YEAR_PATTERN})\b"
+    )
 
 
 def published_year(text: str) -> str | None:

@@ -88,7 +88,9 @@ _PATTERNS: dict[Pattern, Callable[[str], str | None]] = {
     "responsibility": patterns.responsibility,
     "main_entry": patterns.last_group(_MAIN_ENTRY),
     "imprint": patterns.last_group(_IMPRINT),
-    "workplace": patterns.last_group(re.compile(r"^(?:at|bei|chez|@) ([A-Z].{1,60}?)(?: in | \(|$)")),
+    "workplace": patterns.last_group(
+        re.compile(r"^(?:at|bei|chez|@) ([A-Z].{1,60}?)(?: in | \(|$)")
+    ),
     "imprint_year": dates.cited_year,
     "lone_year": dates.lone_year,
     "lone_date": dates.lone_date,

@@ -70,13 +70,17 @@ def _part_share(part: str) -> float:
     found = words(_POSTCODE.sub("", bare))
     telling = [word for word in found if word not in entry_set("attributes", "places", "fillers")]
     if not telling:
-        return float(has_code or not entry_set("attributes", "places", "anywhere").isdisjoint(found))
+        return float(
+            has_code or not entry_set("attributes", "places", "anywhere").isdisjoint(found)
+        )
     if _is_listed(" ".join(telling)):
         return 1
     # A district follows its town: "Berlin-Mitte", "東京都港区".
     if is_unspaced(telling[0]):
         has_town = any(_is_listed(telling[0][:end]) for end in (2, 3, 4))
-        return has_town * (1 if len(telling) > 1 or telling[0][-1] in "市区區县縣町村都府県구" else 0.4)
+        return has_town * (
+            1 if len(telling) > 1 or telling[0][-1] in "市区區县縣町村都府県구" else 0.4
+        )
     is_district = len(telling) == 2 and "-" in part and _is_listed(telling[0])
     is_coded = has_code and len(telling) < 4 and part[0].isalpha()
     return 0.6 if is_coded else 0.4 if is_district else 0

@@ -7,8 +7,8 @@ from lxml.etree import XPath
 from formhunter.common.text import Phrases, name_words, squash, words
 from formhunter.page import Page
 from formhunter.results.attributes.cells import Cells
-from formhunter.results.attributes.naming import named_columns
 from formhunter.results.attributes.names import is_inverted_name
+from formhunter.results.attributes.naming import named_columns
 from formhunter.results.model import Record
 from formhunter.results.topic import topic_of_records
 from formhunter.topics import Topic
