@@ -1,7 +1,8 @@
 import pytest
 
 from formhunter.common.values import ISBN
-from formhunter.results.attributes.names import authors, bare_person
+from formhunter.results.attributes.learning import columns_for
+from formhunter.results.attributes.names import authors, bare_person, byline, listed
 
 
 @pytest.mark.parametrize(
@@ -24,6 +25,7 @@ from formhunter.results.attributes.names import authors, bare_person
         "Edda Quill (Editor), Tom Reeve (Translator)",
         "edited by Edda Quill",
         "Edda Quill (Author), Tom Reeve (Cartographer)",
+        "Edda Quill; Tom Reeve Translator",
         "Edda Quill *1921-1990*",
     ],
 )
@@ -57,11 +59,29 @@ def test_lists_and_names_that_look_like_roles(text, expected):
         "by Edda Quill, Tom Reeve (Translator)",
         "von Edda Quill, übersetzt von Tom Reeve",
         "Edda Quill\nIllustrations : Tom Reeve",
+        "Edda Quill Tom Reeve Illustrator",
         "Edda Quill 著 Tom Reeve 译",
     ],
 )
 def test_a_role_may_stand_outside_the_name(text):
     assert authors("Edda Quill; Tom Reeve", {("text", ""): [text]}) == "Edda Quill"
+
+
+def test_a_role_after_a_list_is_its_last_name_s():
+    both = "Edda Quill, Tom Reeve"
+    assert authors(both, {("text", ""): [f"by {both} (Translator)"]}) == "Edda Quill"
+    assert authors(both, {("text", ""): [f"Translated by {both}"]}) is None
+
+
+def test_a_role_in_brackets_shows_a_byline():
+    assert byline("Quill (Author), Reeve (Translator)") == "Quill"
+    assert byline("Paperback (2nd ed.)") is None
+
+
+@pytest.mark.parametrize("text", ["Edda Quill | Tom McReeve", "Edda QuillTom McReeve"])
+def test_a_plural_name_in_the_markup_holds_a_list(text):
+    assert listed(text, "class=book-authors") == "Edda Quill; Tom McReeve"
+    assert listed(text, "class=author") == text
 
 
 def test_links_side_by_side_are_several_people():
@@ -74,3 +94,15 @@ def test_the_form_of_an_isbn_stands_in_for_its_label():
     assert ISBN.occurs_in("Paperback 0-306-40615-2")
     assert ISBN.occurs_in("080442957X")
     assert not ISBN.occurs_in("030-640-6152")
+
+
+@pytest.mark.parametrize(
+    ("numbers", "is_read"),
+    [
+        (["0306406152", "0140449132", "0199535566", "0141439513"], True),
+        (["0306406152", "0140449133", "0199535567", "0141439514"], False),
+    ],
+)
+def test_bare_digits_are_isbns_if_their_column_is(numbers, is_read):
+    records = [{("title", ""): ["Salt"], ("piece", "after p/0"): [each]} for each in numbers]
+    assert [each.name for each in columns_for(records, None)] == ["isbn"] * is_read
