@@ -14,7 +14,12 @@ from formhunter.results.attributes import names, reference
 from formhunter.results.attributes.cells import LABELLED, LINKS, PICTURES, Cells, Place
 from formhunter.results.attributes.columns import NAMED_SOURCES, Column, Pattern
 from formhunter.results.attributes.naming import Hint, namer_for
-from formhunter.results.attributes.patterns import known_place, name_before_place, name_before_year
+from formhunter.results.attributes.patterns import (
+    known_place,
+    name_before_place,
+    name_before_year,
+    short_name,
+)
 from formhunter.results.attributes.reading import fields_from
 from formhunter.topics import Topic, TopicField
 
@@ -226,9 +231,10 @@ def _value(column: Column, texts: Sequence[str]) -> str | None:
     return None if value is None else str(value)
 
 
+@lru_cache(maxsize=2048)
 def _is_plain_name(text: str) -> bool:
-    traits = _name_traits(text)
-    return "name" in traits and traits.isdisjoint(("place", "wording", "department"))
+    is_name = names.is_name(text) and short_name(text) and not known_place(text)
+    return bool(is_name) and not phrases("attributes", "labels", "departments").find(text)
 
 
 @lru_cache(maxsize=2048)
@@ -243,7 +249,7 @@ def _name_traits(text: str) -> frozenset[str]:
         "part_place": 0 < share < 0.5,
         "place_in_parts": share >= 0.5 and count > 1,
         "name": names.is_name(first),
-        "person": names.is_person(first),
+        "person": count < 12 and names.is_person(first),
         "inverted": names.is_inverted_name(first) and share < 0.5,
         "given_name": reference.has_given_name(first) and count > 1 and not is_firm,
         "initial": re.search(r"\b[^\W\d]\.", first),

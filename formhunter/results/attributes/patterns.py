@@ -17,6 +17,7 @@ _NATIONALITY = re.compile(r"^[\[(（【〔][^\x00-\u2e7f]{1,4}[\])）】〕] ?")
 _NO_NAME = re.compile(r"[:：?。$£€¥₹%|]|^\W|^\d+\W|\d{4}|\d[.,/-]\d|https?\b")
 _AFTER_NAMES = re.compile(r"(?<=[^\W\d]{2})\.(?: |$)| ?[(（]\d| [-–—/]{1,2} | /(?=\d)|, (?=\d)")
 _NO_PLACE = re.compile(r"^[A-Z]{2}$|^[^\w(\[]|\d{4}-\d\d-|\d[./]\d\d?[./]\d")
+_NO_PEOPLE = re.compile(r"\|| / |^\W*\d|[$£€¥%]|(?: [a-z]+){4}")
 _DASH = re.compile(" [-–—]{1,2} ")
 _BEFORE_YEAR = re.compile(
     rf"(?:^|[:：] ?)([^\W\d][^:：;,|/]{{1,60}}?)"
@@ -55,7 +56,7 @@ def people(text: str) -> str | None:
     head, _, last = text.rpartition(" ")
     if head and last[:1].isupper() and _is_wording(last):
         text = head
-    if len(text) > 2 * _LONGEST_NAME or "|" in text or " / " in text:
+    if len(text) > 2 * _LONGEST_NAME or _NO_PEOPLE.search(text):
         return None
     listed = names.bare_person(text).split(", ")
     is_list = len(listed) > 1 and all(map(names.is_person, listed))
@@ -65,7 +66,7 @@ def people(text: str) -> str | None:
 def first_names(text: str) -> str | None:
     """The people with whom a citation starts: the "Lee, Ann" of "Lee, Ann (1998). Tides"."""
     head = _AFTER_NAMES.split(text, 1)[0]
-    is_unspaced_name = is_unspaced(head) and len(names.bare_person(head)) < 6
+    is_unspaced_name = is_unspaced(head) and len(head) < 12 and len(names.bare_person(head)) < 6
     return short_name(head) if is_unspaced_name else people(head)
 
 
