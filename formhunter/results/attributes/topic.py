@@ -9,7 +9,7 @@ from formhunter.common.text import Phrases, name_words, squash, words
 from formhunter.page import Page
 from formhunter.results.attributes.cells import Cells
 from formhunter.results.attributes.names import is_inverted_name
-from formhunter.results.attributes.naming import named_columns
+from formhunter.results.attributes.naming import named_columns, namer_for
 from formhunter.results.model import Record
 from formhunter.results.topic import topic_of_records
 from formhunter.topics import Topic
@@ -47,6 +47,9 @@ def _hints(topic: Topic, page: Page, cells: Sequence[Cells]) -> float:
     terms = len(core.find_in_words(text)) + len(related.find_in_words(text)) / 2
     places = list(dict.fromkeys(place for each in cells for place in each))
     columns = {each.name for each in named_columns(places, topic) if each.type in _TELLING_TYPES}
+    keys = (namer_for(topic).hints(place) for place in places if place[0] == "heading")
+    ending = {name for hints in keys for name, hint in hints.items() if hint == "ending"}
+    columns |= {f.name for f in topic.fields if f.name in ending and f.type in _TELLING_TYPES}
     has_people = any(each.type == "person" for each in topic.fields)
     return (
         bool(core.find_in_words(name))

@@ -8,12 +8,12 @@ import pytest
 
 from benchmarks.attributes import score
 from formhunter.page import Page
-from formhunter.results.attributes import Column, annotate_as, learn_columns, read_columns
+from formhunter.results.attributes import Column, annotate, annotate_as, learn_columns, read_columns
 from formhunter.results.attributes.columns import Pattern
 from formhunter.results.attributes.reading import fields_from
 from formhunter.results.attributes.reference import english_label, place_share
 from formhunter.results.records import find_records
-from formhunter.topics import load_topic
+from formhunter.topics import bundled_topics, load_topic
 from tests.results.attributes.test_listings import (
     AUTHOR,
     BOOKS,
@@ -103,6 +103,14 @@ def test_pay_that_shifts_into_a_town_s_position_is_no_place():
 )
 def test_places_in_json(item, expected):
     assert read_json([item, item], "Job")["location"] == expected
+
+
+def test_keys_that_end_in_a_topic_s_fields_suggest_it():
+    item = {"PositionLocationDisplay": "Leeds", "LegalEmployerName": "Oak & Ash Ltd"}
+    hits = [{"title": f"Garden {n}", "url": f"/item/{n}", **item} for n in range(3)]
+    page = Page("https://a.example/s?q=garden", json.dumps({"results": hits}))
+    fields = annotate(page, find_records(page, "garden"), bundled_topics())[0].fields
+    assert fields.items() >= EMPLOYER.items()
 
 
 def test_known_values_name_a_column_that_nothing_else_would():
