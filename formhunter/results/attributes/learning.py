@@ -67,7 +67,7 @@ def columns_for(
         sample = Sample(records, topic)
         candidates = (each for field in weighed for each in sample.candidates(field))
         free = (c for c in candidates if (c.column.source, c.column.key) not in taken)
-        columns += choose(free, weights or fitted_weights())
+        columns = [*choose(free, weights or fitted_weights()), *columns]
     for field in (each for each in weighed if each.type == "place"):
         columns = _with_whole_place(field, columns, samples, topic)
     # A labelled column that is empty on these pages may be filled on later ones.
