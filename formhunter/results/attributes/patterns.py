@@ -16,13 +16,18 @@ _SENTENCE_END = re.compile(r"(?<=[^\W\d]{3})\. ")
 _NATIONALITY = re.compile(r"^[\[(（【〔][^\x00-\u2e7f]{1,4}[\])）】〕] ?")
 _NO_NAME = re.compile(r"[:：?。$£€¥₹%|]|^\W|^\d+\W|\d{4}|\d[.,/-]\d|https?\b")
 _AFTER_NAMES = re.compile(r"(?<=[^\W\d]{2})\.(?: |$)| ?[(（]\d| [-–—/]{1,2} | /(?=\d)|, (?=\d)")
-_CODE_OR_DAY = re.compile(r"^[A-Z]{2}$|\d{4}-\d\d-|\d[./]\d\d?[./]\d")
+_NO_PLACE = re.compile(r"^[A-Z]{2}$|^[^\w(\[]|\d{4}-\d\d-|\d[./]\d\d?[./]\d")
+_NO_PEOPLE = re.compile(r"\|| / |^\W*\d|[$£€¥%]|(?: [a-z]+){4}")
 _DASH = re.compile(" [-–—]{1,2} ")
 _BEFORE_YEAR = re.compile(
     rf"(?:^|[:：] ?)([^\W\d][^:：;,|/]{{1,60}}?)"
-    rf"(?:[,，] ?(?:[A-Z.]{{2,4}} )?[\[c©]{{0,2}}|(?<=[^\x00-\u2e7f]) ){YEAR_PATTERN}(?!\d|-\d{{4}})"
+    rf"(?:[,，] ?(?:[A-Z.]{{2,4}} )?[\[c©]{{0,2}}|(?<=[^\x00-\u2e7f]) )"
+    rf"{YEAR_PATTERN}(?!\d|-\d{{4}})"
 )
-_CITED_YEAR = re.compile(r"(?:^|[,.;/|] ?|[(\[]| (?=\d{4}\.\d))((?:1[5-9]|20)\d\d)(?=$|[,)\]]|\.(?!\d{3})|-\d\d\b| [-–—|])")
+_CITED_YEAR = re.compile(
+    r"(?:^|[,.;/|] ?|[(\[]| (?=\d{4}\.\d))((?:1[5-9]|20)\d\d)"
+    r"(?=$|[,)\]]|\.(?!\d{3})|-\d\d\b| [-–—|])"
+)
 _BESIDE_PLACE = re.compile(r" ?(?:\+ ?\d+ \w+(?:…|\.{3})?|\(\d[\d.,]* ?(?:km|mi|miles)\))$")
 _LONGEST_NAME = 80
 
@@ -51,7 +56,7 @@ def people(text: str) -> str | None:
     head, _, last = text.rpartition(" ")
     if head and last[:1].isupper() and _is_wording(last):
         text = head
-    if len(text) > 2 * _LONGEST_NAME or "|" in text or " / " in text:
+    if len(text) > 2 * _LONGEST_NAME or _NO_PEOPLE.search(text):
         return None
     listed = names.bare_person(text).split(", ")
     is_list = len(listed) > 1 and all(map(names.is_person, listed))
@@ -61,7 +66,7 @@ def people(text: str) -> str | None:
 def first_names(text: str) -> str | None:
     """The people with whom a citation starts: the "Lee, Ann" of "Lee, Ann (1998). Tides"."""
     head = _AFTER_NAMES.split(text, 1)[0]
-    is_unspaced_name = is_unspaced(head) and len(names.bare_person(head)) < 6
+    is_unspaced_name = is_unspaced(head) and len(head) < 12 and len(names.bare_person(head)) < 6
     return short_name(head) if is_unspaced_name else people(head)
 
 
@@ -80,8 +85,8 @@ def short_name(text: str) -> str | None:
 
 def known_place(text: str) -> str | None:
     """The text, if half or more of it is known places."""
-    is_code = _CODE_OR_DAY.search(text) and text not in ("UK", "US")
-    is_place = place_share(text) >= 0.5 and not is_code and not names.is_organisation(text)
+    is_other = _NO_PLACE.search(text) and text not in ("UK", "US")
+    is_place = place_share(text) >= 0.5 and not is_other and not names.is_organisation(text)
     return text if is_place else None
 
 
@@ -149,7 +154,9 @@ def place_after_name(text: str) -> str | None:
 @cache
 def _publication() -> re.Pattern[str]:
     said = any_of(*entries("attributes", "labels", "published"))
-    return re.compile(rf"(?i)(?<![a-z])(?:{said})(?![a-z])[^\n;|]{{0,24}}?(?<!\d)({YEAR_PATTERN})\b")
+    return re.compile(
+        rf"(?i)(?<![a-z])(?:{said})(?![a-z])[^\n;|]{{0,24}}?(?<!\d)({YEAR_PATTERN})\b"
+    )
 
 
 def published_year(text: str) -> str | None:
