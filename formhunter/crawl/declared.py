@@ -35,6 +35,7 @@ class DeclaredSearches:
         self._session = session
         self._descriptions: dict[str, Page] = {}
         self._frames: dict[str, Page] = {}
+        self._entrance_frames: dict[str, Page] = {}
         self._actions: dict[_Address, tuple[Form, Page]] = {}
         self._fetched: set[str] = set()
         self._asked: set[_Address] = set()
@@ -49,6 +50,11 @@ class DeclaredSearches:
                 known.setdefault(url, page)
         for form in search_actions(page)[: _MAX_ACTIONS - len(self._actions)]:
             self._actions.setdefault(_address(form), (form, page))
+
+    def note_entrance(self, page: Page) -> None:
+        """Note the frames of a page such as "Jobs". They go first, on a budget of their own."""
+        for url in _foreign_frames(page, self._site)[: _MAX_FETCHED - len(self._entrance_frames)]:
+            self._entrance_frames.setdefault(url, page)
 
     def note_search(self, form: Form, *, is_verified: bool) -> None:
         self._asked |= _addresses(form)
@@ -66,9 +72,10 @@ class DeclaredSearches:
         shown = [c for c in form.controls if c.type != "hidden" and not c.is_submit]
         return len(shown) == 1 and not self._verified.isdisjoint(_addresses(form))
 
-    async def next_framed_page(self) -> Page | None:
+    async def next_framed_page(self, *, at_entrances_only: bool) -> Page | None:
         """A page of another site that this one shows in a frame, and that has a search."""
-        for url, parent in self._frames.items():
+        frames = self._entrance_frames | ({} if at_entrances_only else self._frames)
+        for url, parent in frames.items():
             if page := await self._fetch(url, parent):
                 try:
                     judged = (judge_form(f, self._session.classifier) for f in read_forms(page))
@@ -115,7 +122,7 @@ class DeclaredSearches:
 def _foreign_frames(page: Page, site: str) -> list[str]:
     """The addresses of the frames that show another site, without players and counters."""
     urls = (
-        resolve(page.base_url, frame.get("src", ""), page.encoding)
+        resolve(page.base_url, frame.get("data-src") or frame.get("src", ""), page.encoding)
         for frame in page.root.iter("iframe", "frame")
         if frame.get("allowfullscreen") is None
         and not {frame.get("width"), frame.get("height")} & {"0", "1"}

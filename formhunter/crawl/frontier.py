@@ -248,7 +248,7 @@ def _passes(url: str, elements: dict[str, HtmlElement], places: LinkPlaces) -> b
 
 def _may_be_sought(rating: Rating) -> bool:
     """Whether a visit may ask for such a link out of turn."""
-    return rating.topical or rating.lists_sites or rating.score >= PROMISING
+    return rating.topical or rating.is_entrance or rating.lists_sites or rating.score >= PROMISING
 
 
 def _identity(url: str) -> str:

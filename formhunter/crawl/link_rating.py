@@ -1,20 +1,23 @@
 """How likely a link is to lead to a search form."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote_plus, urlsplit
 
-from formhunter.common.text import name_words, words
-from formhunter.common.word_lists import entries, phrases
+from formhunter.common.text import Phrases, name_words, words
+from formhunter.common.urls import host_of, site_of
+from formhunter.common.word_lists import entries, phrases, word_lists
 from formhunter.page.links import Link
 from formhunter.topics import Topic
+from formhunter.topics.packs import bundled_topics
 from formhunter.topics.relevance import CORE_WEIGHT, thesaurus_of
 
 PROMISING = 4.0
 """From this score, a link is worth a request even when the site already has a source."""
 
 _LABEL_WORDS = 5
+_SECTION_WORDS = 4
 _LABEL_LISTS = ("search", "collection", "aside", "other_sites")
 _NUMBERED_SEGMENT = re.compile(r"(?<![^/])[^/\d]*+\d[^/]*")
 _DATE_PATH = re.compile(r"/(?:19|20)\d\d(?:[/-]\d\d?){1,2}/?$")
@@ -32,10 +35,15 @@ class Rating(NamedTuple):
     is_view: bool = False
     """Another order, part, date or version of a page."""
     lists_sites: bool = False
+    is_entrance: bool = False
+    """It leads to where a site keeps its records, as "Jobs" and "Catalogue" do."""
 
 
 def rate(link: Link, topic: Topic | None, page_url: str = "") -> Rating | None:
-    """The rating of a link on the page at `page_url`, or None for a link to a file."""
+    """The rating of a link on the page at `page_url`, or None for a link to a file.
+
+    With no topic, the words of every bundled topic count.
+    """
     _, netloc, path, query, _ = urlsplit(link.url)
     if path.rpartition(".")[2].lower() in entries("navigation", "extensions"):
         return None
@@ -46,13 +54,25 @@ def rate(link: Link, topic: Topic | None, page_url: str = "") -> Rating | None:
     if len(parameters) <= 2:
         slug += [w for _, value in parameters for w in _brief(name_words(unquote_plus(value)))]
 
+    if not path.strip("/") and netloc != urlsplit(page_url).netloc:
+        slug += _subdomain_words(link.url)
+
     both = [*label, "", *slug]
     said = _lists_in(both)
     score = _search_score(label, slug, is_query=bool(parameters)) if "search" in said else 0.0
     score += 3.0 * link.is_frame + 1.5 * ("collection" in said)
     is_view = _is_view(path, parameters, page_url)
-    nearness = thesaurus_of(topic).nearness(both) if topic else 0.0
-    score += 2.0 * nearness
+    topics = [topic] if topic else bundled_topics()
+    nearness = max((thesaurus_of(each).nearness(both) for each in topics), default=0.0)
+    names_section = any(_names_section(each, label, slug) for each in topics)
+    nearness = CORE_WEIGHT if names_section else nearness
+    score += 2.0 * nearness + 1.5 * (names_section and "collection" not in said)
+    is_entrance = (
+        link.is_frame
+        or names_section
+        or ("collection" in said and len(label) <= _SECTION_WORDS)
+        or (nearness >= CORE_WEIGHT and len(label) == 1)
+    )
     if is_view and not phrases("navigation", "search").find_in_words(label):
         score = min(score - 2.0, PROMISING / 2)
     score -= 3.0 * ("aside" in said) + link.nofollow
@@ -62,7 +82,28 @@ def rate(link: Link, topic: Topic | None, page_url: str = "") -> Rating | None:
         topical=nearness >= CORE_WEIGHT and not is_view,
         is_view=is_view,
         lists_sites=not is_view and "other_sites" in said,
+        is_entrance=is_entrance and not is_view and "aside" not in said,
     )
+
+
+def _subdomain_words(url: str) -> list[str]:
+    return name_words(host_of(url).removesuffix(site_of(url)))
+
+
+def _names_section(topic: Topic, label: list[str], slug: list[str]) -> bool:
+    """Whether a label or slug is what sites call the section for the topic's records."""
+    sections = _sections(topic.name)
+    return any(
+        len(found) <= _SECTION_WORDS
+        and any(map(sections.may_start_in, found))
+        and sections.find_in_words(found)
+        for found in (label, slug)
+    )
+
+
+@cache
+def _sections(topic_name: str) -> Phrases:
+    return Phrases(word_lists("navigation")["sections"].get(topic_name, ()))
 
 
 def _lists_in(found: list[str]) -> set[str]:

@@ -51,8 +51,8 @@ class Rendering:
         """The page as its scripts draw it, if it is nothing without them."""
         if is_shell(page):
             return await self._render(page)
-        is_wanted = len(self._pages_to_render) < MAX_PAGES_TO_RENDER and not self._knows_search()
-        if is_wanted and may_hide_search(page):
+        has_room = len(self._pages_to_render) < MAX_PAGES_TO_RENDER or self._is_entrance(page)
+        if has_room and self._lacks_search(page) and may_hide_search(page):
             self._pages_to_render.append(page)
         return None
 
@@ -65,9 +65,18 @@ class Rendering:
 
     async def pages_to_render(self) -> AsyncIterator[Page]:
         """The pages where a script may add a box, rendered, while the site shows no search."""
-        while self._pages_to_render and not self._knows_search():
-            if page := await self._render(self._pages_to_render.pop(0)):
-                yield page
+        for page in sorted(self._pages_to_render, key=self._is_entrance, reverse=True):
+            if self._lacks_search(page) and (rendered := await self._render(page)):
+                yield rendered
+
+    def _is_entrance(self, page: Page) -> bool:
+        return page.url in self._visit.entrance_urls[:MAX_PAGES_TO_RENDER]
+
+    def _lacks_search(self, page: Page) -> bool:
+        """A site-wide box does not stand in for the search of a page such as "Jobs"."""
+        if self._is_entrance(page):
+            return not self._visit.has_own_search
+        return not self._knows_search()
 
     def _knows_search(self) -> bool:
         verdicts = self._visit.report.verdicts
@@ -75,7 +84,7 @@ class Rendering:
 
     async def _render(self, page: Page) -> Page | None:
         visit = self._visit
-        if self._renders >= MAX_RENDERS or visit.report.verdicts["deep_web"]:
+        if self._renders >= MAX_RENDERS or visit.has_own_search:
             return None
         if not visit.may_use_browser:
             if is_shell(page):

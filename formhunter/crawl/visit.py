@@ -1,6 +1,7 @@
 """The site policy: which pages of a site are read, and when to stop."""
 
 import logging
+from collections import Counter
 from contextlib import suppress
 
 from formhunter.common.errors import LimitError
@@ -15,6 +16,7 @@ from formhunter.crawl.rendering import Rendering
 from formhunter.crawl.seen_forms import SeenForms
 from formhunter.crawl.site_list import Site, SiteReport
 from formhunter.crawl.surface import SurfaceIndex
+from formhunter.filling.controls import visible_fields
 from formhunter.forms import form_id, target_of
 from formhunter.items import FormItem
 from formhunter.net.failures import FetchError
@@ -25,8 +27,12 @@ from formhunter.results.model import Answer
 logger = logging.getLogger(__name__)
 
 MAX_PAGES_AFTER_SOURCE = 4
+MAX_ENTRANCES = 5
+MAX_ENTRANCES_AFTER_GOOD_BOX = 2
 MAX_FAILURES_IN_A_ROW = 5
 
+_GOOD_ATTRIBUTES = 3
+"""Records with so many of their topic's fields are no mere posts."""
 _ENDS_VISIT = frozenset({"blocked", "rate_limited", "crawl_delay", "site_timeout"})
 _HTTPS_IS_ABSENT = frozenset({"connection_refused", "tls_failed", "timeout", "connection_lost"})
 _SITE_IS_DOWN = frozenset({"connection_refused", "timeout", "connection_lost", "network_error"})
@@ -56,7 +62,9 @@ class Visit:
         self._bare_seeds = {seed.url for seed in site.seeds if not seed.scheme_given}
         self._has_query_form = False
         self._has_wanted_source = False
+        self._has_only_boxes = True
         self._pages_after_source = 0
+        self._entrances_after_source = 0
         self._failures_in_a_row = 0
         self._frontier.add_seeds(seed.url for seed in site.seeds[: crawl.max_pages])
 
@@ -96,6 +104,18 @@ class Visit:
             return None
         if rule != "source" or not self.report.verdicts["deep_web"]:
             return self._frontier.pop()
+        return self._link_past_source() or self._link_past_box()
+
+    def _link_past_box(self) -> QueuedLink | None:
+        """A link such as "Jobs", while the only sources are boxes that may be site-wide."""
+        most = MAX_ENTRANCES_AFTER_GOOD_BOX if self._state.has_own_search else MAX_ENTRANCES
+        if not self._has_only_boxes or self._entrances_after_source >= most:
+            return None
+        link = self._frontier.pop(lambda each: each.rating.is_entrance)
+        self._entrances_after_source += bool(link)
+        return link
+
+    def _link_past_source(self) -> QueuedLink | None:
         if self._pages_after_source >= MAX_PAGES_AFTER_SOURCE:
             return None
         link = self._frontier.pop(
@@ -118,6 +138,8 @@ class Visit:
         if (landing := site_of(page.url)) != self.site.name:
             self.moves.append(page.url)
             raise FetchError("moved", f"it redirects to {landing}")
+        if link.rating.is_entrance:
+            self._note_entrance(page)
         try:
             self._frontier.add_links(page, link.depth)
             await self._emit_forms(page)
@@ -134,9 +156,18 @@ class Visit:
         if self.report.pages >= PAGES_FIRST:
             await self._try_declared()
 
+    def _note_entrance(self, page: Page) -> None:
+        self._state.entrance_urls.append(page.url)
+        with suppress(LimitError):  # reading its links reports that
+            self._declared.note_entrance(page)
+
     async def _try_declared(self) -> None:
         """Framed and declared searches cost requests, so they wait until no form gave a source."""
-        while not self._has_enough() and (page := await self._declared.next_framed_page()):
+        if self._crawl.stop_at == "form" and self._has_query_form:
+            return
+        while self._has_only_boxes and (
+            page := await self._declared.next_framed_page(at_entrances_only=self._has_enough())
+        ):
             with suppress(LimitError):
                 await self._emit_forms(page)
         while not self._has_enough() and (found := await self._declared.next_form()):
@@ -185,13 +216,21 @@ class Visit:
         if context.used_browser or item.reason == "needs_browser":
             self._state.forms.note_scripted(form)
         if item.verdict == "deep_web":
-            self._rendering.note_source(context)
+            self._note_source(item, context)
         if context.decision and context.decision.searchable:
             self._has_query_form = True
             self._declared.note_search(
                 form, is_verified=item.verdict not in ("broken", "unverified")
             )
         return item
+
+    def _note_source(self, item: FormItem, context: FormContext) -> None:
+        is_box = len(visible_fields(context.form)) <= 1
+        is_box &= context.page.url not in self._state.entrance_urls
+        self._has_only_boxes &= is_box
+        if not is_box or _topic_fields_shown(item, context) >= _GOOD_ATTRIBUTES:
+            self._state.has_own_search = True
+            self._rendering.note_source(context)
 
     def _note_failure(self, link: QueuedLink, error: FetchError) -> bool:
         """Count the failure, and say whether it ends the visit."""
@@ -210,3 +249,14 @@ class Visit:
 
     def _give_up(self, error: FetchError) -> None:
         self.report.reason, self.report.detail = error.reason, error.detail
+
+
+def _topic_fields_shown(item: FormItem, context: FormContext) -> int:
+    """How many fields of their topic most of a source's records have, besides the title."""
+    if not (probe_set := context.probe_set):
+        return 0
+    topics = [topic for topic in probe_set.topics if topic.name == item.topic]
+    keys = Counter(key for record in probe_set.records for key in record.fields)
+    usual = (key for key, count in keys.items() if 2 * count > len(probe_set.records))
+    named = (key.removesuffix("_min").removesuffix("_max") for key in usual)
+    return len({topic.field_named(name) for name in named for topic in topics} - {None})

@@ -31,6 +31,7 @@ from formhunter.topics import Topic, TopicField
 
 _MOST_PROBES = 8
 _MISSES_A_BOX = 4
+_FIELD_LIST = 3
 # Sources that match parts of words find something for these, however few records they hold.
 _FRAGMENTS = ("a", "the", "e")
 
@@ -242,14 +243,33 @@ def _narrowing_choices(state: _ProbeState) -> list[Control]:
     pinned = {field.parent for control, field in fields if is_forced(control)} - {None}
     free = {field.name for _, field in fields} - pinned
 
-    def rank(control: Control) -> tuple[bool, bool, bool, int]:
+    def rank(control: Control) -> tuple[bool, bool, bool, bool, int]:
         field = state.field_of(control)
         # Any value of a parent can be chosen alone, but a child's depends on it.
         is_child = field is not None and field.parent in free
         is_range = state.meanings[control.name].kind == "range"
-        return is_range, control.type == "checkbox", is_child, state.priority(control)
+        arranges = _names_fields(control, state)
+        return arranges, is_range, control.type == "checkbox", is_child, state.priority(control)
 
     return sorted((c for c in choices if state.meanings[c.name].field not in pinned), key=rank)
+
+
+def _names_fields(control: Control, state: _ProbeState) -> bool:
+    """Whether a choice seems to list the records' fields, and not values of one.
+
+    A query builder offers the same list to add a filter, to group by and to show as columns.
+    """
+    if state.field_of(control):
+        return False
+    own = {option.label for option in real_options(control)}
+    lists = (
+        {o.label for o in real_options(each)} for each in state.controls if each is not control
+    )
+    shared = (own & other for other in lists)
+    return any(
+        len(both) >= _FIELD_LIST and 2 * len(both) > len(own) and all(s[:1].isalpha() for s in both)
+        for both in shared
+    )
 
 
 def _other_options(state: _ProbeState) -> dict[str, str]:
@@ -274,6 +294,9 @@ def _other_options(state: _ProbeState) -> dict[str, str]:
 
 def _option_query(state: _ProbeState, choices: list[Control]) -> Query | None:
     """The next query for a form that is asked by its choices."""
+    valued = [each for each in choices if not _names_fields(each, state)]
+    if any(query.field == each.name for query in state.fruitful[1:] for each in valued):
+        choices = valued
     runs = [[(each, option) for option in _ranked_options(state, each)] for each in choices]
     if not state.fruitful and len(state.asked) >= _WANTED_FRUITFUL:
         order = [pair for row in zip_longest(*runs) for pair in row if pair]
@@ -309,4 +332,8 @@ def _ranked_options(state: _ProbeState, control: Control) -> list[Option]:
     alike = most_alike(options, field.values if field else ())
     Random(control.name).shuffle(options)
     options.sort(key=lambda option: -(label_and_count(option)[1] or 0))
-    return list(dict.fromkeys((*alike, *options)))
+    ranked = list(dict.fromkeys((*alike, *options)))
+    if control.type != "checkbox":
+        return ranked
+    # Boxes that are ticked already all send the same query.
+    return [o for o in ranked if not o.selected] + [o for o in ranked if o.selected][:1]

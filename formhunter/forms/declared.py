@@ -5,22 +5,37 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, quote, urlsplit
 
 from lxml import etree
+from uritemplate import URITemplate
 
 from formhunter.common.json_values import walk_json
 from formhunter.common.urls import resolve
+from formhunter.common.word_lists import entry_set
 from formhunter.forms.model import WORDS, Control, Form
 from formhunter.page import Page, xml_root
 
 _MAX_FOUND = 10
 _MAX_TEMPLATE = 2000
 _SLOT = re.compile(r"\{([^{}?]*)(\??)\}")
-_INPUT_NAME = re.compile(r"\bname=(\S+)")
+_ESCAPED_SLOT = re.compile(r"%7B(\w+)%7D", re.IGNORECASE)
+_SETTING = re.compile(r"""\b(\w+)\s*=\s*["']?([^\s"']+)""")
+_INPUT = "-input"
 _ANSWER_TYPES = ("html", "atom+xml", "rss+xml", "/json")
 """Best first. Suggestions (`x-suggestions+json`) are none of these."""
+
+
+class _Input(NamedTuple):
+    """A variable that a SearchAction declares for its template."""
+
+    name: str
+    default: str = ""
+
+
+_Inputs = dict[str, _Input]
+"""By the property that each stands for, such as `query`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,12 +84,31 @@ def search_actions(page: Page) -> list[Form]:
     if "SearchAction" not in page.text:
         return []
     forms = []
-    for target, wanted in islice([*_linked_data(page), *_microdata(page)], _MAX_FOUND):
-        slots = {name for name, _ in _SLOT.findall(target[:_MAX_TEMPLATE])}
-        name = next(iter(slots)) if len(slots) == 1 else wanted
-        address = target.replace(f"{{{name}}}", WORDS)
-        forms += _forms(resolve(page.base_url, _SLOT.sub("", address)), page.url, "utf-8")
+    for target, inputs in islice([*_linked_data(page), *_microdata(page)], _MAX_FOUND):
+        if address := _expanded(target, inputs):
+            forms += _forms(resolve(page.base_url, address), page.url, "utf-8")
     return forms
+
+
+def _expanded(target: str, inputs: _Inputs) -> str:
+    """An RFC 6570 template with `WORDS` for the query. Empty if no variable takes the query."""
+    if len(target) > _MAX_TEMPLATE:
+        return ""
+    # Publishing software may escape the braces, as it does in any other address.
+    text = _ESCAPED_SLOT.sub(r"{\1}", target.strip())
+    try:
+        template = URITemplate(text.replace("?}", "}"))
+        names = sorted(template.variable_names)
+        keywords = [name for name in names if name.lower() in entry_set("keyword_fields", "names")]
+        stated = inputs.get("query", _Input("query")).name
+        likely = (each for each in ([stated], names, keywords) if len(each) == 1)
+        name = next((each[0] for each in likely if each[0] in names), None)
+        if name is None:
+            return ""
+        defaults = {each.name: each.default for each in inputs.values() if each.default}
+        return template.expand({**defaults, name: WORDS})
+    except (ValueError, IndexError):
+        return ""
 
 
 def _filled(url: etree._Element, encoding: str) -> str:
@@ -106,34 +140,50 @@ def _codec(name: str) -> str | None:
     return codecs.lookup(name).name
 
 
-def _linked_data(page: Page) -> Iterator[tuple[str, str]]:
-    for _, value in walk_json(page.structured_data):
-        if isinstance(value, dict) and "SearchAction" in str(value.get("@type")):
-            yield from _targets(value)
+def _linked_data(page: Page) -> Iterator[tuple[str, _Inputs]]:
+    nodes = [value for _, value in walk_json(page.structured_data) if isinstance(value, dict)]
+    by_id = {str(node["@id"]): node for node in nodes if "@id" in node and len(node) > 1}
+
+    def values_of(value: object) -> list[Any]:
+        listed = value if isinstance(value, list) else [value]
+        return [by_id.get(str(v.get("@id")), v) if isinstance(v, dict) else v for v in listed]
+
+    actions = (node for node in nodes if "SearchAction" in str(node.get("@type")))
+    for action in islice(actions, _MAX_FOUND):
+        inputs = {
+            key.removesuffix(_INPUT): _read_input(key, each)
+            for key, value in action.items()
+            if key.endswith(_INPUT)
+            for each in values_of(value)[:1]
+        }
+        for target in values_of(action.get("target")):
+            entry = target if isinstance(target, dict) else {"urlTemplate": target}
+            if "GET" in str(entry.get("httpMethod", "GET")).upper():
+                templates = values_of(entry.get("urlTemplate", entry.get("url", entry.get("@id"))))
+                yield from ((each, inputs) for each in templates if isinstance(each, str))
 
 
-def _targets(action: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    wanted, targets = action.get("query-input"), action.get("target")
-    name = str(wanted.get("valueName")) if isinstance(wanted, dict) else _input_name(str(wanted))
-    for target in targets if isinstance(targets, list) else [targets]:
-        entry = target if isinstance(target, dict) else {"urlTemplate": target}
-        is_get = str(entry.get("httpMethod", "GET")).upper() == "GET"
-        if is_get and isinstance(template := entry.get("urlTemplate"), str):
-            yield template, name
-
-
-def _microdata(page: Page) -> Iterator[tuple[str, str]]:
+def _microdata(page: Page) -> Iterator[tuple[str, _Inputs]]:
     actions = (e for e in page.root.iter("*") if e.get("itemtype", "").endswith("/SearchAction"))
     for action in islice(actions, _MAX_FOUND):
-        stated = {each.get("itemprop"): each for each in action.iter("*")}
-        target, box = stated.get("urlTemplate", stated.get("target")), stated.get("query-input")
-        if target is not None:
-            name = "" if box is None else box.get("name") or _input_name(box.get("content", ""))
-            yield target.get("content") or target.get("href") or "", name
+        stated = {
+            each.get("itemprop"): each.get("content") or each.get("href") or each.get("name", "")
+            for each in action.iter("*")
+        }
+        said = stated.get("valueName") or stated.get("query-input", "")
+        query = _read_input("query", said) if "=" in said else _Input(said)
+        if "GET" in stated.get("httpMethod", "GET").upper():
+            yield stated.get("urlTemplate") or stated.get("target", ""), {"query": query}
 
 
-def _input_name(specification: str) -> str:
-    return found[1] if (found := _INPUT_NAME.search(specification)) else ""
+def _read_input(key: str, specification: object) -> _Input:
+    """A PropertyValueSpecification, as an object or in short: "required name=q"."""
+    if isinstance(specification, dict):
+        name, default = specification.get("valueName"), specification.get("defaultValue", "")
+    else:
+        said = dict(_SETTING.findall(str(specification)[:_MAX_TEMPLATE]))
+        name, default = said.get("name"), said.get("value", "")
+    return _Input(str(name or key.removesuffix(_INPUT)), "" if default is None else str(default))
 
 
 def _forms(template: str | None, page_url: str, encoding: str) -> list[Form]:

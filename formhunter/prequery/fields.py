@@ -56,6 +56,8 @@ class Field:
     """It takes text, and calls itself a search or keyword box."""
     private: str | None
     """`password`, `email`, `phone`, `user` or `birth`, if it asks for one."""
+    only_refreshes: bool = False
+    """It says "Update", and its form shows that this means the results."""
 
     def __str__(self) -> str:
         noun = "button" if self.is_button else "field"
@@ -138,7 +140,7 @@ class Field:
     @property
     def intent(self) -> Intent:
         """What pressing this button asks for. Its names count only if its caption says nothing."""
-        intent = intent_of(self.label)
+        intent = Intent.SHOW if self.only_refreshes else intent_of(self.label)
         is_icon = intent is Intent.PLAIN and not any(map(str.isalpha, self.label))
         return Intent.CHANGE if is_icon and self.is_named_for_change else intent
 

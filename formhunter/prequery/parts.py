@@ -1,9 +1,10 @@
 """The part of a form that would be filled in, and the button that would be pressed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import eq
+from urllib.parse import urlsplit
 
 from formhunter.forms import Form, target_of
 from formhunter.prequery.fields import Field, read_field
@@ -20,6 +21,7 @@ from formhunter.prequery.vocabulary import (
 FORMLESS = "data-formhunter-formless"
 """An attribute of the form that is made up for a box that stands in none."""
 
+_MINUS_SIGNS = frozenset("-\u2013\u2014\u2212")
 _FEW_FIELDS = 3
 _FEW_WORDS = 6
 _SHORT_TEXT = 250
@@ -126,8 +128,28 @@ def find_part(form: Form) -> FormPart:
             if not is_alone or best.button is None:
                 return best
             return FormPart(form, fields, best.button, best.other_buttons)
+    if buttons and buttons[0].label in _MINUS_SIGNS and _is_query_builder(form):
+        buttons = [_as_refresh(each) for each in buttons if any(map(str.isalpha, each.label))]
     button = _own_button(buttons)
     return FormPart(form, fields, button, tuple(other for other in buttons if other is not button))
+
+
+def _is_query_builder(form: Form) -> bool:
+    """Whether it is headed "Filters", is sent to a search's own address, and names no record.
+
+    Its "-" and "+" buttons edit its rows. The one that sends it stands after them.
+    """
+    _, _, path, query, _ = urlsplit(form.action)
+    last = path.rstrip("/").rpartition("/")[2]
+    is_search = not query and len(split(last)) == 1 and bool(tags_of(last) & {"search", "keywords"})
+    is_headed = len(split(form.heading)) == 1 and "filters" in tags_of(form.heading)
+    hidden = (split(control.name) for control in form.controls if control.type == "hidden")
+    return is_search and is_headed and not any("id" in name for name in hidden)
+
+
+def _as_refresh(button: Field) -> Field:
+    is_bare = len(split(button.label)) == 1 and "refresh" in tags_of(button.label)
+    return replace(button, only_refreshes=is_bare)
 
 
 def _own_button(buttons: Sequence[Field]) -> Field | None:

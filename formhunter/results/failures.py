@@ -81,18 +81,26 @@ def is_script_shell(answer: Answer, outline: Outline) -> bool:
         return True
     containers = phrases("walls", "script", "containers")
     return any(
-        element.tag in ("div", "ul", "ol", "section", "tbody")
+        containers.find_in_words(name_words(names_of(element))) or _follows_script_notice(element)
+        for element in outline.elements
+        if element.tag in ("div", "ul", "ol", "section", "tbody")
         and len(element) <= 1
         and not any(len(child) for child in element)
-        and containers.find_in_words(name_words(names_of(element)))
         and len(element.text_content().split()) <= 2  # such as "Loading…"
-        for element in outline.elements
     )
 
 
 def without_query(text: str, query: str | None) -> str:
     """`text` less the echo of the query, which is the visitor's wording and not the site's."""
     return fold(text).replace(fold(query), " ") if query and len(query) > 3 else text
+
+
+def _follows_script_notice(element: HtmlElement) -> bool:
+    """Whether an empty list stands right after a notice, in any language, about JavaScript."""
+    before = element.getprevious()
+    if before is None or element.tag not in ("ul", "ol"):
+        return False
+    return any("javascript" in each.text_content().lower() for each in before.iter("noscript"))
 
 
 def _has_challenge_header(answer: Answer) -> bool:

@@ -1,6 +1,6 @@
 """All the probes of one form, and what they show when compared."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, combinations, zip_longest
@@ -41,12 +41,13 @@ class ProbeSet:
 
     @cached_property
     def fruitful(self) -> tuple[Probe, ...]:
-        """The probes with records, less those that only show what nonsense gets too."""
+        """The probes with records, less those that only show what nonsense, or any query, gets."""
         return tuple(
             probe
             for probe in self.queries
             if probe.result_page.records
             and not any(_shows_too(control, probe) for control in self.controls)
+            and not _is_shown_for_all(probe, self.probes)
         )
 
     @cached_property
@@ -96,9 +97,35 @@ def _refined(probes: Sequence[Probe], topics: Sequence[Topic]) -> tuple[Probe, .
     )
 
 
+def _is_shown_for_all(probe: Probe, probes: Sequence[Probe]) -> bool:
+    """Whether every other query got the same page. A word on it may pass for a lone hit."""
+    others = [p for p in probes if p.answer.query != probe.answer.query and not p.is_failure]
+    return bool(others) and all(_is_same_page(other, probe) for other in others)
+
+
+def _is_same_page(other: Probe, probe: Probe) -> bool:
+    """Whether two answers differ in nothing but the echo of their queries."""
+    if not probe.result_page.rows:  # its records may be in a script, where no text shows them
+        return probe.answer.page.text == other.answer.page.text
+    own, shown = (shown_lines(each.answer.page) for each in (probe, other))
+    if len(own ^ shown) > _ECHO_LINES:
+        return False
+    new = own - shown
+    if any(record.title in new for record in probe.result_page.records):
+        return False
+    return _without_echo(new, probe) == _without_echo(shown - own, other)
+
+
+def _without_echo(lines: Iterable[str], probe: Probe) -> list[str]:
+    return sorted(line.replace(probe.answer.query or "", "") for line in lines)
+
+
 def _shows_too(control: Probe, probe: Probe) -> bool:
     """Whether nonsense got the same records, even if there they passed for the template."""
-    if control.kind != "no_results" or control.cause or not probe.result_page.rows:
+    if _is_same_page(control, probe):
+        return True
+    is_blank = control.kind == "no_results" and control.cause in (None, "script_shell")
+    if not (is_blank and probe.result_page.rows):
         return same_records(probe, control)
     own, shown = (shown_lines(each.answer.page) for each in (probe, control))
     new = "\n".join(own - shown)

@@ -16,7 +16,7 @@ from formhunter.recipes import Recipe, RecipeField
 from formhunter.recipes.filters import LEFT_OUT, LOSSLESS, Effect, Filter, Way
 from formhunter.recipes.requests import path_of
 from formhunter.search.model import Question, Range
-from formhunter.search.offers import Binding
+from formhunter.search.offers import Binding, record_offers
 from formhunter.search.questions import Condition, isbn_forms
 from formhunter.search.schema import Attribute, Schema
 from formhunter.sources.filter_values import (
@@ -429,6 +429,7 @@ def _cost(translation: Translation) -> tuple[int, ...]:
         translation.is_listing,
         sum(not each.is_sent for each in translation.conditions),
         len(translation.attempts[0] if translation.attempts else ()),
+        -len(record_offers(recipe, None)),
         recipe.request.renew != "never",
         len(recipe.fields),
     )

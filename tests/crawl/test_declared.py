@@ -194,6 +194,41 @@ def test_descriptions(text, address):
     assert urls == ([f"http://a.example{address}"] if address else [])
 
 
+@pytest.mark.parametrize(
+    ("declared", "address"),
+    [
+        ({"target": "/s{?q,page}", "query-input": "required name=q"}, "/s?q=a%20b"),
+        ({"target": "/s{?page,q}"}, "/s?q=a%20b"),
+        ({"target": "/s/{+w}"}, "/s/a%20b"),
+        ({"target": "/s{/w*}{?page}", "query-input": {"valueName": "w"}}, "/s/a%20b"),
+        ({"target": "/s?in=all{&w*}"}, "/s?in=all&w=a%20b"),
+        ({"target": "/s?w=%7Bwords%7D"}, "/s?w=a%20b"),
+        (
+            {
+                "target": [
+                    {"@type": "EntryPoint", "urlTemplate": ["/s{?w,n}"], "httpMethod": ["GET"]}
+                ],
+                "query-input": ["required name='w'"],
+                "size-input": "name=n value=20",
+            },
+            "/s?w=a%20b&n=20",
+        ),
+        ({"target": {"@id": "#e"}, "object": {"@id": "#e", "urlTemplate": "/s{?w}"}}, "/s?w=a%20b"),
+        ({"target": {"urlTemplate": "/s{?q}", "httpMethod": "POST"}}, None),
+        ({"target": "/s{?from,to}"}, None),
+        ({"target": "/s{#q}"}, None),
+        ({"target": "/s?q={q:x}{}{,}"}, None),
+    ],
+)
+def test_search_actions(declared, address):
+    data = json.dumps({"@type": "SearchAction", **declared})
+    page = Page("http://a.example/", f'<script type="application/ld+json">{data}</script>')
+    urls = [
+        build_submission(f, {f.controls[0].name: "a b"}, None).url for f in search_actions(page)
+    ]
+    assert urls == ([f"http://a.example{address}"] if address else [])
+
+
 def test_a_description_reads_no_file(tmp_path):
     (secret := tmp_path / "encoding").write_text("gbk")
     prolog = f'<!DOCTYPE x [<!ENTITY e SYSTEM "{secret.as_uri()}">]>'

@@ -120,9 +120,19 @@ async def test_a_stale_seed_falls_back_to_the_home_page(serve):
     ("home", "found_on"),
     [
         ('<meta http-equiv="refresh" content="15;url=/new">We have moved', "/new"),
+        (
+            f"<head><style>{'p {}' * 20_000}</style><meta content='3 /new' HTTP-EQUIV=Refresh>",
+            "/new",
+        ),
+        ('<meta http-equiv="refresh" content="0;url=/new">' + links(*"abcde"), "/new"),
+        (
+            '<noscript><meta http-equiv="refresh" content="0;url=/new"></noscript>' + search_form(),
+            "/",
+        ),
         (Response("", headers={"Refresh": "0; url=/new"}), "/new"),
         ('<meta http-equiv="refresh" content="5;url=/logout">' + search_form(), "/"),
     ],
+    ids=["slow", "late in the head", "at once", "noscript", "header", "timer"],
 )
 @ensureDeferred
 async def test_a_refresh_is_followed_unless_it_is_a_timer_on_a_real_page(serve, home, found_on):
