@@ -27,8 +27,6 @@ class VisitState:
     """False if the user forbids the browser, or the site's own search needs none."""
     has_own_search: bool = False
     """It has a source that is more than a site-wide box over records with few attributes."""
-    entrance_urls: list[str] = field(default_factory=list)
-    """The pages that a link such as "Jobs" has led to, in the order read."""
     home: Page | None = None
     probed_forms: int = 0
     known_words: list[str] = field(default_factory=list)

@@ -30,12 +30,28 @@ class Rendering:
         self._visit = visit
         self._may_probe = may_probe
         self._classifier = visit.session.classifier
+        self._entrances: list[Page] = []
         self._deferred: list[tuple[str, FormContext]] = []
         self._pages_to_render: list[Page] = []
         self._renders = 0
 
     def note_source(self, context: FormContext) -> None:
         self._visit.wants_browser &= context.used_browser
+
+    def note_entrance(self, page: Page) -> None:
+        """Keep a page such as "Jobs" for `entrances_to_render`, if a script may add a box to it."""
+        if len(self._entrances) >= MAX_PAGES_TO_RENDER or is_shell(page):
+            return
+        # A button in the site's menus would only show the site-wide box again.
+        if may_hide_search(page) and may_hide_search(page.without("header", "nav")):
+            self._entrances.append(page)
+
+    async def entrances_to_render(self) -> AsyncIterator[Page]:
+        """Those pages, rendered. A site-wide box does not stand in for their search."""
+        for page in self._entrances:
+            self._pages_to_render = [each for each in self._pages_to_render if each is not page]
+            if rendered := await self._render(page):
+                yield rendered
 
     def defer_form(self, identifier: str, context: FormContext) -> bool:
         """Whether the form needs a browser, and so is kept for `deferred_forms`."""
@@ -51,8 +67,8 @@ class Rendering:
         """The page as its scripts draw it, if it is nothing without them."""
         if is_shell(page):
             return await self._render(page)
-        has_room = len(self._pages_to_render) < MAX_PAGES_TO_RENDER or self._is_entrance(page)
-        if has_room and self._lacks_search(page) and may_hide_search(page):
+        is_wanted = len(self._pages_to_render) < MAX_PAGES_TO_RENDER and not self._knows_search()
+        if is_wanted and may_hide_search(page):
             self._pages_to_render.append(page)
         return None
 
@@ -65,18 +81,9 @@ class Rendering:
 
     async def pages_to_render(self) -> AsyncIterator[Page]:
         """The pages where a script may add a box, rendered, while the site shows no search."""
-        for page in sorted(self._pages_to_render, key=self._is_entrance, reverse=True):
-            if self._lacks_search(page) and (rendered := await self._render(page)):
-                yield rendered
-
-    def _is_entrance(self, page: Page) -> bool:
-        return page.url in self._visit.entrance_urls[:MAX_PAGES_TO_RENDER]
-
-    def _lacks_search(self, page: Page) -> bool:
-        """A site-wide box does not stand in for the search of a page such as "Jobs"."""
-        if self._is_entrance(page):
-            return not self._visit.has_own_search
-        return not self._knows_search()
+        while self._pages_to_render and not self._knows_search():
+            if page := await self._render(self._pages_to_render.pop(0)):
+                yield page
 
     def _knows_search(self) -> bool:
         verdicts = self._visit.report.verdicts

@@ -17,7 +17,7 @@ from formhunter.crawl.seen_forms import SeenForms
 from formhunter.crawl.site_list import Site, SiteReport
 from formhunter.crawl.surface import SurfaceIndex
 from formhunter.filling.controls import visible_fields
-from formhunter.forms import form_id, target_of
+from formhunter.forms import Form, form_id, target_of
 from formhunter.items import FormItem
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
@@ -60,6 +60,7 @@ class Visit:
         self._declared = DeclaredSearches(site.name, session)
         self._rendering = Rendering(self._state, may_probe=crawl.may_probe)
         self._bare_seeds = {seed.url for seed in site.seeds if not seed.scheme_given}
+        self._entrance_urls: set[str] = set()
         self._has_query_form = False
         self._has_wanted_source = False
         self._has_only_boxes = True
@@ -71,9 +72,10 @@ class Visit:
     async def run(self) -> None:
         await self._read_pages()
         await self._emit_deferred(is_last=True)
-        async for page in self._rendering.pages_to_render():
-            with suppress(LimitError):
-                await self._emit_forms(page, is_rendered=True)
+        for pages in (self._rendering.entrances_to_render, self._rendering.pages_to_render):
+            async for page in pages():
+                with suppress(LimitError):
+                    await self._emit_forms(page, is_rendered=True)
 
     async def _read_pages(self) -> None:
         first_failure = None
@@ -157,9 +159,10 @@ class Visit:
             await self._try_declared()
 
     def _note_entrance(self, page: Page) -> None:
-        self._state.entrance_urls.append(page.url)
+        self._entrance_urls.add(page.url)
         with suppress(LimitError):  # reading its links reports that
             self._declared.note_entrance(page)
+            self._rendering.note_entrance(page)
 
     async def _try_declared(self) -> None:
         """Framed and declared searches cost requests, so they wait until no form gave a source."""
@@ -225,10 +228,10 @@ class Visit:
         return item
 
     def _note_source(self, item: FormItem, context: FormContext) -> None:
-        is_box = len(visible_fields(context.form)) <= 1
-        is_box &= context.page.url not in self._state.entrance_urls
+        is_box = _is_box(context.form) and context.page.url not in self._entrance_urls
         self._has_only_boxes &= is_box
-        if not is_box or _topic_fields_shown(item, context) >= _GOOD_ATTRIBUTES:
+        is_wanted = item.on_topic or self._crawl.topic is None
+        if not is_box or (is_wanted and _topic_fields_shown(item, context) >= _GOOD_ATTRIBUTES):
             self._state.has_own_search = True
             self._rendering.note_source(context)
 
@@ -249,6 +252,13 @@ class Visit:
 
     def _give_up(self, error: FetchError) -> None:
         self.report.reason, self.report.detail = error.reason, error.detail
+
+
+def _is_box(form: Form) -> bool:
+    """Whether a form is one box, with at most a choice such as "All departments" beside it."""
+    fields = visible_fields(form)
+    boxes = sum(field.is_text_box for field in fields)
+    return boxes <= 1 and len(fields) <= 1 + boxes
 
 
 def _topic_fields_shown(item: FormItem, context: FormContext) -> int:

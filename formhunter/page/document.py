@@ -1,7 +1,8 @@
 """A downloaded document, decoded and parsed once for every stage that reads it."""
 
 import re
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -55,6 +56,12 @@ class Page:
         if body.isascii() and encoding == "utf-8" and _is_undeclared_html(body, content_type):
             encoding = "cp1252"  # the text is the same, but browsers submit its forms in this
         return cls(url, text, encoding)
+
+    def without(self, *tags: str) -> Self:
+        """A copy that lacks the elements with these tags."""
+        root = deepcopy(self.root)
+        lxml.etree.strip_elements(root, *tags, with_tail=False)
+        return replace(self, text=lxml.html.tostring(root, encoding="unicode"))
 
     @cached_property
     def root(self) -> lxml.html.HtmlElement:

@@ -128,23 +128,28 @@ def find_part(form: Form) -> FormPart:
             if not is_alone or best.button is None:
                 return best
             return FormPart(form, fields, best.button, best.other_buttons)
-    if buttons and buttons[0].label in _MINUS_SIGNS and _is_query_builder(form):
+    if buttons and buttons[0].label in _MINUS_SIGNS and _is_query_builder(form, fields):
         buttons = [_as_refresh(each) for each in buttons if any(map(str.isalpha, each.label))]
     button = _own_button(buttons)
     return FormPart(form, fields, button, tuple(other for other in buttons if other is not button))
 
 
-def _is_query_builder(form: Form) -> bool:
-    """Whether it is headed "Filters", is sent to a search's own address, and names no record.
+def _is_query_builder(form: Form, fields: Sequence[Field]) -> bool:
+    """Whether it is a form of filter rows, which "-" and "+" buttons edit and a later one sends.
 
-    Its "-" and "+" buttons edit its rows. The one that sends it stands after them.
+    An editor of mail rules or of a saved search has such rows too. So it must be headed "Filters",
+    be sent to a search's own address, name no record, and offer to arrange its results.
     """
     _, _, path, query, _ = urlsplit(form.action)
     last = path.rstrip("/").rpartition("/")[2]
-    is_search = not query and len(split(last)) == 1 and bool(tags_of(last) & {"search", "keywords"})
-    is_headed = len(split(form.heading)) == 1 and "filters" in tags_of(form.heading)
+    asks = "search" in tags_of(last) or {"keywords", "show"} <= tags_of(last)
     hidden = (split(control.name) for control in form.controls if control.type == "hidden")
-    return is_search and is_headed and not any("id" in name for name in hidden)
+    return (
+        (asks and not query and len(split(last)) == 1)
+        and (len(split(form.heading)) == 1 and "filters" in tags_of(form.heading))
+        and not any("id" in name for name in hidden)
+        and any(field.tags & {"results", "display"} for field in fields)
+    )
 
 
 def _as_refresh(button: Field) -> Field:

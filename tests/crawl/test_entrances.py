@@ -69,9 +69,9 @@ def shell(request):
     )
 
 
-def town_hall(link, pages):
+def town_hall(link, pages, box=BOX):
     others = links(*((f"/find/{each}", f"Find a {each}") for each in ("park", "bin", "bus", "vet")))
-    home = f"{BOX}{others}<footer>{links(link)}</footer>"
+    home = f"{box}{others}<footer>{links(link)}</footer>"
     known = {"/": home, "/site": posts, "/found": listing, "/rows": rows, "/robots.txt": ""}
     return site({**known, "*": "Nothing here", **pages})
 
@@ -90,6 +90,14 @@ async def test_a_site_wide_box_does_not_end_the_visit(serve, spider, caption):
     pages = {"/a": links(("/b", "See our open roles")), "/b": JOB_FORM}
     result = await crawl(serve(town_hall(("/a", caption), pages)), spider=spider, browser="never")
     assert sources(result) == ["site", "found"]
+
+
+@ensureDeferred
+async def test_nor_does_a_box_with_a_choice_of_department(serve):
+    choice = '<select name="in"><option value="">All departments<option>Parks<option>Roads</select>'
+    box = BOX.replace("</form>", f"{choice}</form>")
+    server = serve(town_hall(("/b", "Jobs"), {"/b": JOB_FORM}, box))
+    assert sources(await crawl(server, spider="forms", browser="never")) == ["site", "found"]
 
 
 @pytest.mark.parametrize("attribute", ["src", "data-src"])
@@ -142,3 +150,14 @@ async def test_a_page_that_only_echoes_the_query_is_no_source(serve):
 async def test_a_site_wide_box_does_not_keep_the_browser_from_the_jobs_page(serve):
     result = await crawl(serve(town_hall("/jobs", {"/jobs": shell})), spider="job_forms")
     assert sources(result) == ["site", "jobs"]
+
+
+@needs_chromium
+@pytest.mark.parametrize(("tag", "is_rendered"), [("main", True), ("header", False)])
+@ensureDeferred
+async def test_the_jobs_page_is_rendered_for_a_sign_of_its_own(serve, tag, is_rendered):
+    prose = "<p>We are a friendly employer, and welcome people from every walk of life.</p>" * 9
+    script = f"<script>document.getElementById('app').innerHTML = `{JOB_FORM}`</script>"
+    page = f'<{tag}><div id="app"></div></{tag}>{prose}{script}'
+    result = await crawl(serve(town_hall("/jobs", {"/jobs": page})), spider="job_forms")
+    assert sources(result) == ["site", "found"][: 1 + is_rendered]

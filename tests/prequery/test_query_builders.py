@@ -8,6 +8,7 @@ from formhunter.prequery import judge_form
 
 BUILDER = """<form method="post" action="/query"><fieldset><legend>Filters</legend>
 <input type="submit" name="drop_0" value="-"> <label>Keywords <input name="q"></label></fieldset>
+<label>Group results by <select name="group"><option>Owner<option>Type</select></label>
 <input type="submit" name="go" value="Update"></form>"""
 
 
@@ -27,6 +28,8 @@ def test_a_query_builder_is_sent_by_its_own_button():
         ("/query", "/query/12"),
         ("/query", "/query?saved=12"),
         ("/query", "/saved-search"),
+        ("/query", "/keywords"),
+        ("Group results by", "Sender"),
         ("Filters", "Mail filters"),
         ("Update", "Update alert"),
         ("Update", "Save"),
