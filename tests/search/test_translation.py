@@ -156,6 +156,16 @@ def test_forms_are_grouped_by_database():
     assert groups == [["simple", "advanced"], ["theses"], ["maps"]]
 
 
+def test_of_like_forms_the_one_whose_records_show_most_is_asked():
+    full = form(BOX, name="full")
+    data = full.recipe.to_json()
+    data |= {"columns": [], "samples": [{**data["samples"][0], "filled": {}}]}
+    forms = [SearchableSource("bare", "site", "Book", Recipe.from_json(data)), full]
+    schema = global_schema(forms, load_topic("Book"))
+    translator = Translator(parse_question("Book", "sea", {}, None, schema), schema)
+    assert [each.id for each in translator.best_first(forms)] == ["full", "bare"]
+
+
 SCHEMA = global_schema([EVERYTHING], load_topic("Book"))
 
 
