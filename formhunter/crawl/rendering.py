@@ -30,12 +30,28 @@ class Rendering:
         self._visit = visit
         self._may_probe = may_probe
         self._classifier = visit.session.classifier
+        self._entrances: list[Page] = []
         self._deferred: list[tuple[str, FormContext]] = []
         self._pages_to_render: list[Page] = []
         self._renders = 0
 
     def note_source(self, context: FormContext) -> None:
         self._visit.wants_browser &= context.used_browser
+
+    def note_entrance(self, page: Page) -> None:
+        """Keep a page such as "Jobs" for `entrances_to_render`, if a script may add a box to it."""
+        if len(self._entrances) >= MAX_PAGES_TO_RENDER or is_shell(page):
+            return
+        # A button in the site's menus would only show the site-wide box again.
+        if may_hide_search(page) and may_hide_search(page.without("header", "nav")):
+            self._entrances.append(page)
+
+    async def entrances_to_render(self) -> AsyncIterator[Page]:
+        """Those pages, rendered. A site-wide box does not stand in for their search."""
+        for page in self._entrances:
+            self._pages_to_render = [each for each in self._pages_to_render if each is not page]
+            if rendered := await self._render(page):
+                yield rendered
 
     def defer_form(self, identifier: str, context: FormContext) -> bool:
         """Whether the form needs a browser, and so is kept for `deferred_forms`."""
@@ -75,7 +91,7 @@ class Rendering:
 
     async def _render(self, page: Page) -> Page | None:
         visit = self._visit
-        if self._renders >= MAX_RENDERS or visit.report.verdicts["deep_web"]:
+        if self._renders >= MAX_RENDERS or visit.has_own_search:
             return None
         if not visit.may_use_browser:
             if is_shell(page):
