@@ -17,6 +17,13 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _OPTIONAL_MARK = re.compile(
     "(?<=[a-z\u03b1-\u03c9])[\u0300-\u036f]+|[\u05b0-\u05bd\u05c1\u05c2\u064b-\u0652\u0640\u00ad]+"
 )
+# Control characters, the soft hyphen, spaces of no width and marks of direction. Joiners stay.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060"
+    "\u2066-\u2069\ufeff]"
+)
+# How catalogues bracket an article that does not sort. The last is MARC's pair read as cp1252.
+_NON_SORTING = re.compile(r"^<<([^<>]{1,6})>>(?=.)|¬([^\W\d][^¬]{0,5})¬|˜([^˜œ]{1,6})œ")
 
 _SHARED_START = 5
 
@@ -88,6 +95,15 @@ class Phrases:
 def squash(text: str) -> str:
     """`text` with each run of white space as one space, and none at its ends."""
     return " ".join(text.split())
+
+
+def legible(text: str) -> str:
+    """`text` squashed, without invisible characters and a catalogue's non-sorting marks."""
+    if not text.isprintable():
+        text = _INVISIBLE.sub("", text)
+    if "¬" in text or "˜" in text or text.startswith("<<"):
+        text = _NON_SORTING.sub(lambda mark: mark[mark.lastindex or 0], text)
+    return squash(text)
 
 
 def fold(text: str) -> str:

@@ -7,7 +7,7 @@ from heapq import nlargest
 from formhunter.results.model import TotalKind
 from formhunter.results.records.hit_count import STRONG, Count, Statements, read_statements
 from formhunter.results.records.intruders import without_intruders
-from formhunter.results.records.regions import Region, lone_regions, repeated_regions
+from formhunter.results.records.regions import Region, lone_regions, regions_after, repeated_regions
 from formhunter.results.records.scoring import (
     Assessment,
     ScoringContext,
@@ -15,7 +15,7 @@ from formhunter.results.records.scoring import (
     content,
     placement,
 )
-from formhunter.results.records.tables import column_headings
+from formhunter.results.records.tables import column_headings, is_spanning
 from formhunter.results.records.tree import wording_hints
 from formhunter.results.records.weights import WEIGHTS, factor
 
@@ -87,18 +87,15 @@ def _best(
     stated = max(strong, key=lambda count: count.weight, default=None)
 
     def score(candidate: Assessment) -> float:
-        size = len(candidate.region.rows)
         if stated is None or stated.value == 0:
             return candidate.score
-        if size == stated.value:
-            return candidate.score * factor(
-                WEIGHTS.few_as_stated if size < 4 else WEIGHTS.many_as_stated
-            )
-        return candidate.score * factor(WEIGHTS.more_than_stated, size > 2 * stated.value)
+        return candidate.score * count_factor(candidate.region, stated)
 
     is_weak = not ranked or ranked[0].score < _CONVINCING
     if is_weak or (stated and stated.value == 1):
         lone = _ranked(lone_regions(context.tree), context)
+        if stated and stated.value == 1:
+            lone += _ranked(regions_after(context.tree, stated.offset), context)
         ranked = ranked + [a for a in lone if _is_lone_hit(a, ranked, stated, context)]
     if not ranked:
         return None
@@ -108,6 +105,19 @@ def _best(
     )
     best = max(fuller, key=score, default=best)
     return replace(best, region=without_intruders(best.region, context))
+
+
+def count_factor(region: Region, stated: Count) -> float:
+    """The factor for how well the region fits the total that the page states."""
+    size = len(region.rows)
+    if size != stated.value:
+        is_shown = stated.shown is not None and len(stated.shown) == size
+        is_more = size > 2 * stated.value
+        return factor(WEIGHTS.as_shown, is_shown) * factor(WEIGHTS.more_than_stated, is_more)
+    if size >= 4:
+        return factor(WEIGHTS.many_as_stated)
+    follows = 0 <= region.start - stated.offset < _NEAR
+    return factor(WEIGHTS.few_as_stated) * factor(WEIGHTS.after_count, follows)
 
 
 def _completes(other: Assessment, best: Assessment) -> bool:
@@ -130,8 +140,15 @@ def _is_lone_hit(
     if context.is_echo(region) or any(region.titles[0] in r.region.titles for r in rivals):
         return False
     is_marked = _is_marked(region) or region.rows[0][0].tag == "article"
+    if candidate.matching and any("about_search" in wording_hints(x) for x in _lead(region, context)):
+        is_marked = is_marked or region.rows[0][0].element.find(".//a") is not None
     is_new = bool(context.other_answers) and not candidate.template
     return sum((is_marked, is_new, candidate.matching > 0)) > 1
+
+
+def _lead(region: Region, context: ScoringContext) -> list[str]:
+    """The two lines before the region."""
+    return context.tree.text[max(region.start - _LEAD, 0) : region.start].strip().split("\n")[-2:]
 
 
 def _is_marked(region: Region) -> bool:
@@ -156,7 +173,7 @@ def _is_results(best: Assessment, count: Count | None, context: ScoringContext) 
 def _may_hide_its_match(best: Assessment, count: Count | None, context: ScoringContext) -> bool:
     """Whether records that do not show the query are results, and not what fills an empty page."""
     region, text = best.region, context.tree.text
-    lead = text[max(region.start - _LEAD, 0) : region.start].strip().split("\n")[-2:]
+    lead = _lead(region, context)
     if any("suggestions" in wording_hints(line) for line in lead):
         return False
     if count or _is_marked(region) or context.is_declared(region):
@@ -182,6 +199,7 @@ def _says_empty(
     is_list = len(best.region.rows) > 2 and best.likeness > 0.5
     answers_query = best.matching > 0.5 and (is_list or stated is not None)
     denials = [at for at in statements.denials if not (answers_query and start <= at < end)]
+    denials = [at for at in denials if not _is_spare_notice(at, best.region)]
     if any(context.mentions_query(context.tree.line_at(at)) for at in denials):
         return not (stated and answers_query and stated.offset < min(denials))
     if stated and (best.matching or best.score > _CONVINCING / 2):
@@ -189,6 +207,16 @@ def _says_empty(
     if best.score > _CONVINCING and (answers_query or not context.has_query):
         return any(0 <= start - at < _NEAR for at in denials)
     return bool(denials)
+
+
+def _is_spare_notice(offset: int, region: Region) -> bool:
+    """Whether a denial spans the table below its records, for a script to show when they go."""
+    last = region.rows[-1][0]
+    if last.parent is None or offset < last.end or not column_headings(last.element):
+        return False
+    table = next(node for node in last.lineage() if node.tag == "table")
+    rows = (row for part in table.children for row in (part, *part.children))
+    return any(row.start <= offset < row.end and is_spanning(row.element) for row in rows)
 
 
 def _best_count(

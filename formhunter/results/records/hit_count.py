@@ -20,6 +20,7 @@ _LETTERS = {
     "page": "P", "step": "S", "none": "Z", "veto": "V", "result": "R", "one": "1",
 }  # fmt: skip
 _PUNCTUATION = {":": ":", "(": "(", "[": "(", ")": ")", "]": ")", "\n": "|", "..": "-", ".": "."}
+_PUNCTUATION |= {"【": "(", "】": ")"}
 _NUMBER = r"\d{1,3}(?:,\d\d)*(?:[,.' ’]\d{3}){1,4}(?!\d)|\d{1,12}(?:[.,]\d{1,2}(?!\d))?"
 _FREE = r"(?<!N-)(?<![SP])"  # not a range's end, a step or a page's number
 _ALL = r"(?![SO-]P(?!:?N))"  # not "per page"
@@ -294,5 +295,5 @@ def _vocabulary() -> tuple[re.Pattern[str], dict[str, str], dict[str, int]]:
     unspaced = sorted(filter(is_unspaced, letters), key=len, reverse=True)
     number = rf"(?:{_NUMBER})(?: ?(?:{'|'.join(lists['magnitudes'])})(?![a-zа-я]))?"
     spaced_word = r"[^\W\d_\u0e00-\u0e7f\u3040-\ud7af]+(?:-[a-z]+|\d\w*)*"
-    tokenizer = "|".join([spaced_word, number, r"\.\.|[-–—~〜/:()\[\].©]", *unspaced, r"\w"])
+    tokenizer = "|".join([spaced_word, number, r"\.\.|[-–—~〜/:()\[\]【】.©]", *unspaced, r"\w"])
     return re.compile(tokenizer), letters, lists["magnitudes"]

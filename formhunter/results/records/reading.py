@@ -7,11 +7,11 @@ from itertools import chain, islice, pairwise
 
 from lxml.html import HtmlElement
 
-from formhunter.common.text import squash
-from formhunter.common.urls import resolve
+from formhunter.common.text import legible, squash
 from formhunter.page.visible import BLOCKS, HEADINGS, is_hidden, is_spoken_only, lines_of, text_of
-from formhunter.results.model import Record, Row, Value
+from formhunter.results.model import Record, Row
 from formhunter.results.records.intruders import is_paid_label
+from formhunter.results.records.links import record_url
 from formhunter.results.records.tables import cells_of
 from formhunter.results.records.tree import markup_hints
 
@@ -19,6 +19,8 @@ _ELLIPSIS = re.compile(r"\s*(?:\.\.\.?|…)$")
 _LABEL = re.compile(r"([^\W\d][^:：,;|.!?]{0,29}?)\s*(?::(?:\s+|$)|：\s*)")
 _SEPARATOR = re.compile(r" [|·•] (?=[^:|·•]{1,30}:)")
 _MAX_TITLE_PARTS = 20
+_MAX_NOTE = 30
+_NARROW_ONLY = re.compile(r"(?<!\S)(?:(?:sm|md|lg):hidden|d-(?:sm|md|lg)-none|visible-xs\S*)(?!\S)")
 _LABEL_TAGS = ("b", "strong", "span", "label", "em", "i", "font")
 _EMPHASIS = ("a", "b", "em", "mark", "strong")
 """These mark the query's words in a title, and are no badges."""
@@ -45,8 +47,12 @@ def read_record(
     fields = _columns(row[0], headings) or dict(
         chain(_labelled(row, details), _defined(row, title))
     )
-    url = _url(title, row, base_url, headings, encoding)
-    return Record(_whole_title(shown, title, row), url, fields, " ".join(lines))
+    return Record(
+        legible(_whole_title(shown, title, row)),
+        record_url(title, row, base_url, headings, encoding),
+        {name: legible(value) for name, value in fields.items()},
+        legible(" ".join(lines)),
+    )
 
 
 def has_rank(title: str) -> bool:
@@ -105,13 +111,33 @@ def _shown_title(title: HtmlElement) -> str:
 
 
 def _without_notes(shown: str, title: HtmlElement) -> str:
-    """Drop a badge such as "Featured", and what only screen readers say."""
-    for node in islice(title.iterdescendants(), _MAX_TITLE_PARTS):
-        note = text_of(node)
-        is_badge = node.tag not in _EMPHASIS and is_paid_label(note[:30])
-        if note and (is_badge or is_spoken_only(node)):
-            shown = shown.removeprefix(note).removesuffix(note).strip() or shown
+    """Drop badges, icons, what only screen readers say, and a second copy of the title."""
+    parts = list(islice(title.iterdescendants(), _MAX_TITLE_PARTS))
+    for node in parts:
+        if not (note := text_of(node)) or note == shown:
+            continue
+        if _is_note(node, note) or _is_copy(node, note, shown, parts):
+            rest = shown.removesuffix(note) if shown.endswith(note) else shown.removeprefix(note)
+            shown = rest.strip() or shown
     return shown
+
+
+def _is_note(node: HtmlElement, text: str) -> bool:
+    if is_spoken_only(node):
+        return True
+    if node.tag in _EMPHASIS or len(text) > _MAX_NOTE:
+        return False
+    return is_paid_label(text) or "note" in markup_hints(node.get("class", ""))
+
+
+def _is_copy(node: HtmlElement, text: str, shown: str, parts: list[HtmlElement]) -> bool:
+    """Whether the node is one of two copies of the title, or a short form for small screens."""
+    if _NARROW_ONLY.search(node.get("class", "")):
+        return True
+    if shown not in (text + text, f"{text} {text}") or node.tag in _EMPHASIS:
+        return False
+    # A title may repeat a word, but then both are highlighted alike.
+    return sum(part.tag == node.tag and part.items() == node.items() for part in parts) == 1
 
 
 def _whole_title(shown: str, title: HtmlElement, row: Row) -> str:
@@ -127,35 +153,8 @@ def _whole_title(shown: str, title: HtmlElement, row: Row) -> str:
     return shown
 
 
-def _url(
-    title: HtmlElement, row: Row, base_url: str, headings: Sequence[str], encoding: str
-) -> str | None:
-    own = [*title.iter("a"), *islice(title.iterancestors("a"), 1)]
-    links = own if any(link.get("href") for link in own) else _other_links(row, headings)
-    for link in links:
-        href = link.get("href", "").strip()
-        if href and href != "#" and (url := resolve(base_url, href, encoding)):
-            return url
-    return None
-
-
-def _other_links(row: Row, headings: Sequence[str]) -> Iterator[HtmlElement]:
-    """Links that may lead to the record, unlike those on its author or another of its values."""
-    if headings:
-        for heading, cell in zip(headings, cells_of(row[0]), strict=False):
-            text = text_of(cell)
-            is_key = cell.getprevious() is None and any(map(str.isdigit, text))
-            if is_key or not heading or not text or text.casefold() in heading.casefold():
-                yield from cell.iter("a")
-        return
-    for link in chain.from_iterable(part.iter("a") for part in row):
-        named = (link, *islice(link.iterancestors(), 1))
-        if "other_target" not in markup_hints(" ".join(node.get("class", "") for node in named)):
-            yield link
-
-
-def _columns(row: HtmlElement, headings: Sequence[str]) -> dict[str, Value]:
-    fields: dict[str, Value] = {}
+def _columns(row: HtmlElement, headings: Sequence[str]) -> dict[str, str]:
+    fields: dict[str, str] = {}
     if headings and len(cells := cells_of(row)) == len(headings):
         for heading, cell in zip(headings, cells, strict=True):
             if heading and (text := text_of(cell)):

@@ -7,15 +7,17 @@ from dataclasses import dataclass
 from itertools import groupby, islice, pairwise, takewhile
 
 from formhunter.page.visible import HEADINGS
-from formhunter.results.records.tables import heading_row
+from formhunter.results.records.tables import heading_row, is_spanning
 from formhunter.results.records.tree import VisibleNode, VisibleTree
 
-_TITLE_TAGS = HEADINGS | {"a", "b", "strong", "dt", "td", "th"}
-_TEXT_TAGS = frozenset({"div", "p", "span", "li", "i", "em", "cite", "font"})
+_TITLE_TAGS = HEADINGS | {"a", "b", "strong", "dt", "dd", "td", "th"}
+_TITLE_HINTS = frozenset({"title", "prominent"})
+_TEXT_TAGS = frozenset({"div", "p", "span", "li", "i", "em", "cite", "font", "button"})
 _MAX_TITLE = 500
 _RECORD_TAGS = frozenset({"li", "tr", "article", "dt"})
 _SOME_DETAILS = 20
 _MAX_SIBLINGS = 40
+_NEAR_COUNT = 1500
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +41,9 @@ def repeated_regions(tree: VisibleTree) -> Iterator[Region]:
     seen: set[tuple[VisibleNode, ...]] = set()
     for group in _title_positions(tree):
         forks = [_fork(a, b) for a, b in pairwise(group)]
-        for heads in (*_lists(group, forks), *_grids(tree, group, forks)):
-            if (key := tuple(heads.values())) not in seen:
+        for found in (*_lists(group, forks), *_grids(tree, group, forks)):
+            heads = _without_spanning(found)
+            if len(heads) > 1 and (key := tuple(heads.values())) not in seen:
                 seen.add(key)
                 yield Region(list(key), _rows_of(list(heads)))
     for heads in _staircases(tree):
@@ -50,10 +53,48 @@ def repeated_regions(tree: VisibleTree) -> Iterator[Region]:
 def lone_regions(tree: VisibleTree) -> Iterator[Region]:
     """Regions of one record, which no repetition can vouch for."""
     for node in tree.nodes:
-        stands_out = node.link or node.tag in _TITLE_TAGS
-        if stands_out and _may_be_title(node) and (head := _lone_head(node)):
-            rest = _followers(head, None) if head.tag in ("dt", "tr") else []
-            yield Region([node], [[head, *rest]])
+        stands_out = node.link or node.tag in _TITLE_TAGS or node.hints & _TITLE_HINTS
+        if (stands_out or node.tag == "dd") and _may_be_title(node):
+            if head := _lone_head(node):
+                rest = _followers(head, None) if head.tag in ("dt", "tr") else []
+                yield Region([node], [[head, *takewhile(_is_details, rest)]])
+
+
+def regions_after(tree: VisibleTree, offset: int) -> Iterator[Region]:
+    """Regions of one record, for a page that says at `offset` that it has just one.
+
+    The record is the largest element round its title that is not too long for one.
+    """
+    for node in tree.nodes:
+        if offset < node.start < offset + _NEAR_COUNT and _may_be_title(node):
+            stands_out = node.link or node.tag in HEADINGS or node.hints & _TITLE_HINTS
+            around = list(takewhile(lambda n: n.start > offset and _fits(n), node.lineage()))
+            if around and (stands_out or tree.is_labelled_title(node)):
+                size = around[-1].size
+                head = next(each for each in around if each.size >= size - 2)
+                if head.tag != "tr" and heading_row(_row_of(node).element) is None:
+                    yield Region([node], [[head]])
+
+
+def _fits(node: VisibleNode) -> bool:
+    return node.size <= 3 * _MAX_TITLE
+
+
+def _row_of(node: VisibleNode) -> VisibleNode:
+    return node.cell.parent if node.cell and node.cell.parent else node
+
+
+def _is_details(node: VisibleNode) -> bool:
+    """Whether what follows a lone record may be more of it, unlike a pager across its table."""
+    return not is_spanning(node.element) or node.element.find(".//a") is None
+
+
+def _without_spanning(heads: dict[VisibleNode, VisibleNode]) -> dict[VisibleNode, VisibleNode]:
+    """Leave out the rows that span a table, if the records are in its columns."""
+    spanning = {head for head in heads if head.tag == "tr" and is_spanning(head.element)}
+    if not spanning or len(spanning) > max(2, len(heads) / 2):
+        return heads
+    return {head: title for head, title in heads.items() if head not in spanning} or heads
 
 
 def row_end(row: list[VisibleNode]) -> int:
@@ -68,7 +109,7 @@ def row_end(row: list[VisibleNode]) -> int:
 def _may_be_title(node: VisibleNode) -> bool:
     if not 1 < node.end - node.start <= _MAX_TITLE or node.parent is None:
         return False
-    if node.tag in _TITLE_TAGS or "title" in node.hints:
+    if node.tag in _TITLE_TAGS or node.hints & _TITLE_HINTS:
         return True
     opens_parent = node.start - node.parent.start <= 1
     if node.tag not in _TEXT_TAGS or not (node.element.text or "").strip():
@@ -83,6 +124,10 @@ def _title_positions(tree: VisibleTree) -> Iterator[list[VisibleNode]]:
         if (parent := node.parent) and _may_be_title(node):
             groups[node.path].append(node)
             groups[node.path, node.style, parent.style].append(node)
+            if "title" in node.hints or "prominent" in node.hints:
+                groups["named", node.path, node.hints].append(node)
+            if tree.is_labelled_title(node):
+                groups["labelled", node.path].append(node)
             if node.cell:
                 groups["column", node.path, node.cell.position].append(node)
             if node.link is node:
@@ -189,7 +234,8 @@ def _lone_head(title: VisibleNode) -> VisibleNode | None:
             break
         if node.tag in _RECORD_TAGS:
             return node if _is_alone(node, parent.children) else None
-        if node is not title and node.tag in ("div", "p", "section"):
+        is_box = node.tag in ("div", "p", "section", "details", "a") or "-" in node.tag
+        if node is not title and is_box:
             if node.end - node.start > 2 * _MAX_TITLE or (head and node.start < head.start):
                 break
             if head is None or node.end > head.end:
@@ -201,13 +247,15 @@ def _lone_head(title: VisibleNode) -> VisibleNode | None:
 
 def _is_alone(item: VisibleNode, siblings: list[VisibleNode]) -> bool:
     """Rows of a table may have a heading above them and a row of details below."""
-    if len(siblings) > 4:
+    if len(siblings) > 5:
         return False
     others = [node for node in siblings if node.tag == item.tag and node is not item]
     if item.tag != "tr":
         return not others
     header = heading_row(item.element)
     rows = [row for row in others if row.element is not header and not _is_group_heading(row)]
+    if header is not None:
+        rows = [row for row in rows if not is_spanning(row.element)]
     return item.element is not header and all(
         row.position > item.position and row.element.find(".//a") is None for row in rows
     )

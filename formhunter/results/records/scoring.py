@@ -6,14 +6,17 @@ A score is a product of features. `weights` names each feature and holds its wei
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice, pairwise
 from math import prod
 from statistics import fmean
 from typing import TypeVar
 
+from lxml.html import HtmlElement
+
 from formhunter.common.text import fold, is_unspaced, mentions, words
 from formhunter.page.visible import HEADINGS
+from formhunter.results.records.links import leads_elsewhere, names_title
 from formhunter.results.records.regions import Region, row_end
 from formhunter.results.records.tables import column_headings
 from formhunter.results.records.tree import VisibleNode, VisibleTree, heading_rank, wording_hints
@@ -24,6 +27,8 @@ _SAMPLE = 11
 """Odd, so that a sample seldom falls in step with stripes or columns."""
 _FULL_RECORD = 250
 _ECHO_LINES = 3
+_NAMED = 2
+"""The rank of a node whose name says "title". Headings rank higher."""
 _FACET = re.compile(
     r"[^\n]{1,60}?\s*[(\[]\s*(?!(?:19|20)\d\d\b)\d[\d,.]*\s*[)\]]|\D{1,40}\s\d{1,3}"
 )
@@ -31,6 +36,8 @@ _ADDRESS = re.compile(r"https?://|www\.|[a-z\d.-]+\.[a-z]{2,7}(?:/|$| ›)")
 _LABEL = re.compile(r".*[:：]$")
 _AUTHORS = re.compile(r"[A-Z][\w'-]+,? (?:[A-Z]\.? ?){1,3}(?:[,;]|\.?$)")
 _MAX_ACTION = 30
+_MAX_FACET = 70
+_FACET_COUNT = re.compile(r"[(\[]?(?!(?:19|20)\d\d\b)\d{1,3}(?:[,. ]?\d{3})*[)\]]?")
 
 
 @dataclass(frozen=True)
@@ -133,11 +140,13 @@ def assess(region: Region, size: float, context: ScoringContext) -> Assessment:
         factor(WEIGHTS.declared, context.is_declared(region)),
         factor(WEIGHTS.record_matches, matching),
         factor(WEIGHTS.title_matches, _mean(map(context.mentions_query, wording))),
-        factor(WEIGHTS.facet, _mean(bool(_FACET.fullmatch(text)) for text in texts)),
+        factor(WEIGHTS.facet, _mean(map(partial(_is_facet, tree), rows, texts))),
+        factor(WEIGHTS.suggested, _is_suggested(tree, region)),
         factor(WEIGHTS.menu, (1 - matching) * _mean(_is_menu(tree, row) for row in rows)),
         factor(WEIGHTS.compared, bool(context.other_answers)),
         _template_factor(template, matching, len(rows)),
-        _wording_factor(wording),
+        _wording_factor(wording, is_marked=_rank(titles[len(titles) // 2]) >= _NAMED),
+        factor(WEIGHTS.outranked, _is_outranked(tree, titles, rows)),
         _mean(_markup_factor(tree, title, row) for title, row in zip(titles, rows, strict=True)),
         _column_factor(region),
     )
@@ -170,6 +179,30 @@ def _likeness(tree: VisibleTree, rows: list[list[VisibleNode]]) -> float:
     return float(alike**WEIGHTS.like_markup * even**WEIGHTS.like_size)
 
 
+def _is_facet(tree: VisibleTree, row: list[VisibleNode], text: str) -> bool:
+    """Whether the row is only a label, with a count or a box to tick."""
+    if len(text) > _MAX_FACET:
+        return False
+    if _FACET.fullmatch(text):
+        return True
+    nodes = tree.nodes_of(row)
+    if row[0].tag == "tr" or text.count("\n") > 1:
+        return False
+    if any(node.tag == "label" and node.size >= len(text) - 8 for node in nodes):
+        return True
+    counts = (node for node in nodes if node.link and _FACET_COUNT.fullmatch(tree.text_of(node)))
+    return any(node.link and "?" in node.link.element.get("href", "") for node in counts)
+
+
+def _is_suggested(tree: VisibleTree, region: Region) -> bool:
+    """Whether the heading just before the records offers them in place of hits, or besides."""
+    first = region.rows[0][0]
+    for node in reversed(tree.nodes[max(first.index - 12, 0) : first.index]):
+        if node.tag in HEADINGS and node.tag != "h1" and 0 <= first.start - node.end < 20:
+            return wording_hints(tree.text_of(node)) == {"suggestions"}
+    return False
+
+
 def _is_menu(tree: VisibleTree, row: list[VisibleNode]) -> bool:
     """Whether the row is nothing but short links."""
     nodes = tree.nodes_of(row)
@@ -186,7 +219,7 @@ def _template_factor(template: float, matching: float, count: int) -> float:
     return factor(WEIGHTS.template + WEIGHTS.matching_template * matching * (template == 1), shared)
 
 
-def _wording_factor(titles: list[str]) -> float:
+def _wording_factor(titles: list[str], *, is_marked: bool) -> float:
     letters = ["".join(filter(str.isalpha, title)) for title in titles]
     length = fmean(len(text) * (2 if is_unspaced(text) else 1) for text in letters)
     variety = min(1, 1.4 * (len(set(letters)) - 1) / (len(titles) - 1)) if titles[1:] else 1
@@ -197,7 +230,7 @@ def _wording_factor(titles: list[str]) -> float:
         return _mean(bool(pattern.match(title)) for title in titles)
 
     factors: tuple[float, ...] = (
-        min(1, length / 20) ** WEIGHTS.title_long_enough,
+        min(1, length / (12 if is_marked else 20)) ** WEIGHTS.title_long_enough,
         min(1, 110 / (length + 1)) ** WEIGHTS.title_short_enough,
         factor(WEIGHTS.numbered_wording if is_numbered else WEIGHTS.same_wording, 1 - variety),
         factor(WEIGHTS.action, is_action),
@@ -221,11 +254,17 @@ def _markup_factor(tree: VisibleTree, title: VisibleNode, row: list[VisibleNode]
     layers += [node for node in inside if node.end - node.start >= size - 2]
     link = title.link or next((node for node in layers if node.link is node), None)
     is_heading = any(node.tag in HEADINGS for node in layers)
-    is_bold = any(node.tag in ("b", "strong", "dt") for node in layers)
+    is_bold = any(node.tag in ("b", "strong", "dt") or "prominent" in node.hints for node in layers)
     is_detail = any("detail" in node.hints for node in layers[:2])
     is_named = any("title" in node.hints for node in layers)
+    is_linked = link is not None or (
+        _rank(title) > 0 and any(names_title(a, tree.text_of(title)) for a in _links(tree, row))
+    )
+    is_elsewhere = link is not None and leads_elsewhere(link.element, tree.text_of(title))
     factors = (
-        factor(WEIGHTS.wraps_link if link else WEIGHTS.no_link, not title.link),
+        factor(WEIGHTS.wraps_link if is_linked else WEIGHTS.no_link, not title.link),
+        factor(WEIGHTS.link_elsewhere, is_elsewhere),
+        factor(WEIGHTS.labelled, tree.is_labelled_title(title)),
         factor(WEIGHTS.heading, is_heading),
         factor(WEIGHTS.bold, is_bold and not is_heading),
         factor(WEIGHTS.named_detail, is_detail),
@@ -235,6 +274,53 @@ def _markup_factor(tree: VisibleTree, title: VisibleNode, row: list[VisibleNode]
         factor(WEIGHTS.late, min(1, (title.start - row[0].start) / 150)),
     )
     return prod(factors)
+
+
+def _links(tree: VisibleTree, row: list[VisibleNode]) -> list[HtmlElement]:
+    return [node.element for node in tree.nodes_of(row, 60) if node.link is node]
+
+
+def _own_rank(node: VisibleNode) -> int:
+    if "detail" in node.hints and node.tag not in HEADINGS:
+        return 0
+    if node.tag in HEADINGS:
+        return _NAMED + (0 if "detail" in node.hints else 7 - int(node.tag[1]))
+    return _NAMED if "title" in node.hints else int("prominent" in node.hints)
+
+
+def _rank(title: VisibleNode) -> int:
+    """How much like a title the node is marked: by its looks, its name, or a heading's level."""
+    around = (n for n in islice(title.lineage(), 4) if n.tag in HEADINGS or n.size < 2 * title.size)
+    inner = (node for node in title.children if node.size >= title.size - 2)
+    return max(map(_own_rank, (title, *around, *inner)))
+
+
+def _is_outranked(
+    tree: VisibleTree, titles: list[VisibleNode], rows: list[list[VisibleNode]]
+) -> bool:
+    """Whether the records have other parts that are marked more like titles, and worded as such."""
+    rivals = []
+    for title, row in islice(zip(titles, rows, strict=True), 5):
+        rank = _rank(title)
+        marked = (
+            node
+            for node in tree.nodes_of(row, 60)
+            if (node.hints or node.tag in HEADINGS)
+            and _own_rank(node) > rank
+            and (node.stop <= title.index or node.index >= title.stop)
+            and not (rank >= _NAMED and node.index > title.index and title.link is title)
+        )
+        texts = (tree.text_of(node) for node in marked)
+        rival = next((text for text in texts if _is_worded_as_title(text)), None)
+        if rival is None or rival in tree.text_of(title):
+            return False
+        rivals.append(rival)
+    return len(set(rivals)) > 0.7 * len(rivals)
+
+
+def _is_worded_as_title(text: str) -> bool:
+    is_words = sum(map(str.isalpha, text)) > max(2, 0.6 * len(text))
+    return is_words and "\n" not in text and not _LABEL.match(text)
 
 
 def _column_factor(region: Region) -> float:
@@ -257,7 +343,8 @@ def _column_factor(region: Region) -> float:
 
 def _holds_more_than_title(inside: list[VisibleNode], size: int) -> bool:
     parts = [node for node in inside if 2 < node.end - node.start < size - 2]
-    is_named = any(node.tag in HEADINGS or node.hints & {"title", "detail"} for node in parts)
+    names = {"title", "detail", "prominent"}
+    is_named = any(node.tag in HEADINGS or node.hints & names for node in parts)
     return is_named or sum(node.link is node for node in parts) > 1
 
 

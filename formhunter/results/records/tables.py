@@ -32,6 +32,14 @@ def heading_row(row: HtmlElement) -> HtmlElement | None:
     return None
 
 
+def is_spanning(row: HtmlElement) -> bool:
+    """Whether a table's row is one cell across the columns, as a pager or a notice is."""
+    if row.tag != "tr" or len(row) > 2:
+        return False
+    cells = cells_of(row)
+    return len(cells) == 1 and cells[0].get("colspan", "1") != "1"
+
+
 def column_headings(row: HtmlElement) -> tuple[str, ...]:
     """A heading for each cell of `row`, or none at all."""
     header = heading_row(row)

@@ -1,5 +1,6 @@
 """A page as a depth-first list of its visible elements, with what their names hint at."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -7,17 +8,28 @@ from functools import cache, lru_cache
 from lxml.html import HtmlElement
 
 from formhunter.common.errors import LimitError
-from formhunter.common.text import Phrases, name_words
+from formhunter.common.text import Phrases, name_words, names
 from formhunter.common.word_lists import word_lists
 from formhunter.page.visible import BLOCKS, is_hidden, walk_visible
 
 MAX_DEPTH = 256
 MAX_NODES = 60_000
 _MAX_NAME = 200
+_MAX_LABEL = 14
 _NO_HINTS: frozenset[str] = frozenset()
 _WITHOUT_DIGITS = str.maketrans("", "", "0123456789")
-_FURNITURE_TAGS = frozenset({"nav", "footer", "aside"})
-_FURNITURE_ROLES = frozenset({"navigation", "contentinfo", "complementary", "menu", "banner"})
+_FURNITURE_TAGS = frozenset({"nav", "footer", "aside", "dialog"})
+_FURNITURE_ROLES = names("navigation contentinfo complementary menu banner dialog tablist")
+_NAMING_ATTRIBUTES = names(
+    "id itemprop data-testid data-test-id data-test data-cy data-qa data-automation "
+    "data-automation-id aria-roledescription"
+)
+# Utility classes say how an element looks, and nothing of what it is.
+_UTILITY = re.compile(r"\S*[:\[]\S*|backdrop-filter")
+_PROMINENT = re.compile(
+    r"(?:^|[\s:])(?:(?:font|fw|font-weight)-(?:medium|semibold|bold|extrabold)|text-(?:lg|\d?xl)"
+    r"|(?:\w+-)?h[1-6])(?!\S)"
+)
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -53,6 +65,11 @@ class VisibleNode:
             yield node
             node = node.parent
 
+    @property
+    def size(self) -> int:
+        """The length of its text."""
+        return self.end - self.start
+
 
 class VisibleTree:
     """A page's visible elements and text. Each node knows the span of the text that it shows."""
@@ -71,6 +88,18 @@ class VisibleTree:
 
     def line_at(self, offset: int) -> str:
         return self.text[offset : offset + 200].partition("\n")[0]
+
+    def is_labelled_title(self, node: VisibleNode) -> bool:
+        """Whether the node, or its cell, follows a label such as "Title:"."""
+        value = node.parent if node.parent and not node.position else node
+        if not value.position or value.parent is None:
+            return False
+        label = value.parent.children[value.position - 1]
+        if not 1 < label.size < _MAX_LABEL:
+            return False
+        text = self.text_of(label)
+        is_label = text.endswith((":", "：")) or (label.tag in ("dt", "th") and value.tag != "th")
+        return is_label and heading_rank(text) == 4
 
     def nodes_of(self, row: list[VisibleNode], limit: int = 120) -> list[VisibleNode]:
         return self.nodes[row[0].index : min(row[-1].stop, row[0].index + limit)]
@@ -110,8 +139,12 @@ class VisibleTree:
         if classes := named.get("class", "").strip():
             node.style = classes.split(None, 1)[0].translate(_WITHOUT_DIGITS)
             node.hints = markup_hints(classes)
-        if name := named.get("id") or named.get("itemprop") or named.get("data-testid"):
-            node.hints |= markup_hints(name.translate(_WITHOUT_DIGITS))
+        for key in _NAMING_ATTRIBUTES.intersection(named):
+            node.hints |= markup_hints(named[key].translate(_WITHOUT_DIGITS))
+        if "-" in tag:  # a web component
+            node.hints |= markup_hints(tag)
+        if named.get("role") == "heading" or tag == "summary":
+            node.hints |= {"title"}
         if tag in _FURNITURE_TAGS or named.get("role") in _FURNITURE_ROLES:
             node.hints |= {"furniture", "landmark"}
         parent.children.append(node)
@@ -146,7 +179,10 @@ def tree_of(root: HtmlElement) -> VisibleTree:
 
 
 def markup_hints(names: str) -> frozenset[str]:
-    """The lists of `records.toml`'s `markup` that these class names or ids are on."""
+    """The lists of `records.toml`'s `markup` that these class names or ids are on.
+
+    Utility classes for large or bold text give the hint "prominent".
+    """
     return _hints("markup", names[:_MAX_NAME])
 
 
@@ -165,9 +201,10 @@ def heading_rank(heading: str) -> int:
 
 @lru_cache(maxsize=8192)
 def _hints(table: str, names: str) -> frozenset[str]:
-    found = name_words(names)
     if table == "markup":  # single words, of which a site has far fewer than it has names
-        return frozenset().union(*map(_word_hints, found))
+        hints = _NO_HINTS.union(*map(_word_hints, name_words(_UTILITY.sub("", names))))
+        return hints | {"prominent"} if _PROMINENT.search(names) else hints
+    found = name_words(names)
     return frozenset(hint for hint, phrases in _lists(table) if phrases.find_in_words(found))
 
 

@@ -22,11 +22,12 @@ class Weights:
     in_results: float = 0.6  # in an element that is named for results
     in_furniture: float = -0.8  # in a menu, a sidebar or a promotion
     results_in_furniture: float = -0.5  # named for results, in what is only named for furniture
+    suggested: float = -0.6  # under a heading such as "You may also like"
     declared: float = 1.0  # its titles are those of the page's schema.org list
     # What its records show:
     record_matches: float = 2.0  # a word of the query
     title_matches: float = 0.5  # a word of the query, in the title
-    facet: float = -0.8  # only a label and a count
+    facet: float = -0.8  # only a label with a count or a tick box
     menu: float = -0.7  # only short links, without the query
     # How they compare with the form's responses to other queries:
     compared: float = 1.0  # there are such responses, so what is new here is an answer
@@ -36,6 +37,8 @@ class Weights:
     few_as_stated: float = 7.0  # the same, and under four
     many_as_stated: float = 0.5  # the same, and four or more
     more_than_stated: float = -0.7  # over twice as many
+    as_shown: float = 0.5  # the same as in the stated range, such as "21 - 40"
+    after_count: float = 1.0  # under four, and they follow the stated total closely
     # How the titles are worded:
     same_wording: float = -0.9  # they repeat, as a button's label does
     numbered_wording: float = -0.55  # they differ only in figures, as the volumes of a series do
@@ -46,11 +49,14 @@ class Weights:
     several_lines: float = -0.4  # more than one line
     # How a title is marked up:
     no_link: float = -0.6  # it is not a link, and does not wrap one
+    link_elsewhere: float = -0.5  # it links to a company, an author, or a search for its own words
     wraps_link: float = -0.1  # it wraps a link, which is the better title
     heading: float = 0.6  # as a heading
-    bold: float = 0.25  # as bold text, or a defined term
+    bold: float = 0.25  # as bold or large text, or a defined term
     named_title: float = 0.5  # its class or ID says "title"
     named_detail: float = -0.4  # its class or ID says "author", "price" or the like
+    labelled: float = 4.0  # it follows a label such as "Title:"
+    outranked: float = -0.6  # each record has another part that is marked more like a title
     holds_more: float = -0.5  # it holds a heading, a named part or several links
     pictured: float = 0.3  # a picture links to the same address
     late: float = -0.5  # how far into the record it starts
