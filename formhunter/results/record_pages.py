@@ -1,8 +1,9 @@
 """Record pages: their attributes, and whether one shows a database's record or an article."""
 
+from itertools import chain
 from urllib.parse import urlsplit
 
-from formhunter.common.text import mentions
+from formhunter.common.text import legible, mentions, squash
 from formhunter.common.values import shows_price_or_isbn
 from formhunter.common.word_lists import phrases, word_lists
 from formhunter.page import Page
@@ -15,6 +16,7 @@ from formhunter.results.features import (
 )
 from formhunter.results.model import Answer, Record
 from formhunter.results.outline import Outline, outline_of
+from formhunter.results.records.tree import heading_rank
 from formhunter.results.shown_records import local_part
 from formhunter.results.weights import weigh
 
@@ -23,6 +25,7 @@ _MANY_LABELS = 6
 _MAX_SCORE = 3.0
 _MAX_TEXT = 20_000
 _MAX_ATTRIBUTES = 40
+_TITLE_META = ("citation_title", "DC.title", "og:title")
 
 
 def score_record_page(page: Page) -> float:
@@ -74,8 +77,30 @@ def single_hit(answer: Answer, outline: Outline) -> Record | None:
         return None
     if not mentions(f"{' '.join(outline.headings)} {outline.text}", query):
         return None
-    titles = [heading for heading in reversed(outline.headings) if mentions(heading, query)]
-    return Record((titles or outline.headings)[0], url, text=outline.text[:1000])
+    return Record(legible(_title(answer.page, outline, query)), url, text=outline.text[:1000])
+
+
+def _title(page: Page, outline: Outline, query: str) -> str:
+    """A record page's title: a heading, a value labelled as one, or what it tells link previews."""
+    labelled = [
+        value for label, value in attributes_of(outline).items() if heading_rank(label) == 4
+    ]
+    previews = [
+        meta.get("content", "")
+        for meta in page.root.iterfind(".//meta")
+        if (meta.get("property") or meta.get("name")) in _TITLE_META
+    ]
+    window = squash(page.root.findtext(".//title") or "")
+    shown = [heading for heading in reversed(outline.headings) if heading != window]
+    if outline.headings.count(window) > 1:
+        shown.insert(0, window)
+    # The window's title adds the site's name to the record's.
+    lesser = (text_of(each) for each in outline.elements if each.tag in ("h2", "h3"))
+    repeated = [text for text in lesser if len(text) > 3 and text in window]
+    titles = [text for text in (*shown, *labelled[:1], *previews, *repeated, window) if text]
+    matching = (text for text in titles if mentions(text, query) and text != window)
+    agreed = (text for text in titles if text in labelled[:1] or text in window)
+    return next(chain(matching, agreed, titles))
 
 
 def attributes_of(outline: Outline) -> dict[str, str]:

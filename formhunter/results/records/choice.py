@@ -3,9 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from heapq import nlargest
+from itertools import islice
 
 from formhunter.results.model import TotalKind
-from formhunter.results.records.hit_count import STRONG, Count, Statements, read_statements
+from formhunter.results.records.hit_count import (
+    STRONG,
+    Count,
+    Statements,
+    bare_count,
+    read_statements,
+)
 from formhunter.results.records.intruders import without_intruders
 from formhunter.results.records.regions import Region, lone_regions, regions_after, repeated_regions
 from formhunter.results.records.scoring import (
@@ -16,7 +23,7 @@ from formhunter.results.records.scoring import (
     placement,
 )
 from formhunter.results.records.tables import column_headings, is_spanning
-from formhunter.results.records.tree import wording_hints
+from formhunter.results.records.tree import VisibleNode, wording_hints
 from formhunter.results.records.weights import WEIGHTS, factor
 
 _SHORTLIST = 30
@@ -54,6 +61,7 @@ def choose_region(context: ScoringContext) -> RegionChoice:
     if best is None or not _is_results(best, count, context):
         return RegionChoice(total=stated.value if stated else None)
     confidence = round(best.score / (best.score + _CONVINCING / 2), 2)
+    count = count or _marked_count(best.region, context)
     if not (count := statements.bounded(count)) or not count.value:
         return RegionChoice(best.region, confidence=confidence)
     first_row = count.shown[0] if count.shown else None
@@ -83,8 +91,7 @@ def _records_span(ranked: list[Assessment], context: ScoringContext) -> tuple[in
 def _best(
     ranked: list[Assessment], statements: Statements, context: ScoringContext
 ) -> Assessment | None:
-    strong = (count for count in statements.counts if count.weight >= STRONG)
-    stated = max(strong, key=lambda count: count.weight, default=None)
+    stated = stated_count(statements)
 
     def score(candidate: Assessment) -> float:
         if stated is None or stated.value == 0:
@@ -96,6 +103,8 @@ def _best(
         lone = _ranked(lone_regions(context.tree), context)
         if stated and stated.value == 1:
             lone += _ranked(regions_after(context.tree, stated.offset), context)
+        elif not stated and (counted := _weakly_counted(lone, statements, context)):
+            ranked = [*ranked, counted]
         ranked = ranked + [a for a in lone if _is_lone_hit(a, ranked, stated, context)]
     if not ranked:
         return None
@@ -105,6 +114,29 @@ def _best(
     )
     best = max(fuller, key=score, default=best)
     return replace(best, region=without_intruders(best.region, context))
+
+
+def stated_count(statements: Statements) -> Count | None:
+    """The first statement of the total that is worded most surely, if any is sure enough."""
+    strong = [count for count in statements.counts if count.weight >= STRONG]
+    if (surest := max(strong, key=lambda count: count.weight, default=None)) is None:
+        return None
+    return replace(surest, offset=min(c.offset for c in strong if c.value == surest.value))
+
+
+def _weakly_counted(
+    lone: list[Assessment], statements: Statements, context: ScoringContext
+) -> Assessment | None:
+    """The record that closely follows words such as "1 job", which alone prove nothing."""
+    count = max(statements.counts, key=lambda count: count.weight, default=None)
+    if count is None or count.value != 1:
+        return None
+    for candidate in lone:
+        region = candidate.region
+        is_answer = candidate.matching or not context.has_query
+        if is_answer and 0 < region.start - count.offset < _NEAR and not context.is_echo(region):
+            return replace(candidate, score=candidate.score * factor(WEIGHTS.after_count))
+    return None
 
 
 def count_factor(region: Region, stated: Count) -> float:
@@ -134,13 +166,18 @@ def _is_lone_hit(
     candidate: Assessment, lists: list[Assessment], stated: Count | None, context: ScoringContext
 ) -> bool:
     region = candidate.region
+    title = region.titles[0]
+    if not title.link and "about_search" in wording_hints(context.tree.text_of(title)):
+        return False
     if stated:
         return stated.value == 1 and not region.start <= stated.offset < region.end
     rivals = (other for other in lists[:3] if other.score > _PLAUSIBLE and not other.template)
     if context.is_echo(region) or any(region.titles[0] in r.region.titles for r in rivals):
         return False
     is_marked = _is_marked(region) or region.rows[0][0].tag == "article"
-    if candidate.matching and any("about_search" in wording_hints(x) for x in _lead(region, context)):
+    if candidate.matching and any(
+        "about_search" in wording_hints(x) for x in _lead(region, context)
+    ):
         is_marked = is_marked or region.rows[0][0].element.find(".//a") is not None
     is_new = bool(context.other_answers) and not candidate.template
     return sum((is_marked, is_new, candidate.matching > 0)) > 1
@@ -165,6 +202,8 @@ def _is_results(best: Assessment, count: Count | None, context: ScoringContext) 
     if best.template == 1:
         # The same records may answer several queries, but then they show their words.
         return best.matching > 0.5 and best.score > _PLAUSIBLE
+    if count and count.value == len(best.region.rows) and (best.matching or not context.has_query):
+        return True
     if context.has_query and not best.matching and not context.other_answers:
         return _may_hide_its_match(best, count, context)
     return best.score > _PLAUSIBLE / (1 + best.matching)
@@ -217,6 +256,25 @@ def _is_spare_notice(offset: int, region: Region) -> bool:
     table = next(node for node in last.lineage() if node.tag == "table")
     rows = (row for part in table.children for row in (part, *part.children))
     return any(row.start <= offset < row.end and is_spanning(row.element) for row in rows)
+
+
+def _marked_count(region: Region, context: ScoringContext) -> Count | None:
+    """The total in a wording that is unknown, if one element just above the records is named so."""
+    tree, counts = context.tree, []
+    for node in tree.nodes[: region.rows[0][0].index]:
+        is_named = "count" in node.hints or node.element.get("role") == "status"
+        if not is_named or not 0 <= region.start - node.end < _NEAR or node.size > _LEAD:
+            continue
+        if not any(_is_control(each) for each in islice(node.lineage(), 4)):
+            counts.append(bare_count(tree.text_of(node), node.start))
+    found = {count.value: count for count in counts if count}
+    only = found.popitem()[1] if len(found) == 1 else None
+    return only if only and only.value >= len(region.rows) else None
+
+
+def _is_control(node: VisibleNode) -> bool:
+    is_named = not node.hints.isdisjoint({"furniture", "other_target", "detail"})
+    return is_named or node.tag in ("a", "label", "button", "li")
 
 
 def _best_count(

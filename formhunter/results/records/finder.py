@@ -25,6 +25,7 @@ from formhunter.results.records.documents import (
 )
 from formhunter.results.records.paging import next_page
 from formhunter.results.records.reading import are_ranked, read_record, without_rank
+from formhunter.results.records.regions import elements_of
 from formhunter.results.records.scoring import ScoringContext
 from formhunter.results.records.tables import cells_of, column_headings
 from formhunter.results.records.tree import heading_rank, tree_of
@@ -127,7 +128,7 @@ def _find_in_html(page: Page, context: ScoringContext) -> ResultPage:
     choice = choose_region(context)
     if (region := choice.region) is None:
         return ResultPage(total=choice.total, says_empty=choice.says_empty)
-    rows = tuple(tuple(node.element for node in row) for row in region.rows)
+    rows = elements_of(region)
     titles = tuple(node.element for node in region.titles)
     typical = rows[len(rows) // 2][0]
     headings = column_headings(typical)

@@ -32,6 +32,8 @@ _LEAST_LIMIT = 5
 _SPELLED_ONE = re.compile(r"(?<=F)1(?=[RI])|(?:^|(?<=F))1(?=w?R|w?Iw?F)")
 _SENTENCE_END = re.compile(r"(?<=[^\W\d]{4}[.!?]) |(?<=。)")
 _PLURAL_MARK = re.compile(r"(?<=[a-z])\((?:e?s|e?n|e)\)")
+_GLUED = re.compile(r"(?<![^\W\d])[^\W\d]{2,30}+(?=\d)")
+_DASHED = re.compile(r"\d+ ?[-–] ?\d")
 _MAX_LINE = 1000
 _MAX_DENIAL = 250
 STRONG = 3
@@ -101,6 +103,9 @@ COUNT_PATTERNS = (
     CountPattern("total items", "233 books", 2, rf"{_FREE}(N)(?:w{{0,2}}I|C|w{{2,3}}R){_ALL}"),
     CountPattern("total found", "We have 233 matching your search", 2, rf"{_FREE}(N)F"),
     CountPattern("items, total", "Books (233)", 1.8, r"\|w?O?I[:(](N)\)?\|"),
+    CountPattern("total, words, items", "233 senior river pilot jobs", 1.5, r"\|(N)w{3,6}I"),
+    CountPattern("total above items", "233\nopen positions", 1.5, r"(?<!I)\|(N)\|w?I\|(?!N\|)"),
+    CountPattern("items, bare total", "Jobs 233", 1.5, r"(?<!N)\|w?I(N)\|(?![wI]{1,2}N\|)"),
     CountPattern("found, total", "Total: 233", 1.8, rf"F:?(N){_LAST}"),
 )
 
@@ -153,10 +158,20 @@ def read_statements(text: str, query: str = "", start: int = 0, end: int = 0) ->
     is_misleading = (
         " " in query or letters.get(query) == "V" or (query.isdecimal() and len(query) > 3)
     )
+
+    def unglued(word: re.Match[str]) -> str:
+        """Only styles may part a word from the number in the next element."""
+        is_known = word[0] in letters or (len(word[0]) > 2 and query.endswith(word[0]))
+        is_range = _DASHED.match(word.string, word.end()) and len(word[0]) > 4
+        return f"{word[0]} " if is_known or is_range else word[0]
+
     symbols, tokens, offsets, denials = ["|"], [_Token("")], [0], []
     limits: list[int] = []
     for offset, line in _lines(text, start, end):
-        for sentence in _SENTENCE_END.split(line.replace(query, "x") if is_misleading else line):
+        spaced = _GLUED.sub(unglued, line)
+        for sentence in _SENTENCE_END.split(
+            spaced.replace(query, "x") if is_misleading else spaced
+        ):
             found = [token for token in _tokens(sentence) if letters.get(token.text) != ""]
             spelled = "".join(
                 letters.get(t) or ("N" if t[0].isdecimal() else "w") for t, _ in found
@@ -186,6 +201,17 @@ def read_statements(text: str, query: str = "", start: int = 0, end: int = 0) ->
         and not (token.qualifier == "limit" and value in limits)
     ]
     return Statements(tuple(counts), tuple(denials), max(limits, default=None))
+
+
+def bare_count(text: str, offset: int) -> Count | None:
+    """The only number in a text that is known to state the total, unless it counts pages."""
+    letters, tokens = _vocabulary()[1], _tokens(fold(text))
+    numbers = [token for token in tokens if token.text[0].isdecimal()]
+    if len(numbers) != 1 or any(letters.get(token.text) in ("P", "S", "V") for token in tokens):
+        return None
+    if numbers[0].qualifier == "limit" or (value := _value(numbers[0].text)) is None:
+        return None
+    return Count(value, 1, offset, "named element", _kind(numbers[0]))
 
 
 def _tokens(sentence: str) -> list[_Token]:

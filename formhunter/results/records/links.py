@@ -58,7 +58,8 @@ def names_title(link: HtmlElement, title: str) -> bool:
 
 
 def _addresses(title: HtmlElement, row: Row, headings: Sequence[str]) -> Iterator[str]:
-    own = [link.get("href", "") for link in (*title.iter("a"), *islice(title.iterancestors("a"), 1))]
+    around = (*title.iter("a"), *islice(title.iterancestors("a"), 1))
+    own = [link.get("href", "") for link in around]
     yield from own
     # A script makes a link of a card or row that carries an address.
     cards = (row[0].get(name, "") for name in _CARD_ADDRESSES)
@@ -73,8 +74,8 @@ def _addresses(title: HtmlElement, row: Row, headings: Sequence[str]) -> Iterato
 def _doubt(link: HtmlElement, title: str) -> tuple[bool, bool]:
     """A key that puts first the links that name the title, and then such as "Details"."""
     text = text_of(link)
-    is_plain = not text or "action" in wording_hints(text) or " " not in text
-    return not names_title(link, title), not is_plain
+    is_value = any(map(str.isalpha, text)) and "opening" not in wording_hints(text)
+    return not names_title(link, title), is_value
 
 
 def _other_links(row: Row, headings: Sequence[str]) -> Iterator[HtmlElement]:

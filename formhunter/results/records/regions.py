@@ -6,7 +6,10 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice, pairwise, takewhile
 
-from formhunter.page.visible import HEADINGS
+from lxml.html import HtmlElement
+
+from formhunter.page.visible import HEADINGS, is_hidden
+from formhunter.results.model import Row
 from formhunter.results.records.tables import heading_row, is_spanning
 from formhunter.results.records.tree import VisibleNode, VisibleTree
 
@@ -17,6 +20,9 @@ _MAX_TITLE = 500
 _RECORD_TAGS = frozenset({"li", "tr", "article", "dt"})
 _SOME_DETAILS = 20
 _MAX_SIBLINGS = 40
+_PANEL_TAGS = frozenset({"tr", "div", "dd", "dl", "li", "section", "table"})
+_MAX_PANELS = 2
+_MENU_ENTRY = 40
 _NEAR_COUNT = 1500
 
 
@@ -69,11 +75,46 @@ def regions_after(tree: VisibleTree, offset: int) -> Iterator[Region]:
         if offset < node.start < offset + _NEAR_COUNT and _may_be_title(node):
             stands_out = node.link or node.tag in HEADINGS or node.hints & _TITLE_HINTS
             around = list(takewhile(lambda n: n.start > offset and _fits(n), node.lineage()))
+            if any("furniture" in each.hints or _is_menu_entry(each, node) for each in around):
+                continue
             if around and (stands_out or tree.is_labelled_title(node)):
                 size = around[-1].size
                 head = next(each for each in around if each.size >= size - 2)
                 if head.tag != "tr" and heading_row(_row_of(node).element) is None:
                     yield Region([node], [[head]])
+
+
+def elements_of(region: Region) -> tuple[Row, ...]:
+    """Each record's elements, with the folded panels and COinS that follow the shown ones."""
+    rows = [[node.element for node in row] for row in region.rows]
+    taken = {element for row in rows for element in row}
+    unshown = [[part for shown in row for part in _unshown(shown, row[0], taken)] for row in rows]
+    if 2 * sum(map(bool, unshown)) <= len(rows):
+        return tuple(map(tuple, rows))
+    return tuple(
+        tuple(part for shown in row for part in (shown, *_unshown(shown, row[0], taken)))
+        for row in rows
+    )
+
+
+def _unshown(shown: HtmlElement, head: HtmlElement, taken: set[HtmlElement]) -> list[HtmlElement]:
+    def is_more(element: HtmlElement) -> bool:
+        if "Z3988" in element.get("class", ""):
+            return element not in taken
+        if element.tag not in _PANEL_TAGS or not is_hidden(element):
+            return False
+        # One that is built like the record is a further record, which a script may show.
+        return is_spanning(element) or [e.tag for e in element] != [e.tag for e in head]
+
+    return list(takewhile(is_more, islice(shown.itersiblings(), _MAX_PANELS)))
+
+
+def _is_menu_entry(node: VisibleNode, title: VisibleNode) -> bool:
+    """Whether the node is little more than a link, in a line of several that are alike."""
+    if not title.link or not node.parent or node.size > title.size + 8:
+        return False
+    near = node.parent.children[max(node.position - 5, 0) : node.position + 6]
+    return sum(_same_kind(node, other) and 0 < other.size < _MENU_ENTRY for other in near) > 4
 
 
 def _fits(node: VisibleNode) -> bool:
@@ -232,7 +273,7 @@ def _lone_head(title: VisibleNode) -> VisibleNode | None:
         parent = node.parent
         if parent is None or parent.tag == "html" or title.depth - node.depth > 6:
             break
-        if node.tag in _RECORD_TAGS:
+        if node.tag in _RECORD_TAGS or node.element.get("role") in ("row", "listitem"):
             return node if _is_alone(node, parent.children) else None
         is_box = node.tag in ("div", "p", "section", "details", "a") or "-" in node.tag
         if node is not title and is_box:
@@ -250,7 +291,7 @@ def _is_alone(item: VisibleNode, siblings: list[VisibleNode]) -> bool:
     if len(siblings) > 5:
         return False
     others = [node for node in siblings if node.tag == item.tag and node is not item]
-    if item.tag != "tr":
+    if item.tag != "tr" and item.element.get("role") != "row":
         return not others
     header = heading_row(item.element)
     rows = [row for row in others if row.element is not header and not _is_group_heading(row)]

@@ -257,8 +257,13 @@ def _markup_factor(tree: VisibleTree, title: VisibleNode, row: list[VisibleNode]
     is_bold = any(node.tag in ("b", "strong", "dt") or "prominent" in node.hints for node in layers)
     is_detail = any("detail" in node.hints for node in layers[:2])
     is_named = any("title" in node.hints for node in layers)
-    is_linked = link is not None or (
-        _rank(title) > 0 and any(names_title(a, tree.text_of(title)) for a in _links(tree, row))
+    # A button that shows a record's details stands for a link.
+    is_linked = (
+        link is not None
+        or title.tag in ("button", "summary")
+        or (
+            _rank(title) > 0 and any(names_title(a, tree.text_of(title)) for a in _links(tree, row))
+        )
     )
     is_elsewhere = link is not None and leads_elsewhere(link.element, tree.text_of(title))
     factors = (
@@ -325,8 +330,9 @@ def _is_worded_as_title(text: str) -> bool:
 
 def _column_factor(region: Region) -> float:
     middle = len(region.titles) // 2
-    cell = region.titles[middle].cell
-    if not cell or not cell.parent or cell.parent not in region.rows[middle]:
+    row = region.rows[middle]
+    cell = next((node for node in region.titles[middle].lineage() if node.parent in row), None)
+    if not cell or not cell.parent:
         return 1.0
     headings = column_headings(cell.parent.element)
     if cell.position >= len(headings):

@@ -1,5 +1,6 @@
 """The columns of a table."""
 
+from collections.abc import Iterator
 from itertools import islice
 
 from lxml.html import HtmlElement
@@ -10,25 +11,50 @@ from formhunter.results.records.tree import heading_rank
 _ROWS_ABOVE_DATA = 4
 _MAX_HEADING = 60
 _MAX_COLUMNS = 200
+_CELL_ROLES = ("cell", "gridcell", "columnheader", "rowheader")
 
 
 def cells_of(row: HtmlElement) -> list[HtmlElement]:
-    cells = islice(row.iterchildren("td", "th"), _MAX_COLUMNS)
-    return [cell for cell in cells if not is_hidden(cell)]
+    """The shown cells of a table's row, or of an element with the ARIA role of one."""
+    cells: Iterator[HtmlElement] = row.iterchildren("td", "th")
+    if row.tag != "tr" and row.get("role") == "row":
+        cells = (cell for cell in row if cell.get("role") in _CELL_ROLES)
+    return [cell for cell in islice(cells, _MAX_COLUMNS) if not is_hidden(cell)]
 
 
 def heading_row(row: HtmlElement) -> HtmlElement | None:
     """The row that names the columns of the table that `row` is in."""
-    table = next(row.iterancestors("table"), None)
-    width = len(cells_of(row))
-    if table is None or width < 2:
+    if (width := len(cells_of(row))) < 2:
+        return None
+    if row.tag != "tr":
+        return _heading_row_by_role(row, width)
+    if (table := next(row.iterancestors("table"), None)) is None:
         return None
     for section in islice(table, _ROWS_ABOVE_DATA + 2):
         for candidate in [section] if section.tag == "tr" else islice(section, _ROWS_ABOVE_DATA):
             cells = cells_of(candidate)
             if len(_spread(cells)) == width and len(cells) > 1:
                 is_heading = section.tag == "thead" or _names_columns(cells, row)
-                return candidate if is_heading else None
+                return candidate if is_heading else _heading_row_apart(table, width)
+    return None
+
+
+def _heading_row_by_role(row: HtmlElement, width: int) -> HtmlElement | None:
+    for table in islice(row.iterancestors(), 4):
+        for cell in islice(table.iter(), 30):
+            if cell.get("role") == "columnheader" and (header := cell.getparent()) is not None:
+                return header if len(cells_of(header)) == width else None
+    return None
+
+
+def _heading_row_apart(table: HtmlElement, width: int) -> HtmlElement | None:
+    """The only row of the table before this one. A grid that scrolls keeps its headings so."""
+    for wrapper in (table, *islice(table.iterancestors(), 2)):
+        if (before := wrapper.getprevious()) is not None:
+            rows = list(islice(before.iter("tr"), 2))
+            cells = _spread(cells_of(rows[0])) if len(rows) == 1 else []
+            is_heading = len(cells) == width and all(cell.tag == "th" for cell in cells)
+            return rows[0] if is_heading else None
     return None
 
 

@@ -123,7 +123,7 @@ LAYOUTS = {
     "title in a labelled row": (
         "<div>{}</div>",
         '<table><tr><td>Employer:</td><td><a href="/o/{n}">{company}</a></td></tr><tr><td>Title:'
-        '</td><td>{title}</td></tr><tr><td>Place:</td><td>{place}</td></tr><tr><td></td><td>'
+        "</td><td>{title}</td></tr><tr><td>Place:</td><td>{place}</td></tr><tr><td></td><td>"
         '<a href="/r/{n}">Full record</a></td></tr></table>',
     ),
     "title in a definition": (

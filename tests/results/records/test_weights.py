@@ -91,6 +91,7 @@ REGIONS = {
     "results_in_furniture": [
         wanted() + f'<div class="sidebar"><div class="results">{rival(size=5)}</div></div>'
     ],
+    "suggested": [wanted() + "<h2>You may also like</h2>" + rival()],
     "declared": [declared(WANTED[:5]) + wanted() + rival()],
     "record_matches": [wanted() + rival(LINK + MUTE)],
     "title_matches": [wanted(titles=RIVERS) + rival(size=7)],
@@ -99,9 +100,11 @@ REGIONS = {
     "compared": [wanted(LINK + " in stock", 2), "<p>Nothing</p>"],
     "template": [wanted(LINK + MUTE) + rival(LINK + MUTE), rival(LINK + MUTE) + FILLER],
     "matching_template": [wanted(size=4), wanted(size=4)],
-    "few_as_stated": ["<p>3 results</p>" + wanted(size=3) + rival()],
+    "few_as_stated": [wanted(size=3) + rival() + "<p>3 results</p>"],
     "many_as_stated": ["<p>5 results</p>" + wanted() + rival()],
     "more_than_stated": ["<p>3 results</p>" + wanted(size=4) + rival(size=7)],
+    "as_shown": ["<p>Results 1 - 5 of 233</p>" + wanted() + rival()],
+    "after_count": [rival(LINK + NOTE * 2, 3) + "<p>3 results</p>" + wanted(size=3)],
     "same_wording": [wanted() + rival(titles=OTHERS[:1] * 6)],
     "numbered_wording": [wanted() + rival(titles=[f"{OTHERS[0]} {n}" for n in range(6)])],
     "action": [wanted() + rival(size=7, titles=[f"Download {title[:20]}" for title in OTHERS])],
@@ -110,6 +113,13 @@ REGIONS = {
     "authors": [wanted() + rival(titles=AUTHORS)],
     "several_lines": [wanted() + rival(titles=[t.replace(" ", "<br>", 1) for t in OTHERS])],
     "no_link": [wanted() + rival("{title} by the river, kept in the reading room upstairs")],
+    "link_elsewhere": [wanted() + rival(LINK.replace("{list}", "company") + NOTE)],
+    "labelled": [wanted(f"<b>Title:</b> {LINK}{NOTE}") + rival()],
+    "outranked": [
+        wanted('<h3>{title}</h3><a href="/wanted/{n}">More</a>' + NOTE)
+        .replace("</h3>", "</h3>{}")
+        .format(*(f'<a href="/rival/{n}">{title}</a> ' for n, title in enumerate(OTHERS)))
+    ],
     "heading": [wanted(named(LINK, "h3") + NOTE) + rival()],
     "bold": [wanted(named(LINK, "b") + NOTE) + rival()],
     "named_title": [wanted(named(LINK, "span class=title") + NOTE) + rival()],
