@@ -30,7 +30,7 @@ from formhunter.common.text import text_key
 from formhunter.common.urls import site_of
 from formhunter.page import Page
 from formhunter.results.records import find_records
-from formhunter.results.records.choice import count_factor, stated_count
+from formhunter.results.records.choice import count_factor, leading_count
 from formhunter.results.records.hit_count import read_statements
 from formhunter.results.records.regions import Region, repeated_regions
 from formhunter.results.records.scoring import ScoringContext, assess, content, placement
@@ -107,11 +107,11 @@ def measure(labelled: Labelled) -> list[list[float]]:
     """For each of the page's best regions: its F measure, its log score, and that score's slopes."""
     tree = tree_of(labelled.page.root)
     context = ScoringContext(tree, labelled.query, ())
-    stated = stated_count(read_statements(tree.text, labelled.query))
+    count = leading_count(read_statements(tree.text, labelled.query), context)
 
     def log_score(region: Region) -> float:
-        score = assess(region, content(region) * placement(region), context).score
-        return log(score * (count_factor(region, stated) if stated else 1) + 1e-9)
+        assessed = assess(region, content(region) * placement(region), context)
+        return log(assessed.score * count_factor(assessed, count) + 1e-9)
 
     shortlist = nlargest(SHORTLIST, repeated_regions(tree), lambda r: content(r) * placement(r))
     rows = []

@@ -16,7 +16,7 @@ from formhunter.results.features import (
 )
 from formhunter.results.model import Answer, Record
 from formhunter.results.outline import Outline, outline_of
-from formhunter.results.records.tree import heading_rank
+from formhunter.results.records.tree import is_title_label
 from formhunter.results.shown_records import local_part
 from formhunter.results.weights import weigh
 
@@ -83,7 +83,7 @@ def single_hit(answer: Answer, outline: Outline) -> Record | None:
 def _title(page: Page, outline: Outline, query: str) -> str:
     """A record page's title: a heading, a value labelled as one, or what it tells link previews."""
     labelled = [
-        value for label, value in attributes_of(outline).items() if heading_rank(label) == 4
+        value for label, value in attributes_of(outline).items() if is_title_label(label)
     ]
     previews = [
         meta.get("content", "")

@@ -58,6 +58,8 @@ def choose_region(context: ScoringContext) -> RegionChoice:
     stated = count if count and count.weight >= STRONG else None
     if _says_empty(statements, stated, best, context):
         return RegionChoice(total=0 if stated and not stated.value else None, says_empty=True)
+    if not stated and not (best and best.matching) and _implies_empty(statements, context):
+        return RegionChoice(says_empty=True)
     if best is None or not _is_results(best, count, context):
         return RegionChoice(total=stated.value if stated else None)
     confidence = round(best.score / (best.score + _CONVINCING / 2), 2)
@@ -91,21 +93,12 @@ def _records_span(ranked: list[Assessment], context: ScoringContext) -> tuple[in
 def _best(
     ranked: list[Assessment], statements: Statements, context: ScoringContext
 ) -> Assessment | None:
-    stated = stated_count(statements)
+    count = leading_count(statements, context)
 
     def score(candidate: Assessment) -> float:
-        if stated is None or stated.value == 0:
-            return candidate.score
-        return candidate.score * count_factor(candidate.region, stated)
+        return candidate.score * count_factor(candidate, count)
 
-    is_weak = not ranked or ranked[0].score < _CONVINCING
-    if is_weak or (stated and stated.value == 1):
-        lone = _ranked(lone_regions(context.tree), context)
-        if stated and stated.value == 1:
-            lone += _ranked(regions_after(context.tree, stated.offset), context)
-        elif not stated and (counted := _weakly_counted(lone, statements, context)):
-            ranked = [*ranked, counted]
-        ranked = ranked + [a for a in lone if _is_lone_hit(a, ranked, stated, context)]
+    ranked = ranked + _lone_hits(ranked, count, context)
     if not ranked:
         return None
     best = max(ranked, key=score)
@@ -116,40 +109,91 @@ def _best(
     return replace(best, region=without_intruders(best.region, context))
 
 
-def stated_count(statements: Statements) -> Count | None:
-    """The first statement of the total that is worded most surely, if any is sure enough."""
-    strong = [count for count in statements.counts if count.weight >= STRONG]
-    if (surest := max(strong, key=lambda count: count.weight, default=None)) is None:
+def leading_count(statements: Statements, context: ScoringContext) -> Count | None:
+    """The first statement of the likeliest total, before it is known where the records are."""
+    counts = [count for count in statements.counts if count.weight >= STRONG] or [
+        count
+        for count in statements.counts
+        if count.value and not _is_in_control(context.tree.node_at(count.offset))
+    ]
+    surest = max(counts, key=lambda count: _wording_weight(count, context), default=None)
+    if surest is None:
         return None
-    return replace(surest, offset=min(c.offset for c in strong if c.value == surest.value))
+    return replace(surest, offset=min(c.offset for c in counts if c.value == surest.value))
 
 
-def _weakly_counted(
-    lone: list[Assessment], statements: Statements, context: ScoringContext
-) -> Assessment | None:
-    """The record that closely follows words such as "1 job", which alone prove nothing."""
-    count = max(statements.counts, key=lambda count: count.weight, default=None)
-    if count is None or count.value != 1:
-        return None
-    for candidate in lone:
-        region = candidate.region
-        is_answer = candidate.matching or not context.has_query
-        if is_answer and 0 < region.start - count.offset < _NEAR and not context.is_echo(region):
-            return replace(candidate, score=candidate.score * factor(WEIGHTS.after_count))
-    return None
+def count_factor(candidate: Assessment, count: Count | None) -> float:
+    """The factor for how well a region fits the total that the page states, and its place."""
+    if count is None or count.value == 0:
+        return 1.0
+    size = len(candidate.region.rows)
+    if size == count.value:
+        fit = factor(WEIGHTS.many_as_stated if size >= 4 else WEIGHTS.few_as_stated)
+    else:
+        is_shown = count.shown is not None and len(count.shown) == size
+        is_more = size > 2 * count.value
+        fit = factor(WEIGHTS.as_shown, is_shown) * factor(WEIGHTS.more_than_stated, is_more)
+    # A count at the foot of the records is followed by other things, which lack the query.
+    follows = _nearness(candidate.region, count) * (1 if candidate.matching else 0.3)
+    return float(fit ** min(count.weight / STRONG, 1) * factor(WEIGHTS.after_count, follows))
 
 
-def count_factor(region: Region, stated: Count) -> float:
-    """The factor for how well the region fits the total that the page states."""
-    size = len(region.rows)
-    if size != stated.value:
-        is_shown = stated.shown is not None and len(stated.shown) == size
-        is_more = size > 2 * stated.value
-        return factor(WEIGHTS.as_shown, is_shown) * factor(WEIGHTS.more_than_stated, is_more)
-    if size >= 4:
-        return factor(WEIGHTS.many_as_stated)
-    follows = 0 <= region.start - stated.offset < _NEAR
-    return factor(WEIGHTS.few_as_stated) * factor(WEIGHTS.after_count, follows)
+def _nearness(region: Region, count: Count) -> float:
+    """1 for a region that follows the count at once, down to 0 for one far off or before it."""
+    gap = region.start - count.offset
+    return min(_LEAD / 2 / gap, 1.0) if 0 < gap < _NEAR else 0.0
+
+
+def _lone_hits(
+    lists: list[Assessment], count: Count | None, context: ScoringContext
+) -> list[Assessment]:
+    """The regions of one record that may compete with the page's lists."""
+    tree = context.tree
+    is_weak = not lists or lists[0].score < _CONVINCING
+    is_unrelated = context.has_query and not (lists and lists[0].matching)
+    is_one = count is not None and 1 in (count.value, len(count.shown or ()))
+    if not (is_weak or is_unrelated or is_one):
+        return []
+    listed = {
+        title
+        for other in lists[:5]
+        if len(other.region.rows) > 2 and other.score > _PLAUSIBLE and not other.template
+        for title in other.region.titles
+    }
+    after = list(regions_after(tree, count.offset)) if count else []
+    if count and count.weight >= STRONG and is_one:
+        found = _ranked(lone_regions(tree), context) + _ranked(after, context)
+        return [
+            each
+            for each in found
+            if not each.region.start <= count.offset < each.region.end
+            and not _is_about_search(each.region, context)
+            and (each.matching or not context.has_query or each.region.titles[0] not in listed)
+        ]
+    lone = _ranked(lone_regions(tree), context)
+    is_stated = count is not None and count.weight >= STRONG
+    hits = [each for each in lone if not is_stated and _is_lone_hit(each, lists, context)]
+    if count is None:
+        return hits
+    # Neither "1 job" nor a larger total vouches for a lone record, unless it follows at once.
+    near = [each for each in lists if _nearness(each.region, count) and each.likeness > 0.5]
+    return hits + [
+        each
+        for each in lone + _ranked(after, context)
+        if _nearness(each.region, count)
+        and (each.matching or (is_one and not context.has_query))
+        and not (context.is_echo(each.region) or _is_about_search(each.region, context))
+        and (is_one or not any(_holds(other.region, each.region) for other in near))
+    ]
+
+
+def _holds(region: Region, lone: Region) -> bool:
+    return region.start <= lone.titles[0].start < region.end
+
+
+def _is_about_search(region: Region, context: ScoringContext) -> bool:
+    title = region.titles[0]
+    return not title.link and "about_search" in wording_hints(context.tree.text_of(title))
 
 
 def _completes(other: Assessment, best: Assessment) -> bool:
@@ -162,15 +206,11 @@ def _completes(other: Assessment, best: Assessment) -> bool:
     return all(title.start in starts for title in best.region.titles)
 
 
-def _is_lone_hit(
-    candidate: Assessment, lists: list[Assessment], stated: Count | None, context: ScoringContext
-) -> bool:
+def _is_lone_hit(candidate: Assessment, lists: list[Assessment], context: ScoringContext) -> bool:
+    """Whether a region of one record is a hit, on a page that states no total."""
     region = candidate.region
-    title = region.titles[0]
-    if not title.link and "about_search" in wording_hints(context.tree.text_of(title)):
+    if _is_about_search(region, context):
         return False
-    if stated:
-        return stated.value == 1 and not region.start <= stated.offset < region.end
     rivals = (other for other in lists[:3] if other.score > _PLAUSIBLE and not other.template)
     if context.is_echo(region) or any(region.titles[0] in r.region.titles for r in rivals):
         return False
@@ -203,6 +243,8 @@ def _is_results(best: Assessment, count: Count | None, context: ScoringContext) 
         # The same records may answer several queries, but then they show their words.
         return best.matching > 0.5 and best.score > _PLAUSIBLE
     if count and count.value == len(best.region.rows) and (best.matching or not context.has_query):
+        return True
+    if count and best.matching and _nearness(best.region, count):
         return True
     if context.has_query and not best.matching and not context.other_answers:
         return _may_hide_its_match(best, count, context)
@@ -248,6 +290,19 @@ def _says_empty(
     return bool(denials)
 
 
+def _implies_empty(statements: Statements, context: ScoringContext) -> bool:
+    """Whether an element named "no-results" is shown, or "0 books" beside the query."""
+    tree = context.tree
+    if not context.has_query or leading_count(statements, context):
+        return False
+    zeros = (count.offset for count in statements.counts if count.value == 0)
+    return any("empty" in node.hints and node.size for node in tree.nodes) or any(
+        context.mentions_query(tree.text[max(at - 40, 0) : at] + tree.line_at(at))
+        and not _is_in_control(tree.node_at(at))
+        for at in zeros
+    )
+
+
 def _is_spare_notice(offset: int, region: Region) -> bool:
     """Whether a denial spans the table below its records, for a script to show when they go."""
     last = region.rows[-1][0]
@@ -265,16 +320,25 @@ def _marked_count(region: Region, context: ScoringContext) -> Count | None:
         is_named = "count" in node.hints or node.element.get("role") == "status"
         if not is_named or not 0 <= region.start - node.end < _NEAR or node.size > _LEAD:
             continue
-        if not any(_is_control(each) for each in islice(node.lineage(), 4)):
+        if not _is_in_control(node):
             counts.append(bare_count(tree.text_of(node), node.start))
     found = {count.value: count for count in counts if count}
     only = found.popitem()[1] if len(found) == 1 else None
     return only if only and only.value >= len(region.rows) else None
 
 
-def _is_control(node: VisibleNode) -> bool:
-    is_named = not node.hints.isdisjoint({"furniture", "other_target", "detail"})
-    return is_named or node.tag in ("a", "label", "button", "li")
+def _is_in_control(node: VisibleNode) -> bool:
+    """Whether the node is part of a menu, a facet or the like."""
+    return any(
+        each.tag in ("a", "label", "button", "li")
+        or not each.hints.isdisjoint({"furniture", "other_target", "detail"})
+        for each in islice(node.lineage(), 4)
+    )
+
+
+def _wording_weight(count: Count, context: ScoringContext) -> float:
+    echoes_query = context.mentions_query(context.tree.line_at(count.offset))
+    return count.weight + WEIGHTS.count_echoes_query * echoes_query
 
 
 def _best_count(
@@ -286,17 +350,15 @@ def _best_count(
 
     def weight(count: Count) -> float:
         distance = min(abs(start - count.offset), abs(count.offset - end) + 200)
-        echoes_query = context.mentions_query(context.tree.line_at(count.offset))
-        return (
-            count.weight
-            + WEIGHTS.count_echoes_query * echoes_query
-            + WEIGHTS.count_distance * min(distance / _NEAR, 1.4)
-        )
+        remoteness = min(distance / _NEAR, 1.4)
+        return _wording_weight(count, context) + WEIGHTS.count_distance * remoteness
 
     def is_possible(count: Count) -> bool:
         is_outside = not start <= count.offset < end
         if count.value == 0:
             return count.weight >= STRONG
+        if count.weight < STRONG and count.kind == "at_least" and count.offset > end:
+            return False  # a boast in the footer: "Over 2,000 books"
         # What every answer states alike is the size of the collection.
         line, others = context.tree.line_at(count.offset).strip(), context.other_answers
         is_standing = len(others) > 1 and all(line in lines for lines in others)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import cache
+from itertools import pairwise
 from statistics import median
 
 from lxml.html import HtmlElement
@@ -12,6 +13,7 @@ from formhunter.common.word_lists import entry_set, word_lists
 from formhunter.results.records.regions import Region, row_end
 from formhunter.results.records.scoring import (
     ScoringContext,
+    is_suggestion,
     shape_of,
 )
 from formhunter.results.records.tables import heading_row
@@ -31,7 +33,9 @@ def without_intruders(region: Region, context: ScoringContext) -> Region:
         for title, row in zip(region.titles, region.rows, strict=True)
         if row[0].element is not header and title not in repeats and tree.text_of(title)
     ]
+    kept = _before_suggestions(kept, tree)
     organic = [(title, row) for title, row in kept if not _is_advertisement(row, tree)]
+    organic = [(title, row) for title, row in organic if not _is_sign_up(row, tree)]
     if 3 * len(organic) >= len(kept):
         kept = organic
     if len(kept) > 4:
@@ -41,6 +45,25 @@ def without_intruders(region: Region, context: ScoringContext) -> Region:
         strays = _strays([row for _, row in kept], tree)
         kept = [(title, row) for title, row in kept if row[0] not in strays]
     return Region([title for title, _ in kept], [row for _, row in kept]) if kept else region
+
+
+def _before_suggestions(
+    records: list[tuple[VisibleNode, list[VisibleNode]]], tree: VisibleTree
+) -> list[tuple[VisibleNode, list[VisibleNode]]]:
+    """The records up to a shelf such as "Bestsellers", whose cards may be built like them."""
+    for at, ((_, before), (_, row)) in enumerate(pairwise(records), 1):
+        is_apart = row[0].start - before[-1].end > 3
+        if is_apart and is_suggestion(tree, row[0]):
+            return records[:at]
+    return records
+
+
+def _is_sign_up(row: list[VisibleNode], tree: VisibleTree) -> bool:
+    """Whether the row is a form to fill in that leads nowhere, as one for job alerts is."""
+    nodes = tree.nodes_of(row, 40)
+    boxes = (node for node in nodes if node.tag == "input")
+    has_box = any(node.element.get("type", "text") in ("text", "email") for node in boxes)
+    return has_box and not any(node.link for node in nodes)
 
 
 def _repeats(region: Region, tree: VisibleTree) -> set[VisibleNode]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, pairwise
 
+from lxml import html
 from lxml.html import HtmlElement
 
 from formhunter.common.text import legible, squash
@@ -13,7 +14,7 @@ from formhunter.results.model import Record, Row
 from formhunter.results.records.intruders import is_paid_label
 from formhunter.results.records.links import record_url
 from formhunter.results.records.tables import cells_of
-from formhunter.results.records.tree import markup_hints
+from formhunter.results.records.tree import is_title_label, markup_hints, wording_hints
 
 _ELLIPSIS = re.compile(r"\s*(?:\.\.\.?|…)$")
 _LABEL = re.compile(r"([^\W\d][^:：,;|.!?]{0,29}?)\s*(?::(?:\s+|$)|：\s*)")
@@ -41,18 +42,30 @@ def read_record(
     `headings` name its cells, if it is a table's row. `encoding` is the page's: a browser sends the
     query of a link in it.
     """
-    lines = lines_of(row, tails=True)
+    lines = _lines(row)
     shown = _without_notes(_shown_title(title), title)
     details = [line for line in lines if not line.startswith(shown)]
     fields = _columns(row[0], headings) or dict(
         chain(_labelled(row, details), _defined(row, title))
     )
+    if not headings and (labelled := _labelled_title(shown, fields)):
+        shown, title = labelled, html.Element("span")  # its link is not the record's
     return Record(
         legible(_whole_title(shown, title, row)),
         record_url(title, row, base_url, headings, encoding),
         {name: legible(value) for name, value in fields.items()},
         legible(" ".join(lines)),
     )
+
+
+def _lines(row: Row) -> list[str]:
+    """The row's lines. In preformatted text, each line that is not indented begins one."""
+    lines = lines_of(row, tails=True)
+    for block in (part for part in row if part.tag == "pre"):
+        own = [line for text in re.split(r"\n(?=\S)", block.text_content()) if (line := squash(text))]
+        whole = " ".join(own)
+        lines = [part for line in lines for part in (own if line == whole else [line])]
+    return lines
 
 
 def has_rank(title: str) -> bool:
@@ -95,6 +108,15 @@ def past_numbers(title: str) -> str:
     while mark := _RANK.match(title, start):
         start = mark.end()
     return title[start:]
+
+
+def _labelled_title(shown: str, fields: dict[str, str]) -> str | None:
+    """The text after "Title:", which no element holds, if `shown` is a button or another value."""
+    titles = (value for label, value in fields.items() if is_title_label(label))
+    if (title := next(titles, None)) is None or shown in title or title in shown:
+        return None
+    is_button = len(shown) <= _MAX_NOTE and "opening" in wording_hints(shown)
+    return title if is_button or shown in fields.values() or shown[:-1] in fields else None
 
 
 def _shown_title(title: HtmlElement) -> str:

@@ -36,6 +36,7 @@ _ADDRESS = re.compile(r"https?://|www\.|[a-z\d.-]+\.[a-z]{2,7}(?:/|$| ›)")
 _LABEL = re.compile(r".*[:：]$")
 _AUTHORS = re.compile(r"[A-Z][\w'-]+,? (?:[A-Z]\.? ?){1,3}(?:[,;]|\.?$)")
 _MAX_ACTION = 30
+_MAX_CAPTION = 100
 _MAX_FACET = 70
 _FACET_COUNT = re.compile(r"[(\[]?(?!(?:19|20)\d\d\b)\d{1,3}(?:[,. ]?\d{3})*[)\]]?")
 
@@ -116,7 +117,7 @@ def placement(region: Region) -> float:
         is_landmark = "landmark" in node.hints
         # The classes of a wrapper round most of the page describe the layout: "has-sidebar".
         is_wrapper = node.end - node.start > 0.7 * page_size and node.depth < row.depth - 1
-        if node.tag == "body" or (is_wrapper and not is_landmark):
+        if node.tag == "body" or (not is_landmark and (is_wrapper or _is_layout(node, row))):
             break
         if "furniture" in node.hints or "promotion" in node.hints:
             is_disputed = in_results and not is_landmark
@@ -141,7 +142,8 @@ def assess(region: Region, size: float, context: ScoringContext) -> Assessment:
         factor(WEIGHTS.record_matches, matching),
         factor(WEIGHTS.title_matches, _mean(map(context.mentions_query, wording))),
         factor(WEIGHTS.facet, _mean(map(partial(_is_facet, tree), rows, texts))),
-        factor(WEIGHTS.suggested, _is_suggested(tree, region)),
+        factor(WEIGHTS.suggested, is_suggestion(tree, region.rows[0][0])),
+        factor(WEIGHTS.question, _mean(map(partial(_is_question, tree), rows, wording))),
         factor(WEIGHTS.menu, (1 - matching) * _mean(_is_menu(tree, row) for row in rows)),
         factor(WEIGHTS.compared, bool(context.other_answers)),
         _template_factor(template, matching, len(rows)),
@@ -194,13 +196,32 @@ def _is_facet(tree: VisibleTree, row: list[VisibleNode], text: str) -> bool:
     return any(node.link and "?" in node.link.element.get("href", "") for node in counts)
 
 
-def _is_suggested(tree: VisibleTree, region: Region) -> bool:
-    """Whether the heading just before the records offers them in place of hits, or besides."""
-    first = region.rows[0][0]
-    for node in reversed(tree.nodes[max(first.index - 12, 0) : first.index]):
-        if node.tag in HEADINGS and node.tag != "h1" and 0 <= first.start - node.end < 20:
-            return wording_hints(tree.text_of(node)) == {"suggestions"}
+def is_suggestion(tree: VisibleTree, first: VisibleNode) -> bool:
+    """Whether the caption just before a record offers it in place of hits, or besides them."""
+    end = first.start
+    for line in reversed(tree.text[max(end - _MAX_CAPTION, 0) : end].split("\n")[-3:]):
+        end -= len(line)
+        if wording_hints(line) == {"suggestions"}:
+            # Not an order to sort in ("Most popular"), nor a part of the record before.
+            around = list(islice(tree.node_at(end).lineage(), 3))
+            is_heading = any(node.tag in HEADINGS and node.tag != "h1" for node in around)
+            is_caption = len(line.split()) > 2 and ":" not in line and not around[0].link
+            is_in_record = any(node.path == first.path and node.size > 2 * len(line) for node in around[1:])
+            return (is_heading or is_caption) and not is_in_record
+        if len(line) > _MAX_ACTION / 2:
+            break
+        end -= 1
     return False
+
+
+def _is_question(tree: VisibleTree, row: list[VisibleNode], title: str) -> bool:
+    return title.endswith(("?", "？")) and not _links(tree, row)
+
+
+def _is_layout(node: VisibleNode, row: VisibleNode) -> bool:
+    """Whether the node lays a side column out beside the records, and may be named for that."""
+    sides = (child for child in node.children[:6] if child.tag == "aside")
+    return any(not side.index <= row.index < side.stop for side in sides)
 
 
 def _is_menu(tree: VisibleTree, row: list[VisibleNode]) -> bool:

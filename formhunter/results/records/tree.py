@@ -1,6 +1,7 @@
 """A page as a depth-first list of its visible elements, with what their names hint at."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -22,10 +23,19 @@ _FURNITURE_TAGS = frozenset({"nav", "footer", "aside", "dialog"})
 _FURNITURE_ROLES = names("navigation contentinfo complementary menu banner dialog tablist")
 _NAMING_ATTRIBUTES = names(
     "id itemprop data-testid data-test-id data-test data-cy data-qa data-automation "
-    "data-automation-id aria-roledescription"
+    "data-automation-id data-at data-hook data-ui aria-roledescription"
 )
 # Utility classes say how an element looks, and nothing of what it is.
-_UTILITY = re.compile(r"\S*[:\[]\S*|backdrop-filter")
+# Nor do those that name what it has ("has-sidebar"), or what it is filed under ("tag-popular").
+_UTILITY = re.compile(
+    r"(?<!\S)(?:\S*[:\[]|backdrop-filter|(?:has|with|without|product_cat|product_tag)-)\S*"
+    r"|(?<=\s)(?:tag|category)-\S*"
+)
+_EMPTY = re.compile(
+    r"(?<![a-z])(?:no|zero|empty)[-_]?(?:search[-_]?)?(?:results?|hits)(?![a-z])"
+    r"|(?:search|results?)[-_]{0,2}(?:empty|none)",
+    re.IGNORECASE,
+)
 _PROMINENT = re.compile(
     r"(?:^|[\s:])(?:(?:font|fw|font-weight)-(?:medium|semibold|bold|extrabold)|text-(?:lg|\d?xl)"
     r"|(?:\w+-)?h[1-6])(?!\S)"
@@ -86,6 +96,11 @@ class VisibleTree:
     def text_of(self, node: VisibleNode, limit: int = 400) -> str:
         return self.text[node.start : min(node.end, node.start + limit)].strip()
 
+    def node_at(self, offset: int) -> VisibleNode:
+        """The innermost node that shows the text at `offset`."""
+        last = self.nodes[bisect_right(self.nodes, offset, key=lambda node: node.start) - 1]
+        return next((node for node in last.lineage() if node.end > offset), self.nodes[0])
+
     def line_at(self, offset: int) -> str:
         return self.text[offset : offset + 200].partition("\n")[0]
 
@@ -99,7 +114,7 @@ class VisibleTree:
             return False
         text = self.text_of(label)
         is_label = text.endswith((":", "：")) or (label.tag in ("dt", "th") and value.tag != "th")
-        return is_label and heading_rank(text) == 4
+        return is_label and is_title_label(text)
 
     def nodes_of(self, row: list[VisibleNode], limit: int = 120) -> list[VisibleNode]:
         return self.nodes[row[0].index : min(row[-1].stop, row[0].index + limit)]
@@ -181,7 +196,7 @@ def tree_of(root: HtmlElement) -> VisibleTree:
 def markup_hints(names: str) -> frozenset[str]:
     """The lists of `records.toml`'s `markup` that these class names or ids are on.
 
-    Utility classes for large or bold text give the hint "prominent".
+    Utility classes for large or bold text give the hint "prominent", and "no-results" gives "empty".
     """
     return _hints("markup", names[:_MAX_NAME])
 
@@ -189,6 +204,11 @@ def markup_hints(names: str) -> frozenset[str]:
 def wording_hints(text: str) -> frozenset[str]:
     """The lists of `records.toml`'s `wording` that have an entry in this text."""
     return _hints("wording", text[:_MAX_NAME])
+
+
+def is_title_label(label: str) -> bool:
+    """Whether a value with this label is a title. In a record, "Subject" labels another thing."""
+    return heading_rank(label) == 4 and "subject" not in label.lower()
 
 
 def heading_rank(heading: str) -> int:
@@ -203,6 +223,8 @@ def heading_rank(heading: str) -> int:
 def _hints(table: str, names: str) -> frozenset[str]:
     if table == "markup":  # single words, of which a site has far fewer than it has names
         hints = _NO_HINTS.union(*map(_word_hints, name_words(_UTILITY.sub("", names))))
+        if _EMPTY.search(names):
+            return frozenset({"empty"})
         return hints | {"prominent"} if _PROMINENT.search(names) else hints
     found = name_words(names)
     return frozenset(hint for hint, phrases in _lists(table) if phrases.find_in_words(found))

@@ -38,7 +38,7 @@ class Weights:
     many_as_stated: float = 0.5  # the same, and four or more
     more_than_stated: float = -0.7  # over twice as many
     as_shown: float = 0.5  # the same as in the stated range, such as "21 - 40"
-    after_count: float = 1.0  # under four, and they follow the stated total closely
+    after_count: float = 3.0  # how closely they follow it; less if they lack the query
     # How the titles are worded:
     same_wording: float = -0.9  # they repeat, as a button's label does
     numbered_wording: float = -0.55  # they differ only in figures, as the volumes of a series do
@@ -46,6 +46,7 @@ class Weights:
     address: float = -0.7  # a web address
     label: float = -0.8  # a label that ends in a colon
     authors: float = -0.9  # names such as "Kang GH, Lee S"
+    question: float = -0.7  # a question that is no link, as in a list of frequent ones
     several_lines: float = -0.4  # more than one line
     # How a title is marked up:
     no_link: float = -0.6  # it is not a link, and does not wrap one
