@@ -16,7 +16,7 @@ from formhunter.recipes.model import Recipe, Sample
 from formhunter.recipes.requests import Values, constraints, is_same_form, path_of
 from formhunter.results.model import Answer, Record, ResultPage, Value
 from formhunter.results.outline import outline_of
-from formhunter.results.record_pages import single_hit
+from formhunter.results.record_pages import labelled_title, single_hit
 from formhunter.results.records.documents import bare_json
 from formhunter.results.records.hit_count import read_statements
 from formhunter.results.shown_records import matching_share
@@ -211,7 +211,8 @@ def own_page_record(recipe: Recipe, answer: Answer, result_page: ResultPage) -> 
     page, query = answer.page, answer.query or ""
     moved = path_of(page.url) != path_of(answer.request_url or page.url)
     is_at_record = moved and is_record_address(recipe, page.url)
-    redirected = single_hit(answer, outline_of(page))
+    outline = outline_of(page)
+    redirected = single_hit(answer, outline)
     is_shown = (
         not result_page.says_empty
         and result_page.total in (None, 1)
@@ -220,7 +221,11 @@ def own_page_record(recipe: Recipe, answer: Answer, result_page: ResultPage) -> 
     )
     if not (is_at_record or redirected or (is_shown and not moved)):
         return None
-    for heading in headings_of(page):
+    headings = headings_of(page)
+    labelled = labelled_title(outline) if moved else ""
+    if labelled and not any(heading in labelled or labelled in heading for heading in headings):
+        headings = [labelled]
+    for heading in headings:
         is_echo = not moved and words(heading) == words(query)
         if not is_echo and masked(heading, query) not in recipe.page_headings:
             return Record(heading, page.url if moved else None, text=result_page.frame[:1000])

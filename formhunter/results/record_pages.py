@@ -80,11 +80,15 @@ def single_hit(answer: Answer, outline: Outline) -> Record | None:
     return Record(legible(_title(answer.page, outline, query)), url, text=outline.text[:1000])
 
 
+def labelled_title(outline: Outline) -> str:
+    """The value that a record page labels as its title, or nothing."""
+    titles = (value for label, value in attributes_of(outline).items() if is_title_label(label))
+    return legible(next(titles, ""))
+
+
 def _title(page: Page, outline: Outline, query: str) -> str:
     """A record page's title: a heading, a value labelled as one, or what it tells link previews."""
-    labelled = [
-        value for label, value in attributes_of(outline).items() if is_title_label(label)
-    ]
+    labelled = labelled_title(outline)
     previews = [
         meta.get("content", "")
         for meta in page.root.iterfind(".//meta")
@@ -97,9 +101,9 @@ def _title(page: Page, outline: Outline, query: str) -> str:
     # The window's title adds the site's name to the record's.
     lesser = (text_of(each) for each in outline.elements if each.tag in ("h2", "h3"))
     repeated = [text for text in lesser if len(text) > 3 and text in window]
-    titles = [text for text in (*shown, *labelled[:1], *previews, *repeated, window) if text]
+    titles = [text for text in (*shown, labelled, *previews, *repeated, window) if text]
     matching = (text for text in titles if mentions(text, query) and text != window)
-    agreed = (text for text in titles if text in labelled[:1] or text in window)
+    agreed = (text for text in titles if text == labelled or text in window)
     return next(chain(matching, agreed, titles))
 
 
