@@ -7,8 +7,11 @@ A corpus is a folder with `truth.jsonl` and `pages/ID.html.gz`. Each line of the
 
 Round the present weights, the logarithm of a region's score is nearly linear in the exponents and
 in the logarithms of the factors. The slopes are measured once for each page's best regions, and
-may be cached. The fit raises the right regions' share of the scores, and is drawn toward the
-present weights. Held-out pages are then read by `find_records` itself.
+may be cached. The fit raises the right regions' share of the scores, and is drawn toward a
+prior. Held-out pages are then read by `find_records` itself.
+
+One prior is the present weights. If those were chosen on these pages, its figures flatter. The
+other keeps only each weight's sign, and so shows what the pages alone teach.
 """
 
 import argparse
@@ -19,7 +22,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from heapq import nlargest
-from math import expm1, log
+from itertools import product
+from math import copysign, expm1, log, log1p
 from pathlib import Path
 from statistics import fmean
 
@@ -45,7 +49,17 @@ PRESENT = {
     if not name.startswith(("count_", "next_"))
 }
 EXPONENTS = ("content", "like_markup", "like_size", "title_long_enough", "title_short_enough")
-STRENGTHS = (0.3, 1.0, 3.0, 10.0)
+PRIORS = {
+    "present": np.zeros(len(PRESENT)),
+    # Exponents of 1, and factors that double or halve.
+    "signs": np.array(
+        [
+            1 - weight if name in EXPONENTS else copysign(log(2), weight) - log1p(weight)
+            for name, weight in PRESENT.items()
+        ]
+    ),
+}
+STRENGTHS = (0.3, 1.0, 3.0)
 FOLDS = 5
 SHORTLIST = 30
 CANDIDATES = 8
@@ -125,11 +139,11 @@ def measure(labelled: Labelled) -> list[list[float]]:
     return rows
 
 
-def fit(tables: Sequence[Array], strength: float) -> dict[str, float]:
-    """The shifts that minimise the pages' log loss plus `strength` times half their squares."""
-    shifts = np.zeros(len(PRESENT))
+def fit(tables: Sequence[Array], prior: Array, strength: float) -> dict[str, float]:
+    """The shifts that minimise the pages' log loss plus a penalty for leaving the prior."""
+    shifts = prior.copy()
     for _ in range(300):
-        gradient = strength * shifts
+        gradient = strength * (shifts - prior)
         for table in tables:
             slopes = table[:, 2:]
             shares = np.exp(table[:, 1] + slopes @ shifts)
@@ -144,12 +158,14 @@ def score(labelled: Labelled) -> float:
     return f1([record.title for record in records], labelled.titles)
 
 
-def cross_validate(pages: Sequence[Labelled], tables: dict[str, Array], strength: float) -> float:
+def cross_validate(
+    pages: Sequence[Labelled], tables: dict[str, Array], prior: Array, strength: float
+) -> float:
     sites = sorted({site_of(each.page.url) for each in pages})
     scores = []
     for fold in range(FOLDS):
         held = {each.name: each for each in pages if site_of(each.page.url) in sites[fold::FOLDS]}
-        with shifted(fit([t for name, t in tables.items() if name not in held], strength)):
+        with shifted(fit([t for name, t in tables.items() if name not in held], prior, strength)):
             scores += [score(each) for each in held.values()]
     return fmean(scores)
 
@@ -173,14 +189,15 @@ def main() -> None:
     }
     present = fmean(map(score, pages))
     print(f"{len(pages)} pages. Record F1 with the present weights: {present:.4f}")
-    scores = {strength: cross_validate(pages, tables, strength) for strength in STRENGTHS}
-    for strength, mean in scores.items():
-        print(f"Fitted with strength {strength}, on held-out sites: {mean:.4f}")
-    best = max(scores, key=lambda strength: (scores[strength], strength))
-    if scores[best] <= present:
-        print("No fit gains: keep the present weights.")
-        return
-    for name, shift in fit(list(tables.values()), best).items():
+    scores = {}
+    for prior, strength in product(PRIORS, STRENGTHS):
+        mean = scores[prior, strength] = cross_validate(pages, tables, PRIORS[prior], strength)
+        print(f"Prior {prior!r}, strength {strength}, on held-out sites: {mean:.4f}")
+    prior, strength = max(scores, key=lambda key: (scores[key], key[1]))
+    if scores[prior, strength] <= present:
+        print("No fit gains on the present weights.")
+    print(f"Fitted on all pages with prior {prior!r} and strength {strength}:")
+    for name, shift in fit(list(tables.values()), PRIORS[prior], strength).items():
         print(f"{name}: float = {moved(name, shift):.2f}")
 
 

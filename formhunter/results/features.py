@@ -11,6 +11,8 @@ from formhunter.common.values import shows_price_or_isbn
 from formhunter.common.word_lists import phrases, word_lists
 from formhunter.page import Page
 from formhunter.results.outline import names_of
+from formhunter.results.records.choice import counts_things
+from formhunter.results.records.tree import tree_of
 from formhunter.results.rules import Rules
 from formhunter.results.shown_records import ShownRecord, local_part, share, shown_site
 from formhunter.results.weights import weigh
@@ -21,6 +23,7 @@ _TELLING_TYPES = frozenset({"price", "salary", "isbn", "organisation", "place"})
 _BARE_YEAR = re.compile(r"\W{0,2}(?:19\d|20[0-4])\d\W{0,2}")
 # A year that is no part of a date, as in "Faber, 1998" or "Nature. 2004".
 _YEAR_OUTSIDE_DATE = re.compile(r"(?:[^\d\s][,.;]| [-–/]) [c©\[]?(?:1[5-9]|20)\d\d\b(?![-/.]\d)")
+_CITATION_NAME = re.compile(r"Z3988|(?<![a-z])(?:publisher|isbn|doi|call-?number)(?![a-z])")
 # "#178", "CORE-42" or "Bug 9001": what trackers and registers call a record.
 _IDENTIFIER = re.compile(r"\W?(?:[A-Za-z]{3,7} )?(?:#|№ ?|[A-Z]{2,10}-)\d[\d-]*\b|\w{3,7} \d{3,}\b")
 _NUMBER = re.compile(r"\d+")
@@ -51,6 +54,8 @@ def features_of(
         "record_names": share(records, lambda shown: _is_named(shown, "records")),
         "identifiers": share(records, _has_identifier),
         "states": share(records, _has_state),
+        "counted_things": bool(records[0].row)
+        and counts_things(tree_of(page.root), records[0].row[0]),
         "structured_data": schema_leaning(page, at_least=max(len(records) // 2, 1)),
         "prose": share(records, _has_prose),
         "excerpts": share(records, _has_excerpt),
@@ -136,6 +141,8 @@ def _has_typed_attribute(shown: ShownRecord, typed_headings: set[str]) -> bool:
 
 
 def _is_citation(shown: ShownRecord) -> bool:
+    if any(_CITATION_NAME.search(names_of(element)) for element in shown.elements()):
+        return True
     lines = (line for line in (shown.record.title, *shown.lines) if not is_sentence(line))
     return any(map(_YEAR_OUTSIDE_DATE.search, lines)) and not _has_prose(shown)
 

@@ -12,8 +12,10 @@ from lxml.html import HtmlElement
 from formhunter.common.text import squash
 from formhunter.page import Page
 from formhunter.page.visible import is_hidden, text_of
+from formhunter.results.records.tree import NAMING_ATTRIBUTES
 
 _MAX_HEADINGS = 20
+_NAMES = NAMING_ATTRIBUTES | {"class"}
 _MENU_TAGS = frozenset({"nav", "footer", "aside"})
 _MENU_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "dialog"})
 _MENU_NAME = re.compile(r"(?:^|\s)(?:site-|main-)?(?:sidebar|navbar|nav|menu|footer|modal)(?:\s|$)")
@@ -88,8 +90,8 @@ def text_items(element: HtmlElement) -> list[str]:
 
 
 def names_of(element: HtmlElement) -> str:
-    """The element's ID and classes."""
-    return f"{element.get('id', '')} {element.get('class', '')}"
+    """The element's ID and classes, and the names that it has for tests."""
+    return " ".join(value for name, value in element.items() if name in _NAMES)
 
 
 def _walk(root: HtmlElement, *, menus: bool) -> Iterator[HtmlElement | str]:

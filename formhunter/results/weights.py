@@ -12,7 +12,7 @@ WEIGHTS = {
     "typed_attributes": 3.0,  # a price, an ISBN, a bare year, or a column such as "Company"
     "named_attributes": 3.0,  # class names such as `company` and `location` mark two values
     "offers": 1.5,  # wording such as "add to cart" or "on loan"
-    "citations": 1.5,  # a year as a citation gives it: "Faber, 1998"
+    "citations": 1.5,  # a year as a citation gives it: "Faber, 1998"; or COinS or the like
     "labels": 1.5,  # recurring labels, other than those of any page (rule 3)
     "table": 2.0,  # columns, other than those of any page (rule 4)
     "controls": 1.0,  # a button or an input in every record (rule 2)
@@ -21,6 +21,7 @@ WEIGHTS = {
     "record_names": 1.2,  # an address or a class with a word such as "product"
     "identifiers": 2.0,  # shown under the number in its address: "#178"
     "states": 1.2,  # a badge such as "open" or "resolved"
+    "counted_things": 2.5,  # the line above them counts jobs, books or products
     "structured_data": 2.0,  # the page declares things such as products; -1 for articles
     "prose": -0.8,  # a running sentence
     "excerpts": -1.2,  # a passage that is cut with "…"

@@ -70,6 +70,7 @@ CASES = {
     "record_names": lambda: site("prose", folder="product"),
     "identifiers": lambda: site("number prose"),
     "states": lambda: site("state prose"),
+    "counted_things": lambda: site("prose", head="<p>40 jobs</p>"),
     "structured_data": lambda: site("product prose"),
     "prose": lambda: site("image prose"),
     "excerpts": lambda: site("button excerpt"),

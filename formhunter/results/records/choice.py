@@ -1,9 +1,12 @@
 """Choosing a page's result region, or none, after Jou, Chang, Cheng and Shih."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from heapq import nlargest
 from itertools import islice
+
+from lxml.html import HtmlElement
 
 from formhunter.results.model import TotalKind
 from formhunter.results.records.hit_count import (
@@ -20,10 +23,11 @@ from formhunter.results.records.scoring import (
     ScoringContext,
     assess,
     content,
+    is_suggestion,
     placement,
 )
 from formhunter.results.records.tables import column_headings, is_spanning
-from formhunter.results.records.tree import VisibleNode, wording_hints
+from formhunter.results.records.tree import VisibleNode, VisibleTree, wording_hints
 from formhunter.results.records.weights import WEIGHTS, factor
 
 _SHORTLIST = 30
@@ -35,6 +39,7 @@ _MOST_GAIN = 12
 """By more than this, the features seldom multiply a region's size."""
 _NEAR = 600
 """In characters of shown text."""
+_AFTER_NUMBER = re.compile(r"\d\+? ?((?:[^\W\d]+[ '’]?){1,4}+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +63,7 @@ def choose_region(context: ScoringContext) -> RegionChoice:
     stated = count if count and count.weight >= STRONG else None
     if _says_empty(statements, stated, best, context):
         return RegionChoice(total=0 if stated and not stated.value else None, says_empty=True)
-    if not stated and not (best and best.matching) and _implies_empty(statements, context):
+    if not count and not (best and best.matching) and _implies_empty(statements, context):
         return RegionChoice(says_empty=True)
     if best is None or not _is_results(best, count, context):
         return RegionChoice(total=stated.value if stated else None)
@@ -68,6 +73,17 @@ def choose_region(context: ScoringContext) -> RegionChoice:
         return RegionChoice(best.region, confidence=confidence)
     first_row = count.shown[0] if count.shown else None
     return RegionChoice(best.region, count.value, False, confidence, count.kind, first_row)
+
+
+def counts_things(tree: VisibleTree, first: HtmlElement) -> bool:
+    """Whether a line just above the record that begins with `first` says "233 jobs" or the like."""
+    end = next((node.start for node in tree.nodes if node.element is first), 0)
+    start = max(end - 2 * _LEAD, 0)
+    return any(
+        wording_hints(line[1]) & {"things", "about_search"} == {"things"}
+        and not _is_in_control(tree.node_at(line.start()))
+        for line in _AFTER_NUMBER.finditer(tree.text, start, end)
+    )
 
 
 def _ranked(regions: Iterable[Region], context: ScoringContext) -> list[Assessment]:
@@ -116,6 +132,8 @@ def leading_count(statements: Statements, context: ScoringContext) -> Count | No
         for count in statements.counts
         if count.value and not _is_in_control(context.tree.node_at(count.offset))
     ]
+    # A weak bound is more often a boast ("Over 2,000 books") than the total.
+    counts = [each for each in counts if each.weight >= STRONG or each.kind == "exact"] or counts
     surest = max(counts, key=lambda count: _wording_weight(count, context), default=None)
     if surest is None:
         return None
@@ -171,19 +189,22 @@ def _lone_hits(
             and (each.matching or not context.has_query or each.region.titles[0] not in listed)
         ]
     lone = _ranked(lone_regions(tree), context)
-    is_stated = count is not None and count.weight >= STRONG
-    hits = [each for each in lone if not is_stated and _is_lone_hit(each, lists, context)]
+    is_open = is_unrelated or count is None or count.weight < STRONG
+    hits = [each for each in lone if is_open and _is_lone_hit(each, lists, context)]
     if count is None:
         return hits
     # Neither "1 job" nor a larger total vouches for a lone record, unless it follows at once.
-    near = [each for each in lists if _nearness(each.region, count) and each.likeness > 0.5]
+    alike = [each for each in lists if each.likeness > 0.5 and not is_one]
     return hits + [
         each
         for each in lone + _ranked(after, context)
         if _nearness(each.region, count)
-        and (each.matching or (is_one and not context.has_query))
+        and (each.matching or (is_one and each.region.titles[0].link))
+        and each.region.titles[0] not in listed
         and not (context.is_echo(each.region) or _is_about_search(each.region, context))
-        and (is_one or not any(_holds(other.region, each.region) for other in near))
+        and not any(
+            _holds(other.region, each.region) and other.score > each.score / 3 for other in alike
+        )
     ]
 
 
@@ -192,22 +213,30 @@ def _holds(region: Region, lone: Region) -> bool:
 
 
 def _is_about_search(region: Region, context: ScoringContext) -> bool:
+    """Whether a lone title heads the search or a shelf, and is no record's."""
     title = region.titles[0]
-    return not title.link and "about_search" in wording_hints(context.tree.text_of(title))
+    hints = wording_hints(context.tree.text_of(title))
+    return not title.link and not hints.isdisjoint({"about_search", "suggestions"})
 
 
 def _completes(other: Assessment, best: Assessment) -> bool:
     """Whether `other` adds like records to `best`, which may be every second row or a column."""
     if len(other.region.rows) <= len(best.region.rows) or other.likeness < 0.7 * best.likeness:
         return False
-    if other.score / content(other.region) < 0.5 * best.score / content(best.region):
+    # The first few of a grouped list may all show the query, where the whole list does not.
+    is_same_kind = len({(r[0].path, r[0].style) for r in other.region.rows}) == 1
+    least = 0.3 if is_same_kind else 0.5
+    if other.score / content(other.region) < least * best.score / content(best.region):
         return False
+    is_inside = best.region.start <= other.region.start and other.region.end <= best.region.end
+    if is_inside and other.region.titles[:-1] == best.region.titles and len(best.region.rows) > 2:
+        return False  # it only cuts the last record in two
     starts = {title.start for title in other.region.titles}
     return all(title.start in starts for title in best.region.titles)
 
 
 def _is_lone_hit(candidate: Assessment, lists: list[Assessment], context: ScoringContext) -> bool:
-    """Whether a region of one record is a hit, on a page that states no total."""
+    """Whether a region of one record is a hit, though the page does not count just one."""
     region = candidate.region
     if _is_about_search(region, context):
         return False
@@ -244,8 +273,10 @@ def _is_results(best: Assessment, count: Count | None, context: ScoringContext) 
         return best.matching > 0.5 and best.score > _PLAUSIBLE
     if count and count.value == len(best.region.rows) and (best.matching or not context.has_query):
         return True
-    if count and best.matching and _nearness(best.region, count):
-        return True
+    if count and _nearness(best.region, count):
+        is_shelf = is_suggestion(context.tree, best.region.rows[0][0])
+        if best.matching or (best.score > _PLAUSIBLE and not is_shelf):
+            return True
     if context.has_query and not best.matching and not context.other_answers:
         return _may_hide_its_match(best, count, context)
     return best.score > _PLAUSIBLE / (1 + best.matching)
@@ -293,7 +324,7 @@ def _says_empty(
 def _implies_empty(statements: Statements, context: ScoringContext) -> bool:
     """Whether an element named "no-results" is shown, or "0 books" beside the query."""
     tree = context.tree
-    if not context.has_query or leading_count(statements, context):
+    if not context.has_query:
         return False
     zeros = (count.offset for count in statements.counts if count.value == 0)
     return any("empty" in node.hints and node.size for node in tree.nodes) or any(

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from functools import cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import median
 
 from lxml.html import HtmlElement
@@ -17,7 +17,7 @@ from formhunter.results.records.scoring import (
     shape_of,
 )
 from formhunter.results.records.tables import heading_row
-from formhunter.results.records.tree import VisibleNode, VisibleTree
+from formhunter.results.records.tree import VisibleNode, VisibleTree, heading_rank
 
 _MAX_LABEL = 20
 _HOST = re.compile(r"(?:https?:)?//([^/?#]+)")
@@ -33,7 +33,7 @@ def without_intruders(region: Region, context: ScoringContext) -> Region:
         for title, row in zip(region.titles, region.rows, strict=True)
         if row[0].element is not header and title not in repeats and tree.text_of(title)
     ]
-    kept = _before_suggestions(kept, tree)
+    kept = _before_suggestions(kept[_has_heading_row(kept, tree) :], tree)
     organic = [(title, row) for title, row in kept if not _is_advertisement(row, tree)]
     organic = [(title, row) for title, row in organic if not _is_sign_up(row, tree)]
     if 3 * len(organic) >= len(kept):
@@ -45,6 +45,16 @@ def without_intruders(region: Region, context: ScoringContext) -> Region:
         strays = _strays([row for _, row in kept], tree)
         kept = [(title, row) for title, row in kept if row[0] not in strays]
     return Region([title for title, _ in kept], [row for _, row in kept]) if kept else region
+
+
+def _has_heading_row(
+    records: list[tuple[VisibleNode, list[VisibleNode]]], tree: VisibleTree
+) -> bool:
+    """Whether the first row says "Title" or the like, and alone has no link."""
+    if len(records) < 2 or heading_rank(tree.text_of(records[0][0])) not in (2, 4):
+        return False
+    first, *rest = (any(node.link for node in tree.nodes_of(row)) for _, row in records[:5])
+    return not first and all(rest)
 
 
 def _before_suggestions(
@@ -60,10 +70,9 @@ def _before_suggestions(
 
 def _is_sign_up(row: list[VisibleNode], tree: VisibleTree) -> bool:
     """Whether the row is a form to fill in that leads nowhere, as one for job alerts is."""
-    nodes = tree.nodes_of(row, 40)
-    boxes = (node for node in nodes if node.tag == "input")
-    has_box = any(node.element.get("type", "text") in ("text", "email") for node in boxes)
-    return has_box and not any(node.link for node in nodes)
+    boxes = islice(row[0].element.iter("input"), 5)
+    has_box = any(box.get("type", "text") in ("text", "email") for box in boxes)
+    return has_box and row[0].tag != "tr" and not any(node.link for node in tree.nodes_of(row))
 
 
 def _repeats(region: Region, tree: VisibleTree) -> set[VisibleNode]:

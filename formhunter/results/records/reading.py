@@ -62,7 +62,9 @@ def _lines(row: Row) -> list[str]:
     """The row's lines. In preformatted text, each line that is not indented begins one."""
     lines = lines_of(row, tails=True)
     for block in (part for part in row if part.tag == "pre"):
-        own = [line for text in re.split(r"\n(?=\S)", block.text_content()) if (line := squash(text))]
+        own = [
+            line for text in re.split(r"\n(?=\S)", block.text_content()) if (line := squash(text))
+        ]
         whole = " ".join(own)
         lines = [part for line in lines for part in (own if line == whole else [line])]
     return lines

@@ -8,7 +8,7 @@ from itertools import groupby, islice, pairwise, takewhile
 
 from lxml.html import HtmlElement
 
-from formhunter.page.visible import HEADINGS, is_hidden
+from formhunter.page.visible import BLOCKS, HEADINGS, is_hidden
 from formhunter.results.model import Row
 from formhunter.results.records.tables import heading_row, is_spanning
 from formhunter.results.records.tree import VisibleNode, VisibleTree
@@ -82,6 +82,24 @@ def regions_after(tree: VisibleTree, offset: int) -> Iterator[Region]:
                 head = next(each for each in around if each.size >= size - 2)
                 if head.tag != "tr" and heading_row(_row_of(node).element) is None:
                     yield Region([node], [[head]])
+
+
+def is_section(tree: VisibleTree, title: VisibleNode, row: list[VisibleNode]) -> bool:
+    """Whether a row is a heading over a list of like links and no more, as a department's jobs are."""
+    if title.link or title.tag not in HEADINGS:
+        return False
+    links = [node for node in tree.nodes_of(row, 60) if node.link is node and node.size > 2]
+    if len(links) < 2 or links[0].start < title.end:
+        return False
+    later = (link for link in links[1:] if link.path == links[0].path)
+    second = next((link for link in later if _link_shape(link) == _link_shape(links[0])), None)
+    if second is None:
+        return False
+    one, other = _fork(links[0], second)
+    is_list = one.tag in BLOCKS and _same_kind(one, other)
+    if not is_list or one.parent is None or one.start - title.end > 2 * _SOME_DETAILS:
+        return False
+    return row_end(row) - one.parent.end < _SOME_DETAILS
 
 
 def elements_of(region: Region) -> tuple[Row, ...]:
@@ -330,12 +348,16 @@ def _followers(head: VisibleNode, after: VisibleNode | None) -> list[VisibleNode
 
 
 def _lead(heads: list[VisibleNode], gaps: list[list[VisibleNode]]) -> int:
-    """How many siblings stand before the title: the last record lacks them at its end."""
+    """How many siblings stand before the title: those after a rule, or that the last one lacks."""
     first, usual = heads[0], gaps[0]
     assert first.parent
-    if any(len(gap) != len(usual) for gap in gaps[:-1]):
+    rules = [at for at, node in enumerate(usual, 1) if node.tag == "hr"]
+    # After the last rule may come a link such as "New search", which passes for a record.
+    if any(len(gap) != len(usual) for gap in gaps[: -2 if rules else -1]):
         return 0
     alike = sum(1 for _ in takewhile(bool, map(_same_kind, usual, gaps[-1])))
+    if len(rules) == 1:
+        alike = rules[0]
     lead = len(usual) - alike
     before = first.parent.children[max(first.position - lead, 0) : first.position]
     return lead if len(before) == lead and all(map(_same_kind, before, usual[alike:])) else 0

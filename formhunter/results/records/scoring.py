@@ -17,7 +17,7 @@ from lxml.html import HtmlElement
 from formhunter.common.text import fold, is_unspaced, mentions, words
 from formhunter.page.visible import HEADINGS
 from formhunter.results.records.links import leads_elsewhere, names_title
-from formhunter.results.records.regions import Region, row_end
+from formhunter.results.records.regions import Region, is_section, row_end
 from formhunter.results.records.tables import column_headings
 from formhunter.results.records.tree import VisibleNode, VisibleTree, heading_rank, wording_hints
 from formhunter.results.records.weights import WEIGHTS, factor
@@ -136,6 +136,7 @@ def assess(region: Region, size: float, context: ScoringContext) -> Assessment:
     matching = _mean(map(context.mentions_query, texts))
     template = _mean(map(context.is_template, texts)) if context.other_answers else 0.0
     likeness = _likeness(tree, rows)
+    is_inert = context.has_query and not matching and not any(_links(tree, row) for row in rows)
     factors = (
         likeness,
         factor(WEIGHTS.declared, context.is_declared(region)),
@@ -143,6 +144,8 @@ def assess(region: Region, size: float, context: ScoringContext) -> Assessment:
         factor(WEIGHTS.title_matches, _mean(map(context.mentions_query, wording))),
         factor(WEIGHTS.facet, _mean(map(partial(_is_facet, tree), rows, texts))),
         factor(WEIGHTS.suggested, is_suggestion(tree, region.rows[0][0])),
+        factor(WEIGHTS.section, 2 * sum(map(partial(is_section, tree), titles, rows)) >= len(rows)),
+        factor(WEIGHTS.inert, is_inert),
         factor(WEIGHTS.question, _mean(map(partial(_is_question, tree), rows, wording))),
         factor(WEIGHTS.menu, (1 - matching) * _mean(_is_menu(tree, row) for row in rows)),
         factor(WEIGHTS.compared, bool(context.other_answers)),
@@ -201,12 +204,14 @@ def is_suggestion(tree: VisibleTree, first: VisibleNode) -> bool:
     end = first.start
     for line in reversed(tree.text[max(end - _MAX_CAPTION, 0) : end].split("\n")[-3:]):
         end -= len(line)
-        if wording_hints(line) == {"suggestions"}:
+        if wording_hints(line) - {"things"} == {"suggestions"}:
             # Not an order to sort in ("Most popular"), nor a part of the record before.
             around = list(islice(tree.node_at(end).lineage(), 3))
             is_heading = any(node.tag in HEADINGS and node.tag != "h1" for node in around)
             is_caption = len(line.split()) > 2 and ":" not in line and not around[0].link
-            is_in_record = any(node.path == first.path and node.size > 2 * len(line) for node in around[1:])
+            is_in_record = any(
+                node.path == first.path and node.size > 2 * len(line) for node in around[1:]
+            )
             return (is_heading or is_caption) and not is_in_record
         if len(line) > _MAX_ACTION / 2:
             break
@@ -280,11 +285,7 @@ def _markup_factor(tree: VisibleTree, title: VisibleNode, row: list[VisibleNode]
     is_named = any("title" in node.hints for node in layers)
     # A button that shows a record's details stands for a link.
     is_linked = (
-        link is not None
-        or title.tag in ("button", "summary")
-        or (
-            _rank(title) > 0 and any(names_title(a, tree.text_of(title)) for a in _links(tree, row))
-        )
+        bool(link) or title.tag in ("button", "summary") or _is_named_by_link(tree, title, row)
     )
     is_elsewhere = link is not None and leads_elsewhere(link.element, tree.text_of(title))
     factors = (
@@ -300,6 +301,14 @@ def _markup_factor(tree: VisibleTree, title: VisibleNode, row: list[VisibleNode]
         factor(WEIGHTS.late, min(1, (title.start - row[0].start) / 150)),
     )
     return prod(factors)
+
+
+def _is_named_by_link(tree: VisibleTree, title: VisibleNode, row: list[VisibleNode]) -> bool:
+    """Whether a link elsewhere in the record, such as one over the whole card, names the title."""
+    links, text = _links(tree, row), tree.text_of(title)
+    if _rank(title) > 0 or title.tag in ("b", "strong"):
+        return any(names_title(link, text) for link in links)
+    return any(text in (link.get("aria-label"), link.get("title")) for link in links)
 
 
 def _links(tree: VisibleTree, row: list[VisibleNode]) -> list[HtmlElement]:
@@ -327,6 +336,8 @@ def _is_outranked(
     """Whether the records have other parts that are marked more like titles, and worded as such."""
     rivals = []
     for title, row in islice(zip(titles, rows, strict=True), 5):
+        if title.link and _is_also_opened(tree, title.link, row):
+            return False
         rank = _rank(title)
         marked = (
             node
@@ -375,9 +386,22 @@ def _holds_more_than_title(inside: list[VisibleNode], size: int) -> bool:
     return is_named or sum(node.link is node for node in parts) > 1
 
 
+def _is_also_opened(tree: VisibleTree, link: VisibleNode, row: list[VisibleNode]) -> bool:
+    """Whether a later link such as "Details" has this one's address, which is then the record's."""
+    target = link.element.get("href")
+    return len(target or "") > 1 and any(
+        node.link is node
+        and node.index >= link.stop
+        and node.size < _MAX_ACTION
+        and node.element.get("href") == target
+        and "opening" in wording_hints(tree.text_of(node))
+        for node in tree.nodes_of(row)
+    )
+
+
 def _is_also_pictured(tree: VisibleTree, link: VisibleNode, row: list[VisibleNode]) -> bool:
     target = link.element.get("href")
-    return any(
+    return _is_also_opened(tree, link, row) or any(
         node.tag == "img" and node.link and node.link.element.get("href") == target
         for node in tree.nodes_of(row)
     )

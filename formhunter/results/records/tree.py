@@ -21,7 +21,7 @@ _NO_HINTS: frozenset[str] = frozenset()
 _WITHOUT_DIGITS = str.maketrans("", "", "0123456789")
 _FURNITURE_TAGS = frozenset({"nav", "footer", "aside", "dialog"})
 _FURNITURE_ROLES = names("navigation contentinfo complementary menu banner dialog tablist")
-_NAMING_ATTRIBUTES = names(
+NAMING_ATTRIBUTES = names(
     "id itemprop data-testid data-test-id data-test data-cy data-qa data-automation "
     "data-automation-id data-at data-hook data-ui aria-roledescription"
 )
@@ -154,7 +154,7 @@ class VisibleTree:
         if classes := named.get("class", "").strip():
             node.style = classes.split(None, 1)[0].translate(_WITHOUT_DIGITS)
             node.hints = markup_hints(classes)
-        for key in _NAMING_ATTRIBUTES.intersection(named):
+        for key in NAMING_ATTRIBUTES.intersection(named):
             node.hints |= markup_hints(named[key].translate(_WITHOUT_DIGITS))
         if "-" in tag:  # a web component
             node.hints |= markup_hints(tag)

@@ -27,6 +27,8 @@ class Weights:
     # What its records show:
     record_matches: float = 2.0  # a word of the query
     title_matches: float = 0.5  # a word of the query, in the title
+    inert: float = -0.6  # neither a link nor the query
+    section: float = -0.8  # only an unlinked heading over a list of links
     facet: float = -0.8  # only a label with a count or a tick box
     menu: float = -0.7  # only short links, without the query
     # How they compare with the form's responses to other queries:
@@ -59,7 +61,7 @@ class Weights:
     labelled: float = 4.0  # it follows a label such as "Title:"
     outranked: float = -0.6  # each record has another part that is marked more like a title
     holds_more: float = -0.5  # it holds a heading, a named part or several links
-    pictured: float = 0.3  # a picture links to the same address
+    pictured: float = 0.3  # a picture or a "Details" link has the same address
     late: float = -0.5  # how far into the record it starts
     # The heading of the titles' column, in a table:
     other_column: float = 0.2  # any heading but those below

@@ -175,7 +175,7 @@ LAYOUTS = {
     ),
 }
 
-_TOPICS = "Boats Bridges Canals Docks Ferries Fishing Floods Locks Maps Mills Tides Weirs".split()
+_TOPICS = ["Boats", "Bridges", "Canals", "Docks", "Ferries", "Fishing", "Floods", "Locks", "Maps", "Mills", "Tides", "Weirs"]
 _NAMES = [f"{one} and {other.lower()}" for one in _TOPICS[:3] for other in _TOPICS[3:]]
 # What may stand before the records and be bigger than they are.
 RIVALS = {

@@ -92,7 +92,8 @@ def test_a_table_by_roles_has_headings():
 
 def test_a_row_includes_its_folded_panel():
     tree = tree_of(modern_answer("folded panel after each row").root)
-    region = next(r for r in repeated_regions(tree) if tree.text_of(r.titles[0]) == TITLES[0])
+    regions = (r for r in repeated_regions(tree) if len(r.rows) == len(JOBS))
+    region = next(r for r in regions if tree.text_of(r.titles[0]) == TITLES[0])
     panels = [row[-1].text_content() for row in elements_of(region)]
     assert panels == [f"Place: {place}" for *_, place in JOBS]
 

@@ -29,6 +29,7 @@ OTHERS = [
 ]
 LINK = '<a href="/{list}/{n}">{title}</a>'
 NOTE = "<br>A book on the river, in the reading room"
+SEE = '<a href="/rival/{n}">See all that we have on the river</a>'
 MUTE = "<br>A book on the shelf, in the reading room"
 
 
@@ -92,6 +93,9 @@ REGIONS = {
         wanted() + f'<div class="sidebar"><div class="results">{rival(size=5)}</div></div>'
     ],
     "suggested": [wanted() + "<h2>You may also like</h2>" + rival()],
+    "question": [wanted(size=3) + rival("<h3>{title}?</h3>" + NOTE * 2)],
+    "section": [wanted(size=2) + rival("<h3>{title}</h3><p>" + f"<p>{SEE}" * 2 + "</p>")],
+    "inert": [wanted(LINK + MUTE, 4) + rival("<h3>{title}</h3>" + MUTE * 3) + "<p>9 results</p>"],
     "declared": [declared(WANTED[:5]) + wanted() + rival()],
     "record_matches": [wanted() + rival(LINK + MUTE)],
     "title_matches": [wanted(titles=RIVERS) + rival(size=7)],
@@ -101,9 +105,9 @@ REGIONS = {
     "template": [wanted(LINK + MUTE) + rival(LINK + MUTE), rival(LINK + MUTE) + FILLER],
     "matching_template": [wanted(size=4), wanted(size=4)],
     "few_as_stated": [wanted(size=3) + rival() + "<p>3 results</p>"],
-    "many_as_stated": ["<p>5 results</p>" + wanted() + rival()],
-    "more_than_stated": ["<p>3 results</p>" + wanted(size=4) + rival(size=7)],
-    "as_shown": ["<p>Results 1 - 5 of 233</p>" + wanted() + rival()],
+    "many_as_stated": [wanted() + rival() + "<p>5 results</p>"],
+    "more_than_stated": [wanted(size=4) + rival(size=7) + "<p>3 results</p>"],
+    "as_shown": [wanted() + rival() + "<p>Results 1 - 5 of 233</p>"],
     "after_count": [rival(LINK + NOTE * 2, 3) + "<p>3 results</p>" + wanted(size=3)],
     "same_wording": [wanted() + rival(titles=OTHERS[:1] * 6)],
     "numbered_wording": [wanted() + rival(titles=[f"{OTHERS[0]} {n}" for n in range(6)])],
