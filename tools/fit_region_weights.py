@@ -101,7 +101,7 @@ def f1(found: Sequence[str], expected: Sequence[str]) -> float:
 
 
 def moved(name: str, shift: float) -> float:
-    """The present weight, with `shift` added to it if it is an exponent, else to its factor's log."""
+    """The present weight, with `shift` added to an exponent, or to the log of a factor."""
     weight = PRESENT[name]
     return float(weight + shift if name in EXPONENTS else weight + (1 + weight) * expm1(shift))
 
@@ -118,7 +118,7 @@ def shifted(shifts: dict[str, float]) -> Iterator[None]:
 
 
 def measure(labelled: Labelled) -> list[list[float]]:
-    """For each of the page's best regions: its F measure, its log score, and that score's slopes."""
+    """For each of the page's best regions: its F measure, its log score and the slopes of that."""
     tree = tree_of(labelled.page.root)
     context = ScoringContext(tree, labelled.query, ())
     count = leading_count(read_statements(tree.text, labelled.query), context)

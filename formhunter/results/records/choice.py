@@ -173,7 +173,7 @@ def _lone_hits(
     if not (is_weak or is_unrelated or is_one):
         return []
     listed = {
-        title
+        title.start
         for other in lists[:5]
         if len(other.region.rows) > 2 and other.score > _PLAUSIBLE and not other.template
         for title in other.region.titles
@@ -185,8 +185,8 @@ def _lone_hits(
             each
             for each in found
             if not each.region.start <= count.offset < each.region.end
-            and not _is_about_search(each.region, context)
-            and (each.matching or not context.has_query or each.region.titles[0] not in listed)
+            and not _is_caption(each.region, context)
+            and (each.matching or not context.has_query or each.region.titles[0].start not in listed)
         ]
     lone = _ranked(lone_regions(tree), context)
     is_open = is_unrelated or count is None or count.weight < STRONG
@@ -200,8 +200,8 @@ def _lone_hits(
         for each in lone + _ranked(after, context)
         if _nearness(each.region, count)
         and (each.matching or (is_one and each.region.titles[0].link))
-        and each.region.titles[0] not in listed
-        and not (context.is_echo(each.region) or _is_about_search(each.region, context))
+        and each.region.titles[0].start not in listed
+        and not (context.is_echo(each.region) or _is_caption(each.region, context))
         and not any(
             _holds(other.region, each.region) and other.score > each.score / 3 for other in alike
         )
@@ -212,7 +212,7 @@ def _holds(region: Region, lone: Region) -> bool:
     return region.start <= lone.titles[0].start < region.end
 
 
-def _is_about_search(region: Region, context: ScoringContext) -> bool:
+def _is_caption(region: Region, context: ScoringContext) -> bool:
     """Whether a lone title heads the search or a shelf, and is no record's."""
     title = region.titles[0]
     hints = wording_hints(context.tree.text_of(title))
@@ -238,7 +238,7 @@ def _completes(other: Assessment, best: Assessment) -> bool:
 def _is_lone_hit(candidate: Assessment, lists: list[Assessment], context: ScoringContext) -> bool:
     """Whether a region of one record is a hit, though the page does not count just one."""
     region = candidate.region
-    if _is_about_search(region, context):
+    if _is_caption(region, context):
         return False
     rivals = (other for other in lists[:3] if other.score > _PLAUSIBLE and not other.template)
     if context.is_echo(region) or any(region.titles[0] in r.region.titles for r in rivals):

@@ -60,10 +60,9 @@ def lone_regions(tree: VisibleTree) -> Iterator[Region]:
     """Regions of one record, which no repetition can vouch for."""
     for node in tree.nodes:
         stands_out = node.link or node.tag in _TITLE_TAGS or node.hints & _TITLE_HINTS
-        if (stands_out or node.tag == "dd") and _may_be_title(node):
-            if head := _lone_head(node):
-                rest = _followers(head, None) if head.tag in ("dt", "tr") else []
-                yield Region([node], [[head, *takewhile(_is_details, rest)]])
+        if (stands_out or node.tag == "dd") and _may_be_title(node) and (head := _lone_head(node)):
+            rest = _followers(head, None) if head.tag in ("dt", "tr") else []
+            yield Region([node], [[head, *takewhile(_is_details, rest)]])
 
 
 def regions_after(tree: VisibleTree, offset: int) -> Iterator[Region]:
@@ -85,7 +84,7 @@ def regions_after(tree: VisibleTree, offset: int) -> Iterator[Region]:
 
 
 def is_section(tree: VisibleTree, title: VisibleNode, row: list[VisibleNode]) -> bool:
-    """Whether a row is a heading over a list of like links and no more, as a department's jobs are."""
+    """Whether a row is only a heading over a list of like links, such as a department's jobs."""
     if title.link or title.tag not in HEADINGS:
         return False
     links = [node for node in tree.nodes_of(row, 60) if node.link is node and node.size > 2]

@@ -196,7 +196,7 @@ def tree_of(root: HtmlElement) -> VisibleTree:
 def markup_hints(names: str) -> frozenset[str]:
     """The lists of `records.toml`'s `markup` that these class names or ids are on.
 
-    Utility classes for large or bold text give the hint "prominent", and "no-results" gives "empty".
+    Utility classes for large or bold text give the hint "prominent". "no-results" gives "empty".
     """
     return _hints("markup", names[:_MAX_NAME])
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 class Weights:
     """One weight for each feature. A weight of 0 switches its feature off.
 
-    The values were set by trial on saved pages, not fitted.
+    The values were set by trial on saved pages. `tools/fit_region_weights.py` tests whether
+    fitted ones would do better on other sites.
     """
 
     # Exponents. A region's score is multiplied by `feature ** weight`.

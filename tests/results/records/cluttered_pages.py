@@ -1,5 +1,7 @@
 """Whole pages of our own, built as catalogues, bookshops and job boards build theirs."""
 
+# ruff: noqa: E501
+
 from typing import NamedTuple
 
 from formhunter.page import Page

@@ -175,7 +175,20 @@ LAYOUTS = {
     ),
 }
 
-_TOPICS = ["Boats", "Bridges", "Canals", "Docks", "Ferries", "Fishing", "Floods", "Locks", "Maps", "Mills", "Tides", "Weirs"]
+_TOPICS = [
+    "Boats",
+    "Bridges",
+    "Canals",
+    "Docks",
+    "Ferries",
+    "Fishing",
+    "Floods",
+    "Locks",
+    "Maps",
+    "Mills",
+    "Tides",
+    "Weirs",
+]
 _NAMES = [f"{one} and {other.lower()}" for one in _TOPICS[:3] for other in _TOPICS[3:]]
 # What may stand before the records and be bigger than they are.
 RIVALS = {
@@ -200,7 +213,7 @@ RIVALS = {
             for n, name in enumerate(_NAMES[:16])
         )
     ),
-    "suggestions under a heading": "<section><h2>You may also like</h2><div>{}</div></section>".format(
+    "suggestions": "<section><h2>You may also like</h2><div>{}</div></section>".format(
         "".join(
             f'<div><a href="/p/{n}"><img></a><h3><a href="/p/{n}">{name}</a></h3>'
             "<p>A course of six evenings, from £120.00</p></div>"
