@@ -61,7 +61,7 @@ def choose_region(context: ScoringContext) -> RegionChoice:
     best = _best(ranked, statements, context)
     count = _best_count(statements, best.region if best else None, context)
     stated = count if count and count.weight >= STRONG else None
-    if _says_empty(statements, stated, best, context):
+    if _says_empty(statements, stated or _echoing(count, statements, context), best, context):
         return RegionChoice(total=0 if stated and not stated.value else None, says_empty=True)
     if not count and not (best and best.matching) and _implies_empty(statements, context):
         return RegionChoice(says_empty=True)
@@ -172,6 +172,14 @@ def _lone_hits(
     is_one = count is not None and 1 in (count.value, len(count.shown or ()))
     if not (is_weak or is_unrelated or is_one):
         return []
+    if (
+        count
+        and not is_one
+        and lists
+        and lists[0].score > _CONVINCING / 2
+        and _is_marked(lists[0].region)
+    ):
+        return []
     listed = {
         title.start
         for other in lists[:5]
@@ -186,26 +194,38 @@ def _lone_hits(
             for each in found
             if not each.region.start <= count.offset < each.region.end
             and not _is_caption(each.region, context)
-            and (each.matching or not context.has_query or each.region.titles[0].start not in listed)
+            and (
+                each.matching or not context.has_query or each.region.titles[0].start not in listed
+            )
         ]
     lone = _ranked(lone_regions(tree), context)
-    is_open = is_unrelated or count is None or count.weight < STRONG
-    hits = [each for each in lone if is_open and _is_lone_hit(each, lists, context)]
+    hits = [each for each in lone if _is_lone_hit(each, lists, context)]
     if count is None:
         return hits
-    # Neither "1 job" nor a larger total vouches for a lone record, unless it follows at once.
+    # "1 job" proves nothing alone, and a larger total even less.
     alike = [each for each in lists if each.likeness > 0.5 and not is_one]
-    return hits + [
+    counted = [
         each
         for each in lone + _ranked(after, context)
-        if _nearness(each.region, count)
-        and (each.matching or (is_one and each.region.titles[0].link))
+        if _may_be_counted(each, count, context)
         and each.region.titles[0].start not in listed
-        and not (context.is_echo(each.region) or _is_caption(each.region, context))
-        and not any(
-            _holds(other.region, each.region) and other.score > each.score / 3 for other in alike
-        )
+        and not any(_holds(o.region, each.region) and o.score > each.score / 3 for o in alike)
     ]
+    if count.weight < STRONG:
+        counted += hits
+    doubt = factor(WEIGHTS.lone_of_many, not is_one)
+    return [replace(each, score=each.score * doubt) for each in counted]
+
+
+def _may_be_counted(lone: Assessment, count: Count, context: ScoringContext) -> bool:
+    """Whether a region of one record stands where the count's records should, and is like one."""
+    region = lone.region
+    if region.start <= count.offset or context.is_echo(region) or _is_caption(region, context):
+        return False
+    is_linked = region.titles[0].link is not None
+    if _nearness(region, count):
+        return bool(lone.matching) or (is_linked and (count.value == 1 or not context.has_query))
+    return is_linked and lone.score > _PLAUSIBLE and bool(lone.matching or not context.has_query)
 
 
 def _holds(region: Region, lone: Region) -> bool:
@@ -294,6 +314,13 @@ def _may_hide_its_match(best: Assessment, count: Count | None, context: ScoringC
         "about_search" in wording_hints(line) for line in lead
     )
     return is_introduced and best.score > 0.75 * _CONVINCING
+
+
+def _echoing(count: Count | None, statements: Statements, context: ScoringContext) -> Count | None:
+    """A weakly worded count, if it names the query and no denial precedes it: "233 river jobs"."""
+    if count is None or any(at < count.offset for at in statements.denials):
+        return None
+    return count if _wording_weight(count, context) >= STRONG else None
 
 
 def _says_empty(

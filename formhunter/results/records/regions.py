@@ -49,7 +49,9 @@ def repeated_regions(tree: VisibleTree) -> Iterator[Region]:
         forks = [_fork(a, b) for a, b in pairwise(group)]
         for found in (*_lists(group, forks), *_grids(tree, group, forks)):
             heads = _without_spanning(found)
-            if len(heads) > 1 and (key := tuple(heads.values())) not in seen:
+            key = tuple(heads.values())
+            # The parts of one link are no list.
+            if len({title.link or title for title in key}) > 1 and key not in seen:
                 seen.add(key)
                 yield Region(list(key), _rows_of(list(heads)))
     for heads in _staircases(tree):

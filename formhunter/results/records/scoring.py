@@ -136,12 +136,17 @@ def assess(region: Region, size: float, context: ScoringContext) -> Assessment:
     matching = _mean(map(context.mentions_query, texts))
     template = _mean(map(context.is_template, texts)) if context.other_answers else 0.0
     likeness = _likeness(tree, rows)
+    titled = _mean(map(context.mentions_query, wording))
+    # Editions of a book, or vacancies for one trade, have one title and many addresses.
+    targets = {title.link.element.get("href") for title in titles if title.link}
+    is_marked = _rank(titles[len(titles) // 2]) >= _NAMED
+    may_repeat = is_marked and titled > 0.7 and len(targets) == len(titles)
     is_inert = context.has_query and not matching and not any(_links(tree, row) for row in rows)
     factors = (
         likeness,
         factor(WEIGHTS.declared, context.is_declared(region)),
         factor(WEIGHTS.record_matches, matching),
-        factor(WEIGHTS.title_matches, _mean(map(context.mentions_query, wording))),
+        factor(WEIGHTS.title_matches, titled),
         factor(WEIGHTS.facet, _mean(map(partial(_is_facet, tree), rows, texts))),
         factor(WEIGHTS.suggested, is_suggestion(tree, region.rows[0][0])),
         factor(WEIGHTS.section, 2 * sum(map(partial(is_section, tree), titles, rows)) >= len(rows)),
@@ -150,7 +155,7 @@ def assess(region: Region, size: float, context: ScoringContext) -> Assessment:
         factor(WEIGHTS.menu, (1 - matching) * _mean(_is_menu(tree, row) for row in rows)),
         factor(WEIGHTS.compared, bool(context.other_answers)),
         _template_factor(template, matching, len(rows)),
-        _wording_factor(wording, is_marked=_rank(titles[len(titles) // 2]) >= _NAMED),
+        _wording_factor(wording, is_marked=is_marked, may_repeat=may_repeat),
         factor(WEIGHTS.outranked, _is_outranked(tree, titles, rows)),
         _mean(_markup_factor(tree, title, row) for title, row in zip(titles, rows, strict=True)),
         _column_factor(region),
@@ -245,10 +250,11 @@ def _template_factor(template: float, matching: float, count: int) -> float:
     return factor(WEIGHTS.template + WEIGHTS.matching_template * matching * (template == 1), shared)
 
 
-def _wording_factor(titles: list[str], *, is_marked: bool) -> float:
+def _wording_factor(titles: list[str], *, is_marked: bool, may_repeat: bool) -> float:
     letters = ["".join(filter(str.isalpha, title)) for title in titles]
     length = fmean(len(text) * (2 if is_unspaced(text) else 1) for text in letters)
     variety = min(1, 1.4 * (len(set(letters)) - 1) / (len(titles) - 1)) if titles[1:] else 1
+    variety = max(variety, may_repeat)
     is_numbered = len(set(titles)) == len(titles)
     is_action = all(len(each) < _MAX_ACTION and "action" in wording_hints(each) for each in titles)
 

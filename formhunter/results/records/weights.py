@@ -41,6 +41,7 @@ class Weights:
     many_as_stated: float = 0.5  # the same, and four or more
     more_than_stated: float = -0.7  # over twice as many
     as_shown: float = 0.5  # the same as in the stated range, such as "21 - 40"
+    lone_of_many: float = -0.5  # one, where more are stated
     after_count: float = 3.0  # how closely they follow it; less if they lack the query
     # How the titles are worded:
     same_wording: float = -0.9  # they repeat, as a button's label does

@@ -30,6 +30,7 @@ MISREAD = {
     ("board by department", 1, 1),
     ("board by department", 1, 233),
     ("board with a pane of details", 1, 233),
+    ("board with featured jobs first", 1, 233),
     ("board on a blog", 1, 233),
     ("board in a grid of divs", 1, 1),
     ("board in a grid of divs", 1, 233),
@@ -72,3 +73,16 @@ def test_a_count_of_results_or_in_a_tab_makes_no_database(line):
     probe = read_probe(Answer(cluttered(f"<p>{line}</p><div>{posts}</div>"), "river"))
     assert probe.result_page.records
     assert "counted_things" not in probe.features
+
+
+def test_records_may_share_a_title_that_shows_the_query():
+    row = "<div><h3><a href='/r/{n}'>River Pilot</a></h3><p><a href='/x/{n}'>{name}</a></p></div>"
+    found = find_records(cluttered(f"<div>{each(row, 6)}</div>"), "river")
+    assert [record.title for record in found.records] == ["River Pilot"] * 6
+
+
+def test_a_count_that_names_the_query_outweighs_a_later_notice():
+    shelf = each(CARD.replace("{name}", "{name} by the river"), 3)
+    page = cluttered(f"<h1>233 river books</h1><p>No results found</p><div>{shelf}</div>")
+    found = find_records(page, "river")
+    assert (len(found.records), found.total) == (3, 233)

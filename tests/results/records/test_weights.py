@@ -96,6 +96,10 @@ REGIONS = {
     "question": [wanted(size=3) + rival("<h3>{title}?</h3>" + NOTE * 2)],
     "section": [wanted(size=2) + rival("<h3>{title}</h3><p>" + f"<p>{SEE}" * 2 + "</p>")],
     "inert": [wanted(LINK + MUTE, 4) + rival("<h3>{title}</h3>" + MUTE * 3) + "<p>9 results</p>"],
+    "lone_of_many": [
+        f'<p>233 results</p><div><a href="/rival">Be told of all that is new here</a>{NOTE}</div>'
+        + wanted(LINK + MUTE, 6)
+    ],
     "declared": [declared(WANTED[:5]) + wanted() + rival()],
     "record_matches": [wanted() + rival(LINK + MUTE)],
     "title_matches": [wanted(titles=RIVERS) + rival(size=7)],
