@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import cache
+from itertools import islice, pairwise
 from statistics import median
 
 from lxml.html import HtmlElement
@@ -12,10 +13,11 @@ from formhunter.common.word_lists import entry_set, word_lists
 from formhunter.results.records.regions import Region, row_end
 from formhunter.results.records.scoring import (
     ScoringContext,
+    is_suggestion,
     shape_of,
 )
 from formhunter.results.records.tables import heading_row
-from formhunter.results.records.tree import VisibleNode, VisibleTree
+from formhunter.results.records.tree import VisibleNode, VisibleTree, heading_rank
 
 _MAX_LABEL = 20
 _HOST = re.compile(r"(?:https?:)?//([^/?#]+)")
@@ -31,7 +33,9 @@ def without_intruders(region: Region, context: ScoringContext) -> Region:
         for title, row in zip(region.titles, region.rows, strict=True)
         if row[0].element is not header and title not in repeats and tree.text_of(title)
     ]
+    kept = _before_suggestions(kept[_has_heading_row(kept, tree) :], tree)
     organic = [(title, row) for title, row in kept if not _is_advertisement(row, tree)]
+    organic = [(title, row) for title, row in organic if not _is_sign_up(row, tree)]
     if 3 * len(organic) >= len(kept):
         kept = organic
     if len(kept) > 4:
@@ -41,6 +45,34 @@ def without_intruders(region: Region, context: ScoringContext) -> Region:
         strays = _strays([row for _, row in kept], tree)
         kept = [(title, row) for title, row in kept if row[0] not in strays]
     return Region([title for title, _ in kept], [row for _, row in kept]) if kept else region
+
+
+def _has_heading_row(
+    records: list[tuple[VisibleNode, list[VisibleNode]]], tree: VisibleTree
+) -> bool:
+    """Whether the first row says "Title" or the like, and alone has no link."""
+    if len(records) < 2 or heading_rank(tree.text_of(records[0][0])) not in (2, 4):
+        return False
+    first, *rest = (any(node.link for node in tree.nodes_of(row)) for _, row in records[:5])
+    return not first and all(rest)
+
+
+def _before_suggestions(
+    records: list[tuple[VisibleNode, list[VisibleNode]]], tree: VisibleTree
+) -> list[tuple[VisibleNode, list[VisibleNode]]]:
+    """The records up to a shelf such as "Bestsellers", whose cards may be built like them."""
+    for at, ((_, before), (_, row)) in enumerate(pairwise(records), 1):
+        is_apart = row[0].start - before[-1].end > 3
+        if is_apart and is_suggestion(tree, row[0]):
+            return records[:at]
+    return records
+
+
+def _is_sign_up(row: list[VisibleNode], tree: VisibleTree) -> bool:
+    """Whether the row is a form to fill in that leads nowhere, as one for job alerts is."""
+    boxes = islice(row[0].element.iter("input"), 5)
+    has_box = any(box.get("type", "text") in ("text", "email") for box in boxes)
+    return has_box and row[0].tag != "tr" and not any(node.link for node in tree.nodes_of(row))
 
 
 def _repeats(region: Region, tree: VisibleTree) -> set[VisibleNode]:

@@ -6,16 +6,24 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice, pairwise, takewhile
 
-from formhunter.page.visible import HEADINGS
-from formhunter.results.records.tables import heading_row
+from lxml.html import HtmlElement
+
+from formhunter.page.visible import BLOCKS, HEADINGS, is_hidden
+from formhunter.results.model import Row
+from formhunter.results.records.tables import heading_row, is_spanning
 from formhunter.results.records.tree import VisibleNode, VisibleTree
 
-_TITLE_TAGS = HEADINGS | {"a", "b", "strong", "dt", "td", "th"}
-_TEXT_TAGS = frozenset({"div", "p", "span", "li", "i", "em", "cite", "font"})
+_TITLE_TAGS = HEADINGS | {"a", "b", "strong", "dt", "dd", "td", "th"}
+_TITLE_HINTS = frozenset({"title", "prominent"})
+_TEXT_TAGS = frozenset({"div", "p", "span", "li", "i", "em", "cite", "font", "button"})
 _MAX_TITLE = 500
 _RECORD_TAGS = frozenset({"li", "tr", "article", "dt"})
 _SOME_DETAILS = 20
 _MAX_SIBLINGS = 40
+_PANEL_TAGS = frozenset({"tr", "div", "dd", "dl", "li", "section", "table"})
+_MAX_PANELS = 2
+_MENU_ENTRY = 40
+_NEAR_COUNT = 1500
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +47,11 @@ def repeated_regions(tree: VisibleTree) -> Iterator[Region]:
     seen: set[tuple[VisibleNode, ...]] = set()
     for group in _title_positions(tree):
         forks = [_fork(a, b) for a, b in pairwise(group)]
-        for heads in (*_lists(group, forks), *_grids(tree, group, forks)):
-            if (key := tuple(heads.values())) not in seen:
+        for found in (*_lists(group, forks), *_grids(tree, group, forks)):
+            heads = _without_spanning(found)
+            key = tuple(heads.values())
+            # The parts of one link are no list.
+            if len({title.link or title for title in key}) > 1 and key not in seen:
                 seen.add(key)
                 yield Region(list(key), _rows_of(list(heads)))
     for heads in _staircases(tree):
@@ -50,10 +61,100 @@ def repeated_regions(tree: VisibleTree) -> Iterator[Region]:
 def lone_regions(tree: VisibleTree) -> Iterator[Region]:
     """Regions of one record, which no repetition can vouch for."""
     for node in tree.nodes:
-        stands_out = node.link or node.tag in _TITLE_TAGS
-        if stands_out and _may_be_title(node) and (head := _lone_head(node)):
+        stands_out = node.link or node.tag in _TITLE_TAGS or node.hints & _TITLE_HINTS
+        if (stands_out or node.tag == "dd") and _may_be_title(node) and (head := _lone_head(node)):
             rest = _followers(head, None) if head.tag in ("dt", "tr") else []
-            yield Region([node], [[head, *rest]])
+            yield Region([node], [[head, *takewhile(_is_details, rest)]])
+
+
+def regions_after(tree: VisibleTree, offset: int) -> Iterator[Region]:
+    """Regions of one record, for a page that says at `offset` that it has just one.
+
+    The record is the largest element round its title that is not too long for one.
+    """
+    for node in tree.nodes:
+        if offset < node.start < offset + _NEAR_COUNT and _may_be_title(node):
+            stands_out = node.link or node.tag in HEADINGS or node.hints & _TITLE_HINTS
+            around = list(takewhile(lambda n: n.start > offset and _fits(n), node.lineage()))
+            if any("furniture" in each.hints or _is_menu_entry(each, node) for each in around):
+                continue
+            if around and (stands_out or tree.is_labelled_title(node)):
+                size = around[-1].size
+                head = next(each for each in around if each.size >= size - 2)
+                if head.tag != "tr" and heading_row(_row_of(node).element) is None:
+                    yield Region([node], [[head]])
+
+
+def is_section(tree: VisibleTree, title: VisibleNode, row: list[VisibleNode]) -> bool:
+    """Whether a row is only a heading over a list of like links, such as a department's jobs."""
+    if title.link or title.tag not in HEADINGS:
+        return False
+    links = [node for node in tree.nodes_of(row, 60) if node.link is node and node.size > 2]
+    if len(links) < 2 or links[0].start < title.end:
+        return False
+    later = (link for link in links[1:] if link.path == links[0].path)
+    second = next((link for link in later if _link_shape(link) == _link_shape(links[0])), None)
+    if second is None:
+        return False
+    one, other = _fork(links[0], second)
+    is_list = one.tag in BLOCKS and _same_kind(one, other)
+    if not is_list or one.parent is None or one.start - title.end > 2 * _SOME_DETAILS:
+        return False
+    return row_end(row) - one.parent.end < _SOME_DETAILS
+
+
+def elements_of(region: Region) -> tuple[Row, ...]:
+    """Each record's elements, with the folded panels and COinS that follow the shown ones."""
+    rows = [[node.element for node in row] for row in region.rows]
+    taken = {element for row in rows for element in row}
+    unshown = [[part for shown in row for part in _unshown(shown, row[0], taken)] for row in rows]
+    if 2 * sum(map(bool, unshown)) <= len(rows):
+        return tuple(map(tuple, rows))
+    return tuple(
+        tuple(part for shown in row for part in (shown, *_unshown(shown, row[0], taken)))
+        for row in rows
+    )
+
+
+def _unshown(shown: HtmlElement, head: HtmlElement, taken: set[HtmlElement]) -> list[HtmlElement]:
+    def is_more(element: HtmlElement) -> bool:
+        if "Z3988" in element.get("class", ""):
+            return element not in taken
+        if element.tag not in _PANEL_TAGS or not is_hidden(element):
+            return False
+        # One that is built like the record is a further record, which a script may show.
+        return is_spanning(element) or [e.tag for e in element] != [e.tag for e in head]
+
+    return list(takewhile(is_more, islice(shown.itersiblings(), _MAX_PANELS)))
+
+
+def _is_menu_entry(node: VisibleNode, title: VisibleNode) -> bool:
+    """Whether the node is little more than a link, in a line of several that are alike."""
+    if not title.link or not node.parent or node.size > title.size + 8:
+        return False
+    near = node.parent.children[max(node.position - 5, 0) : node.position + 6]
+    return sum(_same_kind(node, other) and 0 < other.size < _MENU_ENTRY for other in near) > 4
+
+
+def _fits(node: VisibleNode) -> bool:
+    return node.size <= 3 * _MAX_TITLE
+
+
+def _row_of(node: VisibleNode) -> VisibleNode:
+    return node.cell.parent if node.cell and node.cell.parent else node
+
+
+def _is_details(node: VisibleNode) -> bool:
+    """Whether what follows a lone record may be more of it, unlike a pager across its table."""
+    return not is_spanning(node.element) or node.element.find(".//a") is None
+
+
+def _without_spanning(heads: dict[VisibleNode, VisibleNode]) -> dict[VisibleNode, VisibleNode]:
+    """Leave out the rows that span a table, if the records are in its columns."""
+    spanning = {head for head in heads if head.tag == "tr" and is_spanning(head.element)}
+    if not spanning or len(spanning) > max(2, len(heads) / 2):
+        return heads
+    return {head: title for head, title in heads.items() if head not in spanning} or heads
 
 
 def row_end(row: list[VisibleNode]) -> int:
@@ -68,7 +169,7 @@ def row_end(row: list[VisibleNode]) -> int:
 def _may_be_title(node: VisibleNode) -> bool:
     if not 1 < node.end - node.start <= _MAX_TITLE or node.parent is None:
         return False
-    if node.tag in _TITLE_TAGS or "title" in node.hints:
+    if node.tag in _TITLE_TAGS or node.hints & _TITLE_HINTS:
         return True
     opens_parent = node.start - node.parent.start <= 1
     if node.tag not in _TEXT_TAGS or not (node.element.text or "").strip():
@@ -83,6 +184,10 @@ def _title_positions(tree: VisibleTree) -> Iterator[list[VisibleNode]]:
         if (parent := node.parent) and _may_be_title(node):
             groups[node.path].append(node)
             groups[node.path, node.style, parent.style].append(node)
+            if "title" in node.hints or "prominent" in node.hints:
+                groups["named", node.path, node.hints].append(node)
+            if tree.is_labelled_title(node):
+                groups["labelled", node.path].append(node)
             if node.cell:
                 groups["column", node.path, node.cell.position].append(node)
             if node.link is node:
@@ -187,9 +292,10 @@ def _lone_head(title: VisibleNode) -> VisibleNode | None:
         parent = node.parent
         if parent is None or parent.tag == "html" or title.depth - node.depth > 6:
             break
-        if node.tag in _RECORD_TAGS:
+        if node.tag in _RECORD_TAGS or node.element.get("role") in ("row", "listitem"):
             return node if _is_alone(node, parent.children) else None
-        if node is not title and node.tag in ("div", "p", "section"):
+        is_box = node.tag in ("div", "p", "section", "details", "a") or "-" in node.tag
+        if node is not title and is_box:
             if node.end - node.start > 2 * _MAX_TITLE or (head and node.start < head.start):
                 break
             if head is None or node.end > head.end:
@@ -201,13 +307,15 @@ def _lone_head(title: VisibleNode) -> VisibleNode | None:
 
 def _is_alone(item: VisibleNode, siblings: list[VisibleNode]) -> bool:
     """Rows of a table may have a heading above them and a row of details below."""
-    if len(siblings) > 4:
+    if len(siblings) > 5:
         return False
     others = [node for node in siblings if node.tag == item.tag and node is not item]
-    if item.tag != "tr":
+    if item.tag != "tr" and item.element.get("role") != "row":
         return not others
     header = heading_row(item.element)
     rows = [row for row in others if row.element is not header and not _is_group_heading(row)]
+    if header is not None:
+        rows = [row for row in rows if not is_spanning(row.element)]
     return item.element is not header and all(
         row.position > item.position and row.element.find(".//a") is None for row in rows
     )
@@ -241,12 +349,16 @@ def _followers(head: VisibleNode, after: VisibleNode | None) -> list[VisibleNode
 
 
 def _lead(heads: list[VisibleNode], gaps: list[list[VisibleNode]]) -> int:
-    """How many siblings stand before the title: the last record lacks them at its end."""
+    """How many siblings stand before the title: those after a rule, or that the last one lacks."""
     first, usual = heads[0], gaps[0]
     assert first.parent
-    if any(len(gap) != len(usual) for gap in gaps[:-1]):
+    rules = [at for at, node in enumerate(usual, 1) if node.tag == "hr"]
+    # After the last rule may come a link such as "New search", which passes for a record.
+    if any(len(gap) != len(usual) for gap in gaps[: -2 if rules else -1]):
         return 0
     alike = sum(1 for _ in takewhile(bool, map(_same_kind, usual, gaps[-1])))
+    if len(rules) == 1:
+        alike = rules[0]
     lead = len(usual) - alike
     before = first.parent.children[max(first.position - lead, 0) : first.position]
     return lead if len(before) == lead and all(map(_same_kind, before, usual[alike:])) else 0

@@ -6,15 +6,18 @@ A score is a product of features. `weights` names each feature and holds its wei
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice, pairwise
 from math import prod
 from statistics import fmean
 from typing import TypeVar
 
+from lxml.html import HtmlElement
+
 from formhunter.common.text import fold, is_unspaced, mentions, words
 from formhunter.page.visible import HEADINGS
-from formhunter.results.records.regions import Region, row_end
+from formhunter.results.records.links import leads_elsewhere, names_title
+from formhunter.results.records.regions import Region, is_section, row_end
 from formhunter.results.records.tables import column_headings
 from formhunter.results.records.tree import VisibleNode, VisibleTree, heading_rank, wording_hints
 from formhunter.results.records.weights import WEIGHTS, factor
@@ -24,6 +27,8 @@ _SAMPLE = 11
 """Odd, so that a sample seldom falls in step with stripes or columns."""
 _FULL_RECORD = 250
 _ECHO_LINES = 3
+_NAMED = 2
+"""The rank of a node whose name says "title". Headings rank higher."""
 _FACET = re.compile(
     r"[^\n]{1,60}?\s*[(\[]\s*(?!(?:19|20)\d\d\b)\d[\d,.]*\s*[)\]]|\D{1,40}\s\d{1,3}"
 )
@@ -31,6 +36,9 @@ _ADDRESS = re.compile(r"https?://|www\.|[a-z\d.-]+\.[a-z]{2,7}(?:/|$| ›)")
 _LABEL = re.compile(r".*[:：]$")
 _AUTHORS = re.compile(r"[A-Z][\w'-]+,? (?:[A-Z]\.? ?){1,3}(?:[,;]|\.?$)")
 _MAX_ACTION = 30
+_MAX_CAPTION = 100
+_MAX_FACET = 70
+_FACET_COUNT = re.compile(r"[(\[]?(?!(?:19|20)\d\d\b)\d{1,3}(?:[,. ]?\d{3})*[)\]]?")
 
 
 @dataclass(frozen=True)
@@ -109,7 +117,7 @@ def placement(region: Region) -> float:
         is_landmark = "landmark" in node.hints
         # The classes of a wrapper round most of the page describe the layout: "has-sidebar".
         is_wrapper = node.end - node.start > 0.7 * page_size and node.depth < row.depth - 1
-        if node.tag == "body" or (is_wrapper and not is_landmark):
+        if node.tag == "body" or (not is_landmark and (is_wrapper or _is_layout(node, row))):
             break
         if "furniture" in node.hints or "promotion" in node.hints:
             is_disputed = in_results and not is_landmark
@@ -128,16 +136,27 @@ def assess(region: Region, size: float, context: ScoringContext) -> Assessment:
     matching = _mean(map(context.mentions_query, texts))
     template = _mean(map(context.is_template, texts)) if context.other_answers else 0.0
     likeness = _likeness(tree, rows)
+    titled = _mean(map(context.mentions_query, wording))
+    # Editions of a book, or vacancies for one trade, have one title and many addresses.
+    targets = {title.link.element.get("href") for title in titles if title.link}
+    is_marked = _rank(titles[len(titles) // 2]) >= _NAMED
+    may_repeat = is_marked and titled > 0.7 and len(targets) == len(titles)
+    is_inert = context.has_query and not matching and not any(_links(tree, row) for row in rows)
     factors = (
         likeness,
         factor(WEIGHTS.declared, context.is_declared(region)),
         factor(WEIGHTS.record_matches, matching),
-        factor(WEIGHTS.title_matches, _mean(map(context.mentions_query, wording))),
-        factor(WEIGHTS.facet, _mean(bool(_FACET.fullmatch(text)) for text in texts)),
+        factor(WEIGHTS.title_matches, titled),
+        factor(WEIGHTS.facet, _mean(map(partial(_is_facet, tree), rows, texts))),
+        factor(WEIGHTS.suggested, is_suggestion(tree, region.rows[0][0])),
+        factor(WEIGHTS.section, 2 * sum(map(partial(is_section, tree), titles, rows)) >= len(rows)),
+        factor(WEIGHTS.inert, is_inert),
+        factor(WEIGHTS.question, _mean(map(partial(_is_question, tree), rows, wording))),
         factor(WEIGHTS.menu, (1 - matching) * _mean(_is_menu(tree, row) for row in rows)),
         factor(WEIGHTS.compared, bool(context.other_answers)),
         _template_factor(template, matching, len(rows)),
-        _wording_factor(wording),
+        _wording_factor(wording, is_marked=is_marked, may_repeat=may_repeat),
+        factor(WEIGHTS.outranked, _is_outranked(tree, titles, rows)),
         _mean(_markup_factor(tree, title, row) for title, row in zip(titles, rows, strict=True)),
         _column_factor(region),
     )
@@ -170,6 +189,51 @@ def _likeness(tree: VisibleTree, rows: list[list[VisibleNode]]) -> float:
     return float(alike**WEIGHTS.like_markup * even**WEIGHTS.like_size)
 
 
+def _is_facet(tree: VisibleTree, row: list[VisibleNode], text: str) -> bool:
+    """Whether the row is only a label, with a count or a box to tick."""
+    if len(text) > _MAX_FACET:
+        return False
+    if _FACET.fullmatch(text):
+        return True
+    nodes = tree.nodes_of(row)
+    if row[0].tag == "tr" or text.count("\n") > 1:
+        return False
+    if any(node.tag == "label" and node.size >= len(text) - 8 for node in nodes):
+        return True
+    counts = (node for node in nodes if node.link and _FACET_COUNT.fullmatch(tree.text_of(node)))
+    return any(node.link and "?" in node.link.element.get("href", "") for node in counts)
+
+
+def is_suggestion(tree: VisibleTree, first: VisibleNode) -> bool:
+    """Whether the caption just before a record offers it in place of hits, or besides them."""
+    end = first.start
+    for line in reversed(tree.text[max(end - _MAX_CAPTION, 0) : end].split("\n")[-3:]):
+        end -= len(line)
+        if wording_hints(line) - {"things"} == {"suggestions"}:
+            # Not an order to sort in ("Most popular"), nor a part of the record before.
+            around = list(islice(tree.node_at(end).lineage(), 3))
+            is_heading = any(node.tag in HEADINGS and node.tag != "h1" for node in around)
+            is_caption = len(line.split()) > 2 and ":" not in line and not around[0].link
+            is_in_record = any(
+                node.path == first.path and node.size > 2 * len(line) for node in around[1:]
+            )
+            return (is_heading or is_caption) and not is_in_record
+        if len(line) > _MAX_ACTION / 2:
+            break
+        end -= 1
+    return False
+
+
+def _is_question(tree: VisibleTree, row: list[VisibleNode], title: str) -> bool:
+    return title.endswith(("?", "？")) and not _links(tree, row)
+
+
+def _is_layout(node: VisibleNode, row: VisibleNode) -> bool:
+    """Whether the node lays a side column out beside the records, and may be named for that."""
+    sides = (child for child in node.children[:6] if child.tag == "aside")
+    return any(not side.index <= row.index < side.stop for side in sides)
+
+
 def _is_menu(tree: VisibleTree, row: list[VisibleNode]) -> bool:
     """Whether the row is nothing but short links."""
     nodes = tree.nodes_of(row)
@@ -186,10 +250,11 @@ def _template_factor(template: float, matching: float, count: int) -> float:
     return factor(WEIGHTS.template + WEIGHTS.matching_template * matching * (template == 1), shared)
 
 
-def _wording_factor(titles: list[str]) -> float:
+def _wording_factor(titles: list[str], *, is_marked: bool, may_repeat: bool) -> float:
     letters = ["".join(filter(str.isalpha, title)) for title in titles]
     length = fmean(len(text) * (2 if is_unspaced(text) else 1) for text in letters)
     variety = min(1, 1.4 * (len(set(letters)) - 1) / (len(titles) - 1)) if titles[1:] else 1
+    variety = max(variety, may_repeat)
     is_numbered = len(set(titles)) == len(titles)
     is_action = all(len(each) < _MAX_ACTION and "action" in wording_hints(each) for each in titles)
 
@@ -197,7 +262,7 @@ def _wording_factor(titles: list[str]) -> float:
         return _mean(bool(pattern.match(title)) for title in titles)
 
     factors: tuple[float, ...] = (
-        min(1, length / 20) ** WEIGHTS.title_long_enough,
+        min(1, length / (12 if is_marked else 20)) ** WEIGHTS.title_long_enough,
         min(1, 110 / (length + 1)) ** WEIGHTS.title_short_enough,
         factor(WEIGHTS.numbered_wording if is_numbered else WEIGHTS.same_wording, 1 - variety),
         factor(WEIGHTS.action, is_action),
@@ -221,11 +286,18 @@ def _markup_factor(tree: VisibleTree, title: VisibleNode, row: list[VisibleNode]
     layers += [node for node in inside if node.end - node.start >= size - 2]
     link = title.link or next((node for node in layers if node.link is node), None)
     is_heading = any(node.tag in HEADINGS for node in layers)
-    is_bold = any(node.tag in ("b", "strong", "dt") for node in layers)
+    is_bold = any(node.tag in ("b", "strong", "dt") or "prominent" in node.hints for node in layers)
     is_detail = any("detail" in node.hints for node in layers[:2])
     is_named = any("title" in node.hints for node in layers)
+    # A button that shows a record's details stands for a link.
+    is_linked = (
+        bool(link) or title.tag in ("button", "summary") or _is_named_by_link(tree, title, row)
+    )
+    is_elsewhere = link is not None and leads_elsewhere(link.element, tree.text_of(title))
     factors = (
-        factor(WEIGHTS.wraps_link if link else WEIGHTS.no_link, not title.link),
+        factor(WEIGHTS.wraps_link if is_linked else WEIGHTS.no_link, not title.link),
+        factor(WEIGHTS.link_elsewhere, is_elsewhere),
+        factor(WEIGHTS.labelled, tree.is_labelled_title(title)),
         factor(WEIGHTS.heading, is_heading),
         factor(WEIGHTS.bold, is_bold and not is_heading),
         factor(WEIGHTS.named_detail, is_detail),
@@ -237,10 +309,68 @@ def _markup_factor(tree: VisibleTree, title: VisibleNode, row: list[VisibleNode]
     return prod(factors)
 
 
+def _is_named_by_link(tree: VisibleTree, title: VisibleNode, row: list[VisibleNode]) -> bool:
+    """Whether a link elsewhere in the record, such as one over the whole card, names the title."""
+    links, text = _links(tree, row), tree.text_of(title)
+    if _rank(title) > 0 or title.tag in ("b", "strong"):
+        return any(names_title(link, text) for link in links)
+    return any(text in (link.get("aria-label"), link.get("title")) for link in links)
+
+
+def _links(tree: VisibleTree, row: list[VisibleNode]) -> list[HtmlElement]:
+    return [node.element for node in tree.nodes_of(row, 60) if node.link is node]
+
+
+def _own_rank(node: VisibleNode) -> int:
+    if "detail" in node.hints and node.tag not in HEADINGS:
+        return 0
+    if node.tag in HEADINGS:
+        return _NAMED + (0 if "detail" in node.hints else 7 - int(node.tag[1]))
+    return _NAMED if "title" in node.hints else int("prominent" in node.hints)
+
+
+def _rank(title: VisibleNode) -> int:
+    """How much like a title the node is marked: by its looks, its name, or a heading's level."""
+    around = (n for n in islice(title.lineage(), 4) if n.tag in HEADINGS or n.size < 2 * title.size)
+    inner = (node for node in title.children if node.size >= title.size - 2)
+    return max(map(_own_rank, (title, *around, *inner)))
+
+
+def _is_outranked(
+    tree: VisibleTree, titles: list[VisibleNode], rows: list[list[VisibleNode]]
+) -> bool:
+    """Whether the records have other parts that are marked more like titles, and worded as such."""
+    rivals = []
+    for title, row in islice(zip(titles, rows, strict=True), 5):
+        if title.link and _is_also_opened(tree, title.link, row):
+            return False
+        rank = _rank(title)
+        marked = (
+            node
+            for node in tree.nodes_of(row, 60)
+            if (node.hints or node.tag in HEADINGS)
+            and _own_rank(node) > rank
+            and (node.stop <= title.index or node.index >= title.stop)
+            and not (rank >= _NAMED and node.index > title.index and title.link is title)
+        )
+        texts = (tree.text_of(node) for node in marked)
+        rival = next((text for text in texts if _is_worded_as_title(text)), None)
+        if rival is None or rival in tree.text_of(title):
+            return False
+        rivals.append(rival)
+    return len(set(rivals)) > 0.7 * len(rivals)
+
+
+def _is_worded_as_title(text: str) -> bool:
+    is_words = sum(map(str.isalpha, text)) > max(2, 0.6 * len(text))
+    return is_words and "\n" not in text and not _LABEL.match(text)
+
+
 def _column_factor(region: Region) -> float:
     middle = len(region.titles) // 2
-    cell = region.titles[middle].cell
-    if not cell or not cell.parent or cell.parent not in region.rows[middle]:
+    row = region.rows[middle]
+    cell = next((node for node in region.titles[middle].lineage() if node.parent in row), None)
+    if not cell or not cell.parent:
         return 1.0
     headings = column_headings(cell.parent.element)
     if cell.position >= len(headings):
@@ -257,13 +387,27 @@ def _column_factor(region: Region) -> float:
 
 def _holds_more_than_title(inside: list[VisibleNode], size: int) -> bool:
     parts = [node for node in inside if 2 < node.end - node.start < size - 2]
-    is_named = any(node.tag in HEADINGS or node.hints & {"title", "detail"} for node in parts)
+    names = {"title", "detail", "prominent"}
+    is_named = any(node.tag in HEADINGS or node.hints & names for node in parts)
     return is_named or sum(node.link is node for node in parts) > 1
+
+
+def _is_also_opened(tree: VisibleTree, link: VisibleNode, row: list[VisibleNode]) -> bool:
+    """Whether a later link such as "Details" has this one's address, which is then the record's."""
+    target = link.element.get("href")
+    return len(target or "") > 1 and any(
+        node.link is node
+        and node.index >= link.stop
+        and node.size < _MAX_ACTION
+        and node.element.get("href") == target
+        and "opening" in wording_hints(tree.text_of(node))
+        for node in tree.nodes_of(row)
+    )
 
 
 def _is_also_pictured(tree: VisibleTree, link: VisibleNode, row: list[VisibleNode]) -> bool:
     target = link.element.get("href")
-    return any(
+    return _is_also_opened(tree, link, row) or any(
         node.tag == "img" and node.link and node.link.element.get("href") == target
         for node in tree.nodes_of(row)
     )

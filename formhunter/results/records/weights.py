@@ -7,7 +7,8 @@ from dataclasses import dataclass
 class Weights:
     """One weight for each feature. A weight of 0 switches its feature off.
 
-    The values were set by trial on saved pages, not fitted.
+    The values were set by trial on saved pages. `tools/fit_region_weights.py` tests whether
+    fitted ones would do better on other sites.
     """
 
     # Exponents. A region's score is multiplied by `feature ** weight`.
@@ -22,11 +23,14 @@ class Weights:
     in_results: float = 0.6  # in an element that is named for results
     in_furniture: float = -0.8  # in a menu, a sidebar or a promotion
     results_in_furniture: float = -0.5  # named for results, in what is only named for furniture
+    suggested: float = -0.6  # under a heading such as "You may also like"
     declared: float = 1.0  # its titles are those of the page's schema.org list
     # What its records show:
     record_matches: float = 2.0  # a word of the query
     title_matches: float = 0.5  # a word of the query, in the title
-    facet: float = -0.8  # only a label and a count
+    inert: float = -0.6  # neither a link nor the query
+    section: float = -0.8  # only an unlinked heading over a list of links
+    facet: float = -0.8  # only a label with a count or a tick box
     menu: float = -0.7  # only short links, without the query
     # How they compare with the form's responses to other queries:
     compared: float = 1.0  # there are such responses, so what is new here is an answer
@@ -36,6 +40,9 @@ class Weights:
     few_as_stated: float = 7.0  # the same, and under four
     many_as_stated: float = 0.5  # the same, and four or more
     more_than_stated: float = -0.7  # over twice as many
+    as_shown: float = 0.5  # the same as in the stated range, such as "21 - 40"
+    lone_of_many: float = -0.5  # one, where more are stated
+    after_count: float = 3.0  # how closely they follow it; less if they lack the query
     # How the titles are worded:
     same_wording: float = -0.9  # they repeat, as a button's label does
     numbered_wording: float = -0.55  # they differ only in figures, as the volumes of a series do
@@ -43,16 +50,20 @@ class Weights:
     address: float = -0.7  # a web address
     label: float = -0.8  # a label that ends in a colon
     authors: float = -0.9  # names such as "Kang GH, Lee S"
+    question: float = -0.7  # a question that is no link, as in a list of frequent ones
     several_lines: float = -0.4  # more than one line
     # How a title is marked up:
     no_link: float = -0.6  # it is not a link, and does not wrap one
+    link_elsewhere: float = -0.5  # it links to a company, an author, or a search for its own words
     wraps_link: float = -0.1  # it wraps a link, which is the better title
     heading: float = 0.6  # as a heading
-    bold: float = 0.25  # as bold text, or a defined term
+    bold: float = 0.25  # as bold or large text, or a defined term
     named_title: float = 0.5  # its class or ID says "title"
     named_detail: float = -0.4  # its class or ID says "author", "price" or the like
+    labelled: float = 4.0  # it follows a label such as "Title:"
+    outranked: float = -0.6  # each record has another part that is marked more like a title
     holds_more: float = -0.5  # it holds a heading, a named part or several links
-    pictured: float = 0.3  # a picture links to the same address
+    pictured: float = 0.3  # a picture or a "Details" link has the same address
     late: float = -0.5  # how far into the record it starts
     # The heading of the titles' column, in a table:
     other_column: float = 0.2  # any heading but those below

@@ -29,6 +29,7 @@ OTHERS = [
 ]
 LINK = '<a href="/{list}/{n}">{title}</a>'
 NOTE = "<br>A book on the river, in the reading room"
+SEE = '<a href="/rival/{n}">See all that we have on the river</a>'
 MUTE = "<br>A book on the shelf, in the reading room"
 
 
@@ -91,6 +92,14 @@ REGIONS = {
     "results_in_furniture": [
         wanted() + f'<div class="sidebar"><div class="results">{rival(size=5)}</div></div>'
     ],
+    "suggested": [wanted() + "<h2>You may also like</h2>" + rival()],
+    "question": [wanted(size=3) + rival("<h3>{title}?</h3>" + NOTE * 2)],
+    "section": [wanted(size=2) + rival("<h3>{title}</h3><p>" + f"<p>{SEE}" * 2 + "</p>")],
+    "inert": [wanted(LINK + MUTE, 4) + rival("<h3>{title}</h3>" + MUTE * 3) + "<p>9 results</p>"],
+    "lone_of_many": [
+        f'<p>233 results</p><div><a href="/rival">Be told of all that is new here</a>{NOTE}</div>'
+        + wanted(LINK + MUTE, 6)
+    ],
     "declared": [declared(WANTED[:5]) + wanted() + rival()],
     "record_matches": [wanted() + rival(LINK + MUTE)],
     "title_matches": [wanted(titles=RIVERS) + rival(size=7)],
@@ -99,9 +108,11 @@ REGIONS = {
     "compared": [wanted(LINK + " in stock", 2), "<p>Nothing</p>"],
     "template": [wanted(LINK + MUTE) + rival(LINK + MUTE), rival(LINK + MUTE) + FILLER],
     "matching_template": [wanted(size=4), wanted(size=4)],
-    "few_as_stated": ["<p>3 results</p>" + wanted(size=3) + rival()],
-    "many_as_stated": ["<p>5 results</p>" + wanted() + rival()],
-    "more_than_stated": ["<p>3 results</p>" + wanted(size=4) + rival(size=7)],
+    "few_as_stated": [wanted(size=3) + rival() + "<p>3 results</p>"],
+    "many_as_stated": [wanted() + rival() + "<p>5 results</p>"],
+    "more_than_stated": [wanted(size=4) + rival(size=7) + "<p>3 results</p>"],
+    "as_shown": [wanted() + rival() + "<p>Results 1 - 5 of 233</p>"],
+    "after_count": [rival(LINK + NOTE * 2, 3) + "<p>3 results</p>" + wanted(size=3)],
     "same_wording": [wanted() + rival(titles=OTHERS[:1] * 6)],
     "numbered_wording": [wanted() + rival(titles=[f"{OTHERS[0]} {n}" for n in range(6)])],
     "action": [wanted() + rival(size=7, titles=[f"Download {title[:20]}" for title in OTHERS])],
@@ -110,6 +121,13 @@ REGIONS = {
     "authors": [wanted() + rival(titles=AUTHORS)],
     "several_lines": [wanted() + rival(titles=[t.replace(" ", "<br>", 1) for t in OTHERS])],
     "no_link": [wanted() + rival("{title} by the river, kept in the reading room upstairs")],
+    "link_elsewhere": [wanted() + rival(LINK.replace("{list}", "company") + NOTE)],
+    "labelled": [wanted(f"<b>Title:</b> {LINK}{NOTE}") + rival()],
+    "outranked": [
+        wanted('<h3>{title}</h3><a href="/wanted/{n}">More</a>' + NOTE)
+        .replace("</h3>", "</h3>{}")
+        .format(*(f'<a href="/rival/{n}">{title}</a> ' for n, title in enumerate(OTHERS)))
+    ],
     "heading": [wanted(named(LINK, "h3") + NOTE) + rival()],
     "bold": [wanted(named(LINK, "b") + NOTE) + rival()],
     "named_title": [wanted(named(LINK, "span class=title") + NOTE) + rival()],
