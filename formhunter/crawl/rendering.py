@@ -2,18 +2,23 @@
 
 import logging
 from collections.abc import AsyncIterator
+from functools import partial
+from typing import TYPE_CHECKING
 
 from formhunter.common.errors import LimitError
 from formhunter.common.redaction import public_url
 from formhunter.common.urls import site_of
 from formhunter.crawl.form_context import FormContext, VisitState
 from formhunter.net.browser import open_tab
-from formhunter.net.browser.driver import MAX_OPENERS, press_opener
+from formhunter.net.browser.revealing import reveal_search
 from formhunter.net.failures import FetchError
 from formhunter.page import Page
 from formhunter.prequery import judge_form
 from formhunter.prequery.page_forms import distinct_forms
-from formhunter.prequery.scripted import is_shell, may_hide_search
+from formhunter.prequery.scripted import has_field_menu, is_shell, may_hide_search
+
+if TYPE_CHECKING:
+    from formhunter.net.browser.tab import Tab
 
 logger = logging.getLogger(__name__)
 
@@ -32,6 +37,7 @@ class Rendering:
         self._classifier = visit.session.classifier
         self._deferred: list[tuple[str, FormContext]] = []
         self._pages_to_render: list[Page] = []
+        self._pages_with_menus: list[Page] = []
         self._renders = 0
 
     def note_source(self, context: FormContext) -> None:
@@ -51,6 +57,9 @@ class Rendering:
         """The page as its scripts draw it, if it is nothing without them."""
         if is_shell(page):
             return await self._render(page)
+        if len(self._pages_with_menus) < MAX_PAGES_TO_RENDER and has_field_menu(page):
+            self._pages_with_menus.append(page)
+            return None
         is_wanted = len(self._pages_to_render) < MAX_PAGES_TO_RENDER and not self._knows_search()
         if is_wanted and may_hide_search(page):
             self._pages_to_render.append(page)
@@ -64,7 +73,13 @@ class Rendering:
         return deferred
 
     async def pages_to_render(self) -> AsyncIterator[Page]:
-        """The pages where a script may add a box, rendered, while the site shows no search."""
+        """The pages where a script may add a box, rendered, while the site shows no search.
+
+        A menu of fields is so sure a sign of a database that only a source makes it needless.
+        """
+        while self._pages_with_menus:
+            if page := await self._render(self._pages_with_menus.pop(0), wants_menu=True):
+                yield page
         while self._pages_to_render and not self._knows_search():
             if page := await self._render(self._pages_to_render.pop(0)):
                 yield page
@@ -73,7 +88,7 @@ class Rendering:
         verdicts = self._visit.report.verdicts
         return any(verdicts[each] for each in ("deep_web", "site_search", "search_engine"))
 
-    async def _render(self, page: Page) -> Page | None:
+    async def _render(self, page: Page, *, wants_menu: bool = False) -> Page | None:
         visit = self._visit
         if self._renders >= MAX_RENDERS or visit.report.verdicts["deep_web"]:
             return None
@@ -84,17 +99,19 @@ class Rendering:
         self._renders += 1
         try:
             async with open_tab(visit.session, page.url) as tab:
+                if self._may_probe:
+                    is_shown = partial(self._shows_search, tab, page if wants_menu else None)
+                    await reveal_search(tab, is_shown, self._classifier)
                 rendered = await tab.snapshot()
-                for attempt in range(MAX_OPENERS if self._may_probe else 0):
-                    if self._shows_search(rendered) or not await press_opener(tab, attempt):
-                        break
-                    rendered = await tab.snapshot()
         except (FetchError, LimitError) as error:
             visit.report.problems[getattr(error, "reason", "past_limit")] += 1
             logger.info("Could not render %s: %s", public_url(page.url), error)
             return None
         return rendered if site_of(rendered.url) == visit.site.name else None
 
-    def _shows_search(self, page: Page) -> bool:
-        forms = distinct_forms(self._visit.site.name, page, self._classifier).values()
+    async def _shows_search(self, tab: "Tab", known: Page | None) -> bool:
+        """Whether the tab has a search, other than those of `known`."""
+        forms_of = partial(distinct_forms, self._visit.site.name, classifier=self._classifier)
+        old = forms_of(known) if known else {}
+        forms = (form for key, form in forms_of(await tab.snapshot()).items() if key not in old)
         return any(judge_form(form, self._classifier).kind == "search" for form in forms)

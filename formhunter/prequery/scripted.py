@@ -1,25 +1,33 @@
 """Searches that a script runs: the signs of one, and what may be typed in and pressed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 
 from lxml.html import HtmlElement
 
+from formhunter.common.text import text_key
+from formhunter.common.word_lists import entry_set
 from formhunter.forms import Control, Form
 from formhunter.page import Page
+from formhunter.page.visible import has_hiding_attribute
 from formhunter.prequery.fields import Field
-from formhunter.prequery.gate.links import link_acts
+from formhunter.prequery.gate.links import LinkEvidence, check_link
 from formhunter.prequery.intent import Intent
 from formhunter.prequery.judge import Classifier, Decision, judge_form
 from formhunter.prequery.parts import FORMLESS, FormPart, find_part
-from formhunter.prequery.vocabulary import is_exactly, split, tags_of
+from formhunter.prequery.vocabulary import is_caption, is_exactly, split, tags_of
+from formhunter.topics import bundled_topics
 
 _SHELL_TEXT = 200
 _SHELL_LINKS = 3
 _LONG_TABLE = 10
 _CAPTION_WORDS = 5
+_LONGEST_CAPTION = 60
+_ICON_PARTS = 8
+_ICON_KEYS = ("id", "class", "for", "name", "icon", "data-icon", "data-testid", "href", "alt")
 _REDIRECT = re.compile(r"\blocation(?:\.href)?\s*=[^=]|\blocation\.(?:replace|assign)\s*\(")
 
 
@@ -96,13 +104,19 @@ def is_shell(page: Page) -> bool:
 
 
 def may_hide_search(page: Page) -> bool:
-    """Whether a script may add a box: behind a button, in a place kept for it, or over a table."""
+    """Whether a script may add a box: behind a button, in a place kept for it, or over a table.
+
+    A frame may hold one too.
+    """
+    if any(map(_may_be_application, page.root.iter("iframe", "frame"))):
+        return True
     if not _has_scripts(page):
         return False
     mounts = (f"{e.get('id', '')} {e.tag!s}" for e in page.root.iterfind("body//*") if _is_mount(e))
     return (
         next(openers(page), None) is not None
         or any("search" in tags_of(name) or {"app", "root"} & {*split(name)} for name in mounts)
+        or any(map(_is_undrawn_component, page.root.iterfind("body//*")))
         or any(map(_is_data_table, page.root.iter("table")))
     )
 
@@ -116,27 +130,139 @@ def may_be_scripted(form: Form, page: Page) -> bool:
     )
 
 
+def has_field_menu(page: Page) -> bool:
+    """Whether the page offers to add a field to a search."""
+    return _has_scripts(page) and next(field_menus(page), None) is not None
+
+
 def openers(page: Page) -> Iterator[HtmlElement]:
-    """The buttons that say "search" and can send nothing, so can only show a box."""
-    for element in page.root.iter("button", "a", "label", "summary", "div", "span"):
-        if element.tag in ("div", "span") and element.get("role") != "button":
-            continue
-        if not _stays_on_page(element):
-            continue
-        shown = " ".join(
-            filter(None, (element.text_content(), element.get("aria-label"), element.get("title")))
-        )
-        named = " ".join(element.get(key, "") for key in ("id", "class", "for"))
+    """The buttons that say "search" or "filters" and can send nothing, so can only show a box."""
+    for element in _buttons(page):
+        shown, named = caption_of(element), _icon_names(element)
         is_worded = any(map(str.isalpha, shown))
         said = split(shown if is_worded else named)
+        is_filter = _is_made_of(shown, "filters") if is_worded else "filter" in said
+        is_search = "search" in tags_of(" ".join(said)) and _opens_something(element)
         if (
-            "search" in tags_of(" ".join(said))
+            (is_search or is_filter)
             and not (is_worded and len(set(said)) > _CAPTION_WORDS)
             and not (tags_of(shown) | tags_of(named)) & {"commands", "promises"}
             and not any(is_exactly(word, "resets") for word in said)
-            and not link_acts("", shown)
+            and _is_harmless(element, shown)
         ):
             yield element
+
+
+def field_menus(page: Page) -> Iterator[HtmlElement]:
+    """The buttons and selects that say "add filter", and nothing more.
+
+    "Add field" may as well change a table, so it counts only inside a search.
+    """
+    for element in (*_buttons(page), *page.root.iter("select")):
+        caption = _select_caption(element) if element.tag == "select" else caption_of(element)
+        if not _is_made_of(caption, "adding", "filters", "conditions"):
+            continue
+        if _is_made_of(caption, "adding") or _is_made_of(caption, "filters", "conditions"):
+            continue
+        is_filter = not _is_made_of(caption, "adding", "conditions")
+        if (is_filter or _is_in_search(element)) and _is_harmless(element):
+            yield element
+
+
+def field_items(items: Iterable[HtmlElement]) -> list[HtmlElement]:
+    """Those of a menu's items whose whole caption names a field of words, the best first."""
+    ranks = {item: _field_rank(caption_of(item).strip()) for item in items}
+    named = (item for item, rank in ranks.items() if rank is not None)
+    safe = (item for item in named if _is_item(item) and _is_harmless(item))
+    return sorted(safe, key=lambda item: ranks[item] or 0)
+
+
+def containing_option(select: HtmlElement) -> HtmlElement | None:
+    """The option "contains", if the select chooses how a field is compared."""
+    wanted = entry_set("scripted", "containing")
+    return next((o for o in select.iter("option") if text_key(o.text_content()) in wanted), None)
+
+
+def caption_of(element: HtmlElement) -> str:
+    """What an element says, in its text and its tooltips."""
+    texts = (element.text_content(), element.get("aria-label"), element.get("title"))
+    return " ".join(dict.fromkeys(text.strip() for text in texts if text))
+
+
+def _buttons(page: Page) -> Iterator[HtmlElement]:
+    for element in page.root.iter("button", "a", "label", "summary", "div", "span"):
+        is_plain = element.tag in ("div", "span") and element.get("role") != "button"
+        if not is_plain and _stays_on_page(element):
+            yield element
+
+
+def _icon_names(element: HtmlElement) -> str:
+    parts = islice(element.iter("*"), _ICON_PARTS)
+    return " ".join(filter(None, (part.get(key) for part in parts for key in _ICON_KEYS)))
+
+
+def _select_caption(select: HtmlElement) -> str:
+    labels = select.xpath("//label[@for = $id] | ancestor::label", id=select.get("id", " "))
+    first = select.findtext("option") or ""
+    return select.get("aria-label") or (labels[0].text or "" if labels else first)
+
+
+def _is_made_of(caption: str, *lists: str) -> bool:
+    """Whether the caption has words of these lists, and no others but articles."""
+    return len(caption) < _LONGEST_CAPTION and bool(_wording(lists).fullmatch(text_key(caption)))
+
+
+@cache
+def _wording(lists: tuple[str, ...]) -> re.Pattern[str]:
+    def either(*names: str) -> str:
+        return "|".join(re.escape(each) for name in names for each in entry_set("scripted", name))
+
+    articles = f"(?:(?:{either('articles')}) ?){{0,2}}"
+    return re.compile(f"(?:{articles}(?:{either(*lists)}) ?){{1,6}}")
+
+
+def _field_rank(caption: str) -> int | None:
+    if tags_of(caption) & {"commands", "promises", "private"}:
+        return None
+    if is_caption(caption, "keywords") or is_caption(caption, "verbs"):
+        return 0
+    fields = [field for topic in bundled_topics() if (field := topic.field_for(caption))]
+    # A label may be matched by a part of it, as in "Export titles".
+    labels = {text_key(label): f for f in fields for label in (f.name, *f.synonyms)}
+    field = labels.get(text_key(caption))
+    if text_key(caption) in entry_set("scripted", "titles") or (field and field.is_title):
+        return 1
+    return 2 if field and field.type in ("person", "text") else None
+
+
+def _is_item(element: HtmlElement) -> bool:
+    is_field = element.tag in ("input", "select", "textarea")
+    return not is_field and _stays_on_page(element)
+
+
+def _is_in_search(element: HtmlElement) -> bool:
+    if element.xpath("ancestor::search | ancestor::*[@role = 'search']"):
+        return True
+    buttons = element.xpath("ancestor::form//*[self::button or @type = 'submit']")
+    return any(is_caption(each.get("value") or caption_of(each), "verbs") for each in buttons)
+
+
+def _is_harmless(element: HtmlElement, caption: str = "") -> bool:
+    """Whether the gate lets it be pressed, as it would a link with these attributes."""
+    if check_link(LinkEvidence("", caption, element)):
+        return False
+    named = " ".join(element.get(key, "") for key in ("id", "class", "name", "onclick"))
+    return "commands:delete" not in tags_of(named)
+
+
+def _opens_something(element: HtmlElement) -> bool:
+    """In a form, a button that says "search" sends it, unless it is marked as opening a part."""
+    is_marked = not {"aria-haspopup", "aria-expanded"}.isdisjoint(element.keys())
+    return element.tag in ("a", "summary") or is_marked or not _is_in_form(element)
+
+
+def _is_in_form(element: HtmlElement) -> bool:
+    return "form" in element.attrib or next(element.iterancestors("form"), None) is not None
 
 
 def _sends(button: Field) -> bool:
@@ -171,8 +297,24 @@ def _stays_on_page(element: HtmlElement) -> bool:
     if element.tag == "a":
         target = element.get("href", "#").strip()
         return target.startswith(("#", "javascript:void", "javascript:;"))
-    in_form = "form" in element.attrib or next(element.iterancestors("form"), None) is not None
-    return not in_form or element.tag == "summary"
+    if element.tag == "button":
+        return element.get("type") == "button" or not _is_in_form(element)
+    return element.tag != "label" or not _is_in_form(element)
+
+
+def _may_be_application(frame: HtmlElement) -> bool:
+    """Whether a frame is neither unseen nor a player or map, which ask for the full screen."""
+    is_unseen = has_hiding_attribute(frame.items()) or {frame.get("width"), frame.get("height")} & {
+        "0",
+        "1",
+    }
+    is_inert = next(frame.iterancestors("noscript"), None) is not None
+    return not (is_unseen or is_inert or "allowfullscreen" in frame.attrib)
+
+
+def _is_undrawn_component(element: HtmlElement) -> bool:
+    is_decoration = not {"icon", "logo", "spinner"}.isdisjoint(split(str(element.tag)))
+    return "-" in str(element.tag) and not is_decoration and _is_mount(element)
 
 
 def _is_mount(element: HtmlElement) -> bool:

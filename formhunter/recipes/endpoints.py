@@ -30,7 +30,7 @@ from formhunter.recipes.paging.learning import learn_paging
 from formhunter.recipes.paging.model import PAGE, Paging
 from formhunter.recipes.reading import read_by_layouts
 from formhunter.recipes.requests import acts, endpoint_submission
-from formhunter.recipes.slots import differ_only_at, holds_secret, slots_for
+from formhunter.recipes.slots import blank_slots, differ_only_at, holds_secret, slots_for
 from formhunter.results import ProbeSet
 from formhunter.results.model import Answer, Kind, Probe, Record, ResultPage
 from formhunter.results.records import find_records
@@ -95,7 +95,7 @@ def learn_endpoint(
 
     Give an observation for each query, the nonsense one included, and press "load more" in at
     least one. `topic` is what the records are about. The first of `fields` took the words; of the
-    others, those are kept whose `values` show in the requests. `secrets` are the tab's cookies.
+    others, those are kept whose `values` or names show in the requests. `secrets` are the tab's cookies.
 
     With no recipe, `evidence["endpoint"]` says why. Cookies and authorization are never kept, so
     ask a new session whether the endpoint does without them; if not, or with
@@ -208,6 +208,8 @@ def _slots(heard: Sequence[_Heard], fields: Sequence[RecipeField]) -> dict[str, 
     for name in (each.name for each in fields[1:]):
         asked = [(_call(h.exchange), v) for h in heard if (v := h.seen.values.get(name))]
         if asked and len(found := slots_for(asked)) == 1:
+            slots[name] = found
+        elif not asked and (found := blank_slots(_call(heard[0].exchange), name)):
             slots[name] = found
     return slots
 

@@ -17,6 +17,12 @@ def slots_for(asked: Sequence[tuple[Call, str]]) -> tuple[Slot, ...]:
     return tuple(sorted(set.intersection(*found), key=repr))
 
 
+def blank_slots(call: Call, name: str) -> tuple[Slot, ...]:
+    """The places at which a field that was left empty is sent under its own name."""
+    places = (at for at, value in call.values().items() if at[-1] == name and value == "")
+    return tuple(Slot(at=at) for at in sorted(places, key=repr))
+
+
 def differ_only_at(calls: Sequence[Call], places: Collection[Place]) -> bool:
     """Whether the calls differ only at `places` and in counters. A script computes any other."""
     first, *others = (call.values() for call in calls)

@@ -14,10 +14,10 @@ from formhunter.results.shown_records import matching_share
 
 STAMP = "data-formhunter"
 """Numbers the things that can be pressed or filled in, so that the browser finds them again."""
+STAMPS = re.compile(rf' {STAMP}="\d+"')
 
 _PANEL_TAGS = frozenset({"dialog", "header", "nav", "aside", "form"})
 _PANEL_NAMES = frozenset({"dialog", "search", "modal", "dropdown", "overlay", "popup", "sidebar"})
-_STAMPS = re.compile(rf' {STAMP}="\d+"')
 
 
 def shown_answer(before: Page, after: Page) -> Page:
@@ -30,7 +30,7 @@ def shown_answer(before: Page, after: Page) -> Page:
         new = new.makeelement("html")
         new.append(body := new.makeelement("body"))
         body.extend(panel)
-    text = _STAMPS.sub("", tostring(new, encoding="unicode"))
+    text = STAMPS.sub("", tostring(new, encoding="unicode"))
     return Page(after.url, text)
 
 
@@ -60,16 +60,24 @@ def more_button(page: Page) -> str | None:
     lists = word_lists("scripted")
     more, beside = ({w for entry in lists[k] for w in words(entry)} for k in ("more", "beside"))
     found = []
-    for element in _displayed(page).iterfind(f".//*[@{STAMP}]"):
+    for element in displayed_controls(page).values():
         caption = words(element.get("aria-label") or element.text_content())
         said = {word for word in caption if not word.isdigit()}
         is_off = "disabled" in element.attrib or element.get("aria-disabled") == "true"
-        if said & more and said <= more | beside and not is_off and not _submits(element):
+        is_wrapper = element.find(f".//*[@{STAMP}]") is not None
+        if is_off or is_wrapper or _submits(element):
+            continue
+        if said & more and said <= more | beside:
             found.append(element)
     # A caption that every record has is "more about this one".
     captions = [element.text_content() for element in found]
     rare = (e for e, text in zip(found, captions, strict=True) if captions.count(text) <= 2)
     return next((str(element.get(STAMP)) for element in reversed(list(rare))), None)
+
+
+def displayed_controls(page: Page) -> dict[str, HtmlElement]:
+    """The displayed elements that have a stamp, by their stamps."""
+    return {str(each.get(STAMP)): each for each in _displayed(page).iterfind(f".//*[@{STAMP}]")}
 
 
 def _submits(element: HtmlElement) -> bool:

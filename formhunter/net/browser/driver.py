@@ -1,17 +1,18 @@
 """Working a search in a browser, as a person would."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from itertools import islice
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Literal
 
 from formhunter.common.urls import site_of
 from formhunter.forms import Control
+from formhunter.net.browser.actions import browser_failures, choose, press, retried
+from formhunter.net.browser.revealing import reveal_search
 from formhunter.net.failures import FetchError
 from formhunter.page import Page
 from formhunter.prequery import Classifier
 from formhunter.prequery.page_forms import distinct_forms
-from formhunter.prequery.scripted import Handling, awaits_parent, handling_of, openers
+from formhunter.prequery.scripted import Handling, awaits_parent, handling_of
 from formhunter.results.model import Answer
 from formhunter.results.rendered import (
     STAMP,
@@ -28,21 +29,17 @@ if TYPE_CHECKING:
     from formhunter.net.browser.tab import Tab
 
 
-MAX_OPENERS = 3
-ACTION_MS = 3_000
-PAUSE_MS = 250
+_PAUSE_MS = 250
 _SCRIPT_MS = 10_000
-_MARK = """stamp => {
-  const things = 'input, select, textarea, button, a, label, summary, [role=button]';
-  let last = 0;
-  for (const each of document.querySelectorAll(`[${stamp}]`)) each.removeAttribute(stamp);
-  for (const each of document.querySelectorAll(things)) each.setAttribute(stamp, ++last);
-  return true;
-}"""
 # The list may be in a box that scrolls by itself, or stand above a tall footer.
 _SCROLL = """async () => {
-  const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-  const boxes = [...document.querySelectorAll("body, body *")].filter((each) =>
+  const frame = () => new Promise((done) => {
+    requestAnimationFrame(() => setTimeout(done));
+    setTimeout(done, 1600);  // a frame that is out of sight is not painted
+  });
+  const all = (root) => [...root.querySelectorAll("*")].flatMap((each) =>
+    each.shadowRoot instanceof ShadowRoot ? [each, ...all(each.shadowRoot)] : each);
+  const boxes = all(document).filter((each) => each !== document.documentElement &&
     each.scrollHeight > each.clientHeight + 1 &&
     /auto|scroll/.test(getComputedStyle(each).overflowY));
   for (const box of [...boxes.slice(0, 5), document.scrollingElement]) {
@@ -96,13 +93,15 @@ class Driver:
         with browser_failures():
             if handling := await self._in_view():
                 return handling
+            if self._before is not None and not await self._handling():
+                await self._start_again()
+            if await reveal_search(self._tab, self._is_in_view, self._classifier) and (
+                handling := await self._in_view()
+            ):
+                return handling
             if self._before is not None:
                 await self._start_again()
-                if handling := await self._in_view():
-                    return handling
-            for attempt in range(MAX_OPENERS):
-                if await press_opener(self._tab, attempt) and (handling := await self._in_view()):
-                    return handling
+                return await self.find()
         raise FetchError("form_vanished", "the search is not to be seen on its page")
 
     async def ask(self, values: Mapping[str, str], words: str) -> Answer:
@@ -134,9 +133,10 @@ class Driver:
         with browser_failures(), self._tab.querying(self._words, follow_up=True):
             page = await marked(self._tab)
             if (stamp := more_button(page)) is None:
-                await self._tab.page.wait_for_function(_SCROLL, timeout=_SCRIPT_MS)
+                for frame in self._tab.frames:
+                    await frame.wait_for_function(_SCROLL, timeout=_SCRIPT_MS)
             else:
-                await stamped(self._tab, stamp).click(timeout=ACTION_MS)
+                await press(self._tab.locate(stamp))
             answer = await self._answer(page, patient=stamp is not None)
             return answer if self._is_moved else None
 
@@ -147,10 +147,16 @@ class Driver:
             await self._tab.settle()
         self._before = None
 
-    async def _in_view(self) -> Handling | None:
+    async def _handling(self) -> Handling | None:
         page = await marked(self._tab)
         form = distinct_forms(site_of(self._home), page, self._classifier).get(self._form_id)
-        if form is None or (handling := handling_of(form, self._classifier)) is None:
+        return form and handling_of(form, self._classifier)
+
+    async def _is_in_view(self) -> bool:
+        return await self._in_view() is not None
+
+    async def _in_view(self) -> Handling | None:
+        if (handling := await self._handling()) is None:
             return None
         decision = handling.decision
         first = handling.control(decision.query_field or min(decision.usable))
@@ -183,7 +189,7 @@ class Driver:
         if control.type in ("radio", "checkbox") and value:
             group = (c for c in handling.form.controls if c.name == control.name)
             if tick := next((c for c in group if c.value == value and not c.checked), None):
-                await self._locate(tick).check(timeout=ACTION_MS)
+                await retried(self._locate(tick).check)
             return tick is not None
         if control.type != "select" or control.disabled:
             return False
@@ -194,29 +200,35 @@ class Driver:
             return False
         if value not in offered:
             raise FetchError("form_vanished", "the search no longer offers that choice")
-        if await self._locate(control).input_value(timeout=ACTION_MS) == value:
+        option = next(option for option in control.options if option.value == value)
+        if option.selected:
             return False
-        await self._locate(control).select_option(value, force=True, timeout=ACTION_MS)
+        await choose(self._tab, control.attributes.get(STAMP), option.label, value)
         return True
 
     async def _type(self, control: Control, text: str) -> None:
         """Only the last letter is a keystroke, as each may cost the site a request."""
         box = self._locate(control)
-        if control.type not in ("text", "search"):
-            await box.fill(text, timeout=ACTION_MS)
-            return
-        await box.fill(text[:-1], timeout=ACTION_MS)
-        await box.press_sequentially(text[-1:] if text.isprintable() else "", timeout=ACTION_MS)
+
+        async def write(*, timeout: float) -> None:  # noqa: ASYNC109
+            if control.type not in ("text", "search"):
+                await box.fill(text, timeout=timeout)
+                return
+            await box.fill(text[:-1], timeout=timeout)
+            await box.press_sequentially(text[-1:] if text.isprintable() else "", timeout=timeout)
+
+        await retried(write)
 
     async def _submit(self, box: str | None) -> None:
         if (handling := await self._in_view()) is None:
             return  # typing has led to another view
         if handling.button and await self._locate(handling.button).is_visible():
             with suppress(FetchError), browser_failures():  # suggestions may cover it
-                await self._locate(handling.button).click(timeout=ACTION_MS)
+                await press(self._locate(handling.button))
                 return
         if box and handling.takes_enter and (control := handling.control(box)):
-            await self._locate(control).press("Enter", timeout=ACTION_MS)
+            await retried(self._locate(control).focus)
+            await self._locate(control).press("Enter")
 
     async def _answer(self, earlier: Page, *, patient: bool) -> Answer:
         await self._tab.settle()
@@ -224,7 +236,7 @@ class Driver:
         for _ in range(_PATIENCE if patient else 0):
             if displayed_text(page) != old:
                 break
-            await self._tab.page.wait_for_timeout(PAUSE_MS)
+            await self._tab.page.wait_for_timeout(_PAUSE_MS)
             await self._tab.settle()
             page = await marked(self._tab)
         self._is_moved = displayed_text(page) != old
@@ -243,38 +255,9 @@ class Driver:
         return typed if is_live and self._words not in displayed_text(sent.page) else sent
 
     def _locate(self, control: Control) -> "Locator":
-        return stamped(self._tab, control.attributes.get(STAMP, "0"))
+        return self._tab.locate(control.attributes.get(STAMP))
 
 
 async def marked(tab: "Tab") -> Page:
     """The page as it stands, with its controls numbered."""
-    await tab.page.wait_for_function(_MARK, arg=STAMP, timeout=_SCRIPT_MS)
-    return await tab.snapshot()
-
-
-async def press_opener(tab: "Tab", attempt: int) -> bool:
-    """Press the page's first, second, ... visible search button, if it has so many."""
-    stamps = [each.get(STAMP) for each in islice(openers(await marked(tab)), 4 * MAX_OPENERS)]
-    shown = [stamp for stamp in stamps if stamp and await stamped(tab, stamp).is_visible()]
-    if attempt >= len(shown):
-        return False
-    with suppress(FetchError), browser_failures():
-        await stamped(tab, shown[attempt]).click(timeout=ACTION_MS)
-        await tab.page.wait_for_timeout(PAUSE_MS)  # a dialog fades in
-        await tab.settle()
-        return True
-    return False
-
-
-@contextmanager
-def browser_failures() -> Iterator[None]:
-    from playwright.async_api import Error  # slow to import, and most crawls need none
-
-    try:
-        yield
-    except Error as error:
-        raise FetchError("browser_failed", error.message.partition("\n")[0]) from error
-
-
-def stamped(tab: "Tab", stamp: str) -> "Locator":
-    return tab.page.locator(f'[{STAMP}="{int(stamp) if stamp.isdecimal() else 0}"]').first
+    return await tab.snapshot(stamps=True)

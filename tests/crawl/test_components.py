@@ -1,0 +1,255 @@
+"""Searches in shadow roots and frames, behind menus, and in plug-ins, in real Chromium."""
+
+import json
+
+import pytest
+from pytest_twisted import ensureDeferred
+
+from formhunter.demo.server import Response
+from formhunter.net import browser
+from formhunter.net.browser import actions
+from formhunter.page import Page
+from formhunter.prequery.scripted import field_items, field_menus, openers
+from tests.crawl.test_javascript import DRAW, LIVE, api, needs_chromium
+from tests.net.browser.driving import drive
+from tests.running import crawl
+from tests.sites import book_results, paths, search_form, site
+
+
+def page_of(html):
+    return Page("http://a.test/", html)
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<button>Add a filter</button>", True),
+        ('<form><button type="button">Filter hinzufügen</button></form>', True),
+        ('<a href="#">フィルターを追加</a>', True),
+        ('<label for="s">Ajouter un filtre</label><select id="s"><option></select>', True),
+        ('<form><a href="#">Add field</a><button>Search</button></form>', True),
+        ('<form><a href="#">Add field</a><button>Save</button></form>', False),
+        ("<form><button>Add filter</button></form>", False),
+        ('<button hx-post="/filters">Add filter</button>', False),
+        ("<button>Add filter to my alerts</button>", False),
+        ("<button>Add</button>", False),
+        ("<button>Add book</button>", False),
+    ],
+)
+def test_menus_that_add_a_field(html, expected):
+    assert bool(list(field_menus(page_of(html)))) == expected
+
+
+def test_only_items_that_name_a_field_are_pressed():
+    captions = ["Delete", "Export", "Export titles", "Author", "Archive", "Zzz", "E-mail", "Title"]
+    html = "".join(f'<a href="#">{caption}</a>' for caption in captions)
+    html += '<a href="/x/1">Name</a><a href="#" data-confirm="Sure?">Name</a>'
+    html += '<a href="#" class="remove">Name</a><form><button>Name</button></form>'
+    items = field_items(page_of(html).root.iter("a", "button"))
+    assert [item.text for item in items] == ["Title", "Author"]
+
+
+@pytest.mark.parametrize(
+    ("html", "opens"),
+    [
+        ('<button><svg data-testid="SearchIcon"></svg></button>', True),
+        ('<button><i class="icon-trash"></i></button>', False),
+        ('<button class="delete"><i class="icon-search"></i></button>', False),
+        ("<button>Filters</button>", True),
+        ("<button>Clear filters</button>", False),
+        ('<form><button type="button">Search</button></form>', False),
+        ('<form><button type="button" aria-expanded="false">Search</button></form>', True),
+    ],
+)
+def test_icons_and_panels(html, opens):
+    assert bool(list(openers(page_of(html)))) == opens
+
+
+async def source_of(*servers):
+    line = (await crawl(*servers)).only(verdict="deep_web")
+    assert line["topic"] == "Book"
+    return line["recipe"]
+
+
+COMPONENTS = """<h1>Library</h1><book-finder></book-finder><script>
+const define = (name, html, ready) => customElements.define(name, class extends HTMLElement {
+  connectedCallback() {
+    const root = this.attachShadow({mode: "closed"});
+    root.innerHTML = html;
+    ready?.(root, this);
+  }
+});
+define("x-button", "<slot></slot>");
+define("x-field", '<label for="i"><slot></slot></label><input id="i">',
+  (root, host) => root.lastChild.oninput = event => host.value = event.target.value);
+define("x-select", `<div role="combobox" aria-controls="l" aria-label="Branch">Branch</div>
+  <div id="l" hidden><p role="option" data-value="n">North<p role="option" data-value="s">South
+  </div>`, (root, host) => {
+    const [box, list] = root.children;
+    box.onclick = () => list.hidden = false;
+    list.onclick = ({target}) => { host.value = target.dataset.value; list.hidden = true;
+      for (const each of list.children) each.ariaSelected = each === target };
+  });
+define("book-finder", `<form><x-field name="q">Search books</x-field>
+  <x-select name="branch"></x-select><x-button>Search</x-button></form><div></div>`, root => {
+  const [field, , button] = root.firstChild.children;
+  button.onclick = async () => root.lastChild.innerHTML =
+    await (await fetch("/part?q=" + field.value)).text();
+});
+</script>"""
+
+
+@needs_chromium
+@ensureDeferred
+async def test_a_search_and_its_records_in_closed_shadow_roots(serve):
+    recipe = await source_of(serve(site({"/": COMPONENTS, "/part": book_results})))
+    assert recipe["request"]["url"].endswith("/part?q=")
+
+
+@needs_chromium
+@ensureDeferred
+async def test_a_custom_select_is_read_and_chosen(serve):
+    server = serve(site({"/": COMPONENTS}))
+
+    async def steps(session):
+        async with browser.open_tab(session, server.url) as tab:
+            (select,) = (await tab.snapshot(stamps=True)).root.iter("select")
+            assert (select.name, select.value_options) == ("branch", ["", "n", "s"])
+            await actions.choose(tab, select.get("data-formhunter"), "South", "s")
+            assert (await tab.snapshot()).root.find(".//select").value == "s"
+
+    await drive(steps)
+
+
+@needs_chromium
+@pytest.mark.parametrize("is_same_origin", [True, False])
+@ensureDeferred
+async def test_a_search_in_a_frame_that_a_script_adds(serve, is_same_origin):
+    pages = {"/widget/": LIVE, "/api": api}
+    origin = "" if is_same_origin else serve(site(pages)).url
+    home = f"""<div id="app"></div><script>
+      app.innerHTML = '<ifr' + 'ame src="{origin}/widget/" height="400"></iframe>'</script>"""
+    recipe = await source_of(serve(site({"/": home, **pages})))
+    assert recipe["request"]["url"].endswith(f"{origin}/api?term=")
+
+
+ADMIN = """<a href="#panel" onclick="panel.hidden = false">Search</a><div id="panel" hidden>
+<form action="/list"><button type="button" onclick="menu.hidden = false">Add filter</button>
+<ul id="menu" hidden><li><a href="#">Delete</a><li><a href="#">Export titles</a>
+<li><a href="#">Author</a><li><a href="#">Title</a></ul><div id="rows"></div>
+<button>Search</button></form></div><script>
+menu.onclick = ({target}) => {
+  const name = target.textContent.toLowerCase();
+  menu.hidden = true;
+  if (!["title", "author"].includes(name)) return fetch("/x1");
+  rows.insertAdjacentHTML("beforeend", `<p><select name="${name}_op"><option value="eq">equals
+    <option value="has">contains</select><input name="${name}" placeholder="${name}">`);
+};</script>"""
+
+
+@needs_chromium
+@ensureDeferred
+async def test_fields_are_added_from_a_menu_and_its_other_items_are_left_alone(serve):
+    def listing(request):
+        is_found = request.query.get("title_op") == "has"
+        request.query["q"] = request.query.get("title", "") if is_found else ""
+        return ADMIN + book_results(request)
+
+    home = search_form("/nowhere") + ADMIN
+    server = serve(site({"/": home, "/list": listing}))
+    recipe = await source_of(server)
+    assert recipe["request"]["kind"] == "endpoint"
+    assert {"title", "author"} <= recipe["request"]["slots"].keys()
+    assert "/x1" not in paths(server)
+
+
+@needs_chromium
+@ensureDeferred
+async def test_a_menu_of_ticks_adds_a_box_that_searches_while_typing(serve):
+    page = f"""<div id="root"></div>{DRAW}<script>
+    root.innerHTML = `<button id="add">Add filter</button><form id="filters"></form>`;
+    add.onclick = () => {{
+      document.body.insertAdjacentHTML("beforeend", `<ul id="menu" role="menu">
+        <li role="menuitem" onclick="fetch('/x1')">Save current query
+        <li role="menuitemcheckbox" id="item">Title</ul>`);
+      onkeydown = event => event.key === "Escape" && menu.remove();
+      item.onclick = () => {{
+        filters.innerHTML = '<label>Title <input id="box" name="title"></label>';
+        filters.onsubmit = () => false;
+        box.onkeyup = () => fetch('/api?term=' + box.value).then(r => r.json())
+          .then(r => draw(r.books));
+      }};
+    }}</script>"""
+    server = serve(site({"/": page, "/api": api}))
+    assert (await source_of(server))["request"]["kind"] == "endpoint"
+    assert "/x1" not in paths(server)
+
+
+@needs_chromium
+@ensureDeferred
+async def test_a_slow_button_is_waited_for_again_and_pressed_once(serve):
+    page = """<button disabled onclick="fetch('/pressed')">Next</button>"""
+    server = serve(site({"/": page}))
+
+    async def steps(session):
+        async with browser.open_tab(session, server.url) as tab:
+            button = tab.page.locator("button")
+            enable = "(button, ms) => { setTimeout(() => button.disabled = false, ms) }"
+            await button.evaluate(enable, actions.ACTION_MS + 1000)
+            await actions.press(button)
+            await tab.settle()
+
+    await drive(steps)
+    assert paths(server).count("/pressed") == 1
+
+
+PLUG_IN = """<h1>Vacancies</h1><p>We list openings from employers all over the county.</p>
+<div class="board"><form class="board_filters">
+<label for="kw">Keywords</label><input id="kw" name="search_keywords" placeholder="Keywords">
+<label for="at">Location</label><input id="at" name="search_location" placeholder="Location">
+<input type="submit" value="Search Jobs"></form><ul id="out"></ul>
+<a id="further" href="#" hidden><strong>Load more listings</strong></a></div><script>
+let page = 1;
+const load = async () => {
+  const body = new URLSearchParams({action: "get_listings", search_keywords: kw.value,
+    search_location: at.value, per_page: 5, page,
+    form_data: new URLSearchParams(new FormData(document.forms[0]))});
+  const answer = await (await fetch("/admin/ajax.php", {method: "POST", body})).json();
+  out.innerHTML = (page > 1 ? out.innerHTML : "") + answer.html;
+  further.hidden = page >= answer.max_num_pages;
+};
+document.forms[0].onsubmit = () => { page = 1; load(); return false };
+further.onclick = () => { page++; load(); return false };
+load();
+</script>"""
+
+
+def listings(request):
+    word, page = request.form["search_keywords"], int(request.form["page"])
+    has_hits = bool(set(word) & set("aeiou")) and page <= 3
+    rows = "".join(
+        f'<li class="job"><a href="/job/{word}-{page}{n}/"><h3>{level} {word} {page}{n}</h3>'
+        f'<div class="company">Firm {word} {n}</div><div class="location">{town}</div>'
+        f'<ul><li class="job-type">Full Time<li><time>2024-03-1{n}</time></ul></a></li>'
+        for n, (level, town) in enumerate(
+            zip(
+                ["Senior", "Junior", "Lead", "Trainee", "Chief"],
+                ["Leeds", "York", "Hull", "Bath", "Derby"],
+                strict=True,
+            )
+        )
+    )
+    html = rows if has_hits else "<li>There are no listings matching your search.</li>"
+    answer = {"found_jobs": has_hits, "max_num_pages": 3 * has_hits, "html": html}
+    return Response(json.dumps(answer), 200, {"Content-Type": "application/json"})
+
+
+@needs_chromium
+@ensureDeferred
+async def test_a_post_that_is_answered_with_html_in_json_is_harvested_to_its_end(serve):
+    server = serve(site({"/": PLUG_IN, "/admin/ajax.php": listings}))
+    line = (await crawl(server, spider="job_forms")).only()
+    assert (line["verdict"], line["topic"]) == ("deep_web", "Job")
+    assert line["recipe"]["request"]["kind"] == "endpoint", line["evidence"]["recipe"]
+    harvest = await crawl(spider="harvest", source=line["id"], query="welder")
+    assert len(harvest.lines) == 15
