@@ -1,9 +1,10 @@
 """The distinct forms of a page, with its search boxes that stand in no form."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 
 from lxml.html import HtmlElement, tostring
 
@@ -11,13 +12,18 @@ from formhunter.forms import Form, form_id, is_token, read_forms
 from formhunter.page import Page
 from formhunter.page.visible import HEADINGS
 from formhunter.prequery.judge import Classifier, judge_form
-from formhunter.prequery.parts import FORMLESS
+from formhunter.prequery.parts import FORMLESS, find_part
+from formhunter.prequery.signs import is_clear_search, search_signs
 
 _MAX_BOXES = 12
 _MAX_LEVELS = 3
+_MAX_WRAPPERS = 10
+_LABEL_WORDS = 6
 _MAX_ELEMENTS = 150
 _MAX_TEXT = 300
 _TOO_WIDE = ("body", "html", "main", "table", "tbody", "article")
+_CONTROLS = ("input", "select", "textarea", "button")
+_FIELD_COMPONENT = re.compile(r"-.*(?:input|field|box)")
 
 
 def distinct_forms(site: str, page: Page, classifier: Classifier | str) -> dict[str, Form]:
@@ -47,13 +53,20 @@ def formless_searches(
     searches: list[Form] = []
     seen: set[HtmlElement] = set()
     for box in islice(_loose_boxes(page, owned), _MAX_BOXES):
-        parts = _surroundings(box)
-        if parts[0] not in seen:
-            seen.add(parts[0])
-            form = _as_form(page, parts)
-            if form and judge_form(form, classifier).kind == "search":
-                searches.append(replace(form, index=len(forms) + len(searches)))
+        parts = _surroundings(_component_of(box))
+        form = None if parts[0] in seen else _as_form(page, parts)
+        if form and _is_open_to_doubt(form):
+            parts = _surroundings(_wrapper_of(box))
+            form = None if parts[0] in seen else _as_form(page, parts)
+        seen.add(parts[0])
+        if form and judge_form(form, classifier).kind == "search":
+            searches.append(replace(form, index=len(forms) + len(searches)))
     return searches
+
+
+def _is_open_to_doubt(form: Form) -> bool:
+    """Whether it is a lone box that does not say "search": its button may be further out."""
+    return len(form.controls) == 1 and not is_clear_search(search_signs(find_part(form)))
 
 
 def _hidden_values(form: Form) -> set[tuple[str, str]]:
@@ -79,14 +92,37 @@ def _fingerprint(attributes: Mapping[str, str]) -> tuple[str, ...]:
     return tuple(attributes.get(key, "") for key in ("name", "id", "placeholder", "class"))
 
 
-def _surroundings(box: HtmlElement) -> list[HtmlElement]:
+def _wrappers(box: HtmlElement) -> Iterator[HtmlElement]:
+    """The elements around a box that hold no other field and no worded button, inmost first."""
+    for outer in islice(box.iterancestors(), _MAX_WRAPPERS):
+        if outer.tag in _TOO_WIDE or not _is_small(outer):
+            return
+        others = (each for each in outer.iter(*_CONTROLS) if each is not box)
+        if any(each.tag != "button" or each.text_content().strip() for each in others):
+            return
+        yield outer
+
+
+def _component_of(box: HtmlElement) -> HtmlElement:
+    """The custom element, such as `<x-text-field>`, that draws the box; or else the box."""
+    hosts = (each for each in _wrappers(box) if _FIELD_COMPONENT.search(str(each.tag)))
+    return [box, *hosts][-1]
+
+
+def _wrapper_of(box: HtmlElement) -> HtmlElement:
+    """The outermost element that holds only the box and its label."""
+    bare = takewhile(lambda each: len(each.text_content().split()) <= _LABEL_WORDS, _wrappers(box))
+    return [box, *bare][-1]
+
+
+def _surroundings(field: HtmlElement) -> list[HtmlElement]:
     """The nearest container with a button or another field, short of one that holds the page."""
-    container = box
-    for outer in islice(box.iterancestors(), _MAX_LEVELS):
+    container, own = field, len(list(field.iter(*_CONTROLS)))
+    for outer in islice(field.iterancestors(), _MAX_LEVELS):
         if outer.tag in _TOO_WIDE or not _is_small(outer):
             return _with_neighbours(container)
         container = outer
-        if sum(1 for _ in outer.iter("input", "select", "textarea", "button")) > 1:
+        if sum(1 for _ in outer.iter(*_CONTROLS)) > own:
             break
     return [container]
 
