@@ -34,6 +34,7 @@ from formhunter.recipes.model import (
     StaleRecipeError,
 )
 from formhunter.recipes.paging.model import PAGE
+from formhunter.recipes.slots import window_end
 
 Values = Mapping[str, str]
 _PLACEHOLDER = "FORMHUNTERQUERY"
@@ -118,6 +119,8 @@ def endpoint_submission(request: EndpointRequest, values: Mapping[str, str]) -> 
     for name, value in values.items():
         for slot in request.slots.get(name) or [Slot(at=(beside, name))]:
             filled[slot.at] = _spelled(slot, value)
+            if name == PAGE:
+                filled |= window_end(request.call, slot.at, value)
     call = request.call.with_values(filled)
     body = None if call.body is None else call.body.encode()
     return Submission(request.method, call.url, request.content_type, body)

@@ -4,11 +4,14 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from formhunter.common.redaction import conceal
+from formhunter.common.text import name_words
 from formhunter.forms import Control, is_token
 from formhunter.recipes.calls import Call, Place
 from formhunter.recipes.model import Slot
 
 _TIMESTAMP = re.compile(r"\d{10,}|0\.\d+")
+_COUNT = re.compile(r"\d{1,9}")
+_ENDS = {"start": "end", "from": "to", "first": "last", "begin": "end"}
 
 
 def slots_for(asked: Sequence[tuple[Call, str]]) -> tuple[Slot, ...]:
@@ -21,6 +24,28 @@ def blank_slots(call: Call, name: str) -> tuple[Slot, ...]:
     """The places at which a field that was left empty is sent under its own name."""
     places = (at for at, value in call.values().items() if at[-1] == name and value == "")
     return tuple(Slot(at=at) for at in sorted(places, key=repr))
+
+
+def window_end(call: Call, at: Place, offset: str) -> dict[Place, int | str]:
+    """The end that must move with the offset at `at`, if the call asks for rows "from … to".
+
+    Grids send `startRow=0&endRow=20` or `range=[0,19]` in place of a page's size.
+    """
+    values = call.values()
+    names = name_words(str(at[-1]))
+    ending = [_ENDS.get(word, word) for word in names]
+    for place, end in values.items():
+        if place[:-1] != at[:-1] or place == at:
+            continue
+        is_pair = at[-2:] == ("range", 0) and place[-1] == 1
+        numbers = [str(each) for each in (values.get(at), end, offset)]
+        if (is_pair or name_words(str(place[-1])) == ending != names) and all(
+            map(_COUNT.fullmatch, numbers)
+        ):
+            start, last, wanted = map(int, numbers)
+            moved = last + wanted - start
+            return {place: moved if type(end) is int else str(moved)} if last > start else {}
+    return {}
 
 
 def differ_only_at(calls: Sequence[Call], places: Collection[Place]) -> bool:
