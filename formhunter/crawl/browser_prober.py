@@ -27,7 +27,8 @@ from formhunter.recipes.learning import RecipeInput, learn_recipe
 from formhunter.recipes.model import BrowserRequest
 from formhunter.results.model import Finding, Probe
 from formhunter.results.reasons import Verdict
-from formhunter.results.records import find_records
+from formhunter.results.records import find_records, markup_page
+from formhunter.results.records.documents import bare_json
 from formhunter.results.verdict import unverified
 from formhunter.sources.client import GLANCE, SourceClient
 from formhunter.topics import Topic
@@ -99,6 +100,13 @@ class BrowserProber(Prober):
             return plain, check
         return rendered, {**evidence, "endpoint": check.get("endpoint", "needs_session")}
 
+    async def paged_recipe(self, finding: Finding) -> tuple[Recipe, dict[str, object]] | None:
+        """Like `learn`, for a source found over plain HTTP, if "load more" leads on from it."""
+        if (await self.run()).verdict != Verdict.DEEP_WEB or not self._has_paged:
+            return None
+        recipe, evidence = await self.learn(finding)
+        return (recipe, evidence) if recipe else None
+
     async def _send_queries(self) -> None:
         async with AsyncExitStack() as stack:
             self._tab = await stack.enter_async_context(
@@ -140,6 +148,17 @@ class BrowserProber(Prober):
             Observation(query.words, (), exchanges, values=others, is_control=query.is_control)
         )
         return probe
+
+
+def may_page_by_script(recipe: Recipe | None, context: FormContext) -> bool:
+    """Whether a form answers with HTML inside JSON, and has shown no way to a next page.
+
+    A script inserts such an answer, and only that script knows how to ask for more.
+    """
+    if not (recipe and context.probe_set) or recipe.request.kind != "form" or recipe.paging.by:
+        return False
+    pages = (probe.answer.page for probe in context.probe_set.fruitful)
+    return any(bare_json(page) is not None and markup_page(page) is not page for page in pages)
 
 
 def _is_data(exchange: Exchange) -> bool:

@@ -8,7 +8,7 @@ from scrapy.exceptions import DropItem
 
 from formhunter.catalog import CatalogError
 from formhunter.catalog.model import VerdictEntry
-from formhunter.crawl.browser_prober import BrowserProber
+from formhunter.crawl.browser_prober import BrowserProber, may_page_by_script
 from formhunter.crawl.form_context import FormContext
 from formhunter.crawl.prober import Prober
 from formhunter.net.failures import CrawlStoppedError
@@ -59,6 +59,9 @@ class ProbePipeline(FormPipeline):
                 evidence["browser"] = True
             if prober and finding.verdict == "deep_web":
                 recipe, evidence["recipe"] = await prober.learn(finding)
+                if may_page_by_script(recipe, context) and (other := self._browser_prober(context)):
+                    paged = await other.paged_recipe(finding)
+                    recipe, evidence["recipe"] = paged or (recipe, evidence["recipe"])
                 item["recipe"] = recipe.to_json() if recipe else None
         except CrawlStoppedError:
             raise DropItem("the crawl stopped during its probes", log_level="DEBUG") from None

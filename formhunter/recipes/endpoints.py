@@ -14,6 +14,7 @@ from formhunter.common.redaction import public_url
 from formhunter.common.text import text_key
 from formhunter.filling import Meaning, Query
 from formhunter.page import Page
+from formhunter.prequery.vocabulary import is_exactly
 from formhunter.recipes.calls import MAX_DEPTH, Call, Place
 from formhunter.recipes.learning import RecipeInput, learn_recipe
 from formhunter.recipes.model import (
@@ -95,7 +96,8 @@ def learn_endpoint(
 
     Give an observation for each query, the nonsense one included, and press "load more" in at
     least one. `topic` is what the records are about. The first of `fields` took the words; of the
-    others, those are kept whose `values` or names show in the requests. `secrets` are the tab's cookies.
+    others, those are kept whose `values` or names show in the requests. `secrets` are the tab's
+    cookies.
 
     With no recipe, `evidence["endpoint"]` says why. Cookies and authorization are never kept, so
     ask a new session whether the endpoint does without them; if not, or with
@@ -207,9 +209,9 @@ def _slots(heard: Sequence[_Heard], fields: Sequence[RecipeField]) -> dict[str, 
     slots = {fields[0].name: slots_for([(_call(h.exchange), h.seen.words) for h in heard])}
     for name in (each.name for each in fields[1:]):
         asked = [(_call(h.exchange), v) for h in heard if (v := h.seen.values.get(name))]
-        if asked and len(found := slots_for(asked)) == 1:
-            slots[name] = found
-        elif not asked and (found := blank_slots(_call(heard[0].exchange), name)):
+        found = slots_for(asked) if asked else blank_slots(_call(heard[0].exchange), name)
+        # A value may stand elsewhere by chance, but not under one name.
+        if len({slot.at[-1] for slot in found}) == 1:
             slots[name] = found
     return slots
 
@@ -290,6 +292,8 @@ def _learn(
 def _paging(heard: Sequence[_Heard]) -> tuple[Paging | None, Slot | None]:
     for each in sorted(heard, key=lambda each: each.following is None):
         second = _call(each.following) if each.following else None
+        if second and _orders(second) != _orders(_call(each.exchange)):
+            break  # later pages come from another action, which one stored request cannot be
         paging, slot = learn_paging(
             _call(each.exchange), _page(each.exchange), each.result_page, second
         )
@@ -297,6 +301,12 @@ def _paging(heard: Sequence[_Heard]) -> tuple[Paging | None, Slot | None]:
             depth = max(len(each.result_page.records) for each in heard)
             return paging.model_copy(update={"depth": depth}), slot
     return None, None
+
+
+def _orders(call: Call) -> set[object]:
+    """The values of the parameters, such as `action`, that choose what the server does."""
+    values = call.values().items()
+    return {value for place, value in values if value and is_exactly(str(place[-1]), "verb_keys")}
 
 
 def _has_loaded_more(heard: _Heard) -> bool:
