@@ -37,7 +37,7 @@ class Rendering:
         self._classifier = visit.session.classifier
         self._deferred: list[tuple[str, FormContext]] = []
         self._pages_to_render: list[Page] = []
-        self._pages_with_menus: list[Page] = []
+        self._menus = 0
         self._renders = 0
 
     def note_source(self, context: FormContext) -> None:
@@ -54,12 +54,13 @@ class Rendering:
         return True
 
     async def render_if_empty(self, page: Page) -> Page | None:
-        """The page as its scripts draw it, if it is nothing without them."""
+        """The page as its scripts draw it, if it is empty or has a menu of fields."""
         if is_shell(page):
             return await self._render(page)
-        if len(self._pages_with_menus) < MAX_PAGES_TO_RENDER and has_field_menu(page):
-            self._pages_with_menus.append(page)
-            return None
+        # A menu of fields is so sure a sign of a database that only a source makes it needless.
+        if self._menus < MAX_PAGES_TO_RENDER and has_field_menu(page):
+            self._menus += 1
+            return await self._render(page, wants_menu=True)
         is_wanted = len(self._pages_to_render) < MAX_PAGES_TO_RENDER and not self._knows_search()
         if is_wanted and may_hide_search(page):
             self._pages_to_render.append(page)
@@ -73,13 +74,7 @@ class Rendering:
         return deferred
 
     async def pages_to_render(self) -> AsyncIterator[Page]:
-        """The pages where a script may add a box, rendered, while the site shows no search.
-
-        A menu of fields is so sure a sign of a database that only a source makes it needless.
-        """
-        while self._pages_with_menus:
-            if page := await self._render(self._pages_with_menus.pop(0), wants_menu=True):
-                yield page
+        """The pages where a script may add a box, rendered, while the site shows no search."""
         while self._pages_to_render and not self._knows_search():
             if page := await self._render(self._pages_to_render.pop(0)):
                 yield page

@@ -142,9 +142,9 @@ def openers(page: Page) -> Iterator[HtmlElement]:
         is_worded = any(map(str.isalpha, shown))
         said = split(shown if is_worded else named)
         is_filter = _is_made_of(shown, "filters") if is_worded else "filter" in said
-        is_search = "search" in tags_of(" ".join(said)) and _opens_something(element)
         if (
-            (is_search or is_filter)
+            (is_filter or "search" in tags_of(" ".join(said)))
+            and _opens_something(element)
             and not (is_worded and len(set(said)) > _CAPTION_WORDS)
             and not (tags_of(shown) | tags_of(named)) & {"commands", "promises"}
             and not any(is_exactly(word, "resets") for word in said)

@@ -2,6 +2,7 @@
 
 import re
 from copy import deepcopy
+from itertools import islice
 from urllib.parse import urlsplit
 
 from lxml.html import HtmlElement, tostring
@@ -16,6 +17,9 @@ STAMP = "data-formhunter"
 """Numbers the things that can be pressed or filled in, so that the browser finds them again."""
 STAMPS = re.compile(rf' {STAMP}="\d+"')
 
+_PAGER_LEVELS = 4
+_PAGER_NAMES = frozenset({"pager", "paging", "pagination", "paginator"})
+_ARROWS = ("›", ">", "→")
 _PANEL_TAGS = frozenset({"dialog", "header", "nav", "aside", "form"})
 _PANEL_NAMES = frozenset({"dialog", "search", "modal", "dropdown", "overlay", "popup", "sidebar"})
 
@@ -61,8 +65,7 @@ def more_button(page: Page) -> str | None:
     more, beside = ({w for entry in lists[k] for w in words(entry)} for k in ("more", "beside"))
     found = []
     for element in displayed_controls(page).values():
-        caption = words(element.get("aria-label") or element.text_content())
-        said = {word for word in caption if not word.isdigit()}
+        said = {word for word in words(_caption(element)) if not word.isdigit()}
         is_off = "disabled" in element.attrib or element.get("aria-disabled") == "true"
         is_wrapper = element.find(f".//*[@{STAMP}]") is not None
         if is_off or is_wrapper or _submits(element):
@@ -78,6 +81,20 @@ def more_button(page: Page) -> str | None:
 def displayed_controls(page: Page) -> dict[str, HtmlElement]:
     """The displayed elements that have a stamp, by their stamps."""
     return {str(each.get(STAMP)): each for each in _displayed(page).iterfind(f".//*[@{STAMP}]")}
+
+
+def _caption(button: HtmlElement) -> str:
+    """What a button says. A pager's arrow may say it only in a tooltip or a name, or its item's."""
+    text = button.get("aria-label") or button.text_content()
+    if words(text):
+        return text
+    around = [button, *islice(button.iterancestors(), _PAGER_LEVELS)]
+    if tooltip := next(filter(None, (each.get("title") for each in around[:2])), None):
+        return tooltip
+    names = [name_words(f"{each.tag!s} {each.get('class', '')}") for each in around]
+    is_in_pager = any(not _PAGER_NAMES.isdisjoint(each) for each in names)
+    is_next = text.strip() in _ARROWS or any("next" in each for each in names[:2])
+    return "next" if is_in_pager and is_next else ""
 
 
 def _submits(element: HtmlElement) -> bool:

@@ -6,10 +6,18 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from formhunter.demo.server import Response
+from formhunter.forms import read_forms
 from formhunter.net import browser
 from formhunter.net.browser import actions
 from formhunter.page import Page
-from formhunter.prequery.scripted import field_items, field_menus, openers
+from formhunter.prequery import judge_form
+from formhunter.prequery.page_forms import distinct_forms
+from formhunter.prequery.scripted import field_items, field_menus, handling_of, openers
+from formhunter.recipes.calls import Call
+from formhunter.recipes.model import EndpointRequest, Slot
+from formhunter.recipes.paging.model import PAGE
+from formhunter.recipes.requests import endpoint_submission
+from formhunter.results.rendered import more_button
 from tests.crawl.test_javascript import DRAW, LIVE, api, needs_chromium
 from tests.net.browser.driving import drive
 from tests.running import crawl
@@ -114,9 +122,10 @@ async def test_a_custom_select_is_read_and_chosen(serve):
     async def steps(session):
         async with browser.open_tab(session, server.url) as tab:
             (select,) = (await tab.snapshot(stamps=True)).root.iter("select")
-            assert (select.name, select.value_options) == ("branch", ["", "n", "s"])
+            assert select.get("name") == "branch"
+            assert select.xpath("option/@value") == ["", "n", "s"]
             await actions.choose(tab, select.get("data-formhunter"), "South", "s")
-            assert (await tab.snapshot()).root.find(".//select").value == "s"
+            assert (await tab.snapshot()).root.xpath("//option[@selected]/@value") == ["s"]
 
     await drive(steps)
 
@@ -172,7 +181,7 @@ async def test_a_menu_of_ticks_adds_a_box_that_searches_while_typing(serve):
       document.body.insertAdjacentHTML("beforeend", `<ul id="menu" role="menu">
         <li role="menuitem" onclick="fetch('/x1')">Save current query
         <li role="menuitemcheckbox" id="item">Title</ul>`);
-      onkeydown = event => event.key === "Escape" && menu.remove();
+      onkeydown = event => {{ if (event.key === "Escape") window.menu?.remove() }};
       item.onclick = () => {{
         filters.innerHTML = '<label>Title <input id="box" name="title"></label>';
         filters.onsubmit = () => false;
@@ -253,3 +262,95 @@ async def test_a_post_that_is_answered_with_html_in_json_is_harvested_to_its_end
     assert line["recipe"]["request"]["kind"] == "endpoint", line["evidence"]["recipe"]
     harvest = await crawl(spider="harvest", source=line["id"], query="welder")
     assert len(harvest.lines) == 15
+
+
+POSTED = """<h1>Careers</h1><form method="post" action="/admin/ajax.php">
+<input name="search_keywords" placeholder="Search"><input type="hidden" name="action"
+value="jobfilter"></form><ul id="out"></ul><a id="further" href="#" hidden>Load more</a><script>
+const form = document.forms[0];
+let paged = 1;
+const load = async (extra) => {
+  const body = new URLSearchParams({...Object.fromEntries(new FormData(form)), ...extra});
+  const answer = await (await fetch("/admin/ajax.php", {method: "POST", body})).json();
+  out.innerHTML = (paged > 1 ? out.innerHTML : "") + answer.html;
+  further.hidden = paged >= answer.max_num_pages;
+};
+form.onsubmit = () => { paged = 1; load({}); return false };
+further.onclick = () => { load({action: "ACTION", batch: ++paged}); return false };
+</script>"""
+
+
+@needs_chromium
+@pytest.mark.parametrize(("action", "kind"), [("jobfilter", "endpoint"), ("loadmore", "browser")])
+@ensureDeferred
+async def test_a_plain_post_learns_its_paging_from_the_script(serve, action, kind):
+    def batches(request):
+        is_paging = request.form["action"] == action
+        request.form["page"] = request.form.get("batch", "1") if is_paging else "1"
+        return listings(request)
+
+    server = serve(site({"/": POSTED.replace("ACTION", action), "/admin/ajax.php": batches}))
+    line = (await crawl(server, spider="job_forms")).only()
+    assert (line["topic"], line["recipe"]["request"]["kind"]) == ("Job", kind)
+    harvest = await crawl(spider="harvest", source=line["id"], query="welder")
+    assert len(harvest.lines) == 15
+
+
+@pytest.mark.parametrize(
+    ("action", "is_sent"), [("jobfilter", True), ("savefilter", False), ("jobalert", False)]
+)
+def test_an_action_that_filters_records_is_harmless(action, is_sent):
+    (form,) = read_forms(page_of(POSTED.replace('value="jobfilter"', f'value="{action}"')))
+    assert judge_form(form).searchable == is_sent
+
+
+def wrapped(html, *tags):
+    return "".join([*(f"<{tag}>" for tag in tags), html, *(f"</{tag}>" for tag in tags[::-1])])
+
+
+@pytest.mark.parametrize(
+    ("host", "label", "button", "is_search"),
+    [
+        ("x-text-field", "Title", "Search", True),
+        ("div", "Title", "Search", True),
+        ("x-text-field", "Title", "Add", False),
+        ("div", "Title", "Add", False),
+        ("x-text-field", "Search", "Delete", False),
+    ],
+)
+def test_a_deeply_wrapped_box_is_judged_with_its_button(host, label, button, is_search):
+    box = wrapped(f'<input aria-label="{label}">', host, "div", "div", "slot", "slot")
+    page = page_of(f"<div>{box}<button>{button}</button></div>")
+    handlings = [handling_of(f, "combined") for f in distinct_forms("", page, "combined").values()]
+    assert [each.button.label for each in handlings] == [button] * is_search
+
+
+@pytest.mark.parametrize(
+    ("html", "is_next"),
+    [
+        ('<li title="Next Page"><button {}><svg></svg></button></li>', True),
+        ('<div class="x-pagination"><button class="btn-next" {}></button></div>', True),
+        ('<ul class="pager"><li><a href="#" {}>&gt;</a></ul>', True),
+        ('<div class="carousel"><button class="next" {}>&gt;</button></div>', False),
+        ('<div class="pagination"><button class="next" title="Delete" {}></button></div>', False),
+    ],
+)
+def test_a_next_button_without_words(html, is_next):
+    assert more_button(page_of(html.format('data-formhunter="1"'))) == ("1" if is_next else None)
+
+
+@pytest.mark.parametrize(
+    ("first", "third"),
+    [
+        ('{"q":"","startRow":0,"endRow":20}', '{"q":"","startRow":40,"endRow":60}'),
+        ("q=&_start=0&_end=20", "q=&_start=40&_end=60"),
+        ('{"q":"","range":[0,19]}', '{"q":"","range":[40,59]}'),
+        ("q=&start=0&length=20&endYear=2000", "q=&start=40&length=20&endYear=2000"),
+    ],
+)
+def test_the_end_of_a_window_of_rows_moves_with_its_start(first, third):
+    url = "http://a.test/rows"
+    (start,) = (at for at, value in Call(url, first).values().items() if value in (0, "0"))
+    slots = {PAGE: (Slot(at=start, type="number"),)}
+    request = EndpointRequest(page_url=url, method="POST", url=url, body=first, slots=slots)
+    assert endpoint_submission(request, {PAGE: "40"}).body == third.encode()

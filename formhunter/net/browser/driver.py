@@ -150,7 +150,7 @@ class Driver:
     async def _handling(self) -> Handling | None:
         page = await marked(self._tab)
         form = distinct_forms(site_of(self._home), page, self._classifier).get(self._form_id)
-        return form and handling_of(form, self._classifier)
+        return handling_of(form, self._classifier) if form else None
 
     async def _is_in_view(self) -> bool:
         return await self._in_view() is not None
@@ -210,7 +210,7 @@ class Driver:
         """Only the last letter is a keystroke, as each may cost the site a request."""
         box = self._locate(control)
 
-        async def write(*, timeout: float) -> None:  # noqa: ASYNC109
+        async def write(*, timeout: float) -> None:
             if control.type not in ("text", "search"):
                 await box.fill(text, timeout=timeout)
                 return

@@ -136,9 +136,11 @@ SNAPSHOT = """
     // A custom select keeps its value in a box that nobody can reach.
     if (tag === "input" && node.type === "text" && node.tabIndex < 0 && node.ariaHidden === "true")
       attributes.set("type", "hidden");
-    for (const key of isFramed ? ["href", "action"] : [])
-      if (/^[^#]/.test(attributes.get(key) ?? "") && URL.canParse(attributes.get(key), node.baseURI))
-        attributes.set(key, new URL(attributes.get(key), node.baseURI).href);
+    for (const key of isFramed ? ["href", "action"] : []) {
+      const url = attributes.get(key) ?? "";
+      if (/^[^#]/.test(url) && URL.canParse(url, node.baseURI))
+        attributes.set(key, new URL(url, node.baseURI).href);
+    }
     const written = [...attributes].map(([name, text]) => ` ${name}="${escape(text)}"`);
     return `<${tag}${written.join("")}>`;
   };
