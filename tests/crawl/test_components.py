@@ -1,5 +1,6 @@
 """Searches in shadow roots and frames, behind menus, and in plug-ins, in real Chromium."""
 
+import asyncio
 import json
 
 import pytest
@@ -354,3 +355,20 @@ def test_the_end_of_a_window_of_rows_moves_with_its_start(first, third):
     slots = {PAGE: (Slot(at=start, type="number"),)}
     request = EndpointRequest(page_url=url, method="POST", url=url, body=first, slots=slots)
     assert endpoint_submission(request, {PAGE: "40"}).body == third.encode()
+
+
+@needs_chromium
+@ensureDeferred
+async def test_a_busy_page_is_read_at_the_second_try(serve, monkeypatch):
+    server = serve(site({"/": "<p>Drawn"}))
+
+    async def steps(session):
+        async with browser.open_tab(session, server.url) as tab:
+            monkeypatch.setattr("formhunter.net.browser.tab.SCRIPT_TIME", 4)
+            await tab.page.evaluate(
+                "setTimeout(() => { for (const end = Date.now() + 5000; Date.now() < end; ); }, 1)"
+            )
+            await asyncio.sleep(0.3)
+            assert (await tab.snapshot()).visible_text == "Drawn"
+
+    await drive(steps)

@@ -1,7 +1,7 @@
 """Pressing and choosing in a tab, with a second try for a page that is slow."""
 
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ from formhunter.net.failures import FetchError
 from formhunter.results.rendered import displayed_controls
 
 if TYPE_CHECKING:
-    from playwright.async_api import Locator
+    from playwright.async_api import ElementHandle, Locator
 
     from formhunter.net.browser.tab import Tab
 
@@ -46,10 +46,18 @@ async def retried(action: Callable[..., Awaitable[object]]) -> None:
         await action(timeout=SECOND_TRY_MS)
 
 
-async def press(element: "Locator") -> None:
+async def can_press(element: "Locator") -> bool:
+    """Whether it becomes enabled and uncovered in time. Nothing is pressed."""
+    with suppress(FetchError), browser_failures():
+        await retried(partial(element.click, trial=True))
+        return True
+    return False
+
+
+async def press(element: "Locator | ElementHandle") -> None:
     """Click once. Only the wait for it is retried, since a second "next" would skip a page."""
     await retried(partial(element.click, trial=True))
-    await element.click()
+    await element.click(timeout=ACTION_MS + SECOND_TRY_MS)
 
 
 async def unfold(tab: "Tab", stamp: str | None) -> None:
@@ -63,8 +71,7 @@ async def choose(tab: "Tab", stamp: str | None, label: str, value: str | None = 
     """Choose an option of a select, through the widget that stands for it if there is one."""
     select = tab.locate(stamp)
     if widget := (await select.evaluate_handle(_WIDGET)).as_element():
-        await retried(partial(widget.click, trial=True))
-        await widget.click()
+        await press(widget)
         await tab.settle()
         for option, shown in displayed_controls(await tab.snapshot(stamps=True)).items():
             if shown.get("role") == "option" and squash(shown.text_content()) == squash(label):

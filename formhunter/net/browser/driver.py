@@ -1,12 +1,11 @@
 """Working a search in a browser, as a person would."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Literal
 
 from formhunter.common.urls import site_of
 from formhunter.forms import Control
-from formhunter.net.browser.actions import browser_failures, choose, press, retried
+from formhunter.net.browser.actions import browser_failures, can_press, choose, press, retried
 from formhunter.net.browser.revealing import reveal_search
 from formhunter.net.failures import FetchError
 from formhunter.page import Page
@@ -222,11 +221,11 @@ class Driver:
     async def _submit(self, box: str | None) -> None:
         if (handling := await self._in_view()) is None:
             return  # typing has led to another view
-        if handling.button and await self._locate(handling.button).is_visible():
-            with suppress(FetchError), browser_failures():  # suggestions may cover it
-                await press(self._locate(handling.button))
-                return
-        if box and handling.takes_enter and (control := handling.control(box)):
+        button = self._locate(handling.button) if handling.button else None
+        # Suggestions may cover it. Once it is pressed, Enter could send the query a second time.
+        if button and await button.is_visible() and await can_press(button):
+            await press(button)
+        elif box and handling.takes_enter and (control := handling.control(box)):
             await retried(self._locate(control).focus)
             await self._locate(control).press("Enter")
 

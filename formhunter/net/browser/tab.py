@@ -142,7 +142,8 @@ class Tab:
 
 
 async def _evaluate(frame: Frame, script: str, argument: object = None) -> Any:
-    try:
-        return await asyncio.wait_for(frame.evaluate(script, argument), SCRIPT_TIME)
-    except TimeoutError:
-        raise FetchError("timeout", "a script of the page does not end") from None
+    """Run one of our scripts, once more if the page is too busy for it. None of them acts."""
+    for _ in range(2):
+        with suppress(TimeoutError):
+            return await asyncio.wait_for(frame.evaluate(script, argument), SCRIPT_TIME)
+    raise FetchError("timeout", "a script of the page does not end")
