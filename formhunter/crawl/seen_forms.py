@@ -40,10 +40,11 @@ class SeenForms:
         if "action" not in form.attributes:
             self._scripted.add(self._id_anywhere(form))
 
-    def new_on(self, page: Page) -> Iterator[tuple[str, str, Form]]:
+    def new_on(self, page: Page, *, is_rendered: bool = False) -> Iterator[tuple[str, str, Form]]:
         """The forms not seen before: each one's ID on the site, its ID on the page, and itself."""
         path = urlsplit(page.url).path
-        markup = hash(tuple(_FORM_MARKUP.findall(page.text)))
+        # The same markup is no form while it stands in a script or a template.
+        markup = hash((is_rendered, *_FORM_MARKUP.findall(page.text)))
         in_folder = hash((markup, origin_of(page.url), path.rpartition("/")[0]))
         anywhere = hash((markup, origin_of(page.url)))
         if anywhere in self._known_markup or in_folder in self._known_markup:

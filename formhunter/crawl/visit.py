@@ -162,7 +162,7 @@ class Visit:
         requests_before = self.session.requests
         max_forms = self._crawl.max_forms
         self._state.home = self._state.home or page
-        for identifier, page_id, form in self._state.forms.new_on(page):
+        for identifier, page_id, form in self._state.forms.new_on(page, is_rendered=is_rendered):
             if len(self._state.forms.ids) > max_forms:
                 raise LimitError(f"the site has more than {max_forms} distinct forms")
             context = FormContext(page_id, form, page, self._state, requests_before, is_rendered)
