@@ -43,7 +43,7 @@ class SeenForms:
     def new_on(self, page: Page, *, is_rendered: bool = False) -> Iterator[tuple[str, str, Form]]:
         """The forms not seen before: each one's ID on the site, its ID on the page, and itself."""
         path = urlsplit(page.url).path
-        # The same markup is no form while it stands in a script or a template.
+        # A script's template has the same markup as the form that it draws.
         markup = hash((is_rendered, *_FORM_MARKUP.findall(page.text)))
         in_folder = hash((markup, origin_of(page.url), path.rpartition("/")[0]))
         anywhere = hash((markup, origin_of(page.url)))
