@@ -11,7 +11,31 @@ Members = Iterable[tuple[str | int, Any]]
 
 MAX_VALUES = 200_000
 _MAX_DEPTH = 50
+_MAX_GROWTH = 50
+_VALUE_SIZE = 20
+"""In characters: what any value counts for, besides its text or its keys."""
 _STRING = re.compile(r'"[^"\\]*+(?:(?>\\.[^"\\]*+))*+"?', re.DOTALL)
+
+
+class Allowance:
+    """How large the documents of one answer may grow as shared values are copied into place.
+
+    Without it, a few references to references would spell out a document of any size.
+    """
+
+    def __init__(self, answer: str) -> None:
+        self._left = min(_MAX_GROWTH * len(answer), len(answer) + _VALUE_SIZE * MAX_VALUES)
+
+    @property
+    def is_spent(self) -> bool:
+        return self._left < 0
+
+    def spend(self, value: Any) -> bool:
+        """Count one copy of a value, without its members. False if too little was left."""
+        texts = value if isinstance(value, dict) else [value] if isinstance(value, str) else ()
+        if not self.is_spent:
+            self._left -= _VALUE_SIZE + sum(map(len, texts))
+        return not self.is_spent
 
 
 def count_values(text: str) -> int:

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from lxml.etree import XPath
 
-from formhunter.common.json_values import MAX_VALUES, count_values
+from formhunter.common.json_values import MAX_VALUES, Allowance, count_values
 from formhunter.page.document import Page
 
 _MIN_SIZE = 40
@@ -53,6 +53,7 @@ def script_data(page: Page) -> list[Any]:
     """The objects and arrays in the page's scripts, attributes and hidden inputs, but JSON-LD."""
     documents: list[Any] = []
     flight: list[str] = []
+    allowance = Allowance(page.text)
     for script in page.root.iter("script"):
         text, kind = (script.text or "").strip(), script.get("type", "").lower()
         if "__next_f" in text[:100]:
@@ -61,9 +62,9 @@ def script_data(page: Page) -> list[Any]:
             continue
         elif (document := _json(text.removeprefix("<!--"))) is not None:
             is_indexed = "NUXT_DATA" in script.get("id", "") and isinstance(document, list)
-            documents.append(_Indexed(document).value(0) if is_indexed else document)
+            documents.append(_unindexed(document, 0, allowance) if is_indexed else document)
         else:
-            documents += islice(_literals(text), _MAX_DOCUMENTS)
+            documents += islice(_literals(text, allowance), _MAX_DOCUMENTS)
     if _is_within_limit(stream := "".join(flight)):
         documents += _flight_rows(stream)
     held = (*_HOLDERS(page.root), *_COMMENTED.findall(page.text))
@@ -118,9 +119,10 @@ def _unquoted(literal: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _literals(script: str) -> Iterator[Any]:
+def _literals(script: str, allowance: Allowance) -> Iterator[Any]:
     """The outermost object and array literals of a script."""
-    if (function := _FUNCTION.search(script, 0, 5000)) and (data := _returned(script, function)):
+    function = _FUNCTION.search(script, 0, 5000)
+    if function and (data := _returned(script, function, allowance)):
         yield data
         return
     at = tries = 0
@@ -173,7 +175,7 @@ def _with_json_names(literal: str, values: dict[str, str]) -> str:
     return _NAME.sub(lambda name: values.get(name[0], name[0]), literal)
 
 
-def _returned(script: str, function: re.Match[str]) -> Any:
+def _returned(script: str, function: re.Match[str], allowance: Allowance) -> Any:
     """The value of `(function(a,b){return {…}}(1,"x"))`, in which Nuxt 2 keeps its state."""
     start = script.find("return {", function.end()) + len("return ")
     if start < function.end() or (end := _end_of(script, start)) == start:
@@ -183,8 +185,8 @@ def _returned(script: str, function: re.Match[str]) -> Any:
     if not isinstance(arguments, list):
         return None
     values = dict(zip(function[1].split(","), map(json.dumps, arguments), strict=False))
-    if max(map(len, values.values()), default=0) * script.count(":") > 500 * MAX_VALUES:
-        return None  # a small script could spell out a huge one
+    if not all(allowance.spend(values.get(name)) for name in _NAME.findall(script, start, end)):
+        return None
     return _object(_with_json_names(script[start:end], values))
 
 
@@ -212,23 +214,21 @@ def _untagged(pair: Any, depth: int = 0) -> Any:
     return [_untagged(inner, depth + 1) for inner in value] if isinstance(value, list) else value
 
 
-class _Indexed:
-    """A document in the format of devalue, whose members are indexes into one flat array."""
-
-    def __init__(self, values: list[Any]) -> None:
-        self._values = values
-        self._left = MAX_VALUES  # shared members could expand without end
-
-    def value(self, index: Any, above: tuple[int, ...] = ()) -> Any:
-        self._left -= 1
-        is_index = type(index) is int and 0 <= index < len(self._values)
-        if not is_index or index in above or len(above) > _MAX_DEPTH or self._left < 0:
-            return None
-        held, above = self._values[index], (*above, index)
-        if isinstance(held, dict):
-            return {key: self.value(inner, above) for key, inner in held.items()}
-        if not isinstance(held, list):
-            return held
-        if len(held) == 2 and isinstance(held[0], str):  # ["Reactive", 3] or ["Date", "2024-…"]
-            return held[1] if isinstance(held[1], str) else self.value(held[1], above)
-        return [self.value(inner, above) for inner in held]
+def _unindexed(
+    values: list[Any], index: Any, allowance: Allowance, above: tuple[int, ...] = ()
+) -> Any:
+    """A value in the format of devalue, whose members are indexes into one flat array."""
+    is_index = type(index) is int and 0 <= index < len(values)
+    held = values[index] if is_index and index not in above and len(above) <= _MAX_DEPTH else None
+    if not allowance.spend(held):
+        return None
+    above = (*above, index)
+    if isinstance(held, dict):
+        return {key: _unindexed(values, inner, allowance, above) for key, inner in held.items()}
+    if not isinstance(held, list):
+        return held
+    if len(held) != 2 or not isinstance(held[0], str):
+        return [_unindexed(values, inner, allowance, above) for inner in held]
+    if isinstance(held[1], str):  # ["Date", "2024-…"]
+        return held[1] if allowance.spend(held[1]) else None
+    return _unindexed(values, held[1], allowance, above)  # ["Reactive", 3]

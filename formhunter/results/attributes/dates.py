@@ -22,6 +22,7 @@ _SPAN = re.compile(
 )
 _AFTER_NAME = re.compile(r"(?:^|(?<=; ))([^\d;:]{5,60}), (1\d{3})(?=\.?$| ?[;,(]|\. )")
 _SHORTEST_LIFE = 20
+_LONGEST_IMPRINT = 200
 _LAST_BIRTH = 1990
 """A later year after "Lee, Ann," is more likely that of her book."""
 
@@ -36,7 +37,7 @@ def without_other_years(text: str) -> str:
 
 def _is_life(span: re.Match[str]) -> bool:
     """Whether a span of years is a life, and not the run of a serial after its publisher."""
-    if re.search(r" : [^;/]*$", span.string[: span.start()]):
+    if re.search(r" : [^;/]*$", span.string[max(span.start() - _LONGEST_IMPRINT, 0) : span.start()]):
         return False
     return not span[2] or int(span[2]) - int(span[1]) >= _SHORTEST_LIFE
 

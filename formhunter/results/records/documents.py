@@ -8,7 +8,7 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from formhunter.common.errors import LimitError
-from formhunter.common.json_values import MAX_VALUES, JsonPath, count_values, object_members
+from formhunter.common.json_values import MAX_VALUES, Allowance, JsonPath, count_values, object_members
 from formhunter.common.text import mentions, name_words, squash
 from formhunter.common.urls import resolve
 from formhunter.common.word_lists import word_lists
@@ -382,7 +382,10 @@ def _parse_json(text: str) -> Any:
         return (
             _parse_json(f"[{listed}]") if (listed := _LINE_END.sub("},{", text)) != text else None
         )
-    return _opensearch_list(document) or with_lists(resolved(document))
+    document = resolved(document, allowance := Allowance(text))
+    if allowance.is_spent:
+        raise LimitError("the answer's references spell out a document that is too large")
+    return _opensearch_list(document) or with_lists(document)
 
 
 def _opensearch_list(document: Any) -> list[dict[str, Any]] | None:

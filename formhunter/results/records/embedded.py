@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 from weakref import WeakKeyDictionary
 
-from formhunter.common.json_values import JsonPath
+from formhunter.common.json_values import Allowance, JsonPath
 from formhunter.common.text import text_key
 from formhunter.page import Page
 from formhunter.page.links import link_targets
@@ -100,7 +100,9 @@ def _read(page: Page, document: Any, candidate: Candidate) -> ResultPage:
 
 def _documents(page: Page) -> list[Any]:
     if (documents := _DOCUMENTS.get(page)) is None:
-        documents = _DOCUMENTS[page] = [with_lists(resolved(each)) for each in script_data(page)]
+        allowance = Allowance(page.text)
+        documents = [with_lists(resolved(each, allowance)) for each in script_data(page)]
+        _DOCUMENTS[page] = documents
     return documents
 
 

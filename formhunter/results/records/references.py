@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from formhunter.common.json_values import MAX_VALUES
+from formhunter.common.json_values import Allowance
 
 ARGUMENTS = re.compile(r"[({:].*", re.DOTALL)
 """What follows a field's name in the key of a GraphQL cache."""
@@ -12,16 +12,16 @@ _MAX_DEPTH = 30
 _MAX_ENVELOPES = 5
 
 
-def resolved(document: Any) -> Any:
+def resolved(document: Any, allowance: Allowance) -> Any:
     """The document without the references of JSON:API, or of a cache such as Apollo's."""
-    return _References().resolved(document, 0)
+    return _References(allowance).resolved(document, 0)
 
 
 class _References:
-    """Follows references, up to a number of values: shared objects could expand without end."""
+    """Follows references, as far as the allowance goes."""
 
-    def __init__(self) -> None:
-        self._left = MAX_VALUES
+    def __init__(self, allowance: Allowance) -> None:
+        self._allowance = allowance
 
     def resolved(self, value: Any, depth: int) -> Any:
         if not isinstance(value, dict) or depth > _MAX_ENVELOPES:
@@ -48,8 +48,7 @@ class _References:
         return related | {key: value for key, value in resource.items() if key != "relationships"}
 
     def _filled(self, value: Any, cache: dict[str, Any], above: tuple[str, ...]) -> Any:
-        self._left -= 1
-        if self._left < 0 or len(above) > _MAX_DEPTH:
+        if not self._allowance.spend(value) or len(above) > _MAX_DEPTH:
             return None
         if isinstance(value, list):
             return [self._filled(inner, cache, (*above, "")) for inner in value]

@@ -1,14 +1,14 @@
 """schema.org: the lists that a page declares, and the attributes of a thing under plain names."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
 from lxml.html import HtmlElement
 
 from formhunter.common.errors import LimitError
-from formhunter.common.json_values import MAX_VALUES, Members, members_of, walk_json
+from formhunter.common.json_values import MAX_VALUES, Allowance, Members, members_of, walk_json
 from formhunter.common.word_lists import entries
 from formhunter.page import Page
 from formhunter.page.visible import text_of
@@ -136,16 +136,24 @@ def _json_ld_lists(page: Page) -> Iterator[dict[str, Any]]:
         raise LimitError(f"the answer is past the limit of {MAX_VALUES:,} JSON values")
     things = [value for _, value in values if isinstance(value, dict)]
     by_id = {str(each["@id"]): each for each in things if "@id" in each and len(each) > 2}
+    allowance = Allowance(page.text)
+
+    def described(value: Any) -> Any:
+        """The node of the graph that a value only refers to."""
+        is_reference = isinstance(value, dict) and value.keys() <= {"@id", "@type"}
+        node = by_id.get(str(value.get("@id"))) if is_reference else None
+        return node if node and all(allowance.spend(v) for _, v in walk_json(node)) else value
+
     loose: dict[str, list[dict[str, Any]]] = {}
     for _, value in walk_json(page.structured_data, _members_unless_listed):
         if _is_list(value):
             members = value.get("itemListElement")
             if isinstance(members, dict) and all(map(str.isdecimal, members)):
                 members = list(members.values())  # how PHP writes an array with gaps
-            items = [_item(each, by_id) for each in _each(members) if isinstance(each, dict)]
+            items = [_item(each, described) for each in _each(members) if isinstance(each, dict)]
             yield {"items": items, "numberOfItems": value.get("numberOfItems")}
         elif _is_record(value):
-            loose.setdefault(str(value["@type"]), []).append(_item(value, by_id))
+            loose.setdefault(str(value["@type"]), []).append(_item(value, described))
     yield from ({"items": items} for items in loose.values() if len(items) > 2)
 
 
@@ -162,12 +170,7 @@ def _members_unless_listed(value: Any) -> Members:
     return () if _is_list(value) or _is_record(value) else members_of(value)
 
 
-def _item(member: dict[str, Any], by_id: Mapping[str, Any]) -> dict[str, Any]:
-    def described(value: Any) -> Any:
-        """The node of the graph that a value only refers to."""
-        is_reference = isinstance(value, dict) and value.keys() <= {"@id", "@type"}
-        return by_id.get(str(value.get("@id")), value) if is_reference else value
-
+def _item(member: dict[str, Any], described: Callable[[Any], Any]) -> dict[str, Any]:
     inner = described(member.get("item"))
     item = described(member) | (inner if isinstance(inner, dict) else {})
     item = {
@@ -208,7 +211,7 @@ def _microdata_item(member: HtmlElement) -> dict[str, str]:
             things[element] = thing
             if name != "item":
                 things[scope].setdefault(name, []).append(thing)
-        elif name != "position":
+        elif name not in ("position", "itemListElement"):
             things[scope].setdefault(name, value := _value(element))
             if name == "name" and things[scope] is not things[member]:
                 name = scope.get("itemprop", name)  # the name of its author, say

@@ -125,8 +125,14 @@ def _feed(root: Element, url: str) -> dict[str, Any]:
     return {
         "totalResults": _stated(root, "totalResults"),
         "next": next(following, None),
-        "items": [_entry(entry, url) for entry in root.iter("{*}item", "{*}entry")],
+        "items": [_entry(entry, url) for entry in _entries(root)],
     }
+
+
+def _entries(parent: Element) -> Iterator[Element]:
+    """The outermost entries. One inside another, such as OData's related ones, is no hit."""
+    for child in parent.iterchildren(etree.Element):
+        yield from [child] if name_of(child) in ("item", "entry") else _entries(child)
 
 
 def _address(element: Element, reference: str, url: str) -> str:
