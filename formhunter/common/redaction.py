@@ -7,7 +7,8 @@ from urllib.parse import quote_plus, unquote, unquote_plus
 
 # These are identifiers that programs use, not words of a language.
 _SECRET_PART = re.compile(
-    "csrf|xsrf|token|nonce|sess(?:ion)?_?(?:id|key|conf)|phpsess|viewstate|eventvalidation|antiforgery"
+    "csrf|xsrf|token|(?<!an)nonce"  # "annonce" is French for an advert
+    "|sess(?:ion)?_?(?:id|key|conf)|phpsess|viewstate|eventvalidation|antiforgery"
     "|form_?(?:key|hash|build_?id)|requestdigest|previouspage|authenticity|signature|^passw(?:or)?d$"
     "|(?:api|access|auth|secret|security|post|transient)_?key|(?:osc|zen|xtc|mod)s?id$"
 )
@@ -16,8 +17,13 @@ _SECRET_NAMES = frozenset(
 )
 # These never name a record, even where a site makes a new value for each link.
 _ALWAYS_SECRET = re.compile(
-    "csrf|xsrf|nonce|authenticity|antiforgery|verificationtoken|jsessionid|phpsess|passw|jwt"
+    "csrf|xsrf|(?<!an)nonce|authenticity|antiforgery|verificationtoken|jsessionid|phpsess|passw|jwt"
     "|(?:access|auth|id|refresh)[_-]?token|(?:api|secret)[_-]?key",
+    re.I,
+)
+_CREDENTIAL = re.compile(
+    "(?:api|bearer|session|user)[_-]?token|(?:access|private)[_-]?key|client[_-]?secret"
+    "|^(?:authorization|cookies?)$",
     re.I,
 )
 _HEX = re.compile("[0-9a-f]{20,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
@@ -100,6 +106,11 @@ def looks_random(text: str) -> bool:
 def is_secret_name(name: str) -> bool:
     name = name.lower().replace("-", "_")
     return name.replace("_", "") in _SECRET_NAMES or _SECRET_PART.search(name) is not None
+
+
+def names_credential(key: str) -> bool:
+    """Whether a key of a document holds a secret even if each record has another value there."""
+    return bool(_ALWAYS_SECRET.search(key) or _CREDENTIAL.search(key))
 
 
 def holds_secret_address(value: str, nesting: int, keep: Keep | None = None) -> bool:

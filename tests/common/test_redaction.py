@@ -31,3 +31,7 @@ def test_the_caller_may_keep_a_parameter():
 def test_only_what_may_name_a_record_is_doubtful():
     url = "http://h/;jsessionid=a?id=1&ticket=7&csrf_token=b&sid=3#/r?signature=A+1"
     assert sorted(doubtful_parameters(url)) == [("signature", "A+1"), ("ticket", "7")]
+
+
+def test_a_french_advert_is_no_nonce():
+    assert public_link("http://a.test/?id_annonce=7&_wpnonce=ab") == "http://a.test/?id_annonce=7"

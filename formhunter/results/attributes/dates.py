@@ -37,7 +37,9 @@ def without_other_years(text: str) -> str:
 
 def _is_life(span: re.Match[str]) -> bool:
     """Whether a span of years is a life, and not the run of a serial after its publisher."""
-    if re.search(r" : [^;/]*$", span.string[max(span.start() - _LONGEST_IMPRINT, 0) : span.start()]):
+    if re.search(
+        r" : [^;/]*$", span.string[max(span.start() - _LONGEST_IMPRINT, 0) : span.start()]
+    ):
         return False
     return not span[2] or int(span[2]) - int(span[1]) >= _SHORTEST_LIFE
 

@@ -8,7 +8,13 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from formhunter.common.errors import LimitError
-from formhunter.common.json_values import MAX_VALUES, Allowance, JsonPath, count_values, object_members
+from formhunter.common.json_values import (
+    MAX_VALUES,
+    Allowance,
+    JsonPath,
+    count_values,
+    object_members,
+)
 from formhunter.common.text import mentions, name_words, squash
 from formhunter.common.urls import resolve
 from formhunter.common.word_lists import word_lists

@@ -16,6 +16,7 @@ from formhunter.page.scripts import script_data
 from formhunter.page.visible import text_of
 from formhunter.results.model import Record, ResultPage
 from formhunter.results.records.documents import read_list, with_lists
+from formhunter.results.records.json_fields import key_words, known
 from formhunter.results.records.json_lists import (
     Candidate,
     candidates,
@@ -40,7 +41,7 @@ def embedded_records(page: Page, query: str) -> ResultPage | None:
     """
     found = [(each, doc) for doc in _documents(page) for each in candidates(doc, query)[:5]]
     for candidate, document in sorted(found, key=lambda pair: -pair[0].score)[:5]:
-        if candidate.title_key and not candidate.is_furniture:
+        if candidate.title_key and not (candidate.is_furniture or _is_private(candidate.path)):
             result_page = _read(page, document, candidate)
             if _are_hits(candidate, result_page, query):
                 is_stand_in = candidate.matching < 0.5 and states_no_hits(page, query)
@@ -65,7 +66,7 @@ def embedded_list(page: Page, path: JsonPath, title_key: str) -> ResultPage | No
         _read(page, document, Candidate(at, items, title_key))
         for document in _documents(page)
         for at, items in lists_in(document)
-        if _place(at) == path and not any(map(is_furniture_key, at))
+        if _place(at) == path and not (any(map(is_furniture_key, at)) or _is_private(at))
     ]
     fitting = (each for each in found if each.records or each.says_empty)
     return max(fitting, key=lambda each: len(each.records), default=None)
@@ -75,6 +76,14 @@ def _place(path: JsonPath) -> tuple[str, ...]:
     """What stays of a path from answer to answer: its last keys, without indexes or arguments."""
     keys = (ARGUMENTS.sub("", key) for key in path if isinstance(key, str))
     return tuple(key for key in keys if key != "children" and not re.search(r"\d", key))[-2:]
+
+
+def _is_private(path: JsonPath) -> bool:
+    """Whether a list belongs to the visitor, as saved jobs and orders do."""
+    names = (ARGUMENTS.sub("", key) for key in path if isinstance(key, str) and "/" not in key)
+    said = [set(key_words(name)) for name in names]
+    # A shop may well keep its hits under `userSearch`.
+    return any(each & known("lists", "private") and "search" not in each for each in said)
 
 
 def _are_hits(candidate: Candidate, result_page: ResultPage, query: str) -> bool:

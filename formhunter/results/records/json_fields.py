@@ -1,6 +1,7 @@
 """The flat fields of one record in a JSON document."""
 
 import html
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache, reduce
@@ -8,6 +9,7 @@ from itertools import chain, islice
 from typing import Any
 
 from formhunter.common.json_values import object_members, walk_json
+from formhunter.common.redaction import names_credential
 from formhunter.common.text import name_words, squash
 from formhunter.common.word_lists import entries, word_lists
 from formhunter.results.model import Value
@@ -19,6 +21,7 @@ _MAX_DEPTH = 6
 _NESTED_DEPTH = 4
 _MAX_FIELDS = 300
 _MAX_OFFERS = 20
+_LONGEST_KEY = 200
 _INLINE = re.compile(
     r"</?(?:a|b|em|mark|strong|span|i|u|font|small|sub|sup|img|h|hit|highlight)"
     r"(?:\s[^<>]{0,500})?/?>",
@@ -32,6 +35,7 @@ _TAGGED = re.compile(r'<(\w{1,30}) \w+="[^<>]{0,500}>([^<>]{1,500})</\1>')
 _ANCHOR = re.compile(r"""\s*<a\s[^<>]{0,200}?href=["']([^"'<>]+)""", re.IGNORECASE)
 _SUBFIELD = re.compile(r"(?<=[^$])\$\$[A-Z].*")
 _ISBN = re.compile(r"(?:urn:)?isbn[: ] ?([\d-]{9,16}[\dX])", re.IGNORECASE)
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _CODE = re.compile(r"[a-z\d_-]*")
 
 
@@ -55,7 +59,7 @@ def nested_fields(item: Mapping[str, Any]) -> Fields:
         if isinstance(value, list):
             named = (v.get("name") if isinstance(v, dict) else v for v in value)
             value = ", ".join(str(v) for v in map(_scalar, named) if v != "")
-        if (scalar := _scalar(value)) != "":
+        if (scalar := _scalar(value)) != "" and all(_may_be_shown(str(key)) for key in path):
             fields.setdefault(reduce(_dotted, map(str, path)), scalar)
     return fields
 
@@ -132,9 +136,16 @@ def _flatten(key: str, value: Any, depth: int) -> Iterator[tuple[str, Value]]:
         if key and _dotted(key, "") and (whole := _person(value) or _place(value)):
             yield key, whole
         for name, inner in value.items():
-            if not (name.startswith("__") or name in known("fields", "internal")):
+            is_internal = name.startswith("__") or name in known("fields", "internal")
+            if not is_internal and _may_be_shown(name):
                 is_main = name in ("primary", "main") and _is_credit(key)
                 yield from _flatten(key if is_main else _dotted(key, name), inner, depth + 1)
+
+
+@lru_cache(maxsize=8192)
+def _may_be_shown(key: str) -> bool:
+    """Whether a key can be a field's name, and its value is no secret."""
+    return len(key) <= _LONGEST_KEY and not (names_credential(key) or _SURROGATE.search(key))
 
 
 def _restated(key: str, item: dict[str, Any]) -> str | list[str]:
@@ -312,4 +323,5 @@ def _scalar(value: object) -> Value:
         return text.encode("utf-8", "replace").decode()  # JSON can spell lone surrogates
     if isinstance(value, bool):
         return str(value).lower()
-    return value if isinstance(value, int | float) else ""
+    # JSON may spell 1e999, but cannot be written with the infinity that it is read as.
+    return value if isinstance(value, int | float) and abs(value) < math.inf else ""
