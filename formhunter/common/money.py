@@ -84,6 +84,8 @@ def value_of(figure: re.Match[str], code: str | None = None) -> float:
     parts = [(each["digits"], multiple_of(each)) for each in _part().finditer(figure[0])]
     # The "T" of "70 TEUR" is a multiple only by what follows the figure.
     digits, multiple = parts[0] = figure["digits"], multiple_of(figure)
+    if re.fullmatch(r"0[.,]\d{3}", digits):
+        return round(float(digits.replace(",", ".")) * multiple, 3)
     if re.fullmatch(r"\d{1,3}\.\d{3}", digits) and (
         code in locales()["three_decimals"] or multiple in (10**5, 10**6, 10**7)
     ):
@@ -169,5 +171,6 @@ def _multiples() -> dict[str, int]:
 
 
 def _is_beside_figure(sign: re.Match[str]) -> bool:
-    before, after = sign.string[: sign.start()], sign.string[sign.end() :]
+    before = sign.string[max(sign.start() - _SIGN_LENGTH, 0) : sign.start()]
+    after = sign.string[sign.end() : sign.end() + _SIGN_LENGTH]
     return before.rstrip(" kK")[-1:].isdigit() or after.lstrip(" .")[:1].isdigit()

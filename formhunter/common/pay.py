@@ -31,6 +31,9 @@ _WIDEST_RANGE = 30
 """The most that a range's ends differ by, as a factor. "Grade 7 - £30,000" is no range."""
 _ROUNDING = 0.1
 """How far two sites may differ once their periods are converted, as their weeks may."""
+_LEAST_YEARLY, _MOST_YEARLY = 1000, 3_000_000
+_STRONG_CURRENCIES = ("USD", "EUR", "GBP", "CHF", "CAD", "AUD")
+"""Those for which `_MOST_YEARLY` holds. A bare "$" may be a peso."""
 _DASH = re.compile("[-‐‑–—−－~〜～]")
 _SPLIT_CENTS = re.compile(r"(?<![\d.,])(\d{1,4})€(\d\d)(?![\d€]|[.,]\d)")
 
@@ -64,10 +67,11 @@ class Pay(NamedTuple):
             return True
         factor = conversion(self.period, other.period)
         slack = 0 if factor == 1 else _ROUNDING
-        return any(
-            mine is not None and theirs is not None and abs(mine * factor - theirs) > slack * theirs
-            for mine, theirs in ((self.least, other.least), (self.most, other.most))
-        )
+        least, most = (None if end is None else end * factor for end in (self.least, self.most))
+        # Like ends must be equal, and "from 40,000" is not "up to 30,000".
+        in_order = [(least, other.least), (other.least, least), (least, other.most)]
+        in_order += [(most, other.most), (other.most, most), (other.least, most)]
+        return any(low and high and low - high > slack * low for low, high in in_order)
 
 
 def conversion(shown: str | None, wanted: str | None) -> float:
@@ -130,14 +134,24 @@ def pay_period(text: str) -> str | None:
     places = (figures[-1]["multiple"] or "", _own_words(after), between, label)
     order = (label, *places) if not label.isascii() else places
     found = (_meanings("periods").first(re.sub("[/／]", " per ", each)) for each in order)
-    period = next(filter(None, found), None)
-    return period if period in PERIODS_A_YEAR else None
+    period = next(filter(None, found), "")
+    return period if period in PERIODS_A_YEAR and _may_be_for(period, figures) else None
 
 
 def period_in(text: str) -> str | None:
     """The period that a heading or a unit names, such as "Hourly rate" or "YEAR"."""
     period = _meanings("periods").first(re.sub("[/／]", " per ", text))
     return period if period in PERIODS_A_YEAR else None
+
+
+def _may_be_for(period: str, figures: Figures) -> bool:
+    """Whether pay can be for a period. That of "£30,000, day shift" or "€14 Mo-Fr" cannot."""
+    yearly = _ends(figures)[1] * PERIODS_A_YEAR[period]
+    is_bounded = currency(figures[0].string) in _STRONG_CURRENCIES and period not in (
+        "month",
+        "year",
+    )
+    return yearly >= _LEAST_YEARLY and not (is_bounded and yearly > _MOST_YEARLY)
 
 
 def _salary_figures(text: str) -> Figures:

@@ -50,6 +50,17 @@ def test_a_word_before_a_number_is_no_currency(text):
     assert not list(find_sums(text))
 
 
+def test_no_thousands_follow_a_nought():
+    assert amounts.price("price", "€0.125") == {"price": 0.125, "currency": "EUR"}
+
+
+def test_open_ended_salaries_that_do_not_meet_are_two():
+    least, most = Pay(40_000, None, "GBP", "year"), Pay(None, 30_000, "GBP", "year")
+    assert least.contradicts(most)
+    assert most.contradicts(least)
+    assert not least.contradicts(most._replace(most=50_000))
+
+
 def test_a_wordlike_code_needs_a_figure():
     assert (currency("TOP pay"), currency("TRY 900")) == (None, "TRY")
 
@@ -104,6 +115,12 @@ def test_a_wordlike_code_needs_a_figure():
         ("ab sofort, 3.000 €", 3000, 3000, None),
         ("$5,000 sign-on bonus", None, None, None),
         ("30zz", None, None, None),
+        ("£30,000, day shift", 30_000, 30_000, None),
+        ("€14 Mo-Fr", 14, 14, None),
+        ("£12.50, annual leave included", 12.5, 12.5, None),
+        ("$60,000 paid weekly", 60_000, 60_000, None),
+        ("£500 per half day", 500, 500, None),
+        ("30.000 Ft / óra", 30_000, 30_000, "hour"),
     ],
 )
 def test_salaries(text, least, most, period):
