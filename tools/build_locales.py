@@ -59,10 +59,11 @@ def ages() -> Iterator[tuple[str, str]]:
 
 
 def named_days() -> Iterator[tuple[str, int]]:
-    """Today, yesterday and the day before, each with its age."""
-    for locale in LOCALES:
-        for offset, name in locale._data["date_fields"]["day"]["relative"].items():
-            yield text_key(name), -offset
+    """Today, yesterday, the day before, last week and last month, each with its age in days."""
+    for locale, unit in product(LOCALES, ("day", "week", "month")):
+        for offset, name in locale._data["date_fields"][unit]["relative"].items():
+            if unit == "day" or offset == -1:
+                yield text_key(name), -offset * int(DAYS[unit])
 
 
 def multiples() -> Iterator[tuple[str, int]]:

@@ -2,12 +2,12 @@
 
 import argparse
 from datetime import UTC, datetime
-from pathlib import Path
 
 from formhunter import command
 from formhunter.common.errors import InputError
 from formhunter.common.terminal import print_json, print_line, print_table
 
+_FIRST_YEAR = 1990
 _BLANK = 80
 """A page with less text, which a script is to fill, does not show whether there are hits."""
 
@@ -25,6 +25,7 @@ class Command(command.Command):
         parser.add_argument("--encoding", help="its encoding, if not the one that it declares")
         parser.add_argument("--query", help="the words that were searched for")
         parser.add_argument("--topic", help="the records' topic, if not the likeliest known one")
+        parser.add_argument("--time", help='when it came, to turn "3 days ago" into a date')
         parser.add_argument("--json", action="store_true", help="print one JSON object")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
@@ -40,7 +41,7 @@ class Command(command.Command):
         if len(args) != 1 or not opts.url:
             raise InputError("extract takes one file, and its address as --url")
         page = read_page(args[0], opts.url, opts.encoding)
-        saved = datetime.fromtimestamp(Path(args[0]).stat().st_mtime, UTC)
+        saved = None if opts.time is None else _time(opts.time)
         topics = known_topics() if opts.topic is None else (load_topic(opts.topic),)
         probe = read_probe(Answer(page, opts.query), (), topics)
         result_page = probe.result_page
@@ -77,3 +78,13 @@ class Command(command.Command):
                 for each in found
             ]
             print_table(("title", "fields", "url"), rows)
+
+
+def _time(text: str) -> datetime:
+    try:
+        time = datetime.fromisoformat(text)
+        if time.year >= _FIRST_YEAR:
+            return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        pass
+    raise InputError(f"--time takes 2025-03-20 or 2025-03-20T14:30+01:00, not {text}")

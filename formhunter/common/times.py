@@ -1,13 +1,13 @@
 """Dates in figures, in words and in JSON, and ages such as "3 days ago"."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar
 
 from formhunter.common.text import Phrases, fold, text_key, words
-from formhunter.common.word_lists import entry_set, phrases, word_lists
+from formhunter.common.word_lists import phrases, word_lists
 from formhunter.common.wording import Meanings, locales
 
 _T = TypeVar("_T")
@@ -29,6 +29,8 @@ _BUDDHIST_ERA = 543
 _MOST_WORDS = 9
 _LONGEST_AGE = 70
 _HOUR = 1 / 24
+_LAST_NAMED_DAY = 2
+"""An older age with a name, such as "last week", is one whole unit."""
 
 
 class Age(NamedTuple):
@@ -45,9 +47,9 @@ class Age(NamedTuple):
         """By how many days the true date may differ, since the count is rounded."""
         return max(int(self.unit) - 1, 0)
 
-    def date_at(self, time: datetime) -> str | None:
-        """The date that it meant at that time. A bound or a count of years is too vague."""
-        if self.is_open or self.unit > 31:
+    def date_at(self, time: datetime | None) -> str | None:
+        """The date that it meant at a known time. A bound or a count of years is too vague."""
+        if time is None or self.is_open or self.unit > 31:
             return None
         return (time - timedelta(self.days)).date().isoformat()
 
@@ -131,23 +133,38 @@ def _age(text: str) -> Age | None:
     found = words(text)
     if not found or len(found) > _MOST_WORDS:
         return None
-    counts = [int(word) for word in found if word.isdecimal() and len(word) < 4]
-    if len(counts) == 1:
-        masked = [["0" if word.isdecimal() else word for word in found]]
-    else:
-        ones = (at for at, word in enumerate(found) if word in entry_set("values", "ages", "one"))
-        masked = [[*found[:at], "0", *found[at + 1 :]] for at in ones if not counts]
-    for each in masked:
+    for count, each in _counts(found):
         # "Vor mehr als 30 Tagen" has the wording of an age once its bound is taken out.
         is_open = "+" in text or ">" in text or bool(phrases("values", "ages", "open").find(text))
         shown = _open_words().rest(" ".join(each)).split() if is_open else each
         if wordings := _wordings().find_in_words(shown):
             unit = locales()["days_in"][_units()[max(wordings, key=len)]]
-            return Age((counts[0] if counts else 1) * unit, unit, is_open)
+            return Age(count * unit, unit, is_open)
     if (days := _named_days().first(text)) is None:
         return None
-    # "Apply today" is no age.
-    return None if _labels().rest(_named_days().rest(text)).strip("0123456789 ") else Age(int(days))
+    if _labels().rest(_named_days().rest(text)).strip("0123456789 "):
+        return None  # "Apply today"
+    return Age(int(days), int(days) if int(days) > _LAST_NAMED_DAY else 1)
+
+
+def _counts(found: Sequence[str]) -> list[tuple[int, list[str]]]:
+    """Each number that an age may count by, with the words in which "0" has taken its place."""
+    if figures := [int(word) for word in found if word.isdecimal() and len(word) < 4]:
+        masked = ["0" if word.isdecimal() else word for word in found]
+        return [(figures[0], masked)] if len(figures) == 1 else []
+    spelled = {at: _spelled()[word] for at, word in enumerate(found) if word in _spelled()}
+    # The "a" of "il y a deux jours" is no count, but the "twenty" of "twenty one" is.
+    return [
+        (count, [*found[:at], "0", *found[at + 1 :]])
+        for at, count in spelled.items()
+        if all(other == 1 for place, other in spelled.items() if place != at)
+    ]
+
+
+@cache
+def _spelled() -> dict[str, int]:
+    counts = word_lists("values")["ages"]["counts"]
+    return {text_key(word): int(count) for count in counts for word in counts[count]}
 
 
 @cache
@@ -164,7 +181,7 @@ def _wordings() -> Phrases:
 @cache
 def _named_days() -> Meanings:
     named = locales()["named_days"] | word_lists("values")["ages"]["named"]
-    return Meanings({str(n): [word for word in named if named[word] == n] for n in range(3)})
+    return Meanings({str(n): [word for word in named if named[word] == n] for n in named.values()})
 
 
 @cache

@@ -45,6 +45,15 @@ def test_extract(workdir):
     assert "Essays on café" in formhunter("extract", *arguments).stdout
 
 
+@pytest.mark.parametrize(("time", "day"), [((), None), (("--time", "2025-03-20"), "2025-03-17")])
+def test_extract_counts_an_age_only_from_a_given_time(workdir, time, day):
+    jobs = [{"title": f"Nurse {n}", "company": "Quill", "posted": "3 days ago"} for n in range(3)]
+    (workdir / "answer.json").write_text(json.dumps({"jobs": jobs}))
+    arguments = ["answer.json", "--url", "https://a.example/s", "--topic", "Job", "--json", *time]
+    fields = json.loads(formhunter("extract", *arguments).stdout)["records"][0]["fields"]
+    assert (fields.get("date"), fields["date_text"]) == (day, "3 days ago")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -52,6 +61,7 @@ def test_extract(workdir):
         (["inspect", "page.html", "--set", "q"], "NAME=VALUE"),
         (["inspect", "page.html", "--url", "example"], "--url must be"),
         (["extract", "page.html"], "--url"),
+        (["extract", "page.html", "--url", "http://a.example", "--time", "noon"], "--time takes"),
         (["extract", "page.html", "--url", "http://a.example", "--encoding", "x"], "encoding"),
     ],
 )

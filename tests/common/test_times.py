@@ -45,6 +45,8 @@ def test_a_number_is_a_time_only_in_a_column_of_dates():
         ("03-19", ["yesterday", "Gestern, 14:05", "hace un día", "il y a un jour", "20h ago"]),
         ("03-17", ["Posted 3 Days Ago", "3d ago", "3天前", "发布于3天前", "3日前", "3일 전"]),
         ("03-17", ["3 дня назад", "3 dni temu", "há 3 dias", "3 gün önce", "3 dagen geleden"]),
+        ("03-18", ["two days ago", "vor zwei Tagen", "il y a deux jours", "hace dos días"]),
+        ("03-13", ["last week", "Posted last week", "letzte Woche", "a week ago"]),
         ("03-06", ["vor 2 Wochen", "Publiée il y a 2 semaines", "2 settimane fa"]),
     ],
 )
@@ -67,7 +69,14 @@ def test_an_open_age_is_no_date(text):
     assert age(text).date_at(NOON) is None
 
 
-@pytest.mark.parametrize("text", ["Apply today", "in 3 days", "3 days left", "3m ago", "USA Today"])
+def test_last_week_is_any_day_of_it():
+    assert age("last week") == age("1 week ago")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Apply today", "in 3 days", "3 days left", "3m ago", "USA Today", "twenty one days ago"],
+)
 def test_no_age(text):
     assert age(text) is None
 

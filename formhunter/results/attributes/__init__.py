@@ -56,7 +56,7 @@ def annotate(
 ) -> tuple[Record, ...]:
     """The records of one page alone, annotated for the likeliest of `topics`.
 
-    `time` is when the page was made, if not now: "3 days ago" is counted from it.
+    `time` is when the page was made. Without it, "3 days ago" gives no date.
     """
     sample = _sample(page, listing)
     topic = likeliest_topic(page, listing.records, sample, topics)

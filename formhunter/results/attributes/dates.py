@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cache
 
 from formhunter.common.text import any_of, words
@@ -101,7 +101,7 @@ def with_ages(
 ) -> dict[str, Value]:
     """The fields, with a date counted back from `time` where the record shows only its age.
 
-    The age stays beside it, under the date's name with `_text`. Without a time, it is now.
+    The age stays beside it, under the date's name with `_text`. Without a time, it stays alone.
     """
     fields = dict(fields)
     columns = [column for column in columns if column.type == "date"]
@@ -116,7 +116,7 @@ def with_ages(
             for text in (part for each in shown for part in re.split(" [·•|] ", each)):
                 if found := age(text):
                     fields = {key: value for key, value in fields.items() if value != text}
-                    if day := found.date_at(time or datetime.now(UTC)):
+                    if day := found.date_at(time):
                         fields[column.name] = day
                     fields[name] = text
                     break
