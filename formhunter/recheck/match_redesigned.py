@@ -78,7 +78,7 @@ class JudgedForm:
         probes = context.probe_set.fruitful if context.probe_set else []
         self._answers = {
             probe.answer.query or "": (
-                annotated(self.recipe, probe.answer.page, probe.result_page)
+                annotated(self.recipe, probe.answer.page, probe.result_page, probe.answer.time)
                 if self.recipe
                 else probe.result_page.records
             )

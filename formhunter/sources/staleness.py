@@ -168,7 +168,9 @@ class StalenessCheck:
         """The records that a sample lists today. A record page counts as none."""
         answer = await self._transport.ask(sample.values)
         result_page = self.read(answer)
-        return annotated(self.recipe, answer.page, result_page) if result_page.is_list else ()
+        if not result_page.is_list:
+            return ()
+        return annotated(self.recipe, answer.page, result_page, answer.time)
 
     async def _hits(
         self, seen: Seen, typed: Sequence[str], *, may_ask: bool = True, is_first: bool = True
