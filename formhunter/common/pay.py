@@ -48,7 +48,8 @@ class Pay(NamedTuple):
 
     @classmethod
     def of(cls, fields: Mapping[str, object], name: str) -> Self:
-        """The salary that a record's fields hold under `name`."""
+        """The salary that a record's fields hold under `name`, or one of whose ends that is."""
+        name = name.removesuffix("_min").removesuffix("_max")
         least, most = (fields.get(f"{name}_{end}") for end in ("min", "max"))
         code = fields.get("currency")
         # Records that were stored before periods were read still have their text.

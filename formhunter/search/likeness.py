@@ -139,7 +139,7 @@ def traits_of(record: Record, roles: Roles) -> Traits:
         facts=tuple(each for each in facts.items() if each[0] not in roles.identifiers),
         codes=() if roles.is_work else tuple(sorted(set(_codes(record, roles)))),
         day=_day(fields, roles),
-        pays=tuple(Pay.of(fields, name.removesuffix("_min")) for name in roles.salaries[::2]),
+        pays=tuple(Pay.of(fields, name) for name in roles.salaries[::2]),
     )
 
 

@@ -12,7 +12,7 @@ from formhunter.results.model import Record, Value
 from formhunter.search.grouping import RankedRecord, blocks_of, merge
 from formhunter.search.likeness import Roles, details_of, traits_of
 from formhunter.search.model import Hit, Origin, Question
-from formhunter.search.questions import MoneyRange
+from formhunter.search.sums import MoneyRange
 
 __all__ = [
     "RankedRecord",

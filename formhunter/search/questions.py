@@ -16,8 +16,8 @@ from formhunter.common.money import (
     sign_pattern,
     tidy,
 )
-from formhunter.common.pay import PERIODS_A_YEAR, Pay, conversion
-from formhunter.common.text import fold, is_unspaced, squash, text_key, words
+from formhunter.common.pay import PERIODS_A_YEAR
+from formhunter.common.text import is_unspaced, squash, text_key, words
 from formhunter.common.times import age_beside
 from formhunter.common.values import DATE, NUMBER, YEAR
 from formhunter.common.wording import locales
@@ -25,6 +25,7 @@ from formhunter.results.model import Record, Value
 from formhunter.search.likeness import is_same_person, name_of, people_in
 from formhunter.search.model import Question, Range
 from formhunter.search.schema import Attribute, Schema
+from formhunter.search.sums import MoneyRange
 from formhunter.sources.filter_values import has_words, moved, shown_span, shown_text
 from formhunter.topics.model import ValueType
 
@@ -38,33 +39,6 @@ _UNSENDABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 _EXAMPLES = {"year": ("1950", "1970"), "date": ("2024-01-31", "2024-06")}
 _PERIOD = re.compile(rf"(?:/ ?|\b(?:per|an?) )?(?<![a-z])({'|'.join(PERIODS_A_YEAR)})\b", re.I)
 _UNITS = {"price": ", and a currency: ..20 EUR", "salary": ", and its units: 50000.. EUR/year"}
-_MOST_HOURLY = 500
-"""A salary that is asked for with no period is hourly below this, and else yearly."""
-
-
-@dataclass(frozen=True, slots=True)
-class MoneyRange(Range):
-    """The price or the salary that is wanted, with the units that the person gave."""
-
-    currency: str | None = None
-    period: str | None = None
-
-    def factor_for(self, fields: Mapping[str, Value], key: str) -> float | None:
-        """What turns a record's sum into these units, or None if the two cannot be compared."""
-        shown = Pay.of(fields, key.removesuffix("_min").removesuffix("_max"))
-        if self.currency and fold(shown.currency or "") != fold(self.currency):
-            return None
-        if self.period and not shown.period:
-            return None
-        is_hourly = float(self.most or self.least or 0) < _MOST_HOURLY
-        return conversion(shown.period, self.period or ("hour" if is_hourly else "year"))
-
-    def is_in_units_of(self, records: Sequence[Mapping[str, Value]], key: str | None) -> bool:
-        """Whether a source that gave these records may be sent the bounds as they stand."""
-        stem = (key or "").removesuffix("_min").removesuffix("_max")
-        names = {stem, f"{stem}_min", f"{stem}_max"}
-        factors = {self.factor_for(each, stem) for each in records if names & each.keys()}
-        return factors == {1} or not (factors or self.currency or self.period)
 
 
 @dataclass(frozen=True, slots=True)

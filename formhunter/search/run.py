@@ -8,11 +8,13 @@ from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 
 from formhunter.catalog import Catalog, CatalogError, Source
 from formhunter.catalog.model import SearchableSource
 from formhunter.catalog.opening import searchable_sources, topic_name, topic_pack
 from formhunter.common.errors import InputError
+from formhunter.common.pay import Pay
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.search.likeness import Roles, roles_of
 from formhunter.search.merging import in_one_currency, merge, rank
@@ -21,6 +23,7 @@ from formhunter.search.open_files import sources_at_once
 from formhunter.search.questions import has_no_words, parse_question
 from formhunter.search.schema import Schema, global_schema
 from formhunter.search.source_search import PagingRule, SourceSearch
+from formhunter.search.sums import MoneyRange
 from formhunter.search.translation import Translator, databases
 from formhunter.sources.completeness import partial
 from formhunter.sources.pool import ClientPool
@@ -76,7 +79,7 @@ class Searcher:
             raise InputError(f"the deadline must be a number of seconds above 0, not {deadline:g}")
         due = time.monotonic() + deadline
         scope = await asyncio.to_thread(self._scope, question.topic, question.sources)
-        searches, unasked = _plan(question, scope)
+        searches, unasked = _plan(_with_usual_pay(question, scope), scope)
         without_topic = () if question.sources else await self._without_topic()
         wants_more = _make_paging_rule(question.limit, searches, scope.roles)
 
@@ -209,6 +212,23 @@ async def _news(
             overdue = time.monotonic() + _LONGEST_SILENCE
         elif latest == earlier or time.monotonic() > overdue:
             return
+
+
+def _with_usual_pay(question: Question, scope: _Scope) -> Question:
+    """The question, with each salary understood by those in the samples of all its sources."""
+    fields = dict(question.fields)
+    for name, wanted in question.fields.items():
+        if isinstance(wanted, MoneyRange):
+            fields[name] = wanted.among(
+                [
+                    Pay.of(record, key)
+                    for form in chain(*scope.databases)
+                    if (key := scope.schema.record_key(form.id, name))
+                    for sample in form.recipe.samples
+                    for record in sample.records
+                ]
+            )
+    return replace(question, fields=fields)
 
 
 def _plan(question: Question, scope: _Scope) -> tuple[list[SourceSearch], list[Outcome]]:

@@ -17,8 +17,9 @@ from formhunter.recipes.filters import LEFT_OUT, LOSSLESS, Effect, Filter, Way
 from formhunter.recipes.requests import path_of
 from formhunter.search.model import Question, Range
 from formhunter.search.offers import Binding, record_offers
-from formhunter.search.questions import Condition, MoneyRange, isbn_forms
+from formhunter.search.questions import Condition, isbn_forms
 from formhunter.search.schema import Attribute, Schema
+from formhunter.search.sums import MoneyRange
 from formhunter.sources.filter_values import (
     TITLE_KEY,
     bound_setting,

@@ -8,13 +8,15 @@ from pytest_twisted import ensureDeferred
 
 from formhunter.catalog import Catalog
 from formhunter.common.errors import InputError
+from formhunter.common.pay import Pay
 from formhunter.page import Page
 from formhunter.recipes import freshness
 from formhunter.recipes.model import Sample
-from formhunter.results.attributes import Column, read_columns
+from formhunter.results.attributes import Column, amounts, read_columns
 from formhunter.results.model import Record
-from formhunter.search.questions import MoneyRange, parse_question
+from formhunter.search.questions import parse_question
 from formhunter.search.schema import Attribute, Schema, match_key
+from formhunter.search.sums import MoneyRange
 from formhunter.sources.deduplication import RecordDeduplicator
 from tests.harvest.test_run import harvest
 from tests.running import crawl
@@ -53,6 +55,43 @@ async def test_salaries_are_compared_in_one_currency_and_period(serve, monkeypat
     high = {"£60,000 a year", "£5,000 a month", "£30 an hour"}
     assert by_checks(plain, "salary") == by_checks(monthly, "salary") == [high, in_euros]
     assert by_checks(euros, "salary") == [{"€70,000 a year"}, PAYS.keys() - in_euros]
+
+
+@ensureDeferred
+async def test_a_board_of_monthly_pay_is_asked_by_the_month(serve, monkeypatch):
+    monkeypatch.setitem(test_filters.COLUMNS, "Salary", "€{monthly:,} a month")
+    jobs = [{**job, "monthly": job["low"] // 10} for job in JOBS]
+    server = serve(board(FROM, by_pay(lambda job, least: job["monthly"] >= least), jobs=jobs))
+    result, effects = await searched(server, ("", {"salary": "3000.."}))
+    assert by_checks(result, "salary_min") == [set(range(3000, 5000, 100)), set()]
+    assert effects, "the board's own box was not used"
+
+
+@pytest.mark.parametrize(
+    ("wanted", "known", "shown", "factor"),
+    [
+        ("3000..", ["€2,500 a month"], "€48,000 a year", 1 / 12),
+        ("3000..", ["€2,500 a month", "€48,000 a year"], "€2,500 a month", 1),
+        ("50000..", ["€2,500 a month", "€48,000 a year"], "€2,500 a month", 12),
+        ("50000..", ["45 000 Kč a month"], "60 000 Kč a month", 1),
+        ("50000.. EUR", ["50 000 Kč a month", "€40,000 a year"], "€5,000 a month", 12),
+        ("400..", ["£450 a day"], "£500 a day", 1),
+        ("50000..", ["£20 an hour"], "£30 an hour", 2080),
+        ("25..", ["£40,000 a year"], "£52,000 a year", 1 / 2080),
+        ("50000..", ["£40,000"], "£5,000 a month", 12),
+        ("50000..", ["£40,000", "£25"], "£30,000", 1),
+        ("..50000", ["£40,000", "£25"], "£45", None),
+        ("50000..", ["£25"], "£45", None),
+        ("0..", ["£40,000"], "£30,000", 1),
+        ("3000..", [], "€2,500 a month", 1),
+    ],
+)
+def test_a_salary_without_a_period_is_like_those_that_the_sources_show(
+    wanted, known, shown, factor
+):
+    pays = [Pay.of(amounts.salary("salary", text), "salary") for text in known]
+    fields = amounts.salary("salary", shown)
+    assert asked(wanted).among(pays).factor_for(fields, "salary_min") == factor
 
 
 @ensureDeferred
