@@ -143,6 +143,16 @@ def test_keys_of_their_own_give_the_units():
     )
 
 
+@pytest.mark.parametrize(
+    ("least", "most", "kept"),
+    [(0, 0, {}), (-1, -1, {}), (30_000, 0, {"salary_min": 30_000, "currency": "USD"})],
+)
+def test_an_end_of_nought_is_not_stated(least, most, kept):
+    columns = [Column(name=f"salary_{end}", type="number", key=end) for end in ("min", "max")]
+    fields = read(columns, {"min": least, "max": most, "payCurrency": "usd"}).fields
+    assert fields == {**kept, "payCurrency": "usd"}
+
+
 def asked(text):
     salary = Attribute("salary", "Salary", "salary")
     schema = Schema((salary,), None, {match_key("salary"): salary}, {})

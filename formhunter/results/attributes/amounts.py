@@ -57,25 +57,32 @@ def salary(name: str, text: str, label: str = "") -> dict[str, Value]:
 def with_units(
     fields: dict[str, Value], columns: Sequence[Column], cells: Cells
 ) -> dict[str, Value]:
-    """The fields, with a salary's period and currency if those stand apart from it."""
+    """The fields, with a salary's period and currency if those stand apart from it.
+
+    Data often has 0 or -1 for an end that is not stated, so such an end is left out.
+    """
     salary = next((c for c in columns if c.type == "salary" or c.name != _stem(c.name)), None)
-    if not salary or not any(_stem(key) == _stem(salary.name) for key in fields):
+    if not salary:
         return fields
-    fields, name = dict(fields), f"{_stem(salary.name)}_period"
+    stem = _stem(salary.name)
+    ends, name = (f"{stem}_min", f"{stem}_max"), f"{stem}_period"
+    fields = {k: v for k, v in fields.items() if k not in ends or isinstance(v, str) or v > 0}
+    if not any(_stem(key) == stem for key in fields):
+        return fields
     if name not in fields and (shown := str(fields.get(salary.name, ""))):
         rest = _PER.match("".join(cells.get(("text", ""), ())).partition(shown)[2])
         fields |= _known({name: rest and pay_period(shown + rest[0])})
     pay, units = (entry_set("values", "pay", each) for each in ("keys", "period_keys"))
     codes = locales()["codes"]
     for key, value in list(fields.items()):
-        said = set(name_words(key))
+        said, code = set(name_words(key)), str(value).upper()
         is_unit = key == name or (said & pay and said & units) or said in ({"period"}, {"interval"})
         if is_unit and (period := period_in(str(value))):
             fields[name] = period if key == name else fields.get(name, period)
         elif key == name:
             fields[f"{name}_text"] = fields.pop(name)
-        elif "currency" in said and value in codes and fields.get("currency") not in codes:
-            fields["currency"] = value
+        elif "currency" in said and code in codes and fields.get("currency") not in codes:
+            fields["currency"] = code
     return fields
 
 
