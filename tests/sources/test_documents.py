@@ -2,6 +2,7 @@
 
 import json
 from html import escape
+from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
@@ -92,6 +93,29 @@ async def test_every_page_is_read_by_the_recipe(serve, answer):
         (line["title"], line["fields"]["company"], line["fields"]["location"]) for line in lines
     } == {(job["title"], job["company"], job["town"]) for job in JOBS}
     assert stats["complete"]
+
+
+def among_secrets(rows, total, sent, following):
+    rows = [{**row, "csrfToken": f"hush{at}", "apiKey": "hush"} for at, row in enumerate(rows)]
+    saved = [{"title": f"Nurse hush {n}", "company": "hush", "url": f"/job/{n}"} for n in range(20)]
+    data = {
+        "query": sent,
+        "config": {"apiKey": "hush", "token": "hush"},
+        "user": {"email": "hush@example.org", "search": {"jobs": saved, "total": 20}},
+        "search": {"jobs": rows, "total": total, "next": following and f"{following}&csrf=hush"},
+    }
+    return next_data(data)
+
+
+@ensureDeferred
+async def test_no_secret_of_a_script_is_stored(serve):
+    crawled = await crawl(serve(board(among_secrets)), spider="forms", topic="Job", browser="never")
+    with Catalog("output/catalog.db") as catalog:
+        (source,) = catalog.sources()
+    lines, _ = await harvest(source.id)
+    assert len(lines) == len(JOBS)
+    stored = b"".join(path.read_bytes() for path in Path("output").glob("catalog.db*"))
+    assert "hush" not in f"{crawled.lines} {lines} {stored}"
 
 
 @pytest.mark.parametrize("body", ["", '{"a": {"b": 3}}', '{"results": [{"title": "Nur'])
