@@ -306,7 +306,9 @@ class Recipe(Part):
             fault = error.errors()[0]
             where = ".".join(map(str, fault["loc"]))
             what = f"{where}: {fault['msg'].removeprefix('Value error, ')}".removeprefix(": ")
-            raise InputError(f"the recipe is faulty: {ascii(what)[1:-1][:200]}") from None
+            is_unknown = fault["type"] in ("extra_forbidden", "union_tag_invalid")
+            hint = "; a newer FormHunter may have written it" if is_unknown else ""
+            raise InputError(f"the recipe is faulty: {ascii(what)[1:-1][:200]}{hint}") from None
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json")

@@ -62,6 +62,7 @@ def test_an_unknown_field_is_refused():
         (("layouts", 0, "record"), "//div//div//div", "record"),
         (("layouts", 0, "titles"), ["./a/@href"], "titles"),
         (("total",), "count(//a)", "total"),
+        (("layouts", 0, "kind"), "stream", "a newer FormHunter"),
     ],
 )
 def test_a_faulty_recipe_gets_one_line(path, value, message):
