@@ -59,6 +59,12 @@ SHAPES: dict[str, Shape] = {
     "nested": repeated("<div>" * 200 + "<a href=/b/#>history #</a>" + "</div>" * 200),
     "json": repeated(_RECORD + ",", '{"results": [', "{}]}"),
     "json keys": repeated('"k#": "history",', '{"results": [{"title": "a",', '"z": 1}]}'),
+    "references": lambda size: json.dumps(
+        {
+            "ROOT_QUERY": {"hits": [{"__ref": "a"}] * (size // 30)},
+            "a": {"title": "a " * (size // 4)},
+        }
+    ).join(("<script>", "</script>")),
     "forms": repeated(_SEARCH.replace("/s", "/s#") + "<p>" + "text " * 200 + "</form>"),
     "fields": repeated("<p>Author #<input name=f#>" + " " * 200, _SEARCH),
     "ticks": repeated(
