@@ -23,7 +23,7 @@ _ALWAYS_SECRET = re.compile(
 )
 _CREDENTIAL = re.compile(
     "(?:api|bearer|session|user)[_-]?token|(?:access|private)[_-]?key|client[_-]?secret"
-    "|^(?:authorization|cookies?)$",
+    "|session[_-]?(?:id|key)|^(?:authorization|cookies?)$",
     re.I,
 )
 _HEX = re.compile("[0-9a-f]{20,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
+from formhunter.common.redaction import is_secret_name
 from formhunter.common.text import mentions, words
 from formhunter.common.times import ageless
 from formhunter.common.word_lists import phrases
@@ -319,9 +320,10 @@ def _recognised(
 
 
 def _comparable(fields: Mapping[str, Value]) -> dict[str, Value]:
-    """The fields to store: no long text, and no address, which may hold a session's token."""
+    """The fields to store: no long text, no token, and no address that may hold one."""
     return {
         name: value
         for name, value in ageless(fields).items()
         if len(str(value)) <= _LONGEST_VALUE and "=" not in str(value)
+        if not is_secret_name(name.rpartition(".")[2])
     }

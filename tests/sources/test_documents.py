@@ -96,7 +96,8 @@ async def test_every_page_is_read_by_the_recipe(serve, answer):
 
 
 def among_secrets(rows, total, sent, following):
-    rows = [{**row, "csrfToken": f"hush{at}", "apiKey": "hush"} for at, row in enumerate(rows)]
+    shared = {"apiKey": "hush", "token": "hush9Xq2Zr7Lk4Vb8Nw3Ty6", "sessionId": "hush1234"}
+    rows = [{**row, **shared, "csrfToken": f"hush{at}"} for at, row in enumerate(rows)]
     saved = [{"title": f"Nurse hush {n}", "company": "hush", "url": f"/job/{n}"} for n in range(20)]
     data = {
         "query": sent,
