@@ -11,13 +11,9 @@ from typing import Any, Generic, TypeVar
 from stdnum import isbn
 
 from formhunter.common.money import NUMBER_PATTERN, amount, find_sums, number
-from formhunter.common.money import currency as currency
 from formhunter.common.pay import bounds, find_salaries
 from formhunter.common.text import words
 from formhunter.common.times import any_date, find_dates
-from formhunter.common.times import is_month as is_month
-from formhunter.common.times import iso_date as iso_date
-from formhunter.common.times import shows_day_first as shows_day_first
 from formhunter.common.word_lists import entry_set, phrases
 
 _T = TypeVar("_T")

@@ -35,7 +35,8 @@ from formhunter.recipes.slots import blank_slots, differ_only_at, holds_secret, 
 from formhunter.results import ProbeSet
 from formhunter.results.model import Answer, Kind, Probe, Record, ResultPage
 from formhunter.results.records import find_records
-from formhunter.results.records.documents import bare_json, json_fields
+from formhunter.results.records.documents import bare_json
+from formhunter.results.records.json_fields import json_fields
 from formhunter.topics import Topic
 
 _BOX = RecipeField(name="q", type="search", meaning=Meaning("keyword"))

@@ -12,7 +12,7 @@ from formhunter.common.text import squash, text_key
 from formhunter.page import Page
 from formhunter.page.visible import text_of
 from formhunter.results.outline import outline_of
-from formhunter.results.records.documents import json_fields
+from formhunter.results.records.json_fields import json_fields
 
 _MOST_VALUES = 80
 _LONGEST_LABEL = 40

@@ -15,11 +15,11 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response, StreamingResponse
 
 from formhunter.common.errors import InputError, LimitError
+from formhunter.common.money import currency
 from formhunter.common.pay import Pay, pay_period
 from formhunter.common.terminal import printable
 from formhunter.common.times import age_beside
 from formhunter.common.urls import resolve
-from formhunter.common.values import currency
 from formhunter.results.model import Value
 from formhunter.results.reasons import Verdict
 from formhunter.search.model import SearchResult

@@ -17,7 +17,7 @@ from formhunter.recipes.exports.model import (
     template,
 )
 from formhunter.recipes.model import HtmlLayout, JsonLayout, Recipe
-from formhunter.results.records.documents import plain_key
+from formhunter.results.records.json_fields import plain_key
 
 FILE_NAME = "engines.yml"
 _TIMEOUT = 10.0

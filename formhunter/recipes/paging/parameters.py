@@ -12,7 +12,7 @@ from formhunter.recipes.model import EndpointRequest, Request
 from formhunter.recipes.paging.model import PAGE, PageParameter, Paging
 from formhunter.recipes.paging.steps import Position
 from formhunter.recipes.reading import document_of
-from formhunter.results.records.documents import json_fields, plain_key
+from formhunter.results.records.json_fields import json_fields, plain_key
 
 COUNTS: dict[str, Literal["pages", "records"]] = {"page": "pages", "offset": "records"}
 """What the parameters in each word list count."""

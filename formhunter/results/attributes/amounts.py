@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from formhunter.common.money import currency
 from formhunter.common.pay import pay_period, period_in
 from formhunter.common.text import name_words
-from formhunter.common.values import PRICE, SALARY, currency
+from formhunter.common.values import PRICE, SALARY
 from formhunter.common.word_lists import entry_set, phrases
 from formhunter.common.wording import locales
 from formhunter.results.attributes.cells import Cells

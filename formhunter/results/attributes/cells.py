@@ -19,7 +19,7 @@ from formhunter.page import Page
 from formhunter.page.visible import BLOCKS, is_hidden, is_spoken_only, walk_visible
 from formhunter.results.attributes.columns import Source
 from formhunter.results.model import Record, Row
-from formhunter.results.records.documents import json_fields
+from formhunter.results.records.json_fields import json_fields
 
 Place = tuple[Source, str]
 Cells = dict[Place, list[str]]

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from formhunter.common.values import DATE, shows_day_first
+from formhunter.common.times import shows_day_first
+from formhunter.common.values import DATE
 from formhunter.page import Page
 from formhunter.results.attributes.cells import Place, cells_of
 from formhunter.results.attributes.columns import DATE_ORDERS, Column, Pattern

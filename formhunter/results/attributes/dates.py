@@ -6,8 +6,8 @@ from datetime import datetime
 from functools import cache
 
 from formhunter.common.text import any_of, words
-from formhunter.common.times import age
-from formhunter.common.values import DATE, YEAR, YEAR_PATTERN, iso_date
+from formhunter.common.times import age, iso_date
+from formhunter.common.values import DATE, YEAR, YEAR_PATTERN
 from formhunter.common.word_lists import entries
 from formhunter.results.attributes.cells import Cells
 from formhunter.results.attributes.columns import Column

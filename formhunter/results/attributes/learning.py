@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
 from formhunter.common.text import name_words
-from formhunter.common.values import ISBN, shows_day_first
+from formhunter.common.times import shows_day_first
+from formhunter.common.values import ISBN
 from formhunter.common.word_lists import phrases
 from formhunter.results.attributes.candidates import PATTERNS, Sample
 from formhunter.results.attributes.cells import Cells, Place

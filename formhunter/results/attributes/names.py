@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from formhunter.common.text import any_of, is_unspaced, name_words, squash, words
-from formhunter.common.values import is_month
+from formhunter.common.times import is_month
 from formhunter.common.word_lists import entries, entry_set, phrases
 from formhunter.results.attributes import roles
 from formhunter.results.attributes.cells import Cells

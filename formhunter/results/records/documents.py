@@ -37,20 +37,6 @@ from formhunter.results.records.references import resolved
 from formhunter.results.records.tree import heading_rank
 from formhunter.results.records.xml_documents import is_xml, xml_document
 
-__all__ = [
-    "bare_json",
-    "is_unreadable",
-    "json_fields",
-    "json_notices",
-    "markup_in",
-    "plain_key",
-    "read_json",
-    "read_list",
-    "shown_json",
-    "with_header_total",
-    "with_lists",
-]
-
 Values = Sequence[tuple[JsonPath, Any]]
 
 _MAX_PREAMBLE = 1000

@@ -12,7 +12,8 @@ from formhunter.page import Page
 from formhunter.recipes.model import JsonLayout
 from formhunter.recipes.reading import read_by_layouts
 from formhunter.results.records import find_records
-from formhunter.results.records.documents import is_unreadable, json_fields
+from formhunter.results.records.documents import is_unreadable
+from formhunter.results.records.json_fields import json_fields
 from tests.results.records import answers
 from tests.results.records.answers import JOBS, SITE, TOTAL, jobs, next_data, plain_job, state
 
