@@ -40,6 +40,7 @@ _HTML = re.compile(r"<(?:html|body|div|tr|li|a href)[\s>=]", re.IGNORECASE)
 _CDATA = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)", re.DOTALL)
 _LABELLED = re.compile(r"([^\W\d][\w /-]{1,24}?) ?(?:: |：)(.{1,200})")
 _FEEDS = ("rss", "feed", "RDF")
+_HTML_TAGS = html_tags | {"main", "dialog", "template", "picture", "slot"}  # newer than lxml's
 _NO_HTML_ROOTS = ("source", "data", "output", "search", "object")
 _PROTOCOLS = ("searchRetrieveResponse", "OAI-PMH")
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
@@ -53,7 +54,7 @@ def is_xml(text: str) -> bool:
     if name in _FEEDS or name in _PROTOCOLS:
         return True
     is_declared = text.startswith("<?xml") or "xmlns" in root[2]
-    is_foreign = name.lower() not in html_tags and (is_declared or "-" not in name)
+    is_foreign = name.lower() not in _HTML_TAGS and (is_declared or "-" not in name)
     is_foreign = is_foreign or (text.startswith("<?xml") and name.lower() in _NO_HTML_ROOTS)
     return is_foreign and not _HTML.search(_CDATA.sub("", text))
 
