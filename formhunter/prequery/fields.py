@@ -18,6 +18,7 @@ from formhunter.prequery.vocabulary import (
     without_examples,
 )
 
+_DROPPING_SIGNS = frozenset("-\u2013\u2014\u2212\u00d7\u2715\u2716")
 _PRIVATE_TYPES = {"password": "password", "email": "email", "tel": "phone"}
 _PRIVATE_HINTS = {
     "current-password": "password",
@@ -142,7 +143,13 @@ class Field:
         """What pressing this button asks for. Its names count only if its caption says nothing."""
         intent = Intent.SHOW if self.only_refreshes else intent_of(self.label)
         is_icon = intent is Intent.PLAIN and not any(map(str.isalpha, self.label))
-        return Intent.CHANGE if is_icon and self.is_named_for_change else intent
+        acts = is_icon and (self.drops_row or self.is_named_for_change)
+        return Intent.CHANGE if acts else intent
+
+    @property
+    def drops_row(self) -> bool:
+        """Whether this button shows only a minus sign or a cross, and sends the form."""
+        return self.control.is_submit and self.label in _DROPPING_SIGNS
 
     @property
     def command(self) -> str | None:

@@ -6,7 +6,7 @@ from functools import cached_property
 from operator import eq
 from urllib.parse import urlsplit
 
-from formhunter.forms import Form, target_of
+from formhunter.forms import Form, is_token, target_of
 from formhunter.prequery.fields import Field, read_field
 from formhunter.prequery.intent import Intent, intent_of
 from formhunter.prequery.vocabulary import (
@@ -21,7 +21,6 @@ from formhunter.prequery.vocabulary import (
 FORMLESS = "data-formhunter-formless"
 """An attribute of the form that is made up for a box that stands in none."""
 
-_MINUS_SIGNS = frozenset("-\u2013\u2014\u2212")
 _FEW_FIELDS = 3
 _FEW_WORDS = 6
 _SHORT_TEXT = 250
@@ -128,33 +127,45 @@ def find_part(form: Form) -> FormPart:
             if not is_alone or best.button is None:
                 return best
             return FormPart(form, fields, best.button, best.other_buttons)
-    if buttons and buttons[0].label in _MINUS_SIGNS and _is_query_builder(form, fields):
-        buttons = [_as_refresh(each) for each in buttons if any(map(str.isalpha, each.label))]
+    if _is_query_builder(form, fields, buttons):
+        buttons = [replace(each, only_refreshes=True) for each in _worded(buttons)]
     button = _own_button(buttons)
     return FormPart(form, fields, button, tuple(other for other in buttons if other is not button))
 
 
-def _is_query_builder(form: Form, fields: Sequence[Field]) -> bool:
-    """Whether it is a form of filter rows, which "-" and "+" buttons edit and a later one sends.
+def _is_query_builder(form: Form, fields: Sequence[Field], buttons: Sequence[Field]) -> bool:
+    """Whether it is a form of filter rows whose bare "Update" can only mean the results.
 
-    An editor of mail rules or of a saved search has such rows too. So it must be headed "Filters",
-    be sent to a search's own address, name no record, and offer to arrange its results.
+    An editor of mail rules or of a saved search has such rows too. So it must stand on a search's
+    own page, be sent there, and carry nothing that could name what is to be changed.
     """
+    if not (buttons and buttons[0].drops_row):
+        return False
     _, _, path, query, _ = urlsplit(form.action)
-    last = path.rstrip("/").rpartition("/")[2]
+    *folders, last = path.rstrip("/").split("/")
     asks = "search" in tags_of(last) or {"keywords", "show"} <= tags_of(last)
-    hidden = (split(control.name) for control in form.controls if control.type == "hidden")
+    is_stored = tags_of(" ".join(folders)) & {"done", "subjects", "visitor"}
+    hidden = (each for each in form.controls if each.type == "hidden" and each.value)
     return (
-        (asks and not query and len(split(last)) == 1)
-        and (len(split(form.heading)) == 1 and "filters" in tags_of(form.heading))
-        and not any("id" in name for name in hidden)
+        (asks and len(split(last)) == 1 and not query and not is_stored)
+        and path == urlsplit(form.page_url).path
+        and _is_bare(form.heading, "filters")
+        and [_is_bare(each.label, "refresh") for each in _worded(buttons)] == [True]
+        and all(is_token(each) or _is_ordering(each.name) for each in hidden)
         and any(field.tags & {"results", "display"} for field in fields)
     )
 
 
-def _as_refresh(button: Field) -> Field:
-    is_bare = len(split(button.label)) == 1 and "refresh" in tags_of(button.label)
-    return replace(button, only_refreshes=is_bare)
+def _worded(buttons: Sequence[Field]) -> list[Field]:
+    return [button for button in buttons if any(map(str.isalpha, button.label))]
+
+
+def _is_bare(text: str, tag: str) -> bool:
+    return len(split(text)) == 1 and tag in tags_of(text)
+
+
+def _is_ordering(name: str) -> bool:
+    return name in ("asc", "desc") or _is_bare(name, "display")
 
 
 def _own_button(buttons: Sequence[Field]) -> Field | None:

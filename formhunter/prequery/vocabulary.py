@@ -127,9 +127,10 @@ def _tags_of_relative(word: str) -> Tags:
                 tags = tags_of_entry(part)
                 if kept := frozenset(tag for tag in tags if tag.partition(":")[0] in inherited):
                     return kept
-    # "jobfilter" narrows a list, but "savefilter" does not.
+    # "jobfilter" narrows a list, but "savefilter" and "stocklimit" do not.
     for cut in range(_SHORTEST_MODIFIER, len(word) - 2):
-        if "collections" in tags_of_entry(word[:cut]) and "filters" in tags_of_entry(word[cut:]):
+        things, verb = tags_of_entry(word[:cut]), tags_of_entry(word[cut:])
+        if "collections" in things and verb >= {"filters", "first_verbs"}:
             return frozenset({"filters"})
     return NO_TAGS
 

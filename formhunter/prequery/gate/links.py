@@ -128,6 +128,9 @@ def _may_stand_for_title(link: LinkEvidence, element: HtmlElement) -> bool:
         return "subjects" not in named
     if len(ids) == 1 and ids[0] in split(link.caption):
         return True
+    # "Apply" and "OK" are harmless under a search's filters, but not beside a record.
+    if tags_of(link.caption) == {"neutral"}:
+        return False
     return is_harmless(link.caption) if link.caption else element.find(".//img") is not None
 
 
