@@ -138,7 +138,7 @@ def has_field_menu(page: Page) -> bool:
 def openers(page: Page) -> Iterator[HtmlElement]:
     """The buttons that say "search" or "filters" and can send nothing, so can only show a box."""
     for element in _buttons(page):
-        shown, named = caption_of(element), _icon_names(element)
+        shown, named = wording_of(element), _icon_names(element)
         is_worded = any(map(str.isalpha, shown))
         said = split(shown if is_worded else named)
         is_filter = _is_made_of(shown, "filters") if is_worded else "filter" in said
@@ -159,7 +159,7 @@ def field_menus(page: Page) -> Iterator[HtmlElement]:
     "Add field" may as well change a table, so it counts only inside a search.
     """
     for element in (*_buttons(page), *page.root.iter("select")):
-        caption = _select_caption(element) if element.tag == "select" else caption_of(element)
+        caption = _select_caption(element) if element.tag == "select" else wording_of(element)
         if not _is_made_of(caption, "adding", "filters", "conditions"):
             continue
         if _is_made_of(caption, "adding") or _is_made_of(caption, "filters", "conditions"):
@@ -171,7 +171,7 @@ def field_menus(page: Page) -> Iterator[HtmlElement]:
 
 def field_items(items: Iterable[HtmlElement]) -> list[HtmlElement]:
     """Those of a menu's items whose whole caption names a field of words, the best first."""
-    ranks = {item: _field_rank(caption_of(item).strip()) for item in items}
+    ranks = {item: _field_rank(wording_of(item).strip()) for item in items}
     named = (item for item, rank in ranks.items() if rank is not None)
     safe = (item for item in named if _is_item(item) and _is_harmless(item))
     return sorted(safe, key=lambda item: ranks[item] or 0)
@@ -183,7 +183,7 @@ def containing_option(select: HtmlElement) -> HtmlElement | None:
     return next((o for o in select.iter("option") if text_key(o.text_content()) in wanted), None)
 
 
-def caption_of(element: HtmlElement) -> str:
+def wording_of(element: HtmlElement) -> str:
     """What an element says, in its text and its tooltips."""
     texts = (element.text_content(), element.get("aria-label"), element.get("title"))
     return " ".join(dict.fromkeys(text.strip() for text in texts if text))
@@ -209,11 +209,11 @@ def _select_caption(select: HtmlElement) -> str:
 
 def _is_made_of(caption: str, *lists: str) -> bool:
     """Whether the caption has words of these lists, and no others but articles."""
-    return len(caption) < _LONGEST_CAPTION and bool(_wording(lists).fullmatch(text_key(caption)))
+    return len(caption) < _LONGEST_CAPTION and bool(_pattern_of(lists).fullmatch(text_key(caption)))
 
 
 @cache
-def _wording(lists: tuple[str, ...]) -> re.Pattern[str]:
+def _pattern_of(lists: tuple[str, ...]) -> re.Pattern[str]:
     def either(*names: str) -> str:
         return "|".join(re.escape(each) for name in names for each in entry_set("scripted", name))
 
@@ -244,7 +244,7 @@ def _is_in_search(element: HtmlElement) -> bool:
     if element.xpath("ancestor::search | ancestor::*[@role = 'search']"):
         return True
     buttons = element.xpath("ancestor::form//*[self::button or @type = 'submit']")
-    return any(is_caption(each.get("value") or caption_of(each), "verbs") for each in buttons)
+    return any(is_caption(each.get("value") or wording_of(each), "verbs") for each in buttons)
 
 
 def _is_harmless(element: HtmlElement, caption: str = "") -> bool:

@@ -1,6 +1,7 @@
 """What a page in the browser shows for a query, out of all that its document holds."""
 
 import re
+from collections.abc import Callable
 from copy import deepcopy
 from itertools import islice
 from urllib.parse import urlsplit
@@ -59,18 +60,18 @@ def opens_a_hit(typed: Page, url: str, query: str) -> bool:
     return path in paths and path != urlsplit(typed.url).path and not is_one_target
 
 
-def more_button(page: Page) -> str | None:
-    """The stamp of the button that shows further results."""
+def more_button(page: Page, may_press: Callable[[str], bool] = bool) -> str | None:
+    """The stamp of the button that shows further results, among those that one `may_press`."""
     lists = word_lists("scripted")
     more, beside = ({w for entry in lists[k] for w in words(entry)} for k in ("more", "beside"))
     found = []
-    for element in displayed_controls(page).values():
+    for stamp, element in displayed_controls(page).items():
         said = {word for word in words(_caption(element)) if not word.isdigit()}
         is_off = "disabled" in element.attrib or element.get("aria-disabled") == "true"
         is_wrapper = element.find(f".//*[@{STAMP}]") is not None
         if is_off or is_wrapper or _submits(element):
             continue
-        if said & more and said <= more | beside:
+        if said & more and said <= more | beside and may_press(stamp):
             found.append(element)
     # A caption that every record has is "more about this one".
     captions = [element.text_content() for element in found]

@@ -37,7 +37,7 @@ from formhunter.common.urls import origin_of, site_of
 from formhunter.forms import Form, Submission
 from formhunter.net.answers import QUERY, answer_of
 from formhunter.net.browser import open_tab
-from formhunter.net.browser.driver import Driver, marked
+from formhunter.net.browser.driver import Driver
 from formhunter.net.failures import FetchError
 from formhunter.net.session import STAY_ON, Session
 from formhunter.prequery import Decision, judge_form, link_acts
@@ -63,7 +63,6 @@ from formhunter.results import wall_of
 from formhunter.results.failures import failure_of_wording
 from formhunter.results.model import Answer
 from formhunter.results.outline import outline_of
-from formhunter.results.rendered import more_button
 
 _TOKEN_REFUSED = frozenset({400, 403, 419, 422, 440})
 
@@ -329,7 +328,7 @@ class BrowserTransport:
                 driver = Driver(tab, self._request.driver, self._session.classifier)
                 answer: Answer | None = await driver.ask(values, words)
                 while answer:
-                    has_button = more_button(await marked(tab)) is not None
+                    has_button = await driver.has_more_button()
                     view = BrowserView(answer.page, answer.query, has_button=has_button)
                     is_enough = len(views) + 1 >= most
                     # Only scrolling shows whether there is more, so that goes one view further.

@@ -195,6 +195,40 @@ async def test_a_menu_of_ticks_adds_a_box_that_searches_while_typing(serve):
     assert "/x1" not in paths(server)
 
 
+RULE_EDITOR = """<div id="root"></div><script>
+root.innerHTML = `<button id="add">Add filter</button><form id="rule"></form>`;
+add.onclick = () => {
+  root.insertAdjacentHTML("beforeend", `<ul id="menu"><li role="menuitem">Subject</ul>`);
+  menu.onclick = () => {
+    menu.remove();
+    rule.innerHTML = '<label>Subject <input id="box" name="subject"></label>';
+  };
+};
+rule.onsubmit = () => {
+  fetch("/typed");
+  fetch("/api/filters", {method: "POST", body: JSON.stringify({subject: box.value})});
+  return false;
+};</script>"""
+
+
+@needs_chromium
+@ensureDeferred
+async def test_a_box_that_only_a_menu_vouches_for_posts_nothing(serve):
+    server = serve(site({"/": RULE_EDITOR, "*": "{}"}))
+    await crawl(server)
+    assert "/typed" in paths(server)
+    assert {request.method for request in server.requests} == {"GET"}
+
+
+@needs_chromium
+@ensureDeferred
+async def test_next_in_a_third_partys_frame_is_not_pressed(serve):
+    survey = serve(site({"/poll": """<p>Happy?</p><button onclick="fetch('/x1')">Next</button>"""}))
+    home = f'{LIVE}<iframe src="{survey.url}/poll"></iframe>'
+    await source_of(serve(site({"/": home, "/api": api})))
+    assert set(paths(survey)) == {"/poll"}
+
+
 @needs_chromium
 @ensureDeferred
 async def test_a_slow_button_is_waited_for_again_and_pressed_once(serve):
@@ -298,7 +332,8 @@ async def test_a_plain_post_learns_its_paging_from_the_script(serve, action, kin
 
 
 @pytest.mark.parametrize(
-    ("action", "is_sent"), [("jobfilter", True), ("savefilter", False), ("jobalert", False)]
+    ("action", "is_sent"),
+    [("jobfilter", True), ("savefilter", False), ("jobalert", False), ("stocklimit", False)],
 )
 def test_an_action_that_filters_records_is_harmless(action, is_sent):
     (form,) = read_forms(page_of(POSTED.replace('value="jobfilter"', f'value="{action}"')))

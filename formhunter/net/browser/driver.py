@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
-from formhunter.common.urls import site_of
+from formhunter.common.urls import origin_of, site_of
 from formhunter.forms import Control
 from formhunter.net.browser.actions import browser_failures, can_press, choose, press, retried
 from formhunter.net.browser.revealing import reveal_search
@@ -80,6 +80,8 @@ class Driver:
         self._before: Page | None = None
         self._words = ""
         self._is_moved = False
+        self._origin = ""
+        """Of the frame that has the search."""
         self.chosen: dict[str, str] = {}
         """The last query's values, with the options taken in selects that a parent loaded."""
 
@@ -110,7 +112,7 @@ class Driver:
         handling = await self.find()
         self._words, self.chosen = words, dict(values)
         with browser_failures(), self._tab.querying(words):
-            earlier = await marked(self._tab)
+            earlier = await self._tab.snapshot(stamps=True)
             self._before = self._before or earlier
             handling, box = await self._fill(handling, values)
             can_submit = handling.button or (box and handling.takes_enter)
@@ -130,14 +132,23 @@ class Driver:
         The answer may still hold the earlier records.
         """
         with browser_failures(), self._tab.querying(self._words, follow_up=True):
-            page = await marked(self._tab)
-            if (stamp := more_button(page)) is None:
+            page = await self._tab.snapshot(stamps=True)
+            if (stamp := self._more_button(page)) is None:
                 for frame in self._tab.frames:
                     await frame.wait_for_function(_SCROLL, timeout=_SCRIPT_MS)
             else:
                 await press(self._tab.locate(stamp))
             answer = await self._answer(page, patient=stamp is not None)
             return answer if self._is_moved else None
+
+    async def has_more_button(self) -> bool:
+        """Whether `more` has a button to press."""
+        return self._more_button(await self._tab.snapshot(stamps=True)) is not None
+
+    def _more_button(self, page: Page) -> str | None:
+        """A third party's frame, such as a survey, has a "Next" of its own."""
+        origins = (self._origin, origin_of(page.url))
+        return more_button(page, lambda stamp: self._tab.origin_at(stamp) in origins)
 
     async def _start_again(self) -> None:
         with browser_failures():
@@ -147,7 +158,7 @@ class Driver:
         self._before = None
 
     async def _handling(self) -> Handling | None:
-        page = await marked(self._tab)
+        page = await self._tab.snapshot(stamps=True)
         form = distinct_forms(site_of(self._home), page, self._classifier).get(self._form_id)
         return handling_of(form, self._classifier) if form else None
 
@@ -159,7 +170,10 @@ class Driver:
             return None
         decision = handling.decision
         first = handling.control(decision.query_field or min(decision.usable))
-        return handling if first and await self._locate(first).is_visible() else None
+        if not (first and await self._locate(first).is_visible()):
+            return None
+        self._origin = self._tab.origin_at(first.attributes.get(STAMP))
+        return handling
 
     async def _fill(
         self, handling: Handling, values: Mapping[str, str]
@@ -231,13 +245,13 @@ class Driver:
 
     async def _answer(self, earlier: Page, *, patient: bool) -> Answer:
         await self._tab.settle()
-        page, old = await marked(self._tab), displayed_text(earlier)
+        page, old = await self._tab.snapshot(stamps=True), displayed_text(earlier)
         for _ in range(_PATIENCE if patient else 0):
             if displayed_text(page) != old:
                 break
             await self._tab.page.wait_for_timeout(_PAUSE_MS)
             await self._tab.settle()
-            page = await marked(self._tab)
+            page = await self._tab.snapshot(stamps=True)
         self._is_moved = displayed_text(page) != old
         return Answer(shown_answer(self._before or earlier, page), self._words)
 
@@ -255,8 +269,3 @@ class Driver:
 
     def _locate(self, control: Control) -> "Locator":
         return self._tab.locate(control.attributes.get(STAMP))
-
-
-async def marked(tab: "Tab") -> Page:
-    """The page as it stands, with its controls numbered."""
-    return await tab.snapshot(stamps=True)

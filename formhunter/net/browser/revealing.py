@@ -13,13 +13,15 @@ from formhunter.net.failures import FetchError
 from formhunter.page import Page
 from formhunter.prequery import Classifier, judge_form
 from formhunter.prequery.page_forms import distinct_forms
+from formhunter.prequery.parts import find_part
 from formhunter.prequery.scripted import (
-    caption_of,
     containing_option,
     field_items,
     field_menus,
     openers,
+    wording_of,
 )
+from formhunter.prequery.signs import is_clear_search, search_signs
 from formhunter.results.rendered import STAMP, displayed_controls
 
 if TYPE_CHECKING:
@@ -71,6 +73,8 @@ async def _add_fields(tab: "Tab", opener: str, page: Page, classifier: Classifie
         boxes = [s for s, e in new.items() if e.tag == "input" and e.get("type", "text") == "text"]
         page = await tab.snapshot(stamps=True)
         form = _search_with(boxes, page, classifier)
+        if boxes and not (form and is_clear_search(search_signs(find_part(form)))):
+            tab.forbid_posts()  # an editor of rules has such a menu too
         if boxes and form is None:
             # Nothing but the menu says that the box searches. The gate judges the rest of its form.
             await tab.locate(boxes[0]).evaluate("(box) => { box.type = 'search' }")
@@ -93,12 +97,12 @@ async def _add_field(tab: "Tab", opener: str, page: Page, added: set[str]) -> bo
         # A dialog may list suggestions or records beside its box.
         if opener not in _menus_of(page) and not _is_menu(items):
             return False
-    item = next((each for each in field_items(items) if caption_of(each) not in added), None)
+    item = next((each for each in field_items(items) if wording_of(each) not in added), None)
     if item is None:
         if added and not is_select:
             await tab.page.keyboard.press("Escape")
         return False
-    added.add(caption_of(item))
+    added.add(wording_of(item))
     if is_select:
         await choose(tab, opener, item.text_content().strip(), item.get("value"))
         await tab.settle()

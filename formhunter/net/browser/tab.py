@@ -54,6 +54,10 @@ class Tab:
         given = [words] if isinstance(words, str) else words
         return self._traffic.gate.querying(given, follow_up=follow_up)
 
+    def forbid_posts(self) -> None:
+        """From now on, let out no POST, whatever it carries."""
+        self._traffic.gate.allows_posts = False
+
     async def settle(self) -> None:
         """Wait, within bounds, until no request is under way and the document is still."""
         started = changed = time.monotonic()
@@ -99,9 +103,17 @@ class Tab:
 
     def locate(self, stamp: str | None) -> Locator:
         """The element with this stamp, in whichever frame or shadow root."""
-        number = int(stamp) if stamp and stamp.isdecimal() and len(stamp) < 12 else 0
-        frame = self._frames[min(number // _STAMPS_A_FRAME, len(self._frames) - 1)]
-        return frame.locator(f'[{STAMP}="{number}"]').first
+        return self._frame_of(stamp).locator(f'[{STAMP}="{_number(stamp)}"]').first
+
+    def origin_at(self, stamp: str | None) -> str:
+        """The origin of the document that has the element with this stamp."""
+        frame = self._frame_of(stamp)
+        while frame.parent_frame and not frame.url.startswith("http"):  # written by its parent
+            frame = frame.parent_frame
+        return origin_of(frame.url)
+
+    def _frame_of(self, stamp: str | None) -> Frame:
+        return self._frames[min(_number(stamp) // _STAMPS_A_FRAME, len(self._frames) - 1)]
 
     async def _markup(self, frame: Frame, limit: int) -> str:
         if frame not in self._frames:
@@ -139,6 +151,10 @@ class Tab:
             raise FetchError(refusal.reason, refusal.detail)
         if self.page.is_closed():
             raise FetchError("browser_failed", "the page was closed")
+
+
+def _number(stamp: str | None) -> int:
+    return int(stamp) if stamp and stamp.isdecimal() and len(stamp) < 12 else 0
 
 
 async def _evaluate(frame: Frame, script: str, argument: object = None) -> Any:

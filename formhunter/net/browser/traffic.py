@@ -180,6 +180,7 @@ class Gate:
     """Puts a tab's requests before the safety gate, with the query that is being sent."""
 
     def __init__(self) -> None:
+        self.allows_posts = True
         self._words: tuple[str, ...] = ()
         self._follow_up = False
         self._queried: set[str] = set()
@@ -200,6 +201,8 @@ class Gate:
 
     def check(self, method: str, url: str, headers: Mapping[str, str], body: bytes) -> None:
         """Raises FetchError unless the request may be sent."""
+        if method == "POST" and not self.allows_posts:
+            raise FetchError("unsafe_request", "it is a POST from a box that may edit a filter")
         if len(body) > MAX_BODY_BYTES:
             raise FetchError("unsafe_request", "its body is too large for a query")
         try:
