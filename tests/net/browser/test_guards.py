@@ -69,9 +69,23 @@ async def test_nothing_reaches_a_host_out_of_reach(
     server = serve(site(pages))
     home = f"http://localhost:{server.port}"
 
+    async def until(condition):
+        async with asyncio.timeout(60):
+            while not condition():
+                await asyncio.sleep(0.05)
+
     async def steps(session):
         async with browser.open_tab(session, home) as opened:
+
+            def has_refused(*names):
+                return {*names} <= {each.url.rpartition("/")[2] for each in opened.refused}
+
+            # Without its script a tab cannot tell that the page is still loading, and leaving
+            # the page would stop its parser before the attempts.
+            await until(lambda: has_refused("frame", "fetch", "away", "socket"))
+            await until(lambda: "/working" in paths(server))
             await opened.page.evaluate(f"location = '{out}/top'")
+            await until(lambda: has_refused("top"))
             await opened.settle()
             assert opened.page.url == f"{home}/"
             assert opened.page.context.pages == [opened.page]
@@ -82,7 +96,6 @@ async def test_nothing_reaches_a_host_out_of_reach(
         assert await failure(session, f"{home}/away") == "address_refused"
 
     await drive(steps, AllowedHosts(frozenset({"localhost"})))
-    assert "/working" in paths(server)
     assert "/early" not in paths(server)
     assert select.select(outsider, [], [], 0)[0] == []
 
