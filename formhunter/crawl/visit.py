@@ -22,6 +22,7 @@ from formhunter.items import FormItem
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.page import Page
+from formhunter.prequery.page_forms import distinct_forms
 from formhunter.results.model import Answer
 
 logger = logging.getLogger(__name__)
@@ -228,12 +229,19 @@ class Visit:
         return item
 
     def _note_source(self, item: FormItem, context: FormContext) -> None:
-        is_box = _is_box(context.form) and context.page.url not in self._entrance_urls
+        is_box = _is_box(context.form) and not self._is_sections_own(context)
         self._has_only_boxes &= is_box
         is_wanted = item.on_topic or self._crawl.topic is None
         if not is_box or (is_wanted and _topic_fields_shown(item, context) >= _GOOD_ATTRIBUTES):
             self._state.has_own_search = True
             self._rendering.note_source(context)
+
+    def _is_sections_own(self, context: FormContext) -> bool:
+        """Whether a form stands on a page such as "Jobs", and not in the site's menus there."""
+        if context.page.url not in self._entrance_urls:
+            return False
+        body = context.page.without("header", "nav")
+        return context.page_id in distinct_forms(self.site.name, body, self.session.classifier)
 
     def _note_failure(self, link: QueuedLink, error: FetchError) -> bool:
         """Count the failure, and say whether it ends the visit."""

@@ -93,6 +93,13 @@ async def test_a_site_wide_box_does_not_end_the_visit(serve, spider, caption):
 
 
 @ensureDeferred
+async def test_nor_does_one_that_is_first_met_in_the_header_of_a_section(serve):
+    section = f"<header>{BOX}</header>{links(('/open', 'Open positions'))}"
+    server = serve(town_hall(("/jobs", "Jobs"), {"/jobs": section, "/open": JOB_FORM}, box=""))
+    assert sources(await crawl(server, spider="forms")) == ["site", "found"]
+
+
+@ensureDeferred
 async def test_nor_does_a_box_with_a_choice_of_department(serve):
     choice = '<select name="in"><option value="">All departments<option>Parks<option>Roads</select>'
     box = BOX.replace("</form>", f"{choice}</form>")
