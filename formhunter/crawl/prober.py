@@ -224,13 +224,21 @@ class Prober:
                     continue
                 probe = await self._send(question.query)
                 if question.is_echoed_by(probe):
-                    if question.is_refuted_by(await self._send(question.control)):
+                    if await self._finds_any(question.controls):
                         break
                     proven.append(question)
                 left -= 1
                 if not left or probe.is_failure:
                     break
         return proven
+
+    async def _finds_any(self, queries: Sequence[Query]) -> bool:
+        """Whether one of the queries finds a record, or may have."""
+        for query in queries:
+            probe = await self._send(query)
+            if probe.is_failure or probe.result_page.records:
+                return True
+        return False
 
     async def _recall(self, topic: Topic) -> Known:
         """What the catalogue knows of records on `topic`."""
@@ -360,7 +368,7 @@ class Prober:
             return None
         try:
             referer = self._probes[0].answer.page.url
-            answer = await self._session.get(url, referer=referer)
+            answer = await self._session.get(url, referer=referer, stay_on=site_of(url))
         except FetchError:
             return None
         return answer.page if answer.status == 200 else None

@@ -22,6 +22,7 @@ from formhunter.topics import Topic, TopicField
 
 _RECORDS_A_PAGE = 12
 _ECHO = 0.8
+_RIVALS = 2
 _NAME_TYPES = ("person", "organisation", "place")
 _NAMING_SOURCES = ("heading", "linked_data", "mark")
 
@@ -52,16 +53,14 @@ class Question:
     field: TopicField
     place: Place
     query: Query
-    control: Query
-    """The record's title in the same field. If that finds the record, the field searches all."""
-    title: str
+    controls: tuple[Query, ...]
+    """The record's title, and its other names, in the same field.
+
+    If one finds anything, the field searches more than one column and so names none.
+    """
 
     def is_echoed_by(self, probe: Probe) -> bool:
         return _echoes(probe.result_page.records, self.query.words)
-
-    def is_refuted_by(self, control: Probe) -> bool:
-        found = control.result_page.records
-        return control.is_failure or any(record.title == self.title for record in found)
 
 
 class ColumnEvidence:
@@ -280,11 +279,18 @@ class ColumnEvidence:
                 values[each.name] = meaning.choices[field.name]
                 box = next((f for f in self._fields if f.name == meaning.partner), None)
             if box and box.is_text_box and fits(text, box.control):
-                query, control = (
-                    Query({**values, box.name: t}, t, box.name) for t in (text, title)
-                )
-                return Question(field, place, query, control, title)
+                texts = (text, title, *self._rivals(field, text, listed)[:_RIVALS])
+                query, *controls = (Query({**values, box.name: t}, t, box.name) for t in texts)
+                return Question(field, place, query, tuple(controls))
         return None
+
+    def _rivals(self, field: TopicField, text: str, listed: _Listed) -> list[str]:
+        """The record's other names that might be the field's value, the present guess first."""
+        unnamed = (_value_at(place, listed, field) for place in self._unnamed)
+        names = (
+            str(each).split(";")[0] for each in (listed.read.get(field.name), *unnamed) if each
+        )
+        return [name for name in dict.fromkeys(names) if not _overlap(name, text)]
 
 
 def _value_at(place: Place, listed: _Listed, field: TopicField) -> Value | None:

@@ -98,6 +98,8 @@ def _is_scope(element: HtmlElement) -> bool:
 
 
 def _labelled(page: Page) -> Iterator[StatedValue]:
+    """The first value under each label. Later ones are those of related records."""
+    seen: set[str] = set()
     for element in outline_of(page).elements:
         if element.tag in _NO_LABEL_TAGS or element.get("for"):
             continue
@@ -111,7 +113,9 @@ def _labelled(page: Page) -> Iterator[StatedValue]:
             value = text_of(element).replace("：", ":").partition(":")[2]
         elif colon or _is_label(element):
             value = _following(element)
-        yield StatedValue("label", label, value.strip(":： "))
+        if (value := value.strip(":： ")) and label not in seen:
+            seen.add(label)
+            yield StatedValue("label", label, value)
 
 
 def _is_label(element: HtmlElement) -> bool:

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from lxml.html import HtmlElement
 
+from formhunter.common.pay import period_in
 from formhunter.common.text import Phrases, name_words, text_key, words
-from formhunter.common.values import DATE, ISBN
+from formhunter.common.values import DATE, ISBN, PRICE
 from formhunter.common.word_lists import entry_set
 from formhunter.results.attributes import Column, Known, learn_columns
 from formhunter.results.model import Row
@@ -28,6 +29,7 @@ _CITATION_PATTERNS = frozenset({"responsibility", "main_entry", "inverted_name",
 _CODE = re.compile(r"(?<![\dA-Za-z.])(?:97[89]-?)?(?:\d-?){9}[\dX](?![\dA-Za-z])")
 _SHORTEST_ENDING = 6
 _LONGEST_KIND = 6
+_LEAST_PAY = 200
 
 
 def topic_of_terse_records(probe_set: ProbeSet, elsewhere: Mapping[str, Known]) -> str | None:
@@ -67,7 +69,9 @@ class _Source:
         # A shop looks like one for any product, whatever it sells.
         has_rival = any(rival >= _SIGN for kind, rival in rivals.items() if kind != "products")
         if not self._description.may_seek_other_kind(topic):
-            score += self._concept_titles(topic, types)
+            # A list of staff has occupations too.
+            if not has_rival or self._description.names(topic):
+                score += self._concept_titles(topic, types)
             if not (has_rival or self._description.names_other_kind(topic)):
                 score += self._works(topic, columns, named, types)
         has_names = bool(types & {"person", "organisation", "place"})
@@ -121,8 +125,7 @@ class _Source:
             return 0
         is_cited = any(each.pattern in _CITATION_PATTERNS for each in columns)
         # A post or a ticket has an author and a date. A work has a year.
-        dated = sum(DATE.occurs_in(record.text) for record in self._records)
-        is_dated = 2 * dated > len(self._records)
+        is_dated = self._is_mostly(DATE.occurs_in)
         is_issued = "price" in types or (not is_dated and bool(types & {"year", "organisation"}))
         if makers & named:
             return _SIGN * (1 + is_issued)
@@ -130,6 +133,8 @@ class _Source:
 
     def _concept_titles(self, topic: Topic, types: set[ValueType]) -> float:
         """The score for titles that name concepts of the topic, such as occupations."""
+        if "salary" in types and self._is_mostly(_shows_small_price):
+            return 0
         terms = [term for concept in topic.concepts for term in concept.terms]
         concepts = Phrases(terms)
         keys = [key for key in map(text_key, terms) if len(key) >= _SHORTEST_ENDING]
@@ -149,6 +154,10 @@ class _Source:
         return (
             min(share, 0.6) + _SIGN * min(len(types & {"place", "organisation", "salary"}), 2) / 2
         )
+
+    def _is_mostly(self, holds: Callable[[str], bool]) -> bool:
+        """Whether something holds for the texts of most records."""
+        return 2 * sum(holds(record.text) for record in self._records) > len(self._records)
 
     def _has_isbns(self) -> bool:
         """Whether the records have ISBNs under any label, or in their links and markup.
@@ -178,6 +187,12 @@ class _Source:
             if name in people and set(words(str(value))) <= set(words(record.text))
         }
         return len(same) > 1
+
+
+def _shows_small_price(text: str) -> bool:
+    """Whether it has a sum that would be pay only with a period, and names none."""
+    price = next((PRICE.parse(found[0]) for found in PRICE.find(text)), None)
+    return price is not None and price < _LEAST_PAY and period_in(text) is None
 
 
 def _elements(row: Row) -> list[HtmlElement]:

@@ -1,6 +1,7 @@
 """Topics and names of columns that only the live source can show."""
 
 import json
+import re
 from html import escape
 
 import pytest
@@ -9,7 +10,7 @@ from pytest_twisted import ensureDeferred
 from formhunter.catalog import Catalog
 from formhunter.demo.server import Response
 from tests.running import crawl, formhunter
-from tests.sites import paths
+from tests.sites import paths, redirect, site
 
 THINGS = ["History", "Love", "World", "Computer", "Life", "War"]
 SHAPES = ["{} at Dusk", "Northern {}", "{} and Salt", "Small {}", "{} Again", "Paper {}"]
@@ -125,6 +126,17 @@ TOPICS = {
         None,
         source(CITY_POSTS, "<p>Evening course</p><p>{town}</p><p>{price}</p>", FACTS),
     ),
+    "goods named after occupations": (None, source(CITY_POSTS, "<p>{price}</p><p>Size M</p>")),
+    "occupations paid by the hour": (
+        "Job",
+        source(CITY_POSTS, "<p>{town}</p><p>{price} per hour</p>"),
+    ),
+    "staff by their occupations": (
+        None,
+        source(CITY_POSTS, "<p>{town}</p><p>Phone: 0123 4{id}</p>", FACTS),
+    ),
+    "a library of sounds": (None, source(WORKS, BYLINE, FACTS, name="Sound library")),
+    "themes": (None, source(WORKS, '<p class="author">{person}</p>{price}', name="Theme market")),
     "numbers that are no ISBN": (None, source(WORKS, "<p>{price}</p>", "<p>Ref: 500000{year}</p>")),
 }
 
@@ -137,6 +149,9 @@ async def test_topic_of_terse_records(serve, workdir, topic, app):
 
 # The publisher comes first, and looks as much like a person as the author does.
 TWO_NAMES = "<p>{house}</p><p>{person}</p><p>Paperback, ISBN {isbn}</p>"
+# No list has these given names, so only evidence can find the author.
+STRANGERS = ["Qiv Zorn", "Xul Vrat", "Kesh Obo", "Wex Tull", "Zim Darro", "Yov Pesk", "Brix Umm"]
+OBSCURE = records(SHAPES, THINGS, person=STRANGERS, house=HOUSES)
 
 
 def json_ld(record):
@@ -160,8 +175,18 @@ OWN_PAGES = {
 @pytest.mark.parametrize("shown", OWN_PAGES.values(), ids=OWN_PAGES)
 @ensureDeferred
 async def test_record_pages_name_a_column(serve, workdir, shown):
-    line = await learned(serve(source(WORKS, TWO_NAMES, **shown)))
-    assert_reads(line, WORKS, author="person")
+    line = await learned(serve(source(OBSCURE, TWO_NAMES, **shown)))
+    assert_reads(line, OBSCURE, author="person")
+
+
+RELATED = "<h2>See also</h2>" + "".join(f"<p>Author: {name}</p>" for name in HOUSES)
+
+
+@pytest.mark.parametrize("own", ["", RELATED], ids=["nothing", "related records"])
+@ensureDeferred
+async def test_record_pages_that_state_no_author_name_no_column(serve, workdir, own):
+    line = await learned(serve(source(OBSCURE, TWO_NAMES, own)))
+    assert not any("author" in each for each in line["recipe"]["samples"][0]["records"])
 
 
 AUTHOR_BOX = '<label>Author <input name="a"></label>'
@@ -169,16 +194,35 @@ AUTHOR_BOX = '<label>Author <input name="a"></label>'
 
 @ensureDeferred
 async def test_a_field_names_the_column_that_echoes_it(serve, workdir):
-    app = source(WORKS, TWO_NAMES, fields=AUTHOR_BOX, searched={"a": ["person"]})
-    assert_reads(await learned(serve(app)), WORKS, author="person")
+    app = source(OBSCURE, TWO_NAMES, fields=AUTHOR_BOX, searched={"a": ["person"]})
+    assert_reads(await learned(serve(app)), OBSCURE, author="person")
 
 
-@pytest.mark.parametrize("searched", [{}, {"a": ["title", "person", "house"]}])
+@pytest.mark.parametrize(
+    "searched", [{}, {"a": ["title", "person", "house"]}, {"a": ["person", "house"]}]
+)
 @ensureDeferred
-async def test_a_field_that_searches_nothing_or_all_names_no_column(serve, workdir, searched):
+async def test_a_field_that_searches_no_column_or_several_names_no_column(serve, workdir, searched):
     row = "<p>by {person}</p><p>{house}</p><p>Paperback, ISBN {isbn}</p>"
     app = source(WORKS, row, fields=AUTHOR_BOX, searched=searched)
     assert_reads(await learned(serve(app)), WORKS, author="person")
+
+
+@ensureDeferred
+async def test_a_record_page_is_not_followed_to_another_site(serve, workdir):
+    other, app = serve(site({"*": "<h1>Partner</h1>"})), source(OBSCURE, TWO_NAMES)
+    server = serve(lambda r: redirect(other.url) if r.path.startswith("/item/") else app(r))
+    await learned(server)
+    assert any(path.startswith("/item/") for path in paths(server))
+    assert other.requests == []
+
+
+@ensureDeferred
+async def test_apply_is_no_link_to_a_record_page(serve, workdir):
+    app = source(OBSCURE, TWO_NAMES + '<a href="/x/{id}">Apply</a>')
+    server = serve(lambda r: Response(re.sub('<a href="/item/.*?>(.*?)</a>', r"\1", app(r).body)))
+    await learned(server)
+    assert [path for path in paths(server) if path.startswith("/x/")] == []
 
 
 @ensureDeferred
@@ -214,16 +258,18 @@ async def test_a_terse_library_gets_topic_and_author(serve, workdir, row):
 @ensureDeferred
 async def test_a_recheck_keeps_what_evidence_named(serve, workdir):
     server = serve(lambda request: server.design(request))
-    server.design = source(WORKS, TWO_NAMES, **OWN_PAGES["colon"])
+    server.design = source(OBSCURE, TWO_NAMES, **OWN_PAGES["colon"])
     assert (await learned(server))["evidence"]["recipe"]["proven_columns"] == ["author"]
     assert (await crawl(spider="recheck")).only()["outcome"] == "unchanged"
     # Each new form has the recipe learned again, and the record pages no longer tell.
     for label in ("Shelf", "Branch"):
-        server.design = source(WORKS, TWO_NAMES, fields=f'<label>{label} <input name="s"></label>')
+        server.design = source(
+            OBSCURE, TWO_NAMES, fields=f'<label>{label} <input name="s"></label>'
+        )
         assert (await crawl(spider="recheck")).only()["outcome"] != "unchanged"
         with Catalog("output/catalog.db") as catalog:
             (stored,) = catalog.sources()
-        assert_reads({"recipe": stored.recipe}, WORKS, author="person")
+        assert_reads({"recipe": stored.recipe}, OBSCURE, author="person")
 
 
 @ensureDeferred
