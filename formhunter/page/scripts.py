@@ -39,6 +39,8 @@ _FUNCTION = re.compile(r"=\s*\(function\(([\w$,]*)\)\{")
 _NAME = re.compile(rf"{_STRING}|(?<![\w$.])[A-Za-z_$][\w$]*+(?!\s*:)", re.DOTALL)
 _SCRIPT = re.compile(r"<script\b[^<>]*+>((?:[^<]++|<(?!/script))*+)(?:</script\s*>)?", re.I)
 _WRITE = re.compile(rf"document\.write(?:ln)?\s*\(((?:{_STRING}|[^\"'`();]++)++)\)", re.DOTALL)
+# A server's template leaves conditions on constants: `if (0 != 0) {…}`.
+_NEVER_RUN = re.compile(r"\bif ?\( ?(?:false|0|(\d{1,9}) ?!==? ?\1) ?\)[^{};]{0,100}+\{[^{}]*+\}")
 _WRITTEN_PART = re.compile(r"<(?:td|li|p|div|h\d)[\s>]", re.IGNORECASE)
 _MIN_WRITTEN_PARTS = 4
 _COMMENTED = re.compile(r'><!--(\{"(?:[^-]++|-(?!->))*+)')
@@ -81,7 +83,7 @@ def written_page(page: Page) -> Page:
 
     def written(script: re.Match[str]) -> str:
         nonlocal parts
-        calls = _WRITE.findall(script[1])
+        calls = _WRITE.findall(_NEVER_RUN.sub("", script[1]))
         markup = "".join(_unquoted(s) for call in calls for s in re.findall(_STRING, call))
         if not markup or re.search("<(?:scr|iframe|style|!--)", markup, re.IGNORECASE):
             return script[0]
