@@ -40,7 +40,7 @@ def current_price(text: str) -> str | None:
 
 def price(name: str, text: str) -> dict[str, Value]:
     """The current price and its currency."""
-    shown = text if re.fullmatch(r"[\d.,'’ ]+", text) else current_price(text)
+    shown = text if re.fullmatch(r"[\d.,'’ ]+(?::?[-–—])?", text) else current_price(text)
     if not shown or (amount := PRICE.parse(shown)) is None:
         return {}
     return _known({name: amount, "currency": currency(shown)})
@@ -88,8 +88,8 @@ def _known(fields: dict[str, Value | None]) -> dict[str, Value]:
 
 
 def _is_reduction(first: re.Match[str], second: re.Match[str]) -> bool:
-    """Whether a lower price stands right after one that only a style sheet strikes out."""
-    if first.string[first.end() : second.start()] not in ("", " "):
+    """Whether a lower price stands right after one that a style sheet or an arrow strikes out."""
+    if first.string[first.end() : second.start()].strip(" ") not in ("", "→", "->", "⇒"):
         return False
     old, new = (PRICE.parse(each[0]) or 0 for each in (first, second))
     # A second copy may show its cents apart.
