@@ -8,6 +8,7 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
+from formhunter.page.visible import HEADINGS
 from formhunter.results.model import TotalKind
 from formhunter.results.records.hit_count import (
     STRONG,
@@ -17,6 +18,7 @@ from formhunter.results.records.hit_count import (
     read_statements,
 )
 from formhunter.results.records.intruders import without_intruders
+from formhunter.results.records.links import leads_elsewhere
 from formhunter.results.records.regions import Region, lone_regions, regions_after, repeated_regions
 from formhunter.results.records.scoring import (
     Assessment,
@@ -114,7 +116,12 @@ def _best(
     def score(candidate: Assessment) -> float:
         return candidate.score * count_factor(candidate, count)
 
-    ranked = ranked + _lone_hits(ranked, count, context)
+    lone = _lone_hits(ranked, count, context)
+    if first := _first_hit(lone, count, context):
+        # What comes with it and opens no record is its details, or the heading of its group.
+        ranked = [each for each in ranked if not _is_beside(each, first, context)]
+        lone = [each for each in lone if not _is_beside(each, first, context)]
+    ranked = ranked + lone
     if not ranked:
         return None
     best = max(ranked, key=score)
@@ -123,6 +130,41 @@ def _best(
     )
     best = max(fuller, key=score, default=best)
     return replace(best, region=without_intruders(best.region, context))
+
+
+def _first_hit(
+    lone: list[Assessment], count: Count | None, context: ScoringContext
+) -> Region | None:
+    """The lone record right after the count, if its title links to it and has the query."""
+    hits = (
+        each.region
+        for each in lone
+        if count and _nearness(each.region, count) == 1 and _opens_records(each.region, context)
+        if context.mentions_query(context.tree.text_of(each.region.titles[0]))
+    )
+    return min(hits, key=lambda region: region.start, default=None)
+
+
+def _is_beside(other: Assessment, hit: Region, context: ScoringContext) -> bool:
+    """Whether a region stands round a lone hit or after it, and is no list of hits itself."""
+    region, title = other.region, hit.titles[0]
+    if any(each.start < title.end and title.start < each.end for each in region.titles):
+        return False
+    if region.end <= hit.start or _opens_records(region, context):
+        return False
+    if len(region.rows) == 1:
+        return _holds(region, hit)
+    nodes = (node for row in region.rows[:5] for node in context.tree.nodes_of(row, 60))
+    return not _is_marked(region) and not any(node.link for node in nodes)
+
+
+def _opens_records(region: Region, context: ScoringContext) -> bool:
+    """Whether a title of the region has a link, and not one to a search or an author."""
+    inner = (node for title in region.titles[:5] for node in context.tree.nodes_of([title], 6))
+    return any(
+        node.link and not leads_elsewhere(node.link.element, context.tree.text_of(node.link))
+        for node in inner
+    )
 
 
 def leading_count(statements: Statements, context: ScoringContext) -> Count | None:
@@ -241,8 +283,10 @@ def _is_caption(region: Region, context: ScoringContext) -> bool:
 
 def _completes(other: Assessment, best: Assessment) -> bool:
     """Whether `other` adds like records to `best`, which may be every second row or a column."""
-    if len(other.region.rows) <= len(best.region.rows) or other.likeness < 0.7 * best.likeness:
+    if len(other.region.rows) <= len(best.region.rows):
         return False
+    if other.likeness < 0.7 * best.likeness:
+        return _is_mixed_list(other, best)
     # The first few of a grouped list may all show the query, where the whole list does not.
     is_same_kind = len({(r[0].path, r[0].style) for r in other.region.rows}) == 1
     least = 0.3 if is_same_kind else 0.5
@@ -253,6 +297,17 @@ def _completes(other: Assessment, best: Assessment) -> bool:
         return False  # it only cuts the last record in two
     starts = {title.start for title in other.region.titles}
     return all(title.start in starts for title in best.region.titles)
+
+
+def _is_mixed_list(other: Assessment, best: Assessment) -> bool:
+    """Whether `other` is a list of hits of several builds, and `best` those of one build."""
+    titles, starts = other.region.titles, {title.start for title in best.region.titles}
+    places = [at for at, title in enumerate(titles) if title.start in starts]
+    if len(places) < len(starts) or places[-1] - places[0] < len(places):
+        return False
+    return other.matching >= max(best.matching, 0.9) and all(
+        any(node.tag in HEADINGS for node in islice(title.lineage(), 2)) for title in titles
+    )
 
 
 def _is_lone_hit(candidate: Assessment, lists: list[Assessment], context: ScoringContext) -> bool:

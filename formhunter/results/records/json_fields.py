@@ -101,11 +101,15 @@ def named_values(items: list[Any]) -> dict[str, Any] | None:
     if all("href" in item and "rel" in item for item in items):
         return {_relation(item["rel"]): item["href"] for item in reversed(items)}
     held = [key for key in items[0] if plain_key(key) in ("value", "values", "identifier", "data")]
+    kinds = {item["type"] for item in items if isinstance(item.get("type"), str)}
+    if not held and len(kinds) == len(items) > 1 and len(items[0]) == 2:
+        held = [key for key in items[0] if key in ("label", "text", "amount")]
     names = (
         key
         for word in entries("documents", "fields", "pair_names")
         for key in items[0]
-        if key_words(key)[-1:] == (word,) and all(isinstance(i.get(key), str) for i in items)
+        if key not in held and key_words(key)[-1:] == (word,)
+        if all(isinstance(i.get(key), str) for i in items)
     )
     if not held or (name := next(names, None)) is None:
         return None
@@ -186,8 +190,9 @@ def _is_credit(key: str) -> bool:
 def _flatten_list(key: str, items: list[Any], depth: int) -> Iterator[tuple[str, Value]]:
     pairs = named_values(items)
     if pairs and not _are_options(pairs):
-        is_links = "href" in items[0]
-        yield from _flatten(key if is_links else "", pairs, depth + 1)
+        # "next" is only a link, and "sale" a price, under the list's own key.
+        keeps_key = "href" in items[0] or "prices" in key_words(key)
+        yield from _flatten(key if keeps_key else "", pairs, depth + 1)
         return
     found: dict[str, dict[Value, None]] = {}
     unnamed = 0

@@ -17,6 +17,8 @@ from formhunter.results.records.tree import VisibleNode, VisibleTree
 from formhunter.results.records.weights import WEIGHTS
 
 _MAX_LABEL = 50
+_FAR_ABOVE = 300
+"""In characters of shown text."""
 _NUMBER_BEFORE = re.compile(r"(?<![\d,.])(\d{1,5})\W{0,6}$")
 _PAGE_LABEL = re.compile(r"\W{0,2}(\d{1,5})(?:\s?-\s?\d{1,5})?\W{0,2}")
 _NEXT_NAME = re.compile(r"(?:\b|_)next(?:link|page|btn)?(?![a-z])|Next(?![a-z])")
@@ -39,7 +41,7 @@ def _candidates(page: Page, tree: VisibleTree, region: Region) -> Iterator[tuple
     titles = {title.link for title in region.titles}
     first, last, end = region.rows[0][0].index, region.rows[-1][0].index, region.end
     steps = _next_parameters(page.url, len(region.rows))
-    previous = None
+    previous, above = None, []
     for node in tree.nodes:
         weight = 0.0
         if node.tag == "link" and _is_rel_next(node):
@@ -50,7 +52,14 @@ def _candidates(page: Page, tree: VisibleTree, region: Region) -> Iterator[tuple
                 weight = 0
             distance, previous = abs(node.start - end), node
         if weight:
-            yield -weight, distance, node.element.get("href", "")
+            found = -weight, distance, node.element.get("href", "")
+            if weight == WEIGHTS.next_wording and region.start - node.end > _FAR_ABOVE:
+                above.append(found)
+            else:
+                yield found
+    # "More" in each of a site's menus leads to as many places. A pager leads to one.
+    if len({href for *_, href in above}) == 1:
+        yield from above
 
 
 def _weight(tree: VisibleTree, link: VisibleNode, previous: VisibleNode | None) -> float:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, takewhile
 
 from lxml import html
 from lxml.html import HtmlElement
@@ -211,5 +211,7 @@ def _defined(row: Row, title: HtmlElement) -> Iterator[tuple[str, str]]:
             if value is None or value.tag not in ("dd", "td") or is_hidden(value):
                 continue
             label = text_of(term).rstrip(" :：")
-            if label and title not in term.iter() and (text := text_of(value)):
+            more = takewhile(lambda each: each.tag == "dd", value.itersiblings("*"))
+            texts = (text_of(each) for each in (value, *more) if not is_hidden(each))
+            if label and title not in term.iter() and (text := "; ".join(filter(None, texts))):
                 yield label, text

@@ -1,9 +1,9 @@
 """Every way to read a part of a page as records, and where each record begins and ends."""
 
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from heapq import nlargest
 from itertools import groupby, islice, pairwise, takewhile
 
 from lxml.html import HtmlElement
@@ -22,6 +22,7 @@ _SOME_DETAILS = 20
 _MAX_SIBLINGS = 40
 _PANEL_TAGS = frozenset({"tr", "div", "dd", "dl", "li", "section", "table"})
 _MAX_PANELS = 2
+_MAX_KINDS = 8
 _MENU_ENTRY = 40
 _NEAR_COUNT = 1500
 
@@ -80,7 +81,9 @@ def regions_after(tree: VisibleTree, offset: int) -> Iterator[Region]:
                 continue
             if around and (stands_out or tree.is_labelled_title(node)):
                 size = around[-1].size
-                head = next(each for each in around if each.size >= size - 2)
+                # A lone item of a list is the record, without the toolbars round the list.
+                items = (n for n in reversed(around) if _is_item(n, node))
+                head = next(items, None) or next(n for n in around if n.size >= size - 2)
                 if head.tag != "tr" and heading_row(_row_of(node).element) is None:
                     yield Region([node], [[head]])
 
@@ -134,6 +137,11 @@ def _is_menu_entry(node: VisibleNode, title: VisibleNode) -> bool:
         return False
     near = node.parent.children[max(node.position - 5, 0) : node.position + 6]
     return sum(_same_kind(node, other) and 0 < other.size < _MENU_ENTRY for other in near) > 4
+
+
+def _is_item(node: VisibleNode, title: VisibleNode) -> bool:
+    is_only = node.parent is not None and node.parent.size <= node.size + 2
+    return node.tag in ("li", "article") and is_only and node.size > title.size + _SOME_DETAILS
 
 
 def _fits(node: VisibleNode) -> bool:
@@ -192,6 +200,8 @@ def _title_positions(tree: VisibleTree) -> Iterator[list[VisibleNode]]:
                 groups["column", node.path, node.cell.position].append(node)
             if node.link is node:
                 groups["target", node.path, _link_shape(node)].append(node)
+                folder = node.element.get("href", "").partition("?")[0].rpartition("/")[0]
+                groups["folder", node.path, folder].append(node)
             if node.tag in HEADINGS or "title" in node.hints:
                 groups["any depth", node.tag, node.style, parent.tag, parent.style].append(node)
     distinct = {tuple(group): group for group in groups.values() if len(group) > 1}
@@ -241,9 +251,10 @@ def _grids(
         cell = max(sides, key=lambda node: node.depth)
         if cell.end - cell.start > title.end - title.start + 3 or _has_image(tree, cell):
             kinds[cell.tag, cell.style, cell.path].setdefault(cell, title)
-    for (*_, path), heads in kinds.items():
-        if len({cell.parent for cell in heads}) > 1:
-            yield _with_strays(heads, group, path)
+    for heads in nlargest(_MAX_KINDS, kinds.values(), key=len):
+        whole = _with_strays(heads, group) if len(heads) > 1 else heads
+        if len({cell.parent for cell in whole}) > 1:
+            yield whole
     if len(kinds) > 1 and len({node.path for node in group}) > 1:
         yield dict(sorted((pair for heads in kinds.values() for pair in heads.items()), key=_order))
 
@@ -265,16 +276,31 @@ def _staircases(tree: VisibleTree) -> Iterator[dict[VisibleNode, VisibleNode]]:
 
 
 def _with_strays(
-    heads: dict[VisibleNode, VisibleNode], group: list[VisibleNode], path: int
+    heads: dict[VisibleNode, VisibleNode], group: list[VisibleNode]
 ) -> dict[VisibleNode, VisibleNode]:
-    """Add the record that is alone in a grid's last line, and so forks higher up."""
+    """Add the records that are alone in a grid's line or under a heading, and so fork higher up."""
+    cell, title = next(iter(heads.items()))
+    whole = dict(heads)
     last = next(reversed(heads))
-    at = bisect_left(group, last.stop, key=lambda node: node.index)
-    for title in group[at : at + 1]:
-        for node in title.lineage():
-            if node.path == path and node.style == last.style:
-                return {**heads, node: title}
-    return heads
+    following = next((other for other in group if other.index >= last.stop), None)
+    is_grid = any(head.parent is not cell.parent for head in heads)
+    for other in group:
+        node = next(islice(other.lineage(), title.depth - cell.depth, None), other)
+        is_alike = node.path == cell.path and node.style == cell.style and node not in whole
+        if is_alike and ((is_grid and other is following) or _is_in_like_group(node, cell)):
+            whole[node] = other
+    return dict(sorted(whole.items(), key=_order))
+
+
+def _is_in_like_group(node: VisibleNode, cell: VisibleNode) -> bool:
+    """Whether the two stand under headings of their own, in sibling groups that are built alike."""
+    one, other = _fork(node, cell)
+    if one is node or not node.style or not _same_kind(one, other):
+        return False
+    return all(
+        any(each.tag in HEADINGS and each.end <= inner.start for each in group.children[:3])
+        for group, inner in ((one, node), (other, cell))
+    )
 
 
 def _order(pair: tuple[VisibleNode, VisibleNode]) -> int:

@@ -140,7 +140,9 @@ def assess(region: Region, size: float, context: ScoringContext) -> Assessment:
     # Editions of a book, or vacancies for one trade, have one title and many addresses.
     targets = {title.link.element.get("href") for title in titles if title.link}
     is_marked = _rank(titles[len(titles) // 2]) >= _NAMED
-    may_repeat = is_marked and titled > 0.7 and len(targets) == len(titles)
+    may_repeat = (
+        (is_marked or len(set(wording)) > 1) and titled > 0.7 and len(targets) == len(titles)
+    )
     is_inert = context.has_query and not matching and not any(_links(tree, row) for row in rows)
     factors = (
         likeness,
