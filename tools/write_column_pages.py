@@ -57,7 +57,7 @@ SHARED = (
     *[()] * 6,
 )
 LABELS = {"inverted": "author", "upper": "author", "sum": "price"}
-LABELS |= dict.fromkeys(("places", "coded", "remote"), "location")
+LABELS |= dict.fromkeys(("places", "coded", "remote", "seat"), "location")
 LABELS |= {name: name for name in ("author", "year", "price", "publisher", "company", "location")}
 
 
@@ -90,6 +90,7 @@ def values_of(fake: Faker, language: str, style: random.Random, n: int) -> dict[
         "company": brand if is_brand else fake.company().replace('"', ""),
         "location": invented(chance) if rare and chance.random() < 0.6 else chance.choice(towns),
         "town": chance.choice(towns).partition(",")[0],
+        "seat": chance.choice(towns),
         "year": str(year),
         "stamp": stamp,
         "time": f"{stamp}T10:15:00Z",

@@ -8,7 +8,7 @@ from formhunter.page import Page
 from formhunter.results.attributes.cells import Cells, cells_of
 from formhunter.results.attributes.columns import Column
 from formhunter.results.attributes.known import Known, agreeing_columns
-from formhunter.results.attributes.learning import columns_for
+from formhunter.results.attributes.learning import columns_for, plain_columns
 from formhunter.results.attributes.reading import read_cells
 from formhunter.results.attributes.topic import likeliest_topic
 from formhunter.results.model import Record, ResultPage, Row
@@ -56,18 +56,21 @@ def annotate(
 ) -> tuple[Record, ...]:
     """The records of one page alone, annotated for the likeliest of `topics`.
 
+    If none is likely, they still get the attributes that they plainly show.
     `time` is when the page was made, if not now: "3 days ago" is counted from it.
     """
     sample = _sample(page, listing)
     topic = likeliest_topic(page, listing.records, sample, topics)
-    return _learn_and_read(page, listing, sample, topic, time)
+    columns = columns_for(sample, topic) if topic else plain_columns(sample, topics)
+    return _read_all(page, listing, sample, columns, time)
 
 
 def annotate_as(
     page: Page, listing: ResultPage, topic: Topic, time: datetime | None = None
 ) -> tuple[Record, ...]:
     """The records of one page alone, annotated for `topic`."""
-    return _learn_and_read(page, listing, _sample(page, listing), topic, time)
+    sample = _sample(page, listing)
+    return _read_all(page, listing, sample, columns_for(sample, topic), time)
 
 
 def _with_rows(result_page: ResultPage) -> Iterator[tuple[Record, Row]]:
@@ -78,14 +81,13 @@ def _sample(page: Page, result_page: ResultPage) -> list[Cells]:
     return [cells_of(page, *pair) for pair in islice(_with_rows(result_page), _SAMPLE)]
 
 
-def _learn_and_read(
+def _read_all(
     page: Page,
     result_page: ResultPage,
     sample: list[Cells],
-    topic: Topic | None,
+    columns: Sequence[Column],
     time: datetime | None,
 ) -> tuple[Record, ...]:
-    columns = columns_for(sample, topic)
     rest = islice(_with_rows(result_page), len(sample), None)
     return (
         *(

@@ -11,7 +11,14 @@ from formhunter.common.text import is_unspaced, words
 from formhunter.common.values import YEAR_PATTERN
 from formhunter.common.word_lists import phrases
 from formhunter.results.attributes import names, reference
-from formhunter.results.attributes.cells import LABELLED, LINKS, PICTURES, Cells, Place
+from formhunter.results.attributes.cells import (
+    LABELLED,
+    LINKS,
+    PICTURES,
+    Cells,
+    Place,
+    packed_values,
+)
 from formhunter.results.attributes.columns import NAMED_SOURCES, Column, Pattern
 from formhunter.results.attributes.naming import Hint, namer_for
 from formhunter.results.attributes.patterns import (
@@ -26,7 +33,7 @@ from formhunter.topics import Topic, TopicField
 # By type and source, the patterns to try. A named place is also tried whole.
 PATTERNS: dict[str, dict[str, tuple[Pattern, ...]]] = {
     "place": {
-        "heading": ("town",),
+        "heading": ("town", "place_after_name"),
         "piece": ("town", "known_place", "place_after_name"),
         "any_piece": ("known_place",),
         "line": ("known_places",),
@@ -40,14 +47,14 @@ PATTERNS: dict[str, dict[str, tuple[Pattern, ...]]] = {
         "text": ("published_year",),
     },
     "person": {
-        "heading": ("people", "responsibility"),
+        "heading": ("credit", "people", "responsibility"),
         "line": ("credit", "responsibility", "people", "first_names"),
         "piece": ("credit", "people", "short_name", "main_entry"),
         "any_piece": ("credit", "inverted_name"),
         "title": ("main_entry", "responsibility"),
     },
     "organisation": {
-        "heading": ("short_name", "imprint"),
+        "heading": ("short_name", "imprint", "name_before_place"),
         "line": ("imprint", "name_before_year"),
         "title": ("imprint",),
         "piece": ("workplace", "short_name", "name_before_place"),
@@ -59,6 +66,9 @@ TRIMMED: dict[str, Pattern] = {
     "year": "dated_citation",
 }
 """By type, the pattern that a named place is read by if that mends any of its whole values."""
+_TELLING_PATTERNS = frozenset(
+    {"credit", "responsibility", "main_entry", "imprint", "imprint_year", "published_year"}
+)
 _LEAST_SHARE = 0.2
 """Of the records, that a column with no name must give a value."""
 _LONGEST_TEXT = 200
@@ -78,6 +88,23 @@ class Candidate:
     values: Values
     features: Mapping[str, float]
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether its name or its wording tells what it is, whatever the records are about."""
+        shown = {name for name, value in self.features.items() if value > 0.5}
+        hints = {n.partition("=")[2] for n in shown if n.startswith(("name=", "markup=", "twin="))}
+        if "name=label" in shown:
+            return True
+        if hints & {"label", "named", "ending"}:
+            # Any record has a date, and may have a link whose address only happens to name a field.
+            return "day" not in shown and not {"markup=link", "constant"} <= shown
+        if "other" in hints:
+            return False
+        if self.column.type == "place":
+            return {"place", "coverage"} <= shown and not shown & {"given_name", "lower_case"}
+        is_name = self.column.type != "person" or bool(shown & {"person", "short_unspaced"})
+        return is_name and self.column.pattern in _TELLING_PATTERNS
+
 
 class Sample:
     """Some records of one source, in which candidates are sought."""
@@ -93,6 +120,8 @@ class Sample:
             if place[0] in NAMED_SOURCES:
                 for hinted in self._namer.hints(place).items():
                     self._hinted[hinted].update(self._texts(place))
+                    if hinted[1] == "other" and place[0] == "heading":
+                        self._hinted[hinted].update(*map(packed_values, self._texts(place)))
         self._links = set(self._texts(LINKS))
         self._pictures = "\n".join(self._texts(PICTURES))
         self._pieces = [[key for source, key in cells if source == "piece"] for cells in records]
@@ -177,6 +206,9 @@ class Sample:
                     text in hinted or value in hinted
                     for text, value in zip(texts, found, strict=True)
                 )
+        if hint == "none" and not (features["twin=label"] or features["twin=named"]):
+            named = self._hinted[column.name, "label"] | self._hinted[column.name, "named"]
+            features["passes_over_named"] = fmean(self._has_other(named, *each) for each in read)
         labels = [m[1] for text in texts if (m := LABELLED.fullmatch(text))]
         hints = [self._namer.hints(("mark", f"label={each}")).get(column.name) for each in labels]
         features["under_other_label"] = hints.count("other") / len(texts)
@@ -196,6 +228,12 @@ class Sample:
                 for value, cells in read
             )
         return {name: float(value) for name, value in features.items() if value}
+
+    @staticmethod
+    def _has_other(named: set[str], value: str, cells: Cells) -> bool:
+        """Whether the record shows one of the `named` texts, and the value is no part of it."""
+        own = named.intersection(cells["any_piece", ""])
+        return bool(own) and not any(value in text or text in value for text in own)
 
     def _starts_with_label(self, value: str) -> bool:
         first, _, rest = value.partition(" ")
@@ -248,6 +286,7 @@ def _name_traits(text: str) -> frozenset[str]:
         "name_and_place": share < 1 and name_before_place(first),
         "part_place": 0 < share < 0.5,
         "place_in_parts": share >= 0.5 and count > 1,
+        "region": share >= 0.5 and reference.is_region(first),
         "name": names.is_name(first),
         "person": count < 12 and names.is_person(first),
         "inverted": names.is_inverted_name(first) and share < 0.5,

@@ -45,6 +45,8 @@ _SEPARATORS = (
     re.compile(rf"[|｜·•{_GAP}]|\s(?:~|--)\s"),
     re.compile(r"(?<![\dkK€])\s[/–—-]\s|\s[/–—-]\s(?![\d$£€])|;\s|\s(?=\(\d{4}\))"),
 )
+_ENDS_WORD = re.compile(r"[a-zà-ÿ]{4}")
+_PACKED = re.compile(" [/|·•] ")
 LABELLED = re.compile(r"([^\W\d][^:：,;]{1,28}?) ?(?:: |：) ?(\S.*)")
 _LIGATURE = re.compile(r"material-(?:icons|symbols)")
 _COINS = {"au": "author", "creator": "author", "date": "published", "pub": "publisher"}
@@ -89,14 +91,31 @@ def cells_of(page: Page, record: Record, row: Row, *, marks: bool = True) -> Cel
             for name, value in _self_named(pieces) if marks else ():
                 cells.setdefault(("mark", name), [value])
             short_pieces += (piece for piece in pieces if len(piece) <= _SHORT)
+    packed = {} if row else _packed_pieces(record)
+    cells |= {("piece", key): [piece] for key, piece in packed.items()}
     for label, text in _folded_pairs(walk.hidden) if marks else ():
         cells.setdefault(("mark", f"label={label}"), [text[:_MAX_VALUE]])
     for name, texts in _coins(row).items() if marks else ():
         cells["mark", f"coins={name}"] = texts
-    cells["any_piece", ""] = short_pieces
+    cells["any_piece", ""] = [*short_pieces, *packed.values()]
     cells["title", ""] = [record.title[:_MAX_VALUE]]
     cells["text", ""] = ["\n".join(lines)]
     return cells
+
+
+def packed_values(text: str) -> list[str]:
+    """The values of a line that data holds ready for showing: "Ann Lee / Faber / 1998"."""
+    parts = _PACKED.split(text) if len(text) < _MAX_VALUE / 2 else []
+    return parts if 1 < len(parts) <= 8 and all(0 < len(p) <= _SHORT for p in parts) else []
+
+
+def _packed_pieces(record: Record) -> dict[str, str]:
+    return {
+        f"after {key} 1/{n}": piece
+        for key, value in record.fields.items()
+        if value != record.title
+        for n, piece in enumerate(packed_values(str(value)))
+    }
 
 
 def linked_fields(page: Page, record: Record) -> dict[str, str]:
@@ -260,7 +279,11 @@ class _Walk:
             self._parts.append(".")
         elif element.tag in ("span", "a", "time", "small"):
             before = element.getprevious()
-            if before is not None and not (before.tail or "").strip():
+            if (element.text or "")[:1].isupper() and _ENDS_WORD.search(
+                "".join(self._parts[-3:])[-4:]
+            ):
+                self._parts.append(_GAP)  # highlighting parts a word, but not before a capital
+            elif before is not None and not (before.tail or "").strip():
                 self._parts.append(_GAP if element.get("class") or before.tail else "")
 
     def _leave(self, element: HtmlElement, start: int) -> None:

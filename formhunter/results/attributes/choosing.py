@@ -18,6 +18,8 @@ _LEAST_ODDS = 0.2
 _SURE_ODDS = 1.0
 _LEAST_ODDS_TO_FILL = 1.0
 """A record that the best column leaves empty often has no such value, so more is asked."""
+_RARE = 0.25
+"""A label in no more than this share of the records may be only a part of their free text."""
 
 
 @cache
@@ -31,13 +33,23 @@ def choose(candidates: Iterable[Candidate], weights: Weights) -> list[Column]:
     scored = [(_odds(each, weights), each) for each in candidates]
     # A source's own label goes before any guess, unless another of its names fits far better.
     sure = {each.column.name for odds, each in scored if odds > _SURE_ODDS and _is_named(each)}
+    full = {c.column.name for odds, c in scored if odds > _SURE_ODDS and _coverage(c) > 1 - _RARE}
     labelled = {
         each.column
         for odds, each in scored
-        if _is_labelled(each) and (odds > _LEAST_ODDS or each.column.name not in sure)
+        if _is_labelled(each)
+        and (odds > _LEAST_ODDS or each.column.name not in sure)
+        and (_coverage(each) > _RARE or each.column.name not in full)
     }
     scored = [(odds, c) for odds, c in scored if odds > _LEAST_ODDS or c.column in labelled]
-    scored.sort(key=lambda each: (each[1].column not in labelled, -each[0], _gaps(each[1])))
+    scored.sort(
+        key=lambda each: (
+            each[1].column not in labelled,
+            _coverage(each[1]) <= _RARE,
+            -each[0],
+            _gaps(each[1]),
+        )
+    )
     chosen: list[Candidate] = []
     for odds, candidate in scored:
         own = [each for each in chosen if each.column.name == candidate.column.name]
@@ -67,6 +79,10 @@ def _is_labelled(candidate: Candidate) -> bool:
 
 def _is_named(candidate: Candidate) -> bool:
     return candidate.column.source in NAMED_SOURCES and "name=none" not in candidate.features
+
+
+def _coverage(candidate: Candidate) -> float:
+    return candidate.features["coverage"]
 
 
 def _gaps(candidate: Candidate) -> int:

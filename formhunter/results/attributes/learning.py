@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from formhunter.common.text import name_words
 from formhunter.common.values import ISBN, shows_day_first
-from formhunter.common.word_lists import phrases
+from formhunter.common.word_lists import entry_set, phrases
 from formhunter.results.attributes.candidates import PATTERNS, Sample
 from formhunter.results.attributes.cells import Cells, Place
 from formhunter.results.attributes.choosing import MOST_PER_NAME, Weights, choose, fitted_weights
@@ -17,6 +18,7 @@ from formhunter.topics import Topic, TopicField
 from formhunter.topics.model import ValueType
 
 _ANY_GOODS = Topic("", fields=(TopicField("price", "price"), TopicField("isbn", "isbn")))
+_TELLING = {"person": 3, "organisation": 2, "place": 2, "year": 1}
 Samples = Mapping[Place, list[list[str]]]
 """For each place, its texts in each record that has it."""
 # The types that their shape alone tells: where to look, for what, and in what share of the records.
@@ -33,11 +35,14 @@ def columns_for(
     topic: Topic | None,
     proven: Sequence[Column] = (),
     weights: Weights | None = None,
+    *,
+    only_plain: bool = False,
 ) -> tuple[Column, ...]:
     """The columns that read these records. Those `proven` are kept, and have no rivals.
 
     Names and years are chosen by `weights`, or else by the fitted ones. Other attributes are chosen
-    by their names, and failing that by their shapes.
+    by their names, and failing that by their shapes. `only_plain` leaves out the names and years
+    that only their position, and so only the topic, would tell.
     """
     topic = topic or _ANY_GOODS
     samples: dict[Place, list[list[str]]] = {}
@@ -67,6 +72,7 @@ def columns_for(
         sample = Sample(records, topic)
         candidates = (each for field in weighed for each in sample.candidates(field))
         free = (c for c in candidates if (c.column.source, c.column.key) not in taken)
+        free = (each for each in free if each.is_plain or not only_plain)
         columns = [*choose(free, weights or fitted_weights()), *columns]
     for field in (each for each in weighed if each.type == "place"):
         columns = _with_whole_place(field, columns, samples, topic)
@@ -82,6 +88,24 @@ def columns_for(
     return (*columns, *empty.values())
 
 
+def plain_columns(records: Sequence[Cells], topics: Sequence[Topic]) -> tuple[Column, ...]:
+    """For records of no known topic, the prices, and the names and years that they plainly show.
+
+    These are named as in the topic that explains the most of them.
+    """
+    goods = {f.type: f for topic in (_ANY_GOODS, *topics) for f in topic.fields}
+    sold = tuple(goods[each.type] for each in _ANY_GOODS.fields)
+    parts = (
+        replace(topic, fields=(*(f for f in topic.fields if f.type in PATTERNS), *sold))
+        for topic in topics
+    )
+    return max(
+        (columns_for(records, part, only_plain=True) for part in parts),
+        key=lambda columns: sum(_TELLING.get(kind, 0) for kind in {c.type for c in columns}),
+        default=None,
+    ) or columns_for(records, None)
+
+
 def _with_whole_place(
     field: TopicField, columns: list[Column], samples: Samples, topic: Topic
 ) -> list[Column]:
@@ -91,7 +115,10 @@ def _with_whole_place(
     parts = [firsts[name] for name in order if name in firsts]
     own = [each for each in columns if each.name == field.name]
     part_texts = [text for each in parts for (text, *_) in samples.get((each.source, each.key), ())]
-    if own:
+    # The place inside an employer's object is its seat, if the record has a town of its own.
+    holders = (topic.field_for(each.key.rpartition(".")[0]) for each in own[:1])
+    is_seat = any(each and each.type == "organisation" for each in holders)
+    if own and not (is_seat and parts and "." not in parts[0].key):
         texts = [text for each in samples[own[0].source, own[0].key] for text in each[:1]]
         if not set(part_texts).issuperset(texts):
             return columns
@@ -142,7 +169,8 @@ def _is_price_of(kind: str, column: Column) -> bool:
 
 
 def _is_list_price(column: Column) -> bool:
-    return _is_price_of("former_price", column)
+    """Whether the column's name says that another price may be the one to pay."""
+    return _is_price_of("former_price", column) or _is_price_of("other_offer", column)
 
 
 def _follows_list_label(column: Column, records: Sequence[Cells]) -> bool:
@@ -161,11 +189,15 @@ def _rank(column: Column, samples: Samples, records: Sequence[Cells]) -> tuple[f
     texts = samples[column.source, column.key]
     length = fmean(len(each[0]) for each in texts)
     return (
+        # Data gives nought for a price that does not apply.
+        column.type == "price" and not any(re.search("[1-9]", each[0]) for each in texts),
         _is_list_price(column),
         # Beside a list price, a shop's price is the one to pay even if it is called "retail".
         _is_list_price(column) and "list" in name_words(column.key),
         NAMED_SOURCES.index(column.source),
         _follows_list_label(column, records),
+        column.type == "price"
+        and not entry_set("attributes", "markup", "upper").isdisjoint(name_words(column.key)),
         column.type == "price" and not _is_price_of("current_price", column),
         column.key.startswith(("href=", "icon=", "attribute=")),
         2 * len(texts) < len(records),
@@ -208,6 +240,8 @@ def _shaped_columns(field: TopicField, samples: Samples, count: int) -> Iterator
     """The columns in which enough of `count` records have the shape of the field's type."""
     source, pattern, share = _SHAPES[field.type]
     needed = max(share * count, 1)
+    if field.type == "price" and not any(text for (text,) in samples.get(("text", ""), ())):
+        source = "any_piece"  # data has no text
     for (kind, key), texts in samples.items():
         if kind == source and len(texts) >= needed:
             column = Column(name=field.name, type=field.type, source=kind, key=key, pattern=pattern)

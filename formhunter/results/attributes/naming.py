@@ -84,8 +84,10 @@ class Namer:
             elif column and is_own and column.pattern == "whole":
                 hints[field.name] = "named"
             elif field.name in mentions:
-                is_about = (_markup("unrelated") - {"search"}).intersection(parts)
-                is_last = self._by_last_word(parts) is field
+                # A name is respelt for sorting, but a year stays as it is.
+                said = [part for part in parts if (part, field.type) != ("sort", "year")]
+                is_about = (_markup("unrelated") - {"search"}).intersection(said)
+                is_last = self._by_last_word(said) is field
                 hints[field.name] = (
                     "unrelated" if is_about else "ending" if is_last else "mentioned"
                 )
@@ -107,16 +109,17 @@ class Namer:
         if field := self._field_for(key):
             return field
         # The outer keys of a long path only say where the record's data is kept.
-        key = ".".join(key.split(".")[-2:])
+        path, key = " ".join(name_words(key)), ".".join(key.split(".")[-2:])
         parts = name_words(key)
-        if _markup("unrelated").intersection(parts) or "type" in parts[-1:]:
+        said = parts[:-2] if parts[-2:] in (["with", "tax"], ["with", "vat"]) else parts
+        if _markup("unrelated").intersection(said) or "type" in parts[-1:]:
             return None
         outer, _, inner = key.rpartition(".")
         field = self._field_for(outer)
         if field and field.type == "salary":
             is_bound = name_words(inner)[:1] in (["min"], ["max"], ["from"], ["to"])
             return field if is_bound else None
-        if phrases("attributes", "labels", "other_amount").find(" ".join(parts)):
+        if phrases("attributes", "labels", "other_amount").find(path):
             return None
         if field := self._price(parts) or (self._field_for(inner) if outer else None):
             is_inner_name = field.is_title or field.type == "text"
@@ -129,7 +132,7 @@ class Namer:
 
     def _price(self, parts: list[str]) -> TopicField | None:
         """The field of a key such as `priceSales` or `prices.current.value`."""
-        for at, part in enumerate(parts):
+        for at, part in reversed(list(enumerate(parts))):
             if (field := self._by_word(part)) and field.type == "price" and part != "amount":
                 allowed = _markup("fillers") | _markup("after_price")
                 is_plain = allowed.issuperset(parts[at + 1 :])

@@ -16,7 +16,9 @@ _SENTENCE_END = re.compile(r"(?<=[^\W\d]{3})\. ")
 _NATIONALITY = re.compile(r"^[\[(（【〔][^\x00-\u2e7f]{1,4}[\])）】〕] ?")
 _NO_NAME = re.compile(r"[:：?。$£€¥₹%|]|^\W|^\d+\W|\d{4}|\d[.,/-]\d|https?\b")
 _AFTER_NAMES = re.compile(r"(?<=[^\W\d]{2})\.(?: |$)| ?[(（]\d| [-–—/]{1,2} | /(?=\d)|, (?=\d)")
-_NO_PLACE = re.compile(r"^[A-Z]{2}$|^[^\w(\[]|\d{4}-\d\d-|\d[./]\d\d?[./]\d")
+_NO_PLACE = re.compile(
+    r"^[A-Z]{2}$|^[a-z]+$|^[^\w(\[]|[$£€]|\d{4}-\d\d-|\d[./]\d\d?[./]\d| \d\d?, \d{4}$"
+)
 _NO_PEOPLE = re.compile(r"\|| / |^\W*\d|[$£€¥%]|(?: [a-z]+){4}")
 _DASH = re.compile(" [-–—]{1,2} ")
 _BEFORE_YEAR = re.compile(
@@ -85,7 +87,8 @@ def short_name(text: str) -> str | None:
 
 def known_place(text: str) -> str | None:
     """The text, if half or more of it is known places."""
-    is_other = _NO_PLACE.search(text) and text not in ("UK", "US")
+    # Some town has the name of almost any word: "normal", "Sale $9", "March 1, 2004".
+    is_other = _NO_PLACE.search(text) and text not in ("UK", "US", "remote")
     is_place = place_share(text) >= 0.5 and not is_other and not names.is_organisation(text)
     return text if is_place else None
 
@@ -136,7 +139,16 @@ def town(text: str) -> str | None:
 def _name_and_place(text: str) -> tuple[str | None, str | None]:
     for gap in re.finditer(r", | in | \(", text[:_LONGEST_NAME]):
         name, place = text[: gap.start()], text[gap.end() :].removesuffix(")")
-        if place_share(place) == 1 and not place_share(name) and not is_region(place):
+        # A legal form ends the name, so a country or a town that no list has may follow it.
+        if has_legal_form(name) and gap[0] == ", " and town(place):
+            return (name, place) if short_name(name) else (None, None)
+        is_district = place_share(name) >= 0.5 or place in name
+        if (
+            place_share(place) == 1
+            and known_place(place)
+            and not is_district
+            and not is_region(place)
+        ):
             return (name, place) if short_name(name) else (None, None)
     return None, None
 

@@ -44,7 +44,8 @@ def read_cells(
             used |= {k for k, v in record.fields.items() if str(v).startswith(f"{name}, ")}
     typed = {fold(name) for name in (*fields, *(column.name for column in columns))}
     for heading, value in record.fields.items():
-        if heading not in used and value != record.title and not is_placeholder(value, heading):
+        is_repeat = value == record.title or str(value) == str(fields.get(fold(heading), ""))
+        if heading not in used and not is_repeat and not is_placeholder(value, heading):
             # An attribute's name always holds its type, so other text under it is set apart.
             fields[f"{heading}_text" if fold(heading) in typed else heading] = value
     fields = amounts.with_units(dates.with_ages(fields, columns, cells, time), columns, cells)
@@ -171,7 +172,7 @@ def _name(column: Column, text: str) -> str | None:
         text = _NEXT_VALUE.split(text, 1)[0].strip(" ,;–—-/")
     if column.type == "organisation":
         text = patterns.last_group(_IMPRINT)(text) or re.sub(
-            rf"^(?:at|bei|chez|@) |, c?{YEAR_PATTERN}\.?$", "", text
+            rf"^(?:at|bei|by|chez|@) |, c?{YEAR_PATTERN}\.?$", "", text
         )
     elif column.type == "place":
         text = re.sub(r"^in | ?\+ ?\d+ \w+$", "", text)  # "+2 locations"
