@@ -77,7 +77,16 @@ def matching_share(records: Sequence[Record], query: str | None) -> float:
     if not records or not query:
         return 0.0
     sample = records[:MAX_SCORED]
-    return sum(mentions(f"{record.title} {record.text}", query) for record in sample) / len(sample)
+    return sum(mentions(words_shown(record), query) for record in sample) / len(sample)
+
+
+def words_shown(record: Record) -> str:
+    """The record's title and text, less its link: a JSON record holds that, and it may echo."""
+    text, link = record.text, record.url or ""
+    for value in record.fields.values():
+        if isinstance(value, str) and "/" in value and link.endswith(value):
+            text = text.replace(value, "")
+    return f"{record.title} {text}"
 
 
 def destination_site(record: Record, page_url: str) -> str:
