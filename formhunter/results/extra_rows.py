@@ -15,7 +15,7 @@ from formhunter.results.model import Record, ResultPage
 from formhunter.results.records.intruders import is_paid_label, is_promoted
 from formhunter.results.records.regions import row_end
 from formhunter.results.records.tree import VisibleNode, VisibleTree, tree_of, wording_hints
-from formhunter.results.shown_records import local_part, matching_share
+from formhunter.results.shown_records import local_part, matching_share, words_shown
 
 _NEARLY_ALL = 0.8
 _MAX_GROUPS = 4
@@ -33,6 +33,8 @@ def only_hits(
     """
     records, count = result_page.records, _rows_due(result_page)
     places = set(range(len(records)))
+    if boxed := _boxed(result_page, pinned):
+        return only_hits(with_rows(result_page, places - boxed), query, (), sold)
     if not records or (count == len(records) and not sold):
         return result_page
     promoted = promoted_rows(result_page)
@@ -79,9 +81,24 @@ def sold_titles(lists: Sequence[tuple[str, ResultPage]]) -> set[str]:
         shown.update({record.title for record in paid})
         unrelated = {record.title for record in paid if not _answers(record, query)}
         ignoring |= unrelated
-        if matching_share(plain, query) == 1 and listed.total != len(listed.records):
+        if matching_share(plain, query) == 1 and not is_all_counted(listed):
             sold |= unrelated
     return sold | {title for title in ignoring if shown[title] > 1}
+
+
+def is_all_counted(result_page: ResultPage) -> bool:
+    """Whether the count shows that each row is a hit. With a next page, it fits only by chance."""
+    return result_page.total == len(result_page.records) and not result_page.next_url
+
+
+def counted_titles(lists: Sequence[ResultPage], pinned: Collection[str]) -> set[str]:
+    """The titles that a count shows to be hits, although they may seem to be pinned."""
+    return {
+        record.title
+        for listed in lists
+        if is_all_counted(listed) and not _boxed(listed, pinned)
+        for record in listed.records
+    }
 
 
 def odd_rows(records: Sequence[Record], query: str) -> list[int]:
@@ -123,13 +140,15 @@ def with_rows(result_page: ResultPage, places: Collection[int]) -> ResultPage:
 
 
 def _answers(record: Record, query: str) -> bool:
-    return mentions(f"{record.title} {record.text}", query)
+    return mentions(words_shown(record), query)
 
 
 def _rows_due(result_page: ResultPage) -> int | None:
     """How many hits the page has by its own account."""
     if result_page.last_row and result_page.first_row:
         return result_page.last_row - result_page.first_row + 1
+    if result_page.next_url and result_page.total == len(result_page.records):
+        return None  # the extra rows may be as many as the hits on later pages
     return result_page.total if result_page.total_kind == "exact" else None
 
 
@@ -142,6 +161,21 @@ def _edges(records: Sequence[Record], pinned: Collection[str]) -> list[int]:
     return list(
         {records[at].title: at for at in reversed([at for end in ends for at in end])}.values()
     )
+
+
+def _boxed(result_page: ResultPage, pinned: Collection[str]) -> set[int]:
+    """The places of the pinned rows, if they have a box of their own beside that of the hits.
+
+    They are there whatever is asked, so neither the query nor the count speaks for them.
+    """
+    fixed = set(_edges(result_page.records, pinned))
+    if not (fixed and result_page.rows):
+        return set()
+    boxes = [row[0].getparent() for row in result_page.rows]
+    lists = {box for at, box in enumerate(boxes) if at not in fixed}
+    is_apart = len(lists) == 1 and lists.isdisjoint(boxes[at] for at in fixed)
+    # Where each row has a wrapper, none is a box.
+    return fixed if is_apart and len(set(boxes)) < len(boxes) else set()
 
 
 def _kind_of_link(url: str | None) -> tuple[str | None, str]:

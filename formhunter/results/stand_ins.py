@@ -8,7 +8,7 @@ from formhunter.results.model import Answer, Record, ResultPage
 from formhunter.results.records.documents import bare_json, json_notices
 from formhunter.results.records.hit_count import read_statements
 from formhunter.results.records.tree import wording_hints
-from formhunter.results.shown_records import MAX_SCORED
+from formhunter.results.shown_records import MAX_SCORED, words_shown
 
 _NEARLY_ALL = 0.8
 _LONGEST_NOTICE = 300
@@ -38,7 +38,7 @@ def wording_of(answer: Answer, result_page: ResultPage, query: str) -> frozenset
 
 def holding_share(records: Sequence[Record], terms: Collection[str]) -> float:
     """The share of the records that hold all these words, in the singular or the plural."""
-    texts = [fold(f"{record.title} {record.text}") for record in records[:MAX_SCORED]]
+    texts = [fold(words_shown(record)) for record in records[:MAX_SCORED]]
     held = (all(term in text or stem(term) in text for term in terms) for text in texts)
     return sum(held) / max(len(texts), 1)
 

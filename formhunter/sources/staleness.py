@@ -25,7 +25,13 @@ from formhunter.recipes.reading import read_by_layouts
 from formhunter.recipes.requests import Values, complete, constraints, path_of
 from formhunter.recipes.result_page import annotated, read_result_page
 from formhunter.results import read_probe
-from formhunter.results.extra_rows import odd_rows, pinned_titles, promoted_rows, sold_titles
+from formhunter.results.extra_rows import (
+    is_all_counted,
+    odd_rows,
+    pinned_titles,
+    promoted_rows,
+    sold_titles,
+)
 from formhunter.results.failures import failure_of_wording, is_script_shell
 from formhunter.results.model import Answer, Record, ResultPage
 from formhunter.results.outline import outline_of
@@ -246,7 +252,7 @@ class StalenessCheck:
         records, recipe = result_page.records, self.recipe
         if self._is_trusted or self._has_sought_pinned:
             return False
-        is_odd = result_page.total != len(records) and odd_rows(records, query)
+        is_odd = not is_all_counted(result_page) and odd_rows(records, query)
         promoted = promoted_rows(result_page)
         if not (promoted or (is_odd and freshness.always_shows_query(recipe))):
             return False
