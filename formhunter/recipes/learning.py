@@ -48,7 +48,13 @@ from formhunter.recipes.requests import Values, is_same_form, path_of
 from formhunter.recipes.result_page import annotated, read_hits
 from formhunter.results import ProbeSet
 from formhunter.results.attributes import Column, Known, learn_columns
-from formhunter.results.extra_rows import pinned_titles, promoted_rows, sold_titles, with_rows
+from formhunter.results.extra_rows import (
+    counted_titles,
+    pinned_titles,
+    promoted_rows,
+    sold_titles,
+    with_rows,
+)
 from formhunter.results.model import Answer, Probe, ResultPage
 from formhunter.results.records.hit_count import read_statements
 from formhunter.results.shown_records import matching_share
@@ -236,8 +242,8 @@ def _extras(recipe: Recipe, fruitful: Sequence[Probe], controls: Sequence[Probe]
         else:
             counts = read_statements(listed.frame, query).counts
             other_counts = [count_wording(listed.frame, c, query) for c in counts if c.value]
-    counted = (listed.records for _, listed in lists if listed.total == len(listed.records))
-    pinned = pinned_titles(answers) - {record.title for found in counted for record in found}
+    pinned = pinned_titles(answers)
+    pinned -= counted_titles([listed for _, listed in lists], pinned)
     sold = sold_titles(lists)
     return {
         "other_counts": tuple(dict.fromkeys(other_counts))[:20],
