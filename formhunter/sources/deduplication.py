@@ -11,6 +11,7 @@ from formhunter.common.text import fold, squash, text_key, words
 from formhunter.common.times import Age, age, ageless
 from formhunter.common.word_lists import word_lists
 from formhunter.results.model import Record
+from formhunter.sources.link_variants import LinkVariants
 
 _MIN_ROWS = 3
 _MAX_LEARNED = 30
@@ -51,6 +52,7 @@ class RecordDeduplicator:
         """For records that are alike but for their ages: each age's first query and record."""
         self._has_own_links: bool | None = None
         """Whether every page so far has given each of its records another link."""
+        self._variants = LinkVariants(self._agree, self._is_incidental_parameter)
         lists = word_lists("harvest")["incidental"]
         self._listed = {"parameter": set(lists["parameters"]), "field": set(lists["fields"])}
         names = "|".join(map(re.escape, lists["fields"]))
@@ -61,19 +63,37 @@ class RecordDeduplicator:
 
     def enter(self, page: Sequence[Record], query: str) -> list[int]:
         """Each result's number. New records get the next free ones."""
-        page = self._as_first_seen(self._at_first_ages(page, query), query)
+        shown, page = page, self._as_first_seen(self._at_first_ages(page, query), query)
         parts = [_parts(record) for record in page]
         if len(self._incidental) + len(self._prose) < _MAX_LEARNED:
             self._learn(page, parts, query)
         numbers = []
-        for record, held in zip(page, parts, strict=True):
+        repeated = self._variants.earlier(shown, query)
+        for as_shown, record, held, earlier in zip(shown, page, parts, repeated, strict=True):
             key = self._key(record, held)
-            if key not in self._numbers:
-                self._numbers[key] = self._admit(record, held, is_alone=len(page) == 1)
+            if (number := self._numbers.get(key, earlier)) is None:
+                number = self._numbers[key] = self._admit(record, held, is_alone=len(page) == 1)
+                self._variants.remember(as_shown, query, number)
             if len(page) > 1:
-                self._alone.discard(self._numbers[key])
-            numbers.append(self._numbers[key])
+                self._alone.discard(number)
+            numbers.append(number)
         return numbers
+
+    def _agree(self, one: Record, other: Record) -> bool:
+        """Whether no field that describes the record, other than its link or age, differs."""
+        first, second = (
+            {
+                part: value
+                for part, value in self._telling(each, _parts(each))
+                if part[0] == "field" and not age(value) and not _is_link(value, each)
+            }
+            for each in (one, other)
+        )
+        return all(second.get(part, value) == value for part, value in first.items())
+
+    def _is_incidental_parameter(self, name: str) -> bool:
+        part = "parameter", name
+        return part in self._incidental or self._is_listed(part)
 
     def _at_first_ages(self, page: Sequence[Record], query: str) -> list[Record]:
         """The page, with each record that has only grown older put back as it first was."""
@@ -245,6 +265,10 @@ def _contradict(one: Record, other: Record) -> bool:
     if any(_ELLIPSIS.search(str(value)) for value in values):
         return False
     return any(other.fields.get(name, value) != value for name, value in one.fields.items())
+
+
+def _is_link(value: str, record: Record) -> bool:
+    return "/" in value and _folded(record.url or "").endswith(value)
 
 
 def _key_and_age(record: Record) -> tuple[object, Age | None]:

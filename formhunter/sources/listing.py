@@ -177,6 +177,8 @@ class Listing:
         return bool(self._added(numbers)) and not self.tally.is_repeat(numbers)
 
     def _numbers_of(self, fetched: Fetched) -> list[int]:
+        if self._visits and fetched.answer is self._latest.answer:
+            return list(self._shown)  # read twice, a response would seem to keep its tokens
         if self._numbered is None or self._numbered[0] is not fetched:
             self._numbered = fetched, self._identity.enter(fetched.page.records, self._words)
         return self._numbered[1]

@@ -21,7 +21,8 @@ _HOST = re.compile(r"(?:https?://([^/?#]*))?")
 _CONCEALED_PARAMETER = re.compile(rf"(?<=[?&#])[^?&#]*={CONCEALED}(?:&|(?=#)|$)")
 
 _SESSION_NAME = re.compile("token|sess|sid|auth|secret|key", re.IGNORECASE)
-_MAY_PASS = re.compile(r"(?=.*\d)\S{6,}|\S{12,}")
+MAY_PASS = re.compile(r"(?=.*\d)\S{6,}|\S{12,}")
+"""A value that is long enough to be new each time."""
 _VALUE = re.compile("=[^&;#]*")
 
 _Key = tuple[str, str]
@@ -76,7 +77,7 @@ class Redactor:
             (_host(url), name)
             for url in urls
             for name, value in _parameters(url).items()
-            if _MAY_PASS.fullmatch(value)
+            if MAY_PASS.fullmatch(value)
         }
         return any(_names_records_without(urls, {key}) for key in suspects - self._compared)
 

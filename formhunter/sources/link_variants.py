@@ -1,0 +1,241 @@
+"""Knowing a record again by a link that also carries its rank, the query or a fresh token."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from urllib.parse import unquote_plus, urlsplit
+
+from formhunter.common.text import text_key
+from formhunter.results.model import Record
+from formhunter.sources.redaction import MAY_PASS
+
+_MIN_ROWS = 3
+_MAX_PIECES = 30
+_MAX_ALIKE = 3
+"""The most records that are kept under one title and one piece of their links."""
+_DIGITS = re.compile(r"\d+")
+_MAX_RANK_DIGITS = 6
+_WORD_OR_YEAR = re.compile(r"[^\W\d]?[^\W\dA-Z]*|\d{1,4}")
+
+_Slot = tuple[str, str]
+"""Where a piece of a link is: "/", "?" or "#", and its name or else its place."""
+_Figure = tuple[_Slot, int]
+"""One of the numbers in a piece, counted from either end."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Row:
+    record: Record
+    query: str
+    pieces: dict[_Slot, str]
+
+
+class LinkVariants:
+    """Finds the earlier record that a row repeats under another link.
+
+    The two have one title, agree in their fields, and share a piece of their links that tells
+    records apart. Each piece in which they differ must follow the rank, the query or the moment.
+    Nothing is settled for good: once a piece proves to be an ID, its rows are new records.
+    """
+
+    def __init__(
+        self, agree: Callable[[Record, Record], bool], is_incidental: Callable[[str], bool]
+    ) -> None:
+        """`agree` compares two records' fields, and `is_incidental` judges a parameter's name."""
+        self._agree, self._is_incidental = agree, is_incidental
+        self._known: dict[tuple[str, str], list[tuple[_Row, int]]] = {}
+        """The records with their numbers, by title and by each piece of their links."""
+        self._titles: dict[tuple[_Slot | _Figure, str], str] = {}
+        self._shared: set[_Slot | _Figure] = set()
+        """Where one value has stood for two titles."""
+        self._counting: set[_Figure] = set()
+        self._from_one: set[_Figure] = set()
+        self._erratic: set[_Figure] = set()
+        self._ranks: set[_Figure] = set()
+        self._varied: dict[_Slot, Sequence[_Row]] = {}
+        """Where the rows of one page have differed, other than by rank, and those rows."""
+        self._steady: set[tuple[_Slot, bool]] = set()
+        """Where a record has kept its value, and whether that was under another query."""
+        self._renewed: dict[_Slot, set[str]] = defaultdict(set)
+        """The first titles that another query has shown with another value."""
+
+    def earlier(self, page: Sequence[Record], query: str) -> list[int | None]:
+        """For each row, the number of the record that it repeats, if it does."""
+        rows = [_row(record, query) for record in page]
+        linked = [row for row in rows if row.pieces]
+        self._learn_ranks(linked)
+        self._learn_slots(linked)
+        alike = [self._alike(row) for row in rows]
+        for row, others in zip(rows, alike, strict=True):
+            for other in others.values():
+                if other.record is not row.record:  # a page that is entered again shows nothing
+                    self._compare(row, other)
+        return [
+            next((number for number, other in others.items() if self._repeats(row, other)), None)
+            for row, others in zip(rows, alike, strict=True)
+        ]
+
+    def remember(self, record: Record, query: str, number: int) -> None:
+        """Take in a new record."""
+        row = _row(record, query)
+        for value in set(row.pieces.values()):
+            known = self._known.setdefault((record.title, value), [])
+            if len(known) < _MAX_ALIKE:
+                known.append((row, number))
+
+    def _alike(self, row: _Row) -> dict[int, _Row]:
+        record = row.record
+        known = (self._known.get((record.title, value), ()) for value in row.pieces.values())
+        return {
+            number: other
+            for number, other in {n: each for found in known for each, n in found}.items()
+            if other.record.copy == record.copy
+            and (other.record.url == record.url or self._agree(record, other.record))
+        }
+
+    def _learn_ranks(self, rows: Sequence[_Row]) -> None:
+        columns: dict[_Figure, list[int]] = defaultdict(list)
+        for row in rows:
+            for figure, digits in _figures(row):
+                if figure not in self._erratic:
+                    columns[figure].append(int(digits))
+                    self._note_title(figure, digits, row)
+        for figure, numbers in columns.items():
+            if len(numbers) == len(rows) >= _MIN_ROWS:
+                self._learn_order(figure, numbers, rows)
+        # Identifiers may count up too, but one of them never stands for two titles.
+        ranks = (self._counting - self._erratic) & self._shared
+        if ranks != self._ranks:
+            self._ranks = ranks
+            self._varied = {s: seen for s, seen in self._varied.items() if self._vary(seen, s)}
+
+    def _learn_order(self, figure: _Figure, numbers: Sequence[int], rows: Sequence[_Row]) -> None:
+        steps = [second - first for first, second in pairwise(numbers)]
+        # Rows that were left out of a page make gaps, and a pinned row may break the order.
+        if 2 * sum(step > 0 for step in steps) <= len(steps):
+            self._erratic.add(figure)
+        elif 2 * steps.count(1) < len(steps):
+            self._from_one.discard(figure)
+        # The volumes of one work count up as well, but are alike without their numbers.
+        elif set(steps) == {1} and len({_without(row, figure) for row in rows}) == len(rows):
+            self._counting.add(figure)
+            if numbers[0] <= 1:
+                self._from_one.add(figure)
+
+    def _learn_slots(self, rows: Sequence[_Row]) -> None:
+        latest: dict[str, _Row] = {}
+        for row in rows:
+            for slot in row.pieces:
+                self._note_title(slot, self._unranked(row, slot), row)
+            # One page does not show a record twice, so what alone tells two rows apart is an ID.
+            namesake = latest.get(row.record.title)
+            if namesake and len(differing := self._differing(row, namesake)) == 1:
+                self._steady |= {(differing[0], False), (differing[0], True)}
+            latest[row.record.title] = row
+        columns: dict[_Slot, list[_Row]] = defaultdict(list)
+        for row in rows:
+            for slot in row.pieces.keys() - self._varied.keys():
+                columns[slot].append(row)
+        self._varied |= {slot: seen for slot, seen in columns.items() if self._vary(seen, slot)}
+
+    def _vary(self, rows: Sequence[_Row], slot: _Slot) -> bool:
+        return len({self._unranked(row, slot) for row in rows}) > 1
+
+    def _note_title(self, place: _Slot | _Figure, value: str, row: _Row) -> None:
+        title = row.record.title
+        if place not in self._shared and self._titles.setdefault((place, value), title) != title:
+            self._shared.add(place)
+
+    def _compare(self, row: _Row, other: _Row) -> None:
+        """Note which pieces have stayed, and which have changed."""
+        is_other_query = row.query != other.query
+        for slot in filter(self._varied.__contains__, row.pieces):
+            if row.pieces[slot] == other.pieces.get(slot):
+                self._steady |= {(slot, False), (slot, is_other_query)}
+            elif is_other_query and len(self._renewed[slot]) < _MIN_ROWS:
+                self._renewed[slot].add(row.record.title)
+
+    def _repeats(self, row: _Row, other: _Row) -> bool:
+        differing = self._differing(row, other)
+        naming = [slot for slot in row.pieces if slot in self._varied and slot not in differing]
+        # A piece made of the title is the same for a namesake. An ID is not.
+        in_title = set(_DIGITS.findall(row.record.title))
+        has_id = any(
+            set(_DIGITS.findall(self._unranked(row, slot))) - in_title
+            for slot in naming
+            if slot not in self._shared
+        )
+        return bool(naming) and all(self._passes(s, row, other, has_id=has_id) for s in differing)
+
+    def _passes(self, slot: _Slot, row: _Row, other: _Row, *, has_id: bool) -> bool:
+        """Whether a piece in which two rows differ belongs to the search, and not to the record."""
+        if slot[0] == "?" and self._is_incidental(slot[1]):
+            return True
+        # Within one list no rank stands for two titles. Beside an ID, counting from 1 shows it.
+        places = [place for at, place in self._from_one - self._erratic if at == slot]
+        if has_id and len({_masked(r.pieces.get(slot, ""), places) for r in (row, other)}) == 1:
+            return True
+        are_tokens = all(_may_be_token(each.pieces.get(slot, "")) for each in (row, other))
+        if slot in self._varied:
+            is_shown = has_id or len(self._renewed[slot]) >= _MIN_ROWS
+            return are_tokens and is_shown and (slot, row.query != other.query) not in self._steady
+        is_echo = row.query != other.query and _echoes(row, slot) and _echoes(other, slot)
+        # Beside a rank, what is the same all down a page is the page's number or the like.
+        return is_echo or (are_tokens and has_id) or any(at == slot for at, _ in self._ranks)
+
+    def _differing(self, row: _Row, other: _Row) -> list[_Slot]:
+        slots = row.pieces.keys() | other.pieces.keys()
+        return [slot for slot in slots if self._unranked(row, slot) != self._unranked(other, slot)]
+
+    def _unranked(self, row: _Row, slot: _Slot) -> str:
+        return _masked(row.pieces.get(slot, ""), [place for at, place in self._ranks if at == slot])
+
+
+def _row(record: Record, query: str) -> _Row:
+    """The record with the pieces of its link: folders, and parameters wherever they are."""
+    link = urlsplit(record.url or "")
+    pieces = {("/", "host"): link.netloc} if record.url else {}
+    for mark, text in (("/", link.path), ("?", link.query), ("#", link.fragment)):
+        parts = re.split("[&;]" if mark == "?" else "[/;?&]", text, maxsplit=_MAX_PIECES)
+        for place, part in enumerate(parts):
+            name, _, value = part.partition("=")
+            is_named = value.strip("=") or (part == f"{name}=" and mark == "?")
+            slot = mark, name if is_named and (mark, name) not in pieces else str(place)
+            if piece := unquote_plus(value if is_named else part, errors="backslashreplace"):
+                pieces[slot] = piece
+    return _Row(record, query, pieces)
+
+
+def _figures(row: _Row) -> Iterator[tuple[_Figure, str]]:
+    for slot, piece in row.pieces.items():
+        found = _DIGITS.findall(piece)
+        for place in (0, 1, -2, -1):
+            if -len(found) <= place < len(found) and len(found[place]) <= _MAX_RANK_DIGITS:
+                yield (slot, place), found[place]
+
+
+def _masked(piece: str, places: Sequence[int]) -> str:
+    """The piece without the numbers at these places."""
+    if not places:
+        return piece
+    found = list(_DIGITS.finditer(piece))
+    spans = {found[place].span() for place in places if -len(found) <= place < len(found)}
+    return _DIGITS.sub(lambda digits: "#" if digits.span() in spans else digits[0], piece)
+
+
+def _without(row: _Row, figure: _Figure) -> tuple[str, ...]:
+    slot, place = figure
+    return tuple({**row.pieces, slot: _masked(row.pieces[slot], [place])}.values())
+
+
+def _may_be_token(piece: str) -> bool:
+    is_name = all(map(_WORD_OR_YEAR.fullmatch, re.split(r"[\W_]", piece)))
+    return bool(MAY_PASS.fullmatch(piece)) and not is_name
+
+
+def _echoes(row: _Row, slot: _Slot) -> bool:
+    """Whether the piece has the row's query. A number may be a year or a volume, and is no echo."""
+    asked = text_key(row.query).replace(" ", "")
+    return not asked.isdecimal() and asked in text_key(row.pieces.get(slot, "")).replace(" ", "")
