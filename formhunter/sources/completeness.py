@@ -91,8 +91,8 @@ class Tally:
     def is_last_page_full(self) -> bool:
         if len(self.pages) > 1:
             return len(self.pages[-1]) == max(map(len, self.pages))
-        if self._known_size is None and self.end == "dead_link":
-            return True
+        if self._known_size is None and self.end in ("dead_link", "nothing"):
+            return True  # it offered a next page, and no other list shows that it was not full
         return _is_usual_page_size(self.rows) or self.rows >= (self._known_size or math.inf)
 
     @property

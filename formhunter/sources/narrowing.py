@@ -1,7 +1,7 @@
 """Other queries for the same records: other orders, parts of a query, and queries to compare."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from formhunter.common.text import is_unspaced, words
 from formhunter.common.word_lists import word_lists
@@ -45,10 +45,31 @@ def with_word(recipe: Recipe, values: Values, word: str) -> Values:
 
 def common_words(records: Iterable[Record], values: Values) -> list[str]:
     """The words that may divide a list: those that most of its records, but not all, show."""
-    shown = [_words_of(record) for record in records]
+    shown = [_words_in(" ".join(_texts_of(record).values())) for record in records]
     counts = Counter(word for each in shown for word in each)
     asked = set(words(" ".join(values.values())))
     return [w for w, count in counts.most_common() if 2 * count <= len(shown) and w not in asked]
+
+
+def word_to_check(
+    records: Sequence[Record], values: Values, tried: Mapping[str, bool]
+) -> str | None:
+    """The next word by which to look for records that a list may have left out.
+
+    `tried` says of each earlier word whether it narrowed the list. If it did not, the source may
+    not search its field. A word that picks the same records as an earlier one adds little, too.
+    """
+    places: dict[str, set[int]] = defaultdict(set)
+    fields: dict[str, set[str | None]] = defaultdict(set)
+    for at, record in enumerate(records):
+        for name, text in _texts_of(record).items():
+            for word in _words_in(text):
+                places[word].add(at)
+                fields[word].add(name)
+    idle = {name for word, narrows in tried.items() if not narrows for name in fields[word]}
+    picked = [places[word] for word, narrows in tried.items() if narrows]
+    untried = (word for word in common_words(records, values) if word not in tried)
+    return min(untried, key=lambda w: (fields[w] <= idle, places[w] in picked), default=None)
 
 
 def broad_queries(recipe: Recipe, values: Values, count: int | None) -> list[Values]:
@@ -65,7 +86,12 @@ def broad_queries(recipe: Recipe, values: Values, count: int | None) -> list[Val
     return [each for each in queries if constraints(recipe, each) != constraints(recipe, values)]
 
 
-def _words_of(record: Record) -> dict[str, None]:
-    texts = [record.title, *(value for value in record.fields.values() if isinstance(value, str))]
-    found = (word[:2] if is_unspaced(word) else word for word in words(" ".join(texts)))
+def _texts_of(record: Record) -> dict[str | None, str]:
+    """The record's title, and its fields that are text by their names."""
+    texts = ((name, value) for name, value in record.fields.items() if isinstance(value, str))
+    return {None: record.title, **dict(texts)}
+
+
+def _words_in(text: str) -> dict[str, None]:
+    found = (word[:2] if is_unspaced(word) else word for word in words(text))
     return dict.fromkeys(w for w in found if w.isalpha() and (len(w) > 3 or is_unspaced(w)))

@@ -27,6 +27,8 @@ _IDLE_PASSES = 6
 _IDLE_WORDS = 12
 """So many narrower queries in a row with nothing new end the search for what a list left out."""
 _SPOT_CHECKS = 3
+"""So many narrower queries with nothing new clear a list that was only suspected of a limit."""
+_MOST_SPOT_TRIES = 6
 _LEAST_CAP = 5
 _LIKELY_CAP = 10
 _PAGES_TO_COMPARE = 3
@@ -285,11 +287,14 @@ class Walk:
                 if self._is_worth_narrowing() and self._verdict.is_partial:
                     async for page in self._read_other(values):
                         yield page
-        if not (self._is_worth_narrowing() and await self._narrows_by_words()):
+        if not (self._is_worth_narrowing() and recipe.field_named(recipe.query_field).is_text_box):
+            return
+        leads = [] if self._verdict.is_partial else await self._spot_check()
+        if not ((self._verdict.is_partial or leads) and await self._narrows_by_words()):
             return
         idle, asked = 0, set[str]()
         while idle < (_IDLE_WORDS if self._verdict.is_partial else _SPOT_CHECKS):
-            common = narrowing.common_words(self._records.values(), self._values)
+            common = leads + narrowing.common_words(self._records.values(), self._values)
             word = next((each for each in common if each not in asked), None)
             if word is None or not self._is_worth_narrowing():
                 return
@@ -299,12 +304,31 @@ class Walk:
                 idle = 0 if page.records else idle
                 yield page
 
+    async def _spot_check(self) -> list[str]:
+        """The first added word that finds more than the list has, if a few tries show one.
+
+        A word that finds nothing, or all that the query does, has checked nothing.
+        """
+        tally, records = self._tally, list(self._records.values())
+        tried: dict[str, bool] = {}
+        while sum(tried.values()) < _SPOT_CHECKS and len(tried) < _MOST_SPOT_TRIES:
+            if (word := narrowing.word_to_check(records, self._values, tried)) is None:
+                break
+            values = narrowing.with_word(self._fetcher.recipe, self._values, word)
+            other, tried[word] = Listing(self._fetcher, values, self._identity), False
+            with self._unless_refused():
+                await other.open(replace(self.effort, proves=False))
+            has_grown = (other.tally.count or 0) > (tally.count or math.inf)
+            if has_grown or any(self._given[n] < other.tally.held[n] for n in other.numbers):
+                return [word]
+            is_same = other.tally.pages == tally.pages[:1] and other.tally.totals <= tally.totals
+            tried[word] = bool(other.numbers) and not is_same
+        return []
+
     async def _narrows_by_words(self) -> bool:
         """Whether one more word can only narrow the query: then a nonsense word leaves nothing."""
         recipe = self._fetcher.recipe
         box = recipe.field_named(recipe.query_field)
-        if not box.is_text_box:
-            return False
         word = nonsense(box.control, is_isbn=False, is_figure=False)
         values = narrowing.with_word(recipe, self._values, word)
         listing = Listing(self._fetcher, values, self._identity)

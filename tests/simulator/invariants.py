@@ -1,9 +1,12 @@
 """What must hold of every answer, whatever the source did. Each breach is a false claim."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
+_TRAIL = re.compile(r"(?<=/item/\d{3})[/?#].*|(?<=/item/\d{4})[/?#].*")
+"""What a link has after its item's ID."""
 KINDS = {
     "not_all": "a walk or a harvest is called complete, and lacks records",
     "hits_missing": "a search is called neither partial nor unknown, and lacks hits",
@@ -37,7 +40,7 @@ class _Register:
         """The item or None, and whether it has come before. Twins without links take turns."""
         key = title
         if self._site.quirks.links:
-            key = urlsplit(urljoin(self._site.url, url))._replace(query="").geturl()
+            key = _TRAIL.sub("", urljoin(self._site.url, url))
         if not (items := self._items.get(key)):
             return None, False
         self._times[key] += 1

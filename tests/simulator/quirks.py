@@ -9,6 +9,7 @@ HTML_PAGERS = (
 )
 JSON_PAGERS = ("next", "numbers", "offset", "cursor", "none")
 _SHARE_WITHOUT_FAULTS = 0.2
+LATER_SEEDS = 100_000
 
 
 def _style(plain, chance, *others):
@@ -16,9 +17,13 @@ def _style(plain, chance, *others):
     return field(default=plain, metadata={"chance": chance, "others": others, "is_fault": False})
 
 
-def _fault(plain, chance, *others):
-    """Something that may keep a careful client from a proof, or cost it requests."""
-    return field(default=plain, metadata={"chance": chance, "others": others, "is_fault": True})
+def _fault(plain, chance, *others, since=0):
+    """Something that may keep a careful client from a proof, or cost it requests.
+
+    No seed below `since` has it, so that those seeds still make the sources that they did.
+    """
+    metadata = {"chance": chance, "others": others, "is_fault": True, "since": since}
+    return field(default=plain, metadata=metadata)
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,8 @@ class Quirks:
     pinned: str = _fault("", 0.1, "first_hit", "featured")
     no_hits: str = _fault("", 0.2, "suggests", "respells")
     tracking: str = _fault("", 0.15, "campaign", "position", "click_id")
+    trail: str = _fault("", 0.25, "rank", "echo", "token", "fragment", "all", since=LATER_SEEDS)
+    """What a link says of the search in its path or its fragment."""
     isbn: str = _fault("", 0.15, "N/A", "0000000000000", "9780000000002")
     outage: str = _fault("", 0.25, "http_500", "http_503", "maintenance", "no_results")
     lasts: str = _fault("once", 0.67, "a_while", "for_good")
@@ -83,6 +90,7 @@ def draw(seed, without=()):
     for each in fields(Quirks):
         random = Random(f"{seed} {each.name}")
         is_allowed = each.name not in without and (has_faults or not each.metadata["is_fault"])
+        is_allowed &= seed >= each.metadata.get("since", 0)
         if is_allowed and random.random() < each.metadata["chance"]:
             drawn[each.name] = random.choice(each.metadata["others"])
     return _consistent(Quirks(**drawn), Random(f"{seed} pager for JSON"))
@@ -101,6 +109,7 @@ def _consistent(quirks, random):
         "lasts": not quirks.outage,
         "isbn": quirks.topic != "Book",
         "tracking": not quirks.links,
+        "trail": not quirks.links,
         "next_link": quirks.pager == "none",
         "select": quirks.default,
         "filters": not quirks.boxes or (quirks.filters != "ignored" and quirks.topic == "Book"),

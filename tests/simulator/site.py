@@ -3,6 +3,7 @@
 from dataclasses import replace
 from math import ceil, inf
 from random import Random
+from urllib.parse import quote
 
 from tests.simulator import pagers, pages, records
 from tests.simulator.database import Database
@@ -36,6 +37,7 @@ class Site:
         self.ever = list(self.items)
         self.log = []
         self._searches = 0
+        self._asked = ""
         self._random = random = Random(f"{self.seed} {trial}")
         length = {"once": 1, "a_while": random.randint(2, 7), "for_good": inf}[quirks.lasts]
         start = random.randint(1, 5) if trial and quirks.outage else inf
@@ -59,13 +61,16 @@ class Site:
             return self._search(path, query)
         if path == "/":
             return 200, pages.front(self.quirks)
-        item = next((each for each in self.ever if path == f"/item/{each.id}"), None)
+        item = next(
+            (each for each in self.ever if f"{path}/".startswith(f"/item/{each.id}/")), None
+        )
         return (200, pages.record_page(self.quirks, item)) if item else _NOT_FOUND
 
     def _search(self, path, parameters):
         quirks = self.quirks
         query = {name: parameters[name] for name in _FIELDS if name in parameters}
         self._searches += 1
+        self._asked = query.get("q", "")
         if self.is_overrun:
             return 403, "<h1>Forbidden</h1>"
         if self._searches in self._changes:
@@ -171,4 +176,14 @@ class Site:
             "position": f"?from=search&pos={place + 1}",
             "click_id": f"?trk={Random(f'{self._searches} {place}').getrandbits(64):016x}",
         }[self.quirks.tracking]
-        return f"/item/{item.id}{tail}"
+        token = f"{Random(f'{self._searches} {place} trail').getrandbits(48):012x}"
+        echo = quote(self._asked, safe="")
+        path, fragment = {
+            "": ("", ""),
+            "rank": (f"/ref=hit_{place + 1}", ""),
+            "echo": (f"/for-{echo}", ""),
+            "token": (f"/t{token}", ""),
+            "fragment": ("", f"#r{place + 1}&t={token}"),
+            "all": (f"/for-{echo}/t{token};n=1-{place + 1}", f"#{place}"),
+        }[self.quirks.trail]
+        return f"/item/{item.id}{path}{tail}{fragment}"

@@ -9,7 +9,7 @@ from twisted.internet.defer import Deferred
 
 from tests.simulator.cases import Question, case_of
 from tests.simulator.driving import DRIVERS, simulate
-from tests.simulator.quirks import Quirks, draw
+from tests.simulator.quirks import LATER_SEEDS, Quirks, draw
 from tests.simulator.summary import healthy_trials, story, unproven
 
 SOURCES = 300
@@ -20,6 +20,12 @@ ONCE_WRONG = {
     "a count that runs one ahead of a capped list": 10769,
     "click IDs in a random order": 11584,
     "a capped list that grows": 11695,
+    "a cut count, and words that do not narrow its list": 20672,
+    "a list cut after one page, whose size is unknown": 21816,
+    "ranks in paths, in a random order": 100093,
+    "a respelling, and links in JSON that echo the query": 100122,
+    "a paid row whose link in JSON echoes the query": 100197,
+    "tokens in fragments, and a guessed page that is none": 100495,
 }
 
 
@@ -27,7 +33,7 @@ def run(cases):
     return Deferred.fromFuture(asyncio.ensure_future(simulate(cases)))
 
 
-@pytest.mark.parametrize("first", range(0, SOURCES, BATCH))
+@pytest.mark.parametrize("first", [*range(0, SOURCES, BATCH), LATER_SEEDS, LATER_SEEDS + BATCH])
 @ensureDeferred
 async def test_no_claim_is_false(first):
     reports = await run([case_of(seed) for seed in range(first, first + BATCH)])
@@ -100,5 +106,6 @@ async def test_a_seed_goes_the_same_way_alone_and_among_others():
 
 
 def test_the_seeds_have_every_quirk():
-    drawn = {name for seed in range(SOURCES) for name in draw(seed).names}
+    seeds = [*range(SOURCES), *range(LATER_SEEDS, LATER_SEEDS + 2 * BATCH)]
+    drawn = {name for seed in seeds for name in draw(seed).names}
     assert drawn == {f"{f.name}={value}" for f in fields(Quirks) for value in f.metadata["others"]}
