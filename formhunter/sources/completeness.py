@@ -175,6 +175,8 @@ class Tally:
         if count is not None and accounted >= count:
             # More records than it counts, in several orders, show that the count is a limit.
             is_outgrown = accounted > count and records > self.held.total()
+            if accounted == count == self.places + 1:
+                return MAY_BE_CAPPED  # it may only count as far as the next page
             return LEAVES_OUT if is_outgrown else COUNT_REACHED
         return (
             self._fault_of_order(records, is_steady=is_steady)

@@ -22,6 +22,7 @@ ONCE_WRONG = {
     "a capped list that grows": 11695,
     "a cut count, and words that do not narrow its list": 20672,
     "a list cut after one page, whose size is unknown": 21816,
+    "a running count that one other query happens to meet": 22097,
     "ranks in paths, in a random order": 100093,
     "a respelling, and links in JSON that echo the query": 100122,
     "a paid row whose link in JSON echoes the query": 100197,
