@@ -320,6 +320,9 @@ class Walk:
                 await other.open(replace(self.effort, proves=False))
             has_grown = (other.tally.count or 0) > (tally.count or math.inf)
             if has_grown or any(self._given[n] < other.tally.held[n] for n in other.numbers):
+                # Whether a word narrows or widens, other records with the same count show a limit.
+                if tally.count and other.tally.count == tally.count:
+                    self._verdict = ends.MAY_BE_CAPPED
                 return [word]
             is_same = other.tally.pages == tally.pages[:1] and other.tally.totals <= tally.totals
             tried[word] = bool(other.numbers) and not is_same

@@ -22,6 +22,7 @@ ONCE_WRONG = {
     "a capped list that grows": 11695,
     "a cut count, and words that do not narrow its list": 20672,
     "a list cut after one page, whose size is unknown": 21816,
+    "a cut count, and words that widen the query": 22320,
     "a running count that one other query happens to meet": 22097,
     "ranks in paths, in a random order": 100093,
     "a respelling, and links in JSON that echo the query": 100122,
@@ -107,6 +108,6 @@ async def test_a_seed_goes_the_same_way_alone_and_among_others():
 
 
 def test_the_seeds_have_every_quirk():
-    seeds = [*range(SOURCES), *range(LATER_SEEDS, LATER_SEEDS + 2 * BATCH)]
+    seeds = [*range(SOURCES), *range(LATER_SEEDS, LATER_SEEDS + SOURCES)]
     drawn = {name for seed in seeds for name in draw(seed).names}
     assert drawn == {f"{f.name}={value}" for f in fields(Quirks) for value in f.metadata["others"]}
