@@ -91,8 +91,8 @@ class Tally:
     def is_last_page_full(self) -> bool:
         if len(self.pages) > 1:
             return len(self.pages[-1]) == max(map(len, self.pages))
-        if self._known_size is None and self.end == "dead_link":
-            return True
+        if self._known_size is None and self.end in ("dead_link", "nothing"):
+            return True  # it offered a next page, and no other list shows that it was not full
         return _is_usual_page_size(self.rows) or self.rows >= (self._known_size or math.inf)
 
     @property
@@ -175,6 +175,8 @@ class Tally:
         if count is not None and accounted >= count:
             # More records than it counts, in several orders, show that the count is a limit.
             is_outgrown = accounted > count and records > self.held.total()
+            if accounted == count == self.places + 1:
+                return MAY_BE_CAPPED  # it may only count as far as the next page
             return LEAVES_OUT if is_outgrown else COUNT_REACHED
         return (
             self._fault_of_order(records, is_steady=is_steady)
