@@ -6,6 +6,7 @@ import pytest
 
 from formhunter.demo import practice_sites
 from formhunter.demo.server import Server
+from formhunter.middlewares import politeness
 from tests import servers
 
 # No test may touch the real catalogue or queue of whoever runs it.
@@ -27,6 +28,13 @@ def workdir(tmp_path, monkeypatch):
     """An empty current folder, where a crawl may leave its output."""
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_pauses():
+    """A process remembers what a server asked of it, and a later test may get the same port."""
+    politeness._asked_pauses.clear()
+    politeness._delays.clear()
 
 
 @pytest.fixture
