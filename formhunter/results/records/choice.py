@@ -17,7 +17,14 @@ from formhunter.results.records.hit_count import (
     read_statements,
 )
 from formhunter.results.records.intruders import without_intruders
-from formhunter.results.records.regions import Region, lone_regions, regions_after, repeated_regions
+from formhunter.results.records.paging import is_pager_caption
+from formhunter.results.records.regions import (
+    Region,
+    lone_regions,
+    regions_after,
+    repeated_regions,
+    row_end,
+)
 from formhunter.results.records.scoring import (
     Assessment,
     ScoringContext,
@@ -91,11 +98,19 @@ def _ranked(regions: Iterable[Region], context: ScoringContext) -> list[Assessme
     assessed: list[Assessment] = []
     top, top_rows = 0.0, 0
     for size, region in nlargest(_SHORTLIST, sized, key=lambda pair: pair[0]):
+        if _is_pager(region, context):
+            continue
         # A stated count may still lift a short list, and a longer one may complete the best.
         if top < max(_CONVINCING, _MOST_GAIN * size) or not 4 <= len(region.rows) <= top_rows:
             assessed.append(assess(region, size, context))
             top, top_rows = max((top, top_rows), (assessed[-1].score, len(region.rows)))
     return sorted(assessed, key=lambda each: -each.score)
+
+
+def _is_pager(region: Region, context: ScoringContext) -> bool:
+    """Whether the rows say no more than "Previous" and "Next". A book called "Next" says more."""
+    texts = (context.tree.text[row[0].start : row_end(row)] for row in region.rows)
+    return all(is_pager_caption(text) and not context.mentions_query(text) for text in texts)
 
 
 def _records_span(ranked: list[Assessment], context: ScoringContext) -> tuple[int, int]:

@@ -168,7 +168,7 @@ def read_statements(text: str, query: str = "", start: int = 0, end: int = 0) ->
     symbols, tokens, offsets, denials = ["|"], [_Token("")], [0], []
     limits: list[int] = []
     for offset, line in _lines(text, start, end):
-        spaced = _GLUED.sub(unglued, line)
+        spaced = _GLUED.sub(unglued, _unfiltered_size().sub("", line))
         for sentence in _SENTENCE_END.split(
             spaced.replace(query, "x") if is_misleading else spaced
         ):
@@ -201,6 +201,13 @@ def read_statements(text: str, query: str = "", start: int = 0, end: int = 0) ->
         and not (token.qualifier == "limit" and value in limits)
     ]
     return Statements(tuple(counts), tuple(denials), max(limits, default=None))
+
+
+@cache
+def _unfiltered_size() -> re.Pattern[str]:
+    """The "(filtered from 200 total entries)" of a table, which counts all its rows."""
+    said = any_of(*map(fold, word_lists("hit_count")["unfiltered"]["words"]))
+    return re.compile(rf"[(（][^()（）]{{0,40}}{said}[^()（）]{{0,50}}[)）]")
 
 
 def bare_count(text: str, offset: int) -> Count | None:

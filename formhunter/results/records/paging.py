@@ -35,6 +35,14 @@ def next_page(page: Page, tree: VisibleTree, region: Region) -> str | None:
     return None
 
 
+def is_pager_caption(text: str) -> bool:
+    """Whether the text is only "Previous", "Next page" or the like, with any page numbers."""
+    said = words(re.sub(r"\d+", " ", text)) if len(text) <= _MAX_LABEL else []
+    turns = [phrases("paging", name) for name in ("next", "previous", "ends")]
+    rest = [word for word in said if not any(each.find(word) for each in turns)]
+    return len(rest) < len(said) and all(map(phrases("paging", "page_words").find, rest))
+
+
 def _candidates(page: Page, tree: VisibleTree, region: Region) -> Iterator[tuple[float, int, str]]:
     titles = {title.link for title in region.titles}
     first, last, end = region.rows[0][0].index, region.rows[-1][0].index, region.end

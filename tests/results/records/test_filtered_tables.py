@@ -1,0 +1,39 @@
+"""Tables that a script narrows, with a pager and a count of all their rows below."""
+
+import pytest
+
+from formhunter.page import Page
+from formhunter.results.records import find_records
+from formhunter.results.records.hit_count import read_statements
+
+
+def table(status, title="The Salt Marsh"):
+    return Page(
+        "http://h/all",
+        "<table><thead><tr><th>Work<th>Year</thead><tbody>"
+        f'<tr><td><a href="/w/1">{title}</a><br>Ann Lee<td>1998</table><div>{status}</div>'
+        '<div><a class="step">Previous</a><span><a>1</a></span><a class="step">Next</a></div>',
+    )
+
+
+@pytest.mark.parametrize("status", ["Page 1 of 1 (filtered from 80 total entries)", "80 results"])
+def test_a_pager_is_never_the_records(status):
+    titles = {record.title for record in find_records(table(status), "marsh").records}
+    assert titles.isdisjoint({"Previous", "Next"})
+
+
+@pytest.mark.parametrize(("title", "query"), [("The Salt Marsh", "marsh"), ("Next", "lee")])
+def test_the_lone_row_is_found(title, query):
+    found = find_records(table("Page 1 of 1 (filtered from 80 total entries)", title), query)
+    assert ([record.title for record in found.records], found.total) == ([title], None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Showing 1 to 10 of 16 entries (filtered from 200 total entries)",
+        "1 bis 10 von 16 Einträgen (gefiltert von 200 Einträgen)",
+    ],
+)
+def test_the_unfiltered_size_is_no_count(text):
+    assert {count.value for count in read_statements(text).counts} == {16}
