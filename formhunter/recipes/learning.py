@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from formhunter.common.text import text_key, words
+from formhunter.common.text import mentions, text_key, words
 from formhunter.filling import Meaning, Query, field_meanings
 from formhunter.filling.controls import changeable
 from formhunter.forms import Form, read_forms
@@ -51,6 +51,7 @@ from formhunter.results.attributes import Column, Known, learn_columns
 from formhunter.results.extra_rows import pinned_titles, promoted_rows, sold_titles, with_rows
 from formhunter.results.model import Answer, Probe, ResultPage
 from formhunter.results.records.hit_count import read_statements
+from formhunter.results.records.paging import is_pager_caption
 from formhunter.results.shown_records import matching_share
 from formhunter.results.stand_ins import masked
 from formhunter.results.topic import topic_of_records
@@ -92,7 +93,7 @@ def learn_recipe(recipe_input: RecipeInput) -> tuple[Recipe | None, dict[str, An
     for held in sorted(fruitful, key=_spare_rank):
         taught = [probe for probe in fruitful if probe.answer.query != held.answer.query]
         recipe = _recipe(recipe_input, taught or fruitful, known)
-        score = _score(recipe, held)
+        score = _score(recipe, held) if answers_queries(recipe) else 0
         passed = score >= GOOD_AGREEMENT
         evidence = {
             "check": "failed" if not passed else "passed" if taught else "no_other_query",
@@ -105,6 +106,24 @@ def learn_recipe(recipe_input: RecipeInput) -> tuple[Recipe | None, dict[str, An
         if passed:
             return recipe.model_copy(update={"checked": bool(taught)}), evidence
     return None, evidence
+
+
+def answers_queries(recipe: Recipe) -> bool:
+    """Whether the samples are answers, and not a part of the page that every query gets.
+
+    Agreement cannot tell, since it compares the recipe with the record finder that taught it.
+    """
+    samples = [each for each in recipe.samples if each.titles]
+    blind = [each for each in samples if not mentions(" ".join(each.titles), each.words)]
+    is_constant = (
+        len(blind) == len(samples)
+        and len({each.words for each in blind}) > 1
+        and len({(each.titles, each.total) for each in blind}) == 1
+    )
+    return not is_constant and not any(
+        len(each.titles) > 1 and not each.matching and all(map(is_pager_caption, each.titles))
+        for each in blind
+    )
 
 
 def column_evidence(recipe_input: RecipeInput) -> ColumnEvidence | None:
@@ -217,7 +236,8 @@ def finish_recipe(
     # The fields of the earlier samples were read by other columns.
     earlier = [each.model_copy(update={"records": (), "filled": {}}) for each in recipe.samples]
     sample = _as_read(finished, _sample(values, typed, probe), probe)
-    return finished.model_copy(update={"samples": _kept([sample, *earlier])})
+    finished = finished.model_copy(update={"samples": _kept([sample, *earlier])})
+    return finished if answers_queries(finished) else None
 
 
 def _extras(recipe: Recipe, fruitful: Sequence[Probe], controls: Sequence[Probe]) -> dict[str, Any]:
