@@ -11,7 +11,7 @@ from formhunter.prequery.gate.requests import check_request
 from formhunter.prequery.gate.rules import Cause, Objection, Rule, first_objection
 from formhunter.prequery.intent import SOUGHT, Intent, intent_of, is_harmless
 from formhunter.prequery.signs import is_clear_search
-from formhunter.prequery.vocabulary import READING, entry_in, is_exactly, split, tags_of
+from formhunter.prequery.vocabulary import READING, entry_in, is_caption, is_exactly, split, tags_of
 
 _PRIVATE = {
     "email": "an e-mail address",
@@ -22,6 +22,7 @@ _PRIVATE = {
 _PERSONAL_AREAS = frozenset(
     {"commands", "subjects:login", "subjects:registration", "subjects:basket", "subjects:contact"}
 )
+_PROMPT_WORDS = 3
 _TICK_WORDS = 3
 _TICK_BYTES = 30
 
@@ -220,9 +221,21 @@ def _command_label(form: FormEvidence) -> Iterator[Cause]:
     start = split(box.label)[:2]
     if "search" in box.shown or "," in box.label or is_harmless(box.label):
         return
+    if form.part.is_get and _asks_to_type(box.label):
+        return
     asks_someone = not form.part.is_get and "subjects:contact" in tags_of(start[0])
     if "commands" in tags_of(" ".join(start)) or is_exactly(start[0], "writes") or asks_someone:
         yield Cause(f"{box} asks for a change")
+
+
+def _asks_to_type(prompt: str) -> bool:
+    """Whether a prompt says only to put a query into the box: "Insert keywords here"."""
+    rest = [word for word in split(prompt) if not is_caption(word, "typing")]
+    if len(rest) == len(split(prompt)):
+        return False
+    said = tags_of(" ".join(rest))
+    is_query = "keywords" in said and not said & {"commands", "subjects", "promises", "future"}
+    return is_query and len(rest) <= _PROMPT_WORDS
 
 
 def _search_as_object(form: FormEvidence) -> Iterator[Cause]:
