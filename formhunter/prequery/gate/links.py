@@ -11,6 +11,7 @@ from typing import Self
 
 from lxml.html import HtmlElement
 
+from formhunter.common.word_lists import entry_set
 from formhunter.page import Page
 from formhunter.page.links import caption_of, link_targets
 from formhunter.prequery.gate.forms import asks_to_confirm
@@ -170,6 +171,13 @@ def _token(link: LinkEvidence) -> Iterator[Cause]:
         yield Cause(f'it carries the token "{tokens[0][:60]}"')
 
 
+def _upkeep(link: LinkEvidence) -> Iterator[Cause]:
+    """Objects to an address that makes the server redo its own work, such as `/tags/refresh`."""
+    last = "".join(link.request.segments[-1:])
+    if not link.request.pairs and squeeze(last) in entry_set("links", "upkeep"):
+        yield Cause(f'its address ends in "{last}"')
+
+
 def _command(link: LinkEvidence) -> Iterator[Cause]:
     """Objects to a command in the caption or address of a link that names a record."""
     if not link.names_something or not (word := _addressed_command(link) or _said_command(link)):
@@ -226,6 +234,7 @@ _ROWS = "".join(
 LINK_RULES: tuple[Rule[LinkEvidence], ...] = (
     Rule("scripted_link", _scripted, '<a href="/notes/4" data-method="delete">x</a>'),
     Rule("caption", _caption, '<a href="/go">Log out</a>'),
+    Rule("upkeep", _upkeep, '<a href="/tags/refresh">Zzz</a>'),
     Rule("in_each_row", _in_each_row, _ROWS),
     Rule("on_record_page", _on_record_page, 'Author: Eco, Year: 1980 <a href="/x?n=7">Zzz</a>'),
     Rule("token", _token, '<a href="/x?_wpnonce=8f3a">Zzz</a>'),
