@@ -13,6 +13,7 @@ from formhunter.recipes.model import HtmlLayout, JsonLayout, Layout, StaleRecipe
 from formhunter.recipes.reading import MAX_COUNT_TEXT, document_of, read_by_layouts, stated_total
 from formhunter.recipes.xpaths import page_paths, record_paths, select
 from formhunter.results.model import Record, ResultPage
+from formhunter.results.records.bylines import before_bylines
 from formhunter.results.records.embedded import SCRIPT
 from formhunter.results.records.hit_count import read_statements
 from formhunter.results.records.reading import has_rank, past_numbers
@@ -47,8 +48,11 @@ def learn_layouts(examples: Sequence[Example], empty: Sequence[Page]) -> tuple[L
 
 
 def agreement(read: Sequence[Record], expected: Sequence[Record]) -> float:
-    """The F measure of their titles, ranks aside."""
-    one, other = (Counter(past_numbers(r.title) for r in records) for records in (read, expected))
+    """The F measure of their titles, ranks and bylines aside."""
+    one, other = (
+        Counter(before_bylines(past_numbers(r.title)) for r in records)
+        for records in (read, expected)
+    )
     return 2 * (one & other).total() / max(len(read) + len(expected), 1)
 
 
@@ -113,6 +117,7 @@ def _layout(examples: Sequence[Example], empty: Sequence[Page]) -> Layout | None
             after=min(40, max(len(row) - 1 - row.index(head) for row, head, _ in placed)),
             headings=result_page.headings,
             ranked=_ranked([example.result_page for example in examples]),
+            signed=result_page.is_signed,
         )
         score = sum(agreement(_read(layout, e.page), e.result_page.records) for e in examples)
         score -= 0.05 * any(_read(layout, page) for page in empty)

@@ -212,6 +212,8 @@ class HtmlLayout(Part):
     headings: tuple[str, ...] = ()
     ranked: bool | None = None
     """Whether titles begin with their rank. None if no probe showed it: each page then decides."""
+    signed: bool = False
+    """Whether titles end in their authors: "Emma by Jane Austen"."""
 
 
 class LinkTemplate(Part):

@@ -14,6 +14,7 @@ from formhunter.recipes.model import HtmlLayout, JsonLayout, Layout, StaleRecipe
 from formhunter.recipes.xpaths import select
 from formhunter.results.model import ResultPage, Row
 from formhunter.results.records import column_headings, read_record
+from formhunter.results.records.bylines import without_byline
 from formhunter.results.records.documents import bare_json, read_json, read_list, shown_json
 from formhunter.results.records.embedded import embedded_list
 from formhunter.results.records.finder import markup_page, stated_next, with_envelope
@@ -147,6 +148,8 @@ def _read_rows(
         read_record(row, title, page.base_url, headings, page.encoding)
         for row, title in zip(rows, found.values(), strict=True)
     )
+    if layout.signed:
+        records = tuple(map(without_byline, records))
     is_ranked = are_ranked(records) if layout.ranked is None else layout.ranked
     nodes = {node.element: node for node in tree.nodes}
     region = Region(
@@ -160,6 +163,7 @@ def _read_rows(
         is_table=bool(headings),
         headings=headings,
         is_ranked=is_ranked,
+        is_signed=layout.signed,
         next_url=next_page(page, tree, region),
     )
     frame = f"{tree.text[: region.start]}\n{tree.text[region.rows[-1][-1].end :]}"

@@ -93,6 +93,8 @@ class ResultPage:
     is_table: bool = False
     headings: tuple[str, ...] = ()
     """Of a table's columns, if it has any."""
+    is_signed: bool = False
+    """Whether each title ended in a byline, which is now a field."""
     is_ranked: bool = False
     """The page numbers its titles. The records are without those numbers."""
     json_path: tuple[str | int, ...] = ()

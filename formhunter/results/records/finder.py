@@ -12,6 +12,7 @@ from formhunter.common.word_lists import word_lists
 from formhunter.page import Page
 from formhunter.page.scripts import written_page
 from formhunter.results.model import ResultPage
+from formhunter.results.records.bylines import are_signed, without_byline
 from formhunter.results.records.choice import choose_region
 from formhunter.results.records.documents import bare_json, markup_in, read_json, shown_json
 from formhunter.results.records.embedded import embedded_records
@@ -186,10 +187,13 @@ def _find_in_html(page: Page, context: ScoringContext) -> ResultPage:
         read_record(row, title, page.base_url, headings, page.encoding)
         for row, title in zip(rows, titles, strict=True)
     )
+    if is_signed := are_signed(records):
+        records = tuple(map(without_byline, records))
     is_ranked = are_ranked(records)
     return ResultPage(
         records=tuple(map(without_rank, records)) if is_ranked else records,
         is_ranked=is_ranked,
+        is_signed=is_signed,
         rows=rows,
         title_elements=titles,
         is_table=bool(headings) or len(cells_of(typical)) > 2,
