@@ -8,7 +8,7 @@ from functools import lru_cache
 from statistics import fmean
 
 from formhunter.common.text import is_unspaced, words
-from formhunter.common.values import YEAR_PATTERN
+from formhunter.common.values import DATE, YEAR_PATTERN
 from formhunter.common.word_lists import phrases
 from formhunter.results.attributes import names, reference
 from formhunter.results.attributes.cells import LABELLED, LINKS, PICTURES, Cells, Place
@@ -140,7 +140,8 @@ class Sample:
     def _may_hold(self, place: Place, field: TopicField) -> bool:
         """A quick test that spares most places the patterns."""
         if field.type == "year":
-            return any(map(_YEAR.search, self._texts(place)))
+            dated = list(filter(_YEAR.search, self._texts(place)))
+            return bool(dated) and (place[0] == "text" or not _is_one_day(dated))
         return place[0] == "title" or any(
             len(text) < _LONGEST_TEXT and not _NO_NAME.search(text) for text in self._texts(place)
         )
@@ -224,6 +225,12 @@ class Sample:
 
 def _block(key: str) -> str:
     return key.rpartition(" ")[0]
+
+
+def _is_one_day(texts: Sequence[str]) -> bool:
+    """Whether the records all show the same day: that of an import, and not of publication."""
+    days = set(map(DATE.parse, texts))
+    return len(texts) > 2 and len(days) == 1 and len(str(days.pop())) == len("2004-02-26")
 
 
 def _value(column: Column, texts: Sequence[str]) -> str | None:

@@ -96,10 +96,12 @@ def _steadiest(best: Candidate, rivals: Sequence[Candidate]) -> Candidate:
     """Of the candidates that read what the best does, the likeliest to read later records too.
 
     A name holds when a value shifts. A fixed position holds for a town that no list has.
+    "Published 1998" holds in a line of any length.
     """
     alike = [each for each in rivals if each.values == best.values]
     fixed = (c for c in alike if c.column.pattern == "town" and "shifting" not in c.features)
-    return next(filter(_is_named, alike), None) or next(fixed, best)
+    worded = (c for c in alike if c.column.pattern == "published_year")
+    return next(filter(_is_named, alike), None) or next(fixed, None) or next(worded, best)
 
 
 def _fullest(best: Candidate, rivals: Sequence[Candidate]) -> Candidate:

@@ -54,13 +54,14 @@ def columns_for(
         for each in named_columns([place for place in samples if place not in taken], topic)
         if each.name not in settled
     ]
-    named = [each for each in named if _fits(each, samples, records)]
+    named = [c for c in named if _fits(c, samples, records) and not _dates_else(c, records)]
     named.sort(key=lambda each: _rank(each, samples, records))
     columns = [*(_with_date_order(c, samples) for c in proven), *_those_that_add(named, records)]
     for field in (each for each in fields if each.type in _SHAPES):
         own = [each for each in columns if each.name.startswith(field.name)]
         if all(map(_is_list_price, own)):
             shaped = _shaped_columns(field, _unexplained(samples, records, columns), len(records))
+            shaped = (each for each in shaped if not _dates_else(each, records))
             found = _those_that_add((_with_date_order(each, samples) for each in shaped), records)
             columns = [*(c for c in columns if c not in own), *found, *own]
     if weighed:
@@ -115,6 +116,24 @@ def _with_date_order(column: Column, samples: Samples) -> Column:
             pattern = "day_first" if orders.pop() else "month_first"
             return column.model_copy(update={"pattern": pattern})
     return column
+
+
+def _dates_else(column: Column, records: Sequence[Cells]) -> bool:
+    """Whether a date's name, heading or first words say that it is of a closing or the like."""
+    if column.type != "date":
+        return False
+    is_other, place = phrases("attributes", "others", "date").find, (column.source, column.key)
+    if column.source in NAMED_SOURCES and is_other(" ".join(name_words(column.key))):
+        return True
+    votes = []
+    for cells in (cells for cells in records if cells.get(place)):
+        text = cells[place][0]
+        labels = [re.split(r"\d", text)[0]]
+        if column.source not in NAMED_SOURCES:
+            names = (k for (s, k), shown in cells.items() if s in NAMED_SOURCES and text in shown)
+            labels += (" ".join(name_words(name)) for name in names)
+        votes.append(any(map(is_other, labels)))
+    return 2 * sum(votes) > len(votes)
 
 
 def _fits(column: Column, samples: Samples, records: Sequence[Cells]) -> bool:

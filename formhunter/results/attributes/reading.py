@@ -12,8 +12,10 @@ from formhunter.results.attributes import amounts, dates, names, patterns
 from formhunter.results.attributes.cells import Cells
 from formhunter.results.attributes.columns import JOINER, Column, Pattern
 from formhunter.results.model import Record, Value
+from formhunter.results.records.tree import is_title_label
 
 _LONGEST_NAME = 250
+_PICTOGRAMS = range(0x1F300, 0x1FB00)
 _LABEL = re.compile(r"^[^\W\d][^:：,;]{0,24}(?:: |：) ?")
 _NEXT_VALUE = re.compile(r"\|| [·•] | [^\W\d]{3,20}(?:: |：)")
 _MAIN_ENTRY = re.compile(r"^([^\d:,/]{2,30}, [^\d:,/]{2,30}?) ?: ")
@@ -42,6 +44,7 @@ def read_cells(
             name = fields[column.name] = _without_place(str(fields[column.name]), places)
             # "London : Penguin, 1998" only looks like a label and its value.
             used |= {k for k, v in record.fields.items() if str(v).startswith(f"{name}, ")}
+    used |= {key for key, value in record.fields.items() if _is_filler(key, value, fields, cells)}
     typed = {fold(name) for name in (*fields, *(column.name for column in columns))}
     for heading, value in record.fields.items():
         if heading not in used and value != record.title and not is_placeholder(value, heading):
@@ -49,6 +52,18 @@ def read_cells(
             fields[f"{heading}_text" if fold(heading) in typed else heading] = value
     fields = amounts.with_units(dates.with_ages(fields, columns, cells, time), columns, cells)
     return replace(record, fields=fields)
+
+
+def _is_filler(heading: str, value: Value, read: dict[str, Value], cells: Cells) -> bool:
+    """Whether a cell is only an icon, or stacks further lines under the title or an attribute."""
+    text, title = str(value), cells["title", ""][0]
+    if all(each in _PICTOGRAMS for each in map(ord, text)):
+        return True
+    if is_title_label(heading) and text.startswith(f"{title} "):
+        return True
+    lines = [t[0] for (source, key), t in cells.items() if source == "line" and "title" not in key]
+    heads = [title, *(line for line in lines if line in map(str, read.values()))]
+    return any(text.startswith(f"{head} {line}") for head in heads for line in lines)
 
 
 def _read(column: Column, cells: Cells) -> dict[str, Value]:
