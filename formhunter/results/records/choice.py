@@ -251,7 +251,17 @@ def _is_caption(region: Region, context: ScoringContext) -> bool:
     """Whether a lone title heads the search or a shelf, and is no record's."""
     title = region.titles[0]
     hints = wording_hints(context.tree.text_of(title))
-    return not title.link and not hints.isdisjoint({"about_search", "suggestions"})
+    is_worded = not hints.isdisjoint({"about_search", "suggestions"})
+    return not title.link and (is_worded or _heads_table(region, context))
+
+
+def _heads_table(region: Region, context: ScoringContext) -> bool:
+    """Whether a lone title is the page's own, over a table in whose rows the query stands."""
+    title, tree = region.titles[0], context.tree
+    if title.tag != "h1" or context.mentions_query(tree.text_of(title)):
+        return False
+    rows = (node for node in tree.nodes_of(region.rows[0]) if node.tag == "tr")
+    return any(context.mentions_query(tree.text_of(r)) and column_headings(r.element) for r in rows)
 
 
 def _completes(other: Assessment, best: Assessment) -> bool:

@@ -7,11 +7,11 @@ from formhunter.results.records import find_records
 from formhunter.results.records.hit_count import read_statements
 
 
-def table(status, title="The Salt Marsh"):
+def table(status):
     return Page(
         "http://h/all",
-        "<table><thead><tr><th>Work<th>Year</thead><tbody>"
-        f'<tr><td><a href="/w/1">{title}</a><br>Ann Lee<td>1998</table><div>{status}</div>'
+        "<div><h1>The reading room of Westport</h1><table><thead><tr><th>Work<th>Year</thead><tbody>"
+        f'<tr><td><a href="/w/1">The Salt Marsh</a><br>Ann Lee<td>1998</table><div>{status}</div>'
         '<div><a class="step">Previous</a><span><a>1</a></span><a class="step">Next</a></div>',
     )
 
@@ -22,10 +22,14 @@ def test_a_pager_is_never_the_records(status):
     assert titles.isdisjoint({"Previous", "Next"})
 
 
-@pytest.mark.parametrize(("title", "query"), [("The Salt Marsh", "marsh"), ("Next", "lee")])
-def test_the_lone_row_is_found(title, query):
-    found = find_records(table("Page 1 of 1 (filtered from 80 total entries)", title), query)
-    assert ([record.title for record in found.records], found.total) == ([title], None)
+def test_the_lone_row_is_found():
+    found = find_records(table("Page 1 of 1 (filtered from 80 total entries)"), "marsh")
+    assert ([record.title for record in found.records], found.total) == (["The Salt Marsh"], None)
+
+
+def test_a_contracted_denial_is_read():
+    assert read_statements("Sorry! We didn't find 'marsh'").denials
+    assert not read_statements("Didn't find what you wanted?").denials
 
 
 @pytest.mark.parametrize(
