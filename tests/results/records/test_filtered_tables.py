@@ -10,7 +10,7 @@ from formhunter.results.records.hit_count import read_statements
 def table(status):
     return Page(
         "http://h/all",
-        "<div><h1>The reading room of Westport</h1><table><thead><tr><th>Work<th>Year</thead><tbody>"
+        "<div><h1>Westport reading room</h1><table><thead><tr><th>Work<th>Year</thead><tbody>"
         f'<tr><td><a href="/w/1">The Salt Marsh</a><br>Ann Lee<td>1998</table><div>{status}</div>'
         '<div><a class="step">Previous</a><span><a>1</a></span><a class="step">Next</a></div>',
     )
