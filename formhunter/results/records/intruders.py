@@ -101,7 +101,18 @@ def _is_advertisement(row: list[VisibleNode], tree: VisibleTree) -> bool:
 def is_promoted(row: list[VisibleNode], tree: VisibleTree) -> bool:
     """Whether a row is marked as paid for, by a badge anywhere in it or as an advertisement."""
     short = (node for node in tree.nodes_of(row) if 0 < node.end - node.start < _MAX_LABEL)
-    return _is_advertisement(row, tree) or any(is_paid_label(tree.text_of(n)) for n in short)
+    labels = (node for node in short if is_paid_label(tree.text_of(node)))
+    return _is_advertisement(row, tree) or not all(map(_is_in_toolbar, labels))
+
+
+def _is_in_toolbar(node: VisibleNode) -> bool:
+    """Whether the node is one of a record's like links to other services. It is then no badge."""
+    if not (link := node.link) or not link.parent or not _HOST.match(link.element.get("href", "")):
+        return False
+    near = link.parent.children[:8]
+    return len(near) > 2 and all(
+        each.link is each and each.style == link.style and each.size < _MAX_LABEL for each in near
+    )
 
 
 def is_paid_label(text: str) -> bool:

@@ -3,6 +3,7 @@
 import pytest
 
 from formhunter.page import Page
+from formhunter.results.extra_rows import promoted_rows
 from formhunter.results.records import find_records
 from formhunter.results.records.hit_count import read_statements
 
@@ -41,3 +42,14 @@ def test_a_contracted_denial_is_read():
 )
 def test_the_unfiltered_size_is_no_count(text):
     assert {count.value for count in read_statements(text).counts} == {16}
+
+
+@pytest.mark.parametrize(("services", "expected"), [("DOI ADS Maps", set()), ("Ads", {0, 1, 2})])
+def test_a_link_among_like_ones_is_no_badge(services, expected):
+    links = "".join(f'<a href="https://{s}.example/">{s}</a>' for s in services.split())
+    rows = "".join(
+        f'<li><h3><a href="/w/{n}">The {name} Marsh</a></h3>Ann Lee <span>{links}</span></li>'
+        for n, name in enumerate(["Salt", "Great", "Winter"])
+    )
+    found = find_records(Page("http://h/s", f"<p>3 results</p><ul>{rows}</ul>"), "marsh")
+    assert (len(found.records), promoted_rows(found)) == (3, expected)
