@@ -9,7 +9,8 @@ from formhunter.common.word_lists import entries, word_lists
 from formhunter.common.wording import locales
 
 NUMBER_PATTERN = (
-    r"(?<![\d.,])(?:\d\d?(?:,\d\d){1,3},\d{3}(?!\d)"  # in lakhs: 1,20,000
+    r"(?<![\d,])(?:(?<!\.)|(?<=[^\W\d]{2}\.))"  # the stop of "Rs.500" is no decimal point
+    r"(?:\d\d?(?:,\d\d){1,3},\d{3}(?!\d)"  # in lakhs: 1,20,000
     r"|\d{1,3}(?:[ ,.'’٬\xa0\u202f]\d{3}){1,4}(?!\d)|\d{1,12})(?:[.,٫]\d{1,2}|\.\d{4,17})?(?!\d)"
 )
 _NUMBER = re.compile(NUMBER_PATTERN)

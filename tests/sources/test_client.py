@@ -222,6 +222,22 @@ async def test_a_single_hit_on_its_own_page(serve, redirects):
     assert titles(await ask(recipe, book["isbn"])) == [book["title"]]
 
 
+@pytest.mark.parametrize("label", ["Title", "Book title"])
+@ensureDeferred
+async def test_a_single_hit_whose_page_labels_its_title(serve, label):
+    book = BOOKS[3]
+    facts = {"Series title": "Classics", label: book["title"], "Author": book["author"]}
+    own = "<h1>Full record</h1>" + "".join(f"<p><b>{k}:</b> {v}</p>" for k, v in facts.items())
+    pages = {
+        "/": search_form(),
+        "/search": lambda r: (
+            redirect("/book/3") if r.query["q"] == "0003" else listing(r.query["q"])
+        ),
+        "/book/3": f"{own}<p><b>Shelf:</b> 0003</p>",
+    }
+    assert titles(await ask(await learn(serve(site(pages))), "0003")) == [book["title"]]
+
+
 @pytest.mark.parametrize(
     "nothing",
     ["", "<p>No results found.</p>" + table(BOOKS[-4:]), table(BOOKS[-4:])],

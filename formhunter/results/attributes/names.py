@@ -22,6 +22,9 @@ _BYLINE_END = re.compile(
     # A further sentence, as in "Ann Lee. First published in 1990".
     r"|(?<=[a-zà-ž]{2})(?<!Mrs)(?<!Prof)\. (?=\w+:? (?:[a-zà-ž]{4}|(?:[a-zà-ž]+ )?\d))"
 )
+_LOWER_CASE_PAIR = re.compile(r",? [a-zà-ž]+(?= ([a-zà-ž]{3,})\b)")
+_JOINT = re.compile(r"(?<=[a-zà-ÿß]{3})(?<!Fitz)(?=[A-ZÀ-Þ])")
+"""Where two names touch, as in "Ann HoltTom Berg"."""
 _POSTCODE = re.compile(r"^\d{4,5} [A-ZÄÖÜ][a-zäöüé]|\b[A-Z]{1,2}\d\w? \d[A-Z]{2}\b|\(\d\d\)$")
 
 
@@ -57,7 +60,7 @@ def listed(text: str, key: str) -> str:
     """The names under a plural key such as "authors", parted where only their markup was."""
     if entry_set("values", "bylines", "plurals").isdisjoint(name_words(key)):
         return text
-    parts = re.split(r" \| |(?<=[a-zà-ÿ]{4})(?<!Fitz)(?=[A-ZÀ-Þ])", text)
+    parts = re.split(rf" \| |{_JOINT.pattern}", text)
     return "; ".join(parts) if all(map(is_person, parts)) else text
 
 
@@ -73,13 +76,18 @@ def authors(people: str, cells: Cells) -> str | None:
 
 
 def _parted(text: str, pieces: Sequence[str]) -> list[str]:
-    """The names that run together in `text`, if each is a piece."""
+    """The names that run together in `text`, if each is a piece or a whole name."""
     names, rest = [], text
     for piece in pieces:
         name = bare_person(piece) if piece.rpartition(" ")[2] in rest else ""
         if name and rest.startswith(name) and (is_person(name) or is_unspaced(name)):
             names.append(name)
             rest = rest.removeprefix(name).lstrip()
+    if not rest and len(names) > 1:
+        return names
+    parts = _JOINT.split(text)
+    if len(parts) > 1 and all(map(is_person, parts)):
+        return parts
     return [text] if rest else names
 
 
@@ -99,6 +107,7 @@ def byline(text: str) -> str | None:
     for part in text.split("|"):
         if start := before.match(part := part.strip()):
             names, *rest = _BYLINE_END.split(part[start.end() :])
+            names = _before_prose(names)
             first, _, last = names.strip().rpartition(" ")
             # The word before a number may be its month or its label, or else the surname.
             if rest and " " in first and (is_month(last) or last.rstrip(":").isupper()):
@@ -107,6 +116,13 @@ def byline(text: str) -> str | None:
     ends = [*after.finditer(text[:100]), *roles.maker_marks(text[:100])]
     end = min((each.start() for each in ends), default=50)
     return text[:end] if end < 50 else None
+
+
+def _before_prose(text: str) -> str:
+    """The "Ann Lee" of "Ann Lee and first printed in", but all of "Ann Lee and de Witt"."""
+    particles = entry_set("values", "bylines", "particles")
+    prose = (each for each in _LOWER_CASE_PAIR.finditer(text) if each[1] not in particles)
+    return next((text[: each.start()] for each in prose), text)
 
 
 def is_name(text: str) -> bool:

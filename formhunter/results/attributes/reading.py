@@ -44,7 +44,7 @@ def read_cells(
             name = fields[column.name] = _without_place(str(fields[column.name]), places)
             # "London : Penguin, 1998" only looks like a label and its value.
             used |= {k for k, v in record.fields.items() if str(v).startswith(f"{name}, ")}
-    used |= {key for key, value in record.fields.items() if _is_filler(key, value, fields, cells)}
+    used |= {key for key in record.fields if _is_filler(key, record, fields, cells)}
     typed = {fold(name) for name in (*fields, *(column.name for column in columns))}
     for heading, value in record.fields.items():
         is_repeat = value == record.title or str(value) == str(fields.get(fold(heading), ""))
@@ -55,9 +55,9 @@ def read_cells(
     return replace(record, fields=fields)
 
 
-def _is_filler(heading: str, value: Value, read: dict[str, Value], cells: Cells) -> bool:
+def _is_filler(heading: str, record: Record, read: dict[str, Value], cells: Cells) -> bool:
     """Whether a cell is only an icon, or stacks further lines under the title or an attribute."""
-    text, title = str(value), cells["title", ""][0]
+    text, title = str(record.fields[heading]), record.title
     if all(each in _PICTOGRAMS for each in map(ord, text)):
         return True
     if is_title_label(heading) and text.startswith(f"{title} "):

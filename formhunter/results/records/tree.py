@@ -207,8 +207,9 @@ def wording_hints(text: str) -> frozenset[str]:
 
 
 def is_title_label(label: str) -> bool:
-    """Whether a value with this label is a title. In a record, "Subject" labels another thing."""
-    return heading_rank(label) == 4 and "subject" not in label.lower()
+    """Whether a value with this label is the title: "Job title" is, "Series title" is not."""
+    is_plain = heading_rank(label) > 2 and all(map(heading_rank, name_words(label)))
+    return is_plain and "subject" not in label.lower()  # in a record, that is another thing
 
 
 def heading_rank(heading: str) -> int:

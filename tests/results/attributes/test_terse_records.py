@@ -119,7 +119,10 @@ LAYOUTS = [
     # With no sign of jobs, a bare name may be a hotel's, and a person a film's director.
     ("$link<p>$company</p><p>$location</p>", "location"),
     ("$link<p>$other</p><p>94 min</p>", ""),
-    ("$link<p>normal</p><p>March 1, 2004</p>", "", {"year": "2004"}),
+    ("$link<p>normal</p><p>March 1, $year</p>", "year"),
+    ("$link<p>Written by $author and first printed in $year. Light wear.</p>", "author"),
+    ("$link<dl><dt>Author</dt><dd><span>$author</span><span>$other</span></dd></dl>", "",
+     {"author": "$author; $other"}),
     ("$link<p>Sale $$$price</p>", "price"),
     ("$link<p>$author</p><p>Paperback<span>English, Large print</span></p>", "author"),
     ("$link<p class='author'>$author</p><p class='price'>$year,-</p>", "author",
