@@ -116,9 +116,11 @@ def _by_source(hit: "Hit", name: str) -> str:
 
 
 def _cell(hit: "Hit", name: str) -> object:
-    """The hit's value, and then those of the sources that have their own."""
+    """The hit's value, and then those of the sources that do not all have just that."""
     value, own = hit.fields.get(name), _by_source(hit, name)
     if not own:
+        return value
+    if name != "price" and all(each.fields.get(name) == value for each in hit.sources):
         return value
     is_among = value is None or any(each.fields.get(name) == value for each in hit.sources)
     return own if is_among else f"{value}; {own}"

@@ -191,6 +191,12 @@ def _with_links(record: Record, links: Mapping[str, str]) -> dict[str, object]:
         text = text.replace(url, links[url])  # the text of a JSON record holds its addresses
         if name is not None:
             fields[name] = links[url]
+    own = record.url or ""
+    for name, value in record.fields.items():
+        if isinstance(value, str) and re.search("[/?]", value) and own.endswith(value):
+            # The link as the source gave it, which may be relative.
+            fields[name] = relative = links[own].removeprefix(own.removesuffix(value))
+            text = text.replace(value, relative)
     return {"title": links.get(record.title, record.title), "fields": fields, "text": text}
 
 

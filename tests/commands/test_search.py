@@ -195,6 +195,13 @@ def test_the_table_hides_no_value_behind_another_sources(serve):
     assert done.stdout.count("Quill") == done.stdout.count("Amber") == 3
 
 
+def test_the_table_shows_once_what_all_sources_say_alike(serve):
+    cells = "<td>Ann Lee</td><td>1950</td><td>Quill</td>"
+    store(*(serve(one_shelf(cells, 3)) for _ in range(2)))
+    done = formhunter("search", "sea", "--topic", "Book")
+    assert ("Hits: 3." in done.stderr, done.stdout.count("Quill")) == (True, 3)
+
+
 def test_json_lines_with_a_range_and_a_failing_source(serve):
     store(serve(catalogue()), serve(catalogue({"/search": Response("Oops", 500)})))
     done = formhunter("search", "sea", "--topic", "book", "--field", "year=..1960", "--json")

@@ -171,3 +171,8 @@ def test_a_heading_may_name_the_period():
 )
 def test_two_salaries_are_compared_in_one_currency_and_period(other, contradicts):
     assert Pay(48_000, 60_000, "USD", "year").contradicts(other) is contradicts
+
+
+@pytest.mark.parametrize("text", ["0", "0.00", "-1"])
+def test_a_salary_of_nothing_is_not_stated(text):
+    assert amounts.salary("salary", text) == {}

@@ -49,6 +49,8 @@ def price(name: str, text: str) -> dict[str, Value]:
 
 def salary(name: str, text: str, label: str = "") -> dict[str, Value]:
     """The salary as shown, with its currency, bounds and period. Its label may name the period."""
+    if re.fullmatch(r"0+(?:[.,]0+)?|-1", text):  # how data says that it has none
+        return {}
     least, most = SALARY.parse(text) or (None, None)
     period = pay_period(text) or (period_in(label) if least or most else None)
     ends = {f"{name}_min": least, f"{name}_max": most}

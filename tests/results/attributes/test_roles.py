@@ -67,6 +67,13 @@ def test_a_role_may_stand_outside_the_name(text):
     assert authors("Edda Quill; Tom Reeve", {("text", ""): [text]}) == "Edda Quill"
 
 
+def test_a_word_for_by_may_start_a_short_name():
+    assert [bare_person(text) for text in ("Av Quill", "Av Edda Quill")] == [
+        "Av Quill",
+        "Edda Quill",
+    ]
+
+
 def test_a_role_after_a_list_is_its_last_name_s():
     both = "Edda Quill, Tom Reeve"
     assert authors(both, {("text", ""): [f"by {both} (Translator)"]}) == "Edda Quill"
