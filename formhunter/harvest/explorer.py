@@ -307,7 +307,11 @@ class Explorer:
         ]
         steps = [self._step(_CHECK, HarvestQuery(words)) for words in doubted]
         steps += [self._step(_BROAD_CHECK, HarvestQuery(words)) for words in broad]
-        return [step for step in steps if step.query not in self._asked]
+        steps = [step for step in steps if step.query not in self._asked]
+        # Other queries may have met an old count with new records, so it is read again.
+        if listing.is_cut_short and all(run.query != listing.query for run in self._checks):
+            steps.append(self._step(_BROAD_CHECK, listing.query))
+        return steps
 
     def _narrow_words(self, listing: QueryProgress) -> list[str]:
         """Words whose hits nearly fill one page, and that do not hold the listing's own text."""

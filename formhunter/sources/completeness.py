@@ -217,6 +217,8 @@ class Tally:
         """What the last page proves, where no count does."""
         if self.end == "dead_link" and self.is_last_page_full:
             return DEAD_LINK
+        if self.end == "dead_link" and self.rows + 1 == self._known_size:
+            return MAY_BE_CAPPED  # the known size may count a pinned row
         is_ragged = len({len(page) for page in self.pages[:-1]}) > 1
         if is_ragged and self.end in ("dead_link", "nothing"):
             return MAY_BE_CAPPED  # where any page may be short, a short one is no end

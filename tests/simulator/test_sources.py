@@ -17,6 +17,8 @@ BATCH = 30
 MOST_UNLEARNED = 0.1
 MOST_UNPROVEN = 0.05
 ONCE_WRONG = {
+    "a dead link after a page with a pinned row": 103735,
+    "a capped source that grows while it is harvested": 103885,
     "a relative link in JSON, with a click ID and a token": 101569,
     "a relative link in JSON, with a click ID and a rank": 101589,
     "a count that runs one ahead of a capped list": 10769,
