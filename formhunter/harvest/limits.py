@@ -54,8 +54,10 @@ class LimitChecks:
         self._covered_twice: set[int] = set()
         """Words are chosen to fit the held records, so one cover of them flatters."""
         self._do_counts_tell = True
+        unhelpful = 0
         for run in runs:
             cleared = self._cleared_by(run)
+            unhelpful += bool(run.hits) and not cleared
             # A word of one record says nothing of the words of others.
             if len(cleared) > 1:
                 self._covered_twice |= self._covered & cleared
@@ -63,7 +65,6 @@ class LimitChecks:
             is_telling = len(run.query.words) > 1 or self._matches_fragments
             if is_telling and run.hits and (run.count or 0) < self._count:
                 self._do_counts_tell &= bool(cleared)
-        unhelpful = sum(bool(run.hits) and not self._cleared_by(run) for run in runs)
         self._do_counts_tell &= unhelpful <= _UNHELPFUL_TRIED
         self._asks_letters = (
             self._matches_fragments and self._do_counts_tell and len(letters) <= _LETTERS_TRIED
