@@ -13,6 +13,8 @@ from formhunter.sources.completeness import COUNT_REACHED, MAY_BE_CAPPED, is_rou
 
 _RISK_WANTED, _RISK_BORNE = 0.001, 0.015
 """The chance of overlooking a limit: while checks are cheap, and at most."""
+_RISK_UNCOUNTED = 0.005
+"""The most where no count backs the listing, as a limit is then likelier."""
 _PAGES_PER_CHECK = 6
 _SMALL_HARVEST = 18
 """Checks may always bring a harvest to so many pages."""
@@ -41,6 +43,7 @@ class LimitChecks:
     def __init__(self, listing: QueryProgress, runs: Sequence[QueryProgress], terms: Terms) -> None:
         self._count, self._terms = listing.count or len(listing.hits), terms
         self._held = len(listing.hits)
+        self._most_risk = _RISK_BORNE if listing.count else _RISK_UNCOUNTED
         pages = len(listing.gains)
         allowance = max(pages // _PAGES_PER_CHECK, _SMALL_HARVEST - pages)
         self._pages_left = allowance - sum(len(run.gains) for run in runs)
@@ -75,7 +78,7 @@ class LimitChecks:
         if self._risk(self._covered_twice) <= _RISK_WANTED:
             return True
         is_over = self._pages_left <= 0 or self.next_word() is None
-        return is_over and self._risk(self._covered) <= _RISK_BORNE
+        return is_over and self._risk(self._covered) <= self._most_risk
 
     def next_word(self) -> str | None:
         """The word that covers most of what is left, if one is worth asking."""

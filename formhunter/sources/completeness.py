@@ -98,7 +98,8 @@ class Tally:
     @property
     def ends_at_usual_limit(self) -> bool:
         """Whether it ends where a source might cut every list: after a full page or a round sum."""
-        return self.is_last_page_full or is_round(self.rows)
+        lengths = self.rows, self.places, self.places + len(self._pinned)
+        return self.is_last_page_full or any(map(is_round, lengths))
 
     @property
     def places(self) -> int:

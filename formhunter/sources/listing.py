@@ -180,8 +180,25 @@ class Listing:
         if self._visits and fetched.answer is self._latest.answer:
             return list(self._shown)  # read twice, a response would seem to keep its tokens
         if self._numbered is None or self._numbered[0] is not fetched:
-            self._numbered = fetched, self._identity.enter(fetched.page.records, self._words)
+            records = fetched.page.records
+            numbers = self._shown_again(records) or self._identity.enter(records, self._words)
+            self._numbered = fetched, numbers
         return self._numbered[1]
+
+    def _shown_again(self, records: Sequence[Record]) -> list[int]:
+        """The numbers of a list's only page, if it has just come again under other links.
+
+        A page of one or two rows cannot show which parts of its links are fresh tokens.
+        """
+        tally = self.tally
+        if len(tally.pages) != 1:
+            return []
+        is_over = tally.count == tally.rows if tally.count else not tally.is_last_page_full
+        before, now = (
+            [(each.title, each.fields) for each in page]
+            for page in (self._latest.page.records, records)
+        )
+        return list(self._shown) if is_over and now == before else []
 
     def _added(self, numbers: Sequence[int]) -> list[int]:
         """The places of the page's rows, less those that a growing list has shown before."""

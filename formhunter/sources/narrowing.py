@@ -1,7 +1,7 @@
 """Other queries for the same records: other orders, parts of a query, and queries to compare."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from formhunter.common.text import is_unspaced, words
 from formhunter.common.word_lists import word_lists
@@ -51,25 +51,31 @@ def common_words(records: Iterable[Record], values: Values) -> list[str]:
     return [w for w, count in counts.most_common() if 2 * count <= len(shown) and w not in asked]
 
 
-def word_to_check(
-    records: Sequence[Record], values: Values, tried: Mapping[str, bool]
-) -> str | None:
-    """The next word by which to look for records that a list may have left out.
+def covering_words(records: Sequence[Record], values: Values, most: int) -> list[list[str]]:
+    """For each field, up to `most` words that all the records show one of there, if they can.
 
-    `tried` says of each earlier word whether it narrowed the list. If it did not, the source may
-    not search its field. A word that picks the same records as an earlier one adds little, too.
+    A record that a list has left out probably shows one too. That is likeliest where few records
+    need a word of their own, so those fields come first.
     """
-    places: dict[str, set[int]] = defaultdict(set)
-    fields: dict[str, set[str | None]] = defaultdict(set)
+    asked = set(words(" ".join(values.values())))
+    holders: dict[str | None, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
     for at, record in enumerate(records):
         for name, text in _texts_of(record).items():
             for word in _words_in(text):
-                places[word].add(at)
-                fields[word].add(name)
-    idle = {name for word, narrows in tried.items() if not narrows for name in fields[word]}
-    picked = [places[word] for word, narrows in tried.items() if narrows]
-    untried = (word for word in common_words(records, values) if word not in tried)
-    return min(untried, key=lambda w: (fields[w] <= idle, places[w] in picked), default=None)
+                holders[name][word].add(at)
+    covers = []
+    for field in holders.values():
+        usable = {
+            w: held for w, held in field.items() if w not in asked and len(held) < len(records)
+        }
+        left, cover, alone = set(range(len(records))), list[str](), 0
+        while usable and len(cover) < most:
+            word = max(usable, key=lambda each: len(usable[each] & left))
+            if not (gain := usable.pop(word) & left):
+                break
+            left, cover, alone = left - gain, [*cover, word], alone + (len(gain) == 1)
+        covers.append((len(left) + alone, len(cover), cover))
+    return [cover for *_, cover in sorted(covers) if cover]
 
 
 def broad_queries(recipe: Recipe, values: Values, count: int | None) -> list[Values]:

@@ -17,7 +17,7 @@ from formhunter.results.model import Record, ResultPage
 from formhunter.results.shown_records import MAX_SCORED, matching_share
 from formhunter.sources import completeness as ends
 from formhunter.sources import narrowing
-from formhunter.sources.completeness import Completeness, Tally, partial
+from formhunter.sources.completeness import Completeness, Tally, is_round, partial
 from formhunter.sources.deduplication import RecordDeduplicator
 from formhunter.sources.fetcher import PageFetcher
 from formhunter.sources.listing import Effort, Listing
@@ -27,8 +27,8 @@ _IDLE_PASSES = 6
 _IDLE_WORDS = 12
 """So many narrower queries in a row with nothing new end the search for what a list left out."""
 _SPOT_CHECKS = 3
-"""So many narrower queries with nothing new clear a list that was only suspected of a limit."""
-_MOST_SPOT_TRIES = 6
+"""A list that is suspected of a limit is checked by at least so many narrower queries."""
+_MOST_SPOT_TRIES = 12
 _LEAST_CAP = 5
 _LIKELY_CAP = 10
 _PAGES_TO_COMPARE = 3
@@ -122,8 +122,9 @@ class Walk:
         totals = [sample.total or 0 for sample in recipe.samples]
         if self._verdict != ends.COUNT_REACHED:
             return False
-        is_greatest = tally.rows >= max(recipe.paging.depth, *totals, _LEAST_CAP)
-        return is_greatest and (tally.ends_at_usual_limit or tally.rows in totals)
+        length = max(tally.rows, tally.count or 0)
+        is_greatest = length >= max(recipe.paging.depth, *totals, _LEAST_CAP)
+        return is_greatest and (tally.ends_at_usual_limit or is_round(length) or length in totals)
 
     def _depth_for(self, tally: Tally) -> int:
         """The longest list known. Where a limit is likely, it may be new: only today's count."""
@@ -208,7 +209,9 @@ class Walk:
         self._tally = tally
         depth = self._depth_for(tally)
         self._verdict = tally.verdict(self._found.total(), depth, is_steady=is_steady)
-        if self.effort.proves and (self._verdict == ends.MAY_BE_CAPPED or self._may_cap_count()):
+        if self._verdict.is_complete and tally.ends_at_usual_limit and self._given - self._found:
+            self._verdict = ends.MAY_BE_CAPPED  # new records may have pushed others past its limit
+        elif self.effort.proves and (self._verdict == ends.MAY_BE_CAPPED or self._may_cap_count()):
             self._verdict = await self._compare_depth()
         self._fetcher.note_depth(tally.rows)
         return self._give(doubted, tally)
@@ -287,6 +290,15 @@ class Walk:
                 if self._is_worth_narrowing() and self._verdict.is_partial:
                     async for page in self._read_other(values):
                         yield page
+        was_short = self._verdict.is_partial
+        async for page in self._read_by_words():
+            yield page
+        if was_short and not self._verdict.is_partial:  # the count that is now met may be a limit
+            async for page in self._read_by_words():
+                yield page
+
+    async def _read_by_words(self) -> AsyncGenerator[ResultPage]:
+        recipe = self._fetcher.recipe
         if not (self._is_worth_narrowing() and recipe.field_named(recipe.query_field).is_text_box):
             return
         leads = [] if self._verdict.is_partial else await self._spot_check()
@@ -305,28 +317,40 @@ class Walk:
                 yield page
 
     async def _spot_check(self) -> list[str]:
-        """The first added word that finds more than the list has, if a few tries show one.
+        """The first added word that finds more than the list has, if any is found.
 
-        A word that finds nothing, or all that the query does, has checked nothing.
+        The words of one field are tried until they cover the list. A word that finds nothing, or
+        all that the query does, has checked nothing: the source may not search its field.
         """
-        tally, records = self._tally, list(self._records.values())
         tried: dict[str, bool] = {}
-        while sum(tried.values()) < _SPOT_CHECKS and len(tried) < _MOST_SPOT_TRIES:
-            if (word := narrowing.word_to_check(records, self._values, tried)) is None:
-                break
-            values = narrowing.with_word(self._fetcher.recipe, self._values, word)
-            other, tried[word] = Listing(self._fetcher, values, self._identity), False
-            with self._unless_refused():
-                await other.open(replace(self.effort, proves=False))
-            has_grown = (other.tally.count or 0) > (tally.count or math.inf)
-            if has_grown or any(self._given[n] < other.tally.held[n] for n in other.numbers):
-                # Whether a word narrows or widens, other records with the same count show a limit.
-                if tally.count and other.tally.count == tally.count:
-                    self._verdict = ends.MAY_BE_CAPPED
-                return [word]
-            is_same = other.tally.pages == tally.pages[:1] and other.tally.totals <= tally.totals
-            tried[word] = bool(other.numbers) and not is_same
+        records = list(self._records.values())
+        for cover in narrowing.covering_words(records, self._values, _MOST_SPOT_TRIES):
+            for word in cover:
+                if word not in tried and len(tried) < _MOST_SPOT_TRIES:
+                    if (outcome := await self._try_word(word)) == "more":
+                        return [word]
+                    tried[word] = outcome == "fewer"
+                if not tried.get(word):
+                    break
+            else:
+                if sum(tried.values()) >= _SPOT_CHECKS:
+                    break
         return []
+
+    async def _try_word(self, word: str) -> Literal["more", "fewer"] | None:
+        """What the query finds with one more word. None for nothing, or for the same again."""
+        values = narrowing.with_word(self._fetcher.recipe, self._values, word)
+        tally, other = self._tally, Listing(self._fetcher, values, self._identity)
+        with self._unless_refused():
+            await other.open(replace(self.effort, proves=False))
+        has_grown = (other.tally.count or 0) > (tally.count or math.inf)
+        if has_grown or any(self._given[n] < other.tally.held[n] for n in other.numbers):
+            # Whether a word narrows or widens, other records with the same count show a limit.
+            if tally.count and other.tally.count == tally.count:
+                self._verdict = ends.MAY_BE_CAPPED
+            return "more"
+        is_same = other.tally.pages == tally.pages[:1] and other.tally.totals <= tally.totals
+        return "fewer" if other.numbers and not is_same else None
 
     async def _narrows_by_words(self) -> bool:
         """Whether one more word can only narrow the query: then a nonsense word leaves nothing."""

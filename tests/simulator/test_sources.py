@@ -32,6 +32,15 @@ ONCE_WRONG = {
     "a respelling, and links in JSON that echo the query": 100122,
     "a paid row whose link in JSON echoes the query": 100197,
     "tokens in fragments, and a guessed page that is none": 100495,
+    "a lone hit with a fresh token, shown again past the end": 200113,
+    "a lone hit with a fresh token, and a clamped cursor": 201812,
+    "a cut count, and a hidden record that only one field's words find": 100432,
+    "a cut list of everything, one record short": 105071,
+    "a new record that pushes another past the limit": 106295,
+    "the same, with no count": 200238,
+    "a cut list whose pinned row hides its round length": 200233,
+    "a cut count, and an author whom the commonest words miss": 200282,
+    "a cut count that narrower queries meet after a dead link": 202112,
 }
 
 
