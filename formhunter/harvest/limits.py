@@ -43,7 +43,7 @@ class LimitChecks:
     def __init__(self, listing: QueryProgress, runs: Sequence[QueryProgress], terms: Terms) -> None:
         self._count, self._terms = listing.count or len(listing.hits), terms
         self._held = len(listing.hits)
-        self._most_risk = _RISK_BORNE if listing.count else _RISK_UNCOUNTED
+        self._most_risk = _RISK_UNCOUNTED if listing.end == MAY_BE_CAPPED else _RISK_BORNE
         pages = len(listing.gains)
         allowance = max(pages // _PAGES_PER_CHECK, _SMALL_HARVEST - pages)
         self._pages_left = allowance - sum(len(run.gains) for run in runs)
