@@ -56,8 +56,8 @@ class Catalog:
 
     def __init__(self, location: str, *, create: bool = False) -> None:
         """Open the catalogue at `location`, which is a path or a database URL."""
-        self._database = Database(location, create=create)
-        self.name = self._database.name
+        self.database = Database(location, create=create)
+        self.name = self.database.name
 
     def __enter__(self) -> Self:
         return self
@@ -66,17 +66,17 @@ class Catalog:
         self.close()
 
     def close(self) -> None:
-        self._database.close()
+        self.database.close()
 
     def record(self, lines: Iterable[Mapping[str, Any]], now: datetime | None = None) -> None:
         """Store feed lines: all of them, or none."""
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             _record(connection, list(lines), now or datetime.now(UTC))
 
     def record_failure(self, source_id: str, reason: str) -> None:
         """Count a failure of the source. Its form, evidence and recipe stay as they are."""
         line = {"id": source_id, "verdict": "unverified", "reason": reason, "topic": None}
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             now = datetime.now(UTC)
             if _last_verdicts(connection, [source_id]).get(source_id) != _outcome(line):
                 _store_history(connection, [{**line, "confidence": 0.0}], now)
@@ -84,7 +84,7 @@ class Catalog:
 
     def suspend(self, source_id: str, period: timedelta) -> None:
         """Have searches leave a source alone for a while."""
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             until = datetime.now(UTC) + period
             change = sources.update().where(sources.c.id == source_id)
             connection.execute(change.values(suspended_until=until))
@@ -94,7 +94,7 @@ class Catalog:
         if new == old:
             return
         is_its = recipes.c.source_id == source_id
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             stored = connection.scalar(sa.select(recipes.c.recipe).where(is_its).with_for_update())
             if readable_recipe(stored) == old:
                 connection.execute(recipes.update().where(is_its).values(recipe=new.to_json()))
@@ -155,7 +155,7 @@ class Catalog:
 
     def mark_rechecked(self, source_id: str) -> None:
         """Note that a recheck has reported the source, which is then no longer new."""
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             change = sources.update().where(sources.c.id == source_id)
             connection.execute(change.values(is_new=False, rechecked_at=datetime.now(UTC)))
 
@@ -221,7 +221,7 @@ class Catalog:
         return [VerdictEntry(**row) for row in self._rows(query)]
 
     def _rows(self, query: sa.Executable) -> list[dict[str, Any]]:
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             return [dict(row) for row in connection.execute(query).mappings()]
 
 

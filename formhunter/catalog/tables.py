@@ -100,3 +100,56 @@ verdicts = sa.Table(
     sa.Column("confidence", sa.Float, nullable=False),
     sa.Column("topic", Text),
 )
+
+records = sa.Table(
+    "records",
+    metadata,
+    sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+    sa.Column("source_id", Text, sa.ForeignKey("sources.id"), nullable=False),
+    sa.Column("key", Text, nullable=False),
+    sa.Column("title", Text, nullable=False),
+    sa.Column("url", Text),
+    sa.Column("fields", sa.JSON, nullable=False),
+    sa.Column("first_seen", Time, nullable=False),
+    sa.Column("last_seen", Time, nullable=False),
+    sa.Column("last_changed", Time, nullable=False),
+    sa.Column("gone_at", Time),
+    # Only a sync reads the rest.
+    sa.Column("identity", Text, nullable=False),
+    sa.Column("likeness", Text, nullable=False),
+    sa.Column("listed", sa.JSON(none_as_null=True)),
+    sa.Column("page_read_at", Time),
+    sa.Column("is_page_due", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("validators", sa.JSON(none_as_null=True)),
+    sa.Index("ix_records_key", "source_id", "key", unique=True),
+    sa.Index("ix_records_identity", "source_id", "identity"),
+)
+
+syncs = sa.Table(
+    "syncs",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("source_id", Text, sa.ForeignKey("sources.id"), nullable=False),
+    sa.Column("search", Text, nullable=False),  # empty for the whole source
+    sa.Column("created_at", Time, nullable=False),
+    sa.Column("ended_at", Time),
+    sa.Column("state", Text),
+    sa.Column("reason", Text),
+    sa.Column("complete_at", Time),
+    sa.Column("round", sa.Integer, nullable=False),
+    sa.Column("bookmark", sa.LargeBinary),
+    sa.Column("holder", sa.BigInteger),
+    sa.Column("feed", sa.JSON(none_as_null=True)),
+    sa.Index("ix_syncs_search", "source_id", "search", unique=True),
+)
+
+synced = sa.Table(
+    "synced",
+    metadata,
+    sa.Column("sync_id", sa.Integer, sa.ForeignKey("syncs.id"), primary_key=True),
+    sa.Column("record_id", sa.BigInteger, sa.ForeignKey("records.id"), primary_key=True),
+    sa.Column("round", sa.Integer, nullable=False),
+    sa.Column("change", Text),
+    sa.Column("old", sa.JSON(none_as_null=True)),
+    sa.Index("ix_synced_record_id", "record_id"),
+)

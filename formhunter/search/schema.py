@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from formhunter.catalog.model import SearchableSource
@@ -78,6 +78,17 @@ class Schema:
             name = attribute.name if attribute else key
             named[key if name in fields or name in named else name] = value
         return named
+
+    def with_topic_fields(self) -> "Schema":
+        """The schema with the topic's other fields too, which only record pages may show."""
+        known = self._topic.fields if self._topic else ()
+        added = {
+            match_key(each.name): _attribute(each.name, (), self._topic, is_common=False)
+            for each in known
+            if not self.attribute(each.name)
+        }
+        attributes = (*self.attributes, *added.values())
+        return replace(self, attributes=attributes, _named={**self._named, **added})
 
     def _of(self, source_id: str, attribute_name: str) -> Sequence[Offer]:
         attribute = self.attribute(attribute_name)
