@@ -11,7 +11,8 @@ from formhunter import commands, defaults
 from tests.running import ROOT
 
 DECIDING = ["common", "page", "topics", "forms", "prequery", "filling", "results", "recipes"]
-FETCHING = ["net", "catalog", "sources", "crawl", "search", "harvest", "recheck", "learn"]
+FEATURES = ["search", "harvest", "sync", "dataset", "recheck", "learn"]
+FETCHING = ["net", "catalog", "sources", "crawl", *FEATURES]
 # A package may import only those before it. What is not listed is an entrance, and comes last.
 ORDER = ["__version__", "defaults", "items", "signals", *DECIDING, *FETCHING]
 OUTSIDE_WORLD = {"scrapy", "twisted", "sqlalchemy", "sqlite3", "socket", "redis", "playwright"}

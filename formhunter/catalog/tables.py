@@ -136,6 +136,9 @@ syncs = sa.Table(
     sa.Column("state", Text),
     sa.Column("reason", Text),
     sa.Column("complete_at", Time),
+    # These two count for the whole source, and are alike in all of its syncs.
+    sa.Column("records", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("pages_due", sa.Integer, nullable=False, server_default="0"),
     sa.Column("round", sa.Integer, nullable=False),
     sa.Column("bookmark", sa.LargeBinary),
     sa.Column("holder", sa.BigInteger),

@@ -37,6 +37,8 @@ def upgrade() -> None:
         sa.Column("state", sa.Text),
         sa.Column("reason", sa.Text),
         sa.Column("complete_at", sa.DateTime),
+        sa.Column("records", sa.Integer, nullable=False, server_default="0"),
+        sa.Column("pages_due", sa.Integer, nullable=False, server_default="0"),
         sa.Column("round", sa.Integer, nullable=False),
         sa.Column("bookmark", sa.LargeBinary),
         sa.Column("holder", sa.BigInteger),
