@@ -23,6 +23,7 @@ from formhunter.recipes.parts import Count, PagePath, Part, must
 from formhunter.recipes.xpaths import is_record_path
 from formhunter.results.attributes import Column
 from formhunter.results.model import Value
+from formhunter.results.own_pages import Template
 
 RECIPE_VERSION = 2
 MAX_OPTIONS = 1000
@@ -276,6 +277,8 @@ class Recipe(Part):
     """The titles of the rows that it marks as paid for, and shows on top of the hits."""
     record_prefix: str | None = None
     """How the paths of the records' own pages begin."""
+    record_page: Template | None = None
+    """How the records' own pages are laid out, once some have been read."""
     page_headings: tuple[str, ...] = ()
     """Those of the site's template, which are no record's title."""
     paging: Paging = Paging()
