@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Mapping
 from http.cookiejar import Cookie, DefaultCookiePolicy
 from types import TracebackType
 from typing import Any, Self
@@ -85,10 +86,15 @@ class Session:
         self.crawler.signals.send_catch_log(signals.session_closed, session=self)
 
     async def get(
-        self, url: str, *, referer: str | None = None, stay_on: str | None = None
+        self,
+        url: str,
+        *,
+        referer: str | None = None,
+        stay_on: str | None = None,
+        headers: Mapping[str, str] | None = None,
     ) -> Answer:
         """Follow a link. With `stay_on`, a redirect away from that site is refused."""
-        request = _request(Request, url, referer, meta={STAY_ON: stay_on})
+        request = _request(Request, url, referer, headers=headers, meta={STAY_ON: stay_on})
         return answer_of(await self.send(request))
 
     async def submit(

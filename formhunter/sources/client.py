@@ -33,25 +33,25 @@ class SourceClient:
     def __init__(self, session: Session, recipe: Recipe, *, is_trusted: bool = False) -> None:
         """`is_trusted` spares the sample query that backs a doubtful response, and retries."""
         self.session = session
-        self._fetcher = PageFetcher(session, recipe, is_trusted=is_trusted)
+        self.fetcher = PageFetcher(session, recipe, is_trusted=is_trusted)
         self.latest_sample: Fetched
         """The response behind the page that `check_samples` gave last. It is not redacted."""
 
     @property
     def recipe(self) -> Recipe:
         """The recipe, with what using it has shown. `Catalog.amend_recipe` stores that."""
-        return self._fetcher.recipe
+        return self.fetcher.recipe
 
     def amend(self, **changes: object) -> None:
         """Change these keys of the recipe."""
-        self._fetcher.amend(**changes)
+        self.fetcher.amend(**changes)
 
     def walk(self, values: Values, effort: Effort = FULL_EFFORT) -> Walk:
         """A query's result pages, each fetched when it is asked for, and whether they are all.
 
         No hits are one page without records. A value that the form cannot take is an InputError.
         """
-        return Walk(self._fetcher, complete(self.recipe, values), effort)
+        return Walk(self.fetcher, complete(self.recipe, values), effort)
 
     async def pages(
         self, values: Values, effort: Effort = FULL_EFFORT
@@ -70,7 +70,7 @@ class SourceClient:
 
     async def form(self) -> Form | None:
         """The form as it is now, or None if the source is not asked by one."""
-        seen = await self._fetcher.transport.fetch_form(self.recipe.samples[0].values)
+        seen = await self.fetcher.transport.fetch_form(self.recipe.samples[0].values)
         return seen.form if seen else None
 
     async def check_samples(self, *, with_paging: bool = False) -> tuple[Sample, ResultPage]:
@@ -78,7 +78,7 @@ class SourceClient:
 
         `with_paging` prefers a sample that had a next page, and fetches that page too.
         """
-        fetcher = self._fetcher
+        fetcher = self.fetcher
         samples = sorted(self.recipe.samples, key=lambda each: with_paging and not each.has_next)
         sample, answer, as_read = await fetcher.check.check_samples(samples)
         values = complete(self.recipe, sample.values)

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
@@ -13,10 +14,12 @@ from formhunter.recipes.requests import Values
 from formhunter.recipes.result_page import annotated
 from formhunter.results.attributes.date_order import DateOrder
 from formhunter.results.model import Answer, Record, ResultPage
+from formhunter.sources.record_links import RecordLinks
 from formhunter.sources.redaction import Redactor
 from formhunter.sources.staleness import StalenessCheck
 from formhunter.sources.transports import transport_for
 
+_T = TypeVar("_T")
 _MAY_PASS = ("http_5", "http_408", "error_page", "timeout", "connection_", "samples_lost")
 """How the reasons begin of the failures that may be over a moment later."""
 _MOST_LOOKS = 5
@@ -43,6 +46,7 @@ class PageFetcher:
         """The most records that one query has listed in this session."""
         self._session = session
         self._redactor = Redactor()
+        self._links: RecordLinks | None = None
         self._date_order = DateOrder()
         self._is_trusted = is_trusted
         self._may_compare_links = not is_trusted
@@ -54,6 +58,17 @@ class PageFetcher:
 
     def amend(self, **changes: object) -> None:
         self.check.recipe = self.recipe.model_copy(update=changes)
+
+    def judge_links(self) -> RecordLinks:
+        """Have the link gate judge the records' links on every result page from now on."""
+        self._links = self._links or RecordLinks()
+        return self._links
+
+    def redacted(self, own: Record, listed: Record) -> Record:
+        """What a record's page states, without secrets. The listing's values are none."""
+        shown = [listed.title, *map(str, listed.fields.values())]
+        cookies = self._session.cookie_values()
+        return self._redactor.redact([replace(own, url=None)], cookies, shown)[0]
 
     def note_depth(self, rows: int) -> None:
         """Remember that one query has listed so many records."""
@@ -99,6 +114,8 @@ class PageFetcher:
             is_record_page=as_read.is_record_page,
             source=as_read.source,
         )
+        if self._links and records:
+            self._links.note(answer.page, records, page.records)
         return Fetched(answer, as_read, page)
 
     async def without_tracking(self, first: Fetched, values: Values) -> Fetched:
@@ -116,13 +133,15 @@ class PageFetcher:
             records += again.page.records
         # A site may count on the latest response for the way to its next page.
         redacted = await self._redact(again.page.records, values)
+        if self._links:
+            self._links.note(again.answer.page, again.as_read.records, redacted)
         return replace(again, page=replace(again.page, records=redacted))
 
     async def confirm_up(self) -> None:
         """Raise unless a sample query still finds its records."""
         await self.check.check_samples(self.recipe.samples)
 
-    async def patiently(self, fetch: Callable[[], Awaitable[Fetched]], seconds: float) -> Fetched:
+    async def patiently(self, fetch: Callable[[], Awaitable[_T]], seconds: float) -> _T:
         """What `fetch` gives, after waiting up to `seconds` in all for an outage to end.
 
         A failure that the samples do not share is tried once more, and then is the query's own.

@@ -25,7 +25,7 @@ DESIGN = replace(library.design(), advanced_fields=())
 BOOKS = books()
 
 
-async def on_engine(work):
+async def on_engine(work, **chosen):
     """What `work` returns or raises, given a running crawler."""
     outcome = []
 
@@ -37,6 +37,7 @@ async def on_engine(work):
 
     settings = Settings()
     settings.setmodule("formhunter.settings")
+    settings.update(chosen)
     await CrawlerRunner(settings).crawl(CommandSpider, task=run)
     return outcome[0]
 
