@@ -5,7 +5,7 @@ import re
 from functools import cache, lru_cache
 from string import punctuation
 from typing import TYPE_CHECKING
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote_plus, urlsplit
 
 from ada_url import join_url
 
@@ -17,6 +17,10 @@ _AUTHORITY = re.compile("https?://[^/?#]*")
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
 _PASSWORD = re.compile(r"(?<=://)\S*(?=@)|(?<=password=)[^&\s]+", re.IGNORECASE)
+_MAX_PIECES = 30
+
+Slot = tuple[str, str]
+"""Where a piece of a link is: "/", "?" or "#", and its name or else its place."""
 
 
 def resolve(base: str, reference: str, encoding: str = "utf-8") -> str | None:
@@ -45,6 +49,21 @@ def origin_of(url: str) -> str:
     """A URL's scheme, host and port, without a user name or password."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
+
+
+def link_pieces(url: str) -> dict[Slot, str]:
+    """A link's host, its folders, and its parameters wherever they are."""
+    link = urlsplit(url)
+    pieces = {("/", "host"): link.netloc}
+    for mark, text in (("/", link.path), ("?", link.query), ("#", link.fragment)):
+        parts = re.split("[&;]" if mark == "?" else "[/;?&]", text, maxsplit=_MAX_PIECES)
+        for place, part in enumerate(parts):
+            name, _, value = part.partition("=")
+            is_named = value.strip("=") or (part == f"{name}=" and mark == "?")
+            slot = mark, name if is_named and (mark, name) not in pieces else str(place)
+            if piece := unquote_plus(value if is_named else part, errors="backslashreplace"):
+                pieces[slot] = piece
+    return pieces
 
 
 def without_password(url: str) -> str:

@@ -263,7 +263,7 @@ class Explorer:
         """The checks of the listing of everything, if it ends where a limit might be."""
         listing = self._whole_listing()
         if listing and listing.family == _BLANKET and may_be_limit(listing, self._terms.page_size):
-            return LimitChecks(listing, self._checks, self._terms)
+            return LimitChecks(listing, self._checks, self._terms, is_brief=self._scope.was_proven)
         return None
 
     def _is_checked(self, listing: QueryProgress) -> bool:
@@ -273,7 +273,7 @@ class Explorer:
             return True
         if limit:
             return limit.are_passed and not self._opening_checks(listing)
-        pages = self.held // self._terms.page_size
+        pages = 0 if self._scope.was_proven else self.held // self._terms.page_size
         wanted = min(_MOST_CHECKS, max(_FEWEST_CHECKS, pages // _PAGES_PER_CHECK))
         if listing.family != _BLANKET or listing.is_cut_short or _is_in_doubt(listing):
             wanted = _MOST_CHECKS

@@ -40,12 +40,14 @@ def may_be_limit(listing: QueryProgress, page_size: int) -> bool:
 class LimitChecks:
     """What the checks so far show of a listing that may end at a limit."""
 
-    def __init__(self, listing: QueryProgress, runs: Sequence[QueryProgress], terms: Terms) -> None:
+    def __init__(
+        self, listing: QueryProgress, runs: Sequence[QueryProgress], terms: Terms, *, is_brief: bool
+    ) -> None:
         self._count, self._terms = listing.count or len(listing.hits), terms
         self._held = len(listing.hits)
         self._most_risk = _RISK_UNCOUNTED if listing.end == MAY_BE_CAPPED else _RISK_BORNE
         pages = len(listing.gains)
-        allowance = max(pages // _PAGES_PER_CHECK, _SMALL_HARVEST - pages)
+        allowance = 0 if is_brief else max(pages // _PAGES_PER_CHECK, _SMALL_HARVEST - pages)
         self._pages_left = allowance - sum(len(run.gains) for run in runs)
         letters = [run for run in runs if len(run.query.words) == 1]
         self._matches_fragments = any(

@@ -60,6 +60,10 @@ class Scope:
     orders: tuple[Choices, ...] = ()
     boxes: Mapping[str | None, str] = field(default_factory=dict)
     """For the records' fields that the main box does not search, the box that does."""
+    parts: tuple[Choices, ...] = ()
+    """The only queries to page through, as the form's values. There are then no divisions."""
+    was_proven: bool = False
+    """An earlier harvest has checked its listing at length, so the fewest checks will do."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -53,7 +53,8 @@ class Planner:
         self._idle_fields: set[str] = set()
         self._visited: list[Choices] = []
         self._has_no_words = bool(scope.only and scope.takes_words and not words(scope.only))
-        self._parts = iter(()) if self._has_no_words else self._parts_of((), scope.divisions)
+        parts = iter(scope.parts) if scope.parts else self._parts_of((), scope.divisions)
+        self._parts = iter(()) if self._has_no_words else parts
         self._part: Choices | None = next(self._parts, None)
         self.step: HarvestStep | None = self._next_step()
 
@@ -96,6 +97,10 @@ class Planner:
         numbers = self._register.enter(entry.records, entry.step.query.words)
         return all(explorer.numbers.get(number) in explorer.runs[-1].hits for number in numbers)
 
+    def hits_so_far(self, step: HarvestStep) -> int:
+        """How many records the step's query has shown."""
+        return len(self._explorers[step.part].runs[-1].hits)
+
     def ask_again(self, step: HarvestStep) -> None:
         """Forget that a query found nothing or failed, as the source may have been down."""
         self._skipped.pop(step.part, None)
@@ -115,7 +120,7 @@ class Planner:
         return EVERY_PART if worst.is_complete and len(ends) > 1 else worst
 
     def coverage(self) -> Coverage:
-        is_last = self._part is None or not self._scope.divisions
+        is_last = self._part is None or not (self._scope.divisions or self._scope.parts)
         are_all = is_last and not (any(self._skipped.values()) or self._may_have_twins())
         parts = [explorer.coverage() for explorer in self._explored()]
         return combined(self._given, parts, are_all=are_all)
@@ -242,7 +247,7 @@ class Planner:
 
     def _judge_whole_part(self, part: Choices) -> None:
         """Note a part that has been read to its end, only to repeat its base."""
-        if not part:
+        if not part or self._scope.parts:
             return
         own, base = self._explorers[part].numbers.keys(), self._explorer(part[:-1]).numbers.keys()
         is_box = self._divisions[part[-1][0]].kind == "unticked"

@@ -48,8 +48,16 @@ class Harvester:
     """Asks a source what its planner says, and stores each page in the job, if there is one."""
 
     def __init__(
-        self, client: SourceClient, scope: Scope, max_requests: int, job: Job | None
+        self,
+        client: SourceClient,
+        scope: Scope,
+        max_requests: int,
+        job: Job | None,
+        *,
+        skips: bool = False,
     ) -> None:
+        """With `skips`, a query that broke off goes on where it did, and then proves nothing."""
+        self._skips = skips
         self.planner = Planner(scope)
         self.failures = 0
         self._scope, self._job = scope, job
@@ -143,7 +151,7 @@ class Harvester:
     async def _widen(self) -> bool:
         """Whether a choice that was left at "any" has hidden records, and is now a division."""
         scope, recipe, end = self._scope, self._client.recipe, self.planner.completeness()
-        if end.is_partial or end == NO_WORDS:
+        if end.is_partial or end == NO_WORDS or scope.parts:
             return False
         asked, divided = asked_field(recipe, scope.only), {each.name for each in scope.divisions}
         fields = [each for each in recipe.fields if each is not asked and each.name not in divided]
@@ -197,6 +205,8 @@ class Harvester:
                 self._walk = None
                 self._walk = self._client.walk(values_of(self._client.recipe, step))
                 if self._is_resumed_walk:
+                    if self._skips:
+                        self._walk.skip(self.planner.hits_so_far(step))
                     return await self._reopen(step)
             return await self._next_entry(step)
         except (FetchError, StaleRecipeError) as error:
@@ -204,7 +214,7 @@ class Harvester:
                 raise
             end = partial(error.reason, error.detail)
         except InputError as error:
-            if not step.part:
+            if not step.part or self._scope.parts:
                 raise
             end = partial("choice_refused", f"a default of its form may narrow it: {error}")
         logger.info("Page %d of the query %r failed: %s", step.page, step.query.words, end.detail)
@@ -234,7 +244,8 @@ class Harvester:
         return self._is_resumed_walk and not entry.end and self.planner.has_had(entry)
 
     def _refund(self, requests: int) -> None:
-        self._offset = requests - self._client.session.requests
+        if not (self._walk and self._walk.has_skipped):
+            self._offset = requests - self._client.session.requests
         self._limit_requests()
 
     async def _read(self, step: HarvestStep) -> Entry:
@@ -251,7 +262,7 @@ class Harvester:
 
         Sources answer an empty query, a wildcard or too deep a page in all manner of ways.
         """
-        if self._is_down or (self._is_one_query and not step.part):
+        if self._is_down or (self._is_one_query and step.part in ((), *self._scope.parts)):
             return False
         if isinstance(error, FetchError):
             return error.reason.startswith(_MAY_PASS)

@@ -18,6 +18,7 @@ from formhunter.filling import Meaning
 from formhunter.forms.model import TEXT_TYPES, Control, Option
 from formhunter.recipes.calls import MAX_DEPTH, Call, Place
 from formhunter.recipes.filters import Filter
+from formhunter.recipes.keys import KeyRule
 from formhunter.recipes.paging.model import Paging
 from formhunter.recipes.parts import Count, PagePath, Part, must
 from formhunter.recipes.xpaths import is_record_path
@@ -288,6 +289,8 @@ class Recipe(Part):
     empty_error: str | None = None
     """The error with which its JSON merely says that nothing was found."""
     samples: Annotated[tuple[Sample, ...], Field(min_length=1, max_length=8)]
+    keys: KeyRule | None = None
+    """How its records are known from run to run. The first harvest learns it."""
     checked: bool = False
     """It read the answer to a query that it was not learned from."""
 

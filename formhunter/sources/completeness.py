@@ -52,6 +52,9 @@ MAY_BE_CAPPED = Completeness(
     "unknown", "may_be_capped", "nothing shows that it has not cut its list short"
 )
 ESTIMATED = Completeness("unknown", "estimated", "its count is only an estimate")
+RESUMED = Completeness(
+    "unknown", "resumed", "its list was read over several runs, and may have changed between them"
+)
 CHANGING = partial("changing", "its list changed while it was read")
 UNSTABLE = partial("unstable_order", "its pages repeat some records, and so leave out others")
 SKIPPING = partial("pages_skipped", "its way to the next page leaves pages out")

@@ -5,23 +5,20 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from urllib.parse import unquote_plus, urlsplit
 
 from formhunter.common.text import text_key
+from formhunter.common.urls import Slot, link_pieces
 from formhunter.results.model import Record
 from formhunter.sources.redaction import MAY_PASS
 
 _MIN_ROWS = 3
-_MAX_PIECES = 30
 _MAX_ALIKE = 3
 """The most records that are kept under one title and one piece of their links."""
 _DIGITS = re.compile(r"\d+")
 _MAX_RANK_DIGITS = 6
 _WORD_OR_YEAR = re.compile(r"[^\W\d]?[^\W\dA-Z]*|\d{1,4}")
 
-_Slot = tuple[str, str]
-"""Where a piece of a link is: "/", "?" or "#", and its name or else its place."""
-_Figure = tuple[_Slot, int]
+_Figure = tuple[Slot, int]
 """One of the numbers in a piece, counted from either end."""
 
 
@@ -29,7 +26,7 @@ _Figure = tuple[_Slot, int]
 class _Row:
     record: Record
     query: str
-    pieces: dict[_Slot, str]
+    pieces: dict[Slot, str]
 
 
 class LinkVariants:
@@ -47,18 +44,18 @@ class LinkVariants:
         self._agree, self._is_incidental = agree, is_incidental
         self._known: dict[tuple[str, str], list[tuple[_Row, int]]] = {}
         """The records with their numbers, by title and by each piece of their links."""
-        self._titles: dict[tuple[_Slot | _Figure, str], str] = {}
-        self._shared: set[_Slot | _Figure] = set()
+        self._titles: dict[tuple[Slot | _Figure, str], str] = {}
+        self._shared: set[Slot | _Figure] = set()
         """Where one value has stood for two titles."""
         self._counting: set[_Figure] = set()
         self._from_one: set[_Figure] = set()
         self._erratic: set[_Figure] = set()
         self._ranks: set[_Figure] = set()
-        self._varied: dict[_Slot, Sequence[_Row]] = {}
+        self._varied: dict[Slot, Sequence[_Row]] = {}
         """Where the rows of one page have differed, other than by rank, and those rows."""
-        self._steady: set[tuple[_Slot, bool]] = set()
+        self._steady: set[tuple[Slot, bool]] = set()
         """Where a record has kept its value, and whether that was under another query."""
-        self._renewed: dict[_Slot, set[str]] = defaultdict(set)
+        self._renewed: dict[Slot, set[str]] = defaultdict(set)
         """The first titles that another query has shown with another value."""
 
     def earlier(self, page: Sequence[Record], query: str) -> list[int | None]:
@@ -134,16 +131,16 @@ class LinkVariants:
             if namesake and len(differing := self._differing(row, namesake)) == 1:
                 self._steady |= {(differing[0], False), (differing[0], True)}
             latest[row.record.title] = row
-        columns: dict[_Slot, list[_Row]] = defaultdict(list)
+        columns: dict[Slot, list[_Row]] = defaultdict(list)
         for row in rows:
             for slot in row.pieces.keys() - self._varied.keys():
                 columns[slot].append(row)
         self._varied |= {slot: seen for slot, seen in columns.items() if self._vary(seen, slot)}
 
-    def _vary(self, rows: Sequence[_Row], slot: _Slot) -> bool:
+    def _vary(self, rows: Sequence[_Row], slot: Slot) -> bool:
         return len({self._unranked(row, slot) for row in rows}) > 1
 
-    def _note_title(self, place: _Slot | _Figure, value: str, row: _Row) -> None:
+    def _note_title(self, place: Slot | _Figure, value: str, row: _Row) -> None:
         title = row.record.title
         if place not in self._shared and self._titles.setdefault((place, value), title) != title:
             self._shared.add(place)
@@ -169,7 +166,7 @@ class LinkVariants:
         )
         return bool(naming) and all(self._passes(s, row, other, has_id=has_id) for s in differing)
 
-    def _passes(self, slot: _Slot, row: _Row, other: _Row, *, has_id: bool) -> bool:
+    def _passes(self, slot: Slot, row: _Row, other: _Row, *, has_id: bool) -> bool:
         """Whether a piece in which two rows differ belongs to the search, and not to the record."""
         if slot[0] == "?" and self._is_incidental(slot[1]):
             return True
@@ -185,27 +182,16 @@ class LinkVariants:
         # Beside a rank, what is the same all down a page is the page's number or the like.
         return is_echo or (are_tokens and has_id) or any(at == slot for at, _ in self._ranks)
 
-    def _differing(self, row: _Row, other: _Row) -> list[_Slot]:
+    def _differing(self, row: _Row, other: _Row) -> list[Slot]:
         slots = row.pieces.keys() | other.pieces.keys()
         return [slot for slot in slots if self._unranked(row, slot) != self._unranked(other, slot)]
 
-    def _unranked(self, row: _Row, slot: _Slot) -> str:
+    def _unranked(self, row: _Row, slot: Slot) -> str:
         return _masked(row.pieces.get(slot, ""), [place for at, place in self._ranks if at == slot])
 
 
 def _row(record: Record, query: str) -> _Row:
-    """The record with the pieces of its link: folders, and parameters wherever they are."""
-    link = urlsplit(record.url or "")
-    pieces = {("/", "host"): link.netloc} if record.url else {}
-    for mark, text in (("/", link.path), ("?", link.query), ("#", link.fragment)):
-        parts = re.split("[&;]" if mark == "?" else "[/;?&]", text, maxsplit=_MAX_PIECES)
-        for place, part in enumerate(parts):
-            name, _, value = part.partition("=")
-            is_named = value.strip("=") or (part == f"{name}=" and mark == "?")
-            slot = mark, name if is_named and (mark, name) not in pieces else str(place)
-            if piece := unquote_plus(value if is_named else part, errors="backslashreplace"):
-                pieces[slot] = piece
-    return _Row(record, query, pieces)
+    return _Row(record, query, link_pieces(record.url) if record.url else {})
 
 
 def _figures(row: _Row) -> Iterator[tuple[_Figure, str]]:
@@ -235,7 +221,7 @@ def _may_be_token(piece: str) -> bool:
     return bool(MAY_PASS.fullmatch(piece)) and not is_name
 
 
-def _echoes(row: _Row, slot: _Slot) -> bool:
+def _echoes(row: _Row, slot: Slot) -> bool:
     """Whether the piece has the row's query. A number may be a year or a volume, and is no echo."""
     asked = text_key(row.query).replace(" ", "")
     return not asked.isdecimal() and asked in text_key(row.pieces.get(slot, "")).replace(" ", "")

@@ -99,6 +99,17 @@ class Listing:
         """Set a step past the last page, if pages can be asked for by number."""
         self.step = self._pager.step_past(self._pager.pages, self.tally.rows)
 
+    def skip(self, rows: int) -> bool:
+        """Set the step past so many rows. False if pages cannot be asked for by number."""
+        size = len(self.numbers)
+        pages = rows // size if self.step else 0
+        if not (pages and (step := self._pager.step_past(pages, pages * size))):
+            return False
+        for _ in range(pages - 1):
+            self._pager.take(size, None)
+        self.step = step
+        return True
+
     async def numbers_past(self, pages: int, rows: int) -> Sequence[int] | None:
         """The rows of the page after so many, or None if pages cannot be asked for by number."""
         if not (step := self._pager.step_past(pages, rows)):

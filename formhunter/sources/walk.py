@@ -61,7 +61,12 @@ class Walk:
         self._has_read_list = False
         self._is_pieced = False
         """Whether other queries have added to the records."""
+        self.has_skipped = False
         self._pages = self._walk()
+
+    def skip(self, rows: int) -> None:
+        """Go from the first page to the one after so many rows, if the source allows that."""
+        self._pages = self._walk_past(rows)
 
     @property
     def is_only_checking(self) -> bool:
@@ -99,6 +104,19 @@ class Walk:
         if self._is_pieced and self._verdict == ends.COUNT_REACHED and await self._has_new_count():
             self._verdict = ends.CHANGING
         self.completeness = self._verdict
+
+    async def _walk_past(self, rows: int) -> AsyncGenerator[ResultPage]:
+        listing = Listing(self._fetcher, self._values, self._identity)
+        await listing.open(self.effort)
+        self.has_skipped = listing.skip(rows)
+        if not self.has_skipped:
+            async for page in self._walk():
+                yield page
+            return
+        yield replace(self._unseen(listing), has_next=True)
+        while listing.step and await listing.turn(self.effort):
+            yield replace(self._unseen(listing), has_next=True)
+        self.completeness = ends.RESUMED
 
     async def _has_new_count(self) -> bool:
         """Whether the count has changed. Then other queries may have met it with new records."""

@@ -128,7 +128,9 @@ class HarvestSpider(GuardedSpider):
     async def _send(self, record: Record) -> None:
         if self.job:
             self.journal.begin()
-        await self.emit(RecordItem(record.title, record.url, dict(record.fields), self.source.id))
+        await self.emit(
+            RecordItem(record.title, record.url, dict(record.fields), self.source.id, "")
+        )
         self._records += 1
         if self.job:
             self.job.set("records", self._records)

@@ -38,16 +38,16 @@ def test_text_never_becomes_a_formula(cell, safe):
 
 
 RECORDS = [
-    RecordItem("=A1", None, {"year": -44}, "s"),
-    RecordItem("Émile", "http://h/2", {"=late": "@x", "source": "gift"}, "s"),
+    RecordItem("=A1", None, {"year": -44}, "s", "k"),
+    RecordItem("Émile", "http://h/2", {"=late": "@x", "source": "gift"}, "s", "k"),
 ]
 
 
 def test_every_field_gets_a_column():
     assert exported(RECORDS) == [
-        ["title", "url", "year", "source", "feed_version", "'=late", "fields.source"],
-        ["'=A1", "", "-44", "s", "1", "", ""],
-        ["Émile", "http://h/2", "", "s", "1", "'@x", "gift"],
+        ["title", "url", "year", "source", "key", "feed_version", "'=late", "fields.source"],
+        ["'=A1", "", "-44", "s", "k", "1", "", ""],
+        ["Émile", "http://h/2", "", "s", "k", "1", "'@x", "gift"],
     ]
 
 

@@ -8,7 +8,6 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import fields
 from io import BufferedWriter, FileIO
 from pathlib import Path
 from typing import IO, Any
@@ -23,7 +22,8 @@ from formhunter.items import FormItem, RecordItem
 item_settled = object()
 """A signal with an `item` that is final: just scraped or, in a job, journalled by any run."""
 
-_CLASSES = {frozenset(each.name for each in fields(kind)): kind for kind in (FormItem, RecordItem)}
+_CLASSES = {FormItem: {"id", "verdict", "recipe"}, RecordItem: {"title", "fields", "source"}}
+"""Each with keys by which its lines are known, whatever a pipeline has added."""
 _held: ContextVar[list[str]] = ContextVar("held")
 
 
@@ -54,9 +54,12 @@ class ItemJournal:
             self._settle(line)
 
     def _settle(self, line: str) -> None:
-        values = json.loads(line)
-        kind = _CLASSES.get(frozenset(values), dict)  # feeds may choose items by class
-        self._signals.send_catch_log(item_settled, item=kind(**values))
+        item = values = json.loads(line)
+        for kind, keys in _CLASSES.items():  # feeds may choose items by class
+            if keys <= values.keys():
+                item = object.__new__(kind)
+                item.__dict__ = values
+        self._signals.send_catch_log(item_settled, item=item)
 
 
 class LineFile(FileIO):
