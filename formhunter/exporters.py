@@ -4,7 +4,7 @@ import codecs
 import csv
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from io import BytesIO
 from tempfile import TemporaryFile
 from typing import Any
@@ -89,3 +89,12 @@ class CsvExporter(BaseItemExporter):
         if isinstance(value, Mapping | list | tuple):
             return json.dumps(value, ensure_ascii=False, default=str)
         return value
+
+
+def write_csv(lines: Iterable[Mapping[str, Any]], file: Any, keys: Sequence[str]) -> None:
+    """Write lines as a CSV feed does. `keys` head the table if there is no line."""
+    exporter = CsvExporter(file, fields_to_export=keys)
+    for line in lines:
+        exporter.fields_to_export = None
+        exporter.export_item(line)
+    exporter.finish_exporting()

@@ -86,7 +86,8 @@ def _age(rows: Sequence[sa.Row[Any]]) -> SourceAge:
         return SourceAge(
             row.id, row.site, row.records, ended, None, "partial", "saved_search", row.pages_due
         )
-    state, reason = (row.state, row.reason) if row.state else ("unknown", "unfinished")
+    state: Any = row.state or "unknown"
+    reason = row.reason if row.state else "unfinished"
     return SourceAge(
         row.id, row.site, row.records, row.ended_at, row.complete_at, state, reason, row.pages_due
     )

@@ -2,14 +2,9 @@ from datetime import UTC, datetime, timedelta
 
 from formhunter.catalog.ages import source_ages
 from formhunter.catalog.tables import syncs
+from tests.dataset.storing import add_source
 
 NOW = datetime(2026, 3, 4, 12, tzinfo=UTC)
-
-
-def add_source(catalog, source_id):
-    line = {"id": source_id, "site": f"{source_id}.example", "page_url": "", "action": ""}
-    line |= {"method": "GET", "verdict": "deep_web", "reason": "records", "confidence": 1.0}
-    catalog.record([line | {"topic": "book", "fields": [], "evidence": {}, "recipe": None}])
 
 
 def add_sync(catalog, source_id, search="", **values):

@@ -1,0 +1,71 @@
+"""Choosing the stored records to give."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import UTC, date, datetime
+
+from formhunter.catalog import Catalog, Source
+from formhunter.catalog.opening import topic_name, topic_pack
+from formhunter.catalog.record_reading import StoredRecord, read_records
+from formhunter.common.errors import InputError
+from formhunter.common.text import fold
+from formhunter.dataset.merging import merged_records
+from formhunter.topics import Topic
+
+
+def stored_records(
+    catalog: Catalog,
+    topic: str | None = None,
+    source: str | None = None,
+    since: str | date | None = None,
+    *,
+    merged: bool = False,
+    gone: bool = False,
+) -> Iterator[StoredRecord]:
+    """The stored records of a topic, of a source, or of all. It reads as it is iterated.
+
+    `since` keeps those that are new or changed since then. With `merged`, each is a
+    `MergedRecord`. With `gone`, those that are gone come too. Bad arguments raise InputError
+    at once.
+    """
+    sources = chosen_sources(catalog, topic, source)
+    start = None if since is None else _time(since)
+    if not merged:
+        return read_records(catalog, [each.id for each in sources], start, gone=gone)
+    return (
+        record
+        for pack, group in by_topic(sources, topic)
+        for record in merged_records(catalog, group, pack)
+        if (gone or not record.gone_at) and (not start or record.last_changed >= start)
+    )
+
+
+def chosen_sources(catalog: Catalog, topic: str | None, source: str | None) -> list[Source]:
+    """The sources on a topic, or the one whose ID starts with `source`. Dead ones count too."""
+    name = None if topic is None else topic_name(catalog, topic)
+    if source is None:
+        return catalog.sources(name)
+    found = catalog.source(source)
+    if name and fold(found.topic or "") != fold(name):
+        raise InputError(f"the source {found.id} is not on the topic {name}")
+    return [found]
+
+
+def by_topic(
+    sources: Sequence[Source], topic: str | None
+) -> list[tuple[Topic | None, list[Source]]]:
+    """The sources of each topic, with its pack. A source without a topic stands alone."""
+    groups = defaultdict(list)
+    for each in sources:
+        groups[fold(each.topic or each.id)].append(each)
+    return [(topic_pack(topic or group[0].topic), group) for group in groups.values()]
+
+
+def _time(since: str | date) -> datetime:
+    """A date or time, which is in UTC unless it names a zone."""
+    try:
+        time = datetime.fromisoformat(str(since).strip().upper())
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        message = f"since takes a date or time such as 2026-03-04 or 2026-03-04T22:00Z, not {since}"
+        raise InputError(message) from None

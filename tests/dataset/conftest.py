@@ -1,0 +1,3 @@
+from tests.catalog.conftest import catalog, location
+
+__all__ = ["catalog", "location"]
