@@ -74,6 +74,17 @@ def vacancies(seed: int = 1, count: int = 150) -> tuple[Record, ...]:
     return tuple(found)
 
 
+def with_details(record: Record) -> Record:
+    """A book or a vacancy with the made-up values that only its own page shows."""
+    prose, chance = demo_data("prose"), random.Random(record["id"])
+    kind = "book" if "isbn" in record else "job"
+    sentences = [chance.choice(choices) for choices in prose[f"{kind}_descriptions"]]
+    details = {"description": " ".join(sentences).format_map(record)}
+    if kind == "book":
+        details["publisher"] = chance.choice(prose["publishers"])
+    return {**details, **record}
+
+
 def without_every(records: Sequence[Record], step: int, start: int = 0) -> tuple[Record, ...]:
     """A part of `records`. Parts with different `start`s overlap, and together hold them all."""
     return tuple(record for i, record in enumerate(records) if i % step != start)

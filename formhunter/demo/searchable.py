@@ -1,11 +1,11 @@
 """A site that searches records. A redesign is `dataclasses.replace` on its `Design`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from formhunter.demo import layouts
 from formhunter.demo.layouts import Html, address, form, html, join, link, link_list
-from formhunter.demo.records import Field, Record, find, values_of
+from formhunter.demo.records import Field, Record, find, values_of, with_details
 from formhunter.demo.server import Request, Response
 from formhunter.demo.site import Look, Site
 
@@ -40,6 +40,7 @@ class Design:
     advanced_fields: tuple[Field, ...] = ()
     advanced_page: str = "/advanced"
     advanced_action: str = "/advanced/results"
+    details: Mapping[str, str] = field(default_factory=dict)  # shown only on a record's page
     record_path: str = "/record/{id}"
     browse_by: str | None = None
     page_parameter: str = "page"
@@ -98,8 +99,13 @@ class SearchableSite(Site):
 
     def record_content(self, record: Record) -> list[Html]:
         row = "<tr><th>{}</th><td>{}</td></tr>"
-        rows = (html(row, heading, record[key]) for key, heading in self.design.columns.items())
-        return [html("<table>{}</table>", join(rows)), self.record_extra(record)]
+        details, description = self.design.details, []
+        if details:
+            record = with_details(record)
+            description = [html("<h2>Description</h2><p>{}</p>", record["description"])]
+        headings = {**self.design.columns, **details}
+        rows = (html(row, heading, record[key]) for key, heading in headings.items())
+        return [html("<table>{}</table>", join(rows)), *description, self.record_extra(record)]
 
     def _record_page(self, request: Request) -> Response:
         record = self._by_path[request.path]

@@ -1,5 +1,7 @@
 """Stores each form before it reaches the feed."""
 
+import asyncio
+
 from itemadapter import ItemAdapter
 from scrapy.exceptions import NotConfigured
 
@@ -7,6 +9,7 @@ from formhunter.catalog import CatalogError
 from formhunter.catalog.store import Writer
 from formhunter.crawl.form_context import FormContext
 from formhunter.pipelines.base import FormPipeline
+from formhunter.recheck.changes import with_lasting_parts
 from formhunter.spiders.forms import FormsSpider
 
 
@@ -25,6 +28,10 @@ class CatalogPipeline(FormPipeline):
             line.update(id=context.source_id, form_id=item["id"])
             item["id"] = context.source_id
         try:
+            if line["recipe"]:
+                known = await asyncio.to_thread(self.spider.catalog.sources_at, line["site"])
+                source = next((each for each in known if each.id == line["id"]), None)
+                line = with_lasting_parts(line, source)
             await self._writer.store(line)
         except CatalogError as error:
             self.spider.abort("catalog_failed", str(error))

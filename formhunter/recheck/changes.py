@@ -1,8 +1,10 @@
 """How a source's new recipe differs from its old one, and what it takes over."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from formhunter.catalog import Source
+from formhunter.catalog.model import readable_recipe
 from formhunter.recipes.model import Recipe, RecipeField, Sample
 from formhunter.results.attributes import Column
 
@@ -58,6 +60,19 @@ def with_lost_columns_of(old: Recipe, new: Recipe) -> Recipe:
         c for c in named_columns(old) if c.name not in names and (c.source, c.key) not in places
     ]
     return new.model_copy(update={"columns": (*new.columns, *lost)})
+
+
+def with_lasting_parts(line: Mapping[str, Any], source: Source | None) -> dict[str, Any]:
+    """A source's new line, whose recipe keeps what no probe learns: keys and record pages.
+
+    The template is tested when it is next used. Under another topic it would name other fields.
+    """
+    if not (source and source.recipe and line["recipe"]):
+        return dict(line)
+    names = ("keys", "record_page") if line["topic"] in (None, source.topic) else ("keys",)
+    lasting = {name: source.recipe[name] for name in names if name in source.recipe}
+    recipe = {**line["recipe"], **lasting}
+    return {**line, "recipe": recipe if readable_recipe(recipe) else line["recipe"]}
 
 
 def with_meanings_of(old: Recipe, new: Recipe) -> Recipe:

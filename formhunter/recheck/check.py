@@ -26,6 +26,7 @@ from formhunter.results.attributes import learn_columns
 from formhunter.results.model import ResultPage
 from formhunter.sources.client import GLANCE, SourceClient
 from formhunter.sources.fetcher import Fetched
+from formhunter.sources.record_reader import RecordReader
 from formhunter.topics import Topic
 
 _BAD_REQUEST = frozenset({"http_400", "http_419", "http_422"})
@@ -105,6 +106,20 @@ async def check(
         return replace(works, reason="layout_changed", detail="its records have changed")
     renewed = _with_samples(client.recipe, today if is_alike else ())
     return replace(works, state="sound", recipe=without_proofs(renewed))
+
+
+async def check_record_pages(
+    session: Session, recipe: Recipe, topic: Topic | None, result: CheckResult
+) -> tuple[CheckResult, Recipe]:
+    """`result` with what record pages show of the template, and the recipe with one that fits."""
+    client, outcome = SourceClient(session, recipe, is_trusted=True), None
+    with suppress(FetchError):  # an outage shows nothing about the template
+        outcome = await RecordReader(client, topic).repair()
+    if outcome in (None, "fits"):
+        return result, recipe
+    changes = (*result.changes, change("record_page", None, outcome))
+    result = replace(result, changes=changes, is_repair=result.is_repair or outcome == "learned")
+    return result, recipe.model_copy(update={"record_page": client.recipe.record_page})
 
 
 def _have_same_fields(one: Sequence[Mapping[str, Any]], other: Sequence[Mapping[str, Any]]) -> bool:

@@ -18,8 +18,8 @@ from formhunter.crawl.site_list import Site
 from formhunter.crawl.visit import Visit
 from formhunter.items import FormItem, RecheckItem
 from formhunter.net.session import Session
-from formhunter.recheck.changes import change, changes_between, shown_fields
-from formhunter.recheck.check import RECORDS_GONE, CheckResult, check
+from formhunter.recheck.changes import change, changes_between, shown_fields, with_lasting_parts
+from formhunter.recheck.check import RECORDS_GONE, CheckResult, check, check_record_pages
 from formhunter.recheck.match_redesigned import (
     CERTAIN,
     LIKELY,
@@ -64,7 +64,7 @@ class SiteRecheck:
         """The check of its recipe, or of an earlier one that does better."""
         if source.recipe is None:
             return CheckResult("stale", "no_recipe", "no recipe has passed its check")
-        topic = next((each for each in self._topics if each.name == source.topic), None)
+        topic = self._topic_of(source)
         earlier = await asyncio.to_thread(self._catalog.earlier_recipes, source.id)
         try:
             current = Recipe.from_json(source.recipe)
@@ -105,10 +105,8 @@ class SiteRecheck:
     async def _renew(
         self, source: Source, result: CheckResult, candidate: JudgedForm
     ) -> RecheckItem:
-        now = await self._store(candidate.as_source(source, self._topics))
-        return _report(
-            source, now, replace(result, is_repair=result.is_repair or not result.recipe)
-        )
+        result = replace(result, is_repair=result.is_repair or not result.recipe)
+        return await self._replace(source, candidate.as_source(source, self._topics), result)
 
     async def _settle(self, source: Source, result: CheckResult) -> RecheckItem:
         """Store a success or a failure of a recipe that it has."""
@@ -123,7 +121,23 @@ class SiteRecheck:
         if form.verdict != "deep_web":
             evidence = await asyncio.to_thread(catalog.evidence, source.id)
             line.update(verdict="deep_web", reason="rechecked", evidence=evidence)
-        return _report(source, await self._store(line), result)
+        return await self._replace(source, line, result)
+
+    async def _replace(
+        self, source: Source, line: Mapping[str, Any], result: CheckResult
+    ) -> RecheckItem:
+        """Store the source's new line, and then test what it knew of its record pages."""
+        # A sync may have learned more since the source was loaded.
+        latest = await asyncio.to_thread(self._catalog.source, source.id)
+        now = await self._store(with_lasting_parts(line, latest))
+        recipe, topic = recipe_of(now), self._topic_of(now)
+        if recipe and recipe.record_page and now.status == "active" and (topic or not now.topic):
+            result, repaired = await check_record_pages(self._session, recipe, topic, result)
+            await asyncio.to_thread(self._catalog.amend_recipe, source.id, recipe, repaired)
+        return _report(source, now, result)
+
+    def _topic_of(self, source: Source) -> Topic | None:
+        return next((each for each in self._topics if each.name == source.topic), None)
 
     async def _store(self, line: Mapping[str, Any]) -> Source:
         await asyncio.to_thread(self._catalog.record, [line])

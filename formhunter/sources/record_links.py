@@ -8,6 +8,7 @@ from formhunter.page import Page
 from formhunter.prequery.gate.links import refused_on
 from formhunter.prequery.gate.places import template_of
 from formhunter.results.model import Record
+from formhunter.sources.record_documents import document_of
 
 _MOST_SHAPES = 10_000
 """Links in more shapes than this have none in common, so their shapes show nothing."""
@@ -28,7 +29,9 @@ class RecordLinks:
     def note(self, page: Page, as_read: Sequence[Record], redacted: Sequence[Record]) -> None:
         """Judge the links of a result page's records, which are known by their redacted form."""
         urls = [(record.url or "").partition("#")[0] for record in as_read]
-        refused, shapes = refused_on(page, set(filter(None, urls))), self._passed_by_shape
+        # An API's browser makes a link of every address in its JSON, which says nothing of it.
+        refused = set() if document_of(page) else refused_on(page, set(filter(None, urls)))
+        shapes = self._passed_by_shape
         for url, record in zip(urls, redacted, strict=True):
             if not record.url:
                 continue

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -22,6 +23,7 @@ from formhunter.results.outline import outline_of
 from formhunter.results.own_pages import Template, learn_template, read_record_page, still_fits
 from formhunter.sources.client import SourceClient
 from formhunter.sources.completing import completed
+from formhunter.sources.record_documents import document_of, read_record_document
 from formhunter.sources.record_links import shape_of
 from formhunter.sources.removal import removal_notices
 from formhunter.topics import Topic
@@ -30,6 +32,8 @@ __all__ = ["Reading", "RecordReader", "completed"]
 
 EXAMPLES = 6
 """A template is learned from so many pages."""
+_FEWEST_EXAMPLES = 4
+"""One that is learned from fewer serves its run, but is not stored."""
 _CONTROLS = 3
 _MOST_SCHEMES = 200
 _MOST_FAILURES = 10
@@ -73,6 +77,7 @@ class RecordReader:
     def __init__(self, client: SourceClient, topic: Topic | None) -> None:
         self._client = client
         self._topic = topic
+        self._template = client.recipe.record_page
         self._links = client.fetcher.judge_links()
         self._controls: dict[str, deque[Record]] = {}
         """The latest of each scheme of addresses."""
@@ -85,6 +90,7 @@ class RecordReader:
         self._odd_markup: dict[frozenset[str] | None, set[str]] = {}
         """Of the pages that did not fit while the controls did, by the fields that they gave."""
         self._has_asked_sample = False
+        self._sample_records: Sequence[Record] = ()
         self._has_read = False
         self._failures = 0
         self._walls: list[Reading] = []
@@ -131,15 +137,21 @@ class RecordReader:
                 raise FetchError(reading.reason, detail)
         return reading
 
-    async def repair(self, records: Sequence[Record]) -> bool:
-        """Test the template on two of these records' pages. True if it had to be learned again."""
-        template = self._client.recipe.record_page
-        examples = await self._examples_of(records, 2) if template else []
-        if not template or not examples or still_fits(template, examples, self._topic):
-            return False
-        others = [each for each in records if all(each is not seen for seen, _ in examples)]
-        examples += await self._examples_of(others, EXAMPLES - len(examples))
-        return not still_fits(template, examples, self._topic) and self._learn_again(examples)
+    async def repair(self) -> Literal["fits", "learned", "unreadable"] | None:
+        """Test the template on two sample records' pages, and learn it again if it does not fit.
+
+        None if no such page could be fetched. An `unreadable` source keeps its template.
+        """
+        await self._ask_sample()
+        records = self._sample_records
+        if not (examples := await self._examples_of(records[:_CONTROLS], 2)):
+            return None
+        if self._fits(examples):
+            return "fits"
+        examples += await self._examples_of(records[_CONTROLS:], EXAMPLES - len(examples))
+        if self._fits(examples):
+            return "fits"
+        return "learned" if self._learn_again(examples) else "unreadable"
 
     async def _judge(self, record: Record, answer: Answer) -> Reading:
         if answer.status in _MISSING:
@@ -149,7 +161,7 @@ class RecordReader:
         is_new_example = all(record.url != each.url for each, _ in self._examples)
         if self._wants_examples() and is_new_example and self._is_example(record, answer):
             self._learn_from([(record, answer.page)])
-        template, own = self._client.recipe.record_page, self._own(record, answer)
+        template, own = self._template, self._own(record, answer)
         if notices := removal_notices(answer.page, record, own) - self._usual_notices:
             reading = await self._prove_gone(record, "says_removed", notices)
             if not notices <= self._usual_notices:
@@ -158,7 +170,7 @@ class RecordReader:
             return _NEEDS_BROWSER
         if not await self._confirm_template(record, answer.page, own):
             return Reading("failed", reason="layout_changed", detail="its pages have changed")
-        if self._client.recipe.record_page is not template:
+        if self._template is not template:
             own = self._own(record, answer)
         if own is None:
             return _OTHER_RECORD
@@ -166,8 +178,18 @@ class RecordReader:
         return Reading("read", whole, validators_of(answer, self._client.session.cookie_values()))
 
     def _own(self, record: Record, answer: Answer) -> Record | None:
-        template = self._client.recipe.record_page
-        return read_record_page(answer.page, record, template, self._topic, answer.time)
+        return self._stated(record, answer.page, self._template, answer.time)
+
+    def _stated(
+        self, record: Record, page: Page, template: Template | None, time: datetime | None = None
+    ) -> Record | None:
+        if (document := document_of(page)) is None:
+            return read_record_page(page, record, template, self._topic, time)
+        columns = self._client.recipe.columns
+        return read_record_document(document, page, record, columns, self._topic, time)
+
+    def _fits(self, examples: Sequence[Example]) -> bool:
+        return not self._template or still_fits(self._template, _as_html(examples), self._topic)
 
     async def _prove_gone(self, record: Record, reason: str, notices: set[str]) -> Reading:
         """`gone`, if the page is missing both before and after a control's page is read."""
@@ -202,8 +224,7 @@ class RecordReader:
 
         A page may not fit because its record lacks a value, or because the site was redesigned.
         """
-        template, topic = self._client.recipe.record_page, self._topic
-        if template is None or (own and still_fits(template, [(record, page)], topic)):
+        if self._template is None or (own and self._fits([(record, page)])):
             return True
         given, markup = frozenset(own.fields) if own else None, _markup(page)
         if given in self._odd_markup and markup <= self._odd_markup[given]:
@@ -212,45 +233,45 @@ class RecordReader:
         for control in await self._controls_for(record, is_alike=False):
             found = await self._examples_of([control], 1)
             examples += found
-            if found and still_fits(template, examples[1:], topic):
+            if found and self._fits(examples[1:]):
                 self._odd_markup.setdefault(given, set()).update(markup)
                 return True
         # With no other page to go by, a page that still gives values is taken as it is.
-        return self._learn_again(examples) if examples[1:] else own is None or bool(own.fields)
+        if len(examples) == 1:
+            return own is None or bool(own.fields)
+        return self._learn_again(examples if own else examples[1:])
 
     def _learn_again(self, examples: Sequence[Example]) -> bool:
         """Replace the template, unless the new one reads nothing from these pages."""
-        template = self._learned(examples)
-        read = (read_record_page(page, each, template, self._topic) for each, page in examples)
+        template = learn_template(_as_html(examples), self._topic)
+        read = (self._stated(record, page, template) for record, page in examples)
         if not any(own and own.fields for own in read):
             return False
-        self._client.amend(record_page=template)
-        self._examples = list(examples) if len(examples) < EXAMPLES else []
-        self._odd_markup.clear()
+        self._adopt(template, examples)
         return True
 
     def _learn_from(self, found: Sequence[Example]) -> None:
         if found:
-            self._examples += found
-            self._client.amend(record_page=self._learned(self._examples))
-        if len(self._examples) >= EXAMPLES:
-            self._examples = []
+            examples = [*self._examples, *found]
+            self._adopt(learn_template(_as_html(examples), self._topic), examples)
 
-    def _learned(self, examples: Sequence[Example]) -> Template:
-        return learn_template(examples, self._topic)
+    def _adopt(self, template: Template, examples: Sequence[Example]) -> None:
+        self._template = template
+        self._client.amend(record_page=template if len(examples) >= _FEWEST_EXAMPLES else None)
+        self._examples = list(examples) if len(examples) < EXAMPLES else []
+        self._odd_markup.clear()
 
     def _wants_examples(self) -> bool:
-        return self._client.recipe.record_page is None or bool(self._examples)
+        return self._template is None or bool(self._examples)
 
     def _is_example(self, record: Record, answer: Answer) -> bool:
         """Whether the response may be the record's page, whatever the template makes of it."""
         if answer.status != 200 or self._was_sent_away(answer):
             return False
         try:
-            own = read_record_page(answer.page, record, None, self._topic)
+            return bool(self._own(record, answer) or self._stated(record, answer.page, None))
         except LimitError:
             return False
-        return own is not None
 
     async def _examples_of(self, records: Sequence[Record], wanted: int) -> list[Example]:
         found: list[Example] = []
@@ -291,6 +312,7 @@ class RecordReader:
         self._has_asked_sample = True
         with suppress(StaleRecipeError):
             _, page = await self._client.check_samples()
+            self._sample_records = page.records
             for record in page.records:
                 self._note_control(record)
         return True
@@ -364,6 +386,11 @@ class RecordReader:
         )
         is_bare = asked != path or not urlsplit(answer.page.url).query
         return is_redirected(answer) and is_bare and path in ("", *others)
+
+
+def _as_html(examples: Sequence[Example]) -> list[Example]:
+    """The examples that a template is about. JSON needs none."""
+    return [(record, page) for record, page in examples if document_of(page) is None]
 
 
 def _is_error_page(record: Record, answer: Answer) -> bool:

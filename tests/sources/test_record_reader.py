@@ -1,5 +1,6 @@
 """Record pages are read for one request each, and a record is gone only with proof."""
 
+import json
 from html import escape
 
 import pytest
@@ -283,3 +284,39 @@ async def test_no_cookie_gets_into_a_value(library):
     reading = await with_reader(library, read_last)
     assert reading.state == "read"
     assert secret not in repr(reading)
+
+
+@pytest.mark.parametrize("envelope", ["{}", '{{"ok": true, "data": {}}}', '{{"items": [{}]}}'])
+@ensureDeferred
+async def test_an_address_that_answers_with_json_is_read(library, envelope):
+    def design(book):
+        return Response(envelope.format(json.dumps(book)), 200, {"Content-Type": "text/json"})
+
+    library.app.design = design
+    library.app.pages[SECOND] = design(BOOKS[FIRST])
+    first, second, *_ = await with_reader(library, read_all)
+    assert (first.record.fields["year"], second.state) == (1963, "other_record")
+    assert first.record.fields["isbn"] == BOOKS[FIRST]["isbn"]
+
+
+@ensureDeferred
+async def test_a_template_from_too_few_pages_is_stored_once_more_are_offered(library):
+    async def run(crawler):
+        with open_client(crawler, recipe_for(library)) as client:
+            reader = RecordReader(client, BOOK)
+            records = (await anext(client.walk({"q": "e"}, GLANCE))).records
+            await reader.learn(records[:1])
+            early = client.recipe.record_page, (await reader.read(records[0])).state
+            await reader.learn(records)
+            return early, client.recipe.record_page
+
+    early, template = await on_engine(run)
+    assert early == (None, "read")
+    assert template is not None
+
+
+@ensureDeferred
+async def test_pages_that_a_script_draws_are_soon_left_alone(library):
+    library.app.design = lambda _: '<div id="app"></div><script src="/app.js"></script>'
+    assert {each.reason for each in await with_reader(library, read_all)} == {"needs_browser"}
+    assert len(paths(library)) < len(BOOKS)

@@ -89,6 +89,7 @@ def design() -> Design:
         look=LOOK,
         fields=(Field("keywords", "Title, author or ISBN", ("title", "author", "isbn")),),
         columns={"author": "Author", "isbn": "ISBN", "price": "Price"},
+        details={"publisher": "Publisher", "year": "Published"},
         listing=layouts.cards,
         action="/find",
         method="post",

@@ -24,6 +24,7 @@ def design() -> Design:
             Field("jt", "Job type", ("type",), "equal", types, "All types"),
         ),
         columns={"company": "Employer", "location": "Location", "type": "Type", "salary": "Pay"},
+        details={"date": "Posted", "category": "Category"},
         listing=layouts.definitions,
         action="/vacancies.php",
         record_path="/vacancy-{id}.html",

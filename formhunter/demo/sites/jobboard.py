@@ -26,6 +26,7 @@ def design() -> Design:
             Field("salary_max", "Salary to", ("salary",), "at_most", SALARIES, None),
         ),
         columns={"company": "Company", "location": "Location", "salary": "Salary", "date": "Date"},
+        details={"type": "Job type", "category": "Category"},
         listing=layouts.cards,
         action="/jobs",
         record_path="/jobs/{id}",

@@ -29,6 +29,7 @@ def design() -> Design:
             Field("to", "Year to", ("year",), "at_most"),
         ),
         columns={"author": "Author", "year": "Year", "subject": "Subject", "isbn": "ISBN"},
+        details={"publisher": "Publisher"},
         listing=layouts.table,
         browse_by="subject",
     )
