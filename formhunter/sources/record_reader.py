@@ -77,6 +77,7 @@ class RecordReader:
     def __init__(self, client: SourceClient, topic: Topic | None) -> None:
         self._client = client
         self._topic = topic
+        self._wait = client.session.crawler.settings.getfloat("FORMHUNTER_OUTAGE_WAIT")
         self._template = client.recipe.record_page
         self._links = client.fetcher.judge_links()
         self._controls: dict[str, deque[Record]] = {}
@@ -311,7 +312,7 @@ class RecordReader:
             return False
         self._has_asked_sample = True
         with suppress(StaleRecipeError):
-            _, page = await self._client.check_samples()
+            _, page = await self._client.fetcher.patiently(self._client.check_samples, self._wait)
             self._sample_records = page.records
             for record in page.records:
                 self._note_control(record)
@@ -342,12 +343,9 @@ class RecordReader:
             return Reading("refused", reason="no_link", detail="it has no link")
         if refusal := await self._refusal(url):
             return refusal
-        fetcher, settings = self._client.fetcher, self._client.session.crawler.settings
+        fetcher, conditions = self._client.fetcher, conditions_of(validators or {})
         try:
-            answer = await fetcher.patiently(
-                lambda: self._get(record, url, conditions_of(validators or {})),
-                settings.getfloat("FORMHUNTER_OUTAGE_WAIT"),
-            )
+            answer = await fetcher.patiently(lambda: self._get(record, url, conditions), self._wait)
         except (FetchError, StaleRecipeError) as error:
             if error.reason in _ENDS_RUN:
                 raise

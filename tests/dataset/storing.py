@@ -15,9 +15,16 @@ def add_source(catalog, source_id, topic="Book"):
 
 def row(source, key, title, changed=1, gone=None, **fields):
     return {
-        "source_id": source, "key": key, "title": title, "fields": fields,
-        "url": f"http://{source}.example/{key}", "identity": key, "likeness": "",
-        "first_seen": day(1), "last_seen": day(9), "last_changed": day(changed),
+        "source_id": source,
+        "key": key,
+        "title": title,
+        "fields": fields,
+        "url": f"http://{source}.example/{key}",
+        "identity": key,
+        "likeness": "",
+        "first_seen": day(1),
+        "last_seen": day(9),
+        "last_changed": day(changed),
         "gone_at": gone and day(gone),
     }
 

@@ -4,7 +4,7 @@ The crawl follows links to find search forms. A link that is about one record le
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -84,17 +84,10 @@ def link_acts(url: str, text: str = "") -> bool:
 
 def is_refused_on(page: Page, url: str) -> bool:
     """Whether the gate objects to an address, or to any link that `page` has to it."""
-    return link_acts(url) or bool(refused_on(page, {url}))
-
-
-def refused_on(page: Page, urls: Collection[str]) -> set[str]:
-    """Those of the addresses that `page` has a link to which the gate objects to."""
     places = LinkPlaces(page)
-    return {
-        url
-        for url, element in link_targets(page, {})
-        if url in urls and check_link(LinkEvidence.on_page(url, element, places))
-    }
+    elements = (element for target, element in link_targets(page, {}) if target == url)
+    links = (LinkEvidence.on_page(url, element, places) for element in elements)
+    return link_acts(url) or any(map(check_link, links))
 
 
 def _scripted(link: LinkEvidence) -> Iterator[Cause]:
