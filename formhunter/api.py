@@ -11,10 +11,13 @@ from collections.abc import (
     Callable,
     Coroutine,
     Generator,
+    Iterable,
+    Iterator,
     Mapping,
     Sequence,
 )
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from scrapy.crawler import Crawler
@@ -27,7 +30,9 @@ from formhunter.demo.hosting import practice_site_at
 from formhunter.net.failures import FetchError
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.results.model import Record, ResultPage
-from formhunter.search.model import Hit, Origin, Outcome, SearchResult
+from formhunter.search.lists import Row, given_rows, read_list
+from formhunter.search.lookup import ListSearch
+from formhunter.search.model import Hit, Lookup, Origin, Outcome, SearchResult
 from formhunter.search.run import Searcher
 from formhunter.search.schema import Schema
 from formhunter.sources.pool import ClientPool
@@ -40,6 +45,7 @@ __all__ = [
     "Hit",
     "InputError",
     "LimitError",
+    "Lookup",
     "Origin",
     "Outcome",
     "Record",
@@ -51,6 +57,7 @@ __all__ = [
 
 T = TypeVar("T")
 _Fields = Mapping[str, str | int | float]
+_Rows = Iterable[Row] | os.PathLike[str]
 _Source = str | Recipe | Mapping[str, Any]
 
 
@@ -122,12 +129,13 @@ class AsyncClient:
         sources: Sequence[str] = (),
         limit: int | None = None,
         deadline: float | None = None,
+        stored: bool = False,
     ) -> SearchResult:
         """The merged hits of a topic's sources, or of those named.
 
-        A source that fails raises nothing: see the result's `outcomes`.
+        A source that fails raises nothing: see the result's `outcomes`. With `stored`, the
+        records that `sync` stored are searched, and no request is sent.
         """
-
         if not isinstance(limit, int | None) or not isinstance(deadline, int | float | None):
             raise InputError("the limit must be a whole number, and the deadline a number")
 
@@ -140,9 +148,41 @@ class AsyncClient:
                 sources=[sources] if isinstance(sources, str) else sources,
                 limit=limit,
                 deadline=deadline,
+                stored=stored,
             )
 
         return await self._call(work)
+
+    async def lookup(
+        self,
+        rows: _Rows,
+        *,
+        topic: str | None = None,
+        sources: Sequence[str] = (),
+        deadline: float | None = None,
+        stored: bool = False,
+    ) -> AsyncGenerator[Lookup]:
+        """What is found of each row, in order. A row is searched when its answer is asked for.
+
+        A row is an ISBN, a title, or a mapping with some of `isbn`, `title`, `author` and `year`.
+        `rows` may also be the `Path` of a text or CSV file. `deadline` is for each row.
+        """
+        if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable | os.PathLike):
+            raise InputError("give a list of rows, or a file as a pathlib.Path")
+        if not isinstance(deadline, int | float | None):
+            raise InputError("the deadline must be a number")
+        ids = [sources] if isinstance(sources, str) else sources
+
+        async def begin(service: _Service) -> ListSearch:
+            _, searcher = await service.open()
+            scope = await searcher.scope(topic, ids, stored=stored)
+            return ListSearch(searcher, scope, ids, deadline, stored=stored)
+
+        search = await self._call(begin)
+        if isinstance(rows, os.PathLike):
+            listed, _ = await asyncio.to_thread(read_list, Path(rows), search.scope.topic)
+        for row in listed if isinstance(rows, os.PathLike) else given_rows(rows):
+            yield await self._call(lambda _, row=row: search.look_up(row))  # type: ignore[misc]
 
     async def pages(self, source: _Source, query: str | _Fields) -> AsyncGenerator[ResultPage]:
         """One source's result pages for a query, each fetched when it is asked for.
@@ -212,23 +252,49 @@ class Client:
         sources: Sequence[str] = (),
         limit: int | None = None,
         deadline: float | None = None,
+        stored: bool = False,
     ) -> SearchResult:
         """See `AsyncClient.search`."""
         return self._wait(
             self._client.search(
-                words, topic=topic, fields=fields, sources=sources, limit=limit, deadline=deadline
+                words,
+                topic=topic,
+                fields=fields,
+                sources=sources,
+                limit=limit,
+                deadline=deadline,
+                stored=stored,
+            )
+        )
+
+    def lookup(
+        self,
+        rows: _Rows,
+        *,
+        topic: str | None = None,
+        sources: Sequence[str] = (),
+        deadline: float | None = None,
+        stored: bool = False,
+    ) -> Generator[Lookup]:
+        """See `AsyncClient.lookup`."""
+        # A generator would be read on the engine's thread, where it must not wait.
+        rows = list(rows) if isinstance(rows, Iterator) else rows
+        yield from self._each(
+            self._client.lookup(
+                rows, topic=topic, sources=sources, deadline=deadline, stored=stored
             )
         )
 
     def pages(self, source: _Source, query: str | _Fields) -> Generator[ResultPage]:
         """See `AsyncClient.pages`."""
-        stream = self._client.pages(source, query)
+        yield from self._each(self._client.pages(source, query))
 
-        async def next_page() -> ResultPage | None:
+    def _each(self, stream: AsyncGenerator[T]) -> Generator[T]:
+        async def next_one() -> T | None:
             return await anext(stream, None)
 
-        while page := self._wait(next_page()):
-            yield page
+        while one := self._wait(next_one()):
+            yield one
 
     def _wait(self, work: Coroutine[Any, Any, T]) -> T:
         if threading.current_thread().name == ENGINE_THREAD:  # it would wait for itself

@@ -6,7 +6,7 @@ import io
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from formhunter import command
@@ -43,6 +43,8 @@ class Command(command.Command):
         )
         add("--limit", metavar="N", help="page until there are N hits (default: a page a source)")
         add("--deadline", metavar="SECONDS", help="how long to wait for the sources")
+        add("--stored", action="store_true", help="search what `crawl sync` stored; no requests")
+        add("--batch", metavar="FILE", help="look up each ISBN or title of a text or CSV file")
         add("--json", action="store_true", help="print a JSON line a hit")
         add("--csv", action="store_true", help="print CSV")
 
@@ -64,6 +66,12 @@ class Command(command.Command):
         except ValueError:
             raise InputError("--limit takes a whole number, and --deadline seconds") from None
 
+        if opts.batch is not None:
+            if args or fields or limit is not None:
+                raise InputError("--batch takes no words, --field or --limit: its rows say it all")
+            self._look_up(Path(opts.batch), opts, deadline)
+            return
+
         async def search(crawler: "Crawler") -> "SearchResult":
             with ClientPool(crawler, practice_site_at) as pool:
                 return await Searcher(pool, catalog).search_to_end(
@@ -73,20 +81,69 @@ class Command(command.Command):
                     sources=opts.source,
                     limit=limit,
                     deadline=deadline,
+                    stored=opts.stored,
                 )
 
         with open_catalog(self.settings) as catalog:
             result = run_with_engine(self.settings, search)
-        if opts.json:
-            for hit in result.hits:
-                print_json(asdict(hit))
-        elif opts.csv:
-            _print_csv(result.hits)
-        elif result.hits:
-            _print_table(result.hits)
-        sys.stdout.flush()
-        _report(result, limit)
-        self.exitcode = _exit_status(result)
+        _print_hits(result.hits, opts)
+        if opts.stored:
+            _report_stored(result)
+            self.exitcode = PARTIAL if result.is_partial else 0
+        else:
+            _report(result, limit)
+            self.exitcode = _exit_status(result)
+
+    def _look_up(self, path: Path, opts: argparse.Namespace, deadline: float | None) -> None:
+        from formhunter.catalog.opening import open_catalog
+        from formhunter.demo.hosting import practice_site_at
+        from formhunter.lookup_printer import LookupPrinter
+        from formhunter.search.lists import read_list
+        from formhunter.search.lookup import ListSearch
+        from formhunter.search.run import Searcher, without_topic_note
+        from formhunter.search.stored import database_ages
+        from formhunter.sources.pool import ClientPool
+        from formhunter.spiders.engine import run_with_engine
+
+        async def look_up(crawler: "Crawler") -> LookupPrinter:
+            with ClientPool(crawler, practice_site_at) as pool:
+                searcher = Searcher(pool, catalog)
+                scope = await searcher.scope(opts.topic, opts.source, stored=opts.stored)
+                rows, notes = read_list(path, scope.topic)
+                for note in notes:
+                    command.report_error(f"{path}: {note}")
+                if not opts.source and (ids := catalog.ids_without_topic()):
+                    print(without_topic_note(ids), file=sys.stderr)
+                if opts.stored:
+                    for age, _ in database_ages(catalog, scope):
+                        print(printable(age.describe()), file=sys.stderr)
+                printer = LookupPrinter(
+                    "json" if opts.json else "csv" if opts.csv else "table",
+                    [row.input for row in rows],
+                    scope,
+                )
+                search = ListSearch(searcher, scope, opts.source, deadline, stored=opts.stored)
+                for row in rows:
+                    printer.add(await search.look_up(row))
+                return printer
+
+        with open_catalog(self.settings) as catalog:
+            printer = run_with_engine(self.settings, look_up)
+        printer.report()
+        self.exitcode = PARTIAL if printer.counts["unknown"] else 0
+
+
+def _print_hits(hits: Sequence["Hit"], opts: argparse.Namespace) -> None:
+    from formhunter.search.model import as_json
+
+    if opts.json:
+        for hit in hits:
+            print_json(as_json(hit))
+    elif opts.csv:
+        _print_csv(hits)
+    elif hits:
+        _print_table(hits)
+    sys.stdout.flush()
 
 
 def _exit_status(result: "SearchResult") -> int:
@@ -155,6 +212,21 @@ def _print_csv(hits: Sequence["Hit"]) -> None:
     text = io.StringIO()
     csv.writer(text).writerows([neutralise(printable(cell)) for cell in row] for row in rows)
     sys.stdout.buffer.write(text.getvalue().encode())
+
+
+def _report_stored(result: "SearchResult") -> None:
+    from formhunter.search.run import without_topic_note
+
+    for outcome in result.outcomes:
+        print(printable(f"{outcome.site} ({outcome.id}): {outcome.detail}"), file=sys.stderr)
+    if result.without_topic:
+        print(without_topic_note(result.without_topic), file=sys.stderr)
+    line = f"Hits: {len(result.hits)}, from stored records."
+    if any(outcome.has_more for outcome in result.outcomes):
+        line += " The limit cut the list; --limit N gives more."
+    if lacking := [each.site for each in result.outcomes if each.completeness == "partial"]:
+        line += f" Hits may be missing: `crawl sync` has not stored all of {', '.join(lacking)}."
+    print(printable(line), file=sys.stderr)
 
 
 def _report(result: "SearchResult", limit: int | None) -> None:

@@ -6,9 +6,8 @@ from datetime import date
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from rapidfuzz.distance import OSA
-
 from formhunter.common.pay import Pay
+from formhunter.common.people import Name, is_same_person, name_of, people_in
 from formhunter.common.text import fold, name_words, text_key, words
 from formhunter.common.times import age_beside, ageless
 from formhunter.common.values import DATE, ISBN, is_placeholder
@@ -16,11 +15,8 @@ from formhunter.common.word_lists import entries, phrases, word_lists, word_set
 from formhunter.results.model import Record, Value
 from formhunter.topics import Topic
 
-Name = tuple[str, ...]
-
 _ASIDE = re.compile(r"[(\[（]([^()\[\]（）]{1,120})[)\]）]\s*$")
 _LANGUAGE_SIGN = re.compile(r"(?<=[A-Za-z])(?:\+\+|#(?!\d))")
-_SEVERAL = re.compile(r"[;&、/]| and | und | et ")
 _OTHER_TITLE = re.compile(r"(?:[:;]\s*or\b|,\s*or,)[^:;()\[\]\d]{1,120}$", re.IGNORECASE)
 _SERIES_NUMBER = re.compile(r"#\s?\d|,\s*(\w+)\.? \d")
 _SPELLINGS = [
@@ -37,7 +33,6 @@ _CODE = re.compile(r"(?:[^\W\d]+[.:：]+ )?#?((?:[A-Z]{1,5} )?[\w/.-]{3,30})")
 _CODE_IN_TEXT = re.compile(r"\b[A-Z]{1,6}[-/]?\d{3,12}(?:[-/]\d{1,12})?\b")
 _FEWEST_DIGITS = 3
 _SHORTEST_CUT_TITLE = 16
-_SHORTEST_MISSPELT_WORD = 6
 _DAYS_BETWEEN_POSTINGS = 14
 
 _SEPARATOR = re.compile(r"[,，()]| [-–] ")
@@ -146,9 +141,13 @@ def traits_of(record: Record, roles: Roles) -> Traits:
 def details_of(record: Record, roles: Roles) -> dict[str, str]:
     """The values that may tell a record from its look-alikes. A row's number does not."""
     idle = (*roles.prices, *entries("harvest", "incidental", "fields"))
+    # Looking for an age is slow, and a name or an identifier is none.
+    fields = record.fields
+    named = {name: fields[name] for name in (*roles.makers, *roles.identifiers) if name in fields}
+    rest = ageless({name: value for name, value in fields.items() if name not in named})
     shown = {
         name: text_key(_comparable(value))
-        for name, value in ageless(record.fields).items()
+        for name, value in (rest | named).items()
         if fold(name) not in idle and not name.endswith("_period")
     }
     return {
@@ -156,13 +155,6 @@ def details_of(record: Record, roles: Roles) -> dict[str, str]:
         for name, text in shown.items()
         if text and not (text.isdecimal() and len(text) < _FEWEST_DIGITS)
     }
-
-
-@lru_cache(maxsize=4096)
-def name_of(text: str) -> Name:
-    """The words of a person's or an organisation's name, without its fillers."""
-    fillers = word_set("merging", "name_fillers")
-    return tuple(word for word in words(text) if word not in fillers)
 
 
 def are_same(one: Traits, other: Traits, roles: Roles) -> bool:
@@ -224,24 +216,6 @@ def shared_codes(one: Traits, other: Traits) -> list[Code]:
     """The codes that both records show."""
     texts = {code.text for code in other.codes}
     return [code for code in one.codes if code.text in texts]
-
-
-def is_same_person(one: Name, other: Name) -> bool:
-    """Whether two names may be one person's.
-
-    The words may come in any order, as initials, or among other people's names.
-    """
-    short, long = sorted(([w for w in n if not w.isdecimal()] for n in (one, other)), key=len)
-    shared = {word for word in short if word in long}
-    if not any(len(word) > 1 for word in shared):
-        return False
-    rest = [word for word in long if word not in shared]
-    initials = "".join(word[0] for word in rest)
-    return all(
-        word in initials or word[0] in rest or any(_is_misspelt(word, each) for each in rest)
-        for word in short
-        if word not in shared
-    )
 
 
 def titles_agree(one: Traits, other: Traits) -> bool:
@@ -311,32 +285,6 @@ def _comparable(value: Value) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float) else fold(str(value))
 
 
-def people_in(text: str) -> tuple[Name, ...]:
-    """The names in a list of people."""
-    people: list[Name] = []
-    for listed in _SEVERAL.split(text):
-        surname: Name = ()
-        for part in map(name_of, listed.split(",")):
-            if all(map(str.isdecimal, part)):
-                continue
-            if word_set("merging", "generations").issuperset(part) and (surname or people):
-                people.append((surname or people.pop()) + part)
-                surname = ()
-            elif surname and not _are_two_people(surname, part):
-                people.append(surname + part)
-                surname = ()
-            else:
-                people.append(surname)
-                surname = part
-        people.append(surname)
-    return tuple(name for name in people if not word_set("merging", "nobody").issuperset(name))
-
-
-def _are_two_people(one: Name, other: Name) -> bool:
-    """Whether a comma parts two people, as in "Smith M, Brown J" but not "Le Guin, Ursula K."."""
-    return min(len(one), len(other)) > 1 and (len(other[-1]) > 1 or len(one[-1]) == 1)
-
-
 def _without_credit(title: str, makers: tuple[Name, ...]) -> str:
     """The title without the authors that libraries write after a slash."""
     rest, _, credit = title.rpartition(" / ")
@@ -355,17 +303,6 @@ def _without_idle_subtitle(title: str) -> str:
     if other and word_set("merging", "parts").isdisjoint(words(other[0])):
         return title[: other.start()]
     return title
-
-
-def _is_misspelt(one: str, other: str) -> bool:
-    """Whether two long words differ by one slip inside. Another start or end makes another word."""
-    return (
-        min(len(one), len(other)) >= _SHORTEST_MISSPELT_WORD
-        and one.isascii()
-        and (one[:2], one[-1]) == (other[:2], other[-1])
-        and bool(one.strip("ivxlc"))
-        and OSA.distance(one, other) == 1
-    )
 
 
 def _numbers(name: Name) -> list[str]:

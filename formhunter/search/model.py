@@ -1,8 +1,9 @@
 """The question that a search asks, and what comes of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Any, Literal
 
 from formhunter.results.model import Value
 
@@ -42,6 +43,8 @@ class Origin:
     url: str | None
     fields: Mapping[str, Value] = field(default_factory=dict)
     """The values that are this source's own, such as its price."""
+    key: str | None = None
+    """The record's key, if it is a stored one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +76,8 @@ class Outcome:
     """Whether it gave all its hits. One that was asked no further is unknown, not partial."""
     reason: str = ""
     """A stable code for the proof or the cause."""
+    synced_at: datetime | None = None
+    """In a search of stored records, when the source's last sync ended."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,3 +109,23 @@ class SearchResult:
     def is_answered(self) -> bool:
         """Whether any source answered, if only in part or with no hits."""
         return any(outcome.status == "answered" or outcome.records for outcome in self.outcomes)
+
+
+@dataclass(frozen=True, slots=True)
+class Lookup:
+    """What was found for one row of a list."""
+
+    row: int
+    """Its line in the file, or its place among the rows, from 1."""
+    input: str
+    status: Literal["found", "not_found", "unknown"]
+    """It is `not_found` only if every source was shown to lack it."""
+    hits: tuple[Hit, ...] = ()
+    cause: str = ""
+    candidates: tuple[Hit, ...] = ()
+    """For an unknown row, the hits that may be it."""
+
+
+def as_json(answer: Hit | Lookup) -> dict[str, Any]:
+    """An answer as a JSON object. The origins of a live search have no `key` in it."""
+    return asdict(answer, dict_factory=lambda pairs: dict(p for p in pairs if p != ("key", None)))

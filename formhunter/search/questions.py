@@ -17,12 +17,12 @@ from formhunter.common.money import (
     tidy,
 )
 from formhunter.common.pay import PERIODS_A_YEAR
+from formhunter.common.people import is_same_person, name_of, people_in
 from formhunter.common.text import is_unspaced, squash, text_key, words
 from formhunter.common.times import age_beside
 from formhunter.common.values import DATE, NUMBER, YEAR
 from formhunter.common.wording import locales
 from formhunter.results.model import Record, Value
-from formhunter.search.likeness import is_same_person, name_of, people_in
 from formhunter.search.model import Question, Range
 from formhunter.search.schema import Attribute, Schema
 from formhunter.search.sums import MoneyRange

@@ -6,51 +6,37 @@ import math
 import time
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from itertools import chain
 
 from formhunter.catalog import Catalog, CatalogError, Source
 from formhunter.catalog.model import SearchableSource
-from formhunter.catalog.opening import searchable_sources, topic_name, topic_pack
 from formhunter.common.errors import InputError
-from formhunter.common.pay import Pay
 from formhunter.net.failures import CrawlStoppedError
-from formhunter.search.likeness import Roles, roles_of
+from formhunter.search.likeness import Roles
 from formhunter.search.merging import in_one_currency, merge, rank
 from formhunter.search.model import Outcome, OutcomeStatus, Question, SearchResult
 from formhunter.search.open_files import sources_at_once
 from formhunter.search.questions import has_no_words, parse_question
-from formhunter.search.schema import Schema, global_schema
+from formhunter.search.schema import Schema
+from formhunter.search.scope import Scope, Scopes, sampled_pay
 from formhunter.search.source_search import PagingRule, SourceSearch
+from formhunter.search.stored import search_stored
 from formhunter.search.sums import MoneyRange
-from formhunter.search.translation import Translator, databases
+from formhunter.search.translation import Translator
 from formhunter.sources.completeness import partial
 from formhunter.sources.pool import ClientPool
-from formhunter.topics import Topic
 
 logger = logging.getLogger(__name__)
 
 _LULL = 0.04
 _LONGEST_SILENCE = 0.4
-_MAX_SCOPES = 32
 _IDS_SHOWN = 3
 _PATIENCE = 3
 """The most seconds to wait for an outage to end, and never more than a fifth of the deadline."""
 _STILL_TESTING = (
     "the deadline came while its fields were being tested; the next search goes on from there"
 )
-
-
-@dataclass(frozen=True, slots=True)
-class _Scope:
-    """What follows from a set of sources, whatever is asked of them."""
-
-    sources: list[Source]
-    schema: Schema
-    databases: list[list[SearchableSource]]
-    topic: Topic | None
-    roles: Roles
 
 
 class Searcher:
@@ -60,17 +46,22 @@ class Searcher:
         self._settings = pool.crawler.settings
         self._catalog = catalog
         self._pool = pool
-        self._scopes: dict[tuple[str, ...], _Scope] = {}
+        self._scopes = Scopes(catalog)
         at_once = sources_at_once()
         pool.max_idle = min(pool.max_idle, at_once // 3)
         self._turns = asyncio.Semaphore(at_once - pool.max_idle)
 
     def schema(self, topic: str, sources: Sequence[str] = ()) -> Schema:
         """The schema of a topic's sources, or of the sources with the given IDs."""
-        return self._scope(topic, sources).schema
+        return self._scopes.of(topic, sources).schema
 
     async def search(
-        self, question: Question, deadline: float | None = None, *, is_streamed: bool = True
+        self,
+        question: Question,
+        deadline: float | None = None,
+        *,
+        is_streamed: bool = True,
+        given_up: Sequence[Outcome] = (),
     ) -> AsyncGenerator[SearchResult]:
         """A snapshot at once, others as sources answer if `is_streamed`, and a complete one."""
         if deadline is None:
@@ -78,8 +69,8 @@ class Searcher:
         if not 0 < deadline < math.inf:
             raise InputError(f"the deadline must be a number of seconds above 0, not {deadline:g}")
         due = time.monotonic() + deadline
-        scope = await asyncio.to_thread(self._scope, question.topic, question.sources)
-        searches, unasked = _plan(_with_usual_pay(question, scope), scope)
+        scope = await asyncio.to_thread(self._scopes.of, question.topic, question.sources)
+        searches, unasked = _plan(_with_usual_pay(question, scope), scope, given_up)
         without_topic = () if question.sources else await self._without_topic()
         wants_more = _make_paging_rule(question.limit, searches, scope.roles)
 
@@ -116,22 +107,44 @@ class Searcher:
         sources: Sequence[str],
         limit: int | None,
         deadline: float | None,
+        stored: bool = False,
     ) -> SearchResult:
         """The complete result of a search, given as a user writes it."""
+        scope = await self.scope(topic, sources, stored=stored)
+        if stored:
+            result = await self.stored(scope, words, fields, limit)
+            return replace(result, without_topic=() if sources else await self._without_topic())
+        question = parse_question(topic or "", words, fields, limit, scope.schema, sources)
+        return await self.answer(question, deadline)
+
+    async def scope(self, topic: str | None, sources: Sequence[str], *, stored: bool) -> Scope:
+        """The scope that a user names. Raises InputError if there is nothing to search."""
         if not (topic or sources):
             raise InputError("name a topic or a source to search: see `formhunter sources`")
-        schema = await asyncio.to_thread(self.schema, topic or "", sources)
-        if not (schema.attributes or sources):
+        scope = await asyncio.to_thread(self._scopes.of, topic or "", sources)
+        if not (sources or (scope.sources if stored else scope.databases)):
             hint = f". {without_topic_note(await self._without_topic())}".rstrip(". ")
             raise InputError(
                 f"the catalogue has no source on {topic} to search: crawl for some first{hint}"
             )
-        question = parse_question(topic or "", words, fields, limit, schema, sources)
-        async with aclosing(self.search(question, deadline, is_streamed=False)) as snapshots:
+        return scope
+
+    async def answer(
+        self, question: Question, deadline: float | None, given_up: Sequence[Outcome] = ()
+    ) -> SearchResult:
+        """The complete result. The sources of `given_up` are not asked, and keep those outcomes."""
+        snapshots = self.search(question, deadline, is_streamed=False, given_up=given_up)
+        async with aclosing(snapshots):
             result = await anext(snapshots)
             while not result.is_complete:
                 result = await anext(snapshots)
         return result
+
+    async def stored(
+        self, scope: Scope, words: str, fields: Mapping[str, str], limit: int | None
+    ) -> SearchResult:
+        """The result of a search of the stored records."""
+        return await asyncio.to_thread(search_stored, self._catalog, scope, words, fields, limit)
 
     async def _without_topic(self) -> tuple[str, ...]:
         return await asyncio.to_thread(self._catalog.ids_without_topic)
@@ -172,24 +185,6 @@ class Searcher:
         for source, recipe in search.amended:
             self._catalog.amend_recipe(source.id, source.recipe, recipe)
 
-    def _scope(self, topic: str, ids: Sequence[str]) -> _Scope:
-        """The scope of a topic or of some sources, worked out again if the sources changed."""
-        if ids:
-            sources = list({s.id: s for s in map(self._catalog.source, ids)}.values())
-            topics = {source.topic for source in sources if source.topic}
-            topic = topic or (topics.pop() if len(topics) == 1 else None) or ""
-        topic = topic and topic_name(self._catalog, topic)
-        if not ids:
-            sources = self._catalog.sources(topic)
-        key = (topic, *ids)
-        scope = self._scopes.get(key)
-        if scope is None or scope.sources != sources:
-            forms, pack = searchable_sources(sources), topic_pack(topic)
-            groups = [[form] for form in forms] if ids else databases(forms)
-            scope = _Scope(sources, global_schema(forms, pack), groups, pack, roles_of(pack))
-            self._scopes = {**dict(list(self._scopes.items())[-_MAX_SCOPES:]), key: scope}
-        return scope
-
 
 def without_topic_note(ids: Sequence[str]) -> str:
     """A sentence on the sources that were not asked for want of a topic. Empty for none."""
@@ -214,24 +209,18 @@ async def _news(
             return
 
 
-def _with_usual_pay(question: Question, scope: _Scope) -> Question:
+def _with_usual_pay(question: Question, scope: Scope) -> Question:
     """The question, with each salary understood by those in the samples of all its sources."""
     fields = dict(question.fields)
     for name, wanted in question.fields.items():
         if isinstance(wanted, MoneyRange):
-            fields[name] = wanted.among(
-                [
-                    Pay.of(record, key)
-                    for form in chain(*scope.databases)
-                    if (key := scope.schema.record_key(form.id, name))
-                    for sample in form.recipe.samples
-                    for record in sample.records
-                ]
-            )
+            fields[name] = wanted.among(sampled_pay(scope, name))
     return replace(question, fields=fields)
 
 
-def _plan(question: Question, scope: _Scope) -> tuple[list[SourceSearch], list[Outcome]]:
+def _plan(
+    question: Question, scope: Scope, given_up: Sequence[Outcome]
+) -> tuple[list[SourceSearch], list[Outcome]]:
     now, translator = datetime.now(UTC), Translator(question, scope.schema, scope.topic)
     resting = {s.id: until for s in scope.sources if (until := s.suspended_until) and until > now}
     searches, unasked = [], []
@@ -239,6 +228,8 @@ def _plan(question: Question, scope: _Scope) -> tuple[list[SourceSearch], list[O
         if has_no_words(question):
             outcome = _unasked(forms[0], "answered", "a query of only symbols finds nothing")
             unasked.append(replace(outcome, completeness="complete", reason="no_words"))
+        elif kept := [each for each in given_up if any(each.id == form.id for form in forms)]:
+            unasked.append(kept[0])
         elif blocker := next((form for form in forms if form.id in resting), None):
             detail = f"it blocked a search, and rests until {resting[blocker.id]:%F %R} UTC"
             unasked.append(_unasked(blocker, "suspended", detail))

@@ -82,11 +82,13 @@ class Schema:
     def with_topic_fields(self) -> "Schema":
         """The schema with the topic's other fields too, which only record pages may show."""
         known = self._topic.fields if self._topic else ()
-        added = {
-            match_key(each.name): _attribute(each.name, (), self._topic, is_common=False)
-            for each in known
-            if not self.attribute(each.name)
-        }
+        return self.with_fields(
+            _attribute(each.name, (), self._topic, is_common=False) for each in known
+        )
+
+    def with_fields(self, others: Iterable[Attribute]) -> "Schema":
+        """The schema with those of some other attributes that it lacks."""
+        added = {match_key(each.name): each for each in others if not self.attribute(each.name)}
         attributes = (*self.attributes, *added.values())
         return replace(self, attributes=attributes, _named={**self._named, **added})
 

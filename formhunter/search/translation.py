@@ -156,7 +156,8 @@ class _Draft:
 
     def _condition(self, name: str, wanted: str | Range) -> Condition:
         """Send what the attribute's own fields can take, and say what is left to check."""
-        attribute = self._schema.attribute(name) or Attribute(name, name)
+        attribute = self._schema.attribute(name) or self._schema.with_topic_fields().attribute(name)
+        attribute = attribute or Attribute(name, name)
         key = self._schema.record_key(self._source.id, name)
         if attribute.type == "isbn" and (numbers := isbn_forms(str(wanted))):
             self._numbers, wanted = numbers, numbers[0]

@@ -5,15 +5,17 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from formhunter.catalog import Catalog, CatalogError, migrations, tables
+from formhunter.catalog import Catalog, CatalogError, migrations, record_index
 from formhunter.catalog.database import Database
 from tests.servers import PASSWORD
 
 
 def test_the_migrations_give_the_declared_tables(location):
     with closing(Database(location, create=True)) as database, database.reading() as connection:
-        context = MigrationContext.configure(connection)
-        assert compare_metadata(context, tables.metadata) == []
+        # The full-text index is each database's own, so only its migration declares it.
+        declared = {"include_name": lambda name, *_: not (name or "").startswith("record_terms")}
+        context = MigrationContext.configure(connection, opts=declared)
+        assert compare_metadata(context, record_index.metadata) == []
         assert context.get_current_revision() == migrations.REVISIONS[-1]
 
 
