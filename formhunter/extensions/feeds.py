@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import IO, Any, Self
 
 from scrapy import Spider, signals
@@ -11,6 +12,8 @@ from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FeedSlot, FileFeedStorage
 
 from formhunter.common.urls import without_password
+from formhunter.crawl.csv_feeds import TableError, add_rows
+from formhunter.crawl.feeds import is_table
 from formhunter.crawl.jobs.feeds import JobFeed, LineFile, item_settled
 from formhunter.net.internals import SlotClosingFeedExporter
 from formhunter.spiders.base import GuardedSpider
@@ -53,13 +56,15 @@ class FeedExporter(SlotClosingFeedExporter):
 
 
 class LocalFeedStorage(FileFeedStorage):
-    """A feed file that takes whole lines only, and that a resumed job continues."""
+    """A feed file that takes whole lines only, stays one table, and is continued by a job."""
 
     def __init__(self, uri: str, spider: GuardedSpider, feed_options: dict[str, Any]) -> None:
         super().__init__(uri, feed_options=feed_options)
         self._spider = spider
         self._options = feed_options
         self._drafted: JobFeed | None = None
+        self._is_table = is_table(feed_options, spider.settings)
+        self._adds_rows = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, uri: str, *, feed_options: dict[str, Any]) -> Self:
@@ -76,6 +81,9 @@ class LocalFeedStorage(FileFeedStorage):
                 return feed.open_lines()
             self._drafted = feed
             return feed.open_document()
+        if self._is_table and self.write_mode == "ab" and not is_device:
+            self._adds_rows = True
+            return NamedTemporaryFile(suffix=".csv", delete=False)
         if not _has_lines(self._options):
             return super().open(spider)
         with super().open(spider):
@@ -84,14 +92,30 @@ class LocalFeedStorage(FileFeedStorage):
     def store(self, file: IO[bytes]) -> None:
         with _stopping_on_failure(self._spider, self.path):
             file.close()
-            if self._drafted:
+            if self._drafted and self._is_table:
+                self._drafted.publish_rows(self._options)
+            elif self._drafted:
                 self._drafted.publish_document()
+            elif self._adds_rows:
+                self._add_rows(Path(file.name))
+
+    def _add_rows(self, document: Path) -> None:
+        try:
+            add_rows(Path(self.path), self._options, document)
+        except (OSError, TableError) as error:
+            cause = getattr(error, "strerror", None) or getattr(error, "cause", error)
+            raise OSError(
+                f"{cause}. It is unchanged, and the new rows are in {document}"
+            ) from error
+        document.unlink()
 
 
 @contextmanager
 def _stopping_on_failure(spider: GuardedSpider, uri: str) -> Iterator[None]:
     try:
         yield
+    except TableError as error:
+        spider.abort("feed_failed", str(error))
     except (OSError, sqlite3.Error) as error:
         cause = getattr(error, "strerror", None) or error
         spider.abort("feed_failed", f"cannot write the feed {without_password(uri)}: {cause}")

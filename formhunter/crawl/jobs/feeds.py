@@ -5,7 +5,7 @@ import json
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from io import BufferedWriter, FileIO
@@ -16,6 +16,7 @@ from itemadapter import ItemAdapter
 from scrapy.signalmanager import SignalManager
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
+from formhunter.crawl.csv_feeds import CsvTable, add_rows
 from formhunter.crawl.jobs.store import Job
 from formhunter.items import FormItem, RecordItem
 
@@ -128,6 +129,11 @@ class JobFeed:
         self._is_new = self._start is None
         path.open("wb" if overwrite and self._is_new else "ab").close()
 
+    @staticmethod
+    def is_begun(job: Job, path: Path) -> bool:
+        """Whether an earlier run of the job has opened the file."""
+        return job.get(f"feed {path.resolve()}") is not None
+
     def open_lines(self) -> LineFile:
         size = self._path.stat().st_size
         if self._start is None:
@@ -150,6 +156,38 @@ class JobFeed:
         self._draft.replace(self._copy)
         with self._copy.open("rb") as document, self._path.open("ab") as file:
             shutil.copyfileobj(document, file)
+
+    def publish_rows(self, options: Mapping[str, Any]) -> None:
+        """Add the draft's rows to a CSV file, but for the first ones, which earlier runs added.
+
+        They are counted and not sought, since a spreadsheet may have rewritten them.
+        """
+        key, added, size = f"rows {self._path}", 0, 0
+
+        def note(value: object) -> None:
+            self._job.set(key, value)
+            self._job.db.commit()
+
+        def present(table: CsvTable) -> int:
+            nonlocal added, size
+            noted = self._job.get(key)
+            if noted is None:  # a job of an earlier version kept the document instead
+                noted = table.count(self._copy) if self._copy.exists() else 0
+            if isinstance(noted, list):  # a run ended while it was replacing the file
+                before, after, draft, rows = noted
+                noted = after if table.rows >= rows and not Path(draft).exists() else before
+            added, size = int(noted), table.rows
+            note(added)
+            return added
+
+        def drafted(draft: Path, rows: int) -> None:
+            nonlocal added
+            note([added, rows, str(draft), size + rows - added])
+            added = rows
+
+        add_rows(self._path, options, self._draft, present, drafted)
+        note(added)
+        self._draft.unlink()
 
     def _withdraw(self) -> None:
         """Cut out as much of an earlier run's document as reached the file."""

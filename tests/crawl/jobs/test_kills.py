@@ -30,7 +30,7 @@ async def test_a_killed_crawl_ends_with_the_forms_of_an_unbroken_one(workdir, se
     unbroken = await crawl(seeds="seeds.txt", settings={"FORMHUNTER_CATALOG": "other.db"})
     a_site = unbroken.reports[0].requests
     Path("forms.jsonl").write_text('{"note": "earlier"}\n')
-    Path("forms.csv").write_text("earlier\n")
+    Path("forms.csv").write_text("id,action,verdict\nearlier,,\n")
     command = "crawl", "book_forms", "-a", "seeds=seeds.txt", "-s", "JOBDIR=job"
     command += "-s", "FORMHUNTER_CONCURRENT_SITES=2", "-o", "forms.jsonl", "-o", "forms.csv"
 
@@ -50,8 +50,8 @@ async def test_a_killed_crawl_ends_with_the_forms_of_an_unbroken_one(workdir, se
     lines = read_feed("forms.jsonl")
     assert [line["note"] for line in lines if "note" in line] == ["earlier", *range(KILLS + 1)]
     assert forms(line for line in lines if "id" in line) == forms(unbroken.lines)
-    earlier, *table = Path("forms.csv").read_text().splitlines()
-    assert (earlier, forms(csv.DictReader(table))) == ("earlier", forms(unbroken.lines))
+    earlier, *table = csv.DictReader(Path("forms.csv").read_text().splitlines())
+    assert (earlier["id"], forms(table)) == ("earlier", forms(unbroken.lines))
     assert finished
     assert finished == {server: len(server.requests) for server in finished}
     count = len(servers)
