@@ -14,7 +14,7 @@ from formhunter.dataset.model import MergedRecord, SourceRecord
 from formhunter.results.model import Record
 from formhunter.search.likeness import Roles, Traits, roles_of, traits_of
 from formhunter.search.merging import RankedRecord, merge, rank, ranked_record
-from formhunter.search.model import Origin
+from formhunter.search.model import Hit, Origin
 from formhunter.search.schema import global_schema
 from formhunter.topics import Topic
 
@@ -38,8 +38,13 @@ def merged_records(
 
     records = read_records(catalog, list(sites), gone=True)
     for batch in batches(map(prepared, records), roles):
+        if len(batch) == 1:
+            yield _merged(batch[0], batch, batch, sites, roles)
+            continue
         for shown, past in _things(batch, sites, roles):
-            yield _merged(batch, shown, past, sites, roles)
+            places = sorted(entry.place for entry in (*shown, *past))
+            giving, everything = [batch[e.place] for e in shown], [batch[at] for at in places]
+            yield _merged(rank([shown])[0], giving, everything, sites, roles)
 
 
 def _things(
@@ -58,9 +63,6 @@ def _things(
         twins[look] += 1
         origin = Origin(each.source, sites[each.source], each.url)
         entries.append(ranked_record(record, origin, roles, at))
-    if len(entries) == 1:
-        yield entries, []
-        return
     present = [entry for entry in entries if not batch[entry.place].gone_at]
     groups = {frozenset(entry.place for entry in group): group for group in merge(present, roles)}
     for group in merge(entries, roles) if len(present) < len(entries) else ():
@@ -74,18 +76,16 @@ def _things(
 
 
 def _merged(
-    batch: Sequence[StoredRecord],
-    shown: Sequence[RankedRecord],
-    past: Sequence[RankedRecord],
+    hit: Hit | StoredRecord,
+    records: Sequence[StoredRecord],
+    everything: Sequence[StoredRecord],
     sites: Mapping[str, str],
     roles: Roles,
 ) -> MergedRecord:
-    records = [batch[entry.place] for entry in shown]
-    everything = [*records, *(batch[entry.place] for entry in past)]
-    hit = rank([shown])[0] if len(shown) > 1 else records[0]
+    """`records` gave the hit's values. `everything` has the gone ones too, oldest first."""
     main = next(each for each in records if each.title == hit.title)
     # The first to be stored names the thing, even once it is gone, so that the key lasts.
-    first = batch[min(entry.place for entry in (*shown, *past))]
+    first = everything[0]
     gone_at = max((each.gone_at for each in records if each.gone_at), default=None)
     return MergedRecord(
         key=f"{first.source}:{first.key}",
