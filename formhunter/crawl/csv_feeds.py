@@ -27,6 +27,7 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
+_COMPRESSED = (b"\x1f\x8b", b"PK\x03\x04", b"\xfd7zX")
 _DIALECT = ("dialect", "delimiter", "quotechar", "escapechar", "doublequote", "quoting")
 _LINES_ABOVE_HEADER = 20
 _LONGEST_CELL = 16_000_000
@@ -103,6 +104,8 @@ class CsvTable:
     def _read(self) -> None:
         with self._path.open("rb") as file:
             start = file.read(4)
+        if start.startswith(_COMPRESSED):
+            raise self._error("it is compressed, or a workbook")
         own = codecs.lookup(self._own_encoding).name.removesuffix("-sig")
         self._encoding = next((_MARKS[mark] for mark in _MARKS if start.startswith(mark)), own)
         with self._lines() as lines:

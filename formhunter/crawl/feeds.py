@@ -82,7 +82,7 @@ def _check_continuable(
             cause = "a compressed or otherwise processed table cannot be continued"
         elif options["format"] in ("json", "xml"):
             cause = f"a second document would make it invalid {options['format'].upper()}"
-            advice += ", or use .jsonl"
+            advice = "Use a .jsonl file, or replace it with -O"
         else:
             return
         raise InputError(f"cannot add to the feed {path}: {cause}. {advice}")
