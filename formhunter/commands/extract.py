@@ -8,15 +8,17 @@ from formhunter.common.errors import InputError
 from formhunter.common.terminal import print_json, print_line, print_table
 
 _FIRST_YEAR = 1990
+_EXAMPLES = 8
+"""The record pages that a template is learned from."""
 _BLANK = 80
 """A page with less text, which a script is to fill, does not show whether there are hits."""
 
 
 class Command(command.Command):
-    """Prints the records of a saved result page."""
+    """Prints the records of a saved result page, or those of saved record pages."""
 
-    usage = "FILE --url URL [options]"
-    summary = "Read the records in a saved answer to a search"
+    usage = "FILE... --url URL [options]"
+    summary = "Read the records in a saved answer to a search, or in record pages"
     example = "extract answer.html --url 'https://library.example/search?q=emma' --query emma"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
@@ -26,7 +28,10 @@ class Command(command.Command):
         parser.add_argument("--query", help="the words that were searched for")
         parser.add_argument("--topic", help="the records' topic, if not the likeliest known one")
         parser.add_argument("--time", help='when it came, to turn "3 days ago" into a date')
-        parser.add_argument("--json", action="store_true", help="print one JSON object")
+        parser.add_argument(
+            "--record-page", action="store_true", help="each file is one record's page of one site"
+        )
+        parser.add_argument("--json", action="store_true", help="print a JSON object for each file")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from formhunter.page.files import read_page
@@ -38,6 +43,9 @@ class Command(command.Command):
         from formhunter.results.topic import topic_of_probes
         from formhunter.topics import known_topics, load_topic
 
+        if opts.record_page:
+            _print_record_pages(args, opts)
+            return
         if len(args) != 1 or not opts.url:
             raise InputError("extract takes one file, and its address as --url")
         page = read_page(args[0], opts.url, opts.encoding)
@@ -78,6 +86,33 @@ class Command(command.Command):
                 for each in found
             ]
             print_table(("title", "fields", "url"), rows)
+
+
+def _print_record_pages(files: list[str], opts: argparse.Namespace) -> None:
+    from formhunter.page.files import read_page
+    from formhunter.results.own_pages import learn_template, read_record_page
+    from formhunter.topics import load_topic
+
+    if not files or not opts.url:
+        raise InputError("extract --record-page takes files, and their site's address as --url")
+    if opts.query is not None:
+        raise InputError("--query does not go with --record-page")
+    saved = None if opts.time is None else _time(opts.time)
+    topic = None if opts.topic is None else load_topic(opts.topic)
+    examples = [(None, read_page(file, opts.url, opts.encoding)) for file in files[:_EXAMPLES]]
+    template = learn_template(examples, topic)
+    rows = []
+    for file in files:
+        page = read_page(file, opts.url, opts.encoding)
+        record = read_record_page(page, None, template, topic, saved)
+        fields = dict(record.fields) if record else {}
+        if opts.json:
+            print_json({"title": record and record.title, "fields": fields})
+        else:
+            shown = "; ".join(f"{name}: {value}" for name, value in fields.items())
+            rows.append((file, record.title if record else "(no record)", shown))
+    if rows:
+        print_table(("file", "title", "fields"), rows)
 
 
 def _time(text: str) -> datetime:

@@ -35,6 +35,8 @@ class TopicField:
     is_title: bool = False
     identifies: bool = False
     """Two records with one value of it are the same record."""
+    is_prose: bool = False
+    """It is the record's running text, which only its own page gives whole."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,13 +145,14 @@ class Topic:
     def field_for(self, label_or_name: str, *, loosely: bool = False) -> TopicField | None:
         """The field that a label, heading or identifier names.
 
-        "Author's e-mail" only mentions a field, which is enough if `loosely`.
+        "Author's e-mail" only mentions a field, which is enough if `loosely`. No label names a
+        field of prose: forms on every topic ask for one, and listings show only its start.
         """
         return self.field_named(self._labels.name_for(label_or_name, loosely=loosely))
 
     @cached_property
     def _labels(self) -> LabelIndex:
-        labels = {each.name: each.synonyms for each in self.fields}
+        labels = {each.name: each.synonyms for each in self.fields if not each.is_prose}
         taken = {
             fold(label)
             for each in self.fields

@@ -183,6 +183,7 @@ class _Field(_Table):
     common: bool = False
     title: bool = False
     identifies: bool = False
+    prose: bool = False
 
 
 class _Forms(_Table):
@@ -249,6 +250,7 @@ def _field(name: str, entry: _Field) -> TopicField:
         is_common=entry.common,
         is_title=entry.title,
         identifies=entry.identifies,
+        is_prose=entry.prose,
     )
 
 

@@ -22,7 +22,7 @@ _MOST_WORDS = 8
 def main_fields(topic: Topic) -> list[TopicField]:
     """Of each type, the field that a value belongs to when only its type is known."""
     ranked = sorted(topic.fields, key=lambda each: (not each.is_common, each.priority))
-    return list({f.type: f for f in reversed(ranked) if not f.is_title}.values())
+    return list({f.type: f for f in reversed(ranked) if not (f.is_title or f.is_prose)}.values())
 
 
 def named_columns(places: Sequence[Place], topic: Topic) -> Iterator[Column]:

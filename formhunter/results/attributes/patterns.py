@@ -72,10 +72,15 @@ def first_names(text: str) -> str | None:
     return short_name(head) if is_unspaced_name else people(head)
 
 
+def without_nationality(text: str) -> str:
+    """A name without the country that Chinese catalogues put before it in brackets."""
+    return _NATIONALITY.sub("", text)
+
+
 @lru_cache(maxsize=2048)
 def short_name(text: str) -> str | None:
     """The text, if it may be a name: it is no sentence, label, sum, date or wording of the site."""
-    text = _NATIONALITY.sub("", text).rstrip(" :")
+    text = without_nationality(text).rstrip(" :")
     if not 1 < len(text) <= _LONGEST_NAME or text.count(" ") > 8 or _NO_NAME.search(text):
         return None
     is_firm = names.is_organisation(text) or has_legal_form(text)

@@ -1,0 +1,224 @@
+"""Finding the title of the record that a page is about."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from formhunter.common.text import Phrases, fold, is_unspaced, legible, text_key, words
+from formhunter.common.word_lists import phrases, word_set
+from formhunter.page import Page
+from formhunter.results.attributes import names
+from formhunter.results.own_pages.labels import Pair, meaning_of, names_description
+from formhunter.results.own_pages.lines import Line, Lines, digest, is_marked, lineage, parts_of
+from formhunter.results.records.tree import is_title_label
+from formhunter.topics import Topic
+
+_LONGEST = 400
+_LONGEST_UNCUT = 30
+"""A listing may cut a longer title short without saying so."""
+_ENOUGH = 1.5
+_RANKS = {1: 3.0, 2: 1.5, 3: 1.0, 4: 0.5, 7: 0.5}
+_SEGMENT = re.compile(r" [|–—·»›:-]+ |\s*[|｜]\s*|: |_")
+_CUT = re.compile(r" ?(?:…|\.{3}|\[\.{3}\])$")
+_FURTHER = re.compile(r"\s*[:：;,./|(（\[=–—]|\s+-|\s+(?:by|von|par|door|at|bei|chez) ")
+_ADDITION = re.compile(r" ?[(\[（]([^()\[\]]{1,40})[)\]）]$| [-–] ([^-–]{1,30})$")
+_TITLE_META = ("og:title", "twitter:title", "citation_title", "dc.title")
+
+
+class Title(NamedTuple):
+    """A record's title, and where it stands."""
+
+    text: str
+    line: Line | None = None
+    rest: str = ""
+    """What follows it in its line, such as a byline."""
+
+
+def is_title_of(listed: str, stated: str) -> bool:
+    """Whether two titles are one, though either may be cut short or go on with a subtitle.
+
+    "Dune" is not "Dune Messiah".
+    """
+    short, long = sorted((listed, stated), key=lambda each: len(_letters(_CUT.sub("", each))))
+    start = _letters(_CUT.sub("", short))
+    if not start or not _letters(long).startswith(start):
+        return not start and listed == stated
+    if _CUT.search(short) or (short is listed and len(short) > _LONGEST_UNCUT and " " in long):
+        return True
+    ends = (each.start() for each in _FURTHER.finditer(long[:_LONGEST]))
+    return any(_letters(long[:end]) == start for end in (len(long), *ends))
+
+
+def window_titles(page: Page, meta: Mapping[str, list[str]]) -> list[str]:
+    """What the page calls itself in the window's title and to link previews."""
+    found = [*(meta[name][0] for name in _TITLE_META if name in meta)]
+    found.append(legible(page.root.findtext(".//title") or ""))
+    return [text[:_LONGEST] for text in dict.fromkeys(found) if text]
+
+
+def segments(text: str) -> list[str]:
+    return [part.strip() for part in _SEGMENT.split(text) if part.strip()]
+
+
+class TitleFinder:
+    """Weighs each text of a page that may be its record's title."""
+
+    def __init__(
+        self,
+        page: Page,
+        meta: Mapping[str, list[str]],
+        declared: Sequence[str],
+        fixed: Collection[str],
+        topic: Topic,
+    ) -> None:
+        self._windows = window_titles(page, meta)
+        self._keys = [f" {text_key(each)} " for each in self._windows]
+        # Several declared things are a list, or the record and those related to it.
+        self._declared = list(dict.fromkeys(declared))
+        self._fixed = fixed
+        self._topic = topic
+        host = (urlsplit(page.url).hostname or "").removeprefix("www.")
+        own = (*meta.get("og:site_name", ()), *meta.get("application-name", ()))
+        self.site_names = set(map(_letters, (*own, host, *host.split(".")[:-1])))
+
+    def find(self, lines: Lines, pairs: Sequence[Pair], listed: str | None) -> Title | None:
+        """The likeliest title. Agreeing with the listing's makes one likelier, but not certain."""
+        best, most = None, _ENOUGH - 0.01
+        for title, score in self._candidates(lines, pairs, listed):
+            if listed and is_title_of(listed, title.text):
+                is_heading = title.line and 0 < title.line.rank < 5 and not title.line.is_link
+                score += 6 if is_heading else 4.5
+            elif score <= most or self._is_the_sites(title.text):
+                continue
+            elif digest(title.text) in self._fixed and title.text not in self._declared:
+                # Its records may yet all have one title, so it stays as the last resort.
+                score = max(score - (6 if title.text in self._windows else 4), _ENOUGH)
+            if score > most:
+                best, most = title, score
+        return best
+
+    def _candidates(
+        self, lines: Lines, pairs: Sequence[Pair], listed: str | None
+    ) -> Iterator[tuple[Title, float]]:
+        known = [(p, m) for p in pairs if p.texts and (m := meaning_of(p.label, self._topic))]
+        titled = [p for p, m in known if m.field.is_title] or [
+            p for p in pairs if p.texts and is_title_label(p.label) and "name" not in fold(p.label)
+        ]
+        for pair in titled[:1] if len({each.text for each in titled}) < 3 else ():
+            title = self._bare(pair.texts[0], pair.lines[-len(pair.texts)])
+            # "Position" or "Role" may only be a category.
+            is_plain = (
+                is_title_label(pair.label.rpartition(" ")[2])
+                or self._topic.field_named("title") is not None
+            )
+            yield title, 3.0 + 2 * is_plain + 2 * (len(known) > 2) + self._agreement(title.text)
+        yield from self._shown(lines, pairs, listed)
+        if len(self._declared) < 3:
+            yield from (
+                (self._bare(name), 3.5 + self._agreement(name) / 4) for name in self._declared
+            )
+        for window in self._windows:
+            parts = [part for part in segments(window) if not self._is_the_sites(part)]
+            parts = [part for part in parts if digest(part) not in self._fixed]
+            yield from ((self._bare(part), _ENOUGH) for part in parts[:1])
+            if listed:
+                yield from ((self._bare(part), 0) for part in (*parts[1:], window))
+
+    def _shown(
+        self, lines: Lines, pairs: Sequence[Pair], listed: str | None
+    ) -> Iterator[tuple[Title, float]]:
+        rows = [a for a, b in pairwise(pairs) if a.texts and b.lines[0].at - a.lines[-1].at <= 1]
+        table = rows[0].lines[0].at if rows else -1
+        labels = {pair.lines[0].at for pair in pairs}
+        cards = {at for span in lines.cards for at in span}
+        start = _letters(listed or "")[:4]
+        for line in lines.all:
+            zones = {zone for zone, element in line.zones if element not in lines.wrappers}
+            is_apart = zones - {"side"} or line.at in cards
+            is_label = line.at in labels and line.rank in (0, 7)
+            if len(line.text) > _LONGEST or (is_apart and line.rank != 1):
+                continue
+            if line.is_link and not 0 < line.rank < 3:
+                continue
+            inner = (e for e in lineage(line.pieces[0].element) if len(lines.spans[e]) == 1)
+            score = _RANKS.get(line.rank, 0.0) + any(is_marked(each, "title") for each in inner)
+            score += 1.5 * (line.at == table - 1) + 0.5 * (0 < table - line.at < 15)
+            score -= 2.5 * bool(zones) + 1.5 * line.is_hidden + 4 * (line.at in cards)
+            score -= 0.5 * line.is_link + 2 * (len(line.text) > _LONGEST / 2) + is_label
+            is_listed = start and _letters(line.text[:20]).startswith(start)
+            if score > 0 or is_listed or any(line.text[:20] in each for each in self._windows):
+                title = self._in_line(line)
+                yield title, score + self._agreement(title.text)
+
+    def _agreement(self, text: str) -> float:
+        """How well the page's other names for itself agree with a text."""
+        key = text_key(text)
+        if not key:
+            return 0
+        inner = key if is_unspaced(key) else f" {key} "
+        found = [each for each in self._keys if inner in each]
+        score = 0.0
+        if found:
+            share = max(len(key) / len(each) for each in found)
+            score = 1.5 + min(1.0, 2 * share) + 0.5 * any(e.startswith(f" {key}") for e in found)
+        elif any(is_title_of(part, text) for each in self._windows for part in segments(each)[:1]):
+            score = 2.5
+        if any(key == text_key(name) for name in self._declared):
+            return score + 3
+        return score + 1.5 * any(is_title_of(name, text) for name in self._declared)
+
+    def _in_line(self, line: Line) -> Title:
+        """The title in a line that may go on, in other elements, with a badge or a byline."""
+        parts = parts_of(line)
+        whole = self._bare(line.text, line)
+        for first in parts[:2] if len(parts) > 1 else ():
+            before, _, rest = line.text.partition(first.text)
+            is_part = rest.startswith((" /", "/")) or names.byline(rest.strip())
+            if before.strip() and not before.rstrip().endswith(":"):
+                break
+            if (is_part and not before) or self._agreement(first.text) > self._agreement(
+                whole.text
+            ):
+                return self._bare(first.text, line)._replace(rest=rest.strip())
+        return whole
+
+    def _bare(self, text: str, line: Line | None = None) -> Title:
+        """A title without its statement of responsibility, its byline and its format."""
+        rest = ""
+        if any(each.type == "person" for each in self._topic.fields):
+            head, slash, tail = text.partition(" / ")
+            by = re.search(r",? (by \S+ .*)", text)
+            if slash:
+                text, rest = head, f"/ {tail}"
+            elif by and names.is_person(names.byline(by[1]) or "") and text not in self._declared:
+                is_heading = line is not None and len(parts_of(line)) == 1 and text in self._windows
+                text, rest = (text, "") if is_heading else (text[: by.start()], by[1])
+        added = _ADDITION.search(text)
+        if added and phrases("record_pages", "page", "formats").find(added[1] or added[2]):
+            text = text[: added.start()]
+        return Title(text.strip(" /:"), line, rest)
+
+    def _is_the_sites(self, text: str) -> bool:
+        """Whether a text is the site's name, or a heading that any of its pages may have."""
+        if _letters(text) in self.site_names or names_description(text, self._topic):
+            return True
+        if text in self._declared:
+            return False
+        general = word_set("record_pages", "page", "headings")
+        own = _site_terms(self._topic)
+        return all(
+            word in general or (word.isdigit() and " " in text) or word in own.find(word)
+            for word in words(text)
+        )
+
+
+@lru_cache(maxsize=16)
+def _site_terms(topic: Topic) -> Phrases:
+    return Phrases((topic.name, f"{topic.name}s", *topic.site_terms))
+
+
+def _letters(text: str) -> str:
+    return "".join(words(text))

@@ -1,0 +1,166 @@
+import json
+import random
+from datetime import UTC, datetime
+
+import pytest
+
+from formhunter.page import Page
+from formhunter.results.model import Record
+from formhunter.results.own_pages import learn_template, read_record_page
+from formhunter.results.own_pages.titles import is_title_of
+from formhunter.topics.packs import topic_from
+from tests.results.own_pages.pages import (
+    BLURB,
+    BOOK,
+    FOOTER,
+    ISBN,
+    JOB,
+    MORE,
+    cards,
+    json_ld,
+    page,
+    read,
+)
+from tests.results.own_pages.test_layouts import BOOKS, JOBS
+
+FACTS = f"<p>Author: Ann Lee</p><p>ISBN: {ISBN}</p>"
+LOW_WATER = page(f"<h1>Low Water: A Novel</h1>{FACTS}{cards()}", "Low Water: A Novel | Nook")
+
+
+@pytest.mark.parametrize(
+    ("listed", "stated", "expected"),
+    [
+        ("Low Water", "Low water : a novel", True),
+        ("Low Water (Paperback)", "Low Water", True),
+        ("Low Wa…", "Low Water", True),
+        ("The Long History of the Low Wat", "The Long History of the Low Water Mark", True),
+        ("Dune", "Dune Messiah", False),
+        ("Engineer II", "Engineer I", False),
+        ("Engineer - Pumps", "Engineer - Valves", False),
+        ("…", "Emma", False),
+    ],
+)
+def test_titles_that_are_one(listed, stated, expected):
+    assert is_title_of(listed, stated) is expected
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        Record("High Water"),
+        Record("Other Book 2"),
+        Record("Low Water", fields={"isbn": "9780451524935"}),
+        Record("Low Water", fields={"author": "Maria Gonzalez"}),
+    ],
+)
+def test_a_page_about_another_record_is_refused(listed):
+    assert read(LOW_WATER, listed=listed) is None
+
+
+def test_the_listing_is_not_merged_in():
+    listed = Record("Low Water", fields={"author": "Lee, A.", "year": 1998})
+    expected = {"title": "Low Water: A Novel", "author": "Ann Lee", "isbn": ISBN}
+    assert read(LOW_WATER, listed=listed) == expected
+
+
+@pytest.mark.parametrize("listed", [None, Record("Other Book 2")])
+@pytest.mark.parametrize(
+    "other",
+    [
+        page(f"<h1>Welcome to the Nook</h1><p>{BLURB}</p>{cards()}{FOOTER}", "Nook"),
+        page(f"<h1>Results for Other Book 2</h1>{cards(9)}", "Other Book 2 - Search"),
+        page("<h1>Not found</h1><p>We could not find that page.</p>", "404"),
+        page(
+            "<h1>Sign in</h1><form><label>Name: <input></label><label>Key: <input></label></form>"
+        ),
+        Page("https://site.example/", ""),
+        Page("https://site.example/", '{"detail": "Not found."}'),
+        Page("https://site.example/", '{"results": [{"title": "Other Book 2", "year": 1998}]}'),
+    ],
+)
+def test_a_page_about_no_record_is_refused(other, listed):
+    assert read(other, listed=listed) is None
+
+
+def test_other_labels_stay_but_not_counters_or_furniture():
+    body = f"""<div><h1>Low Water</h1>{FACTS}<p>Pages: 240</p><p>Views: 1,204</p>
+    <p>Shelf: N/A</p><p>Session token: abc123</p>{cards()}</div><p>Branch: High Street</p>"""
+    assert read(page(body)) == {
+        "title": "Low Water",
+        "author": "Ann Lee",
+        "isbn": ISBN,
+        "Pages": "240",
+    }
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        (f'<div class="description">{BLURB[:70]}… <a href="/all">Read more</a></div>', None),
+        ("<h2>Description</h2><p>No description is available for this title.</p>", None),
+        (f"<h2>About the author</h2><p>{BLURB}</p>", None),
+        (
+            f'<div class="description"><p>{BLURB[:70]}…</p><a href="#">more</a>'
+            f"<div hidden><p>{BLURB}</p><p>{MORE}</p></div></div>",
+            f"{BLURB}\n{MORE}",
+        ),
+        (
+            json_ld({"@type": "Book", "name": "Low Water", "description": BLURB[:90]})
+            + f"<div><p>{BLURB}</p><p>{MORE}</p></div>",
+            f"{BLURB}\n{MORE}",
+        ),
+    ],
+)
+def test_a_description_is_whole_or_absent(markup, expected):
+    head = f'<meta name="description" content="{BLURB[:50]}">' if expected else ""
+    assert (
+        read(page(f"<h1>Low Water</h1>{FACTS}{markup}", head=head)).get("description") == expected
+    )
+
+
+def test_a_date_needs_its_order_or_a_time():
+    def posted(text, time=None):
+        job = page(f"<h1>Fitter</h1><p>Company: Acme</p><p>Location: York</p><p>Posted: {text}</p>")
+        return read_record_page(job, None, None, JOB, time).fields.get("date")
+
+    assert posted("03/04/2024") is None
+    assert posted("03/04/2024</p><p>Closes: 30/04/2024") == "2024-04-03"
+    assert posted("3 days ago") is None
+    assert posted("3 days ago", datetime(2024, 4, 6, tzinfo=UTC)) == "2024-04-03"
+
+
+def test_a_topic_of_ones_own_and_none():
+    fields = {
+        "wine": {"title": True},
+        "vintage": {"type": "year"},
+        "notes": {"prose": True, "synonyms": "tasting notes"},
+    }
+    wine = topic_from({"format": 1, "name": "Wine", "fields": fields})
+    own = page(
+        "<h1>Old Vine Red</h1><p>€14.50</p><dl><dt>Vintage</dt><dd>2019</dd><dt>Grape</dt>"
+        f"<dd>Merlot</dd></dl><h2>Tasting notes</h2><p>{MORE}</p>"
+    )
+    named = {"title": "Old Vine Red", "Grape": "Merlot"}
+    assert read(own, wine) == named | {"vintage": 2019, "notes": MORE}
+    assert read(own, None) == named | {"Vintage": "2019", "price": 14.5, "currency": "EUR"}
+
+
+def test_a_json_document():
+    data = {"data": {"title": "Fitter", "employer": "Acme", "description": f"<p>{MORE}</p>"}}
+    own = Page("https://site.example/1", json.dumps(data))
+    expected = {"title": "Fitter", "company": "Acme", "description": MORE}
+    assert read(own, JOB, Record("Fitter")) == expected
+    assert read(own, JOB, Record("Welder")) is None
+
+
+def test_damaged_pages_give_a_record_or_none():
+    chance = random.Random(1)
+    pages = [each.text for each, _ in (*BOOKS.values(), *JOBS.values())]
+    for _ in range(200):
+        one, other = chance.choices(pages, k=2)
+        start, end = sorted(chance.choices(range(len(one)), k=2))
+        text = one[:start] + other[chance.randrange(len(other)) :][:300] + one[end:]
+        damaged, topic = Page("https://site.example/", text), chance.choice([BOOK, JOB, None])
+        template = learn_template([(None, damaged)], topic)
+        record = read(damaged, topic, template=template)
+        assert record is None or all(value != "" for value in record.values())
