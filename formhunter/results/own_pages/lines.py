@@ -230,17 +230,22 @@ class Lines:
                 self._marked[element] = zone
         elif tag == "a":
             self._links.append(element if element.get("href") else None)
-        elif self._has_text and self._blocks[-1].tag not in HEADINGS and _starts_pair(element):
-            # In "Published: London : Faber", the place is no label.
-            if not "".join(p.text for p in self._pieces[-3:]).rstrip().endswith((":", "：")):
-                self._end_line()
-        elif self._has_text and _is_cents(element):
-            before = "".join(piece.text for piece in self._pieces[-3:]).rstrip()
-            if before[-1:].isdigit():
-                while not self._pieces[-1].text.strip():
-                    self._pieces.pop()
-                last = self._pieces.pop()
-                self._pieces.append(last._replace(text=f"{last.text.rstrip()}."))
+        elif self._has_text:
+            self._enter_inline(element)
+
+    def _enter_inline(self, element: HtmlElement) -> None:
+        is_label = _starts_pair(element) and self._blocks[-1].tag not in HEADINGS
+        if not (is_label or _is_cents(element)):
+            return
+        last = "".join(piece.text for piece in self._pieces[-3:]).rstrip()[-1:]
+        # In "Published: London : Faber", the place is no label.
+        if is_label and last not in (":", "："):
+            self._end_line()
+        elif last.isdigit():
+            while not self._pieces[-1].text.strip():
+                self._pieces.pop()
+            piece = self._pieces.pop()
+            self._pieces.append(piece._replace(text=f"{piece.text.rstrip()}."))
 
     def _leave(self, element: HtmlElement, start: int) -> None:
         if element.tag in BLOCKS:

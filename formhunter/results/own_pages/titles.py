@@ -114,7 +114,9 @@ class TitleFinder:
                 is_title_label(pair.label.rpartition(" ")[2])
                 or self._topic.field_named("title") is not None
             )
-            yield title, 3.0 + 2 * is_plain + 2 * (len(known) > 2) + self._agreement(title.text)
+            in_table = len(known) > 2
+            score = 8.5 if is_plain and in_table else 5.0 if is_plain or in_table else 3.0
+            yield title, score + self._agreement(title.text)
         yield from self._shown(lines, pairs, listed)
         if len(self._declared) < 3:
             yield from (

@@ -19,7 +19,7 @@ def listed(title, company, place):
 def vacancy(title, *lines, posted="25/03/2024"):
     shown = "".join(f"<p>{line}</p>" for line in lines)
     body = f"""<h1>Work with us in the Fens</h1><div><h2>{title}</h2><div class="x">{shown}</div>
-    <p>Posted: {posted}</p><p>Grade: 4</p></div><div>{BLURB}</div>"""
+    <p>Posted: {posted}</p><p>Grade: 4</p><p>Job type: Permanent</p></div><div>{BLURB}</div>"""
     return page(body, "Work with us in the Fens")
 
 
@@ -38,13 +38,14 @@ def test_the_listing_names_the_places(template):
         "company": "Crumb",
         "location": "Eastrea",
         "date": "2024-04-03",
+        "type": "Permanent",
         "Grade": "4",
     }
 
 
 def test_a_missing_row_shifts_no_value(template):
     record = read(vacancy("Baker", "Eastrea"), JOB, Record("Baker"), template)
-    assert record.keys() == {"title", "date", "Grade"}
+    assert record.keys() == {"title", "date", "type", "Grade"}
 
 
 def test_what_all_pages_share_is_neither_title_nor_description():
