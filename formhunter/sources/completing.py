@@ -39,9 +39,9 @@ def completed(listed: Record, own: Record, topic: Topic | None = None) -> Record
         elif name == stem and _has_age(listed.fields, name):
             fields[name] = value
             del fields[f"{name}_text"]
-        elif name not in fields or is_cut(fields[name], value) or _is_teaser(name, fields, value):
+        elif name not in fields or _is_cut(fields[name], value) or _is_teaser(name, fields, value):
             fields[name] = value
-    title = own.title if is_cut(listed.title, own.title) else listed.title
+    title = own.title if _is_cut(listed.title, own.title) else listed.title
     return replace(listed, title=title, fields=fields)
 
 
@@ -55,7 +55,7 @@ def _has_age(fields: Mapping[str, Value], name: str) -> bool:
 
 def _say_more(own: Mapping[str, Value], listed: Mapping[str, Value]) -> bool:
     """Whether the page's sums are the listing's, with parts that the listing leaves out."""
-    if any(is_cut(value, own.get(name, "")) for name, value in listed.items()):
+    if any(_is_cut(value, own.get(name, "")) for name, value in listed.items()):
         return True
     # A salary that has figures may be worded in two ways.
     worded = {name for name in listed if {f"{name}_min", f"{name}_max"} & listed.keys()}
@@ -63,7 +63,7 @@ def _say_more(own: Mapping[str, Value], listed: Mapping[str, Value]) -> bool:
     return agree and own.keys() > listed.keys()
 
 
-def is_cut(shown: Value, whole: Value) -> bool:
+def _is_cut(shown: Value, whole: Value) -> bool:
     """Whether `shown` is the start of `whole`, and ends in an ellipsis or within a word."""
     if not (isinstance(shown, str) and isinstance(whole, str)):
         return False

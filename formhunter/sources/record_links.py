@@ -11,7 +11,7 @@ from formhunter.prequery.gate.links import LINK_RULES, LinkEvidence
 from formhunter.prequery.gate.places import LinkPlaces, template_of
 from formhunter.prequery.gate.rules import first_objection
 from formhunter.results.model import Record
-from formhunter.sources.record_documents import document_of
+from formhunter.results.own_pages.documents import document_of
 
 _PLACE_RULES = ("in_each_row", "on_record_page")
 _WORD_RULES = tuple(rule for rule in LINK_RULES if rule.name not in _PLACE_RULES)

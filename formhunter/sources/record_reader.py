@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -23,7 +22,6 @@ from formhunter.results.outline import outline_of
 from formhunter.results.own_pages import Template, learn_template, read_record_page, still_fits
 from formhunter.sources.client import SourceClient
 from formhunter.sources.completing import completed
-from formhunter.sources.record_documents import document_of, read_record_document
 from formhunter.sources.record_links import shape_of
 from formhunter.sources.removal import removal_notices
 from formhunter.topics import Topic
@@ -179,18 +177,10 @@ class RecordReader:
         return Reading("read", whole, validators_of(answer, self._client.session.cookie_values()))
 
     def _own(self, record: Record, answer: Answer) -> Record | None:
-        return self._stated(record, answer.page, self._template, answer.time)
-
-    def _stated(
-        self, record: Record, page: Page, template: Template | None, time: datetime | None = None
-    ) -> Record | None:
-        if (document := document_of(page)) is None:
-            return read_record_page(page, record, template, self._topic, time)
-        columns = self._client.recipe.columns
-        return read_record_document(document, page, record, columns, self._topic, time)
+        return read_record_page(answer.page, record, self._template, self._topic, answer.time)
 
     def _fits(self, examples: Sequence[Example]) -> bool:
-        return not self._template or still_fits(self._template, _as_html(examples), self._topic)
+        return not self._template or still_fits(self._template, examples, self._topic)
 
     async def _prove_gone(self, record: Record, reason: str, notices: set[str]) -> Reading:
         """`gone`, if the page is missing both before and after a control's page is read."""
@@ -244,8 +234,8 @@ class RecordReader:
 
     def _learn_again(self, examples: Sequence[Example]) -> bool:
         """Replace the template, unless the new one reads nothing from these pages."""
-        template = learn_template(_as_html(examples), self._topic)
-        read = (self._stated(record, page, template) for record, page in examples)
+        template = learn_template(examples, self._topic)
+        read = (read_record_page(page, record, template, self._topic) for record, page in examples)
         if not any(own and own.fields for own in read):
             return False
         self._adopt(template, examples)
@@ -254,7 +244,7 @@ class RecordReader:
     def _learn_from(self, found: Sequence[Example]) -> None:
         if found:
             examples = [*self._examples, *found]
-            self._adopt(learn_template(_as_html(examples), self._topic), examples)
+            self._adopt(learn_template(examples, self._topic), examples)
 
     def _adopt(self, template: Template, examples: Sequence[Example]) -> None:
         self._template = template
@@ -270,7 +260,8 @@ class RecordReader:
         if answer.status != 200 or self._was_sent_away(answer):
             return False
         try:
-            return bool(self._own(record, answer) or self._stated(record, answer.page, None))
+            own = self._own(record, answer)
+            return bool(own or read_record_page(answer.page, record, None, self._topic))
         except LimitError:
             return False
 
@@ -384,11 +375,6 @@ class RecordReader:
         )
         is_bare = asked != path or not urlsplit(answer.page.url).query
         return is_redirected(answer) and is_bare and path in ("", *others)
-
-
-def _as_html(examples: Sequence[Example]) -> list[Example]:
-    """The examples that a template is about. JSON needs none."""
-    return [(record, page) for record, page in examples if document_of(page) is None]
 
 
 def _is_error_page(record: Record, answer: Answer) -> bool:

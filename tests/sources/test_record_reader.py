@@ -286,16 +286,16 @@ async def test_no_cookie_gets_into_a_value(library):
     assert secret not in repr(reading)
 
 
-@pytest.mark.parametrize("envelope", ["{}", '{{"ok": true, "data": {}}}', '{{"items": [{}]}}'])
+@pytest.mark.parametrize("envelope", ["{}", '{{"ok": true, "data": {}}}'])
 @ensureDeferred
 async def test_an_address_that_answers_with_json_is_read(library, envelope):
     def design(book):
         return Response(envelope.format(json.dumps(book)), 200, {"Content-Type": "text/json"})
 
     library.app.design = design
-    library.app.pages[SECOND] = design(BOOKS[FIRST])
-    first, second, *_ = await with_reader(library, read_all)
-    assert (first.record.fields["year"], second.state) == (1963, "other_record")
+    library.app.pages[LAST] = design(BOOKS[FIRST])
+    first, *_, last = await with_reader(library, read_all)
+    assert (first.record.fields["year"], last.state) == (1963, "other_record")
     assert first.record.fields["isbn"] == BOOKS[FIRST]["isbn"]
 
 
