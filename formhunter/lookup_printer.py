@@ -41,7 +41,8 @@ class LookupPrinter:
             self._add_line(lookup)
         sys.stdout.flush()
         self.counts[lookup.status] += 1
-        if time.monotonic() - self._reported >= _SECONDS_BETWEEN_REPORTS:
+        is_due = time.monotonic() - self._reported >= _SECONDS_BETWEEN_REPORTS
+        if is_due and self.counts.total() < self._total:
             self.report()
 
     def report(self) -> None:

@@ -31,25 +31,30 @@ _INSERT = {
     "sqlite": "INSERT INTO record_terms (rowid, terms) VALUES (?, ?)",
     "postgresql": "INSERT INTO record_terms (rowid, terms) VALUES (%s, CAST(%s AS tsvector))",
 }
-# CROSS JOIN makes SQLite begin with the index. OFFSET 0 and "+ 0" do that for PostgreSQL, which
-# would otherwise read a whole table in order, hoping to meet a rare word early.
+# Both must begin with the index, and fetch only the records that are read. CROSS JOIN tells SQLite
+# so. OFFSET 0 and "+ 0" tell PostgreSQL, which cannot estimate how many records a clause finds.
+_IS_FOUND = f"records.id = found.rowid & {2**_ID_BITS - 1}"
 _MATCHES = {
-    "sqlite": "record_terms AS found CROSS JOIN records WHERE found.record_terms MATCH :query AND",
-    "postgresql": """(
+    "sqlite": f"""record_terms AS found CROSS JOIN records
+        WHERE found.record_terms MATCH :query AND {_IS_FOUND} AND""",
+    "postgresql": f"""(
         SELECT rowid + 0 AS rowid FROM record_terms WHERE terms @@ CAST(:query AS tsquery)
-        ORDER BY 1 OFFSET 0
-    ) AS found CROSS JOIN records WHERE""",
+        AND rowid + 0 > :after ORDER BY 1 OFFSET 0
+    ) AS found, LATERAL (SELECT * FROM records WHERE {_IS_FOUND} OFFSET 0) AS records WHERE""",
 }
 _SELECT = {
     dialect: sa.text(
         f"""SELECT found.rowid AS place, source_id, key, title, url, fields FROM {matches}
-        records.id = found.rowid & {2**_ID_BITS - 1} AND found.rowid > :after
-        AND source_id IN :sources AND gone_at IS NULL ORDER BY found.rowid LIMIT :size"""
+        found.rowid > :after AND source_id IN :sources AND gone_at IS NULL
+        ORDER BY found.rowid LIMIT :size"""
     )
     .bindparams(sa.bindparam("sources", expanding=True))
     .columns(fields=sa.JSON)
     for dialect, matches in _MATCHES.items()
 }
+_USE_INDEX = sa.select(
+    *(sa.func.set_config(each, "off", True) for each in ("enable_seqscan", "jit"))
+)
 
 
 def add_to_index(connection: sa.Connection, rows: Sequence[Mapping[str, Any]]) -> None:
@@ -97,6 +102,8 @@ def matching_rows(
     """
     dialect, after = connection.dialect.name, -1
     query = _written(any_of([clause, UNINDEXED]), is_sqlite=dialect == "sqlite")
+    if dialect == "postgresql":
+        connection.execute(_USE_INDEX)
     while sources:
         values = {"query": query, "sources": list(sources), "after": after, "size": size}
         rows = connection.execute(_SELECT[dialect], values).all()

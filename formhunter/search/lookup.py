@@ -22,6 +22,8 @@ from formhunter.sources.filter_values import terms
 _LIVE_LIMIT, _STORED_LIMIT = 100, 500
 _FAILURES_TO_GIVE_UP = 5
 _CAUSES_SHOWN = 3
+_WORDS_ASKED = 4
+"""A source may cut a long title short."""
 _TOO_MANY = "too many titles have these words to read them all"
 
 
@@ -51,7 +53,11 @@ class ListSearch:
         name = self._named("isbn") if row.isbn else self.scope.title
         if name is None:
             return replace(unknown, cause="these sources' records have no ISBN")
-        fields = {name: isbn.to_isbn13(row.isbn) if row.isbn else _sure_words(row.title)}
+        text = isbn.to_isbn13(row.isbn) if row.isbn else _sure_words(row.title)
+        if self._is_stored and not row.isbn:
+            # A stored title is found by the starts of its words, so "Enders" can find "Ender's".
+            text = " ".join(word.removesuffix("s") or word for word in words(text))
+        fields = {name: text}
         limit = _STORED_LIMIT if self._is_stored else _LIVE_LIMIT
         try:
             question = parse_question(
@@ -141,11 +147,11 @@ class ListSearch:
         pairs = (main_title(hit.title), row.title), (hit.title, main_title(row.title))
         if any(self._has_title(*pair) for pair in pairs):
             return "a title agrees but for a subtitle or a note"
-        return (
-            "a source cuts its titles short"
-            if hit.unchecked or hit.title.endswith(("...", "…"))
-            else None
+        shown, wanted = (
+            traits_of(Record(each), self.scope.roles) for each in (hit.title, row.title)
         )
+        may_be_it = shown.is_cut and "".join(wanted.title).startswith("".join(shown.title))
+        return "a title that may be it is cut short" if may_be_it else None
 
     def _has_title(self, shown: str, wanted: str) -> bool:
         roles = self.scope.roles
@@ -179,10 +185,11 @@ class ListSearch:
 
 
 def _sure_words(title: str) -> str:
-    """The words that any spelling of a title has: those before a subtitle, less articles."""
+    """Words that any spelling of a title has: no subtitle, article or word with a sign in it."""
     idle = word_set("merging", "articles") | {"and"}
     kept = [part for part in terms(main_title(title)) if not idle.issuperset(words(part))]
-    return " ".join(kept) or title
+    plain = [part for part in kept if len(words(part)) == 1] or kept
+    return " ".join(plain[:_WORDS_ASKED]) or title
 
 
 def _gaps(result: SearchResult) -> list[str]:

@@ -39,9 +39,8 @@ from formhunter.sources.filter_values import TITLE_KEY
 from formhunter.topics.model import ValueType
 
 DEFAULT_LIMIT = 50
-_SAMPLE = 50
+_SAMPLE = 200
 _HITS_A_QUERY = 100
-_LOOK_ALIKES_A_HIT = 20
 
 _Names = Mapping[str, set[str]]
 """The names of stored values, each with the sources that have had it."""
@@ -144,25 +143,29 @@ class _Search:
 
     def _look_alikes(self, entries: list[RankedRecord], clause: Clause) -> Iterator[sa.Row[Any]]:
         """The records that may belong to the same hits, though they come later in the index."""
+        roles = self._scope.roles
+        maker_keys = {key for name in roles.makers for key in self._keys(name)}
         for start in range(0, len(entries), _HITS_A_QUERY):
             some = entries[start : start + _HITS_A_QUERY]
+            most = len(some) * (len(self._sites) + 1)
             alike = any_of(chain.from_iterable(map(self._like, some)))
-            most = _LOOK_ALIKES_A_HIT * _HITS_A_QUERY
             yield from islice(self._rows(all_of([alike, clause]), most), most)
+            if roles.is_work:  # a work's record may name nobody
+                titled = any_of(terms.titled_like(each.record.title) for each in some)
+                rows = islice(self._rows(all_of([titled, clause]), most), most)
+                yield from (row for row in rows if maker_keys.isdisjoint(row.fields))
 
     def _like(self, entry: RankedRecord) -> Iterator[Clause]:
         """Clauses for the records with an entry's identifier, or with its title and its maker."""
         for name, value in entry.traits.identifiers:
-            named = (
-                all_of(terms.with_word(w, key) for w in words(value)) for key in self._keys(name)
-            )
-            yield from terms.isbn_terms(value) if name in entry.roles.isbns else named
-        title = terms.titled_like(entry.record.title)
+            if name in entry.roles.isbns:
+                yield from terms.isbn_terms(value)
+            else:
+                yield all_of(map(terms.with_word, words(value)))
         makers = [terms.with_word(w) for name in entry.traits.makers for w in name if len(w) > 1]
-        if entry.roles.is_work or not makers:
-            yield title
-        else:
-            yield all_of([title, *makers])
+        if makers and entry.roles.is_work:
+            makers = [any_of(makers)]
+        yield all_of([terms.titled_like(entry.record.title), *makers])
 
     def _ranked(self, record: Record, row: sa.Row[Any], question: Question) -> RankedRecord:
         origin = Origin(row.source_id, self._sites[row.source_id], row.url, key=row.key)
@@ -190,10 +193,8 @@ class _Search:
         return [Condition(name, attribute.type, wanted, key) for key in dict.fromkeys(keys)]
 
     def _sample(self, key: str) -> list[Mapping[str, Any]]:
-        """The values of some records of each source that has had this one."""
-        ids = sorted(self._names[key].intersection(self._sites))
-        found = (matching_rows(self._connection, terms.with_value(key), [i], _SAMPLE) for i in ids)
-        return [row.fields for rows in found for row in islice(rows, _SAMPLE)]
+        """The values of some records that have this one."""
+        return [row.fields for row in islice(self._rows(terms.with_value(key), _SAMPLE), _SAMPLE)]
 
     def _type_of(self, name: str) -> ValueType:
         """The type of a value that only a site's own label names."""

@@ -16,6 +16,8 @@ BOOKS = [
     ("Emma", {"author": "Austen, Jane", "year": 1815, "isbn": EMMA}),
     ("Hobbit, The", {"author": "J. R. R. Tolkien"}),
     ("Dune: House Atreides", {}),
+    ("Ender's Game", {}),
+    ("One Flew Over the Old Cuck...", {}),
     ("=Pride & Prejudice", {}),
 ]
 
@@ -40,6 +42,8 @@ async def test_a_row_is_found_only_as_itself():
         ("9.78E+12", "unknown"),
         ("the hobbit", "found"),
         ("Pride and Prejudice", "found"),
+        ("Enders Game", "found"),
+        ("One Flew Over the Old Cuckoo Nest", "unknown"),
         ("Pride", "not_found"),
         ("Dune", "unknown"),
         ("x" * 2000, "unknown"),

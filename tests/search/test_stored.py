@@ -84,9 +84,10 @@ def test_the_best_hits_come_whole_and_a_cut_is_told(catalog):
     many = [(f"Sea tale {n}", {"author": "Ann Lee"}) for n in range(100, 140)]
     store(catalog, "a", [("Lake", {"subject": "sea"}), *many, ("Sea", {"author": "Ann Lee"})])
     store(catalog, "b", [*many, ("The Sea: a novel", {"author": "Lee, Ann"})])
+    store(catalog, "c", [*many, ("Sea (paperback)", {})])
     result = search(catalog, "sea", limit=3)
-    assert [each.key for each in result.hits[0].sources] == ["a41", "b40"]
-    assert [len(hit.sources) for hit in result.hits] == [2, 2, 2]
+    assert [each.key for each in result.hits[0].sources] == ["a41", "b40", "c40"]
+    assert [len(hit.sources) for hit in result.hits] == [3, 3, 3]
     assert all(each.has_more for each in result.outcomes)
     assert (result.is_exhaustive, result.is_partial) == (False, False)
     result = search(catalog, "sea", limit=42)
