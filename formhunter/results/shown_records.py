@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from lxml.html import HtmlElement
 
-from formhunter.common.text import mentions, squash, words
+from formhunter.common.text import mentions, squash, text_key, words
 from formhunter.common.urls import host_of, registrable_domain, resolve, site_of
 from formhunter.page.visible import lines_of
 from formhunter.results.model import Record, ResultPage
@@ -127,3 +127,9 @@ def local_part(url: str) -> str:
     """The decoded path and query of `url`."""
     parts = urlsplit(url)
     return unquote(f"{parts.path}?{parts.query}" if parts.query else parts.path)
+
+
+def is_same_title(one: str, other: str) -> bool:
+    """Whether two titles are one, though either may be cut short or go on with a subtitle."""
+    shorter, longer = sorted((text_key(one), text_key(other)), key=len)
+    return bool(shorter) and f"{longer} ".startswith(f"{shorter} ")

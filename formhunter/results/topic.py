@@ -13,8 +13,7 @@ from formhunter.results.outline import outline_of
 from formhunter.results.probe_set import ProbeSet
 from formhunter.results.record_pages import attributes_of
 from formhunter.results.self_description import SelfDescription
-from formhunter.results.shown_records import local_part
-from formhunter.results.stated_values import is_same_title
+from formhunter.results.shown_records import is_same_title, local_part
 from formhunter.topics import Topic, TopicMatch, topic_of
 
 _SOME_SUPPORT = 0.2

@@ -76,7 +76,7 @@ def cells_of(page: Page, record: Record, row: Row, *, marks: bool = True) -> Cel
             text = text.replace(struck, "", 1).strip()
         cells["heading", key] = [text]
     if row:
-        cells |= {("linked_data", k): [v] for k, v in linked_fields(page, record).items()}
+        cells |= {("linked_data", k): [v] for k, v in _linked_fields(page, record).items()}
     cells |= {("mark", key): texts for key, texts in walk.marks.items()}
     lines: list[str] = []
     short_pieces: list[str] = []
@@ -118,7 +118,7 @@ def _packed_pieces(record: Record) -> dict[str, str]:
     }
 
 
-def linked_fields(page: Page, record: Record) -> dict[str, str]:
+def _linked_fields(page: Page, record: Record) -> dict[str, str]:
     """The fields of the JSON-LD object that has the record's address or title."""
     if (index := _INDEXES.get(page)) is None:
         index = _INDEXES[page] = _index(page)

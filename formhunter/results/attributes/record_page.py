@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from formhunter.common.text import name_words, squash
+from formhunter.common.text import name_words
 from formhunter.page import Page
-from formhunter.results.attributes.cells import Cells, linked_fields
+from formhunter.results.attributes.cells import Cells
 from formhunter.results.attributes.columns import DATE_ORDERS, Column
 from formhunter.results.attributes.naming import named_columns
 from formhunter.results.attributes.reading import read_cells
 from formhunter.results.model import Record
-from formhunter.results.outline import outline_of
-from formhunter.results.record_pages import attributes_of
+from formhunter.results.stated_values import stated_values
 from formhunter.topics import Topic
 
 
@@ -25,8 +24,9 @@ def read_own_page(
     time: datetime | None = None,
 ) -> Record:
     """`record` with what the page declares or labels. `topics` know the columns' other names."""
-    pairs = {k: squash(v) for k, v in attributes_of(outline_of(page)).items() if v.strip()}
-    cells: Cells = {("linked_data", k): [v] for k, v in linked_fields(page, record).items()}
+    stated = stated_values(page, record.title)
+    pairs = {each.name: each.text for each in stated if each.kind == "label"}
+    cells: Cells = {("linked_data", e.name): [e.text] for e in stated if e.kind == "structured"}
     cells |= {("heading", label): [value] for label, value in pairs.items()}
     found = [
         Column(name=column.name, type=column.type, source=source, key=key)

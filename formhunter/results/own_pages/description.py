@@ -214,7 +214,13 @@ class DescriptionFinder:
         )
         lines = self._within(min(spans, key=len, default=range(0)))
         starts = (n for n, e in enumerate(lines) if self._weights[e.at] or e.at in self._parts)
-        return lines[next(starts, len(lines)) :]
+        lines = lines[next(starts, len(lines)) :]
+        # The next tab is about something else.
+        around = lineage(lines[0].block) if lines else ()
+        panel = next(
+            (e for e in around if is_marked(e, "panel") or e.get("role") == "tabpanel"), None
+        )
+        return lines if panel is None else [e for e in lines if e.at in self._lines.spans[panel]]
 
     def _opening(self, openings: Sequence[str]) -> Line | None:
         """The line that starts as the page says that its description does."""

@@ -22,6 +22,7 @@ _ASIDE = re.compile(r" ?[(（][^()（）]*[)）]")
 _BEFORE_FIGURE = re.compile(r"([^\W\d]+(?: [^\W\d]+){0,2}?)(?:-1[03])? (?=\W{0,2}\d|\w{3,9}\.? \d)")
 _MARC_ROW = re.compile(r"(\d{3})\b.{0,12}?((?:[|$‡_]|\$\$)[a-z0-9].*)")
 _SUBFIELD = re.compile(r"(?:[|‡]|\$\$?|(?<!\w)_)([a-z0-9]) ?")
+_FIGURE = re.compile(r"(?i)^(?!\W*(?:isbn|ean|gtin)\W?1[03]\W*$)(?:\d\. )?\D+\d")
 _FIGURES = ("year", "date", "isbn", "price", "salary")
 
 
@@ -50,7 +51,8 @@ class Meaning(NamedTuple):
 @lru_cache(maxsize=8192)
 def meaning_of(label: str, topic: Topic) -> Meaning | None:
     """What a label names. It must be all about the field: "Author's e-mail" names none."""
-    if len(label) > _LONGEST_LABEL:
+    # A topic takes a figure beside a label for a filler, but here it is a value.
+    if len(label) > _LONGEST_LABEL or _FIGURE.search(label):
         return None
     bare = _ASIDE.sub("", label) or label
     for table in ("weak_labels", "labels"):
@@ -207,10 +209,15 @@ class _Reader:
             return is_apart and self._is_known(line.text)
         if holder.tag in ("dt", "th"):
             return True
-        if line.is_link or holder.tag in ("li", "dd"):
+        if holder.tag in ("li", "dd"):
             return False
+        if line.is_link:
+            after = self._own.get(line.at + 1)
+            is_row = _is_one_of_two(holder) and after is not None and not after.is_link
+            return is_row and bool(meaning_of(line.text, self._topic))
         if holder.tag == "td":
-            return self._is_known(line.text) or _is_one_of_two(holder)
+            is_before_colon = line.at + 1 in self._own and self._own[line.at + 1].text[:1] == ":"
+            return self._is_known(line.text) or _is_one_of_two(holder) or is_before_colon
         return self._is_known(line.text) or (_is_marked_label(holder) and _is_one_of_two(holder))
 
     def _value_after(self, label: Line) -> list[Line]:

@@ -162,11 +162,27 @@ class Lines:
             if 1 < len(span) <= 20 and element.tag in BLOCKS:
                 link = self.all[span.start].pieces[0].link
                 is_linked = link is not None and not link.get("href", "").startswith("#")
-                if is_linked or element.find(".//a//img") is not None:
+                if is_linked or self._has_linked_picture(element):
                     kind = element.get("class", "").strip()
                     kind = re.sub(r"\d", "", kind.partition(" ")[0])
                     found.setdefault((element.getparent(), element.tag, kind), []).append(span)
         return [span for spans in found.values() if len(spans) > 2 for span in spans]
+
+    def _has_linked_picture(self, element: HtmlElement) -> bool:
+        """Whether a picture in an element leads where some of its text does."""
+        pictures = {link.get("href") for link in element.iterfind(".//a[img]")}
+        links = (p.link for line in self.of(element) for p in line.pieces if p.link is not None)
+        return bool(pictures) and any(link.get("href") in pictures for link in links)
+
+    def is_in_list(self, line: Line) -> bool:
+        """Whether a line starts one of several like elements, which start as it does."""
+        for element in lineage(line.block):
+            span, parent = self.spans[element], element.getparent()
+            if span.start == line.at and len(span) > 2 and parent is not None:
+                spans = (self.spans.get(e, range(0)) for e in parent if e.tag == element.tag)
+                alike = (self.all[s.start] for s in spans if abs(len(s) - len(span)) < 2)
+                return sum(_path(e.block) == _path(line.block) for e in alike) > 2
+        return False
 
     def section(self, heading: Line, title_at: int = -1) -> range:
         """The lines after a heading, as far as the element goes that holds it and some of them."""

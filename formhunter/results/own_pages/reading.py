@@ -137,7 +137,11 @@ class OwnPage:
             is_shown = bool(self.title.line or self._things or chosen)
             is_own = is_shown and not self._contradicts(self._listed.fields, fields)
         else:
-            signs = len(chosen) + len(labelled) // 2 + bool(self.description.text)
+            # An article has a date too.
+            undated = sum(claim.field.type != "date" for claim in chosen.values())
+            signs = (
+                undated + (len(chosen) - undated + len(labelled)) // 2 + bool(self.description.text)
+            )
             is_own = bool(self._things) or signs > 1
         return Record(record.title, record.url, fields) if is_own else None
 
@@ -191,20 +195,23 @@ class OwnPage:
         return structured.scripted_thing(self.page, self.title.text)
 
     def _chosen(self) -> dict[str, Claim]:
-        """For each field, the surest claim that gives a value of its type, or else an age."""
+        """For each field, the surest claim that gives a value, or else an age or nought."""
         chosen: dict[str, Claim] = {}
-        ages: dict[str, Claim] = {}
+        last_resorts: dict[str, Claim] = {}
         for claim in self._claims():
             field = claim.field
             if field.name in chosen or field.is_title or field is prose_field(self._topic):
                 continue
             short = (text for text in claim.texts if len(text) <= _LONGEST_VALUE)
             texts = [_bare(field, text) for text in short if "://" not in text]
-            if self.value_of(field, texts) is not None:
+            value = self.value_of(field, texts)
+            if (field.type == "price" and value == 0) or (
+                field.type == "date" and value is None and any(map(age, texts))
+            ):
+                last_resorts.setdefault(field.name, claim)
+            elif value is not None:
                 chosen[field.name] = claim._replace(texts=texts)
-            elif field.type == "date" and any(map(age, texts)):
-                ages.setdefault(field.name, claim)
-        found = ages | chosen
+        found = last_resorts | chosen
         return {each.name: found[each.name] for each in self._topic.fields if each.name in found}
 
     def _claims(self) -> Iterator[Claim]:

@@ -171,11 +171,10 @@ def _json_ld(page: Page) -> Iterator[Thing]:
         return by_id.get(str(value.get("@id")), value) if is_reference else value
 
     for thing in things:
-        if "@type" in thing:
-            yield {
-                key: list(map(described, v[:_MOST_THINGS])) if isinstance(v, list) else described(v)
-                for key, v in thing.items()
-            }
+        yield {
+            key: list(map(described, v[:_MOST_THINGS])) if isinstance(v, list) else described(v)
+            for key, v in thing.items()
+        }
 
 
 def _microdata(page: Page, unread: Container[HtmlElement]) -> Iterator[Thing]:
@@ -184,6 +183,7 @@ def _microdata(page: Page, unread: Container[HtmlElement]) -> Iterator[Thing]:
         return
     things: dict[HtmlElement, Thing] = {}
     elements = page.root.xpath(f"//*[@itemscope or @typeof or {_PROPERTY}]")
+    allowance = 2 * len(page.text)  # nested properties repeat their text
     for element in (each for each in elements[: 2 * _MOST_PROPERTIES] if each not in unread):
         names = (element.get("itemprop") or element.get("property") or "").split()[:3]
         scope = next((each for each in element.iterancestors() if _is_scope(each)), None)
@@ -197,6 +197,8 @@ def _microdata(page: Page, unread: Container[HtmlElement]) -> Iterator[Thing]:
                 value = _stated(element)
         else:
             value = _stated(element)
+        if (allowance := allowance - len(value)) < 0:
+            return
         if scope in things and value:
             for name in (re.split("[:/]", each)[-1] for each in names):
                 known = things[scope].setdefault(name, value)

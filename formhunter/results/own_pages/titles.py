@@ -98,7 +98,8 @@ class TitleFinder:
                 score = max(score - (6 if title.text in self._windows else 4), _ENOUGH)
             if score > most:
                 best, most = title, score
-        return best
+        is_listed = best and best.line and best.line.rank != 1 and lines.is_in_list(best.line)
+        return None if best and is_listed and not self._agreement(best.text) else best
 
     def _candidates(
         self, lines: Lines, pairs: Sequence[Pair], listed: str | None
@@ -143,7 +144,7 @@ class TitleFinder:
             is_label = line.at in labels and line.rank in (0, 7)
             if len(line.text) > _LONGEST or (is_apart and line.rank != 1):
                 continue
-            if line.is_link and not 0 < line.rank < 3:
+            if (line.is_link and not 0 < line.rank < 3) or _is_logo(line):
                 continue
             inner = (e for e in lineage(line.pieces[0].element) if len(lines.spans[e]) == 1)
             score = _RANKS.get(line.rank, 0.0) + any(is_marked(each, "title") for each in inner)
@@ -154,6 +155,14 @@ class TitleFinder:
             if score > 0 or is_listed or any(line.text[:20] in each for each in self._windows):
                 title = self._in_line(line)
                 yield title, score + self._agreement(title.text)
+                # A heading may add the place or the format to the title that the page declares.
+                for name in self._declared[:2] if line.rank else ():
+                    if line.text.startswith(f"{name} "):
+                        rest = line.text.removeprefix(name).strip()
+                        yield (
+                            self._bare(name, line)._replace(rest=rest),
+                            score + self._agreement(name),
+                        )
 
     def _agreement(self, text: str) -> float:
         """How well the page's other names for itself agree with a text."""
@@ -211,6 +220,10 @@ class TitleFinder:
             return False
         general = word_set("record_pages", "page", "headings")
         own = _site_terms(self._topic)
+        first, _, rest = text.partition(" ")
+        is_plural = first.lower() != self._topic.name.lower() and first.endswith("s")
+        if is_plural and own.find(first) and rest.startswith(("at ", "in ", "with ")):
+            return True  # "Careers at Acme"
         return all(
             word in general or (word.isdigit() and " " in text) or word in own.find(word)
             for word in words(text)
@@ -220,6 +233,15 @@ class TitleFinder:
 @lru_cache(maxsize=16)
 def _site_terms(topic: Topic) -> Phrases:
     return Phrases((topic.name, f"{topic.name}s", *topic.site_terms))
+
+
+def _is_logo(line: Line) -> bool:
+    """Whether a heading is the site's name: it is marked so, or leads to the front page."""
+    if not 0 < line.rank < 7:
+        return False
+    link = line.pieces[0].link
+    is_home = link is not None and re.fullmatch(r"(?:https?://[^/]+)?/", link.get("href", ""))
+    return bool(is_home) or is_marked(line.block, "logo")
 
 
 def _letters(text: str) -> str:

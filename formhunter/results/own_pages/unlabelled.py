@@ -60,6 +60,11 @@ def _is_pay(text: str) -> bool:
     return found is not None and (found.start() < 6 or bool(pay_period(text)))
 
 
+def _is_place(text: str) -> bool:
+    is_town = "," in text and patterns.known_place(text) and names.is_place(text)
+    return bool(patterns.known_places(text) or is_town)
+
+
 SHAPES: dict[str, Callable[[str], object]] = {
     "person": lambda text: patterns.people(text) or patterns.short_name(names.bare_person(text)),
     "organisation": patterns.short_name,
@@ -138,8 +143,8 @@ class Surroundings:
         elif organisation := self._main.get("organisation"):
             yield from (Claim(organisation, [name]) for name in self._organisations())
         if place := self._main.get("place"):
-            found = (patterns.known_places(patterns.bare_place(text)) for text in texts)
-            yield from (Claim(place, [text]) for text in found if text)
+            bare = map(patterns.bare_place, texts)
+            yield from (Claim(place, [text]) for text in bare if _is_place(text))
         if salary := self._main.get("salary"):
             yield from (
                 Claim(salary, [text]) for text in texts if _is_pay(text) and text.count(" ") < 9
@@ -171,8 +176,18 @@ class Surroundings:
                 and not any(e.find(".//a") is not None for e in self._near(later[0].block))
                 else []
             )
-        found += ((line.at, line.text) for line in bare if line.at - bare[0].at < 3)
+        if len({line.text for line in bare if line.block.tag == bare[0].block.tag == "td"}) > 3:
+            bare = []  # a column of prices
+        found += ((e.at, self._with_label(e)) for e in bare if e.at - bare[0].at < 5)
         return amounts.current_price("\n".join(text for _, text in sorted(found)))
+
+    def _with_label(self, line: Line) -> str:
+        """A price with the few words that stand over it, such as "RRP" or "You save"."""
+        before = self._lines.all[line.at - 1]
+        is_label = before.text.count(" ") < 3 and not any(map(str.isdigit, before.text))
+        is_beside = before.block.getparent() is line.block.getparent() and not before.is_link
+        is_label = is_label and is_beside and before is not self._title.line and not before.rank
+        return f"{before.text} {line.text}" if is_label else line.text
 
     def _is_price(self, line: Line, *, most_words: int) -> bool:
         """Whether a line is about a price: it is marked as one, or has few other words."""
@@ -245,6 +260,14 @@ class Surroundings:
             for part in segments(window.partition(self._title.text)[2]):
                 if (found := at.search(part)) and self._is_name(name := found[1].split(" in ")[0]):
                     yield name
+        if (
+            self._under
+            and len(beside) > 2
+            and self._is_name(beside[1])
+            and _is_place(beside[2])
+            and self._under[0].pieces[0].link is not None
+        ):
+            yield beside[1]
         yield from (t for t in beside[:3] if self._is_name(t) and names.is_organisation(t))
 
     def _is_name(self, text: str) -> bool:
@@ -258,7 +281,7 @@ class Surroundings:
     def _in_window(self, text: str) -> bool:
         """Whether the window's title has a text beside the record's title."""
         title = self._title.text
-        return any(title in each and text in each.replace(title, "") for each in self._windows)
+        return any(title[:8] in each and text in each.replace(title, "") for each in self._windows)
 
     def _is_posting_day(self, text: str) -> bool:
         """Whether a text is only a date or an age, or has a word such as "Posted" before one."""
