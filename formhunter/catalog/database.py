@@ -75,6 +75,11 @@ class Database:
         self._engine.dispose()
 
     @property
+    def path(self) -> Path | None:
+        """Its file, unless it is on a server."""
+        return Path(self._url.database or "") if self._is_sqlite else None
+
+    @property
     def _is_sqlite(self) -> bool:
         return self._url.get_backend_name() == "sqlite"
 

@@ -123,6 +123,7 @@ records = sa.Table(
     sa.Column("validators", sa.JSON(none_as_null=True)),
     sa.Index("ix_records_key", "source_id", "key", unique=True),
     sa.Index("ix_records_identity", "source_id", "identity"),
+    sa.Index("ix_records_likeness", "source_id", "likeness"),
 )
 
 syncs = sa.Table(
@@ -151,8 +152,18 @@ synced = sa.Table(
     metadata,
     sa.Column("sync_id", sa.Integer, sa.ForeignKey("syncs.id"), primary_key=True),
     sa.Column("record_id", sa.BigInteger, sa.ForeignKey("records.id"), primary_key=True),
-    sa.Column("round", sa.Integer, nullable=False),
+    sa.Column("round", sa.Integer),
     sa.Column("change", Text),
     sa.Column("old", sa.JSON(none_as_null=True)),
     sa.Index("ix_synced_record_id", "record_id"),
+)
+
+outbox = sa.Table(
+    "outbox",
+    metadata,
+    sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+    sa.Column("sync_id", sa.Integer, sa.ForeignKey("syncs.id"), nullable=False),
+    sa.Column("line", sa.JSON, nullable=False),
+    sa.Index("ix_outbox_sync_id", "sync_id", "id"),
+    sqlite_autoincrement=True,  # or SQLite would give an ID again
 )

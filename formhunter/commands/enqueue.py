@@ -3,11 +3,15 @@
 import argparse
 from contextlib import ExitStack, closing
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 from formhunter import command
 from formhunter.common.errors import InputError
 from formhunter.common.terminal import print_line
 from formhunter.crawl.queue.connection import URL_VARIABLE, required_url
+
+if TYPE_CHECKING:
+    from formhunter.crawl.seed_files import Seed
 
 _RULES = {
     "lease": (float, 1, "seconds of silence after which a worker counts as dead (60)"),
@@ -20,14 +24,17 @@ _MOST = 86_400
 class Command(command.Command):
     """Adds the sites of seeds to a queue, which it creates if need be."""
 
-    usage = "SEEDS... [options]"
+    usage = "SEEDS... | --sync [options]"
     summary = "Put sites on a queue that many workers share"
     example = "enqueue sites.txt --queue redis://localhost"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument("--queue", metavar="URL", help=f"by default ${URL_VARIABLE}")
-        parser.add_argument("--topic", help="the topic whose list `public` stands for")
+        parser.add_argument("--topic", help="the topic whose list `public` stands for, or to sync")
+        parser.add_argument(
+            "--sync", action="store_true", help="queue the sites of the catalogue's sources to sync"
+        )
         for name, (kind, _, meaning) in _RULES.items():
             parser.add_argument(_option(name), type=kind, metavar="N", help=meaning)
 
@@ -39,8 +46,8 @@ class Command(command.Command):
         from formhunter.topics import load_topic
 
         url = required_url(opts.queue, self.settings)
-        if not args:
-            raise InputError("name a seed file, or comma-separated URLs")
+        if bool(args) == opts.sync:
+            raise InputError("name a seed file or comma-separated URLs, or else give --sync")
         given = {name: value for name in _RULES if (value := getattr(opts, name)) is not None}
         for name, value in given.items():
             if not (least := _RULES[name][1]) <= value <= _MOST:
@@ -48,13 +55,18 @@ class Command(command.Command):
         # All is read first, on disk: a site's seeds may be far apart, and a bad file adds nothing.
         with closing(SiteList()) as sites:
             with ExitStack() as resources:
-                topic = load_topic(opts.topic) if opts.topic else None
+                topic = load_topic(opts.topic) if opts.topic and args else None
                 seeding = Seeding(topic, PracticeSiteStarter(resources))
                 for seeds in args:
                     sites.add(seeding.seeds(seeds))
+            if opts.sync:
+                sites.add(self._seeds_of_sources(opts.topic))
             if not sites.size:
                 raise InputError("the seeds name no site to crawl")
-            with RedisQueue(url, create=QueueRules(**given)) as queue:
+            with RedisQueue(url, create=QueueRules(**given, repeats=int(opts.sync))) as queue:
+                if queue.rules.repeats != opts.sync:
+                    kind = "syncs" if queue.rules.repeats else "a crawl"
+                    raise InputError(f"{queue.name} is a queue for {kind}: use another database")
                 for name, value in asdict(queue.rules).items():
                     if given.get(name, value) != value:
                         raise InputError(f"{queue.name} was made with {_option(name)} {value:g}")
@@ -63,6 +75,16 @@ class Command(command.Command):
                     for site in iter(sites.take, None)
                 )
             print_line(f"Sites added to {queue.name}: {added}. Known already: {sites.size - added}")
+
+    def _seeds_of_sources(self, topic: str | None) -> list["Seed"]:
+        from formhunter.catalog.opening import open_catalog, topic_name
+        from formhunter.crawl.seed_files import Seed
+
+        with open_catalog(self.settings) as catalog:
+            sources = catalog.sources(topic and topic_name(catalog, topic))
+            if not sources:
+                raise InputError(f"{catalog.name} has no such source to sync: crawl first")
+        return [Seed(source.page_url, scheme_given=True) for source in sources]
 
 
 def _option(name: str) -> str:

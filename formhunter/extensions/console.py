@@ -81,7 +81,7 @@ class Console:
         if not crawler.settings.getbool("FORMHUNTER_CONSOLE"):
             raise NotConfigured
         if isinstance(crawler.spider, Reporter):
-            console, advance = cls(crawler.spider), scrapy_signals.item_scraped
+            console, advance = cls(crawler.spider), scrapy_signals.response_downloaded
         else:
             console, advance = cls(FormsReporter(crawler)), signals.site_finished
         crawler.signals.connect(console._open, scrapy_signals.spider_opened)

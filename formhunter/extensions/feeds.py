@@ -43,7 +43,7 @@ class FeedExporter(SlotClosingFeedExporter):
             self.slots = [slot]
             with _stopping_on_failure(self._spider, slot.uri):
                 self.item_scraped(item, self._spider)
-                if slot.file and _has_lines(slot.feed_options):
+                if slot.file and has_lines(slot.feed_options):
                     slot.file.flush()
             self.slots = others + self.slots
 
@@ -77,14 +77,14 @@ class LocalFeedStorage(FileFeedStorage):
         is_device = path.exists() and not path.is_file()
         if job and not is_device:
             feed = JobFeed(job, path, overwrite=self.write_mode == "wb")
-            if _has_lines(self._options):
+            if has_lines(self._options):
                 return feed.open_lines()
             self._drafted = feed
             return feed.open_document()
         if self._is_table and self.write_mode == "ab" and not is_device:
             self._adds_rows = True
             return NamedTemporaryFile(suffix=".csv", delete=False)
-        if not _has_lines(self._options):
+        if not has_lines(self._options):
             return super().open(spider)
         with super().open(spider):
             return LineFile(path)
@@ -121,7 +121,7 @@ def _stopping_on_failure(spider: GuardedSpider, uri: str) -> Iterator[None]:
         spider.abort("feed_failed", f"cannot write the feed {without_password(uri)}: {cause}")
 
 
-def _has_lines(options: dict[str, Any]) -> bool:
+def has_lines(options: dict[str, Any]) -> bool:
     """Whether the file is JSON lines, each ending in the byte for a line feed."""
     if options["format"] not in _LINE_FORMATS or "postprocessing" in options:
         return False

@@ -43,16 +43,16 @@ class KeyRule(Part):
             return str(record.fields.get(self.field, "")) or None
         return self._id_in(link_pieces(record.url)) if record.url and self.slots else None
 
-    def place_of(self, url: str | None) -> tuple[str, ...]:
-        """A link's host and folders as far as the ID. If they change, the record has moved."""
-        folders = [each for each in link_pieces(url or "").items() if _is_folder(each[0])]
+    def place_of(self, record: Record) -> tuple[str | None, ...]:
+        """Its ID, and its link's host and folders as far as that. If they change, it has moved."""
+        folders = [each for each in link_pieces(record.url or "").items() if _is_folder(each[0])]
         ends = [at + 1 for at, (slot, _) in enumerate(folders) if slot in self.slots]
-        return tuple(piece for _, piece in folders[: max(ends, default=None)])
+        return self.id_of(record), *(piece for _, piece in folders[: max(ends, default=None)])
 
-    def fits(self, records: Sequence[Record]) -> bool:
-        """Whether it gives nearly every record an ID, and no two the same."""
-        ids = [each for each in map(self.id_of, records) if each]
-        return len(set(ids)) == len(ids) >= 0.8 * len(records)
+    def still_fits(self, records: Sequence[Record]) -> bool:
+        """Whether most records still get an ID of their own."""
+        ids = set(filter(None, map(self.id_of, records)))
+        return 2 * len(ids) >= len(records) or not (self.slots or self.field)
 
     def _id_in(self, pieces: _Pieces) -> str | None:
         values = [pieces.get(slot, "") for slot in self.slots]
@@ -63,13 +63,16 @@ class KeyRule(Part):
 
 def learn_key_rule(records: Sequence[Record]) -> KeyRule:
     """The rule that best tells these records apart. They are distinct, and in the order listed."""
-    return next((rule for rule in _rules(records) if rule.fits(records)), KeyRule())
+    return next((rule for rule in _rules(records) if _tells_apart(rule, records)), KeyRule())
 
 
-def may_be_rank(rule: KeyRule, records: Sequence[Record]) -> bool:
-    """Whether the IDs count the rows of this list. Only another list can show what they are."""
-    is_named = any(_is_id_name(name) for _, name in rule.slots) or bool(rule.field)
-    return not is_named and _counts_rows([rule.id_of(each) or "" for each in records])
+def _tells_apart(rule: KeyRule, records: Sequence[Record]) -> bool:
+    ids = [rule.id_of(each) or "" for each in records]
+    links = {(name, each.url) for name, each in zip(ids, records, strict=True) if name}
+    # A parameter that counts the rows may be their place in this list, and nothing more.
+    is_plain = any(_is_folder(slot) or _is_id_name(slot[1]) for slot in rule.slots)
+    may_be_rank = len(ids) > 1 and _counts_rows(ids) and not (is_plain or rule.field)
+    return len(set(ids) - {""}) == len(links) >= 0.8 * len(records) and not may_be_rank
 
 
 def _rules(records: Sequence[Record]) -> Iterator[KeyRule]:

@@ -41,6 +41,49 @@ class Arguments(BaseModel):
             raise InputError(message) from None
 
 
+class DatabaseArguments(Arguments):
+    """The arguments of `harvest`."""
+
+    source: str | None = None
+    topic: str | None = None
+    query: str | None = None
+    field: dict[str, str] = Field(default_factory=dict)
+    """From the arguments `field.NAME`."""
+    details: bool = False
+    max_requests: int | None = Field(None, ge=1)
+
+    @classmethod
+    def parse(cls, given: Mapping[str, Any]) -> Self:
+        if "field" in given:
+            raise InputError("a field is given as -a field.NAME=VALUE")
+        named = {name: str(value) for name, value in given.items() if name.startswith("field.")}
+        if empty := [name for name, value in named.items() if value.strip() in ("", "..")]:
+            raise InputError(f"the argument {empty[0]} is empty")
+        rest = {name: value for name, value in given.items() if name not in named}
+        fields = {name.removeprefix("field."): value for name, value in named.items()}
+        if "" in fields:
+            raise InputError("a field is given as -a field.NAME=VALUE")
+        arguments = super().parse({**rest, "field": fields})
+        if not (arguments.source or arguments.topic):
+            raise InputError(
+                "the argument source or topic is needed: add -a source=... or -a topic=..."
+            )
+        return arguments
+
+    @property
+    def budget(self) -> int:
+        """The requests allowed for each database."""
+        return self.max_requests or (10_000 if self.details else 1000)
+
+
+class SyncArguments(DatabaseArguments):
+    """The arguments of `sync`."""
+
+    details: bool = True
+    revisit_days: float = Field(14, ge=0, le=36_500)
+    queue: SecretStr | None = None
+
+
 class FormArguments(Arguments):
     """The arguments of the form spiders."""
 

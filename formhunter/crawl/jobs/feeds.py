@@ -50,6 +50,9 @@ class ItemJournal:
         for line in lines:
             self._settle(line)
 
+    def size(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM items").fetchone()[0])
+
     def replay(self) -> None:
         for (line,) in self._db.execute("SELECT line FROM items ORDER BY rowid"):
             self._settle(line)

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import gettempdir
 from typing import Any
 
 from formhunter.common.errors import InputError
@@ -31,12 +32,13 @@ class Job:
     Nothing lasts until `db.commit()`, so a kill leaves the job as it was at the last one.
     """
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path | None) -> None:
+        """Without a folder, it is kept in a temporary file and ends with the process."""
+        self.folder = folder or Path(gettempdir())
         self.is_resumed = False
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            self.db = sqlite3.connect(folder / "job.db", timeout=0)
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self.db = sqlite3.connect(folder / "job.db" if folder else "", timeout=0)
         except FileExistsError:
             raise self.error("it is not a folder") from None
         except OSError as error:

@@ -19,6 +19,7 @@ local function add_from(first)
   local added = 0
   for i = first, #ARGV, 2 do
     if redis.call('SADD', known, ARGV[i]) == 1 then
+      redis.call('HDEL', aside, ARGV[i])
       append(sites, ARGV[i], ARGV[i + 1])
       added = added + 1
     end
@@ -32,7 +33,11 @@ end
 local function owns(worker, stream, id)
   return #redis.call('XPENDING', stream, group, id, id, 1, worker) == 1
 end
+local function release(name)
+  if redis.call('HGET', rules, 'repeats') == '1' then redis.call('SREM', known, name) end
+end
 local function set_aside(name, message, reason, detail)
+  release(name)
   redis.call('HSET', aside, name, cjson.encode({{message=message, reason=reason, detail=detail}}))
 end
 """
@@ -107,6 +112,7 @@ elseif place == 'aside' then
   set_aside(name, message, reason, detail)
 else
   redis.call('HINCRBY', done, reason, 1)
+  release(name)
 end
 remove(stream, id)
 return 1
@@ -129,6 +135,7 @@ local count = 0
 for _, name in ipairs(ARGV) do
   local entry = redis.call('HGET', aside, name)
   if entry then
+    redis.call('SADD', known, name)
     append(sites, name, cjson.decode(entry).message)
     count = count + redis.call('HDEL', aside, name)
   end

@@ -27,6 +27,7 @@ _MAY_PASS = (
     "http_5",
     "internal_error",
     "network_error",
+    "outage",
     "rate_limited",
     "timeout",
     "tls_failed",
@@ -43,6 +44,8 @@ class QueueRules:
     lease: float = 60
     attempts: int = 3
     retry_delay: float = 60
+    repeats: int = 0
+    """1 if a site that is done or set aside may be added again, as for a nightly sync."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -193,7 +196,10 @@ class RedisQueue:
         if stored.get("version") != VERSION:
             raise self._connection.error("a newer FormHunter wrote it; upgrade FormHunter")
         return QueueRules(
-            float(stored["lease"]), int(stored["attempts"]), float(stored["retry_delay"])
+            float(stored["lease"]),
+            int(stored["attempts"]),
+            float(stored["retry_delay"]),
+            int(stored.get("repeats", 0)),
         )
 
     def _run(self, script: str, *arguments: object) -> Any:

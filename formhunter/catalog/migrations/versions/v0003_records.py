@@ -26,6 +26,7 @@ def upgrade() -> None:
         sa.Column("validators", sa.JSON),
         sa.Index("ix_records_key", "source_id", "key", unique=True),
         sa.Index("ix_records_identity", "source_id", "identity"),
+        sa.Index("ix_records_likeness", "source_id", "likeness"),
     )
     op.create_table(
         "syncs",
@@ -49,8 +50,16 @@ def upgrade() -> None:
         "synced",
         sa.Column("sync_id", sa.Integer, sa.ForeignKey("syncs.id"), primary_key=True),
         sa.Column("record_id", sa.BigInteger, sa.ForeignKey("records.id"), primary_key=True),
-        sa.Column("round", sa.Integer, nullable=False),
+        sa.Column("round", sa.Integer),
         sa.Column("change", sa.Text),
         sa.Column("old", sa.JSON),
         sa.Index("ix_synced_record_id", "record_id"),
+    )
+    op.create_table(
+        "outbox",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
+        sa.Column("sync_id", sa.Integer, sa.ForeignKey("syncs.id"), nullable=False),
+        sa.Column("line", sa.JSON, nullable=False),
+        sa.Index("ix_outbox_sync_id", "sync_id", "id"),
+        sqlite_autoincrement=True,
     )

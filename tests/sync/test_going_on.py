@@ -1,0 +1,145 @@
+"""No change is lost or reported twice, however a run ends."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from pytest_twisted import ensureDeferred
+from scrapy.settings import Settings
+from twisted.internet.defer import Deferred, DeferredList
+
+from formhunter.catalog.locks import RunLock
+from formhunter.catalog.opening import open_catalog
+from formhunter.harvest.targets import targets_of
+from formhunter.sync import claims
+from tests.catalog.conftest import location  # noqa: F401
+from tests.running import ROOT, formhunter, read_feed
+from tests.sync.shop import Nights, Shop, all_new, books
+
+
+class Dies:
+    """A pipeline that ends its process at the eighth item, as a kill would."""
+
+    left = 8
+
+    def process_item(self, item):
+        if (left := self.left - 1) == 0:
+            import os
+
+            os._exit(9)
+        self.left = left
+        return item
+
+
+class Tags:
+    """A pipeline that adds a key, and fails on one book while it is `broken`."""
+
+    broken = None
+
+    def process_item(self, item):
+        if item["title"] == self.broken:
+            raise ValueError("it cannot take this one")
+        item["shelf"] = item["title"][0]
+        return item
+
+
+@ensureDeferred
+async def test_small_budgets_get_everything_in_the_end(serve):
+    shop = Shop(books(63))
+    nights, changes = await Nights.of(serve(shop)), []
+    for _ in range(30):
+        changes += await nights.sync(max_requests=8)
+        assert len(nights.requests) <= 8
+        assert all("isbn" in line["fields"] for line in nights.lines)
+        if len(changes) >= 63:
+            break
+    assert sorted(changes) == all_new(shop.books)
+    assert (await nights.sync(), nights.stats["complete"]) == ([], True)
+
+
+@ensureDeferred
+async def test_a_list_that_takes_several_runs_is_not_called_complete(serve):
+    shop = Shop(books(63))
+    nights, changes = await Nights.of(serve(shop)), []
+    for _ in range(8):
+        changes += await nights.sync(max_requests=6, details=False)
+        if nights.end != (False, "max_requests"):
+            break
+    assert (sorted(changes), nights.end) == (all_new(shop.books), (False, "resumed"))
+
+
+@pytest.mark.parametrize(("feed", "delivered"), [("first.jsonl", 7), ("first.csv", 0)])
+@ensureDeferred
+async def test_a_killed_run_goes_on(serve, feed, delivered):
+    shop = Shop(books(23))
+    nights = await Nights.of(serve(shop))
+    command = [sys.executable, "-m", "formhunter", "crawl", "sync", "-a", "topic=Book", "-O", feed]
+    command += ["-a", "details=false", "-s", f'ITEM_PIPELINES={{"{__name__}.Dies": 1}}']
+    killed = subprocess.run(command, env={"PYTHONPATH": str(ROOT)}, capture_output=True)
+    assert killed.returncode == 9, killed.stderr
+    before = [(line["change"], line["title"]) for line in read_feed(feed)]
+    assert len(before) == delivered
+    assert sorted(before + await nights.sync(details=False)) == all_new(shop.books)
+    assert not list(Path("output").glob("*-sync-*"))
+
+
+@ensureDeferred
+async def test_changes_wait_until_a_csv_feed_is_written(serve):
+    shop = Shop(books(13))
+    nights = await Nights.of(serve(shop))
+    await nights.run("sync", {"FEEDS": {"/dev/full": {"format": "csv"}}}, details=False)
+    assert nights.end == (False, "feed_failed")
+    await nights.run("sync", {"FEEDS": {"changes.csv": {"format": "csv"}}}, details=False)
+    assert len(Path("changes.csv").read_text().splitlines()) == 1 + 13
+    assert await nights.sync(details=False) == []
+
+
+@ensureDeferred
+async def test_a_stopped_run_goes_on(serve):
+    shop = Shop(books(23))
+    nights = await Nights.of(serve(shop))
+    before = await nights.sync(details=False, settings={"CLOSESPIDER_ITEMCOUNT": 5})
+    assert (5 <= len(before) < 23, nights.end) == (True, (False, "interrupted"))
+    assert sorted(before + await nights.sync(details=False)) == all_new(shop.books)
+
+
+def test_a_change_that_a_pipeline_fails_on_comes_again(serve):
+    shop = Shop(books(13))
+    assert formhunter("crawl", "forms", "-a", f"seeds={serve(shop).url}").returncode == 0
+    Path("broken.py").write_text(f"from {__name__} import Tags\nTags.broken = 'Life of the Avon'\n")
+    for module, status in (("broken", 3), (__name__, 0)):
+        pipeline = f'ITEM_PIPELINES={{"{module}.Tags": 1}}'
+        sync = "crawl", "sync", "-a", "topic=Book", "-o", "changes.jsonl", "-s", pipeline
+        assert formhunter(*sync, env={"PYTHONPATH": str(ROOT)}).returncode == status
+    lines = read_feed("changes.jsonl")
+    assert sorted((line["change"], line["title"]) for line in lines) == all_new(shop.books)
+    assert all(line["shelf"] == line["title"][0] for line in lines)
+
+
+@ensureDeferred
+async def test_one_run_has_a_sync_at_a_time(serve, location):  # noqa: F811
+    shop = Shop(books(13))
+    nights = await Nights.of(serve(shop), FORMHUNTER_CATALOG=location)
+    settings = Settings({"FORMHUNTER_CATALOG": location})
+    with open_catalog(settings) as catalog, RunLock(catalog.database) as lock:
+        (target,) = targets_of(catalog, None, "Book", None, {})
+        assert claims.claim(catalog, lock, target, inherits=True)
+        assert (await nights.sync(), nights.end, nights.paths) == ([], (False, "busy"), [])
+    assert await nights.sync(details=False) == all_new(shop.books)
+
+
+@ensureDeferred
+async def test_workers_share_the_sites_of_a_queue_night_after_night(serve, redis_server):
+    shops = [Shop(books(13, start=13 * n)) for n in range(3)]
+    nights = [await Nights.of(serve(shop)) for shop in shops]
+    for expected in (all_new(books(39)), [("gone", books(1)[0].title)]):
+        queued = formhunter("enqueue", "--sync", "--topic", "book", "--queue", redis_server.url)
+        assert ": 3. Known already: 0" in queued.stdout, queued.stderr
+        workers = (
+            Deferred.fromCoroutine(each.sync(queue=redis_server.url, details=False))
+            for each in nights[:2]
+        )
+        feeds = await DeferredList(list(workers), fireOnOneErrback=True)
+        assert sorted(change for _, feed in feeds for change in feed) == expected
+        shops[0].books.pop(0)
