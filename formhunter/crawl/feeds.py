@@ -34,7 +34,7 @@ def check_feeds(settings: BaseSettings) -> None:
             _check_writable(path)
 
 
-def name_default_feed(settings: BaseSettings, spider_name: str, job: Job | None) -> None:
+def prepare_feeds(settings: BaseSettings, spider_name: str, job: Job | None) -> None:
     """Give the crawl a new feed. If it has feeds, refuse those that it cannot continue."""
     if settings.getpriority("FEEDS"):
         for uri, options in settings.getdict("FEEDS").items():

@@ -159,8 +159,12 @@ class Session:
             for cookie in self.cookies()[MAX_COOKIES:]:
                 middleware.jars[self].clear(cookie.domain, cookie.path, cookie.name)
 
+    @property
+    def is_spent(self) -> bool:
+        return self.max_requests is not None and self.requests >= self.max_requests
+
     def count_request(self) -> None:
-        if self.max_requests is not None and self.requests >= self.max_requests:
+        if self.is_spent:
             raise FetchError("max_requests", f"the {self.max_requests} requests allowed are spent")
         self.requests += 1
 

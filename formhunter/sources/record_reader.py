@@ -109,7 +109,8 @@ class RecordReader:
         spread = unknown[:: max(1, len(unknown) // EXAMPLES)]
         found: list[Example] = []
         for record in spread[: EXAMPLES - len(self._examples)]:
-            if len(self._unread) >= 2 * EXAMPLES:
+            # Pages that are fetched but never read would be lost with a small budget.
+            if len(self._unread) >= 2 * EXAMPLES or self._client.session.is_spent:
                 break
             answer = self._unread[record.url] = await self._fetch(record)
             if isinstance(answer, Answer) and self._is_example(record, answer):

@@ -14,7 +14,7 @@ from scrapy.settings import BaseSettings
 
 from formhunter.addon import Addon
 from formhunter.common.errors import InputError
-from formhunter.crawl.feeds import check_feeds, name_default_feed
+from formhunter.crawl.feeds import check_feeds, prepare_feeds
 from formhunter.crawl.jobs.feeds import ItemJournal, item_settled
 from formhunter.crawl.jobs.store import Job
 from formhunter.net.failures import CrawlStoppedError
@@ -68,7 +68,7 @@ class GuardedSpider(Spider):
         with ExitStack() as resources:
             try:
                 spider.prepare(kwargs, resources)
-                name_default_feed(crawler.settings, spider.name, spider.job)
+                prepare_feeds(crawler.settings, spider.name, spider.job)
                 if spider.job:
                     spider.job.db.commit()
             except sqlite3.Error as error:

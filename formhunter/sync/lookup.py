@@ -85,9 +85,6 @@ class TitleLookup:
         return max(_PLAIN_WORDS.findall(record.title), key=len, default="")
 
     def _raise_if_lasting(self, error: FetchError | StaleRecipeError) -> None:
-        session = self._client.session
-        is_spent = error.reason == "max_requests" and session.requests >= (
-            session.max_requests or 0
-        )
+        is_spent = error.reason == "max_requests" and self._client.session.is_spent
         if is_spent or error.reason in _ENDS_RUN or self._client.fetcher.is_down:
             raise FetchError(error.reason, error.detail) from error

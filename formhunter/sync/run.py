@@ -29,6 +29,8 @@ _FULL_CHECKS_EVERY = 10
 _SECONDS_UNSTORED = 2
 _REQUESTS_PER_SPOT_CHECK = 25
 _SPREAD = 16
+_REFUSED = {"refused": "unsafe_link"}
+"""Kept in place of a page's validators: only a listing can show that its link is safe."""
 
 MAY_BE_GONE = Completeness(
     "unknown", "may_be_gone", "records have left the search, and may have left the source"
@@ -189,7 +191,7 @@ class SyncRun:
         """Ask for a record's page, and then for its title. `has_left`: a whole list lacks it."""
         store, keys, state = self._store, self._harvest.keys, None
         assert keys is not None
-        if self._revisit is not None and stored.url:
+        if self._revisit is not None and stored.url and stored.validators != _REFUSED:
             state = (await self._reader.read(stored.as_listed, self._validators(stored))).state
         found, is_all = ([], True) if state == "gone" else await lookup.find(stored.as_listed)
         candidates = (KeyedRecord(each, stored.key, keys.identity_of(each)) for each in found)
@@ -239,7 +241,8 @@ class SyncRun:
         if reading.state == "failed":
             self._asked_for.add(stored.id)
         marked = reading.validators and {**reading.validators, "template": self._template()}
-        return Reading(reading.state, reading.record, marked)
+        is_unsafe = reading.reason == "unsafe_link"
+        return Reading(reading.state, reading.record, _REFUSED if is_unsafe else marked)
 
     def _validators(self, stored: Stored) -> dict[str, str]:
         """Those of the record's page, unless it would now be read in another way."""

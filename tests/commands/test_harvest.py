@@ -30,7 +30,7 @@ def test_a_harvest_from_the_command_line(workdir):
 
     down = formhunter(*harvest, "-s", "FORMHUNTER_OUTAGE_WAIT=0")
     assert down.returncode == 1
-    assert "stopped after 0 records: connection refused" in down.stderr
+    assert "failed: connection refused" in down.stderr
 
     for argument, complaint in [("source=zz", "no source"), ("max_requests=0", "max_requests")]:
         refused = formhunter(*harvest, "-a", argument)
