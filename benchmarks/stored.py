@@ -113,14 +113,14 @@ def kinds(rng: random.Random, count: int) -> dict[str, Callable[[], Query]]:
     }
 
 
-def measure(location: str, count: int, queries: int, seed: int) -> None:
+def measure(location: str, count: int, queries: int, seed: int, limit: int | None) -> None:
     times: dict[str, list[tuple[float, float]]] = {"all": []}
     with Client(location) as client:
         client.search("warm", topic="Book", stored=True)
         for kind, draw in kinds(random.Random(seed), count).items():
             for words, fields in (draw() for _ in range(queries)):
                 wall, cpu = time.perf_counter(), time.process_time()
-                client.search(words, topic="Book", fields=fields, stored=True)
+                client.search(words, topic="Book", fields=fields, limit=limit, stored=True)
                 taken = 1000 * (time.perf_counter() - wall), 1000 * (time.process_time() - cpu)
                 times.setdefault(kind, []).append(taken)
                 times["all"].append(taken)
@@ -137,11 +137,12 @@ def main() -> None:
     parser.add_argument("--records", type=int, default=100_000)
     parser.add_argument("--queries", type=int, default=20, help="of each kind")
     parser.add_argument("--seed", type=int, default=0, help="of the queries")
+    parser.add_argument("--limit", type=int)
     options = parser.parse_args()
     with Catalog(options.catalog, create=True) as catalog:
         if not catalog.sources():
             fill(catalog, options.records)
-    measure(options.catalog, options.records, options.queries, options.seed)
+    measure(options.catalog, options.records, options.queries, options.seed, options.limit)
 
 
 if __name__ == "__main__":

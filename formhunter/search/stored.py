@@ -38,7 +38,7 @@ from formhunter.search.sums import MoneyRange
 from formhunter.sources.filter_values import TITLE_KEY
 from formhunter.topics.model import ValueType
 
-DEFAULT_LIMIT = 50
+DEFAULT_LIMIT = 25
 _SAMPLE = 200
 _HITS_A_QUERY = 100
 
@@ -149,10 +149,12 @@ class _Search:
             some = entries[start : start + _HITS_A_QUERY]
             most = len(some) * (len(self._sites) + 1)
             alike = any_of(chain.from_iterable(map(self._like, some)))
-            yield from islice(self._rows(all_of([alike, clause]), most), most)
+            # A work has few look-alikes, so checking them is quicker than `clause` is.
+            alike = alike if roles.is_work else all_of([alike, clause])
+            yield from islice(self._rows(alike, most), most)
             if roles.is_work:  # a work's record may name nobody
                 titled = any_of(terms.titled_like(each.record.title) for each in some)
-                rows = islice(self._rows(all_of([titled, clause]), most), most)
+                rows = islice(self._rows(titled, most), most)
                 yield from (row for row in rows if maker_keys.isdisjoint(row.fields))
 
     def _like(self, entry: RankedRecord) -> Iterator[Clause]:
