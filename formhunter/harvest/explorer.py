@@ -25,6 +25,7 @@ from formhunter.sources.completeness import (
     is_round,
     partial,
 )
+from formhunter.sources.numbers import NumberSet, Places
 
 _ONLY = "only"
 """The one query that there is to ask: the user's, or that of a form which takes no words."""
@@ -47,6 +48,8 @@ _PAGES_PER_CHECK = 12
 _CHECK_TRIES = 12
 _CHECK_PAGES = 3
 _LIKELY_MISSING = 0.02
+_MOST_INDEXED = 10_000
+"""Further queries are made from so many of the new records of one query."""
 
 UNPROVEN = Completeness("unknown", "unproven", "no query is known to list all that it has")
 
@@ -66,11 +69,12 @@ class Explorer:
 
     def __init__(self, scope: Scope, part: Choices, findings: Findings) -> None:
         self.runs: list[QueryProgress] = []
-        self.numbers: dict[int, int] = {}
+        self.places = Places()
         """The part's own number for each of the harvest's records that it has shown."""
         self._scope, self._part, self._findings = scope, part, findings
         self._terms = Terms()
-        self._titles: set[str] = set()
+        self._unseen_titles = {text_key(title) for each in scope.samples for title in each.titles}
+        """Those of the samples' records."""
         self._listed = _listed_queries(scope, findings.broadest)
         self._asked: set[HarvestQuery] = set()
         self._again: deque[HarvestStep] = deque()
@@ -90,6 +94,11 @@ class Explorer:
     def held(self) -> int:
         return len(self.numbers)
 
+    @property
+    def numbers(self) -> NumberSet:
+        """The harvest's numbers for the part's records."""
+        return self.places.numbers
+
     def observe(self, entry: Entry, harvest_numbers: list[int]) -> None:
         """Take in a page, whose records have these numbers in the whole harvest."""
         step, held = entry.step, self.held
@@ -97,9 +106,9 @@ class Explorer:
             self._begin(step)
         run = self.runs[-1]
         for number, record in zip(harvest_numbers, entry.records, strict=True):
-            if number not in self.numbers:
-                self._hold(number, record)
-        numbers = [self.numbers[number] for number in harvest_numbers]
+            if self.places.add(number):
+                self._hold(record)
+        numbers = [self.places[number] for number in harvest_numbers]
         for number in run.add_page(numbers, entry):
             if number < held:
                 self._terms.recapture(number)
@@ -128,10 +137,10 @@ class Explorer:
         """Leave the query under way for this one."""
         self.step = self._step(family, query)
 
-    def showing(self, text: str) -> set[int]:
+    def showing(self, text: str) -> NumberSet:
         """The harvest's numbers for the part's records that show the text."""
         own = self._terms.showing(text)
-        return {number for number, place in self.numbers.items() if place in own}
+        return NumberSet(number for number in self.numbers if self.places[number] in own)
 
     def completeness(self) -> Completeness:
         if self.step:
@@ -173,11 +182,11 @@ class Explorer:
             expected = self._terms.holders("" if query.choices else query.words, step.family)
         self.runs.append(QueryProgress(query, step.family, expected, self.held))
 
-    def _hold(self, number: int, record: Record) -> None:
-        self.numbers[number] = self.held
-        if self.runs[-1].family != _ONLY:
-            self._terms.add(record)
-            self._titles.add(text_key(record.title))
+    def _hold(self, record: Record) -> None:
+        run = self.runs[-1]
+        if run.family != _ONLY:
+            self._terms.add(record, is_indexed=self.held - run.held_before <= _MOST_INDEXED)
+            self._unseen_titles.discard(text_key(record.title))
             self._has_han |= is_unspaced(record.title)
 
     def _stated(self) -> int:
@@ -303,7 +312,7 @@ class Explorer:
             for sample in self._scope.samples
             if not self._part
             if (sample.total or 0) > self.held
-            or not self._titles.issuperset(map(text_key, sample.titles))
+            or not self._unseen_titles.isdisjoint(map(text_key, sample.titles))
         ]
         steps = [self._step(_CHECK, HarvestQuery(words)) for words in doubted]
         steps += [self._step(_BROAD_CHECK, HarvestQuery(words)) for words in broad]

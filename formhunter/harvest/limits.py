@@ -10,6 +10,7 @@ from formhunter.common.text import is_unspaced
 from formhunter.harvest.progress import QueryProgress
 from formhunter.harvest.terms import SHORT_WORD, TITLE, Terms
 from formhunter.sources.completeness import COUNT_REACHED, MAY_BE_CAPPED, is_round
+from formhunter.sources.numbers import NumberSet
 
 _RISK_WANTED, _RISK_BORNE = 0.001, 0.015
 """The chance of overlooking a limit: while checks are cheap, and at most."""
@@ -55,8 +56,8 @@ class LimitChecks:
         )
         misses = sum(not run.hits and len(run.query.words) <= SHORT_WORD for run in runs)
         self._finds_short_words = misses <= _STOP_WORDS_TRIED
-        self._covered: set[int] = set()
-        self._covered_twice: set[int] = set()
+        self._covered = NumberSet()
+        self._covered_twice = NumberSet()
         """Words are chosen to fit the held records, so one cover of them flatters."""
         self._do_counts_tell = True
         unhelpful = 0
@@ -88,11 +89,11 @@ class LimitChecks:
             return None
         return self._widest(self._covered) or self._widest(self._covered_twice)
 
-    def _risk(self, covered: set[int]) -> float:
+    def _risk(self, covered: NumberSet) -> float:
         """The chance of overlooking a limit, which may hide one record or as many as are held."""
         return (self._held - len(covered)) / (max(1, len(covered)) * self._held)
 
-    def _widest(self, covered: set[int]) -> str | None:
+    def _widest(self, covered: NumberSet) -> str | None:
         terms, most = self._terms, self._count - 1
         if self._asks_letters and (letter := terms.widest_letter(covered, most)):
             return letter
@@ -104,17 +105,17 @@ class LimitChecks:
         narrow = narrow or terms.widest(covered, min(most, 2 * terms.page_size), shortest)
         return narrow or terms.widest(covered, most, shortest)
 
-    def counted_by(self, run: QueryProgress) -> frozenset[int]:
+    def counted_by(self, run: QueryProgress) -> NumberSet:
         """The held records that show the query's word, if it counts just so many."""
         terms, word = self._terms, run.query.words
         is_anywhere = self._matches_fragments or is_unspaced(word)
         showing = terms.showing(word) if is_anywhere else terms.holders(word, TITLE)
-        return showing if run.hits <= showing and run.count == len(showing) else frozenset()
+        return showing if run.hits <= showing and run.count == len(showing) else NumberSet()
 
-    def _cleared_by(self, run: QueryProgress) -> frozenset[int]:
+    def _cleared_by(self, run: QueryProgress) -> NumberSet:
         """The records of a query that is known to have no others, and to be within the limit."""
         if run.query.choices or not run.hits or (run.count or len(run.hits)) >= self._count:
-            return frozenset()
+            return NumberSet()
         if run.end and not run.end.is_partial:
-            return frozenset(run.hits)
+            return run.hits
         return self.counted_by(run)

@@ -1,7 +1,9 @@
 """Which page of which query to ask for next, and whether the source is held whole."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import or_
 
 from formhunter.common.text import words
 from formhunter.harvest.coverage import Coverage, combined
@@ -12,6 +14,7 @@ from formhunter.recipes.filters import LEFT_OUT
 from formhunter.results.model import Record
 from formhunter.sources.completeness import NOT_FINISHED, Completeness
 from formhunter.sources.deduplication import RecordDeduplicator
+from formhunter.sources.numbers import NumberSet
 
 _OPTIONS_TRIED = 3
 """So many options that change nothing, or add nothing to "any", speak for the rest."""
@@ -44,7 +47,7 @@ class Planner:
         """The rows and the total for each part and each query's words."""
         self._lookalikes: dict[Choices, HarvestStep] = {}
         """The parts that begin and count as their base does, each with its first step."""
-        self._unlinked: set[int] = set()
+        self._unlinked = NumberSet()
         self._skipped: dict[Choices, Completeness | None] = {}
         """The parts that are left after their first page, with any doubt that remains."""
         self._repeats: set[Choices] = set()
@@ -95,7 +98,8 @@ class Planner:
         """Whether the query under way has already shown all of the entry's records."""
         explorer = self._explorers[entry.step.part]
         numbers = self._register.enter(entry.records, entry.step.query.words)
-        return all(explorer.numbers.get(number) in explorer.runs[-1].hits for number in numbers)
+        is_held = explorer.numbers.issuperset(numbers)
+        return is_held and all(explorer.places[each] in explorer.runs[-1].hits for each in numbers)
 
     def hits_so_far(self, step: HarvestStep) -> int:
         """How many records the step's query has shown."""
@@ -175,7 +179,7 @@ class Planner:
         if entry.failed and division.kind in ("may_narrow", "unticked"):
             self._skipped[part] = REFUSED_CHOICE
             self._repeats.add(part)
-        if not numbers or not base.numbers.keys() >= set(numbers):
+        if not numbers or not base.numbers.issuperset(numbers):
             self._covered_options[division.name] -= len(division.values) if numbers else 0
             return
         first, total = self._first_pages.get((part[:-1], step.query.words), ([], None))
@@ -229,7 +233,7 @@ class Planner:
 
         def reach(run: QueryProgress) -> int:
             rows, _ = self._first_pages.get((base, run.query.words), ([], None))
-            return max((explorer.numbers[row] for row in rows if row not in first), default=0)
+            return max((explorer.places[row] for row in rows if row not in first), default=0)
 
         plain = (run for run in explorer.runs if not (run.query.choices or run.query.box))
         return max(filter(reach, plain), key=reach, default=None)
@@ -249,9 +253,9 @@ class Planner:
         """Note a part that has been read to its end, only to repeat its base."""
         if not part or self._scope.parts:
             return
-        own, base = self._explorers[part].numbers.keys(), self._explorer(part[:-1]).numbers.keys()
+        own, base = self._explorers[part].numbers, self._explorer(part[:-1]).numbers
         is_box = self._divisions[part[-1][0]].kind == "unticked"
-        if own <= base if is_box else own and own == base:
+        if own <= base and (is_box or 0 < len(own) == len(base)):
             self._repeats.add(part)
 
     def _skip(self, part: Choices, *, is_repeat: bool) -> None:
@@ -269,11 +273,9 @@ class Planner:
     def _may_have_twins(self) -> bool:
         """Whether parts that may well share no record both show a row that has no link."""
         dividing = {name for name, each in self._divisions.items() if each.kind == "narrows"}
-        homes: dict[int, Choices] = {}
+        homes: dict[Choices, NumberSet] = defaultdict(NumberSet)
         for part, explorer in self._explorers.items():
             if part not in self._repeats:
                 home = tuple(each for each in part if each[0] in dividing and each[1] != LEFT_OUT)
-                rows = self._unlinked.intersection(explorer.numbers)
-                if any(homes.setdefault(row, home) != home for row in rows):
-                    return True
-        return False
+                homes[home] |= explorer.numbers & self._unlinked
+        return sum(map(len, homes.values())) > len(reduce(or_, homes.values(), NumberSet()))

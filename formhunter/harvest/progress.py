@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from formhunter.harvest.model import Entry, HarvestQuery
 from formhunter.sources.completeness import Completeness
+from formhunter.sources.numbers import NumberSet
 
 
 @dataclass
@@ -13,10 +14,12 @@ class QueryProgress:
 
     query: HarvestQuery
     family: str
-    expected: frozenset[int]
+    expected: NumberSet
     """The records already held that show the query's term."""
     held_before: int
-    hits: set[int] = field(default_factory=set)
+    hits: NumberSet = field(default_factory=NumberSet)
+    recaptured: int = 0
+    """How many of the hits were held before."""
     gains: list[int] = field(default_factory=list)
     """The new records of each page."""
     total: int | None = None
@@ -39,15 +42,12 @@ class QueryProgress:
     def is_cut_short(self) -> bool:
         return bool(self.hits and self.end and self.end.is_partial)
 
-    @property
-    def recaptured(self) -> set[int]:
-        return {number for number in self.hits if number < self.held_before}
-
     def add_page(self, numbers: list[int], entry: Entry) -> set[int]:
         """Returns the hits that no earlier page of this query had."""
-        fresh = set(numbers) - self.hits
-        self.hits |= fresh
+        fresh = {number for number in numbers if number not in self.hits}
+        self.hits.update(fresh)
         self.gains.append(sum(number >= self.held_before for number in fresh))
+        self.recaptured += len(fresh) - self.gains[-1]
         self.end, self.has_failed = entry.end, entry.failed
         if entry.total is not None and fresh:
             is_running = self.total is None and not entry.end and entry.total <= len(self.hits) + 1
@@ -62,10 +62,9 @@ class QueryProgress:
         if sum(recent) / len(recent) >= wanted or self.gains[-1] >= wanted:
             return True
         # In a fixed order the records already held come first, and the new ones after them.
-        seen = self.recaptured
-        shown_share = (len(seen & self.expected) + 1) / (len(seen) + 1)
+        shown_share = (len(self.hits & self.expected) + 1) / (self.recaptured + 1)
         held = min(self.held_before, (len(self.expected) + 1) / shown_share)
-        held_ahead = max(0.0, held - len(seen))
+        held_ahead = max(0.0, held - self.recaptured)
         if self.count is None:
             return len(self.gains) < 2 or 0 < held_ahead <= page_size
         ahead = self.count - len(self.hits)

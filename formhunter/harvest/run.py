@@ -3,7 +3,9 @@
 import json
 import logging
 from collections.abc import AsyncIterator, Iterable, Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
+from itertools import islice
+from typing import Any, NamedTuple
 
 from formhunter.common.errors import InputError
 from formhunter.crawl.jobs.store import Job
@@ -25,6 +27,7 @@ from formhunter.sources.completeness import DEAD_LINK, NOT_FINISHED, Completenes
 from formhunter.sources.filter_prober import FilterProber
 from formhunter.sources.listing import Effort
 from formhunter.sources.redaction import Redactor
+from formhunter.sources.spilling import SpillingList
 from formhunter.sources.walk import Walk
 
 logger = logging.getLogger(__name__)
@@ -42,6 +45,15 @@ _MAY_PASS = (
 _EFFORTS = {"glance": GLANCE, "proof": Effort(narrows=False), "full": FULL_EFFORT}
 _EMPTY_IN_A_ROW = 5
 _PAGING_FAULTS = 3
+
+
+class _StoredWalk(NamedTuple):
+    """The entries of a job that are the pages of one walk."""
+
+    first: HarvestStep
+    pages: int
+    has_broken_off: bool
+    """It ended at a page that could not be had, which may be there by now."""
 
 
 class Harvester:
@@ -74,7 +86,7 @@ class Harvester:
         self._walk: Walk | None = None
         self._is_resumed_walk = False
         self._stop: Completeness | None = None
-        self._plainly_found: list[Record] = []
+        self._plainly_found = SpillingList[Record]()
         """This run's records that a query without options has found."""
 
     @property
@@ -86,35 +98,37 @@ class Harvester:
         """Whether the records so far are all that were asked for, with the proof or the cause."""
         return self._stop or (NOT_FINISHED if self._unconfirmed else self.planner.completeness())
 
-    def restore(self) -> list[Record]:
-        """Go through the job's entries, and return the records that they brought."""
+    def restore(self) -> Iterator[Record]:
+        """The records that the job's entries brought. Take them all before anything else."""
         if not self._job:
-            return []
+            return
         _redact_old_entries(self._job)
         self._offset, self.failures = self._job.get("counts", (0, 0))
-        walks = _walks(stored_entries(self._job))
-        records = self._replay(walks, trusts_failures=True)
-        if any(map(_has_broken_off, walks)) and not self.planner.completeness().is_complete:
+        walks, trusts_failures = _walks(stored_entries(self._job)), True
+        if any(walk.has_broken_off for walk in walks):
+            for _ in self._replay(self._job, walks, trusts_failures=True):
+                pass
+            trusts_failures = self.planner.completeness().is_complete
             self.planner = Planner(self._scope)
-            records = self._replay(walks, trusts_failures=False)
-        return records
+        yield from self._replay(self._job, walks, trusts_failures=trusts_failures)
 
-    def _replay(self, walks: list[list[Entry]], *, trusts_failures: bool) -> list[Record]:
+    def _replay(
+        self, job: Job, walks: list[_StoredWalk], *, trusts_failures: bool
+    ) -> Iterator[Record]:
         """Unless failures are trusted, a query that broke off proves nothing and is asked again."""
-        records = []
+        entries = stored_entries(job)
         for walk in walks:
             # An earlier release stored no family, and may have taken an outage for an end.
-            is_trusted = walk[0].step.family and (trusts_failures or not _has_broken_off(walk))
-            for entry in walk:
+            is_trusted = walk.first.family and (trusts_failures or not walk.has_broken_off)
+            for entry in islice(entries, walk.pages):
                 if is_trusted:
-                    records += self.planner.observe(entry)
+                    yield from self.planner.observe(entry)
                 else:
-                    records += self.planner.hold(entry.records, entry.step.query.words)
-        latest = {(walk[0].step.part, walk[0].step.query): walk for walk in walks}
+                    yield from self.planner.hold(entry.records, entry.step.query.words)
+        latest = {(walk.first.part, walk.first.query): walk for walk in walks}
         for walk in latest.values():
-            if not trusts_failures and walk[0].step.family and _has_broken_off(walk):
-                self.planner.ask_again(walk[0].step)
-        return records
+            if not trusts_failures and walk.first.family and walk.has_broken_off:
+                self.planner.ask_again(walk.first)
 
     @property
     def is_spent(self) -> bool:
@@ -177,7 +191,8 @@ class Harvester:
             if entry.records or is_proven:
                 self._believe()
             for record in self.planner.observe(entry):
-                self._plainly_found += [record] * (not step.query.choices)
+                if not step.query.choices:
+                    self._plainly_found.append(record)
                 yield record
             # Other queries would go on passing, with records that are misread.
             is_grave = entry.end and entry.end.reason == "layout_changed"
@@ -286,19 +301,12 @@ class Harvester:
             self._believe()
 
 
-def _walks(entries: Iterable[Entry]) -> list[list[Entry]]:
-    """The entries, grouped by the walk that they are pages of."""
-    walks: list[list[Entry]] = []
+def _walks(entries: Iterable[Entry]) -> list[_StoredWalk]:
+    walks: list[_StoredWalk] = []
     for entry in entries:
-        if entry.step.page == 1 or not walks:
-            walks.append([])
-        walks[-1].append(entry)
+        first, pages, _ = walks.pop() if walks and entry.step.page > 1 else (entry.step, 0, False)
+        walks.append(_StoredWalk(first, pages + 1, entry.failed or entry.end == DEAD_LINK))
     return walks
-
-
-def _has_broken_off(walk: list[Entry]) -> bool:
-    """Whether it ended at a page that could not be had, which may be there by now."""
-    return walk[-1].failed or walk[-1].end == DEAD_LINK
 
 
 def _redact_old_entries(job: Job) -> None:
@@ -315,8 +323,13 @@ def _redact_old_entries(job: Job) -> None:
 
 
 def store_entries(job: Job, entries: Iterable[Entry]) -> None:
-    rows = ((json.dumps(asdict(entry)),) for entry in entries)
+    rows = ((json.dumps(entry, default=_members),) for entry in entries)
     job.db.executemany("INSERT INTO entries VALUES (?)", rows)
+
+
+def _members(value: Any) -> dict[str, object]:
+    """A dataclass for JSON. `asdict` would copy each value, at many times the cost."""
+    return {name: getattr(value, name) for name in value.__dataclass_fields__}
 
 
 def stored_entries(job: Job) -> Iterator[Entry]:

@@ -3,12 +3,15 @@
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from operator import contains
 
 from formhunter.common.text import fold, is_unspaced, words
 from formhunter.common.times import ageless
 from formhunter.results.model import Record
+from formhunter.sources.numbers import NumberSet
+from formhunter.sources.spilling import SpillingList
 
 TITLE = "title"
 FIELD = "field "
@@ -31,10 +34,19 @@ class _Term:
     contexts: list[int] = field(default_factory=list)
     """For each holder, a number for the words on either side."""
     ranked_at: int = 0
+    unindexed: int = 0
+    """For a title's word, how many of the records outside the index show it."""
+
+    @property
+    def size(self) -> int:
+        return len(self.holders) + self.unindexed
 
 
 class Terms:
-    """Terms come in families: the words of each field, parts of words, and wildcard prefixes."""
+    """Terms come in families: the words of each field, parts of words, and wildcard prefixes.
+
+    Terms are chosen from the records that are indexed. Who shows one is told of all records.
+    """
 
     def __init__(self) -> None:
         self.page_size = 1
@@ -45,15 +57,31 @@ class Terms:
         self._grown: set[tuple[str, str]] = set()
         self._asked: set[str] = set()
         self._contexts: dict[str, int] = {}
-        self._captures: list[int] = []
-        self._texts: list[str] = []
+        self._captures: dict[int, int] = {}
+        self._texts: dict[int, str] = {}
+        self._unindexed = SpillingList[tuple[int, str]]()
+        """The numbers and texts of the other records."""
+        self._scans: dict[tuple[Callable[[str, str], bool], str], NumberSet] = {}
         self._shortest_found = SHORT_WORD + 1
         self._short_misses: list[int] = []
 
-    def add(self, record: Record) -> None:
-        number = len(self._captures)
-        self._captures.append(1)
-        self._texts.append(fold(" ".join([record.title, *map(str, record.fields.values())])))
+    def __len__(self) -> int:
+        return len(self._texts) + len(self._unindexed)
+
+    def add(self, record: Record, *, is_indexed: bool) -> None:
+        number = len(self)
+        shown = fold(" ".join([record.title, *map(str, record.fields.values())]))
+        if is_indexed:
+            self._captures[number], self._texts[number] = 1, shown
+            self._index(number, record)
+            return
+        self._unindexed.append((number, shown))
+        self._scans.clear()
+        titles = self._families.get(TITLE, {})
+        for text in titles.keys() & _words_and_pairs(record.title):
+            titles[text].unindexed += 1
+
+    def _index(self, number: int, record: Record) -> None:
         for family, text, context in _terms(record):
             if family not in self._families and len(self._families) >= _MAX_FAMILIES:
                 continue
@@ -65,24 +93,40 @@ class Terms:
                     self._grown.add((family, text))
 
     def recapture(self, number: int) -> None:
-        self._captures[number] += 1
+        if number in self._captures:
+            self._captures[number] += 1
 
     def strike(self, text: str) -> None:
         self._asked.add(text)
 
-    def holders(self, text: str, asked_as: str) -> frozenset[int]:
+    def holders(self, text: str, asked_as: str) -> NumberSet:
         """The records that show the text as a word or, if it is asked as one, a fragment."""
-        return frozenset(
+        indexed = NumberSet(
             number
             for family, terms in self._families.items()
             if text in terms and (family != _FRAGMENT or asked_as == _FRAGMENT)
             for number in terms[text].holders
         )
+        if not words(text):
+            return indexed
+        if asked_as == _FRAGMENT or is_unspaced(text):
+            return indexed | self._scan(contains, text)
+        if text.endswith("*"):
+            return indexed | self._scan(_has_prefix, text[:-1])
+        return indexed | self._scan(_has_word, text)
 
-    def showing(self, text: str) -> frozenset[int]:
+    def showing(self, text: str) -> NumberSet:
         """The records that show the text anywhere. All show one that has no letter or figure."""
         wanted = " ".join(words(text))
-        return frozenset(number for number, shown in enumerate(self._texts) if wanted in shown)
+        indexed = NumberSet(number for number, shown in self._texts.items() if wanted in shown)
+        return indexed | self._scan(contains, wanted)
+
+    def _scan(self, has: Callable[[str, str], bool], text: str) -> NumberSet:
+        """The records outside the index that have the text."""
+        if (has, text) not in self._scans:
+            found = (number for number, shown in self._unindexed if has(shown, text))
+            self._scans[has, text] = NumberSet(found)
+        return self._scans[has, text]
 
     def note_answer(self, word: str, *, has_hits: bool) -> None:
         """Learn the least length of the words that the source finds."""
@@ -91,22 +135,23 @@ class Terms:
         elif not has_hits:
             self._short_misses.append(len(word))
 
-    def widest(self, covered: set[int], most: int, shortest: int) -> str | None:
+    def widest(self, covered: NumberSet, most: int, shortest: int) -> str | None:
         """The unasked title word that adds most to `covered`, of those in 2 to `most` records."""
         gains = {
-            text: sum(number not in covered for number in term.holders)
+            text: sum(each not in covered for each in term.holders) * term.size / len(term.holders)
             for text, term in self._families.get(TITLE, {}).items()
-            if 1 < len(term.holders) <= most and text not in self._asked
+            if 1 < term.size <= most and text not in self._asked
             if len(text) >= shortest or is_unspaced(text)
         }
         return max(filter(gains.get, gains), key=gains.__getitem__, default=None)
 
-    def widest_letter(self, covered: set[int], most: int) -> str | None:
+    def widest_letter(self, covered: NumberSet, most: int) -> str | None:
         """The unasked letter that adds most to `covered`, of those in up to `most` records."""
-        shown = Counter(letter for text in self._texts for letter in set(text))
-        left = (text for number, text in enumerate(self._texts) if number not in covered)
+        shown = Counter(letter for text in self._texts.values() for letter in set(text))
+        left = (text for number, text in self._texts.items() if number not in covered)
         gains = Counter(letter for text in left for letter in set(text) if letter.isalpha())
-        fit = (each for each in sorted(gains.keys() - self._asked) if 1 < shown[each] <= most)
+        room = most * len(self._texts) / max(1, len(self))
+        fit = (each for each in sorted(gains.keys() - self._asked) if 1 < shown[each] <= room)
         return max(fit, key=gains.__getitem__, default=None)
 
     def held_by_about(self, records: int) -> list[str]:
@@ -114,7 +159,7 @@ class Terms:
         room = max(1, records)
 
         def rank(text: str) -> tuple[bool, bool, int]:
-            holders = len(titles[text].holders)
+            holders = titles[text].size
             is_short = len(text) <= SHORT_WORD and not is_unspaced(text)
             return is_short, holders > 2 * room, abs(room - holders) * (3 if holders > room else 1)
 
@@ -164,6 +209,21 @@ class Terms:
         hits = len(term.holders) + unseen / 2
         reachable = min(1.0, self.cap / hits) if self.cap else 1.0
         return float(unseen * reachable / math.ceil(hits / self.page_size))
+
+
+def _words_and_pairs(title: str) -> list[str]:
+    """The title's words, and each two neighbouring characters of an unspaced script."""
+    found = words(title)
+    runs = filter(is_unspaced, found) if not title.isascii() else ()
+    return found + [run[at : at + 2] for run in runs for at in range(len(run) - 1)]
+
+
+def _has_word(shown: str, word: str) -> bool:
+    return word in shown and word in words(shown)
+
+
+def _has_prefix(shown: str, prefix: str) -> bool:
+    return prefix in shown and any(word.startswith(prefix) for word in words(shown))
 
 
 def _terms(record: Record) -> Iterator[tuple[str, str, str]]:

@@ -1,12 +1,15 @@
 """What the pages of one listing prove: that it is complete, that it is partial, or neither."""
 
 import math
+from array import array
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from formhunter.results.model import ResultPage
+from formhunter.sources.numbers import Counts
 
 End = Literal["no_next", "said_last", "nothing", "dead_link"]
 """How a listing ended: no way on, a statement, or a way on that led to no hits or to no list."""
@@ -71,17 +74,21 @@ class Tally:
     def __init__(self, known_size: int | None = None) -> None:
         """`known_size` is that of a full page, if another query has shown it."""
         self._known_size = known_size
-        self.pages: list[tuple[int, ...]] = []
-        self._distinct_pages: set[tuple[int, ...]] = set()
+        self.pages: list[array[int]] = []
+        self._distinct_pages: set[int] = set()
+        self._longest_page = 0
+        self._head: Sequence[int] = ()
+        """The rows that every page begins with."""
         self.rows = 0
-        self.held: Counter[int] = Counter()
+        self.held = Counts()
         """How many records each number stands for, for certain."""
         self.lookalikes: Counter[int] = Counter()
         """Rows with no link of their own that came again later: twins, or else repeats."""
         self.repeats = 0
         self.end: End = "no_next"
-        self._counts: list[tuple[int, int]] = []
-        """Each stated total, with the rows up to the end of its page."""
+        self._totals: set[int] = set()
+        self._latest_total = 0
+        self._are_totals_running = True
         self._kinds: set[str] = set()
         self._listed_twice = 0
         self._pinned: set[int] = set()
@@ -93,7 +100,7 @@ class Tally:
     @property
     def is_last_page_full(self) -> bool:
         if len(self.pages) > 1:
-            return len(self.pages[-1]) == max(map(len, self.pages))
+            return len(self.pages[-1]) == self._longest_page
         if self._known_size is None and self.end in ("dead_link", "nothing"):
             return True  # it offered a next page, and no other list shows that it was not full
         return _is_usual_page_size(self.rows) or self.rows >= (self._known_size or math.inf)
@@ -113,9 +120,7 @@ class Tally:
     @property
     def totals(self) -> set[int]:
         """The totals stated, unless they only count the page or as far as the next one."""
-        totals = {total for total, _ in self._counts}
-        is_running = all(total <= rows + 1 for total, rows in self._counts)
-        return set() if len(totals) > 1 and is_running else totals
+        return set() if len(self._totals) > 1 and self._are_totals_running else self._totals
 
     @property
     def count(self) -> int | None:
@@ -127,7 +132,8 @@ class Tally:
 
     def is_repeat(self, numbers: Sequence[int]) -> bool:
         """Whether the page is an earlier one again, as past the end of many listings."""
-        return tuple(numbers) in self._distinct_pages
+        is_likely = hash(tuple(numbers)) in self._distinct_pages
+        return is_likely and array("I", numbers) in self.pages
 
     def add(self, numbers: Sequence[int], has_link: Sequence[bool], page: ResultPage) -> None:
         """Count a page in. `has_link` says of each row whether it has a link of its own."""
@@ -136,12 +142,12 @@ class Tally:
         overlap = self._overlap_with(numbers)
         self.repeats += len(self._pinned - pinned) * (len(self.pages) - 1)  # it was by chance
         self._pinned = pinned
-        earlier = {number for number in numbers if number in self.held}
+        earlier = {number for number in numbers if self.held[number]}
         for place, (number, is_linked) in enumerate(zip(numbers, has_link, strict=True)):
             if number in pinned:
                 continue
-            if number not in self.held or not (is_linked or number in earlier):
-                self.held[number] += 1
+            if not self.held[number] or not (is_linked or number in earlier):
+                self.held.add(number)
             elif not is_linked:
                 self.lookalikes[number] += 1
             elif number not in earlier or (self._listed_twice and place < overlap):
@@ -149,14 +155,19 @@ class Tally:
             else:
                 self.repeats += 1
                 self._overlap += place < overlap
-        self.pages.append(tuple(numbers))
-        self._distinct_pages.add(self.pages[-1])
+        self._head = self._head_of(numbers) if self.pages else numbers[:_PINNED_PLACES]
+        self.pages.append(array("I", numbers))
+        self._distinct_pages.add(hash(tuple(numbers)))
+        self._longest_page = max(self._longest_page, len(numbers))
         self.rows += len(numbers)
         self._says_cut = page.total_kind == "at_least" and (page.total or 0) <= len(numbers)
         if page.total:
             if page.total_kind == "exact" and "exact" not in self._kinds:
-                self._counts, self._kinds = [], set()  # many sources count only near the end
-            self._counts.append((page.total, self.rows))
+                # Many sources count only near the end.
+                self._totals, self._kinds, self._are_totals_running = set(), set(), True
+            self._totals.add(page.total)
+            self._latest_total = page.total
+            self._are_totals_running &= page.total <= self.rows + 1
             self._kinds.add(page.total_kind)
 
     def settle_lookalikes(self, *, is_order_steady: bool) -> None:
@@ -164,7 +175,8 @@ class Tally:
         doubted, count = self.lookalikes.total(), self.count
         fits = count is None or self._accounted(self.held.total()) + doubted <= count
         if is_order_steady and fits and len(self.totals) < 2:
-            self.held += self.lookalikes
+            for number in self.lookalikes.elements():
+                self.held.add(number)
         else:
             self.repeats += doubted
         self.lookalikes = Counter()
@@ -204,7 +216,7 @@ class Tally:
     def _shortfall(self, accounted: int) -> Completeness | None:
         """The verdict on a list that has fewer records than it states, if it has."""
         stated = max(self.totals, default=0)
-        if self._counts and not self.totals and self._counts[-1][0] > self.places:
+        if self._totals and not self.totals and self._latest_total > self.places:
             return partial("cut_short", "its last page counts more hits than it gave")
         if self.count is not None:
             return partial("cut_short", f"it gave {accounted} of the {stated} hits that it states")
@@ -237,13 +249,13 @@ class Tally:
 
     def _pinned_in(self, numbers: Sequence[int]) -> set[int]:
         """The rows that head every page alike, whatever else it lists."""
-        pinned = set()
-        for place, number in enumerate(numbers[: min(_PINNED_PLACES, len(numbers) - 1)]):
-            is_there = all(page[place : place + 1] == (number,) for page in self.pages)
-            if self.held[number] != 1 or not is_there:
-                break
-            pinned.add(number)
-        return pinned
+        head = self._head_of(numbers[:-1])
+        return set(takewhile(lambda number: self.held[number] == 1, head))
+
+    def _head_of(self, numbers: Sequence[int]) -> list[int]:
+        """The rows that the page begins with, as all before it do."""
+        pairs = takewhile(lambda pair: pair[0] == pair[1], zip(self._head, numbers, strict=False))
+        return [number for number, _ in pairs]
 
     def _overlap_with(self, numbers: Sequence[int]) -> int:
         """How many of the page's first rows were the last of the page before."""
@@ -251,7 +263,7 @@ class Tally:
         if numbers[0] not in before:
             return 0
         tail = before[before.index(numbers[0]) :]
-        return len(tail) if tail == tuple(numbers[: len(tail)]) else 0
+        return len(tail) if list(tail) == list(numbers[: len(tail)]) else 0
 
 
 def is_round(rows: int) -> bool:

@@ -10,6 +10,8 @@ from formhunter.common.text import text_key
 from formhunter.common.urls import Slot, link_pieces
 from formhunter.results.model import Record
 from formhunter.sources.redaction import MAY_PASS
+from formhunter.sources.shared_values import SharedValues
+from formhunter.sources.spilling import SpillingList, SpillingMap
 
 _MIN_ROWS = 3
 _MAX_ALIKE = 3
@@ -42,11 +44,12 @@ class LinkVariants:
     ) -> None:
         """`agree` compares two records' fields, and `is_incidental` judges a parameter's name."""
         self._agree, self._is_incidental = agree, is_incidental
-        self._known: dict[tuple[str, str], list[tuple[_Row, int]]] = {}
-        """The records with their numbers, by title and by each piece of their links."""
-        self._titles: dict[tuple[Slot | _Figure, str], str] = {}
-        self._shared: set[Slot | _Figure] = set()
-        """Where one value has stood for two titles."""
+        self._rows = SpillingList[tuple[_Row, int]]()
+        """The records with their numbers."""
+        self._known = SpillingMap[tuple[int, ...]]()
+        """Their places among those, by title and by each piece of their links."""
+        self._page: list[_Row] = []
+        self._shared = SharedValues()
         self._counting: set[_Figure] = set()
         self._from_one: set[_Figure] = set()
         self._erratic: set[_Figure] = set()
@@ -60,7 +63,7 @@ class LinkVariants:
 
     def earlier(self, page: Sequence[Record], query: str) -> list[int | None]:
         """For each row, the number of the record that it repeats, if it does."""
-        rows = [_row(record, query) for record in page]
+        rows = self._page = [_row(record, query) for record in page]
         linked = [row for row in rows if row.pieces]
         self._learn_ranks(linked)
         self._learn_slots(linked)
@@ -74,20 +77,22 @@ class LinkVariants:
             for row, others in zip(rows, alike, strict=True)
         ]
 
-    def remember(self, record: Record, query: str, number: int) -> None:
-        """Take in a new record."""
-        row = _row(record, query)
-        for value in set(row.pieces.values()):
-            known = self._known.setdefault((record.title, value), [])
-            if len(known) < _MAX_ALIKE:
-                known.append((row, number))
+    def remember(self, place: int, number: int) -> None:
+        """Take in a row of the latest page as a new record."""
+        row = self._page[place]
+        if not row.pieces:
+            return
+        kept = self._rows.append((row, number))
+        for key in _keys(row):
+            if len(known := self._known.get(key) or ()) < _MAX_ALIKE:
+                self._known[key] = *known, kept
 
     def _alike(self, row: _Row) -> dict[int, _Row]:
         record = row.record
-        known = (self._known.get((record.title, value), ()) for value in row.pieces.values())
+        known = (self._rows[kept] for key in _keys(row) for kept in self._known.get(key) or ())
         return {
             number: other
-            for number, other in {n: each for found in known for each, n in found}.items()
+            for number, other in {n: each for each, n in known}.items()
             if other.record.copy == record.copy
             and (other.record.url == record.url or self._agree(record, other.record))
         }
@@ -98,12 +103,12 @@ class LinkVariants:
             for figure, digits in _figures(row):
                 if figure not in self._erratic:
                     columns[figure].append(int(digits))
-                    self._note_title(figure, digits, row)
+                    self._shared.note(figure, digits, row.record.title)
         for figure, numbers in columns.items():
             if len(numbers) == len(rows) >= _MIN_ROWS:
                 self._learn_order(figure, numbers, rows)
         # Identifiers may count up too, but one of them never stands for two titles.
-        ranks = (self._counting - self._erratic) & self._shared
+        ranks = {figure for figure in self._counting - self._erratic if figure in self._shared}
         if ranks != self._ranks:
             self._ranks = ranks
             self._varied = {s: seen for s, seen in self._varied.items() if self._vary(seen, s)}
@@ -125,7 +130,7 @@ class LinkVariants:
         latest: dict[str, _Row] = {}
         for row in rows:
             for slot in row.pieces:
-                self._note_title(slot, self._unranked(row, slot), row)
+                self._shared.note(slot, self._unranked(row, slot), row.record.title)
             # One page does not show a record twice, so what alone tells two rows apart is an ID.
             namesake = latest.get(row.record.title)
             if namesake and len(differing := self._differing(row, namesake)) == 1:
@@ -139,11 +144,6 @@ class LinkVariants:
 
     def _vary(self, rows: Sequence[_Row], slot: Slot) -> bool:
         return len({self._unranked(row, slot) for row in rows}) > 1
-
-    def _note_title(self, place: Slot | _Figure, value: str, row: _Row) -> None:
-        title = row.record.title
-        if place not in self._shared and self._titles.setdefault((place, value), title) != title:
-            self._shared.add(place)
 
     def _compare(self, row: _Row, other: _Row) -> None:
         """Note which pieces have stayed, and which have changed."""
@@ -187,17 +187,24 @@ class LinkVariants:
         return [slot for slot in slots if self._unranked(row, slot) != self._unranked(other, slot)]
 
     def _unranked(self, row: _Row, slot: Slot) -> str:
-        return _masked(row.pieces.get(slot, ""), [place for at, place in self._ranks if at == slot])
+        piece = row.pieces.get(slot, "")
+        if not self._ranks:
+            return piece
+        return _masked(piece, [place for at, place in self._ranks if at == slot])
 
 
 def _row(record: Record, query: str) -> _Row:
     return _Row(record, query, link_pieces(record.url) if record.url else {})
 
 
+def _keys(row: _Row) -> Iterator[str]:
+    return (repr((row.record.title, value)) for value in dict.fromkeys(row.pieces.values()))
+
+
 def _figures(row: _Row) -> Iterator[tuple[_Figure, str]]:
     for slot, piece in row.pieces.items():
         found = _DIGITS.findall(piece)
-        for place in (0, 1, -2, -1):
+        for place in (0, 1, -2, -1) if found else ():
             if -len(found) <= place < len(found) and len(found[place]) <= _MAX_RANK_DIGITS:
                 yield (slot, place), found[place]
 

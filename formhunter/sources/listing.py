@@ -178,9 +178,9 @@ class Listing:
 
     def _is_past_end(self, fetched: Fetched) -> bool:
         """Whether the source answers as it would past its end: with no hits, or a later page."""
-        answer, numbers = fetched.answer, tuple(self._numbers_of(fetched))
+        answer, numbers = fetched.answer, self._numbers_of(fetched)
         if numbers:
-            return numbers != self.tally.pages[0]
+            return numbers != list(self.tally.pages[0])
         return fetched.as_read.says_empty or (answer.status < 300 and not answer.page.text.strip())
 
     def _goes_on(self, fetched: Fetched) -> bool:
@@ -232,7 +232,7 @@ class Listing:
         self._latest, self._shown = fetched, numbers
         self.page = replace(fetched.page, records=tuple(shown[place] for place in added))
         self.numbers = [numbers[place] for place in added]
-        is_idle = all(number in tally.held for number in self.numbers)
+        is_idle = tally.held.numbers.issuperset(self.numbers)
         self._idle_pages = self._idle_pages + 1 if is_idle else 0
         tally.add(self.numbers, [has_link[place] for place in added], self.page)
         self._pager.take(len(added), self.page.total)

@@ -1,7 +1,6 @@
 """A walk: all of one query's records that can be had, each once, and whether they are all."""
 
 import math
-from collections import Counter
 from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -21,6 +20,8 @@ from formhunter.sources.completeness import Completeness, Tally, is_round, parti
 from formhunter.sources.deduplication import RecordDeduplicator
 from formhunter.sources.fetcher import PageFetcher
 from formhunter.sources.listing import Effort, Listing
+from formhunter.sources.numbers import Counts, Places
+from formhunter.sources.spilling import SpillingList
 
 _MOST_PASSES = {ends.UNSTABLE: 16, ends.CHANGING: 4}
 _IDLE_PASSES = 6
@@ -33,6 +34,8 @@ _LEAST_CAP = 5
 _LIKELY_CAP = 10
 _PAGES_TO_COMPARE = 3
 """A list of up to so many pages is compared with another by paging, not by a page's number."""
+_SAMPLE = 5000
+"""The words for narrower queries are taken from up to so many records."""
 _REFUSALS = ("http_", "error_page", "too_large", "past_limit")
 
 
@@ -50,12 +53,14 @@ class Walk:
         self._fetcher = fetcher
         self._values = values
         self._identity = RecordDeduplicator()
-        self._records: dict[int, Record] = {}
-        self._given: Counter[int] = Counter()
+        self._records = SpillingList[Record]()
+        self._places = Places()
+        """Where each number's first record is among those."""
+        self._given = Counts()
         """How many records have been yielded for each number."""
         self._tally = Tally()
         """Of the latest pass through the query itself."""
-        self._found: Counter[int] = Counter()
+        self._found = Counts()
         """What has been seen since the list last changed."""
         self._verdict = ends.NOT_FINISHED
         self._has_read_list = False
@@ -184,23 +189,30 @@ class Walk:
             return
 
     def _verdict_on_nothing(self) -> Completeness:
-        if self._given:
+        if self._given.total():
             return ends.CHANGING
         return ends.NO_HITS if self.effort.proves else ends.UNCONFIRMED
 
     def _unseen(self, listing: Listing) -> ResultPage:
         """The listing's latest page, with only the records that have not been yielded."""
         for number, record in zip(listing.numbers, listing.page.records, strict=True):
-            self._records.setdefault(number, record)
+            if self._places.add(number):
+                self._records.append(record)
         return replace(listing.page, records=self._give(listing.numbers, listing.tally))
 
     def _give(self, numbers: Iterable[int], tally: Tally) -> tuple[Record, ...]:
         records = []
         for number in numbers:
             if (copy := self._given[number]) < tally.held[number]:
-                records.append(replace(self._records[number], copy=copy))
-                self._given[number] += 1
+                record = self._records[self._places[number]]
+                records.append(record if record.copy == copy else replace(record, copy=copy))
+                self._given.add(number)
         return tuple(records)
+
+    def _sample(self) -> list[Record]:
+        """The records, or some that are evenly spread among them."""
+        held = len(self._records)
+        return [self._records[at] for at in range(0, held, math.ceil(held / _SAMPLE) or 1)]
 
     async def _has_hidden_page(self, listing: Listing) -> bool:
         """Whether a guess leads on from a last page that offers no way on, but should."""
@@ -223,11 +235,12 @@ class Walk:
             is_order_steady = is_steady or (self.effort.proves and await listing.is_order_steady())
             tally.settle_lookalikes(is_order_steady=is_order_steady)
         is_same_list = (tally.totals, tally.rows) == (before.totals, before.rows)
-        self._found = tally.held | self._found if is_same_list else tally.held.copy()
+        self._found = tally.held | (self._found if is_same_list else Counts())
         self._tally = tally
         depth = self._depth_for(tally)
         self._verdict = tally.verdict(self._found.total(), depth, is_steady=is_steady)
-        if self._verdict.is_complete and tally.ends_at_usual_limit and self._given - self._found:
+        has_lost = not self._given <= self._found
+        if self._verdict.is_complete and tally.ends_at_usual_limit and has_lost:
             self._verdict = ends.MAY_BE_CAPPED  # new records may have pushed others past its limit
         elif self.effort.proves and (self._verdict == ends.MAY_BE_CAPPED or self._may_cap_count()):
             self._verdict = await self._compare_depth()
@@ -261,13 +274,13 @@ class Walk:
         await other.open(glance)
         if not other.page.records:
             return None
-        is_other = not set(other.numbers) <= tally.held.keys()
+        is_other = not tally.held.numbers.issuperset(other.numbers)
         if tally.count and (total := other.page.total):
             is_as_deep = total == tally.count and is_other
             return "deeper" if total > tally.count else "as_deep" if is_as_deep else None
         while other.step and other.tally.rows <= tally.rows and pages <= _PAGES_TO_COMPARE:
             await other.turn(glance)
-            is_other |= not set(other.numbers) <= tally.held.keys()
+            is_other |= not tally.held.numbers.issuperset(other.numbers)
         if other.tally.rows > tally.rows:
             return "deeper"
         if not other.step:
@@ -278,7 +291,7 @@ class Walk:
         beyond = await other.numbers_past(pages, tally.rows) or ()
         if len(last) > len(tally.pages[-1]) or set(beyond) - {*last, *other.numbers}:
             return "deeper"
-        is_other |= not set(last) <= tally.held.keys()
+        is_other |= not tally.held.numbers.issuperset(last)
         # Past its end, a source may show its last page whatever the number.
         return "as_deep" if is_other and not beyond else None
 
@@ -324,7 +337,7 @@ class Walk:
             return
         idle, asked = 0, set[str]()
         while idle < (_IDLE_WORDS if self._verdict.is_partial else _SPOT_CHECKS):
-            common = leads + narrowing.common_words(self._records.values(), self._values)
+            common = leads + narrowing.common_words(self._sample(), self._values)
             word = next((each for each in common if each not in asked), None)
             if word is None or not self._is_worth_narrowing():
                 return
@@ -341,8 +354,7 @@ class Walk:
         all that the query does, has checked nothing: the source may not search its field.
         """
         tried: dict[str, bool] = {}
-        records = list(self._records.values())
-        for cover in narrowing.covering_words(records, self._values, _MOST_SPOT_TRIES):
+        for cover in narrowing.covering_words(self._sample(), self._values, _MOST_SPOT_TRIES):
             for word in cover:
                 if word not in tried and len(tried) < _MOST_SPOT_TRIES:
                     if (outcome := await self._try_word(word)) == "more":
@@ -399,7 +411,7 @@ class Walk:
 
     def _could_be_hits(self, records: Sequence[Record]) -> bool:
         """Whether the records show the query's words, if all of its own records do."""
-        own = list(islice(self._records.values(), MAX_SCORED))
+        own = list(islice(self._records, MAX_SCORED))
         typed = typed_words(self._fetcher.recipe, self._values)
         return all(matching_share(records, t) > 0.5 or matching_share(own, t) < 1 for t in typed)
 
@@ -408,7 +420,8 @@ class Walk:
         tally, verdict = self._tally, self._verdict
         self._is_pieced |= is_new
         for number in numbers:
-            self._found[number] = max(self._found[number], other.held[number])
+            while self._found[number] < other.held[number]:
+                self._found.add(number)
         has_grown = (other.count or 0) > (tally.count or math.inf)
         if verdict == ends.LEAVES_OUT or has_grown or (is_new and not verdict.is_partial):
             self._verdict = ends.LEAVES_OUT

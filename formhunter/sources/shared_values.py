@@ -1,0 +1,27 @@
+"""Finding the parts of records in which one value stands for two titles, as no ID does."""
+
+from collections.abc import Hashable
+
+_MOST_VALUES = 2000
+"""So many values of a part are kept. Ranks and the like come again among their first."""
+
+
+class SharedValues:
+    """The parts in which one value has stood for two titles."""
+
+    def __init__(self) -> None:
+        self._parts: set[Hashable] = set()
+        self._titles: dict[Hashable, dict[str, str]] = {}
+
+    def __contains__(self, part: Hashable) -> bool:
+        return part in self._parts
+
+    def note(self, part: Hashable, value: str, title: str) -> None:
+        if part in self._parts:
+            return
+        titles = self._titles.setdefault(part, {})
+        if titles.get(value, title) != title:
+            self._parts.add(part)
+            del self._titles[part]
+        elif len(titles) < _MOST_VALUES:
+            titles[value] = title
