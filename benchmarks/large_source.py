@@ -14,7 +14,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from html import escape
@@ -144,6 +144,10 @@ def _serve(shop: Shop, port: int, ready: Connection) -> None:
             self.end_headers()
             self.wfile.write(body)
 
+        def handle(self) -> None:
+            with suppress(ConnectionError):
+                super().handle()
+
         def log_message(self, *_: Any) -> None:
             pass
 
@@ -173,7 +177,7 @@ def learn(url: str, catalog: Path) -> None:
     command = [sys.executable, "-m", "formhunter", "crawl", "forms", "-a", f"seeds={url}"]
     command += ["-a", "topic=Book", "-a", "browser=never", "-O", f"{catalog}.jsonl"]
     command += [f"--set={name}={value}" for name, value in settings.items()]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(command, check=True, capture_output=True)
 
 
 def in_own_process(work: Callable[..., str], *arguments: object) -> str:
