@@ -48,7 +48,7 @@ _PAGES_PER_CHECK = 12
 _CHECK_TRIES = 12
 _CHECK_PAGES = 3
 _LIKELY_MISSING = 0.02
-_MOST_INDEXED = 10_000
+_MOST_INDEXED = 3000
 """Further queries are made from so many of the new records of one query."""
 
 UNPROVEN = Completeness("unknown", "unproven", "no query is known to list all that it has")

@@ -44,8 +44,8 @@ class LinkVariants:
     ) -> None:
         """`agree` compares two records' fields, and `is_incidental` judges a parameter's name."""
         self._agree, self._is_incidental = agree, is_incidental
-        self._rows = SpillingList[tuple[_Row, int]]()
-        """The records with their numbers."""
+        self._rows = SpillingList[tuple[int, Record, str]]()
+        """The records, each between its number and its query."""
         self._known = SpillingMap[tuple[int, ...]]()
         """Their places among those, by title and by each piece of their links."""
         self._page: list[_Row] = []
@@ -82,7 +82,7 @@ class LinkVariants:
         row = self._page[place]
         if not row.pieces:
             return
-        kept = self._rows.append((row, number))
+        kept = self._rows.append((number, row.record, row.query))
         for key in _keys(row):
             if len(known := self._known.get(key) or ()) < _MAX_ALIKE:
                 self._known[key] = *known, kept
@@ -91,10 +91,9 @@ class LinkVariants:
         record = row.record
         known = (self._rows[kept] for key in _keys(row) for kept in self._known.get(key) or ())
         return {
-            number: other
-            for number, other in {n: each for each, n in known}.items()
-            if other.record.copy == record.copy
-            and (other.record.url == record.url or self._agree(record, other.record))
+            number: _row(other, query)
+            for number, other, query in {each[0]: each for each in known}.values()
+            if other.copy == record.copy and (other.url == record.url or self._agree(record, other))
         }
 
     def _learn_ranks(self, rows: Sequence[_Row]) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 _BLOCK = 1024
-_PLACES = 64
+_PLACES = 128
 
 
 class NumberSet:

@@ -10,12 +10,12 @@ from typing import Generic, TypeVar
 
 _T = TypeVar("_T")
 
-IN_MEMORY = 2048
+IN_MEMORY = 1024
 """How many of its latest items a list or a map keeps in memory."""
 CHUNK = 32
 """So many items of a list are compressed together."""
-_FILTER_BYTES = 2**21
-_CACHE_KIB = 512
+_FILTER_BYTES = 2**20
+_CACHE_KIB = 256
 
 
 class SpillingList(Sequence[_T]):

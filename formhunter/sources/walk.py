@@ -34,7 +34,7 @@ _LEAST_CAP = 5
 _LIKELY_CAP = 10
 _PAGES_TO_COMPARE = 3
 """A list of up to so many pages is compared with another by paging, not by a page's number."""
-_SAMPLE = 5000
+_SAMPLE = 3000
 """The words for narrower queries are taken from up to so many records."""
 _REFUSALS = ("http_", "error_page", "too_large", "past_limit")
 

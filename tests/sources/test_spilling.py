@@ -33,8 +33,8 @@ def test_a_list_and_a_map_keep_all_that_they_spill(little_memory):
 def test_a_few_pages_open_no_database(monkeypatch):
     monkeypatch.delattr(spilling.sqlite3, "connect")
     register = RecordDeduplicator()
-    register.enter([Record(f"Book {n}", f"http://h/book/{n}") for n in range(500)], "")
-    assert len(register) == 500
+    register.enter([Record(f"Book {n}", f"http://h/book/{n}") for n in range(300)], "")
+    assert len(register) == 300
 
 
 def test_spilled_records_are_known_again_once_a_rank_is_learned(little_memory):
