@@ -214,8 +214,13 @@ class Listing:
     def _added(self, numbers: Sequence[int]) -> list[int]:
         """The places of the page's rows, less those that a growing list has shown before."""
         before, places = self._shown, range(len(numbers))
-        if list(numbers[: len(before)]) == list(before):
-            return list(places[len(before) :])
+        earlier = Counter(before)
+        if earlier <= Counter(numbers):  # it may have grown in another order
+            added = []
+            for place in places:
+                earlier[numbers[place]] -= 1
+                added += [place] * (earlier[numbers[place]] < 0)
+            return added
         if self._fetcher.recipe.request.kind != "browser":
             return list(places)
         # A long list in a browser may drop its first rows as it grows.
