@@ -1,4 +1,4 @@
-"""Searching from Python: `Client` for plain code, `AsyncClient` for code with an event loop."""
+"""FormHunter from Python: `Client` for plain code, `AsyncClient` for code with an event loop."""
 
 import asyncio
 import os
@@ -16,7 +16,11 @@ from collections.abc import (
     Mapping,
     Sequence,
 )
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from datetime import date
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -24,8 +28,12 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings, Settings
 
 from formhunter.catalog import Catalog, CatalogError
+from formhunter.catalog.ages import SourceAge
 from formhunter.catalog.opening import open_catalog
+from formhunter.catalog.record_reading import StoredRecord
 from formhunter.common.errors import InputError, LimitError
+from formhunter.dataset.model import MergedRecord
+from formhunter.dataset.reading import ages_of, chosen_sources, stored_records
 from formhunter.demo.hosting import practice_site_at
 from formhunter.net.failures import FetchError
 from formhunter.recipes import Recipe, StaleRecipeError
@@ -46,16 +54,20 @@ __all__ = [
     "InputError",
     "LimitError",
     "Lookup",
+    "MergedRecord",
     "Origin",
     "Outcome",
     "Record",
     "ResultPage",
     "Schema",
     "SearchResult",
+    "SourceAge",
     "StaleRecipeError",
+    "StoredRecord",
 ]
 
 T = TypeVar("T")
+_BATCH = 500
 _Fields = Mapping[str, str | int | float]
 _Rows = Iterable[Row] | os.PathLike[str]
 _Source = str | Recipe | Mapping[str, Any]
@@ -184,6 +196,39 @@ class AsyncClient:
         for row in listed if isinstance(rows, os.PathLike) else given_rows(rows):
             yield await self._call(lambda _, row=row: search.look_up(row))  # type: ignore[misc]
 
+    async def records(
+        self,
+        *,
+        topic: str | None = None,
+        source: str | None = None,
+        since: str | date | None = None,
+        merged: bool = False,
+        gone: bool = False,
+    ) -> AsyncGenerator[StoredRecord]:
+        """The records that `sync` has stored, read as they are asked for.
+
+        The arguments are the options of `formhunter records`. With `merged`, each is a
+        `MergedRecord`. `ages` says whether they are all.
+        """
+        catalog, _ = await self._call(_Service.open)
+        begin = partial(stored_records, catalog, topic, source, since, merged=merged, gone=gone)
+        # A merge keeps a temporary database, which only the thread that made it may use.
+        loop, thread = asyncio.get_running_loop(), ThreadPoolExecutor(1)
+        try:
+            found = await loop.run_in_executor(thread, begin)
+            while batch := await loop.run_in_executor(thread, lambda: [*islice(found, _BATCH)]):
+                for record in batch:
+                    yield record
+        finally:
+            thread.shutdown(wait=False)
+
+    async def ages(self, *, topic: str | None = None, source: str | None = None) -> list[SourceAge]:
+        """For each database, when it was synced, and whether its stored records are whole."""
+        catalog, _ = await self._call(_Service.open)
+        return await asyncio.to_thread(
+            lambda: ages_of(catalog, chosen_sources(catalog, topic, source))
+        )
+
     async def pages(self, source: _Source, query: str | _Fields) -> AsyncGenerator[ResultPage]:
         """One source's result pages for a query, each fetched when it is asked for.
 
@@ -284,6 +329,23 @@ class Client:
                 rows, topic=topic, sources=sources, deadline=deadline, stored=stored
             )
         )
+
+    def records(
+        self,
+        *,
+        topic: str | None = None,
+        source: str | None = None,
+        since: str | date | None = None,
+        merged: bool = False,
+        gone: bool = False,
+    ) -> Iterator[StoredRecord]:
+        """See `AsyncClient.records`."""
+        catalog, _ = self._wait(self._client._call(_Service.open))
+        return stored_records(catalog, topic, source, since, merged=merged, gone=gone)
+
+    def ages(self, *, topic: str | None = None, source: str | None = None) -> list[SourceAge]:
+        """See `AsyncClient.ages`."""
+        return self._wait(self._client.ages(topic=topic, source=source))
 
     def pages(self, source: _Source, query: str | _Fields) -> Generator[ResultPage]:
         """See `AsyncClient.pages`."""

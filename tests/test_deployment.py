@@ -24,7 +24,7 @@ def data_files(project):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX process groups")
-def test_scrapyd_runs_a_deployed_crawl_and_serves_its_feed(tmp_path):
+def test_scrapyd_runs_a_deployed_crawl_and_a_sync(tmp_path):
     project = copy_project(tmp_path / "project")
     # Only the egg has this topic, so a copy of the project that is installed cannot pass.
     book = (project / "spiders_data/topics/book/topic.toml").read_text(encoding="utf-8")
@@ -37,6 +37,11 @@ def test_scrapyd_runs_a_deployed_crawl_and_serves_its_feed(tmp_path):
         finished = wait_for(lambda: node.finished(job))
         lines = json_lines(node.read(finished["items_url"]))
         log = node.read(finished["log_url"])
+        source = next(line["id"] for line in lines if line["action"].endswith("/find"))
+        job = node.schedule("sync", source=source, query="tolkien")
+        changes = json_lines(node.read(wait_for(lambda: node.finished(job))["items_url"]))
+    assert {line["change"] for line in changes} == {"new"}
+    assert all(line["fields"]["description"] for line in changes)
     assert {line["verdict"] for line in lines} == VERDICTS
     assert "BOOK" in {line["topic"] for line in lines}
     assert "INFO: Spider closed (finished)" in log

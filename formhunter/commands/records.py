@@ -46,10 +46,9 @@ class Command(command.Command):
         add("-O", "--output", metavar="FILE", help="replace a .jsonl, .csv or .parquet file")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from formhunter.catalog.ages import source_ages
         from formhunter.catalog.opening import open_catalog
         from formhunter.dataset.model import line_keys, line_of
-        from formhunter.dataset.reading import by_topic, chosen_sources, stored_records
+        from formhunter.dataset.reading import ages_of, by_topic, chosen_sources, stored_records
 
         if args:
             raise InputError(f"records takes no {args[0]}; use --topic, --source or -O FILE")
@@ -60,7 +59,7 @@ class Command(command.Command):
             records = stored_records(
                 catalog, opts.topic, opts.source, opts.since, merged=opts.merged, gone=opts.gone
             )
-            ages = source_ages(catalog, (each.id for each in sources))
+            ages = ages_of(catalog, sources)
             keys = line_keys(merged=opts.merged, gone=opts.gone)
             lines = (line_of(record, keys) for record in records)
             try:
@@ -79,7 +78,7 @@ class Command(command.Command):
                 raise InputError(f"cannot merge in the temporary folder: {error}") from error
             if not sources:
                 _note(f"No sources{f' on {opts.topic}' if opts.topic else ''} in {catalog.name}")
-            _report(ages, source_ages(catalog, (each.id for each in sources)))
+            _report(ages, ages_of(catalog, sources))
 
 
 def _writer(path: Path, keys: Sequence[str], topics: "Sequence[Topic]") -> _Writer:

@@ -115,7 +115,7 @@ class Command(command.Command):
                 if not opts.source and (ids := catalog.ids_without_topic()):
                     print(without_topic_note(ids), file=sys.stderr)
                 if opts.stored:
-                    for age, _ in database_ages(catalog, scope):
+                    for age, _ in database_ages(catalog, scope.sources, scope.databases):
                         print(printable(age.describe()), file=sys.stderr)
                 printer = LookupPrinter(
                     "json" if opts.json else "csv" if opts.csv else "table",

@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime
 
 from formhunter.catalog import Catalog, Source
-from formhunter.catalog.opening import topic_name, topic_pack
+from formhunter.catalog.ages import SourceAge
+from formhunter.catalog.opening import searchable_sources, topic_name, topic_pack
 from formhunter.catalog.record_reading import StoredRecord, read_records
 from formhunter.common.errors import InputError
 from formhunter.common.text import fold
 from formhunter.dataset.merging import merged_records
+from formhunter.search.stored import database_ages
+from formhunter.search.translation import databases
 from formhunter.topics import Topic
 
 
@@ -49,6 +52,12 @@ def chosen_sources(catalog: Catalog, topic: str | None, source: str | None) -> l
     if name and fold(found.topic or "") != fold(name):
         raise InputError(f"the source {found.id} is not on the topic {name}")
     return [found]
+
+
+def ages_of(catalog: Catalog, sources: Sequence[Source]) -> list[SourceAge]:
+    """How old and how whole the stored records are, for each database of these sources."""
+    grouped = databases(searchable_sources(sources))
+    return [age for age, _ in database_ages(catalog, sources, grouped)]
 
 
 def by_topic(

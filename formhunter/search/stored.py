@@ -10,9 +10,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from formhunter.catalog import Catalog
+from formhunter.catalog import Catalog, Source
 from formhunter.catalog import record_terms as terms
 from formhunter.catalog.ages import SourceAge, source_ages
+from formhunter.catalog.model import SearchableSource
 from formhunter.catalog.record_index import matching_rows, stored_names
 from formhunter.catalog.record_terms import Clause, all_of, any_of
 from formhunter.common.pay import PERIODS_A_YEAR, Pay
@@ -51,7 +52,7 @@ def search_stored(
 ) -> SearchResult:
     """The stored records that have all the words of `text`, and show that they fit `fields`."""
     started = time.monotonic()
-    ages = database_ages(catalog, scope)
+    ages = database_ages(catalog, scope.sources, scope.databases)
     with catalog.database.reading() as connection:
         names = stored_names(connection)
         search = _Search(connection, scope, names)
@@ -270,16 +271,21 @@ def _has_all(record: Record, numbers: Sequence[str], asked: Sequence[str]) -> bo
     )
 
 
-def database_ages(catalog: Catalog, scope: Scope) -> list[tuple[SourceAge, list[str]]]:
-    """For each database, the age of its best synced form, and the IDs of all its forms."""
-    ages = {age.id: age for age in source_ages(catalog, (each.id for each in scope.sources))}
-    groups = [[form.id for form in forms] for forms in scope.databases]
+def database_ages(
+    catalog: Catalog, sources: Sequence[Source], grouped: Sequence[Sequence[SearchableSource]]
+) -> list[tuple[SourceAge, list[str]]]:
+    """For each database, the age of its best synced form, and the IDs of all its forms.
+
+    `grouped` are those of the sources that can be searched, by database.
+    """
+    ages = {age.id: age for age in source_ages(catalog, (each.id for each in sources))}
+    groups = [[form.id for form in forms] for forms in grouped]
     usable = set(chain(*groups))
     groups += [
         [each.id]
-        for each in scope.sources
+        for each in sources
         if each.id not in usable
-        and (each.status != "dead" or ages[each.id].records or len(scope.sources) == 1)
+        and (each.status != "dead" or ages[each.id].records or len(sources) == 1)
     ]
 
     def merit(age: SourceAge) -> tuple[bool, float]:
