@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import accumulate, dropwhile, takewhile
+from itertools import accumulate, dropwhile, islice, takewhile
 from typing import NamedTuple
 
 from formhunter.common.text import is_unspaced, text_key, words
@@ -74,8 +74,9 @@ class DescriptionFinder:
         return Description(declared, shown.lines) if is_better else shown
 
     def _shown(self, openings: Sequence[str]) -> Description:
-        blocks = [*self._under_labels(), *self._marked()][:_MOST_NAMED]
-        named = max(map(self._described, blocks), key=self._size, default=Description())
+        labelled = [self._described(lines) for lines in islice(self._under_labels(), _MOST_NAMED)]
+        marked = map(self._described, islice(self._marked(), _MOST_NAMED))
+        named = max((_joined(labelled), *marked), key=self._size)
         densest = self._described(self._densest())
         if named.text:
             later = {line.at for line in densest.lines if line.at > named.lines[-1].at}
@@ -281,6 +282,20 @@ class DescriptionFinder:
         while kept and kept[-1].rank:
             kept.pop()
         return kept
+
+
+def _joined(parts: Sequence[Description]) -> Description:
+    """The texts that a page labels as descriptions, such as its own and the publisher's, as one."""
+    kept: list[Description] = []
+    for part in sorted((each for each in parts if each.text), key=lambda each: -len(each.text)):
+        ends = (_opening_key(part.text), text_key(part.text[-_SENTENCE:])[-_OPENING:])
+        longer = [text_key(each.text) for each in kept]
+        is_repeat = any(ends[0] in key and ends[1] in key for key in longer)
+        if not (is_repeat or (kept and _CUT.search(part.text))):
+            kept.append(part)
+    kept.sort(key=lambda each: each.lines[0].at)
+    lines = [line for each in kept for line in each.lines]
+    return Description("\n".join(each.text for each in kept), lines)
 
 
 def _after_teaser(lines: list[Line]) -> list[Line]:

@@ -10,8 +10,9 @@ from lxml.html import HtmlElement
 
 from formhunter.common.text import legible, name_words, text_key
 from formhunter.common.word_lists import entry_set, phrases, word_lists, word_set
+from formhunter.page.visible import HEADINGS
 from formhunter.results.attributes.reference import english_label
-from formhunter.results.own_pages.lines import Line, Lines, parts_of
+from formhunter.results.own_pages.lines import Line, Lines, Piece, parts_of
 from formhunter.results.records.tree import is_title_label
 from formhunter.topics import Topic, TopicField
 
@@ -61,12 +62,7 @@ def meaning_of(label: str, topic: Topic) -> Meaning | None:
             return Meaning(field, table == "weak_labels" and topic.field_named(bare) is None)
     field = topic.field_for(bare) or topic.field_for(english_label(bare) or "")
     if field is None:
-        general = word_set("record_pages", "page", "headings")
-        rest = [word for word in name_words(bare) if word not in general]
-        is_title = topic.title_field and rest and is_title_label(rest[-1])
-        field = topic.field_for(" ".join(rest)) if is_title else None
-    if field is None:
-        return None
+        return _by_last_word(bare, topic)
     said = " ".join(name_words(label))
     if text_key(bare) in map(text_key, (field.name, *field.synonyms)):
         return Meaning(field, is_weak=False)
@@ -75,7 +71,21 @@ def meaning_of(label: str, topic: Topic) -> Meaning | None:
     is_other = phrases("record_pages", "qualifiers", "other").find(said)
     if is_other or phrases("attributes", "others", field.type).find(said):
         return None
-    return Meaning(field, is_weak=False)
+    # A "Location name" may be that of a building.
+    return Meaning(field, is_weak=field.type == "place" and said.endswith(" name"))
+
+
+def _by_last_word(label: str, topic: Topic) -> Meaning | None:
+    """The meaning of "Posting job title", and of a shop's name for its own price."""
+    general = word_set("record_pages", "page", "headings")
+    rest = [word for word in name_words(label) if word not in general]
+    if rest and is_title_label(rest[-1]) and (field := topic.field_for(" ".join(rest))):
+        return Meaning(field, is_weak=False)
+    field = topic.field_for(rest[-1]) if len(rest) == 2 else None
+    is_other = phrases("attributes", "labels", "other_amount").find(label)
+    return (
+        Meaning(field, is_weak=True) if field and field.type == "price" and not is_other else None
+    )
 
 
 def names_description(label: str, topic: Topic) -> bool:
@@ -156,18 +166,35 @@ class _Reader:
 
     def _at(self, line: Line) -> Iterator[Pair]:
         labelled = _LABELLED.fullmatch(line.text)
-        if labelled and labelled[2]:
+        if labelled and self._is_narrowed(line, labelled[2]) and (value := self._value_after(line)):
+            yield Pair(labelled[2], tuple(each.text for each in value), (line, *value))
+        elif labelled and labelled[2] and not self._starts_with_label(line, labelled[1]):
             if labelled[1].count(" ") < 5 and not (
                 line.is_link and not self._is_known(labelled[1])
             ):
                 yield from (Pair(label, (text,), (line,)) for label, text in self._inline(line))
+        elif not line.text.endswith((":", "：")) and (pair := self._side_by_side(line)):
+            yield pair
         elif labelled or self._is_label(line):
             label = labelled[1] if labelled else line.text
             if value := self._value_after(line):
                 texts = (each.text.lstrip(":： ") for each in value)
                 yield Pair(label, tuple(filter(None, texts)), (line, *value))
-        elif len(line.text) < 5 * _LONGEST_LABEL and not line.is_link:
-            yield from self._without_colon(line)
+        elif len(line.text) < 2 * _LONGEST_LABEL and (found := _BEFORE_FIGURE.match(line.text)):
+            meaning = meaning_of(found[1], self._topic)
+            if meaning and meaning.field.type in _FIGURES and not line.is_link:
+                yield Pair(found[1], (line.text[found.end() :],), (line,))
+
+    def _is_narrowed(self, line: Line, rest: str) -> bool:
+        """Whether a row's first cell is a label in two steps, such as "Location: City"."""
+        is_cell = line.block.tag in ("td", "th") and _is_one_of_two(line.block)
+        return is_cell and bool(rest and meaning_of(rest, self._topic))
+
+    def _starts_with_label(self, line: Line, before_colon: str) -> bool:
+        """Whether a line's colon is in its value, as in "<b>Published</b> London: Faber"."""
+        first = legible(line.pieces[0].text).rstrip(":： ")
+        is_apart = line.pieces[0].element is not line.block and len(first) < len(before_colon)
+        return is_apart and self._is_known(first) and not self._is_known(before_colon)
 
     def _inline(self, line: Line) -> Iterator[tuple[str, str]]:
         """The pairs of a line such as "Pages: 320 | Year: 1998"."""
@@ -184,20 +211,32 @@ class _Reader:
             if (found := _LABELLED.fullmatch(text[start:end].strip(" |·•,;"))) and found[2]:
                 yield found[1], found[2]
 
-    def _without_colon(self, line: Line) -> Iterator[Pair]:
-        """The pair in "<b>Publisher</b> Faber" or in "Posted 3 May 2024"."""
-        first, *rest = parts_of(line) or line.pieces
+    def _side_by_side(self, line: Line) -> Pair | None:
+        """The pair in "<b>Publisher</b> Faber", which has no colon."""
+        if (
+            len(line.pieces) < 2
+            or len(line.text) > 5 * _LONGEST_LABEL
+            or line.block.tag in HEADINGS
+        ):
+            return None
+        first, *rest = parts_of(line) or line.pieces[:1]
+        if not rest or first.element is line.block or first.link is not None:
+            return None
         value = line.text.partition(first.text)[2].strip(" –—-")
-        is_apart = first.element is not line.block and first.link is None
-        is_named = self._is_known(first.text) or (
-            _is_marked_label(first.element) and bool(re.fullmatch(_LABEL, first.text))
+        is_marked = _is_marked_label(first.element) and re.fullmatch(_LABEL, first.text)
+        is_named = self._is_known(first.text) or is_marked or self._is_among_rows(line, first)
+        return Pair(first.text, (value,), (line,)) if value and is_named else None
+
+    def _is_among_rows(self, line: Line, first: Piece) -> bool:
+        """Whether a line starts in the markup in which a line beside it has a known label."""
+        beside = (self._own.get(line.at + step) for step in (-2, -1, 1, 2))
+        starts = (each.pieces[0] for each in beside if each and each.block.tag == line.block.tag)
+        return bool(re.fullmatch(_LABEL, first.text)) and any(
+            (each.element.tag, each.element.get("class"))
+            == (first.element.tag, first.element.get("class"))
+            and meaning_of(legible(each.text), self._topic)
+            for each in starts
         )
-        if rest and value and is_apart and is_named:
-            yield Pair(first.text, (value,), (line,))
-        elif (found := _BEFORE_FIGURE.match(line.text)) and len(line.text) < 2 * _LONGEST_LABEL:
-            meaning = meaning_of(found[1], self._topic)
-            if meaning and meaning.field.type in _FIGURES:
-                yield Pair(found[1], (line.text[found.end() :],), (line,))
 
     def _is_label(self, line: Line) -> bool:
         """Whether a line without a colon is the name of what follows it."""

@@ -92,8 +92,8 @@ def _fixed(examples: Sequence[_Example]) -> tuple[str, ...]:
         ]
         for each in examples
     ]
-    shared = set(texts[0]).intersection(*texts[1:])
-    return tuple(digest(text) for text in dict.fromkeys(texts[0]) if text in shared)[:MAX_FIXED]
+    counts = Counter(text for each in texts for text in dict.fromkeys(each))
+    return tuple(digest(text) for text in counts if counts[text] == len(texts))[:MAX_FIXED]
 
 
 def _place_of(field: TopicField, examples: Sequence[_Example]) -> str | None:

@@ -253,7 +253,7 @@ class OwnPage:
         text = self.description.text
         person, year = self._main.get("person"), self._main.get("year")
         if person and len(text) < _LONGEST_VALUE and names.byline(text):
-            yield Claim(person, [patterns.credit(text) or ""])
+            yield Claim(person, [(patterns.credit(text) or "").replace("..", ".")])
             yield from [Claim(year, [patterns.published_year(text) or ""])] if year else ()
 
     def _isbns(self) -> list[str]:
@@ -309,6 +309,8 @@ class OwnPage:
             if not meaning or meaning.is_weak != weak or not pair.texts:
                 continue
             field, shown = meaning.field, pair.lines[-len(pair.texts) :]
+            if weak and field.type == "place" and not patterns.known_place(pair.texts[0]):
+                continue
             if field.type == "person":
                 yield Claim(field, people_in(shown, pair.texts), pair.label)
             elif field.type == "text":
@@ -316,9 +318,8 @@ class OwnPage:
             elif field.type != "price" or not phrases("attributes", "labels", "other_offer").find(
                 pair.label
             ):
-                yield Claim(
-                    field, pair.texts[:1] if field.type != "isbn" else pair.texts, pair.label
-                )
+                is_figure = field.type in ("isbn", "year")
+                yield Claim(field, pair.texts if is_figure else pair.texts[:1], pair.label)
             beside += self._beside(field, pair)
         yield from beside
 
@@ -350,6 +351,7 @@ class OwnPage:
         for pair in self._pairs:
             first, meaning = pair.lines[0], meaning_of(pair.label, self._topic)
             is_read = meaning and (meaning.field.name in chosen or meaning.field.is_title)
+            is_read = is_read or ("isbn" in pair.label.lower() and "isbn" in chosen)
             is_own = first.at in region and first.at not in self._prose
             if is_own and not is_read and pair.label not in used and self._is_fact(pair):
                 found.setdefault(pair.label, pair.text)

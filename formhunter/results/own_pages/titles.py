@@ -108,6 +108,9 @@ class TitleFinder:
         titled = [p for p, m in known if m.field.is_title] or [
             p for p in pairs if p.texts and is_title_label(p.label) and "name" not in fold(p.label)
         ]
+        titled = [
+            pair for pair in titled if not self._is_the_sites(pair.text) or pair.text == listed
+        ]
         for pair in titled[:1] if len({each.text for each in titled}) < 3 else ():
             title = self._bare(pair.texts[0], pair.lines[-len(pair.texts)])
             # "Position" or "Role" may only be a category.

@@ -8,7 +8,7 @@ from lxml.html import HtmlElement
 
 from formhunter.common.pay import pay_period
 from formhunter.common.text import any_of, name_words, squash, text_key, words
-from formhunter.common.values import ISBN, PRICE, SALARY
+from formhunter.common.values import ISBN, PRICE, SALARY, YEAR
 from formhunter.common.word_lists import entries, phrases
 from formhunter.page.visible import text_of
 from formhunter.results.attributes import amounts, dates, names, patterns
@@ -61,7 +61,11 @@ def _is_pay(text: str) -> bool:
 
 
 def _is_place(text: str) -> bool:
-    is_town = "," in text and patterns.known_place(text) and names.is_place(text)
+    """Whether a text is known places, or has one beside a region's code or a house's number."""
+    is_address = names.is_place(text) or re.search(r"[^\W\d] \d[\d/]*, |^\d+ [^\W\d].*, ", text)
+    is_town = (
+        "," in text and is_address and patterns.known_place(text) and not dates.lone_date(text)
+    )
     return bool(patterns.known_places(text) or is_town)
 
 
@@ -97,6 +101,8 @@ def imprint(text: str, parts: Sequence[str] = ()) -> str | None:
     if at and not patterns.known_place(parts[at - 1]):
         return patterns.short_name(patterns.publisher(parts[at - 1]))
     name = patterns.name_before_year(text)
+    if not YEAR.occurs_in(text) and (bare := patterns.publisher(text)) != text:
+        name = patterns.short_name(bare)
     is_other = not name or patterns.known_place(name) or any(map(str.isdigit, name))
     return None if is_other or dates.lone_date(text) else name
 

@@ -70,6 +70,16 @@ BOOKS = {
         ),
         SOLD,
     ),
+    "rows of two spans": (
+        page(
+            f"""<h1>Low Water</h1><div><span>Taal</span> <span>NL</span></div>
+            <div><span>Auteur</span> <span>Ann Lee</span></div>
+            <div><span>Verschenen</span> <span>London: Faber</span></div>
+            <div><span>Jaar</span> <span>1998</span></div><p>Nook prijs: € 8,99</p>
+            <div class="alert"><p>{BLURB}</p></div>"""
+        ),
+        CITED | {"language": "NL", "price": 8.99},
+    ),
     "labels and values in a grid": (
         page(
             f"""<h2>Low Water</h2><div><span>8,99 €</span> <span>inkl. MwSt.</span></div>
@@ -235,12 +245,13 @@ JOBS = {
             <tr><td><span>Posting Job Title</span></td><td><span>Pump Engineer</span></td></tr>
             <tr><td>Company</td><td>Acme Water</td></tr>
             <tr><td>Work Location</td><td>Leeds</td></tr>
+            <tr><td>Location: State</td><td>Yorkshire</td></tr>
             <tr><td>Start date</td><td>1 June 2024</td></tr>
             <tr><td>Job Description</td><td>{TASKS}</td></tr>
             <tr><td>Requirements</td><td>{NEEDS}<br>A licence</td></tr></table>""",
             "Careers - Job details",
         ),
-        POSTED | {"description": WHOLE},
+        POSTED | {"state": "Yorkshire", "description": WHOLE},
     ),
     "icons and labels for screen readers": (
         page(

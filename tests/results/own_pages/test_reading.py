@@ -98,6 +98,10 @@ def test_other_labels_stay_but_not_counters_or_furniture():
     [
         (f'<div class="description">{BLURB[:70]}… <a href="/all">Read more</a></div>', None),
         ("<h2>Description</h2><p>No description is available for this title.</p>", None),
+        (
+            f"<h2>Synopsis</h2><p>{BLURB}</p><h2>From the publisher</h2><p>{MORE}</p>",
+            f"{BLURB}\n{MORE}",
+        ),
         (f"<h2>About the author</h2><p>{BLURB}</p>", None),
         (
             f'<div class="description"><p>{BLURB[:70]}…</p><a href="#">more</a>'
