@@ -73,7 +73,7 @@ class OwnPage:
     def of(
         cls, page: Page, listed: Record | None, template: Template, topic: Topic
     ) -> "OwnPage | None":
-        """None if the page has no title, or another than `listed`."""
+        """None if the page has no title, or neither the title nor an identifier of `listed`."""
         lines = Lines(page.root)
         meta = structured.meta_tags(page)
         declared = [structured.name_of(each) for each in structured.declared_things(page, topic)]
@@ -81,9 +81,11 @@ class OwnPage:
         title = finder.find(
             lines, pairs_in(lines, lines.own(None), topic), listed.title if listed else None
         )
-        if title is None or (listed and not is_title_of(listed.title, title.text)):
+        if title is None:
             return None
-        return cls(page, lines, title, finder.site_names, listed, template, topic)
+        is_named = listed is None or is_title_of(listed.title, title.text)
+        own = cls(page, lines, title, finder.site_names, listed, template, topic)
+        return own if is_named or (listed and own.shares_identifier(listed)) else None
 
     def __init__(
         self,
@@ -144,6 +146,13 @@ class OwnPage:
             )
             is_own = bool(self._things) or signs > 1
         return Record(record.title, record.url, fields) if is_own else None
+
+    def shares_identifier(self, listed: Record) -> bool:
+        claims = (claim for claim in self._chosen().values() if claim.field.identifies)
+        return any(
+            self.value_of(claim.field, list(claim.texts)) == listed.fields.get(claim.field.name)
+            for claim in claims
+        )
 
     @cached_property
     def places(self) -> dict[str, str]:

@@ -3,8 +3,8 @@ import json
 from formhunter.results.attributes import annotate_as
 from formhunter.results.model import Answer
 from formhunter.results.reading import read_probe
-from tests.commands.test_inspect import formhunter
 from tests.results.own_pages.pages import BLURB, BOOK, ISBN, page
+from tests.running import formhunter
 
 
 def test_extract_prints_a_line_for_each_file(tmp_path):

@@ -57,6 +57,11 @@ def test_a_page_about_another_record_is_refused(listed):
     assert read(LOW_WATER, listed=listed) is None
 
 
+def test_an_identifier_outweighs_a_title_that_is_worded_otherwise():
+    listed = Record("Water, Low", fields={"isbn": ISBN})
+    assert read(LOW_WATER, listed=listed)["title"] == "Low Water: A Novel"
+
+
 def test_the_listing_is_not_merged_in():
     listed = Record("Low Water", fields={"author": "Lee, A.", "year": 1998})
     expected = {"title": "Low Water: A Novel", "author": "Ann Lee", "isbn": ISBN}
@@ -73,6 +78,7 @@ def test_the_listing_is_not_merged_in():
         page(
             "<h1>Sign in</h1><form><label>Name: <input></label><label>Key: <input></label></form>"
         ),
+        page("<h1>Books in stock</h1>" + "<div><h2>Other Book 2</h2><p>£3</p><p>New</p></div>" * 4),
         Page("https://site.example/", ""),
         Page("https://site.example/", '{"detail": "Not found."}'),
         Page("https://site.example/", '{"results": [{"title": "Other Book 2", "year": 1998}]}'),
@@ -120,6 +126,19 @@ def test_a_description_is_whole_or_absent(markup, expected):
     assert (
         read(page(f"<h1>Low Water</h1>{FACTS}{markup}", head=head)).get("description") == expected
     )
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<div><div>RRP</div><div>£12.99</div></div>"
+        "<div><div>Save</div><div>£4</div></div><p>£8.99</p>",
+        "<p>Free delivery over £20</p><p>£8<sup>99</sup></p><p>eBook £4.99</p>",
+        json_ld({"@type": "Product", "name": "Low Water", "offers": {"price": 0}}) + "<p>£8.99</p>",
+    ],
+)
+def test_the_price_is_the_current_one(markup):
+    assert read(page(f"<h1>Low Water</h1>{markup}{FACTS}"))["price"] == 8.99
 
 
 def test_a_date_needs_its_order_or_a_time():
