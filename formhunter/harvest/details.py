@@ -40,7 +40,7 @@ class PageCounts:
     def shortfall(self) -> Completeness | None:
         """Why pages that a later run may get are missing, if any are."""
         if self.due and self.stop:
-            detail = f"{self.due} record pages were not read: {self.stop.detail}"
+            detail = f"{self.due} of the record pages were not read: {self.stop.detail}"
             return partial(self.stop.reason, detail)
         return partial("pages_failed", _causes(self.failed, "failed")) if self.failed else None
 
@@ -49,7 +49,7 @@ class PageCounts:
 
 
 def _causes(counts: Counter[str], verb: str) -> str:
-    return f"{counts.total()} record pages {verb}: {counts.most_common(1)[0][0]}"
+    return f"{counts.total()} of the record pages {verb}: {counts.most_common(1)[0][0]}"
 
 
 async def with_details(

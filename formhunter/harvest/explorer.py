@@ -302,6 +302,8 @@ class Explorer:
         broad = lists["han"][:1] if self._has_han else letters[:1]
         if listing.family != _BLANKET:
             broad = [*broad, *letters[1:4]]
+        elif self._scope.was_proven:
+            broad = []
         counted = [run for run in self._checks if run.family == _BROAD_CHECK]
         if len(counted) == 1 and 4 * (counted[0].total or len(counted[0].hits)) < self.held:
             # It matches whole words, so the commonest one has the most telling count.

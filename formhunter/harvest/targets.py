@@ -51,10 +51,13 @@ def targets_of(
     query: str | None,
     fields: Mapping[str, str],
     in_use: Collection[str] = (),
+    *,
+    may_switch: bool = False,
 ) -> list[Target]:
     """The one source, or else each database of the topic. Raises InputError.
 
     A source that is `in_use` is preferred to its database's other forms, and is kept though dead.
+    With `may_switch`, one that fails gives way to a form that is active.
     """
     name = topic and topic_name(catalog, topic)
     if source_id:
@@ -72,7 +75,9 @@ def targets_of(
     for group in _databases(catalog.sources_at(sources[0].site) if source_id else sources):
         forms = [each for each in group if not source_id or each.id == sources[0].id]
         if forms and (source_id or any(f.status != "dead" or f.id in in_use for f in forms)):
-            best, ids = _best(forms, chooser, in_use), tuple(each.id for each in group)
+            active = [each for each in forms if each.status == "active" and each.recipe]
+            best = _best(active if active and may_switch else forms, chooser, in_use)
+            ids = tuple(each.id for each in group)
             targets.append(Target(best, ids, readable_recipe(best.recipe), pack, query, translator))
     if not targets:
         raise InputError(f"every source on {name} is dead: run `formhunter crawl recheck`")

@@ -6,7 +6,7 @@ survives those, and most redesigns of the addresses too.
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -81,8 +81,11 @@ def _rules(records: Sequence[Record]) -> Iterator[KeyRule]:
     links = [link_pieces(record.url or "") for record in linked]
     slots = _varying(links)
     folders = [slot for slot in slots if _is_folder(slot) and not _is_dated(slot, links)]
-    for slot in folders:
-        yield from _rules_for_number(slot, linked, links, is_first=slot == folders[0])
+    numbered = (_rules_for_number(s, linked, links, is_first=s == folders[0]) for s in folders)
+    # IDs may count the rows too, but a rank always does.
+    yield from sorted(
+        chain(*numbered), key=lambda rule: _counts_rows([rule.id_of(r) or "" for r in linked])
+    )
     others = [slot for slot in slots if not _is_folder(slot)]
     yield from (KeyRule(slots=(slot,)) for slot in others if _is_id_name(slot[1]))
     # Without an ID, all that varies is kept, unless it looks like a rank or a token.
@@ -106,9 +109,9 @@ def _rules_for_number(
         return
     for end in ("last", "first"):
         rule = KeyRule(slots=(slot,), number=end)
-        numbers = [rule.id_of(record) for record in records]
+        numbers = [rule.id_of(record) or "" for record in records]
         # A number of the title, as in "catch-22", may be that of another title too.
-        in_titles = sum(bool(n and n in r.title) for n, r in zip(numbers, records, strict=True))
+        in_titles = sum(n in record.title for n, record in zip(numbers, records, strict=True))
         if all(numbers) and 2 * in_titles <= len(records):
             yield rule
 

@@ -14,6 +14,7 @@ from formhunter.common.times import Age, age, ageless
 from formhunter.common.word_lists import word_lists
 from formhunter.results.model import Record
 from formhunter.sources.link_variants import LinkVariants
+from formhunter.sources.record_ids import RecordIds
 from formhunter.sources.shared_values import SharedValues
 from formhunter.sources.spilling import SpillingList, SpillingMap
 
@@ -67,6 +68,7 @@ class RecordDeduplicator:
         """For records that are alike but for their ages: each age's first sighting."""
         self._has_own_links: bool | None = None
         """Whether every page so far has given each of its records another link."""
+        self._ids = RecordIds()
         self._variants = LinkVariants(self._agree, self._is_incidental_parameter)
         names = "|".join(map(re.escape, word_lists("harvest")["incidental"]["fields"]))
         self._named_score = re.compile(rf"\b(?:{names})\W{{1,3}}{_FIGURE}|{_FIGURE} ?(?:{names})\b")
@@ -81,16 +83,24 @@ class RecordDeduplicator:
             self._learn(rows, query)
         numbers = []
         repeated = self._variants.earlier(page, query)
+        self._ids.learn(page)
         for place, (row, earlier) in enumerate(zip(rows, repeated, strict=True)):
             key = self._key(row)
             number = self._numbers.get(key)
-            if (number := earlier if number is None else number) is None:
+            number = earlier if number is None else number
+            if number is None and (number := self._by_id(page[place], query)) is None:
                 number = self._numbers[key] = self._admit(row, is_alone=len(page) == 1)
                 self._variants.remember(place, number)
+                self._ids.remember(page[place], query, number)
             if len(page) > 1:
                 self._alone.discard(number)
             numbers.append(number)
         return numbers
+
+    def _by_id(self, record: Record, query: str) -> int | None:
+        """The record that another query has shown with this ID, title and fields."""
+        number = self._ids.earlier(record, query)
+        return number if number is not None and self._agree(record, self._records[number]) else None
 
     def _agree(self, one: Record, other: Record) -> bool:
         """Whether no field that describes the record, other than its link or age, differs."""

@@ -101,7 +101,7 @@ class FilterProber:
             if way in tested or values_of.hides_records(recipe, field):
                 continue
             if values_of.seems_open(recipe, field):
-                effect = await self._test_open(field, _Found({}, tuple(seen)))
+                effect = await self._test_open(field, seen)
                 if effect == "unknown":
                     await self._client.check_samples()  # an outage would have looked the same
                 self._note(Filter(way=way, effect=effect))
@@ -370,7 +370,7 @@ class FilterProber:
                     return effect
         return "loses" if is_refused else "unknown"
 
-    async def _test_open(self, field: RecipeField, seen: _Found) -> Effect:
+    async def _test_open(self, field: RecipeField, seen: Sequence[Record]) -> Effect:
         """Whether real options find only records that the choice finds as it stands.
 
         It may stand for any one of them, so two must show records.
@@ -381,7 +381,9 @@ class FilterProber:
         for sample in self._samples:
             for option in list(spread)[:_OPERATORS]:
                 found = await self._ask({**sample.values, field.name: option.value})
-                unseen = next((each for each in found.records[::-1] if not seen.has(each)), None)
+                titles = {each.title for each in found.records}
+                held = _Found({}, tuple(each for each in seen if each.title in titles))
+                unseen = next((each for each in found.records[::-1] if not held.has(each)), None)
                 is_listed = await self._lists(found, usual, unseen) if unseen else True
                 if is_listed is False:
                     return "hides"

@@ -45,11 +45,17 @@ class DatabasesSpider(GuardedSpider):
     arguments: DatabaseArguments
     catalog: Catalog
 
-    def choose(self, in_use: Collection[str] = ()) -> None:
+    def choose(self, in_use: Collection[str], *, may_switch: bool) -> None:
         """Pick the databases that the arguments name. Raises InputError."""
         asked = self.arguments
         self.targets = targets_of(
-            self.catalog, asked.source, asked.topic, asked.query, asked.field, in_use
+            self.catalog,
+            asked.source,
+            asked.topic,
+            asked.query,
+            asked.field,
+            in_use,
+            may_switch=may_switch,
         )
         self.sites: dict[str, list[Target]] = defaultdict(list)
         for target in self.targets:
@@ -113,8 +119,10 @@ class DatabasesSpider(GuardedSpider):
         if len(ends) < 2:
             return end
         alike = sum(each.state == end.state for each in ends)
-        reason = "every_database" if end.is_complete else end.reason
-        return Completeness(end.state, reason, f"{alike} of {len(ends)} databases")
+        if end.is_complete:
+            return Completeness("complete", "every_database", f"each of {alike} databases")
+        detail = f"this holds for {alike} of {len(ends)} databases"
+        return Completeness(end.state, end.reason, detail)
 
     def abort(self, reason: str, message: str) -> None:
         super().abort(reason, message)

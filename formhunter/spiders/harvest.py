@@ -37,7 +37,7 @@ class HarvestSpider(DatabasesSpider):
         }
         self.open_job(identity, resources)
         # A database's entries belong to the form that was asked.
-        self.choose(in_use=self.job.get("sources", ()) if self.job else ())
+        self.choose(in_use=self.job.get("sources", ()) if self.job else (), may_switch=False)
         if self.job:
             self.job.set("sources", [target.source.id for target in self.targets])
 

@@ -50,7 +50,7 @@ class SyncSpider(DatabasesSpider):
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
         self.arguments = SyncArguments.parse(arguments)
         self.catalog = resources.enter_context(open_catalog(self.settings))
-        self.choose(in_use=claims.synced_sources(self.catalog))
+        self.choose(in_use=claims.synced_sources(self.catalog), may_switch=True)
         self._worker = self._join_queue(resources) if self.arguments.queue else None
         self._lock = resources.enter_context(RunLock(self.catalog.database))
         recover(self.catalog, self._lock)  # now, as this run's feed may overwrite a dead run's

@@ -38,6 +38,8 @@ def listing(link, seed):
         ("/catalogue/{slug}_{far}/", "4000"),
         ("/jobs/{far}-{slug}.html", "4000"),
         ("/jobs/{slug}/{far}", "4000"),
+        ("/b/{far}-{rank}", "4000"),
+        ("/hit/{rank}/{far}", "4000"),
         ("/{slug}/dp/{code}/ref=sr_1_{rank}?qid={run}", "B00X0KQ"),
         ("/item/{far}/t{token};n={rank}#r{rank}", "4000"),
         ("/view.php?no={rank}&id={id}&click={token}", "1"),

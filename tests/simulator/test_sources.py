@@ -42,6 +42,7 @@ ONCE_WRONG = {
     "a cut count, and an author whom the commonest words miss": 200282,
     "a cut count that narrower queries meet after a dead link": 202112,
     "a growing list in an unsteady order, without links": 301935,
+    "the query in links, and a blank one": 302679,
 }
 
 
