@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,6 +40,8 @@ _DIGITS = re.compile(r"(?:\d[-\u2010-\u2015\u2212 ,.]?){6,16}[\dxX]")
 _SCIENTIFIC = re.compile(r"(\d)(?:[.,](\d+))?E\+?(\d\d?)", re.I)
 _ROUNDED = re.compile(r"97[89]\d{3}0{7}")
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_NUMBERING = re.compile(r"\s*\(?\d{1,6}[.)]\s+")
+_SIGNED = re.compile(r"(.+) (?:by|[-\u2013\u2014/]) (\D+)", re.I)
 _RUINED = "a spreadsheet has ruined this ISBN by rounding it: enter it again in a column of text"
 
 Row = str | int | Mapping[str, str | int | None]
@@ -101,6 +103,12 @@ def read_list(path: Path, topic: Topic | None) -> tuple[list[ListRow], list[str]
     if not layout.header and "title" in layout.columns:
         notes.append("there is no header, so the first column of text is taken for the titles")
     return rows, notes
+
+
+def with_author_apart(row: ListRow) -> ListRow | None:
+    """The row, if its title may end in an author: "Emma by Jane Austen"."""
+    found = None if row.isbn or row.author or row.fault else _SIGNED.fullmatch(row.title)
+    return replace(row, title=found[1].rstrip(","), author=found[2]) if found else None
 
 
 def _text(path: Path) -> str:
@@ -206,7 +214,13 @@ def _are_most(answers: Iterable[bool]) -> bool:
 def _rows(lines: Sequence[NumberedLine], layout: _Layout, path: Path) -> Iterator[ListRow]:
     below = iter(lines[layout.start :])
     if not layout.delimiter:
-        for number, line in below:
+        is_numbered = _are_most(bool(_NUMBERING.match(line)) for _, line in lines[layout.start :])
+        for number, typed in below:
+            line = (
+                typed[found.end() :]
+                if is_numbered and (found := _NUMBERING.match(typed))
+                else typed
+            )
             # A spreadsheet quotes a cell that has a comma, even if it is the only column.
             is_quoted = _QUOTED.fullmatch(text := line.strip())
             text = text[1:-1].replace('""', '"') if is_quoted else text

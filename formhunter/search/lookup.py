@@ -12,7 +12,7 @@ from formhunter.common.text import words
 from formhunter.common.word_lists import word_set
 from formhunter.results.model import Record
 from formhunter.search.likeness import titles_agree, traits_of
-from formhunter.search.lists import ListRow
+from formhunter.search.lists import ListRow, with_author_apart
 from formhunter.search.model import Hit, Lookup, Outcome, Question, Range, SearchResult
 from formhunter.search.questions import Condition, check, parse_question
 from formhunter.search.run import Searcher
@@ -47,6 +47,13 @@ class ListSearch:
 
     async def look_up(self, row: ListRow) -> Lookup:
         """What is found of a row. A source that fails makes it unknown, and raises nothing."""
+        answer = await self._look_up(row)
+        if answer.status != "found" and (signed := with_author_apart(row)):
+            again = await self._look_up(signed)
+            return answer if again.status == "not_found" else again
+        return answer
+
+    async def _look_up(self, row: ListRow) -> Lookup:
         unknown = Lookup(row.number, row.input, "unknown", cause=row.fault)
         if row.fault:
             return unknown

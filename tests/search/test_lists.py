@@ -48,6 +48,11 @@ def test_lists_with_and_without_a_header(read, text, expected):
     assert [row.isbn or row.title for row in read(text)] == expected
 
 
+def test_a_numbered_list_loses_its_numbers(read):
+    assert [row.title for row in read("1. Emma\n2) 1984\n3. Kim")] == ["Emma", "1984", "Kim"]
+    assert [row.title for row in read("Emma\n13. Juli\nKim")] == ["Emma", "13. Juli", "Kim"]
+
+
 def test_isbns_as_people_and_spreadsheets_write_them(read):
     ways = ["978-0-14-143958-7", f'="{EMMA}"', f"'{EMMA}", f"{EMMA}.0", f"ISBN-13: {EMMA} (pbk)"]
     ways += ["9.780141439587E+12", "978 0 14 143958 7", f'"=""{EMMA}"""']

@@ -34,6 +34,17 @@ def stored(*sources):
 
 
 @on_reactor
+async def test_the_client_gives_the_stored_records_and_their_ages():
+    stored(("a", BOOKS), ("b", BOOKS[:1]))
+    async with AsyncClient() as client:
+        assert len([each async for each in client.records(topic="Book")]) == 7
+        merged = [each async for each in client.records(topic="Book", merged=True)]
+        ages = await client.ages(topic="Book")
+    assert {each.title: len(each.sources) for each in merged}["Emma"] == 2
+    assert (len(merged), [age.records for age in ages]) == (6, [6, 1])
+
+
+@on_reactor
 async def test_a_row_is_found_only_as_itself():
     stored(("a", BOOKS))
     rows = [
@@ -41,6 +52,8 @@ async def test_a_row_is_found_only_as_itself():
         (HUGO, "not_found"),
         ("9.78E+12", "unknown"),
         ("the hobbit", "found"),
+        ("Emma by Jane Austen", "found"),
+        ("Emma - Charlotte Brontë", "not_found"),
         ("Pride and Prejudice", "found"),
         ("Enders Game", "found"),
         ("One Flew Over the Old Cuckoo Nest", "unknown"),
