@@ -21,8 +21,6 @@ class Claim:
 
     id: int
     source_id: str
-    created_at: datetime
-    ended_at: datetime | None
     complete_at: datetime | None
     round: int
     """Counts its passes through the source. One pass may take several runs."""

@@ -245,7 +245,7 @@ class SyncStore:
             }
             for keyed, key in zip(wanted, self._free_keys(connection, wanted), strict=True)
         ]
-        self._join(connection, dict.fromkeys(insert_records(connection, rows), "new"))
+        self._join(connection, insert_records(connection, rows))
 
     def _free_keys(self, connection: sa.Connection, listed: Sequence[KeyedRecord]) -> list[str]:
         """The records' keys, with another in place of any that a stored record has kept."""
@@ -265,7 +265,7 @@ class SyncStore:
         *,
         is_renamed: bool = False,
     ) -> None:
-        rows, revived, joining = [], [], dict[int, str | None]()
+        rows, revived, joining = [], [], []
         rounds: dict[int | None, list[int]] = {self._round: [], None: []}
         for stored, shown in seen:
             listed, was_listed = Record(shown.title, shown.url, shown.fields), stored.as_listed
@@ -280,7 +280,7 @@ class SyncStore:
             if stored.sync_id:
                 rounds[self._round if is_wanted else None].append(stored.id)
             elif is_wanted:
-                joining[stored.id] = None if self._was_known(stored) else "new"
+                joining.append(stored.id)
             else:
                 continue
             revived += [stored] * bool(stored.gone_at)
@@ -293,11 +293,6 @@ class SyncStore:
         if ids := [*joining, *rounds[self._round], *rounds[None]]:
             are_seen = records.update().where(records.c.id.in_(ids))
             connection.execute(are_seen.values(last_seen=datetime.now(UTC)))
-
-    def _was_known(self, stored: Stored) -> bool:
-        """Whether the catalogue had it before this sync's first run, so that it is no news."""
-        is_earlier = stored.first_seen < self._held.created_at
-        return is_earlier and not (self._held.ended_at or stored.gone_at)
 
     def _may_fit(self, listed: Record, whole: Record, *, is_unread: bool) -> bool:
         fit = self._harvest.fit_of(whole)
@@ -337,9 +332,9 @@ class SyncStore:
             is_told = (synced.c.record_id == sa.bindparam("at")) & synced.c.change.is_(None)
             connection.execute(synced.update().where(is_told).values(change="changed"), olds)
 
-    def _join(self, connection: sa.Connection, changes: dict[int, str | None]) -> None:
-        own = {"sync_id": self._held.id, "round": self._round}
-        if rows := [{**own, "record_id": at, "change": each} for at, each in changes.items()]:
+    def _join(self, connection: sa.Connection, ids: Iterable[int]) -> None:
+        own = {"sync_id": self._held.id, "round": self._round, "change": "new"}
+        if rows := [{**own, "record_id": at} for at in ids]:
             connection.execute(synced.insert(), rows)
 
     def _set_round(self, connection: sa.Connection, ids: Sequence[int], value: int | None) -> None:

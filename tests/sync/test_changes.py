@@ -138,7 +138,7 @@ async def test_a_saved_search_speaks_only_of_its_own_records(serve, details):
     nights = await Nights.of(serve(shop))
     cheap = {"field.price": "..9", "details": details}
     assert await nights.sync(**cheap) == all_new(shop.books[:4])
-    assert await nights.sync(details=details) == all_new(shop.books[4:])
+    assert await nights.sync(details=details) == all_new(shop.books)
 
     dearer, removed, cheaper, outside = (shop.books[at] for at in (0, 1, 10, 22))
     shop.reprice(0, 50.0)
