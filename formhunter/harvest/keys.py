@@ -3,6 +3,8 @@
 import hashlib
 import json
 import sqlite3
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from formhunter.common.text import text_key
@@ -46,9 +48,13 @@ class Keys:
         shown = _shown(record)
         return KeyedRecord(record, key, digest(shown, self._count(shown)))
 
-    def identity_of(self, record: Record) -> str:
-        """The record's identity, if it has no twin."""
-        return self.name_of(record) if self.rule.id_of(record) else digest(_shown(record), 0)
+    def identities_of(self, records: Iterable[Record]) -> Iterator[str]:
+        """The identities of the records of a short list, which has all their twins."""
+        before: Counter[str] = Counter()
+        for record in records:
+            shown = _shown(record)
+            yield self.name_of(record) if self.rule.id_of(record) else digest(shown, before[shown])
+            before[shown] += 1
 
     def name_of(self, record: Record) -> str:
         """A digest of the record's ID or, without one, of its title and lasting values."""

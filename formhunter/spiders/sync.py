@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from functools import partial as bound
-from pathlib import Path
 from typing import Any, ClassVar
 
 from scrapy import signals
@@ -12,7 +11,7 @@ from scrapy.extensions.feedexport import FeedExporter
 
 from formhunter.catalog.locks import RunLock
 from formhunter.catalog.opening import open_catalog
-from formhunter.crawl.feeds import local_path
+from formhunter.crawl.feeds import is_table, local_path
 from formhunter.crawl.queue.connection import QueueError, required_url
 from formhunter.crawl.queue.store import Message, RedisQueue
 from formhunter.crawl.queue.worker import Worker
@@ -28,7 +27,7 @@ from formhunter.sources.completeness import Completeness, partial
 from formhunter.spiders.arguments import SyncArguments
 from formhunter.spiders.databases import DatabaseRun, DatabasesSpider
 from formhunter.sync import claims
-from formhunter.sync.delivery import Delivery, recover
+from formhunter.sync.delivery import Delivery, Feeds, recover
 from formhunter.sync.run import SyncRun
 
 BUSY = partial("busy", "another sync of it is running")
@@ -54,7 +53,7 @@ class SyncSpider(DatabasesSpider):
         self._worker = self._join_queue(resources) if self.arguments.queue else None
         self._lock = resources.enter_context(RunLock(self.catalog.database))
         recover(self.catalog, self._lock)  # now, as this run's feed may overwrite a dead run's
-        self._delivery = Delivery(self.catalog, self._deliver, self._line_files)
+        self._delivery = Delivery(self.catalog, self._deliver, self._feeds)
         self._failed_items: set[int] = set()
         self.crawler.signals.connect(self._note_failure, signals.item_error)
         self.crawler.signals.connect(self._delivery.close, signals.feed_exporter_closed)
@@ -122,10 +121,13 @@ class SyncSpider(DatabasesSpider):
     def _note_failure(self, item: object) -> None:
         self._failed_items.add(id(item))
 
-    def _line_files(self) -> list[Path] | None:
-        """The feeds' files, or None if some feed is whole only once it is closed."""
+    def _feeds(self) -> Feeds:
         exporter = self.crawler.get_extension(FeedExporter)
-        slots = exporter.slots if exporter else ()
+        slots = exporter.slots if exporter else []
         paths = [local_path(slot.uri) for slot in slots if not slot.uri.startswith("stdout:")]
-        are_lines = all(has_lines(slot.feed_options) for slot in slots)
-        return [*filter(None, paths)] if are_lines and all(paths) else None
+        file = paths[0] if paths else None
+        if all(paths) and all(has_lines(slot.feed_options) for slot in slots):
+            return Feeds(are_prompt=True, file=file)
+        # Of several feeds that are written at the end, one says nothing of the others.
+        is_one_table = len(slots) == 1 and is_table(slots[0].feed_options, self.settings)
+        return Feeds(are_prompt=False, file=file if is_one_table else None)

@@ -1,13 +1,68 @@
 """Knowing a record again that has no ID, or whose ID has changed with a redesign."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
 
 from formhunter.common.text import text_key
 from formhunter.harvest.keys import Keys
-from formhunter.sync.store import Stored
+from formhunter.net.failures import FetchError
+from formhunter.sync.lookup import TitleLookup
+from formhunter.sync.store import SyncStore
+from formhunter.sync.stored import Stored
 
 _MOST_COMPARED = 200
+
+
+class Pairing:
+    """Unites the new records of a round with the stored ones that they are."""
+
+    def __init__(
+        self, store: SyncStore, keys: Keys, lookup: TitleLookup, *, has_list: bool
+    ) -> None:
+        """Unless it `has_list` to its end, the old record may yet come."""
+        self.waiting: set[int] = set()
+        """The new records of which that cannot be told in this run."""
+        self._store, self._keys, self._lookup, self._has_list = store, keys, lookup, has_list
+
+    async def run(self) -> None:
+        if await asyncio.to_thread(self._store.count, "missing"):
+            await self._pair_missing()
+        if not (self._keys.rule.slots or self._keys.rule.field):
+            await self._pair_strangers()
+
+    async def _pair_missing(self) -> None:
+        store = self._store
+        new, seen = await asyncio.to_thread(lambda: (store.count("new"), store.count("seen")))
+        async for missing in store.batches("missing"):
+            namesakes = await asyncio.to_thread(store.new_namesakes, missing)
+            await self._unite(pairs_of(missing, namesakes, self._keys, are_ids_new=2 * new > seen))
+
+    async def _pair_strangers(self) -> None:
+        """A record may have changed while it was gone, or was only another sync's."""
+        store = self._store
+        async for batch in store.batches("new"):
+            if not (olds := await asyncio.to_thread(store.strangers_like, batch)):
+                continue
+            namesakes = await asyncio.to_thread(store.new_namesakes, olds)
+            pairs = []
+            for old, new in pairs_of(olds, namesakes, self._keys, are_ids_new=False):
+                try:
+                    if old.gone_at or not self._has_list or await self._is_delisted(old):
+                        pairs.append((old, new))
+                except FetchError:
+                    self.waiting.add(new.id)
+            await self._unite(pairs)
+
+    async def _is_delisted(self, old: Stored) -> bool:
+        found, is_all = await self._lookup.find(old.as_listed)
+        return is_all and old.identity not in self._keys.identities_of(found)
+
+    async def _unite(self, pairs: Sequence[tuple[Stored, Stored]]) -> None:
+        if not self._has_list:
+            self.waiting.update(new.id for _, new in pairs)
+        elif pairs:
+            await asyncio.to_thread(self._store.unite, pairs)
 
 
 def pairs_of(

@@ -8,6 +8,7 @@ from pytest_twisted import ensureDeferred
 from formhunter.demo.server import Response
 from tests.catalog.conftest import location  # noqa: F401
 from tests.running import crawl
+from tests.simulator.pages import MAINTENANCE
 from tests.sync.shop import Nights, Shop, all_new, books
 
 PROVEN = True, "count_reached"
@@ -106,6 +107,22 @@ async def test_nothing_is_gone_without_proof(serve):
     shop.on_request = None
     assert (await nights.sync(details=False, max_requests=3), nights.end[1]) == ([], "max_requests")
     assert await nights.sync(details=False) == [("gone", removed.title)]
+
+
+@ensureDeferred
+async def test_a_notice_in_place_of_every_page_is_not_taken_for_the_records_pages(serve):
+    shop = Shop(books(8))
+    nights = await Nights.of(serve(shop))
+
+    def close_at_the_first_page(request):
+        shop.is_down |= request.path.startswith("/book/")
+        return Response(MAINTENANCE) if shop.is_down else None
+
+    shop.on_request = close_at_the_first_page
+    assert (await nights.sync(), nights.end) == ([], (False, "outage"))
+    shop.is_down, shop.on_request = False, None
+    assert (await nights.sync(), nights.end) == (all_new(shop.books), PROVEN)
+    assert all("isbn" in line["fields"] for line in nights.lines)
 
 
 @ensureDeferred

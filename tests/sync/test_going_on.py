@@ -1,11 +1,14 @@
 """No change is lost or reported twice, however a run ends."""
 
+import csv
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from pytest_twisted import ensureDeferred
+from scrapy import signals
 from scrapy.settings import Settings
 from twisted.internet.defer import Deferred, DeferredList
 
@@ -25,11 +28,22 @@ class Dies:
 
     def process_item(self, item):
         if (left := self.left - 1) == 0:
-            import os
-
             os._exit(9)
         self.left = left
         return item
+
+
+class DiesLast:
+    """A pipeline that ends its process as soon as the feed is stored."""
+
+    @classmethod
+    def from_crawler(cls, crawler):
+        crawler.signals.connect(cls.die, signals.feed_slot_closed)
+        return cls()
+
+    @staticmethod
+    def die():
+        os._exit(9)
 
 
 class Tags:
@@ -69,16 +83,21 @@ async def test_a_list_that_takes_several_runs_is_not_called_complete(serve):
     assert (sorted(changes), nights.end) == (all_new(shop.books), (False, "resumed"))
 
 
-@pytest.mark.parametrize(("feed", "delivered"), [("first.jsonl", 7), ("first.csv", 0)])
+@pytest.mark.parametrize(
+    ("feed", "killer", "delivered"),
+    [("first.jsonl", "Dies", 7), ("first.csv", "Dies", 0), ("first.csv", "DiesLast", 23)],
+)
 @ensureDeferred
-async def test_a_killed_run_goes_on(serve, feed, delivered):
+async def test_a_killed_run_goes_on(serve, feed, killer, delivered):
     shop = Shop(books(23))
     nights = await Nights.of(serve(shop))
     command = [sys.executable, "-m", "formhunter", "crawl", "sync", "-a", "topic=Book", "-O", feed]
-    command += ["-a", "details=false", "-s", f'ITEM_PIPELINES={{"{__name__}.Dies": 1}}']
+    command += ["-a", "details=false", "-s", f'ITEM_PIPELINES={{"{__name__}.{killer}": 1}}']
     killed = subprocess.run(command, env={"PYTHONPATH": str(ROOT)}, capture_output=True)
     assert killed.returncode == 9, killed.stderr
-    before = [(line["change"], line["title"]) for line in read_feed(feed)]
+    is_table = feed.endswith(".csv")
+    lines = csv.DictReader(Path(feed).read_text().splitlines()) if is_table else read_feed(feed)
+    before = [(line["change"], line["title"]) for line in lines]
     assert len(before) == delivered
     assert sorted(before + await nights.sync(details=False)) == all_new(shop.books)
     assert not list(Path("output").glob("*-sync-*"))
