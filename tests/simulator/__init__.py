@@ -6,6 +6,8 @@ harvest and search it, and `invariants` compares each claim with the truth. To l
 
     python -m benchmarks.simulator --seed 7
 
+`nights` makes these sources change from night to night, and judges their syncs.
+
 These are left out, as no client could tell them from a healthy source:
 
 - a record that no query finds, or a paid or suggested row that nothing marks as one;

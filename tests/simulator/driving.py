@@ -49,6 +49,8 @@ class Trial:
     records: int = 0
     false_claims: list[FalseClaim] = field(default_factory=list)
     requests: list[str] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+    """Those of a sync's feed."""
     fewest: int | None = None
     """The pages of the one listing that holds the whole answer, if there is one."""
     is_provable: bool = True
@@ -80,9 +82,9 @@ async def simulate(cases, drivers=DRIVERS):
         sites = [site for case in cases for site in case.sites]
         for site in sites:
             await stack.enter_async_context(serving(site))
-        crashes = await _learn(sites, location)
+        crashes = await learn(sites, location)
         catalog = stack.enter_context(Catalog(location))
-        engine = Engine(asyncio.get_running_loop(), _settings(location), nullcontext)
+        engine = Engine(asyncio.get_running_loop(), settings_for(location), nullcontext)
         stack.push_async_callback(engine.stop)
         work = (engine.call(partial(_report, case, drivers, catalog)) for case in cases)
         reports = await asyncio.gather(*work)
@@ -92,7 +94,7 @@ async def simulate(cases, drivers=DRIVERS):
     return reports
 
 
-async def _learn(sites, catalog):
+async def learn(sites, catalog):
     """Crawl the sites into the catalogue. Returns the crashes, by the names of their sites."""
     crashes = {}
 
@@ -105,7 +107,7 @@ async def _learn(sites, catalog):
 
     for topic in sorted({site.quirks.topic for site in sites}):
         seeds = ",".join(site.url for site in sites if site.quirks.topic == topic)
-        crawler = GuestCrawler(FormsSpider, _settings(catalog))
+        crawler = GuestCrawler(FormsSpider, settings_for(catalog))
         crawler.signals.connect(item_failed, item_error)
         crawler.signals.connect(visit_ended, site_finished)
         await crawler.crawl_async(seeds=seeds, topic=topic, browser="never", limit=1)
@@ -116,7 +118,7 @@ def _name(site):
     return site.url.removeprefix("http://")
 
 
-def _settings(catalog):
+def settings_for(catalog):
     settings = Settings()
     settings.setmodule("formhunter.settings")
     ours = {
@@ -135,7 +137,7 @@ def _settings(catalog):
 async def _report(case, drivers, catalog, crawler):
     verdicts = [f"{form.verdict} ({form.reason})" for form in catalog.forms(site=_name(case.site))]
     report = Report(case.seed, case.site.quirks, verdicts, [])
-    sources = {site: source for site in case.sites if (source := _source_of(site, catalog))}
+    sources = {site: source for site in case.sites if (source := source_of(site, catalog))}
     for driver in drivers if case.site in sources else ():
         trial = Trial(driver)
         for site in case.sites:
@@ -156,7 +158,7 @@ async def _report(case, drivers, catalog, crawler):
     return report
 
 
-def _source_of(site, catalog):
+def source_of(site, catalog):
     return next((s for s in catalog.sources_at(_name(site)) if s.recipe), None)
 
 

@@ -115,8 +115,8 @@ def _facts(quirks, item):
     if not quirks.hides_kind:
         facts[wording["kind"]] = item.kind
     if quirks.topic == "Book":
-        return facts | {"Year": item.low, "ISBN": item.isbn}
-    return facts | {"Salary": f"${item.low:,} - ${item.high:,} a year"}
+        return facts | {"Year": item.low, "ISBN": item.isbn, **dict(item.also)}
+    return facts | {"Salary": f"${item.low:,} - ${item.high:,} a year", **dict(item.also)}
 
 
 def _list(quirks, rows, last_row=""):

@@ -34,6 +34,12 @@ class Item:
     isbn: str
     blurb: str
     """Searched by a full-text index, and not shown in lists."""
+    price: int = 0
+    """A book's. Only sources that change from night to night have this and the following."""
+    also: tuple[tuple[str, str], ...] = ()
+    """Further labels and values to show."""
+    on_page: str = ""
+    """A value that only its own page shows."""
 
 
 def items(topic, number, seed, first_id=100):

@@ -37,19 +37,19 @@ def story(report, *, with_requests=False):
             f"  {trial.driver} {trial.asked}: {trial.state} ({trial.reason}), "
             f"{trial.records} records, {len(trial.requests)} requests"
         )
-        lines += [f"      {request}" for request in trial.requests if with_requests]
+        lines += [f"      {each}" for each in (*trial.requests, *trial.lines) if with_requests]
         first = {claim.kind: claim.detail for claim in reversed(trial.false_claims)}
         lines += [f"    FALSE CLAIM {kind}: {detail}" for kind, detail in first.items()]
     return "\n".join(lines)
 
 
-def tables(reports, drivers):
+def tables(reports, drivers, kinds=KINDS):
     lost = [report.seed for report in reports if not report.is_learned]
     wrong = [report for report in reports if report.false_claims]
     yield f"{len(reports)} sources, {len(wrong)} with a false claim"
     yield f"{len(lost)} not learned {_some(lost)}"
     yield from _by_driver(reports, drivers)
-    yield from _by_kind(wrong, ["crawl", *drivers])
+    yield from _by_kind(wrong, ["crawl", *drivers], kinds)
     yield from _by_quirk(reports)
 
 
@@ -65,11 +65,11 @@ def _by_driver(reports, drivers):
         yield f"{driver:8}{counts}  {len(seeds)} of {len(healthy)} {_some(seeds)}{thrift}"
 
 
-def _by_kind(reports, drivers):
+def _by_kind(reports, drivers, kinds):
     yield f"\n{'Sources with':16}{_cells(drivers)}"
     found = {(r.seed, t.driver, claim.kind) for r in reports for t, claim in r.false_claims}
     counts = Counter((driver, kind) for _, driver, kind in found)
-    for kind in KINDS:
+    for kind in kinds:
         seeds = sorted({seed for seed, _, each in found if each == kind})
         yield f"{kind:16}{_cells(counts[driver, kind] for driver in drivers)}  {_some(seeds)}"
 
