@@ -207,6 +207,7 @@ def _field(field: TopicField) -> Table:
     entries = {
         "title": field.is_title,
         "common": field.is_common,
+        "prose": field.is_prose,
         "identifies": field.identifies,
         "type": field.type,
         "priority": field.priority,

@@ -83,6 +83,13 @@ def test_a_stray_source_on_another_topic_is_left_out():
     assert learn(*sites).sites == ("a", "b")
 
 
+def test_a_field_of_prose_is_written_as_one():
+    learned = learn(example("a", ["Hue"]))
+    topic = replace(learned.topic, fields=(load_topic("Book").field_named("description"),))
+    text = topic_text(replace(learned, topic=topic))
+    assert topic_from(tomllib.loads(text)).field_named("description").is_prose
+
+
 @settings(derandomize=True, database=None, deadline=None, max_examples=60)
 @given(st.lists(st.lists(st.text(max_size=12), min_size=2, max_size=4), max_size=4))
 def test_any_text_is_read_back_as_it_was_learned(fields):
