@@ -70,12 +70,16 @@ class Schema:
         return min(keys, key=lambda key: key.endswith("_max"), default=None)
 
     def renamed(self, fields: Mapping[str, Value]) -> dict[str, Value]:
-        """A record's fields under the attributes' names. A key stays if its name is taken."""
+        """A record's fields under the attributes' names. A key stays if its name is taken.
+
+        None is renamed to a field of prose: a listing's "Description" is not the whole text.
+        """
+        prose = {each.name for each in self._topic.fields if each.is_prose} if self._topic else ()
         named: dict[str, Value] = {}
         for key, value in fields.items():
             is_part = key.endswith(("_min", "_max", "_period", "_text"))
             attribute = None if is_part else self.attribute(key)
-            name = attribute.name if attribute else key
+            name = attribute.name if attribute and attribute.name not in prose else key
             named[key if name in fields or name in named else name] = value
         return named
 

@@ -163,3 +163,9 @@ def test_record_keys_take_the_names_of_the_schema(topic):
     renamed = global_schema(forms, topic).renamed
     assert renamed({"Author": "Lee", "Year": "1950"}) == {"author": "Lee", "year": "1950"}
     assert renamed({"Author": "Lee", "author": "Ray"}) == {"Author": "Lee", "author": "Ray"}
+
+
+def test_a_listings_snippet_is_not_renamed_to_the_description():
+    schema = global_schema([source("s1", shows=["Description", "Writer"])], BOOK)
+    renamed = schema.with_topic_fields().renamed({"Description": "It was a…", "Writer": "Ann Lee"})
+    assert renamed == {"Description": "It was a…", "author": "Ann Lee"}
