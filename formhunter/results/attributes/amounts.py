@@ -13,6 +13,9 @@ from formhunter.results.attributes.cells import Cells
 from formhunter.results.attributes.columns import Column
 from formhunter.results.model import Value
 
+BARE_GROUP = re.compile(r"\d{1,3}\.\d{3}")
+"""With no currency, its last digits may be thousands or thousandths."""
+
 _LABEL_REACH = 20
 _PER = re.compile(r" ?(?:/ ?|(?:per|pro|par|por|an?) )[^\W\d]+")
 
@@ -51,6 +54,8 @@ def salary(name: str, text: str, label: str = "") -> dict[str, Value]:
     """The salary as shown, with its currency, bounds and period. Its label may name the period."""
     if re.fullmatch(r"0+(?:[.,]0+)?|-1", text):  # how data says that it has none
         return {}
+    if BARE_GROUP.fullmatch(text):
+        return {name: text}
     least, most = SALARY.parse(text) or (None, None)
     period = pay_period(text) or (period_in(label) if least or most else None)
     ends = {f"{name}_min": least, f"{name}_max": most}

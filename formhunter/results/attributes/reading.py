@@ -150,8 +150,8 @@ def _typed(column: Column, text: str) -> dict[str, Value]:
     value: Value | None
     if is_placeholder(text, f"{column.name} {column.key}"):
         return {}
-    if column.type in ("number", "price") and re.fullmatch(r"\d{1,3}\.\d{3}", text):
-        return {}  # thousands or thousandths
+    if column.type in ("number", "price") and amounts.BARE_GROUP.fullmatch(text):
+        return {}
     match column.type:
         case "price":
             return amounts.price(column.name, text)

@@ -8,7 +8,7 @@ from formhunter.common.text import any_of, is_unspaced, words
 from formhunter.common.word_lists import entries, word_lists
 from formhunter.common.wording import Meanings
 
-_BRACKETED = re.compile(r" ?[(\[（]([^()\[\]（）]{1,40})[)\]）]")
+_BRACKETED = re.compile(r" ?[(\[（【]([^()\[\]（）【】]{1,40})[)\]）】]")
 _AFTER_COMMA = re.compile(r"(?:,| [-–—]|(?<=\d)-) ([^\W\d][^\d,;:()]{1,24}?)\.?(?=$| ?[;,])")
 _AFTER_SPACE = re.compile(r" ([^\W\d]{7,})(?=$| ?[;,])")
 """A role that only its markup sets off. A short word may be a name."""

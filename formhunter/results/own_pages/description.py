@@ -10,16 +10,19 @@ from formhunter.common.values import is_placeholder
 from formhunter.common.word_lists import entry_set, phrases
 from formhunter.results.own_pages.labels import Pair, meaning_of, names_description
 from formhunter.results.own_pages.lines import Line, Lines, is_marked, lineage
+from formhunter.results.own_pages.titles import Title
 from formhunter.topics import Topic
 
 MAX_LENGTH = 50_000
 _SENTENCE = 60
 _LEAST_UNNAMED = 150
 """The length that a text needs if nothing calls it a description."""
+_LEAST_OWN = 100
 _LONGEST_TEASER = 330
 _OPENING = 25
 _MOST_NAMED = 20
 _CUT = re.compile(r"(?:…|\.{3})[\])]?$")
+_STAMP = re.compile(r"\d{4}.{1,10}\d:\d\d:\d\d")
 _EXTENT = re.compile(
     r".{0,30}\b\d+ ?(?:p|pages|S|Seiten|v|vol|pp|str|с)\b.{0,90}|.{0,90}\d ?cm\b.{0,30}"
 )
@@ -39,14 +42,15 @@ class DescriptionFinder:
         self,
         lines: Lines,
         own: Sequence[Line],
-        title: Line | None,
+        title: Title,
         pairs: Sequence[Pair],
         fixed: Collection[str],
         topic: Topic,
     ) -> None:
         self._lines = lines
-        self._title_at = title.at if title else -1
-        self._own = {line.at: line for line in own if line is not title}
+        self._title_at = title.line.at if title.line else -1
+        self._title = title.text
+        self._own = {line.at: line for line in own if line is not title.line}
         self._fixed = fixed
         self._topic = topic
         self._labelled = [p for p in pairs if p.texts and names_description(p.label, topic)]
@@ -57,7 +61,7 @@ class DescriptionFinder:
         self._parts |= {
             p.lines[0].at for p in pairs if len(p.lines) > 1 and _is_heading_of("parts", p.label)
         }
-        self._ended = self._other_sections()
+        self._ended = self._other_sections() | self._forms()
         self._weights = [self._weight(line) for line in lines.all]
 
     def find(self, declared: str, previews: Sequence[str]) -> Description:
@@ -88,7 +92,9 @@ class DescriptionFinder:
         if first and first not in densest.lines:
             return self._described(self._block_of(first))
         has_parts = any(line.at in self._parts for line in densest.lines)
-        return densest if first or has_parts or self._size(densest) >= _LEAST_UNNAMED else named
+        # A sentence that the site's other pages lack is likelier to be the record's.
+        least = _LEAST_OWN if self._fixed and densest.text.endswith((".", "。")) else _LEAST_UNNAMED
+        return densest if first or has_parts or self._size(densest) >= least else named
 
     def _with_parts(self, found: Description) -> Description:
         """A description, with the parts that follow it under labels of their own."""
@@ -117,6 +123,7 @@ class DescriptionFinder:
             line.at in self._facts
             or line.at in self._ended
             or 0 < line.rank < 4
+            or (length < _LEAST_OWN and _STAMP.search(line.text))
             or line.pieces[0].element.tag in ("small", "label")
             or 2 * linked > len(line.text)
             or any(
@@ -136,7 +143,14 @@ class DescriptionFinder:
         return [self._own[at] for at in span if at in self._own]
 
     def _starts(self, line: Line) -> bool:
-        return not line.is_link and names_description(line.text, self._topic)
+        """Whether a line is a description's heading, such as "Synopsis" or "Synopsis of Emma"."""
+        if line.is_link or not 0 < line.rank < 7:
+            return not line.is_link and names_description(line.text, self._topic)
+        first, *rest = line.text.partition(self._title)[0].split(maxsplit=4) or [""]
+        # "Description de l'entreprise" is about another field.
+        named = (meaning_of(each, self._topic) for each in words(" ".join(rest)) if len(each) > 4)
+        is_led = names_description(first, self._topic) and len(rest) < 4 and not any(named)
+        return is_led or names_description(line.text, self._topic)
 
     def _ends(self, line: Line) -> bool:
         """Whether a line is the heading of something other than the description."""
@@ -156,6 +170,17 @@ class DescriptionFinder:
                         break
                     found.add(line.at)
         return found
+
+    def _forms(self) -> set[int]:
+        """The lines of the forms to fill in after the title, such as an application's."""
+        spans = (
+            span
+            for element, span in self._lines.spans.items()
+            if element.tag == "form" and 0 <= self._title_at < span.start
+            if not any(map(self._starts, self._within(span)))
+            if element.xpath("count(.//label) > 1")
+        )
+        return {at for span in spans for at in span}
 
     def _under_labels(self) -> Iterator[list[Line]]:
         """The lines under each label and heading that means a description."""

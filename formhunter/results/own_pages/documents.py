@@ -9,15 +9,18 @@ from formhunter.results.attributes.cells import cells_of
 from formhunter.results.attributes.learning import columns_for
 from formhunter.results.attributes.reading import read_cells
 from formhunter.results.model import Record
+from formhunter.results.own_pages.identity import contradicts
 from formhunter.results.own_pages.labels import prose_field
 from formhunter.results.own_pages.structured import description_key, description_of
 from formhunter.results.own_pages.titles import is_title_of
 from formhunter.results.records.documents import bare_json, shown_json
 from formhunter.results.records.json_fields import json_fields
 from formhunter.results.records.json_lists import title_rank
+from formhunter.results.records.tree import is_title_label
 from formhunter.topics import Topic
 
 _MOST_WRAPPERS = 2
+_SURE = 3.5
 
 
 def document_of(page: Page) -> Any:
@@ -36,11 +39,10 @@ def read_document(
             continue
         keys = [key for key, value in item.items() if isinstance(value, str) and value.strip()]
         key = max(keys, key=title_rank, default="")
-        if listed:
-            key = next(
-                (each for each in (key, *keys) if each and is_title_of(listed.title, item[each])),
-                key,
-            )
+        if listed and key and not is_title_of(listed.title, item[key]):
+            # Beside a sure title, a subject or a series may have another record's.
+            rivals = (k for k in keys if title_rank(key) < _SURE or is_title_label(k))
+            key = next((each for each in rivals if item[each] == listed.title), key)
         if not key or (title_rank(key) < 2 and not (listed and listed.title == item[key])):
             continue
         fields = json_fields(
@@ -54,5 +56,6 @@ def read_document(
         read = dict(read_cells(columns_for([cells], topic), record, cells, time).fields)
         if text := description_of(item):
             read[prose_field(topic).name] = text
-        return Record(title, page.url, read)
+        record, shown = Record(title, page.url, read), " ".join(map(str, fields.values()))
+        return None if listed and contradicts(listed, record, shown, topic) else record
     return None

@@ -213,14 +213,12 @@ class _Reader:
 
     def _side_by_side(self, line: Line) -> Pair | None:
         """The pair in "<b>Publisher</b> Faber", which has no colon."""
-        if (
-            len(line.pieces) < 2
-            or len(line.text) > 5 * _LONGEST_LABEL
-            or line.block.tag in HEADINGS
-        ):
+        if len(line.pieces) < 2 or line.block.tag in HEADINGS:
             return None
         first, *rest = parts_of(line) or line.pieces[:1]
         if not rest or first.element is line.block or first.link is not None:
+            return None
+        if len(line.text) > 5 * _LONGEST_LABEL and not names_description(first.text, self._topic):
             return None
         value = line.text.partition(first.text)[2].strip(" –—-")
         is_marked = _is_marked_label(first.element) and re.fullmatch(_LABEL, first.text)

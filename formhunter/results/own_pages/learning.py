@@ -32,7 +32,10 @@ def learn_template(examples: Sequence[tuple[Record | None, Page]], topic: Topic 
     examples = [each for each in examples if document_of(each[1]) is None]
     alone = _read(examples, Template(), topic)
     orders = {order for each in alone for order in each.page.day_orders}
-    template = Template(fixed=_fixed(alone), day_first=orders.pop() if len(orders) == 1 else None)
+    # A heading of the site that passes for the title may be why the pages were refused.
+    titled = (OwnPage.of(page, None, Template(), topic) for _, page in examples)
+    pages = [each.page for each in alone] if len(alone) > 1 else list(filter(None, titled))
+    template = Template(fixed=_fixed(pages), day_first=orders.pop() if len(orders) == 1 else None)
     read = _read(examples, template, topic)
     places = {each.name: key for each in fields if (key := _place_of(each, read))}
     if places:
@@ -76,21 +79,21 @@ def _read(
     return [_Example(listed, own, read) for listed, own in pages if own and (read := own.record())]
 
 
-def _fixed(examples: Sequence[_Example]) -> tuple[str, ...]:
+def _fixed(pages: Sequence[OwnPage]) -> tuple[str, ...]:
     """The headings and sentences that all the pages share, if those are of different records."""
-    records = {(each.read.title, each.page.description.text) for each in examples}
+    records = {(each.title.text, each.description.text) for each in pages}
     # A title that is the whole of the window's, on every page, is more likely the site's.
-    is_window = all(each.read.title in each.page.windows for each in examples)
-    shown = {tuple(line.text for line in each.page.own) for each in examples}
+    is_window = all(each.title.text in each.windows for each in pages)
+    shown = {tuple(line.text for line in each.own) for each in pages}
     if len(shown if is_window else records) < 2:
         return ()
     texts = [
         [
-            *(part for window in each.page.windows for part in segments(window)),
-            each.read.title,
-            *(line.text for line in each.page.own if line.rank or len(line.text) > _SENTENCE),
+            *(part for window in each.windows for part in segments(window)),
+            each.title.text,
+            *(line.text for line in each.own if line.rank or len(line.text) > _SENTENCE),
         ]
-        for each in examples
+        for each in pages
     ]
     counts = Counter(text for each in texts for text in dict.fromkeys(each))
     return tuple(digest(text) for text in counts if counts[text] == len(texts))[:MAX_FIXED]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from hashlib import blake2b
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Literal, NamedTuple
 
 from lxml import etree
@@ -28,6 +28,7 @@ _BOLD = frozenset({"b", "strong"})
 _CENTS = re.compile("cents|fraction|decimal")
 _LIGATURE = re.compile("material-(?:icons|symbols)")
 _SHORT = 60
+_FOOT = 500
 _MOST_LEVELS = 12
 
 
@@ -63,8 +64,9 @@ class Line:
     @cached_property
     def rank(self) -> int:
         """From 1 to 6 for a heading, 7 for a short line in bold, and otherwise 0."""
-        if self.block.tag in HEADINGS:
-            return int(str(self.block.tag)[1])
+        for element in islice(lineage(self.block), 2 if len(self.text) < 2 * _SHORT else 1):
+            if element.tag in HEADINGS:
+                return int(str(element.tag)[1])
         if len(self.text) >= _SHORT:
             return 0
         is_bold = all(_is_in_bold(p.element) for p in self.pieces if p.text.strip(" :：\n\t\r\xa0"))
@@ -140,9 +142,21 @@ class Lines:
             if zone != "side" and e not in self.wrappers
         )
         dropped: set[int] = set()
-        for span in (*self.cards, *self._sections(at), *marked):
+        for span in (*self.cards, *self._sections(at), *marked, self._foot(at)):
             dropped.update(() if at in span else span)
         return [line for line in self.all if line.at not in dropped]
+
+    def _foot(self, title_at: int) -> range:
+        """The lines of a footer that is not marked as one: it ends the page with a copyright."""
+        last = next((line for line in self.all[-3:] if "©" in line.text), None)
+        found = range(0)
+        for span in (self.spans[each] for each in (lineage(last.block) if last else ())):
+            inside = self.all[span.start : span.stop]
+            if title_at in span or sum(len(e.text) for e in inside if not e.is_link) > _FOOT:
+                break
+            if any(piece.link is not None for line in inside for piece in line.pieces):
+                found = span
+        return found
 
     @cached_property
     def wrappers(self) -> set[HtmlElement]:
@@ -195,6 +209,7 @@ class Lines:
 
     def _sections(self, title_at: int) -> Iterator[range]:
         others = phrases("record_pages", "sections", "others")
+        said = [0, *accumulate(0 if e.is_link or e.zones else len(e.text) for e in self.all)]
         end = 0
         for line in self.all:
             if line.at < end or line.at == title_at or len(line.text) > _SHORT or line.is_link:
@@ -209,7 +224,10 @@ class Lines:
                 headings = (e for e in map(self.all.__getitem__, span) if e.rank and not e.is_link)
                 ends = (e.at for e in headings if e.rank <= rank or _heads_description(e))
                 end = next(ends, span.stop)
-                yield range(line.at, end)
+                # Reviews follow a record, so "Review vacancy" with nothing before it is none.
+                is_most = end - line.at > 5 and 2 * (said[end] - said[line.at]) > said[-1]
+                if not ((is_most or end == title_at) and said[line.at] < _SHORT / 2):
+                    yield range(line.at, end)
 
     def _walk(self, root: HtmlElement) -> None:
         walker = etree.iterwalk(root, events=("start", "end"))
@@ -222,6 +240,7 @@ class Lines:
                     self._add(element.tail, parent)
             elif len(self.all) >= MAX_LINES or _is_unread(element):
                 walker.skip_subtree()
+                self._drop_label(element)
                 starts.append(None)
             else:
                 self._enter(element)
@@ -229,6 +248,15 @@ class Lines:
                 if element.text:
                     self._add(element.text, element)
         self._end_line()
+
+    def _drop_label(self, unread: HtmlElement) -> None:
+        """Leave out the label of a struck-out price, which would else be that of the next line."""
+        is_sum = self._has_text and re.search(r"\d[.,]\d\d", unread.text or "")
+        if is_sum and not (unread.tail or "").strip() and len(self._pieces) < 4:
+            text = "".join(piece.text for piece in self._pieces).strip()
+            after = unread.getnext()
+            if re.fullmatch(r"\D{2,30}[:：]", text) and (after is None or after.tag in BLOCKS):
+                self._pieces, self._has_text = [], False
 
     def _enter(self, element: HtmlElement) -> None:
         tag = element.tag

@@ -8,15 +8,15 @@ from functools import cached_property
 from itertools import islice, pairwise
 
 from formhunter.common.redaction import names_credential
-from formhunter.common.text import name_words, text_key, words
+from formhunter.common.text import name_words, text_key
 from formhunter.common.times import age, shows_day_first
-from formhunter.common.values import ISBN
+from formhunter.common.values import ISBN, PRICE, SALARY
 from formhunter.common.word_lists import phrases
 from formhunter.page import Page
 from formhunter.results.attributes import amounts, names, patterns
 from formhunter.results.attributes.cells import Cells
 from formhunter.results.attributes.columns import Column, Pattern
-from formhunter.results.attributes.dates import cited_year
+from formhunter.results.attributes.dates import cited_year, lone_year
 from formhunter.results.attributes.naming import main_fields, named_columns, namer_for
 from formhunter.results.attributes.reading import fields_from, read_cells
 from formhunter.results.attributes.reference import has_legal_form
@@ -24,6 +24,7 @@ from formhunter.results.model import Record, Value
 from formhunter.results.own_pages import structured
 from formhunter.results.own_pages.description import Description, DescriptionFinder
 from formhunter.results.own_pages.documents import document_of, read_document
+from formhunter.results.own_pages.identity import contradicts
 from formhunter.results.own_pages.labels import (
     Pair,
     meaning_of,
@@ -103,7 +104,9 @@ class OwnPage:
         self._meta = structured.meta_tags(page)
         self.windows = window_titles(page, self._meta)
         self.own = lines.own(title.line)
-        self._pairs = _without_lists(pairs_in(lines, self.own, topic))
+        pairs = pairs_in(lines, self.own, topic)
+        # A title in a table's cell is not the label of the next cell.
+        self._pairs = _without_lists([pair for pair in pairs if pair.label != title.text])
         own = {line.at for line in self.own}
         unread = {
             e for e, span in lines.spans.items() if span and len(span) < 9 and own.isdisjoint(span)
@@ -135,9 +138,11 @@ class OwnPage:
         fields = dict(record.fields)
         if self.description.text:
             fields[prose_field(self._topic).name] = self.description.text
+        record = Record(record.title, record.url, fields)
         if self._listed is not None:
+            shown = " ".join((*self.windows, *(line.text for line in self.own)))
             is_shown = bool(self.title.line or self._things or chosen)
-            is_own = is_shown and not self._contradicts(self._listed.fields, fields)
+            is_own = is_shown and not contradicts(self._listed, record, shown, self._topic)
         else:
             # An article has a date too.
             undated = sum(claim.field.type != "date" for claim in chosen.values())
@@ -145,7 +150,7 @@ class OwnPage:
                 undated + (len(chosen) - undated + len(labelled)) // 2 + bool(self.description.text)
             )
             is_own = bool(self._things) or signs > 1
-        return Record(record.title, record.url, fields) if is_own else None
+        return record if is_own else None
 
     def shares_identifier(self, listed: Record) -> bool:
         claims = (claim for claim in self._chosen().values() if claim.field.identifies)
@@ -189,7 +194,7 @@ class OwnPage:
     def _find_description(self) -> Description:
         fixed = frozenset(self._template.fixed)
         finder = DescriptionFinder(
-            self.lines, self.own, self.title.line, self._pairs, fixed, self._topic
+            self.lines, self.own, self.title, self._pairs, fixed, self._topic
         )
         things = self._things or ([self._scripted] if self._is_blank and self._scripted else [])
         previews = [
@@ -252,6 +257,7 @@ class OwnPage:
         yield from self._labelled_claims(self._pairs, weak=False)
         yield from self._labelled_claims(outside, weak=True)
         yield from self._cited()
+        yield from self._promised()
         if self._is_blank and self._scripted:
             claims = self._declared(structured.values_of(self._scripted))
             # A script's whole number may count in cents.
@@ -264,6 +270,19 @@ class OwnPage:
         if person and len(text) < _LONGEST_VALUE and names.byline(text):
             yield Claim(person, [(patterns.credit(text) or "").replace("..", ".")])
             yield from [Claim(year, [patterns.published_year(text) or ""])] if year else ()
+
+    def _promised(self) -> Iterator[Claim]:
+        """The range in the one sentence of the description that calls it pay."""
+        field = self._main.get("salary")
+        found = {
+            sentence[first.start() :].rstrip(".")
+            for sentence in re.split(r"(?<=\w{3}\.) |\n", self.description.text if field else "")
+            if len(sentence) < _LONGEST_VALUE and (first := next(PRICE.find(sentence), None))
+            if self._topic.field_for(sentence[: first.start()][-60:], loosely=True) is field
+            if len(list(PRICE.find(sentence))) == 2
+        }
+        if field and len(found) == 1 and all(SALARY.parse(text) for text in found):
+            yield Claim(field, list(found))
 
     def _isbns(self) -> list[str]:
         """The ISBNs in the page's names for itself, or else in its own short lines."""
@@ -315,6 +334,8 @@ class OwnPage:
         beside: list[Claim] = []
         for pair in sorted(pairs, key=lambda each: each.lines[0].is_hidden):
             meaning = meaning_of(pair.label, self._topic)
+            if weak and not meaning and pair.texts and patterns.known_place(pair.label):
+                yield from self._published(pair.texts[0])
             if not meaning or meaning.is_weak != weak or not pair.texts:
                 continue
             field, shown = meaning.field, pair.lines[-len(pair.texts) :]
@@ -332,15 +353,23 @@ class OwnPage:
             beside += self._beside(field, pair)
         yield from beside
 
+    def _published(self, text: str) -> Iterator[Claim]:
+        """The publisher and the year after the town of "London: Faber, 1998. First edition"."""
+        year, organisation = self._main.get("year"), self._main.get("organisation")
+        if year and organisation and (found := re.match(r"(\D{2,60}), \[?c?(\d{4})\b", text)):
+            yield from (Claim(organisation, [found[1]]), Claim(year, [found[2]]))
+
     def _beside(self, field: TopicField, pair: Pair) -> Iterator[Claim]:
         """The values that catalogues put with another: an imprint's two, and an ISBN's price."""
         year, organisation, price = (self._main.get(kind) for kind in _BESIDE)
         text = pair.texts[0]
         if year and field is organisation:
-            yield Claim(year, [patterns.dated_citation(pair.text) or cited_year(pair.text) or ""])
+            found = patterns.dated_citation(pair.text) or cited_year(pair.text)
+            yield Claim(year, [found or lone_year(text.partition(", ")[2]) or ""])
         elif organisation and field is year:
             parts = [p.text for p in parts_of(pair.lines[-len(pair.texts)]) if p.text in text]
-            yield Claim(organisation, [imprint(text, parts) or ""])
+            house = names.byline(re.split(r"\d{4},? ", text)[-1])  # "3 May 1998 by Faber"
+            yield Claim(organisation, [house or imprint(text, parts) or ""])
         elif price and field.type == "isbn":
             yield Claim(price, [amounts.current_price(re.sub(r"^[\dXx -]{10,}", "", text)) or ""])
 
@@ -396,26 +425,6 @@ class OwnPage:
         spans = (s for s in self.lines.spans.values() if first in s and last in s and len(s) > 1)
         span = min(spans, key=len, default=range(0))
         return range(max(span.start, first - 6), span.stop)
-
-    def _contradicts(self, listed: Mapping[str, Value], stated: Mapping[str, Value]) -> bool:
-        """Whether the page has another identifier, maker or organisation, and not the listing's."""
-        for field in self._topic.fields:
-            one, other = str(listed.get(field.name, "")), str(stated.get(field.name, ""))
-            if not one or not other or one == other:
-                continue
-            shown = " ".join((*self.windows, *(line.text for line in self.own)))
-            if field.type == "isbn":
-                if one not in (ISBN.parse(each[0]) for each in ISBN.find(shown)):
-                    return True
-            elif field.identifies:
-                return text_key(one) != text_key(other)
-            elif field is (self._main.get("person") or self._main.get("organisation")):
-                key = text_key(f"{shown} {other}")
-                if not any(
-                    word in key for word in words(one) if len(word) > 2 or not word.isascii()
-                ):
-                    return len(one) > 3
-        return False
 
 
 def label_key(label: str) -> str:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from formhunter.common.text import Phrases, fold, is_unspaced, legible, text_key, words
+from formhunter.common.values import PRICE
 from formhunter.common.word_lists import phrases, word_set
 from formhunter.page import Page
 from formhunter.results.attributes import names
@@ -20,11 +21,15 @@ _LONGEST = 400
 _LONGEST_UNCUT = 30
 """A listing may cut a longer title short without saying so."""
 _ENOUGH = 1.5
+_TOP = 5
 _RANKS = {1: 3.0, 2: 1.5, 3: 1.0, 4: 0.5, 7: 0.5}
 _SEGMENT = re.compile(r" [|–—·»›:-]+ |\s*[|｜]\s*|: |_")
 _CUT = re.compile(r" ?(?:…|\.{3}|\[\.{3}\])$")
 _FURTHER = re.compile(r"\s*[:：;,./|(（\[=–—]|\s+-|\s+(?:by|von|par|door|at|bei|chez) ")
 _ADDITION = re.compile(r" ?[(\[（]([^()\[\]]{1,40})[)\]）]$| [-–] ([^-–]{1,30})$")
+_DOMAIN = re.compile(r"[\w-]{3,}\.(?:com|org|co\.[a-z]{2})")
+_CODE = re.compile(r"[ –-]*[(\[]#?[A-Z-]{0,5}\d{5,}\w{0,3}[)\]]$")
+_LARGE = re.compile(r"font-size: ?(?:(?:1[6-9]|[23]\d)p[xt]|(?:x+-)?large)")
 _TITLE_META = ("og:title", "twitter:title", "citation_title", "dc.title")
 
 
@@ -79,10 +84,14 @@ class TitleFinder:
         # Several declared things are a list, or the record and those related to it.
         self._declared = list(dict.fromkeys(declared))
         self._fixed = fixed
+        self._makers: set[str] = set()
         self._topic = topic
         host = (urlsplit(page.url).hostname or "").removeprefix("www.")
         own = (*meta.get("og:site_name", ()), *meta.get("application-name", ()))
-        self.site_names = set(map(_letters, (*own, host, *host.split(".")[:-1])))
+        domains = (part for each in self._windows for part in segments(each))
+        hosts = (host, *(part for part in domains if _DOMAIN.fullmatch(part)))
+        stems = (stem for each in hosts for stem in each.split(".")[:-1])
+        self.site_names = set(map(_letters, (*own, *hosts, *stems)))
 
     def find(self, lines: Lines, pairs: Sequence[Pair], listed: str | None) -> Title | None:
         """The likeliest title. Agreeing with the listing's makes one likelier, but not certain."""
@@ -105,6 +114,9 @@ class TitleFinder:
         self, lines: Lines, pairs: Sequence[Pair], listed: str | None
     ) -> Iterator[tuple[Title, float]]:
         known = [(p, m) for p in pairs if p.texts and (m := meaning_of(p.label, self._topic))]
+        self._makers = {p.text for p, m in known if m.field.type == "person"} - {
+            (listed or "").partition(": ")[0]
+        }
         titled = [p for p, m in known if m.field.is_title] or [
             p for p in pairs if p.texts and is_title_label(p.label) and "name" not in fold(p.label)
         ]
@@ -137,7 +149,7 @@ class TitleFinder:
         self, lines: Lines, pairs: Sequence[Pair], listed: str | None
     ) -> Iterator[tuple[Title, float]]:
         rows = [a for a, b in pairwise(pairs) if a.texts and b.lines[0].at - a.lines[-1].at <= 1]
-        table = rows[0].lines[0].at if rows else -1
+        table = next((row.lines[0].at for row in rows if not 0 < row.lines[0].rank < 4), -1)
         labels = {pair.lines[0].at for pair in pairs}
         cards = {at for span in lines.cards for at in span}
         start = _letters(listed or "")[:4]
@@ -147,13 +159,22 @@ class TitleFinder:
             is_label = line.at in labels and line.rank in (0, 7)
             if len(line.text) > _LONGEST or (is_apart and line.rank != 1):
                 continue
-            if (line.is_link and not 0 < line.rank < 3) or _is_logo(line):
+            if (line.is_link and not 0 < line.rank < 3) or _is_logo(line) or _is_sum(line):
                 continue
             inner = (e for e in lineage(line.pieces[0].element) if len(lines.spans[e]) == 1)
-            score = _RANKS.get(line.rank, 0.0) + any(is_marked(each, "title") for each in inner)
-            score += 1.5 * (line.at == table - 1) + 0.5 * (0 < table - line.at < 15)
+            is_named = any(is_marked(each, "title") for each in inner)
+            score = _RANKS.get(line.rank, 0.0) + is_named
+            after = lines.all[line.at + 1 : line.at + 11]
+            is_over = line.at == table - 1 or self._leads(line, after, is_named=is_named)
+            score += 1.5 * is_over + 0.5 * (0 < table - line.at < 15)
             score -= 2.5 * bool(zones) + 1.5 * line.is_hidden + 4 * (line.at in cards)
-            score -= 0.5 * line.is_link + 2 * (len(line.text) > _LONGEST / 2) + is_label
+            score -= line.is_link + 2 * (len(line.text) > _LONGEST / 2) + is_label
+            if not 0 < line.rank < 7:
+                score += _prominence(line)
+            # A link that shares a heading with other lines leads to the maker or the series.
+            score -= 2 * (line.is_link and len(lines.spans[line.block]) > 1)
+            # A site's name stands over its menu.
+            score -= 3.5 * (sum(each.is_link for each in after) > 7 and line.at < _TOP)
             is_listed = start and _letters(line.text[:20]).startswith(start)
             if score > 0 or is_listed or any(line.text[:20] in each for each in self._windows):
                 title = self._in_line(line)
@@ -166,6 +187,14 @@ class TitleFinder:
                             self._bare(name, line)._replace(rest=rest),
                             score + self._agreement(name),
                         )
+
+    def _leads(self, line: Line, after: Sequence[Line], *, is_named: bool) -> bool:
+        """Whether a line stands over a byline, or is named as a title and stands over a price."""
+        if not after or len(after[0].text) > 80 or meaning_of(line.text, self._topic):
+            return False
+        is_sought = any(each.type == "person" for each in self._topic.fields)
+        is_byline = is_sought and names.is_person(names.byline(after[0].text) or "")
+        return is_byline or (is_named and _is_sum(after[0]))
 
     def _agreement(self, text: str) -> float:
         """How well the page's other names for itself agree with a text."""
@@ -191,16 +220,18 @@ class TitleFinder:
         for first in parts[:2] if len(parts) > 1 else ():
             before, _, rest = line.text.partition(first.text)
             is_part = rest.startswith((" /", "/")) or names.byline(rest.strip())
+            is_named = any(first.text in segments(each) for each in self._windows)
+            is_added = rest.startswith((" - ", " – ")) and rest.islower()
             if before.strip() and not before.rstrip().endswith(":"):
                 break
-            if (is_part and not before) or self._agreement(first.text) > self._agreement(
-                whole.text
-            ):
+            if ((is_part or (is_named and is_added)) and not before) or self._agreement(
+                first.text
+            ) > self._agreement(whole.text):
                 return self._bare(first.text, line)._replace(rest=rest.strip())
         return whole
 
     def _bare(self, text: str, line: Line | None = None) -> Title:
-        """A title without its statement of responsibility, its byline and its format."""
+        """A title without its maker, its byline, its reference number and its format."""
         rest = ""
         if any(each.type == "person" for each in self._topic.fields):
             head, slash, tail = text.partition(" / ")
@@ -210,6 +241,10 @@ class TitleFinder:
             elif by and names.is_person(names.byline(by[1]) or "") and text not in self._declared:
                 is_heading = line is not None and len(parts_of(line)) == 1 and text in self._windows
                 text, rest = (text, "") if is_heading else (text[: by.start()], by[1])
+        maker, colon, work = text.partition(": ")
+        if colon and maker in self._makers:
+            text = work
+        text = _CODE.sub("", text) or text
         added = _ADDITION.search(text)
         if added and phrases("record_pages", "page", "formats").find(added[1] or added[2]):
             text = text[: added.start()]
@@ -222,7 +257,7 @@ class TitleFinder:
         if text in self._declared:
             return False
         general = word_set("record_pages", "page", "headings")
-        own = _site_terms(self._topic)
+        own = site_terms(self._topic)
         first, _, rest = text.partition(" ")
         is_plural = first.lower() != self._topic.name.lower() and first.endswith("s")
         if is_plural and own.find(first) and rest.startswith(("at ", "in ", "with ")):
@@ -234,8 +269,23 @@ class TitleFinder:
 
 
 @lru_cache(maxsize=16)
-def _site_terms(topic: Topic) -> Phrases:
+def site_terms(topic: Topic) -> Phrases:
     return Phrases((topic.name, f"{topic.name}s", *topic.site_terms))
+
+
+def _prominence(line: Line) -> float:
+    """What large type adds to a line that is no heading."""
+    for element in islice(lineage(line.pieces[0].element), 3):
+        size = element.get("size", "") if element.tag == "font" else ""
+        if size in ("4", "5", "6", "7", "+1", "+2", "+3") or element.tag == "big":
+            return 1.5
+        if _LARGE.search(element.get("style", "")):
+            return 1.5
+    return 0
+
+
+def _is_sum(line: Line) -> bool:
+    return len(line.text) < 15 and any(each[0] == line.text for each in PRICE.find(line.text))
 
 
 def _is_logo(line: Line) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from lxml.html import HtmlElement
@@ -16,7 +17,7 @@ from formhunter.results.attributes.naming import main_fields, namer_for
 from formhunter.results.attributes.reference import has_given_name, has_legal_form
 from formhunter.results.own_pages.labels import Pair, meaning_of
 from formhunter.results.own_pages.lines import Line, Lines, lineage, marks_of, parts_of
-from formhunter.results.own_pages.titles import Title, segments
+from formhunter.results.own_pages.titles import Title, segments, site_terms
 from formhunter.topics import Topic, TopicField
 
 _UNDER = 8
@@ -129,6 +130,9 @@ class Surroundings:
         shown = [each for each in free if not each.is_hidden and len(each.text) <= _LONGEST]
         self._after = [line for line in shown if line.at > at and line.text != title.text][:_NEAR]
         self._later = [line for line in shown if line.at > at][_NEAR:]
+        if title.line:  # a column with the price may come first
+            earlier = (line for line in shown if 0 < at - line.at < _NEAR / 2)
+            self._later += (line for line in earlier if re.search("[1-9]", line.text))
         self._before = [line for line in shown if 0 < at - line.at <= 3 and title.line][::-1]
         self._under = [line for line in self._after[:_UNDER] if line.at - at < 3 * _UNDER]
 
@@ -223,8 +227,8 @@ class Surroundings:
                 yield people_in([line], [name])
 
     def _people(self) -> Iterator[list[str]]:
-        """A name right under the title, or after it in the window's."""
-        for line in self._under[:2]:
+        """A name right under or over the title, or after it in the window's."""
+        for line in (*self._under[:2], *self._before[:1]):
             found = people_in([line], [line.text])
             if all(map(patterns.people, found)) and (
                 self._in_window(found[0]) or (has_given_name(found[0]) and line.is_link)
@@ -275,6 +279,13 @@ class Surroundings:
         ):
             yield beside[1]
         yield from (t for t in beside[:3] if self._is_name(t) and names.is_organisation(t))
+        # A recruiting service shows the employer's logo, and names it in the window's title.
+        images = islice((e for e in self._lines.spans if e.tag == "img"), 5)
+        logos = {text_key(e.get("alt", "")[:_LONGEST]).removesuffix(" logo") for e in images}
+        for part in (part for window in self._windows for part in segments(window)):
+            is_board = site_terms(self._topic).find(part)
+            if text_key(part) in logos and self._is_name(part) and not is_board:
+                yield part
 
     def _is_name(self, text: str) -> bool:
         is_site = "".join(text_key(text).split()) in self._site_names
@@ -286,8 +297,8 @@ class Surroundings:
 
     def _in_window(self, text: str) -> bool:
         """Whether the window's title has a text beside the record's title."""
-        title = self._title.text
-        return any(title[:8] in each and text in each.replace(title, "") for each in self._windows)
+        title, windows = self._title.text.casefold(), map(str.casefold, self._windows)
+        return any(title[:8] in e and text.casefold() in e.replace(title, "") for e in windows)
 
     def _is_posting_day(self, text: str) -> bool:
         """Whether a text is only a date or an age, or has a word such as "Posted" before one."""
@@ -304,6 +315,8 @@ class Surroundings:
         for line in (*self._after, *self._before):
             found: dict[TopicField, dict[HtmlElement, str]] = {}
             for piece in line.pieces:
+                if found and piece.link is not None and piece.link.get("href", "")[:1] == "#":
+                    continue  # "About us" after a firm's name
                 named = ((self._field_of(each), each) for each in self._near(piece.element))
                 field, element = next((each for each in named if each[0]), (None, line.block))
                 if field:

@@ -176,6 +176,35 @@ def test_a_json_document():
     assert read(own, JOB, Record("Welder")) is None
 
 
+@pytest.mark.parametrize("listed", ["Computers: The Machines We Think With", "Computers"])
+def test_a_json_document_is_not_known_by_its_subject(listed):
+    data = {"title": "The Cosmic Computer", "subject": "Computers", "year": 1963}
+    assert read(Page("https://site.example/1", json.dumps(data)), listed=Record(listed)) is None
+
+
+@pytest.mark.parametrize(
+    ("fields", "is_own"),
+    [
+        ({}, True),
+        ({"company": "Ministry of Health", "location": "Leeds, UK", "salary_min": 50000}, True),
+        ({"company": "Ministry of Health", "location": "Bristol"}, False),
+        ({"company": "Ministry of Energy"}, False),
+        ({"salary_min": 70000}, False),
+    ],
+)
+def test_a_title_that_only_starts_the_listings_needs_values_that_agree(fields, is_own):
+    facts = {"Company": "Ministry of Health", "Location": "Leeds", "Salary": "£50,000 - £60,000"}
+    shown = page("<h1>Deputy Director</h1>" + "".join(f"<p>{k}: {v}</p>" for k, v in facts.items()))
+    document = Page(shown.url, json.dumps({"title": "Deputy Director", **facts}))
+    listed = Record("Deputy Director, Research", fields=fields)
+    assert [bool(read(each, JOB, listed)) for each in (shown, document)] == [is_own] * 2
+
+
+def test_a_bare_salary_that_may_have_three_decimals_has_no_bounds():
+    found = read(page("<h1>Fitter</h1><p>Company: Acme</p><p>Salary: 850.000</p>"), JOB)
+    assert found == {"title": "Fitter", "company": "Acme", "salary": "850.000"}
+
+
 def test_damaged_pages_give_a_record_or_none():
     chance = random.Random(1)
     pages = [each.text for each, _ in (*BOOKS.values(), *JOBS.values())]
