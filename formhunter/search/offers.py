@@ -148,7 +148,7 @@ def _of_picker(picker: RecipeField, topic: Topic | None) -> Iterator[Offer]:
 def _known(topic: Topic | None, name: str | None) -> str | None:
     """The name of the topic's field that `name` means, if any."""
     field = topic and name and (topic.field_named(name) or topic.field_for(name))
-    return field.name if field else None
+    return field.name if field and not field.is_prose else None
 
 
 @lru_cache(maxsize=20_000)

@@ -62,7 +62,8 @@ def _refused_on(page: Page, records: Sequence[Record]) -> set[str]:
     """
     titles = {_address(record): text_key(record.title) for record in records}
     # A caption that every row has may be a command in a language that the gate does not know.
-    are_names = len(records) == 1 or len(set(titles.values())) > 1
+    shown = Counter(titles.values())
+    are_names = len(records) == 1 or len(shown) > 1
     places, links = LinkPlaces(page), defaultdict(list)
     for element in page.root.iterfind(".//a[@href]"):
         reference = element.get("href", "").partition("#")[0].strip()
@@ -70,18 +71,26 @@ def _refused_on(page: Page, records: Sequence[Record]) -> set[str]:
             links[url].append(LinkEvidence.on_page(url, element, places))
     refused = set()
     for url, found in links.items():
-        is_title = are_names and any(_is_title(link, titles[url], places) for link in found)
+        is_rare = 2 < 2 * shown[titles[url]] <= len(titles)
+        is_title = are_names and any(
+            _is_title(e, titles[url], places, is_rare=is_rare) for e in found
+        )
         if any(first_objection(_WORD_RULES if is_title else LINK_RULES, link) for link in found):
             refused.add(url)
     return refused
 
 
-def _is_title(link: LinkEvidence, title: str, places: LinkPlaces) -> bool:
-    """Whether a link is its record's title, and does not merely repeat it: "Reserve Emma"."""
+def _is_title(link: LinkEvidence, title: str, places: LinkPlaces, *, is_rare: bool) -> bool:
+    """Whether a link is its record's title, and does not merely repeat it: "Reserve Emma".
+
+    A title `is_rare` if several rows have it, but most have others: those rows are namesakes.
+    """
     caption, element = text_key(link.caption), link.element
     if element is None or not (caption and caption.startswith(title[:_TITLE_START])):
         return False
-    return not (places.is_repeated(element) and places.has_title_link(element))
+    return (is_rare and caption == title) or not (
+        places.is_repeated(element) and places.has_title_link(element)
+    )
 
 
 def _address(record: Record) -> str:

@@ -59,6 +59,7 @@ class Reading:
 
 
 _OTHER_RECORD = Reading("other_record", reason="other_record", detail="its page is not about it")
+_SENT_AWAY = Reading("other_record", reason="redirected", detail="its link leads to no record")
 _NEEDS_BROWSER = Reading("refused", reason="needs_browser", detail="a script draws its page")
 
 
@@ -157,7 +158,7 @@ class RecordReader:
         if answer.status in _MISSING:
             return await self._prove_gone(record, f"http_{answer.status}", set())
         if self._was_sent_away(answer):
-            return _OTHER_RECORD
+            return _SENT_AWAY
         is_new_example = all(record.url != each.url for each, _ in self._examples)
         if self._wants_examples() and is_new_example and self._is_example(record, answer):
             self._learn_from([(record, answer.page)])

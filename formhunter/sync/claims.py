@@ -69,7 +69,7 @@ def finish(catalog: Catalog, held: Claim, end: Completeness, *, lets_go: bool) -
     """Store how the run has ended. Returns the number of the source's stored records."""
     now = datetime.now(UTC)
     values: dict[str, object] = {"ended_at": now, "state": end.state, "reason": end.reason}
-    values |= {"complete_at": now} if end.is_complete else {}
+    values |= {"complete_at": now} if end.is_complete or end.reason == "pages_refused" else {}
     values |= {"holder": None} if lets_go else {}
     counts = sa.select(sa.func.count(), sa.func.count().filter(records.c.is_page_due))
     is_there = (records.c.source_id == held.source_id) & records.c.gone_at.is_(None)

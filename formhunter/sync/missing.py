@@ -66,14 +66,16 @@ class MissingRecords:
 
     async def _look_for(self, stored: Stored, *, has_left: bool) -> None:
         """Ask for a record's page, and then for its title. `has_left`: a whole list lacks it."""
-        store, keys, state = self._store, self._keys, await self._pages.state_of(stored)
+        store, keys, page = self._store, self._keys, await self._pages.reading_of(stored)
+        state = page and page.state
         found, is_all = ([], True) if state == "gone" else await self._lookup.find(stored.as_listed)
         candidates = map(KeyedRecord, found, repeat(stored.key), keys.identities_of(found))
         # A record without an ID may have twins, which are stored in their own right.
         own = (k for k in candidates if k.identity == stored.identity or not store.has(k.identity))
         listed = await asyncio.to_thread(next, own, None)
         stays = self._harvest.target.is_whole or not has_left
-        if not listed and is_all:
+        may_be_retitled = page is not None and page.reason == "other_record"
+        if not listed and is_all and not may_be_retitled:
             await asyncio.to_thread(store.note_gone, [stored])
         elif listed or state in ("read", "unchanged"):
             await asyncio.to_thread(store.note_found, stored, listed, stays=stays)

@@ -12,13 +12,13 @@ from formhunter.net.failures import FetchError
 from formhunter.recipes import StaleRecipeError
 from formhunter.sources.record_reader import Reading, RecordReader
 from formhunter.sync.store import SyncStore
-from formhunter.sync.stored import Selection, Stored
+from formhunter.sync.stored import REFUSED, Selection, Stored
 
 _SECONDS_UNSTORED = 2
 _SPREAD = 16
 _ODD_PAGES_CHECKED = 3
-_REFUSED = {"refused": "unsafe_link"}
-"""Kept in place of a page's validators: only a listing can show that its link is safe."""
+_UNSAFE = {REFUSED: "unsafe_link"}
+"""Only a listing can show that such a link has become safe."""
 
 
 class PageVisits:
@@ -43,11 +43,11 @@ class PageVisits:
         self._odd_pages = 0
         """Those that were not about their records while the source was up."""
 
-    async def state_of(self, missing: Stored) -> str | None:
+    async def reading_of(self, missing: Stored) -> Reading | None:
         """What comes of asking for the page of a record that is not listed, if that is done."""
-        if self._revisit is None or not missing.url or missing.validators == _REFUSED:
+        if self._revisit is None or not missing.url or missing.validators == _UNSAFE:
             return None
-        return (await self._reader.read(missing.as_listed, self._validators(missing))).state
+        return await self._reader.read(missing.as_listed, self._validators(missing))
 
     async def visit(self, selection: Selection) -> None:
         """Read those of these pages that are due. Raises FetchError for what ends a run."""
@@ -90,9 +90,10 @@ class PageVisits:
         self._counts.count(reading)
         if reading.state == "failed":
             self._failed.add(stored.id)
+        elif reading.state not in ("read", "unchanged"):
+            return Reading(reading.state, validators={REFUSED: reading.reason})
         marked = reading.validators and {**reading.validators, "template": self._template()}
-        is_unsafe = reading.reason == "unsafe_link"
-        return Reading(reading.state, reading.record, _REFUSED if is_unsafe else marked)
+        return Reading(reading.state, reading.record, marked)
 
     async def _check_source(self) -> None:
         """Wait until the source answers a sample. Raises FetchError if it does not."""

@@ -100,6 +100,7 @@ class SyncRun:
         await pairing.run()
         poster.held_back = pairing.waiting
         missing = MissingRecords(harvest, store, pages, lookup)
+        listing_cost = session.requests
         pages.post = poster.post  # until now, a new record might have been an old one
         try:
             if harvest.stop is None:
@@ -108,6 +109,10 @@ class SyncRun:
                 await pages.visit("unread")
         except FetchError as error:
             self._pages.stop = partial(error.reason, error.detail)
+            is_starved = session.is_spent and 2 * listing_cost > self._budget and not harvest.stop
+            if is_starved and store.count("missing"):
+                # The next run goes on with the missing records, which would never get their turn.
+                await self._keep_bookmark(job)
         await poster.post()
         if store.details:
             self._pages.due = await asyncio.to_thread(store.count, "due")
@@ -115,7 +120,11 @@ class SyncRun:
             with suppress(FetchError):  # these can wait
                 await pages.visit("read")
         held_back = _HELD_BACK if pairing.waiting else listing
-        return worst([listing, missing.doubt or listing, held_back])
+        ends = [listing, missing.doubt or listing, held_back]
+        if store.details and (refused := await asyncio.to_thread(store.count, "refused")):
+            detail = f"{refused} of its records have only what is listed, for want of their pages"
+            ends.append(Completeness("unknown", "pages_refused", detail))
+        return worst(ends)
 
     async def _list(self, job: Job) -> Completeness:
         harvest, batch, listed = self._harvest, list[KeyedRecord](), 0
@@ -130,10 +139,13 @@ class SyncRun:
         await asyncio.to_thread(self._store.take, batch)
         stop, end = harvest.stop, harvest.completeness
         if stop is None or stop.reason == "max_requests":
-            packed = bookmark.pack(job, self._client.recipe) if stop else None
-            await asyncio.to_thread(claims.keep_bookmark, self._catalog, self._held, packed)
+            await self._keep_bookmark(job if stop else None)
         self._has_failed = bool(stop and stop.reason != "max_requests" and not harvest.fresh)
         return RESUMED if self._spent and not (stop or end.is_partial) else end
+
+    async def _keep_bookmark(self, job: Job | None) -> None:
+        packed = bookmark.pack(job, self._client.recipe) if job else None
+        await asyncio.to_thread(claims.keep_bookmark, self._catalog, self._held, packed)
 
     def _verdict(self, listing: Completeness) -> Completeness:
         if self._has_failed and self._harvest.stop:

@@ -93,6 +93,7 @@ class SyncStore(StoredRecords):
                 stored.validators = dict(reading.validators) or None
                 rows.append((stored, record, stored.as_listed))
             self._save(connection, rows)
+            _note_seen(connection, [each.id for each, reading in readings if reading.record])
 
     def _add(self, connection: sa.Connection, listed: Sequence[KeyedRecord]) -> None:
         wanted = [
@@ -156,9 +157,7 @@ class SyncStore(StoredRecords):
         self._join(connection, joining)
         for value, ids in rounds.items():
             self._set_round(connection, ids, value)
-        if ids := [*joining, *rounds[self._round], *rounds[None]]:
-            are_seen = records.update().where(records.c.id.in_(ids))
-            connection.execute(are_seen.values(last_seen=datetime.now(UTC)))
+        _note_seen(connection, [*joining, *rounds[self._round], *rounds[None]])
 
     def _may_fit(self, listed: Record, whole: Record, *, is_unread: bool) -> bool:
         fit = self._harvest.fit_of(whole)
@@ -206,3 +205,9 @@ class SyncStore(StoredRecords):
     def _set_round(self, connection: sa.Connection, ids: Sequence[int], value: int | None) -> None:
         if ids:
             connection.execute(synced.update().where(self.rows_for(ids)).values(round=value))
+
+
+def _note_seen(connection: sa.Connection, ids: Sequence[int]) -> None:
+    if ids:
+        are_seen = records.update().where(records.c.id.in_(ids))
+        connection.execute(are_seen.values(last_seen=datetime.now(UTC)))

@@ -21,8 +21,10 @@ from formhunter.results.model import Record
 from formhunter.sync.claims import Claim
 
 BATCH = 500
+REFUSED = "refused"
+"""Among a record's validators, the reason why its page could not be used."""
 
-Selection = Literal["seen", "new", "missing", "due", "unread", "read"]
+Selection = Literal["seen", "new", "missing", "due", "unread", "read", "refused"]
 """Of a sync's records, those `seen` in this round, yet to be reported as `new`, or `missing`.
 
 The others go by the record's page. A record waits for one that is `due`, which a failure ends.
@@ -89,6 +91,7 @@ class StoredRecords:
             "due": records.c.is_page_due & is_there,
             "unread": has_page & records.c.page_read_at.is_(None) & synced.c.round.is_not(None),
             "read": has_page & records.c.page_read_at.is_not(None) & is_seen,
+            "refused": records.c.validators[REFUSED].as_string().is_not(None) & is_seen,
         }
 
     async def batches(self, selection: Selection) -> AsyncIterator[list[Stored]]:

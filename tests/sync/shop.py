@@ -93,7 +93,7 @@ class Shop:
     def _own_page(self, book, request):
         facts = {"Author": book.author, "Year": book.year, "ISBN": book.isbn}
         listed = "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in facts.items())
-        tag = f'"{book.year}-{book.price}"'
+        tag = f'"{book.year}-{book.price}-{len(book.title)}"'
         if request.headers.get("if-none-match") == tag:
             return Response("", 304, {"ETag": tag})
         return Response(self._page(f"<h1>{book.title}</h1><dl>{listed}</dl>"), 200, {"ETag": tag})

@@ -178,3 +178,23 @@ async def test_a_record_that_leaves_a_search_is_gone_only_if_the_source_lacks_it
     removed, shop.books[5] = shop.books.pop(0), replace(shop.books[5], author="Ann Other")
     assert await nights.sync(**holt) == [("changed", shop.books[5].title), ("gone", removed.title)]
     assert (await nights.sync(**holt), nights.end) == ([], PROVEN)
+
+
+@ensureDeferred
+async def test_a_record_that_leaves_a_search_under_a_new_title_is_not_gone(serve):
+    shop = Shop(books(30))
+    nights = await Nights.of(serve(shop))
+    await nights.sync(query="Love")
+    shop.books[2] = replace(shop.books[2], title="Quite Another Name")
+    assert (await nights.sync(query="Love"), nights.end) == ([], (False, "may_be_gone"))
+
+
+@ensureDeferred
+async def test_a_page_that_cannot_be_used_leaves_every_night_unproven(serve, location):  # noqa: F811
+    shop = Shop(books(13))
+    rules = Response(f"User-agent: *\nDisallow: /book/{shop.books[0].id}")
+    shop.on_request = lambda request: request.path == "/robots.txt" and rules
+    nights = await Nights.of(serve(shop), FORMHUNTER_CATALOG=location)
+    for changes in (all_new(shop.books), []):
+        assert (await nights.sync(), nights.end) == (changes, (False, "pages_refused"))
+    assert (await nights.sync(details=False), nights.end) == ([], PROVEN)

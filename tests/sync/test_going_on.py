@@ -162,3 +162,15 @@ async def test_workers_share_the_sites_of_a_queue_night_after_night(serve, redis
         feeds = await DeferredList(list(workers), fireOnOneErrback=True)
         assert sorted(change for _, feed in feeds for change in feed) == expected
         shops[0].books.pop(0)
+
+
+@pytest.mark.parametrize("budget", [6, 7])
+@ensureDeferred
+async def test_small_budgets_find_what_is_gone(serve, budget):
+    shop = Shop(books(63))
+    nights, changes = await Nights.of(serve(shop)), []
+    await nights.sync()
+    removed = shop.books.pop(20)
+    for _ in range(5):
+        changes += await nights.sync(max_requests=budget)
+    assert changes == [("gone", removed.title)]

@@ -1,5 +1,6 @@
 """Whether a page's values are those of another record than the listing's."""
 
+from formhunter.common.people import is_same_person, people_in
 from formhunter.common.text import text_key, words
 from formhunter.common.values import ISBN
 from formhunter.results.attributes.naming import main_fields
@@ -34,12 +35,21 @@ def contradicts(listed: Record, stated: Record, shown: str, topic: Topic) -> boo
         elif field.type == "salary" and is_doubtful:
             period = f"{field.name}_period"
             return listed.fields.get(period) == stated.fields.get(period)
+        elif field is maker and field.type == "person" and _are_namesakes(one, other, key):
+            return True
         elif len(one) > 3 and (field is maker or (is_doubtful and field.type == "place")):
             # "Department of Health" is not "Department of Energy".
             is_strict = is_doubtful and field.type == "organisation"
             if _share(one, f"{key} {text_key(other)}") <= (0.5 if is_strict else 0):
                 return True
     return False
+
+
+def _are_namesakes(one: str, other: str, key: str) -> bool:
+    """Whether two makers are other people though they share a word, as Clara and Alice Walsh do."""
+    ours, theirs = people_in(one), people_in(other)
+    are_others = not any(is_same_person(a, b) for a in ours for b in theirs)
+    return bool(ours and theirs) and are_others and 0 < _share(one, key) < 1
 
 
 def _share(value: str, key: str) -> float:

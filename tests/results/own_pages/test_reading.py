@@ -51,6 +51,7 @@ def test_titles_that_are_one(listed, stated, expected):
         Record("Other Book 2"),
         Record("Low Water", fields={"isbn": "9780451524935"}),
         Record("Low Water", fields={"author": "Maria Gonzalez"}),
+        Record("Low Water", fields={"author": "Clara Lee"}),
     ],
 )
 def test_a_page_about_another_record_is_refused(listed):
