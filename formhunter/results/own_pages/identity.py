@@ -35,12 +35,11 @@ def contradicts(listed: Record, stated: Record, shown: str, topic: Topic) -> boo
         elif field.type == "salary" and is_doubtful:
             period = f"{field.name}_period"
             return listed.fields.get(period) == stated.fields.get(period)
-        elif field is maker and field.type == "person" and _are_namesakes(one, other, key):
-            return True
         elif len(one) > 3 and (field is maker or (is_doubtful and field.type == "place")):
             # "Department of Health" is not "Department of Energy".
             is_strict = is_doubtful and field.type == "organisation"
-            if _share(one, f"{key} {text_key(other)}") <= (0.5 if is_strict else 0):
+            is_absent = _share(one, f"{key} {text_key(other)}") <= (0.5 if is_strict else 0)
+            if is_absent or (field.type == "person" and _are_namesakes(one, other, key)):
                 return True
     return False
 
