@@ -18,6 +18,7 @@ from formhunter.web.api import Api, Json
 from formhunter.web.backend import Backend, StoppedError
 from formhunter.web.guard import Guard
 from formhunter.web.pages import Pages, package_text, page
+from formhunter.web.search_page import SearchPage
 
 _STATIC = {"style.css": "text/css", "search.js": "text/javascript", "icon.svg": "image/svg+xml"}
 
@@ -73,8 +74,9 @@ class _Server(uvicorn.Server):
 
 def create_app(backend: Backend, hosts: Collection[str]) -> ASGIApp:
     pages, api = Pages(backend), Api(backend)
+    search_page = SearchPage(backend)
     routes = [
-        Route("/", pages.search),
+        Route("/", search_page.search),
         Route("/catalogue", pages.catalogue),
         Route("/forms", pages.forms),
         Route("/forms/{id}", pages.form),
