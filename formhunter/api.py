@@ -17,7 +17,7 @@ from collections.abc import (
     Sequence,
 )
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from datetime import date
 from functools import partial
 from itertools import islice
@@ -27,9 +27,8 @@ from typing import Any, Self, TypeVar
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings, Settings
 
-from formhunter.catalog import Catalog, CatalogError
+from formhunter.catalog import CatalogError
 from formhunter.catalog.ages import SourceAge
-from formhunter.catalog.opening import open_catalog
 from formhunter.catalog.record_reading import StoredRecord
 from formhunter.common.errors import InputError, LimitError
 from formhunter.dataset.model import MergedRecord
@@ -41,8 +40,8 @@ from formhunter.results.model import Record, ResultPage
 from formhunter.search.lists import Row, given_rows, read_list
 from formhunter.search.lookup import ListSearch
 from formhunter.search.model import Hit, Lookup, Origin, Outcome, SearchResult
-from formhunter.search.run import Searcher
 from formhunter.search.schema import Schema
+from formhunter.search.service import SearchService
 from formhunter.sources.pool import ClientPool
 from formhunter.spiders.engine import ENGINE_THREAD, Engine, engine_loop
 
@@ -369,21 +368,11 @@ class Client:
             future.cancel()  # after an interrupt, its requests must not go on
 
 
-class _Service(ExitStack):
-    """What a client keeps open on its engine: source clients, and the catalogue."""
+class _Service(SearchService):
+    """What a client keeps open on its engine."""
 
     def __init__(self, crawler: Crawler) -> None:
-        super().__init__()
-        self._pool = self.enter_context(ClientPool(crawler, practice_site_at))
-        self._opening = asyncio.Lock()
-        self._opened: tuple[Catalog, Searcher] | None = None
-
-    async def open(self) -> tuple[Catalog, Searcher]:
-        async with self._opening:
-            if self._opened is None:
-                catalog = await asyncio.to_thread(open_catalog, self._pool.crawler.settings)
-                self._opened = self.enter_context(catalog), Searcher(self._pool, catalog)
-        return self._opened
+        super().__init__(ClientPool(crawler, practice_site_at))
 
     async def pages(self, source: _Source, query: str | _Fields) -> AsyncGenerator[ResultPage]:
         recipe = await self._recipe(source)
@@ -391,7 +380,7 @@ class _Service(ExitStack):
             raise InputError("the query must be words, or a mapping of field names to values")
         values = recipe.values_for(query) if isinstance(query, str) else _as_text(query)
         # Leaving early is no failure, so the client goes back to the pool.
-        with self._pool.borrow(recipe) as client, suppress(GeneratorExit):
+        with self.pool.borrow(recipe) as client, suppress(GeneratorExit):
             async for page in client.pages(values):
                 yield page
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -27,16 +27,22 @@ class CatalogError(InputError):
     """The catalogue cannot be used, or lacks what was asked for. The message has no password."""
 
 
+def public_name(location: str) -> str:
+    """A catalogue's path, or its URL without the user and password."""
+    return _SECRET.sub("***", location)
+
+
 class Database:
     """A SQLite or PostgreSQL database that holds a catalogue, migrated when it is opened."""
 
     def __init__(self, location: str, *, create: bool) -> None:
-        self.name = _SECRET.sub("***", location)
+        self.name = public_name(location)
         url = self._parse(location)
         self._schema = url.normalized_query.get("schema", (_SCHEMA,))[-1]
         self._url = url.difference_update_query(["schema"])
         try:
             self._prepare_file(create=create)
+            self._file = self._file_identity()
             self._engine = self._connect()
         except OSError as error:
             raise self._error(error.strerror) from error
@@ -45,6 +51,7 @@ class Database:
         except CatalogError:
             self.close()
             raise
+        self._file = self._file or self._file_identity()
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
@@ -78,6 +85,18 @@ class Database:
     def path(self) -> Path | None:
         """Its file, unless it is on a server."""
         return Path(self._url.database or "") if self._is_sqlite else None
+
+    @property
+    def is_replaced(self) -> bool:
+        """Whether its file has been deleted or replaced. Open connections still read the old."""
+        return self._file_identity() != self._file
+
+    def _file_identity(self) -> tuple[int, int] | None:
+        with suppress(OSError):
+            if self.path:
+                status = self.path.stat()
+                return status.st_dev, status.st_ino
+        return None
 
     @property
     def _is_sqlite(self) -> bool:

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
-from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,7 +9,7 @@ from scrapy.crawler import Crawler
 from starlette.exceptions import HTTPException
 
 from formhunter.catalog import Catalog, Source
-from formhunter.catalog.opening import open_catalog, searchable_sources
+from formhunter.catalog.opening import searchable_sources
 from formhunter.common.errors import InputError
 from formhunter.common.text import fold
 from formhunter.demo.hosting import practice_site_at
@@ -18,6 +17,7 @@ from formhunter.search.clustering import cluster
 from formhunter.search.model import Question, SearchResult
 from formhunter.search.run import Searcher
 from formhunter.search.schema import Schema
+from formhunter.search.service import SearchService
 from formhunter.sources.pool import ClientPool
 from formhunter.topics import known_topics
 
@@ -43,9 +43,8 @@ class Backend:
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._resources = AsyncExitStack()
-        self._opening, self._grouping = asyncio.Lock(), asyncio.Lock()
-        self._opened: tuple[Catalog, Searcher] | None = None
+        self._service = SearchService(ClientPool(crawler, practice_site_at))
+        self._grouping = asyncio.Lock()
         self._members: dict[str | None, tuple[object, list[Member]]] = {}
         self._stopping: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
 
@@ -53,7 +52,7 @@ class Backend:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._resources.aclose()
+        self._service.close()
 
     def stop_searches(self) -> None:
         self._stopping.set_result(None)
@@ -108,13 +107,7 @@ class Backend:
         return await asyncio.to_thread(_dossier, await self.catalog(), form_id)
 
     async def _open(self) -> tuple[Catalog, Searcher]:
-        async with self._opening:
-            if self._opened is None:
-                catalog = await asyncio.to_thread(open_catalog, self._crawler.settings)
-                self._resources.enter_context(catalog)
-                pool = self._resources.enter_context(ClientPool(self._crawler, practice_site_at))
-                self._opened = catalog, Searcher(pool, catalog)
-        return self._opened
+        return await self._service.open()
 
 
 def _grouped(catalog: Catalog, topic: str | None) -> list[Member]:
