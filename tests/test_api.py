@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import wraps
 from itertools import pairwise
 from pathlib import Path
-from shutil import copytree
+from shutil import copytree, rmtree
 
 import pytest
 from pytest_twisted import ensureDeferred
@@ -283,6 +283,18 @@ async def test_the_catalogue_is_the_one_at_hand_when_the_client_opens(serve, mon
     async with AsyncClient() as client:
         monkeypatch.chdir(tmp_path.parent)
         assert (await client.search("sea", topic="Book")).hits
+
+
+@on_reactor
+async def test_a_catalogue_that_is_made_anew_is_the_one_used(serve):
+    store(serve(catalogue()))
+    async with AsyncClient() as client:
+        rmtree("output")
+        with pytest.raises(InputError, match="no catalogue"):
+            await client.ages()
+        store(new := serve(catalogue()))
+        for ages in await asyncio.gather(*(client.ages() for _ in range(5))):
+            assert [each.id for each in ages] == [f"{new.port:012}"]
 
 
 @on_reactor

@@ -40,6 +40,8 @@ class Database:
         url = self._parse(location)
         self._schema = url.normalized_query.get("schema", (_SCHEMA,))[-1]
         self._url = url.difference_update_query(["schema"])
+        self.path = Path(self._url.database or "").absolute() if self._is_sqlite else None
+        """Its file, unless it is on a server."""
         try:
             self._prepare_file(create=create)
             self._file = self._file_identity()
@@ -80,11 +82,6 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
-
-    @property
-    def path(self) -> Path | None:
-        """Its file, unless it is on a server."""
-        return Path(self._url.database or "") if self._is_sqlite else None
 
     @property
     def is_replaced(self) -> bool:
@@ -131,11 +128,11 @@ class Database:
         return url
 
     def _prepare_file(self, *, create: bool) -> None:
-        if not self._is_sqlite or (path := Path(self._url.database or "")).exists():
+        if self.path is None or self.path.exists():
             return
         if not create:
             raise self._missing()
-        path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.parent.mkdir(parents=True, exist_ok=True)
 
     def _connect(self) -> sa.Engine:
         if self._is_sqlite:

@@ -15,6 +15,9 @@ class SearchService(ExitStack):
     def __init__(self, pool: ClientPool) -> None:
         super().__init__()
         self.pool = self.enter_context(pool)
+        self.settings = pool.crawler.settings.copy()
+        """The crawler's settings, which name the same file once it has been opened."""
+        self.settings.frozen = False
         self._opening = asyncio.Lock()
         self._opened: tuple[Catalog, Searcher] | None = None
         self.callback(self._close_catalog)
@@ -25,7 +28,9 @@ class SearchService(ExitStack):
             if self._opened and self._opened[0].database.is_replaced:
                 self._close_catalog()
             if self._opened is None:
-                catalog = await asyncio.to_thread(open_catalog, self.pool.crawler.settings)
+                catalog = await asyncio.to_thread(open_catalog, self.settings)
+                if path := catalog.database.path:  # the current folder may change
+                    self.settings.set("FORMHUNTER_CATALOG", str(path), "cmdline")
                 self._opened = catalog, Searcher(self.pool, catalog)
             return self._opened
 
