@@ -62,6 +62,7 @@ class Prober:
     """Probes one form with plain requests, judges it, and learns its recipe."""
 
     is_scripted = False
+    is_list = False
 
     def __init__(
         self,
@@ -173,7 +174,9 @@ class Prober:
         or a next page, a broader query may show how the source pages.
         """
         fruitful = probe_set.fruitful
-        if not fruitful or (len(fruitful) > 1 and any(map(self._shows_extent, fruitful))):
+        if self.is_list or not fruitful:
+            return False
+        if len(fruitful) > 1 and any(map(self._shows_extent, fruitful)):
             return False
         first = next(query for query, _ in self._tried if query.words == fruitful[0].answer.query)
         asked = {query.words for query, _ in self._tried}
@@ -339,7 +342,7 @@ class Prober:
         form = self._form
         labels = [c.label for c in form.controls if c.label and c.name in self._decision.usable]
         probes = await self._compare(self._probes)
-        probe_set = ProbeSet(self._shown, labels, probes, self._topics)
+        probe_set = ProbeSet(self._shown, labels, probes, self._topics, is_list=self.is_list)
         wanted = await run_in_thread_if_large(
             self._pages(), partial(record_pages_wanted, probe_set)
         )

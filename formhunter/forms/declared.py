@@ -187,10 +187,15 @@ def _read_input(key: str, specification: object) -> _Input:
 
 
 def _forms(template: str | None, page_url: str, encoding: str) -> list[Form]:
-    """The template as a form with one box, so that it is judged and probed like any other."""
     parts = urlsplit(template or "")._replace(fragment="")
     if WORDS not in parts.path + parts.query or len(parts.geturl()) > _MAX_TEMPLATE:
         return []
+    return [template_form(parts.geturl(), page_url, encoding)]
+
+
+def template_form(template: str, page_url: str, encoding: str = "utf-8") -> Form:
+    """The template as a form with one box, so that it is judged and probed like any other."""
+    parts = urlsplit(template)
     name = next((name for name, value in parse_qsl(parts.query) if WORDS in value), "q")
     controls = (
         Control("search", name, label="Search", attributes={"type": "search", "name": name}),
@@ -198,16 +203,14 @@ def _forms(template: str | None, page_url: str, encoding: str) -> list[Form]:
     )
     action = parts._replace(query="", path=parts.path.replace(WORDS, "")).geturl()
     attributes = {"role": "search", "action": action}
-    return [
-        Form(
-            0,
-            page_url,
-            action,
-            "GET",
-            controls,
-            encoding=encoding,
-            attributes=attributes,
-            text="Search",
-            template=parts.geturl(),
-        )
-    ]
+    return Form(
+        0,
+        page_url,
+        action,
+        "GET",
+        controls,
+        encoding=encoding,
+        attributes=attributes,
+        text="Search",
+        template=template,
+    )

@@ -10,6 +10,8 @@ from typing import Any
 from formhunter.catalog import Catalog, Source
 from formhunter.common.errors import InputError, LimitError
 from formhunter.common.urls import origin_of, site_of
+from formhunter.crawl.address_prober import AddressProber
+from formhunter.crawl.addresses import Address
 from formhunter.crawl.context import CrawlContext
 from formhunter.crawl.form_context import FormContext
 from formhunter.crawl.frontier import QueuedLink
@@ -54,6 +56,10 @@ class SiteRecheck:
             result = await self._check(source)
             if result.state in ("sound", "down"):
                 yield await self._settle(source, result)
+            elif address := Address.in_evidence(
+                await asyncio.to_thread(self._catalog.evidence, source.id)
+            ):
+                yield await self._repair_added(source, result, address)
             else:
                 failed_checks[source.id] = result
         if failed_checks:
@@ -101,6 +107,19 @@ class SiteRecheck:
             yield await self._settle(source, result)
         for candidate in visit.new_databases():
             yield _item(await self._store(candidate.on_its_own(sources)), "new")
+
+    async def _repair_added(
+        self, source: Source, result: CheckResult, address: Address
+    ) -> RecheckItem:
+        """Learn a source that has no form again, from the address that it was added by."""
+        topics = sorted(self._topics, key=lambda each: each.name != source.topic)
+        prober = AddressProber(self._session, address, topics, self._catalog)
+        candidate = JudgedForm(await prober.line(), prober.context)
+        if candidate.recipe:
+            if (fault := await candidate.fault_as(source)) is None:
+                return await self._renew(source, result, candidate)
+            result = fault if result.state == "stale" else result
+        return await self._settle(source, result)
 
     async def _renew(
         self, source: Source, result: CheckResult, candidate: JudgedForm

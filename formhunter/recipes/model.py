@@ -143,8 +143,9 @@ class Slot(Part):
     at: Annotated[Place, Field(min_length=2, max_length=MAX_DEPTH)]
     before: str = ""
     after: str = ""
-    type: Literal["text", "number", "quoted"] = "text"
-    """`quoted` stands between the quotes of a query language, so its own are escaped."""
+    type: Literal["text", "number", "quoted", "sql", "term"] = "text"
+    """`quoted` stands between a query language's double quotes, and `sql` between its single ones,
+    so its own are escaped. A `term` gets quotes unless it is one word."""
 
 
 class EndpointRequest(_FormlessRequest):
@@ -265,6 +266,7 @@ class Recipe(Part):
     request: Request
     fields: tuple[RecipeField, ...]
     query_field: str
+    """Empty for a list, which takes no query."""
     base_values: dict[str, str] = Field(default_factory=dict)
     layouts: Annotated[tuple[Layout, ...], Field(max_length=4)]
     """The first that finds records reads the answer."""
@@ -326,7 +328,14 @@ class Recipe(Part):
         """Whether it was learned from several records of one answer, and not from lone hits."""
         return any(len(sample.titles) > 1 for sample in self.samples)
 
+    @property
+    def is_list(self) -> bool:
+        """Whether the source takes no query, and can only be paged through."""
+        return not self.query_field
+
     def field_named(self, name: str) -> RecipeField:
+        if self.is_list and not name:
+            return RecipeField(name="", type="hidden")  # in place of the box that a list lacks
         for field in self.fields:
             if field.name == name:
                 return field
@@ -335,6 +344,10 @@ class Recipe(Part):
 
     def values_for(self, words: str) -> dict[str, str]:
         """The values of a query for `words`. A form with no text box takes an option's label."""
+        if self.is_list:
+            if words:
+                raise InputError("the source is a list, which takes no words")
+            return {}
         field = self.field_named(self.query_field)
         if field.is_text_box:
             return {**self.base_values, field.name: words}
@@ -350,6 +363,8 @@ class Recipe(Part):
 
     @model_validator(mode="after")
     def _names_its_own_fields(self) -> Self:
+        if self.is_list and self.request.kind == "endpoint" and not self.fields:
+            return self
         used = {self.query_field, *self.base_values, *(n for s in self.samples for n in s.values)}
         if unknown := used - {field.name for field in self.fields}:
             raise ValueError(f"{min(unknown)!r} is not among its fields")

@@ -34,10 +34,11 @@ from formhunter.recipes.model import (
     StaleRecipeError,
 )
 from formhunter.recipes.paging.model import PAGE
-from formhunter.recipes.slots import window_end
+from formhunter.recipes.slots import slot_between, window_end
 
 Values = Mapping[str, str]
 _PLACEHOLDER = "FORMHUNTERQUERY"
+_OPERATORS = ("and", "or", "not", "prox", "sortby")
 Renewal = Literal["never", "session", "query"]
 
 
@@ -146,7 +147,7 @@ def learn_request(
     `renew` is how often probing had to fetch the form; `cookies` are the session's values.
     """
     if form.template:
-        return _declared_request(form, cookies)
+        return template_request(form, cookies)
     method, action = target_of(form, submitter)
     if method == "GET":
         action = action.partition("?")[0]
@@ -183,19 +184,24 @@ def _spelled(slot: Slot, value: str) -> object:
         return int(value)
     if slot.type == "quoted":
         value = json.dumps(value, ensure_ascii=False)[1:-1]
+    elif slot.type == "sql":
+        value = value.replace("'", "''")
+    elif slot.type == "term" and (not value.isalnum() or value.lower() in _OPERATORS):
+        value = json.dumps(value, ensure_ascii=False)
     return f"{slot.before}{value}{slot.after}"
 
 
-def _declared_request(form: Form, cookies: Collection[str]) -> EndpointRequest:
+def template_request(form: Form, cookies: Collection[str]) -> EndpointRequest:
+    """The request of a form that stands for an address."""
     call = Call(form.template, encoding=form.encoding)
     texts = {place: str(value).partition(WORDS) for place, value in call.values().items()}
-    slots = [Slot(at=at, before=t[0], after=t[2]) for at, t in texts.items() if t[1]]
+    slots = [slot_between(call, at, t[0], t[2]) for at, t in texts.items() if t[1]]
     return EndpointRequest(
         page_url=_lasting(public_url(form.page_url), cookies),
         method="GET",
         url=call.with_values({slot.at: "" for slot in slots}).url,
         encoding=form.encoding,
-        slots={form.controls[0].name: tuple(slots)},
+        slots={form.controls[0].name: tuple(slots)} if slots else {},
     )
 
 

@@ -11,6 +11,8 @@ from formhunter.recipes.model import Slot
 
 _TIMESTAMP = re.compile(r"\d{10,}|0\.\d+")
 _COUNT = re.compile(r"\d{1,9}")
+RELATION = r"([\w.]+)\s*(?:==?|:|\s(?:all|any|adj|exact)\s)\s*"
+"""An index and its relation in a query language such as CQL: `dc.title all `, `title:`."""
 _ENDS = {"start": "end", "from": "to", "first": "last", "begin": "end"}
 
 
@@ -18,6 +20,17 @@ def slots_for(asked: Sequence[tuple[Call, str]]) -> tuple[Slot, ...]:
     """The places at which each call holds its text, with the same words around it."""
     found = [set(_holding(call, text)) for call, text in asked]
     return tuple(sorted(set.intersection(*found), key=repr))
+
+
+def slot_between(call: Call, at: Place, before: str, after: str) -> Slot:
+    """The slot between these texts, of the type that keeps a query from being read as syntax."""
+    slot = Slot(at=at, before=before, after=after)
+    if before.count('"') % 2:
+        return slot.model_copy(update={"type": "quoted"})
+    if before.count("'") % 2:
+        return slot.model_copy(update={"type": "sql"})
+    is_term = re.search(f"{RELATION}$", before) or "searchretrieve" in call.url.lower()
+    return slot.model_copy(update={"type": "term"}) if is_term and after[:1] in " )" else slot
 
 
 def blank_slots(call: Call, name: str) -> tuple[Slot, ...]:

@@ -28,6 +28,8 @@ class ProbeSet:
     record_pages: Sequence[Page] = ()
     surface: Container[str] | None = None
     """The addresses that can be reached without a form."""
+    is_list: bool = False
+    """Its probe is of a list, which takes no query and so need not show that it heeds one."""
 
     @cached_property
     def controls(self) -> tuple[Probe, ...]:

@@ -99,6 +99,8 @@ def _judge_unproven(probe_set: ProbeSet) -> Finding | None:
         return unverified(Reason.NOT_PROBED)
     if not probe_set.fruitful:
         return _judge_fruitless(probe_set)
+    if probe_set.is_list:
+        return None
     if any(makes_up_records(each.result_page, each.answer.query) for each in probe_set.controls):
         return _IGNORES_QUERY
     if any(probe.kind == "no_results" for probe in probe_set.probes):

@@ -1,0 +1,1 @@
+"""Making a source from an address that the user gives."""

@@ -1,0 +1,126 @@
+"""Adding one address: finding its first page, probing it, and storing it unless it is known."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from formhunter.catalog import Catalog, Source
+from formhunter.common.errors import InputError, LimitError
+from formhunter.common.text import fold
+from formhunter.common.urls import site_of
+from formhunter.crawl.address_prober import AddressProber
+from formhunter.crawl.addresses import Address
+from formhunter.crawl.seed_urls import safe_to_show
+from formhunter.net.failures import FetchError
+from formhunter.net.session import Session
+from formhunter.recheck.changes import with_lasting_parts
+from formhunter.recheck.match_redesigned import JudgedForm, recipe_of
+from formhunter.recipes import StaleRecipeError
+from formhunter.recipes.calls import Call
+from formhunter.results import read_probe
+from formhunter.results.model import Record, ResultPage
+from formhunter.sources.client import GLANCE, SourceClient
+from formhunter.topics import Topic
+
+_SAMPLE_RECORDS = 5
+_MOST_SHORTENINGS = 4
+_NO_RECORDS = "it shows no records; give the address of an answer that has some"
+_CAUSES = {
+    "site_pages": "it lists the site's articles or pages, not the records of a database",
+    "site_listing": "it lists the site's own pages, edits or users",
+    "many_domains": "it lists the pages of many sites, as a search engine does",
+    "ignores_query": "it gives the same records whatever the words are",
+    "unrelated_results": "its records have nothing to do with the words",
+    "acknowledged": "its answer says that something was done, so it was not sent again",
+    "unexpected_answer": "its answer is neither records nor “nothing found”",
+    "no_results": _NO_RECORDS,
+    "needs_browser": "a script fills its page; add the address that the script asks, or crawl it",
+    "unreadable": "its answer is empty, damaged, or data of an unknown shape",
+    "login_required": "it asks for a login",
+    "blocked": "the site refuses FormHunter",
+    "structured_records": "no way was found to read all its answers alike",
+}
+
+
+class NotAddedError(InputError):
+    """The address was tried, and is no source. The message says why."""
+
+    def __init__(self, address: Address, cause: str) -> None:
+        super().__init__(f"could not add {safe_to_show(address.url)}: {cause}")
+
+
+@dataclass(frozen=True, slots=True)
+class Added:
+    """The source that an address stands for."""
+
+    source: Source
+    records: tuple[Record, ...]
+    """The first few that the address gives."""
+    is_new: bool
+    """False if the catalogue had its database already."""
+
+
+async def add_address(
+    session: Session, catalog: Catalog, address: Address, topic: str | None, topics: Sequence[Topic]
+) -> Added:
+    """Probe and store the source at an address. Raises NotAddedError."""
+    try:
+        address = await _first_page(session, address)
+        prober = AddressProber(session, address, topics, catalog)
+        found = JudgedForm(await prober.line(topic), prober.context)
+        if found.recipe is None:
+            raise NotAddedError(address, _cause(found.line))
+        client = SourceClient(session, found.recipe, is_trusted=True)
+        await client.check_samples(with_paging=True)
+        page = await anext(client.walk(found.recipe.values_for(address.words), GLANCE))
+    except (FetchError, StaleRecipeError) as error:
+        raise NotAddedError(address, f"{error.detail} ({error.reason})") from None
+    except LimitError as error:
+        raise NotAddedError(address, str(error)) from None
+    if not page.records:
+        raise NotAddedError(address, _NO_RECORDS)
+    records, line = page.records[:_SAMPLE_RECORDS], found.line
+    known = await asyncio.to_thread(catalog.sources_at, line["site"])
+    own = next((source for source in known if source.id == line["id"]), None)
+    if own is None:
+        for source in known:
+            if await _is_same_database(session, source, address.words, page):
+                return Added(source, records, is_new=False)
+    elif not topic:
+        line = found.as_source(own, topics)
+    await asyncio.to_thread(catalog.record, [with_lasting_parts(line, own)])
+    return Added(await asyncio.to_thread(catalog.source, line["id"]), records, is_new=own is None)
+
+
+async def _first_page(session: Session, address: Address) -> Address:
+    """The address without what picks a page: the values that a first page's next link puts back."""
+    address = address.without_page()
+    for place, shorter in islice(address.shortened(), _MOST_SHORTENINGS):
+        answer = await session.get(shorter.url, stay_on=site_of(shorter.url))
+        next_url = read_probe(answer).result_page.next_url
+        if next_url and Call(next_url).values().get(place):
+            return await _first_page(session, shorter)
+    return address
+
+
+async def _is_same_database(session: Session, source: Source, words: str, page: ResultPage) -> bool:
+    """Whether a known source answers the address's query with the same records."""
+    recipe = recipe_of(source)
+    if recipe is None or source.status != "active":
+        return False
+    try:
+        client = SourceClient(session, recipe, is_trusted=True)
+        other = await anext(client.walk(recipe.values_for(words), GLANCE))
+    except (FetchError, StaleRecipeError, InputError):
+        return False
+    ours, theirs = ({fold(record.title) for record in each.records} for each in (page, other))
+    return page.total == other.total and ours == theirs
+
+
+def _cause(line: Mapping[str, Any]) -> str:
+    evidence, reason = line["evidence"], line["reason"]
+    statuses = [probe["status"] for probe in evidence.get("probes", ()) if probe["status"] >= 300]
+    otherwise = f"it answers HTTP {statuses[0]}" if statuses else "it answers with an error"
+    return f"{evidence.get('failure') or _CAUSES.get(reason, otherwise)} ({reason})"

@@ -1,0 +1,50 @@
+"""Adding a source by its address, for the command, the clients and the web page."""
+
+import asyncio
+from contextlib import nullcontext
+
+from scrapy.crawler import Crawler
+from scrapy.settings import Settings
+
+from formhunter.add.run import Added, NotAddedError, add_address
+from formhunter.catalog.opening import open_catalog, topic_name, topic_pack
+from formhunter.crawl.addresses import Address
+from formhunter.demo.hosting import practice_site_at
+from formhunter.net.addresses import AllowedHosts
+from formhunter.net.session import Session
+from formhunter.spiders.engine import Engine
+from formhunter.topics import known_topics
+
+__all__ = ["Added", "NotAddedError", "add_source"]
+
+
+async def add_source(
+    settings: Settings, url: str, *, query: str | None = None, topic: str | None = None
+) -> Added:
+    """Make a source from the address of an answer to `query`, or of a list.
+
+    Raises InputError for bad input, and its subclass NotAddedError if the address is no source.
+    """
+    address = Address.parse(url, query)
+
+    async def add(crawler: Crawler) -> Added:
+        trusted = crawler.settings.getlist("FORMHUNTER_PRIVATE_HOSTS")
+        hosts = AllowedHosts.of_urls([address.url], trusted=trusted)
+        time_limit = crawler.settings.getfloat("FORMHUNTER_SITE_TIMEOUT")
+        with (
+            open_catalog(crawler.settings, create=True) as catalog,
+            practice_site_at(address.url),
+            Session(crawler, hosts, time_limit=time_limit) as session,
+        ):
+            name = topic_name(catalog, topic) if topic else None
+            asked = [pack] if (pack := topic_pack(topic)) else []
+            topics = [*asked, *(each for each in known_topics() if each.name != name)]
+            return await add_address(session, catalog, address, name, topics)
+
+    own = settings.copy()
+    own.frozen = False
+    engine = Engine(asyncio.get_running_loop(), own, nullcontext)
+    try:
+        return await engine.call(add)
+    finally:
+        await engine.stop()
