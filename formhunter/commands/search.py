@@ -1,17 +1,14 @@
 """The `search` command."""
 
 import argparse
-import csv
-import io
 import sys
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from formhunter import command
 from formhunter.common.errors import InputError
-from formhunter.common.terminal import print_json, print_table, printable
+from formhunter.common.terminal import print_table, printable
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -44,6 +41,7 @@ class Command(command.Command):
         add("--limit", metavar="N", help="page until there are N hits (default: a page a source)")
         add("--deadline", metavar="SECONDS", help="how long to wait for the sources")
         add("--stored", action="store_true", help="search what `crawl sync` stored; no requests")
+        add("--since", metavar="DATE", help="only stored records that are new or changed since")
         add("--batch", metavar="FILE", help="look up each ISBN or title of a text or CSV file")
         add("--json", action="store_true", help="print a JSON line a hit")
         add("--csv", action="store_true", help="print CSV")
@@ -67,6 +65,8 @@ class Command(command.Command):
             raise InputError("--limit takes a whole number, and --deadline seconds") from None
 
         if opts.batch is not None:
+            if opts.since is not None:
+                raise InputError("give --batch or --since, not both")
             if args or fields or limit is not None:
                 raise InputError("--batch takes no words, --field or --limit: its rows say it all")
             self._look_up(Path(opts.batch), opts, deadline)
@@ -82,12 +82,13 @@ class Command(command.Command):
                     limit=limit,
                     deadline=deadline,
                     stored=opts.stored,
+                    since=opts.since,
                 )
 
         with open_catalog(self.settings) as catalog:
             result = run_with_engine(self.settings, search)
         _print_hits(result.hits, opts)
-        if opts.stored:
+        if opts.stored or opts.since is not None:
             _report_stored(result)
             self.exitcode = PARTIAL if result.is_partial else 0
         else:
@@ -134,13 +135,10 @@ class Command(command.Command):
 
 
 def _print_hits(hits: Sequence["Hit"], opts: argparse.Namespace) -> None:
-    from formhunter.search.model import as_json
+    from formhunter.hit_files import as_csv, as_json_lines
 
-    if opts.json:
-        for hit in hits:
-            print_json(as_json(hit))
-    elif opts.csv:
-        _print_csv(hits)
+    if opts.json or opts.csv:
+        sys.stdout.buffer.write(as_json_lines(hits) if opts.json else as_csv(hits))
     elif hits:
         _print_table(hits)
     sys.stdout.flush()
@@ -152,29 +150,11 @@ def _exit_status(result: "SearchResult") -> int:
     return PARTIAL if result.is_partial else 0
 
 
-def _field_names(hits: Sequence["Hit"]) -> list[str]:
-    return [name for name, _ in Counter(name for hit in hits for name in _names(hit)).most_common()]
-
-
-def _names(hit: "Hit") -> dict[str, None]:
-    return dict.fromkeys(
-        name for fields in (hit.fields, *(o.fields for o in hit.sources)) for name in fields
-    )
-
-
-def _by_source(hit: "Hit", name: str) -> str:
-    """Each source's own value with its site, if several sources have the hit."""
-    owners = [each for each in hit.sources if name in each.fields and len(hit.sources) > 1]
-    units = (each.fields.get("currency", "") if name == "price" else "" for each in owners)
-    return "; ".join(
-        f"{each.fields[name]} {unit}".strip() + f" ({each.site})"
-        for each, unit in zip(owners, units, strict=True)
-    )
-
-
 def _cell(hit: "Hit", name: str) -> object:
     """The hit's value, and then those of the sources that do not all have just that."""
-    value, own = hit.fields.get(name), _by_source(hit, name)
+    from formhunter.hit_files import by_source
+
+    value, own = hit.fields.get(name), by_source(hit, name)
     if not own:
         return value
     if name != "price" and all(each.fields.get(name) == value for each in hit.sources):
@@ -184,7 +164,9 @@ def _cell(hit: "Hit", name: str) -> object:
 
 
 def _print_table(hits: Sequence["Hit"]) -> None:
-    names = [name for name in _field_names(hits) if name not in ("url", "id")][:_TABLE_FIELDS]
+    from formhunter.hit_files import field_names
+
+    names = [name for name in field_names(hits) if name not in ("url", "id")][:_TABLE_FIELDS]
     rows = [
         (
             hit.title + (f" [{', '.join(hit.unchecked)} unchecked]" if hit.unchecked else ""),
@@ -194,24 +176,6 @@ def _print_table(hits: Sequence["Hit"]) -> None:
         for hit in hits
     ]
     print_table(("title", *names, "from"), rows)
-
-
-def _print_csv(hits: Sequence["Hit"]) -> None:
-    from formhunter.exporters import neutralise
-
-    names = _field_names(hits)
-    own = ("score", "unchecked", "sources", "sites", "urls")
-    headings = (f"fields.{name}" if name in ("title", *own) else name for name in names)
-    owned = [name for name in names if any(_by_source(hit, name) for hit in hits)]
-    rows: list[Sequence[object]] = [("title", *headings, *own, *(f"sources.{n}" for n in owned))]
-    for hit in hits:
-        origins = zip(*((each.id, each.site, each.url or "-") for each in hit.sources), strict=True)
-        cells = (hit.fields.get(name) for name in names)
-        lists = map(" ".join, (hit.unchecked, *origins))
-        rows.append((hit.title, *cells, hit.score, *lists, *(_by_source(hit, n) for n in owned)))
-    text = io.StringIO()
-    csv.writer(text).writerows([neutralise(printable(cell)) for cell in row] for row in rows)
-    sys.stdout.buffer.write(text.getvalue().encode())
 
 
 def _report_stored(result: "SearchResult") -> None:

@@ -43,9 +43,14 @@ def print_line(text: object = "") -> None:
     print(printable(text))
 
 
-def print_json(value: Any) -> None:
-    """Print a value as one line of JSON in UTF-8, whatever the locale."""
+def json_line(value: Any) -> bytes:
+    """A value as one line of JSON in UTF-8, with what is not printable escaped."""
     line = json.dumps(value, ensure_ascii=False)
     escaped = _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
+    return f"{escaped}\n".encode()
+
+
+def print_json(value: Any) -> None:
+    """Print a value as one line of JSON in UTF-8, whatever the locale."""
     sys.stdout.flush()
-    sys.stdout.buffer.write(f"{escaped}\n".encode())
+    sys.stdout.buffer.write(json_line(value))

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from functools import cache, lru_cache
 from typing import NamedTuple, TypeVar
 
+from formhunter.common.errors import InputError
 from formhunter.common.text import Phrases, fold, text_key, words
 from formhunter.common.word_lists import phrases, word_lists
 from formhunter.common.wording import Meanings, locales
@@ -204,3 +205,13 @@ def _checked(year: int, month: int, day: int) -> str | None:
         return date(year - _BUDDHIST_ERA * (2500 < year < 2600), month, day).isoformat()
     except ValueError:
         return None
+
+
+def parse_since(since: str | date) -> datetime:
+    """A date or time, which is in UTC unless it names a zone."""
+    try:
+        time = datetime.fromisoformat(str(since).strip().upper())
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        message = f"since takes a date or time such as 2026-03-04 or 2026-03-04T22:00Z, not {since}"
+        raise InputError(message) from None

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import UTC, date, datetime
+from datetime import date
 
 from formhunter.catalog import Catalog, Source
 from formhunter.catalog.ages import SourceAge
@@ -10,6 +10,7 @@ from formhunter.catalog.opening import searchable_sources, topic_name, topic_pac
 from formhunter.catalog.record_reading import StoredRecord, read_records
 from formhunter.common.errors import InputError
 from formhunter.common.text import fold
+from formhunter.common.times import parse_since
 from formhunter.dataset.merging import merged_records
 from formhunter.search.stored import database_ages
 from formhunter.search.translation import databases
@@ -32,7 +33,7 @@ def stored_records(
     at once.
     """
     sources = chosen_sources(catalog, topic, source)
-    start = None if since is None else _time(since)
+    start = None if since is None else parse_since(since)
     if not merged:
         return read_records(catalog, [each.id for each in sources], start, gone=gone)
     return (
@@ -68,13 +69,3 @@ def by_topic(
     for each in sources:
         groups[fold(each.topic or each.id)].append(each)
     return [(topic_pack(topic or group[0].topic), group) for group in groups.values()]
-
-
-def _time(since: str | date) -> datetime:
-    """A date or time, which is in UTC unless it names a zone."""
-    try:
-        time = datetime.fromisoformat(str(since).strip().upper())
-        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        message = f"since takes a date or time such as 2026-03-04 or 2026-03-04T22:00Z, not {since}"
-        raise InputError(message) from None

@@ -76,7 +76,7 @@ class PolitenessMiddleware:
         turn = self._take_turn(request)
         while (wait := max(turn, _asked_pauses.get(slot, _OVER).end) - time.monotonic()) > 0:
             if wait > self._max_wait:
-                raise FetchError("rate_limited", f"it asks us to wait {wait:.0f} s")
+                raise asked_to_wait(wait)
             await asyncio.sleep(min(wait, 1))
             ensure_running(self._crawler)
 
@@ -88,8 +88,7 @@ class PolitenessMiddleware:
             return response
         _extend(_asked_pauses, request.meta[_SLOT], _Pause(time.monotonic() + wait))
         if wait > self._max_wait:
-            refusal = FetchError("rate_limited", f"it asks us to wait {wait:.0f} s")
-            raise Session.of(request).back_off(request.url, refusal)
+            raise Session.of(request).back_off(request.url, asked_to_wait(wait))
         return response
 
     def _take_turn(self, request: Request) -> float:
@@ -137,6 +136,10 @@ def _extend(pauses: dict[str, _Pause], slot: str, pause: _Pause) -> None:
     pauses[slot] = max(pause, earlier, key=lambda each: each.end)
     while pauses and pauses[oldest := next(iter(pauses))].end <= time.monotonic():
         del pauses[oldest]
+
+
+def asked_to_wait(seconds: float) -> FetchError:
+    return FetchError("rate_limited", f"it asks us to wait {seconds:.0f} s", seconds)
 
 
 def retry_after(header: bytes | None) -> float | None:

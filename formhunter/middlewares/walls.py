@@ -9,6 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 
+from formhunter.middlewares.politeness import asked_to_wait, retry_after
 from formhunter.net.answers import ANSWER, ANY_TYPE, QUERY, RAW, decode
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
@@ -36,9 +37,13 @@ class WallMiddleware:
 
     def process_response(self, request: Request, response: Response) -> Response:
         session, meta = Session.of(request), request.meta
-        if response.status == 429 and not self._will_retry(request):
-            raise session.back_off(request.url, FetchError("rate_limited", "too many requests"))
-        if meta.get(RAW) or (meta.get(ANY_TYPE) and _is_binary(response)):
+        wait = retry_after(response.headers.get("Retry-After")) if response.status == 429 else None
+        is_raw = meta.get(RAW) or (meta.get(ANY_TYPE) and _is_binary(response))
+        may_wait = wait is not None and session.waits_until and not is_raw
+        if response.status == 429 and not (may_wait or self._will_retry(request)):
+            refused = FetchError("rate_limited", "too many requests", wait)
+            raise session.back_off(request.url, refused)
+        if is_raw:
             return response
         if response.status < 300 and ("download_stopped" in response.flags or _is_binary(response)):
             raise FetchError("not_a_page", "the answer is a file, not a page")
@@ -47,6 +52,8 @@ class WallMiddleware:
         refusal = replace(answer, status=503) if answer.status == 429 else answer
         if wall_of(refusal) == "bot_wall":
             raise session.back_off(request.url, FetchError("blocked", "it shows a bot wall"))
+        if may_wait:
+            raise asked_to_wait(wait or 0)  # the session sends it again, if there is time
         meta[ANSWER] = answer
         return response
 

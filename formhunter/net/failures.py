@@ -11,10 +11,12 @@ from formhunter.common.errors import LimitError
 class FetchError(exceptions.IgnoreRequest):
     """A request got no usable response. `reason` is a stable code, and `detail` is for people."""
 
-    def __init__(self, reason: str, detail: str) -> None:
+    def __init__(self, reason: str, detail: str, retry_after: float | None = None) -> None:
         super().__init__(detail)
         self.reason = reason
         self.detail = detail
+        self.retry_after = retry_after
+        """The seconds for which the site asks to be left alone, if it says."""
 
 
 class CrawlStoppedError(Exception):

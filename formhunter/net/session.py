@@ -31,6 +31,7 @@ from formhunter.results.model import Answer
 SESSION = "formhunter_session"
 STAY_ON = "formhunter_stay_on"
 MAX_COOKIES = 180
+_MOST_WAITS = 4
 
 _MEMORY_BUDGETS: WeakKeyDictionary[Crawler, MemoryBudget] = WeakKeyDictionary()
 
@@ -52,6 +53,8 @@ class Session:
         """Origins that told us to go away."""
         self.transfers: set[asyncio.Task[Response]] = set()
         """Those under way, which end with the session."""
+        self.waits_until: float | None = None
+        """Until this monotonic time, a 429's Retry-After is waited out and the request repeated."""
         self.is_closed = False
         # Only visits share a budget: a session without a time limit might never release its part.
         self.memory_budget = (
@@ -124,6 +127,18 @@ class Session:
             raise FetchError("site_timeout", "the site took longer than its time limit")
         request.meta.update({SESSION: self, "cookiejar": self, MAY_WAIT: request.method == "GET"})
         self._open_jar()
+        for _ in range(_MOST_WAITS):
+            try:
+                return await self._download(request)
+            except FetchError as error:
+                if error.retry_after is None or error in self.refusals.values():
+                    raise
+                if time.monotonic() + (wait := max(error.retry_after, 1)) > (self.waits_until or 0):
+                    raise
+            await asyncio.sleep(wait)
+        return await self._download(request)
+
+    async def _download(self, request: Request) -> Response:
         while True:
             try:
                 return await self.crawler.engine.download_async(request)

@@ -16,6 +16,8 @@ from formhunter.search.sums import MoneyRange
 
 __all__ = [
     "RankedRecord",
+    "best_first",
+    "hit_of",
     "in_one_currency",
     "match_of",
     "merge",
@@ -97,9 +99,12 @@ def in_one_currency(entries: Iterable[RankedRecord], question: Question) -> list
 
 def rank(groups: Iterable[Sequence[RankedRecord]], limit: int | None = None) -> tuple[Hit, ...]:
     """A hit for each of the best `limit` groups that meet the question, best first."""
-    fitting = filter(None, map(_fitting, groups))
-    scored = sorted(((_score(group), group) for group in fitting), key=lambda pair: -pair[0])
-    return tuple(_hit(group, score) for score, group in scored[:limit])
+    return tuple(map(hit_of, best_first(groups)[:limit]))
+
+
+def best_first(groups: Iterable[Sequence[RankedRecord]]) -> list[Sequence[RankedRecord]]:
+    """The groups that meet the question, each with only its records that do."""
+    return sorted(filter(None, map(_fitting, groups)), key=lambda group: -_score(group))
 
 
 def _fitting(group: Sequence[RankedRecord]) -> Sequence[RankedRecord]:
@@ -125,7 +130,7 @@ def _unchecked(group: Sequence[RankedRecord]) -> tuple[str, ...]:
     return tuple(name for name in group[0].unchecked if all(name in e.unchecked for e in group))
 
 
-def _hit(group: Sequence[RankedRecord], score: float) -> Hit:
+def hit_of(group: Sequence[RankedRecord]) -> Hit:
     fields = _fields(sorted(group, key=lambda entry: len(entry.unchecked)))
     origins: dict[tuple[str, str | None], Origin] = {}
     for entry in group:
@@ -139,7 +144,7 @@ def _hit(group: Sequence[RankedRecord], score: float) -> Hit:
         key = origin.site, origin.url or origin.id
         origins.setdefault(key, replace(origin, fields=own))
     title = next((e for e in group if not e.traits.is_cut), group[0]).record.title
-    return Hit(title, fields, round(score, 4), tuple(origins.values()), _unchecked(group))
+    return Hit(title, fields, round(_score(group), 4), tuple(origins.values()), _unchecked(group))
 
 
 def _fields(group: Sequence[RankedRecord]) -> dict[str, Value]:

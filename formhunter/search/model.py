@@ -89,6 +89,8 @@ class SearchResult:
     outcomes: tuple[Outcome, ...]
     without_topic: tuple[str, ...] = ()
     """The IDs of the sources that a search by topic did not ask, since their topic is unknown."""
+    beyond_limit: int = 0
+    """How many further hits were found, but are left out for the limit."""
 
     @property
     def is_complete(self) -> bool:
@@ -104,6 +106,13 @@ class SearchResult:
     def is_exhaustive(self) -> bool:
         """Whether every source has been shown to have no further hit."""
         return all(outcome.completeness == "complete" for outcome in self.outcomes)
+
+    @property
+    def completeness(self) -> Literal["complete", "partial", "unknown"]:
+        """Whether these are all the hits, some are known to be missing, or neither is known."""
+        if self.is_partial or self.beyond_limit or any(each.has_more for each in self.outcomes):
+            return "partial"
+        return "complete" if self.is_exhaustive else "unknown"
 
     @property
     def is_answered(self) -> bool:

@@ -29,11 +29,13 @@ from formhunter.search.sums import MoneyRange
 from formhunter.sources.filter_values import has_words, moved, shown_span, shown_text
 from formhunter.topics.model import ValueType
 
-_MAX_LIMIT = 10_000
+MAX_HITS = 10_000
 _MAX_TEXT = 1000
 
 _NUMBER = re.compile(r"-?(?:\d{1,15}|[1-9]\d{0,2}(?:,\d{3}){1,4})(?:\.\d{1,6})?")
-_DASHED = re.compile(r"([\d,.]+) ?[-\u2013] ?([\d,.]+)")
+_DASH = re.compile(r"(?<=[^\s.-]) ?[-\u2013\u2014] ?(?=\D{0,4}\d)")
+_TO = re.compile(r" to | [-\u2013\u2014] ", re.I)
+_SPACED_THOUSANDS = re.compile(r"(?<=\d) (?=\d{3}\b)")
 _DATE = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?")
 _UNSENDABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
 _EXAMPLES = {"year": ("1950", "1970"), "date": ("2024-01-31", "2024-06")}
@@ -67,13 +69,15 @@ def parse_question(
     limit: int | None,
     schema: Schema,
     sources: Sequence[str] = (),
+    *,
+    may_be_blank: bool = False,
 ) -> Question:
     """The question for what a person typed, without its blank fields.
 
     Raises InputError, or LimitError if a text is too long.
     """
-    if limit is not None and not 1 <= limit <= _MAX_LIMIT:
-        raise InputError(f"the limit must be from 1 to {_MAX_LIMIT}, not {limit}")
+    if limit is not None and not 1 <= limit <= MAX_HITS:
+        raise InputError(f"the limit must be from 1 to {MAX_HITS}, not {limit}")
     wanted: dict[str, str | Range] = {}
     for name, typed in fields.items():
         attribute = schema.attribute(name)
@@ -84,9 +88,18 @@ def parse_question(
             raise InputError(f"the field {attribute.name} is given twice")
         if (text := _clean(typed)) not in ("", ".."):
             wanted[attribute.name] = _value(attribute, text, schema)
-    if not (words := _clean(words)) and not wanted:
+    if not (words := _clean(words)) and not (wanted or may_be_blank):
         raise InputError("give words to search for, or a field")
     return Question(topic, words, wanted, limit, tuple(sources))
+
+
+def range_between(attribute: Attribute | None, least: str, most: str) -> str:
+    """The range for two boxes, "from" and "to". Either may hold a whole range instead."""
+    if attribute and any(len(_ends(attribute, each)) > 1 for each in (least, most)):
+        if least and most:
+            raise InputError(f"{attribute.name} has a whole range in one box, so empty the other")
+        return least or most
+    return f"{least}..{most}"
 
 
 def has_no_words(question: Question) -> bool:
@@ -165,9 +178,7 @@ def _as_code(word: re.Match[str]) -> str:
 
 
 def _range(attribute: Attribute, text: str) -> Range:
-    ends = [end.strip() for end in text.split("..", 1)]
-    if attribute.type != "date" and (dashed := _DASHED.fullmatch(text)) and len(ends) == 1:
-        ends = list(dashed.groups())
+    ends = _ends(attribute, text)
     try:
         least = _end(attribute, ends[0], is_last=False)
         most = _end(attribute, ends[-1], is_last=True)
@@ -175,10 +186,19 @@ def _range(attribute: Attribute, text: str) -> Range:
         low, high = _EXAMPLES.get(attribute.type, ("20", "50000"))
         choices = f"{low}, {low}..{high}, {low}.. or ..{high}"
         choices += _UNITS.get(attribute.type, "")
-        raise InputError(f"{attribute.name} takes {choices}, not {text}") from None
+        refused = text if all(ends) or "..." in text or text.count("..") > 1 else "".join(ends)
+        raise InputError(f"{attribute.name} takes {choices}, not {refused}") from None
     if least is not None and most is not None and not _is_in_order(least, most):
         raise InputError(f"{attribute.name}={text} runs backwards; use {ends[1]}..{ends[0]}")
     return Range(least, most)
+
+
+def _ends(attribute: Attribute, text: str) -> list[str]:
+    """The one value in a text, or the two ends of "1..2", "1 to 2" or "1-2"."""
+    ends = text.split("..", 1) if ".." in text else _TO.split(text, maxsplit=1)
+    if len(ends) == 1 and attribute.type != "date":
+        ends = _DASH.split(text, maxsplit=1)
+    return [end.strip() for end in ends]
 
 
 def _end(attribute: Attribute, text: str, *, is_last: bool) -> Value | None:
@@ -190,7 +210,7 @@ def _end(attribute: Attribute, text: str, *, is_last: bool) -> Value | None:
         return date(year, month, day).isoformat()
     if attribute.type == "year" and text.isdecimal() and len(text) <= 4:
         return int(text)
-    multiple = 1
+    multiple, text = 1, _SPACED_THOUSANDS.sub(",", text)
     if attribute.type in _UNITS and (figure := figure_pattern().fullmatch(text)):
         multiple = multiple_of(figure)
         text = text.removesuffix(figure["multiple"] or "")

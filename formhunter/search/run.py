@@ -12,12 +12,13 @@ from datetime import UTC, datetime, timedelta
 from formhunter.catalog import Catalog, CatalogError, Source
 from formhunter.catalog.model import SearchableSource
 from formhunter.common.errors import InputError
+from formhunter.common.times import parse_since
 from formhunter.net.failures import CrawlStoppedError
-from formhunter.search.likeness import Roles
-from formhunter.search.merging import in_one_currency, merge, rank
+from formhunter.recipes import Recipe
 from formhunter.search.model import Outcome, OutcomeStatus, Question, SearchResult
 from formhunter.search.open_files import sources_at_once
 from formhunter.search.questions import has_no_words, parse_question
+from formhunter.search.rounds import Asker, Search
 from formhunter.search.schema import Schema
 from formhunter.search.scope import Scope, Scopes, sampled_pay
 from formhunter.search.source_search import PagingRule, SourceSearch
@@ -29,8 +30,8 @@ from formhunter.sources.pool import ClientPool
 
 logger = logging.getLogger(__name__)
 
-_LULL = 0.04
-_LONGEST_SILENCE = 0.4
+_LONGEST_SUSPENSION = 86_400
+"""The most seconds of a Retry-After that are stored."""
 _IDS_SHOWN = 3
 _PATIENCE = 3
 """The most seconds to wait for an outage to end, and never more than a fifth of the deadline."""
@@ -64,39 +65,27 @@ class Searcher:
         given_up: Sequence[Outcome] = (),
     ) -> AsyncGenerator[SearchResult]:
         """A snapshot at once, others as sources answer if `is_streamed`, and a complete one."""
-        if deadline is None:
-            deadline = self._settings.getfloat("FORMHUNTER_SEARCH_DEADLINE")
-        if not 0 < deadline < math.inf:
-            raise InputError(f"the deadline must be a number of seconds above 0, not {deadline:g}")
-        due = time.monotonic() + deadline
-        scope = await asyncio.to_thread(self._scopes.of, question.topic, question.sources)
-        searches, unasked = _plan(_with_usual_pay(question, scope), scope, given_up)
-        without_topic = () if question.sources else await self._without_topic()
-        wants_more = _make_paging_rule(question.limit, searches, scope.roles)
-
-        def snapshot() -> SearchResult:
-            entries = (entry for each in searches for entry in each.entries)
-            groups = merge(in_one_currency(entries, question), scope.roles)
-            hits, outcomes = rank(groups, question.limit), [each.outcome for each in searches]
-            if len(hits) < (question.limit or 0):
-                outcomes = list(map(_short_of_limit, outcomes))
-            return SearchResult(hits, (*outcomes, *unasked), without_topic)
-
-        result, shown = snapshot(), [each.outcome for each in searches]
-        patience = min(_PATIENCE, deadline / 5)
-        tasks = [asyncio.create_task(self._run(s, wants_more, due, patience)) for s in searches]
-        try:
-            yield result
-            while not result.is_complete:
-                if is_streamed:
-                    await _news(tasks, searches, shown)
-                else:
-                    await asyncio.wait(tasks)
-                result, shown = snapshot(), [each.outcome for each in searches]
+        ask = self._asker(deadline, is_kept=False)
+        search = await self.begin(question, given_up, is_kept=False)
+        async with aclosing(search.round(ask, question.limit, is_streamed=is_streamed)) as results:
+            async for result in results:
                 yield result
-        finally:
-            for task in tasks:
-                task.cancel()
+
+    async def begin(
+        self, question: Question, given_up: Sequence[Outcome] = (), *, is_kept: bool = True
+    ) -> Search:
+        """A search that has sent nothing yet, for `go_on`. Close it to free its sessions."""
+        scope = await asyncio.to_thread(self._scopes.of, question.topic, question.sources)
+        searches, unasked = _plan(
+            _with_usual_pay(question, scope), scope, given_up, is_kept=is_kept
+        )
+        without_topic = () if question.sources else await self._without_topic()
+        rest = SearchResult((), tuple(unasked), without_topic)
+        return Search(question, scope.roles, searches, rest)
+
+    def go_on(self, search: Search, limit: int | None) -> AsyncGenerator[SearchResult]:
+        """Snapshots up to `limit` hits, with a new deadline. No page is fetched again."""
+        return search.round(self._asker(None, is_kept=True), limit, is_streamed=True)
 
     async def search_to_end(
         self,
@@ -108,11 +97,13 @@ class Searcher:
         limit: int | None,
         deadline: float | None,
         stored: bool = False,
+        since: str | None = None,
     ) -> SearchResult:
-        """The complete result of a search, given as a user writes it."""
+        """The complete result of a search, given as a user writes it. `since` implies `stored`."""
+        stored = stored or since is not None
         scope = await self.scope(topic, sources, stored=stored)
         if stored:
-            result = await self.stored(scope, words, fields, limit)
+            result = await self.stored(scope, words, fields, limit, since)
             return replace(result, without_topic=() if sources else await self._without_topic())
         question = parse_question(topic or "", words, fields, limit, scope.schema, sources)
         return await self.answer(question, deadline)
@@ -141,22 +132,45 @@ class Searcher:
         return result
 
     async def stored(
-        self, scope: Scope, words: str, fields: Mapping[str, str], limit: int | None
+        self,
+        scope: Scope,
+        words: str,
+        fields: Mapping[str, str],
+        limit: int | None,
+        since: str | None = None,
     ) -> SearchResult:
-        """The result of a search of the stored records."""
-        return await asyncio.to_thread(search_stored, self._catalog, scope, words, fields, limit)
+        """The result of a search of the stored records, or of those new or changed `since`."""
+        start = None if since is None else parse_since(since)
+        return await asyncio.to_thread(
+            search_stored, self._catalog, scope, words, fields, limit, start
+        )
 
     async def _without_topic(self) -> tuple[str, ...]:
         return await asyncio.to_thread(self._catalog.ids_without_topic)
 
+    def _asker(self, deadline: float | None, *, is_kept: bool) -> Asker:
+        if deadline is None:
+            deadline = self._settings.getfloat("FORMHUNTER_SEARCH_DEADLINE")
+        if not 0 < deadline < math.inf:
+            raise InputError(f"the deadline must be a number of seconds above 0, not {deadline:g}")
+        due, patience = time.monotonic() + deadline, min(_PATIENCE, deadline / 5)
+        # A kept search may wait past its deadline, so that it does not lose its place.
+        waits_until = due + deadline * is_kept
+        return lambda search, rule: self._run(search, rule, due, patience, waits_until)
+
     async def _run(
-        self, search: SourceSearch, wants_more: PagingRule, due: float, patience: float
+        self,
+        search: SourceSearch,
+        wants_more: PagingRule,
+        due: float,
+        patience: float,
+        waits_until: float,
     ) -> None:
         has_begun = False
         try:
             async with asyncio.timeout(due - time.monotonic()), self._turns:
                 has_begun = True
-                await search.run(self._pool, wants_more, patience)
+                await search.run(self._pool, wants_more, patience, waits_until)
         except TimeoutError:
             part = "only part of its answer" if search.entries else "no answer"
             if search.is_testing:
@@ -174,16 +188,18 @@ class Searcher:
             logger.exception("Could not search %s", search.outcome.id)
             search.end("failed", partial("local_fault", f"internal error: {type(error).__name__}"))
         try:
-            await asyncio.to_thread(self._store, search)
+            await asyncio.to_thread(self._store, search, search.amendments())
         except (CatalogError, InputError, OSError) as error:
             logger.error("Could not store what was learned of %s: %s", search.outcome.id, error)
 
-    def _store(self, search: SourceSearch) -> None:
+    def _store(self, search: SourceSearch, changes: Sequence[tuple[str, Recipe, Recipe]]) -> None:
         if search.outcome.status == "blocked":
-            period = timedelta(seconds=self._settings.getfloat("FORMHUNTER_SUSPENSION"))
-            self._catalog.suspend(search.outcome.id, period)
-        for source, recipe in search.amended:
-            self._catalog.amend_recipe(source.id, source.recipe, recipe)
+            seconds = self._settings.getfloat("FORMHUNTER_SUSPENSION")
+            if search.retry_after is not None:
+                seconds = min(search.retry_after, _LONGEST_SUSPENSION)
+            self._catalog.suspend(search.outcome.id, timedelta(seconds=seconds))
+        for change in changes:
+            self._catalog.amend_recipe(*change)
 
 
 def without_topic_note(ids: Sequence[str]) -> str:
@@ -192,21 +208,6 @@ def without_topic_note(ids: Sequence[str]) -> str:
         return ""
     shown = ", ".join(ids[:_IDS_SHOWN]) + (", ..." if len(ids) > _IDS_SHOWN else "")
     return f"Sources with no known topic, not asked: {len(ids)} ({shown}); --source ID asks one."
-
-
-async def _news(
-    tasks: Sequence[asyncio.Task[None]], searches: Sequence[SourceSearch], shown: Sequence[Outcome]
-) -> None:
-    """Wait for the end, or for answers and then a lull: a snapshot in a burst would delay it."""
-    latest, overdue = list(shown), time.monotonic() + _LONGEST_SILENCE
-    while (await asyncio.wait(tasks, timeout=_LULL))[1]:
-        earlier, latest = latest, [each.outcome for each in searches]
-        if all(outcome.status != "waiting" for outcome in latest):
-            continue  # what was learned is being stored
-        if latest == list(shown):
-            overdue = time.monotonic() + _LONGEST_SILENCE
-        elif latest == earlier or time.monotonic() > overdue:
-            return
 
 
 def _with_usual_pay(question: Question, scope: Scope) -> Question:
@@ -219,7 +220,7 @@ def _with_usual_pay(question: Question, scope: Scope) -> Question:
 
 
 def _plan(
-    question: Question, scope: Scope, given_up: Sequence[Outcome]
+    question: Question, scope: Scope, given_up: Sequence[Outcome], *, is_kept: bool
 ) -> tuple[list[SourceSearch], list[Outcome]]:
     now, translator = datetime.now(UTC), Translator(question, scope.schema, scope.topic)
     resting = {s.id: until for s in scope.sources if (until := s.suspended_until) and until > now}
@@ -231,10 +232,10 @@ def _plan(
         elif kept := [each for each in given_up if any(each.id == form.id for form in forms)]:
             unasked.append(kept[0])
         elif blocker := next((form for form in forms if form.id in resting), None):
-            detail = f"it blocked a search, and rests until {resting[blocker.id]:%F %R} UTC"
+            detail = f"it blocked a search, and rests until {resting[blocker.id]:%F %T} UTC"
             unasked.append(_unasked(blocker, "suspended", detail))
         elif able := translator.best_first(forms):
-            searches.append(SourceSearch(able, translator, scope.roles))
+            searches.append(SourceSearch(able, translator, scope.roles, is_kept=is_kept))
         else:
             unasked.append(_unasked(forms[0], "cannot_answer", "its form cannot take this query"))
     usable = {form.id for forms in scope.databases for form in forms}
@@ -253,32 +254,3 @@ def _unasked(source: Source | SearchableSource, status: OutcomeStatus, detail: s
     return Outcome(
         source.id, source.site, status, detail=detail, completeness="partial", reason=status
     )
-
-
-def _short_of_limit(outcome: Outcome) -> Outcome:
-    """An outcome for hits that are fewer than the limit, though they may once have filled it."""
-    if outcome.reason != "stopped":
-        return outcome
-    detail = "it was stopped at the limit, and then other sources ruled hits out; raise the limit"
-    return replace(outcome, completeness="partial", reason="partly_searched", detail=detail)
-
-
-def _make_paging_rule(
-    limit: int | None, searches: Sequence[SourceSearch], roles: Roles
-) -> PagingRule:
-    """The rule for paging on: until a source has given its share, and the limit is filled.
-
-    With no limit, a source's share is a page of records that fit.
-    """
-    is_filled = False
-
-    def wants_more(search: SourceSearch) -> bool:
-        nonlocal is_filled
-        if limit is None:
-            return not search.has_page_of_hits
-        if not is_filled and sum(each.outcome.records for each in searches) >= limit:
-            groups = merge((entry for each in searches for entry in each.entries), roles)
-            is_filled = len(rank(groups, limit)) >= limit
-        return not is_filled or search.outcome.records < limit / len(searches)
-
-    return wants_more

@@ -1,5 +1,6 @@
 """One database's part in a search."""
 
+import asyncio
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AsyncExitStack
@@ -30,19 +31,31 @@ _STOPPED = Completeness("unknown", "stopped")
 _NO_LIST = "it cannot be asked for just this, and does not list all its records"
 
 PagingRule = Callable[["SourceSearch"], bool]
+_End = tuple[OutcomeStatus, Completeness]
 
 
 class SourceSearch:
-    """The search of one database. Its entries grow as pages come, so a deadline loses none."""
+    """The search of one database. Its entries grow as pages come, so a deadline loses none.
+
+    One that `is_kept` does not end where it has enough, or at a deadline. It rests before its next
+    page, with its session, until it is run again or closed.
+    """
 
     def __init__(
-        self, forms: Sequence[SearchableSource], translator: Translator, roles: Roles
+        self,
+        forms: Sequence[SearchableSource],
+        translator: Translator,
+        roles: Roles,
+        *,
+        is_kept: bool = False,
     ) -> None:
         self.entries: list[RankedRecord] = []
         """Every record that was read, with those that fail a condition."""
         self.outcome = Outcome(forms[0].id, forms[0].site, "waiting")
-        self.amended: list[tuple[SearchableSource, Recipe]] = []
-        """Each source that was asked, and its recipe with what that has shown."""
+        self.is_over = False
+        """Whether running it again could find no more."""
+        self.retry_after: float | None = None
+        """The seconds for which the source has asked to be left alone."""
         self.is_testing = False
         """Whether it is still finding out what the source does with the question's fields."""
         self._forms = forms
@@ -56,25 +69,84 @@ class SourceSearch:
         self._identity = RecordDeduplicator()
         self._page_size = 0
         self._remarks: dict[str, None] = {}
+        self._caveat = ""
+        self._is_kept = is_kept
+        self._wants_more: PagingRule | None = None
+        """None between runs."""
+        self._waits_until = 0.0
+        self._asking: tuple[SearchableSource, SourceClient] | None = None
+        self._stored = {form.id: form.recipe for form in forms}
+        self._learned: dict[str, Recipe] = {}
+        self._task: asyncio.Task[_End] | None = None
+        self._rest: asyncio.Future[_End] | None = None
+        self._woken = asyncio.Event()
 
     @property
     def has_page_of_hits(self) -> bool:
         """Whether it has as many records that fit as the source would put on a page."""
         return self.outcome.records >= max(self._page_size, 1)
 
-    async def run(self, pool: ClientPool, wants_more: PagingRule, patience: float) -> None:
+    def begin(self) -> None:
+        """Count as awaited again."""
+        self._started = time.monotonic()
+        self.outcome = replace(
+            self.outcome, status="waiting", completeness="unknown", reason="", detail=""
+        )
+
+    async def run(
+        self, pool: ClientPool, wants_more: PagingRule, patience: float, waits_until: float
+    ) -> None:
+        """Read pages while they are wanted. A 429 is waited out up to the time `waits_until`."""
+        self._wants_more, self._waits_until = wants_more, waits_until
+        if not self._is_kept:
+            self.is_over = True
+            self.end(*await self._ask_forms(pool, patience))
+            return
+        if self._asking:
+            self._asking[1].session.waits_until = waits_until
+        task = self._task = self._task or asyncio.create_task(self._ask_forms(pool, patience))
+        rest = self._rest = asyncio.Future()
+        self._woken.set()
+        try:
+            await asyncio.wait([task, rest], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            self._wants_more = None
+        self.is_over = task.done()
+        self.end(*(task if task.done() else rest).result())
+
+    def close(self) -> None:
+        """End a kept search. If it is at rest, its session can serve another."""
+        self._is_kept, self.is_over = False, True
+        if self._task and self._rest:
+            self._task.add_done_callback(lambda task: task.cancelled() or task.exception())
+            if self._rest.done() and self.outcome.records:
+                self._woken.set()
+            else:
+                self._task.cancel()
+
+    def amendments(self) -> list[tuple[str, Recipe, Recipe]]:
+        """What asking has shown since the last call: each source's ID, its recipe and the new."""
+        if self._asking:
+            self._learned[self._asking[0].id] = self._asking[1].recipe
+        changes = [(name, self._stored[name], new) for name, new in self._learned.items()]
+        self._stored.update(self._learned)
+        return changes
+
+    async def _ask_forms(self, pool: ClientPool, patience: float) -> _End:
         """Ask by the best form. The next stands in for one that is stale or forbidden."""
         effort = Effort(patience=patience)
+        status: OutcomeStatus
         for source in self._forms:
-            self.outcome = Outcome(source.id, source.site, "waiting")
-            status: OutcomeStatus
+            self.outcome = replace(self.outcome, id=source.id, total=None, has_more=False)
             try:
                 with pool.borrow(source.recipe) as client:
+                    self._asking, client.session.waits_until = (source, client), self._waits_until
                     try:
-                        end = await self._ask(client, source, wants_more, effort)
+                        end = await self._ask(client, source, effort)
                     finally:
-                        self.amended.append((source, client.recipe))
+                        self._asking, self._learned[source.id] = None, client.recipe
             except FetchError as error:
+                self.retry_after = error.retry_after
                 status = "blocked" if error.reason in _REFUSALS else "failed"
                 end, is_the_form = partial(error.reason, error.detail), error.reason == "robots_txt"
                 if is_out_of_files(error.detail):
@@ -88,12 +160,24 @@ class SourceSearch:
                 is_the_form = end.reason == "cannot_answer"
                 status = "cannot_answer" if is_the_form else "answered"
             if self.entries or not is_the_form or source is self._forms[-1]:
-                self.end(status, end)
-                return
+                break
             self._remarks = {f"in place of {source.id} ({status}: {end.detail})": None}
+        return status, end
+
+    async def _goes_on(self, stop: Completeness) -> bool:
+        """Whether to read another page. If not, a kept search rests until it should."""
+        while not (self._wants_more and self._wants_more(self)):
+            if not (self._is_kept and self._rest):
+                return False
+            if not self._rest.done():
+                self._rest.set_result(("answered", stop))
+            self._woken.clear()
+            await self._woken.wait()
+        return True
 
     def end(self, status: OutcomeStatus, end: Completeness) -> None:
-        details = ("" if end.is_complete else end.detail, *self._remarks)
+        caveat = self._caveat if status == "answered" else ""
+        details = dict.fromkeys(("" if end.is_complete else end.detail, *self._remarks, caveat))
         self.outcome = replace(
             self.outcome,
             status=status,
@@ -104,18 +188,19 @@ class SourceSearch:
         )
 
     async def _ask(
-        self, client: SourceClient, source: SearchableSource, wants_more: PagingRule, effort: Effort
+        self, client: SourceClient, source: SearchableSource, effort: Effort
     ) -> Completeness:
         prober = FilterProber(client, effort.patience)
         form = await self._proven(client, source, prober)
         if form is None:
             return partial("cannot_answer", "its form cannot take this query")
+        self._caveat = form.caveat
         if form.is_listing:
-            end = await self._list(client, prober, form, wants_more, effort)
+            end = await self._list(client, prober, form, effort)
         else:
             ends = []
             for queries in form.attempts:
-                end, _ = await self._read(client, form, queries, wants_more, effort)
+                end, _ = await self._read(client, form, queries, effort)
                 ends.append(end)
                 if self.outcome.records:
                     break
@@ -126,10 +211,9 @@ class SourceSearch:
             if form.doubt and not (self.outcome.records or end.is_partial):
                 end = partial("partly_searched", form.doubt)
         if not (end.is_partial or end is _STOPPED) and await self._find_hiding(prober, form):
-            return await self._ask(client, source, wants_more, effort)
+            return await self._ask(client, source, effort)
         if form.caveat and not (end.is_partial or end is _STOPPED):
             return partial("partly_searched", form.caveat)
-        self._remarks[form.caveat] = None
         return end
 
     async def _find_hiding(self, prober: FilterProber, form: Translation) -> bool:
@@ -158,7 +242,6 @@ class SourceSearch:
         client: SourceClient,
         prober: FilterProber,
         form: Translation,
-        wants_more: PagingRule,
         effort: Effort,
     ) -> Completeness:
         """Read the shortcut, and then every record.
@@ -168,13 +251,13 @@ class SourceSearch:
         known: set[str] = set()
         if form.shortcut:
             hasty = replace(effort, narrows=not form.attempts)
-            end, known = await self._read(client, form, form.shortcut, wants_more, hasty)
+            end, known = await self._read(client, form, form.shortcut, hasty)
             if end is _STOPPED:
                 return end
         for queries in form.attempts:
             entries = len(self.entries)
             try:
-                end, titles = await self._read(client, form, queries, wants_more, effort)
+                end, titles = await self._read(client, form, queries, effort)
             except (FetchError, StaleRecipeError) as error:
                 if len(self.entries) > entries or error.reason in _REFUSALS:
                     raise
@@ -193,7 +276,6 @@ class SourceSearch:
         client: SourceClient,
         form: Translation,
         queries: Sequence[QueryValues],
-        wants_more: PagingRule,
         effort: Effort,
     ) -> tuple[Completeness, set[str]]:
         """Each query's first page, then further ones. Returns the worst end, and the titles."""
@@ -202,18 +284,19 @@ class SourceSearch:
         places: dict[Walk, int] = {}
         totals: dict[Walk, int | None] = {}
         titles: set[str] = set()
-        unfinished = list(walks)
+        unfinished, stop = list(walks), _STOPPED
         async with AsyncExitStack() as stack:
             while unfinished:
                 walk = unfinished.pop(0)
                 is_further = walk in places or (places and is_limited)
-                if is_further and not (walk.is_only_checking or wants_more(self)):
-                    ends = (w.completeness for w in walks if w is not walk and w not in unfinished)
-                    return next((each for each in ends if each.is_partial), _STOPPED), titles
+                if is_further and not (walk.is_only_checking or await self._goes_on(stop)):
+                    return stop, titles
                 if walk not in places:
                     stack.push_async_callback(walk.aclose)
                 page = await anext(walk, None) or ResultPage()
                 unfinished += [walk] * page.has_next
+                if not page.has_next and walk.completeness.is_partial and stop is _STOPPED:
+                    stop = walk.completeness
                 place = places.get(walk, 0)
                 places[walk] = place + len(page.records)
                 totals[walk] = totals.get(walk) if page.total is None else page.total

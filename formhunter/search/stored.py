@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from itertools import chain, islice
 from typing import Any
 
@@ -16,6 +17,7 @@ from formhunter.catalog.ages import SourceAge, source_ages
 from formhunter.catalog.model import SearchableSource
 from formhunter.catalog.record_index import matching_rows, stored_names
 from formhunter.catalog.record_terms import Clause, all_of, any_of
+from formhunter.catalog.tables import records
 from formhunter.common.pay import PERIODS_A_YEAR, Pay
 from formhunter.common.people import people_in
 from formhunter.common.text import is_unspaced, words
@@ -48,14 +50,22 @@ _Names = Mapping[str, set[str]]
 
 
 def search_stored(
-    catalog: Catalog, scope: Scope, text: str, fields: Mapping[str, str], limit: int | None
+    catalog: Catalog,
+    scope: Scope,
+    text: str,
+    fields: Mapping[str, str],
+    limit: int | None,
+    since: datetime | None = None,
 ) -> SearchResult:
-    """The stored records that have all the words of `text`, and show that they fit `fields`."""
+    """The stored records that have all the words of `text`, and show that they fit `fields`.
+
+    `since` keeps those that are new or changed since then, and needs no words or fields.
+    """
     started = time.monotonic()
     ages = database_ages(catalog, scope.sources, scope.databases)
     with catalog.database.reading() as connection:
         names = stored_names(connection)
-        search = _Search(connection, scope, names)
+        search = _Search(connection, scope, names, since)
         question = search.question(text, fields, DEFAULT_LIMIT if limit is None else limit)
         groups, is_cut = ([], False) if has_no_words(question) else search.groups(question)
     hits = rank(groups, question.limit)
@@ -71,10 +81,13 @@ def search_stored(
 class _Search:
     """One search of a scope's stored records."""
 
-    def __init__(self, connection: sa.Connection, scope: Scope, names: _Names) -> None:
+    def __init__(
+        self, connection: sa.Connection, scope: Scope, names: _Names, since: datetime | None
+    ) -> None:
         self._connection, self._scope, self._names = connection, scope, names
         self._sites = {source.id: source.site for source in scope.sources}
         self._schema: Schema = scope.schema.with_topic_fields()
+        self._since = since
         self._seen: set[int] = set()
         self._places: Counter[str] = Counter()
 
@@ -91,7 +104,9 @@ class _Search:
         self._schema = self._schema.with_fields(
             Attribute(name, name, kind, is_range=kind != "text") for name, kind in kinds.items()
         )
-        question = parse_question("", text, fields, limit, self._schema)
+        question = parse_question(
+            "", text, fields, limit, self._schema, may_be_blank=bool(self._since)
+        )
         wanted = {
             name: each.among(self._known_pay(name)) if isinstance(each, MoneyRange) else each
             for name, each in question.fields.items()
@@ -124,7 +139,8 @@ class _Search:
                         yield self._ranked(record, row, question)
 
         tiers = [in_title, clause] if titled else [clause]
-        found = fitting(chain.from_iterable(self._rows(each, 2 * limit) for each in tiers))
+        rows = chain.from_iterable(self._rows(each, 2 * limit) for each in tiers)
+        found = fitting(self._changed_rows() if self._since else rows)
         entries: list[RankedRecord] = []
         groups: list[list[RankedRecord]] = []
         while len(groups) <= limit:
@@ -132,7 +148,7 @@ class _Search:
             wanted = max(limit + 1 - len(groups), len(entries) // 4)
             new = list(islice(found, wanted))
             entries += new
-            if len(new) == wanted and len(self._sites) > 1:
+            if len(new) == wanted and len(self._sites) > 1 and not self._since:
                 entries += fitting(self._look_alikes(new, clause))
             groups = merge(in_one_currency(entries, question), self._scope.roles)
             if len(new) < wanted:
@@ -141,6 +157,21 @@ class _Search:
 
     def _rows(self, clause: Clause, size: int) -> Iterator[sa.Row[Any]]:
         return matching_rows(self._connection, clause, self._sites, size)
+
+    def _changed_rows(self) -> Iterator[sa.Row[Any]]:
+        """The records that are new or changed, latest first. The index knows no dates."""
+        query = (
+            sa.select(
+                records.c.id.label("place"),
+                *records.c["source_id", "key", "title", "url", "fields"],
+            )
+            .where(records.c.source_id.in_(self._sites), records.c.gone_at.is_(None))
+            .where(records.c.last_changed >= self._since)
+            .order_by(records.c.last_changed.desc(), records.c.id)
+            .execution_options(yield_per=_SAMPLE)
+        )
+        with self._connection.execute(query) as rows:
+            yield from rows
 
     def _look_alikes(self, entries: list[RankedRecord], clause: Clause) -> Iterator[sa.Row[Any]]:
         """The records that may belong to the same hits, though they come later in the index."""

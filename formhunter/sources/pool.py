@@ -68,6 +68,7 @@ class ClientPool:
             raise
         finally:
             self._lent.remove(kept)
+            kept.client.session.waits_until = None
         self._idle.append(kept)
         if len(self._idle) > self.max_idle:
             self._idle.pop(0).resources.close()
@@ -88,4 +89,11 @@ class ClientPool:
         with ExitStack() as resources:
             resources.enter_context(self._keep_up(url))
             client = resources.enter_context(open_client(self.crawler, recipe))
+            for busy in (each.client.session for each in self._lent if each.url == url):
+                client.session.robots.update(
+                    (origin, robots)
+                    for origin, robots in busy.robots.items()
+                    if robots.done()
+                    and not (robots.cancelled() or robots.exception() or robots.result().failure)
+                )
             return _Kept(url, recipe, client, resources.pop_all(), time.monotonic() + MAX_AGE)
