@@ -5,6 +5,7 @@ from scrapy.settings import default_settings
 from formhunter import __version__
 
 FORMHUNTER_CATALOG = "output/catalog.db"
+FORMHUNTER_PRACTICE = False
 FORMHUNTER_PREQUERY = "combined"
 FORMHUNTER_MODELS: str | None = None
 FORMHUNTER_CONCURRENT_SITES = 200

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
@@ -16,6 +16,37 @@ WRONG_ANSWERS = frozenset(
     | {"site_pages", "site_listing", "many_domains", "ignores_query"}
 )
 """The reasons of a recheck, and of a crawl, for a source that answers, but not with its records."""
+
+CORRECTED = "corrected"
+"""The reason for a verdict that the user has given."""
+
+
+@dataclass(frozen=True, slots=True)
+class Corrections:
+    """What the user has said of a form or a source. It is false if that is nothing."""
+
+    name: str | None = None
+    topic: str | None = None
+    verdict: str | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+    """The new name of each learned one. An empty name drops the column."""
+    is_hidden: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.to_json())
+
+    def to_json(self) -> dict[str, Any]:
+        """Only what has been corrected."""
+        return {key: value for key, value in asdict(self).items() if value}
+
+    def describe(self) -> list[str]:
+        """Each correction in a few words."""
+        given = {"name": self.name, "topic": self.topic, "verdict": self.verdict}
+        return [
+            *(f"{key} {value}" for key, value in given.items() if value),
+            *(f"column {old} {f'as {new}' if new else 'dropped'}" for old, new in self.columns.items()),
+            *["hidden"] * self.is_hidden,
+        ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +66,8 @@ class StoredForm:
     evidence: dict[str, Any]
     first_seen: datetime
     last_seen: datetime
+    corrections: Corrections = field(default_factory=Corrections)
+    """Its `verdict`, `reason` and `topic` already follow them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +94,22 @@ class Source:
     """It was added after a recheck, and none has reported it yet."""
     failure_reason: str | None = None
     """Why it is failing or dead."""
+    name: str = ""
+    """The user's name for it, or else the site's for itself, or else `site`."""
+    heading: str | None = None
+    """What its page is called, which may tell it from the site's other databases."""
+    size: int | None = None
+    """How many records it had at `sized_at`, as stated or proved."""
+    sized_at: datetime | None = None
+    verdict: str = "deep_web"
+    """Under any other, it is never asked."""
+    is_practice: bool = False
+    corrections: Corrections = field(default_factory=Corrections)
+    """Its `name`, `topic`, `verdict` and `recipe` already follow them."""
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.corrections.is_hidden
 
     @property
     def answers_wrongly(self) -> bool:

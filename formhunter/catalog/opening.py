@@ -8,11 +8,13 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from formhunter import defaults
 from formhunter.catalog.database import CatalogError
-from formhunter.catalog.model import SearchableSource, Source, readable_recipe
+from formhunter.catalog.grouping import searchable_sources
 from formhunter.catalog.store import Catalog
 from formhunter.common.errors import InputError
 from formhunter.common.text import fold
 from formhunter.topics import Topic, known_topics, load_topic
+
+__all__ = ["open_catalog", "searchable_sources", "topic_name", "topic_pack"]
 
 
 def open_catalog(settings: BaseSettings, *, create: bool = False) -> Catalog:
@@ -26,7 +28,7 @@ def open_catalog(settings: BaseSettings, *, create: bool = False) -> Catalog:
         location = os.environ.get("FORMHUNTER_CATALOG", "").strip() or location
     if not location:
         raise CatalogError("FORMHUNTER_CATALOG is empty: give a path or a database URL")
-    return Catalog(str(location), create=create)
+    return Catalog(str(location), create=create, with_practice=_wants_practice(settings))
 
 
 def topic_name(catalog: Catalog, name_or_path: str) -> str:
@@ -45,12 +47,8 @@ def topic_pack(name: str | None) -> Topic | None:
     return known
 
 
-def searchable_sources(sources: Iterable[Source]) -> list[SearchableSource]:
-    """The sources that have a usable recipe, and neither are dead nor answer wrongly."""
-    return [
-        SearchableSource(source.id, source.site, source.topic, recipe)
-        for source in sources
-        if source.status != "dead"
-        and not source.answers_wrongly
-        and (recipe := readable_recipe(source.recipe))
-    ]
+def _wants_practice(settings: BaseSettings) -> bool:
+    try:
+        return settings.getbool("FORMHUNTER_PRACTICE", defaults.FORMHUNTER_PRACTICE)
+    except ValueError:
+        raise InputError("FORMHUNTER_PRACTICE must be true or false") from None

@@ -11,29 +11,21 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from formhunter.catalog.database import CatalogError, Database
 from formhunter.catalog.model import (
+    CORRECTED,
     WRONG_ANSWERS,
+    Corrections,
     Source,
     StoredForm,
     VerdictEntry,
     readable_recipe,
 )
-from formhunter.catalog.tables import earlier_recipes, forms, recipes, sources, verdicts
+from formhunter.catalog.views import FORMS, FORM_VERDICT, IS_IN_USE, IS_WANTED, SOURCES, SOURCE_TABLES, TOPIC, form_of, source_of
+from formhunter.catalog.grouping import search_the_same
+from formhunter.catalog.tables import corrections, earlier_recipes, forms, recipes, sources, verdicts
 from formhunter.common.text import fold, text_key
 from formhunter.recipes import Recipe
 from formhunter.results.attributes import Known
 from formhunter.results.model import Value
-
-# Oldest first, so that a new source cannot rename what the global schema took from an older one.
-_SOURCES = (
-    sa.select(
-        *forms.c["id", "site", "page_url", "action", "method", "fields"],
-        *sources.c["topic", "confidence", "status", "failures", "verified_at", "suspended_until"],
-        *sources.c["form_id", "is_new", "failure_reason"],
-        recipes.c.recipe,
-    )
-    .select_from(sources.join(forms).outerjoin(recipes))
-    .order_by(forms.c.first_seen, forms.c.site, forms.c.action, forms.c.id)
-)
 
 FormLine = Mapping[str, Any]
 
@@ -54,8 +46,12 @@ class Catalog:
     It is safe to use from several threads and processes. Every failure is a CatalogError.
     """
 
-    def __init__(self, location: str, *, create: bool = False) -> None:
-        """Open the catalogue at `location`, which is a path or a database URL."""
+    def __init__(self, location: str, *, create: bool = False, with_practice: bool = False) -> None:
+        """Open the catalogue at `location`, which is a path or a database URL.
+
+        With `with_practice`, practice sources take part even if there are real ones.
+        """
+        self._takes_part = IS_WANTED if with_practice else IS_IN_USE
         self.database = Database(location, create=create)
         self.name = self.database.name
 
@@ -89,6 +85,11 @@ class Catalog:
             change = sources.update().where(sources.c.id == source_id)
             connection.execute(change.values(suspended_until=until))
 
+    def note_size(self, source_id: str, size: int) -> None:
+        """Store a count of the source's records that is proved to be of them all."""
+        with self.database.writing() as connection:
+            _note_size(connection, source_id, size, datetime.now(UTC))
+
     def amend_recipe(self, source_id: str, old: Recipe, new: Recipe) -> None:
         """Store what using a recipe has added to it, unless another has taken its place since."""
         if new == old:
@@ -96,7 +97,11 @@ class Catalog:
         is_its = recipes.c.source_id == source_id
         with self.database.writing() as connection:
             stored = connection.scalar(sa.select(recipes.c.recipe).where(is_its).with_for_update())
-            if readable_recipe(stored) == old:
+            if readable_recipe(stored) == old.model_copy(update={"renames": ()}):
+                # A test of a renamed column says nothing of the column that was learned.
+                tested = tuple(f for f in new.filters if f in old.filters or not any(
+                    each.new and (f.way.key or "").startswith(each.new) for each in old.renames))
+                new = new.model_copy(update={"filters": tested})
                 connection.execute(recipes.update().where(is_its).values(recipe=new.to_json()))
 
     def earlier_recipes(self, source_id: str) -> list[Recipe]:
@@ -109,23 +114,28 @@ class Catalog:
         rows = self._rows(sa.select(sources.c.evidence).where(sources.c.id == source_id))
         return (rows and rows[0]["evidence"]) or {}
 
-    def sources(self, topic: str | None = None) -> list[Source]:
-        """The sources, dead ones too, oldest first. `topic` is a name in any case."""
-        query = _SOURCES
+    def sources(self, topic: str | None = None, *, every: bool = False) -> list[Source]:
+        """The sources that take part, dead ones too, oldest first. `topic` is a name in any case.
+
+        `every` adds those that are hidden, have been given another verdict, or are for practice.
+        """
+        query = SOURCES if every else SOURCES.where(self._takes_part)
         if topic is not None:
             names = [name for name in self.topics() if fold(name) == fold(topic)]
-            query = query.where(sources.c.topic.in_(names))
-        return [Source(**row) for row in self._rows(query)]
+            query = query.where(TOPIC.in_(names))
+        return [source_of(row) for row in self._rows(query)]
 
-    def sources_at(self, site: str) -> list[Source]:
-        return [Source(**row) for row in self._rows(_SOURCES.where(forms.c.site == site))]
+    def sources_at(self, site: str, *, as_learned: bool = False) -> list[Source]:
+        """Every source of a site. `as_learned` applies no correction, for code that stores them."""
+        rows = self._rows(SOURCES.where(forms.c.site == site))
+        return [source_of(row, as_learned=as_learned) for row in rows]
 
     def ids_without_topic(self) -> tuple[str, ...]:
         """The IDs of the sources with a recipe and no known topic, but for dead ones."""
         query = (
             sa.select(sources.c.id)
-            .select_from(sources.join(recipes))
-            .where(sources.c.topic.is_(None), sources.c.status != "dead")
+            .select_from(SOURCE_TABLES.join(recipes))
+            .where(TOPIC.is_(None), sources.c.status != "dead", self._takes_part)
         )
         return tuple(row["id"] for row in self._rows(query.order_by(sources.c.id)))
 
@@ -133,12 +143,15 @@ class Catalog:
         """The attributes in the samples of a topic's latest sources, by their titles' `text_key`.
 
         The sources of `site` give only what evidence has named: a guess must not prove itself.
+        Other sites' practice sources give nothing, as their records are made up.
         """
         is_own = (forms.c.site == site).label("is_own")
+        is_sound = (sources.c.status == "active") & IS_WANTED & ~sources.c.is_practice
+        is_sound &= corrections.c.topic.is_(None)
         query = (
-            sa.select(recipes.c.recipe, sources.c.evidence, is_own)
-            .select_from(sources.join(forms).join(recipes))
-            .where(sources.c.topic == topic, is_own | (sources.c.status == "active"))
+            sa.select(recipes.c.recipe, sources.c.evidence, corrections.c["columns"], is_own)
+            .select_from(SOURCE_TABLES.join(recipes))
+            .where(sources.c.topic == topic, is_own | is_sound)
             .order_by(is_own.desc(), sources.c.verified_at.desc())
             .limit(_SOURCES_RECALLED)
         )
@@ -149,7 +162,8 @@ class Catalog:
             for sample in recipe.samples if recipe else ():
                 for title, fields in zip(sample.titles, sample.records, strict=False):
                     for name, value in fields.items():
-                        if name in proven or not row["is_own"]:
+                        is_wrong = name in (row["columns"] or ())
+                        if not is_wrong and (name in proven or not row["is_own"]):
                             known.setdefault(text_key(title), {}).setdefault(name, value)
         return known
 
@@ -160,23 +174,41 @@ class Catalog:
             connection.execute(change.values(is_new=False, rechecked_at=datetime.now(UTC)))
 
     def source(self, source_id: str) -> Source:
-        """The source whose ID is, or starts with, `source_id`."""
+        """The source whose ID is, or starts with, `source_id`, if its verdict lets it be asked."""
         wanted = sources.c.id.startswith(source_id.strip().lower(), autoescape=True)
-        found = self._rows(_SOURCES.where(wanted).limit(2))
+        found = self._rows(SOURCES.where(wanted).limit(2))
         if len(found) != 1:
             count = "several sources" if found else "no source"
             raise CatalogError(
                 f"{self.name} has {count} with the ID {source_id}: see `formhunter sources`"
             )
-        return Source(**found[0])
+        source = source_of(found[0])
+        if source.verdict != "deep_web":
+            raise CatalogError(
+                f"{source.id} has the verdict {source.verdict}, so it is not used: "
+                f"see `formhunter edit {source.id}`"
+            )
+        return source
+
+    def source_of_form(self, form_id: str, *, as_learned: bool = False) -> Source | None:
+        """The source that has this ID, or else whose form this now is, whatever its verdict."""
+        rows = self._rows(SOURCES.where(sources.c.id == form_id)) or self._rows(
+            SOURCES.where(sources.c.form_id == form_id)
+        )
+        return source_of(rows[0], as_learned=as_learned) if rows else None
 
     def topics(self) -> list[str]:
-        query = sa.select(sources.c.topic).where(sources.c.topic.is_not(None)).distinct()
-        return sorted(row["topic"] for row in self._rows(query))
+        query = sa.select(TOPIC.label("topic")).select_from(SOURCE_TABLES).where(TOPIC.is_not(None))
+        return sorted(row["topic"] for row in self._rows(query.distinct()))
 
-    def form(self, form_id: str) -> StoredForm | None:
-        found = self._rows(forms.select().where(forms.c.id == form_id))
-        return StoredForm(**found[0]) if found else None
+    def form(self, form_id: str, *, as_learned: bool = False) -> StoredForm | None:
+        found = self._rows(FORMS.where(forms.c.id == form_id))
+        return form_of(found[0], as_learned=as_learned) if found else None
+
+    def form_ids(self, start: str) -> list[str]:
+        """The IDs of up to two forms, that are or start with `start`."""
+        wanted = forms.c.id.startswith(start.strip().lower(), autoescape=True)
+        return [row["id"] for row in self._rows(sa.select(forms.c.id).where(wanted).limit(2))]
 
     def forms(
         self,
@@ -186,33 +218,39 @@ class Catalog:
         limit: int = 1000,
         offset: int = 0,
     ) -> list[StoredForm]:
-        query = forms.select().order_by(forms.c.site, forms.c.id).limit(limit).offset(offset)
+        query = FORMS.order_by(forms.c.site, forms.c.id).limit(limit).offset(offset)
         if verdict is not None:
-            query = query.where(forms.c.verdict == verdict)
+            query = query.where(FORM_VERDICT == verdict)
         rows = self._rows(query if site is None else query.where(forms.c.site == site))
-        return [StoredForm(**row) for row in rows]
+        return [form_of(row) for row in rows]
 
     def verdict_counts(self, site: str | None = None) -> dict[str, int]:
         """How many forms have each verdict."""
-        query = sa.select(forms.c.verdict, sa.func.count().label("n")).group_by(forms.c.verdict)
+        query = sa.select(FORM_VERDICT.label("verdict"), sa.func.count().label("n"))
+        query = query.select_from(forms.outerjoin(corrections)).group_by(FORM_VERDICT)
         rows = self._rows(query if site is None else query.where(forms.c.site == site))
         return {row["verdict"]: row["n"] for row in rows}
 
     def topic_counts(self) -> dict[str | None, int]:
         """How many sources each topic has, the largest first. None stands for no known topic."""
         count = sa.func.count().label("n")
-        query = sa.select(sources.c.topic, count).group_by(sources.c.topic)
-        rows = self._rows(query.order_by(count.desc(), sources.c.topic.nulls_first()))
+        query = sa.select(TOPIC.label("topic"), count).select_from(SOURCE_TABLES)
+        query = query.where(self._takes_part).group_by(TOPIC)
+        rows = self._rows(query.order_by(count.desc(), TOPIC.nulls_first()))
         return {row["topic"]: row["n"] for row in rows}
 
     def sources_stamp(self) -> tuple[object, ...]:
-        """A value that changes when a source is added, verified or found failing."""
+        """A value that changes when a source is added, verified, found failing or corrected."""
         totals = (
             sa.func.count(),
             sa.func.max(sources.c.verified_at),
             sa.func.sum(sources.c.failures),
+            sa.func.count(sources.c.topic),
+            sa.func.max(sources.c.sized_at),
+            sa.func.count(corrections.c.form_id),
+            sa.func.max(corrections.c.changed_at),
         )
-        return tuple(self._rows(sa.select(*totals))[0].values())
+        return tuple(self._rows(sa.select(*totals).select_from(SOURCE_TABLES))[0].values())
 
     def history(self, form_id: str) -> list[VerdictEntry]:
         """Each change of the form's verdict, reason or topic, oldest first."""
@@ -249,7 +287,8 @@ class Writer:
 
 def _record(connection: sa.Connection, lines: Sequence[FormLine], now: datetime) -> None:
     for start in range(0, len(lines), _BATCH):
-        batch = {line["id"]: line for line in lines[start : start + _BATCH]}
+        given = {line["id"]: line for line in lines[start : start + _BATCH]}
+        batch = {key: _as_judged(line) for key, line in given.items()}
         last = _last_verdicts(connection, list(batch))
         # Not having asked is no news about a form that is already known.
         news = [
@@ -259,11 +298,21 @@ def _record(connection: sa.Connection, lines: Sequence[FormLine], now: datetime)
         ]
         _store_forms(connection, list(batch.values()), now)
         _store_history(connection, [x for x in news if last.get(x["id"]) != _outcome(x)], now)
+        news = [given[line["id"]] for line in news]
         for line in news:
             if line["verdict"] == "deep_web":
                 _store_source(connection, line, now)
         failed = {x["id"]: x["reason"] for x in news if x["verdict"] != "deep_web"}
         _count_failures(connection, failed, now)
+
+
+def _as_judged(line: FormLine) -> FormLine:
+    """A line with what the probes found in place of the user's verdict."""
+    if overruled := line["evidence"].get("overruled"):
+        return {**line, **overruled}
+    if line["reason"] == CORRECTED:
+        return {**line, "verdict": "unverified", "reason": "not_probed", "confidence": 0.0}
+    return line
 
 
 def _outcome(line: FormLine) -> tuple[object, ...]:
@@ -305,16 +354,47 @@ def _store_source(connection: sa.Connection, line: FormLine, now: datetime) -> N
     row = {key: line[key] for key in ("id", "topic", "confidence", "evidence")}
     # A crawl that does not know a source's topic cannot have found that it has another.
     keep = ["is_new", "rechecked_at", *(["topic"] if line["topic"] is None else [])]
+    about = line["evidence"].get("source", {})
+    row["overruled"] = line["evidence"].get("overruled", {}).get("verdict")
+    for key in ("name", "heading", "is_practice"):
+        row |= {key: about[key]} if key in about else {}
+    keep += [key for key in ("name", "heading", "is_practice", "size", "sized_at") if key not in row]
+    is_first = connection.scalar(sa.select(sources.c.id).where(sources.c.id == line["id"])) is None
     if "form_id" in line:
         row["form_id"] = None if line["form_id"] == line["id"] else line["form_id"]
     else:
         keep.append("form_id")
     row["is_new"] = connection.scalar(sa.select(sa.func.max(sources.c.rechecked_at))) is not None
     _upsert(connection, sources, [{**row, **healthy, **cleared, "verified_at": now}], keep)
+    if "size" in about:
+        _note_size(connection, line["id"], about["size"], datetime.fromisoformat(about["sized_at"]))
+    if is_first:
+        _share_corrections(connection, line)
     if line["recipe"]:
         _keep_earlier_recipe(connection, line["id"], line["recipe"], now)
         recipe = {"source_id": line["id"], "recipe": line["recipe"], "learned_at": now}
         _upsert(connection, recipes, [recipe])
+
+
+def _note_size(connection: sa.Connection, source_id: str, size: int, time: datetime) -> None:
+    is_older = sources.c.sized_at.is_(None) | (sources.c.sized_at < time)
+    change = sources.update().where(sources.c.id == source_id, is_older)
+    connection.execute(change.values(size=size, sized_at=time))
+
+
+def _share_corrections(connection: sa.Connection, line: FormLine) -> None:
+    """Give a new source the corrections of the database that it is one more form of."""
+    query = (
+        sa.select(corrections, recipes.c.recipe)
+        .select_from(SOURCE_TABLES.join(recipes))
+        .where(forms.c.site == line["site"], corrections.c.form_id.is_not(None))
+    )
+    own = sa.select(corrections.c.form_id).where(corrections.c.form_id == line["id"])
+    for row in connection.execute(query).mappings().all():
+        new, old = readable_recipe(line["recipe"]), readable_recipe(row["recipe"])
+        if new and old and search_the_same(new, old) and not connection.scalar(own):
+            shared = {column.name: row[column.name] for column in corrections.c}
+            connection.execute(corrections.insert(), shared | {"form_id": line["id"], "verdict": None})
 
 
 def _keep_earlier_recipe(

@@ -70,6 +70,25 @@ sources = sa.Table(
     sa.Column("rechecked_at", Time, index=True),
     sa.Column("failure_reason", Text),
     sa.Column("evidence", sa.JSON),
+    sa.Column("name", Text),
+    sa.Column("heading", Text),
+    sa.Column("size", sa.BigInteger),
+    sa.Column("sized_at", Time),
+    sa.Column("overruled", Text),  # the probes' verdict, if only the user's made it a source
+    sa.Column("is_practice", sa.Boolean, nullable=False, server_default=sa.false(), index=True),
+)
+
+corrections = sa.Table(
+    "corrections",
+    metadata,
+    sa.Column("form_id", Text, sa.ForeignKey("forms.id"), primary_key=True),
+    sa.Column("name", Text),
+    sa.Column("topic", Text),
+    sa.Column("verdict", Text),
+    sa.Column("columns", sa.JSON, nullable=False),
+    sa.Column("is_hidden", sa.Boolean, nullable=False),
+    sa.Column("renames", sa.JSON, nullable=False),  # what follows from `columns` and `topic`
+    sa.Column("changed_at", Time, nullable=False),
 )
 
 recipes = sa.Table(

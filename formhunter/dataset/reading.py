@@ -13,7 +13,7 @@ from formhunter.common.text import fold
 from formhunter.common.times import parse_since
 from formhunter.dataset.merging import merged_records
 from formhunter.search.stored import database_ages
-from formhunter.search.translation import databases
+from formhunter.catalog.grouping import databases_of
 from formhunter.topics import Topic
 
 
@@ -57,7 +57,7 @@ def chosen_sources(catalog: Catalog, topic: str | None, source: str | None) -> l
 
 def ages_of(catalog: Catalog, sources: Sequence[Source]) -> list[SourceAge]:
     """How old and how whole the stored records are, for each database of these sources."""
-    grouped = databases(searchable_sources(sources))
+    grouped = [forms for each in databases_of(sources) if (forms := each.searchable)]
     return [age for age, _ in database_ages(catalog, sources, grouped)]
 
 

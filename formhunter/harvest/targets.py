@@ -12,7 +12,8 @@ from formhunter.search.model import Question
 from formhunter.search.questions import parse_question
 from formhunter.search.run import without_topic_note
 from formhunter.search.schema import global_schema
-from formhunter.search.translation import Translator, databases
+from formhunter.search.translation import Translator
+from formhunter.catalog.grouping import databases_of
 from formhunter.topics import Topic
 
 
@@ -72,8 +73,12 @@ def targets_of(
     translator = Translator(question, schema, pack) if question else None
     chooser = translator or Translator(Question(name or "", query or "any"), schema, pack)
     targets = []
-    for group in _databases(catalog.sources_at(sources[0].site) if source_id else sources):
-        forms = [each for each in group if not source_id or each.id == sources[0].id]
+    wanted = {each.id for each in sources}
+    # A database's oldest source names its records, even if the user has since left it out.
+    everything = catalog.sources_at(sources[0].site) if source_id else catalog.sources(name, every=True)
+    for database in databases_of(everything):
+        group = database.sources
+        forms = [each for each in group if each.id in wanted]
         if forms and (source_id or any(f.status != "dead" or f.id in in_use for f in forms)):
             active = [each for each in forms if each.status == "active" and each.recipe]
             best = _best(active if active and may_switch else forms, chooser, in_use)
@@ -94,18 +99,6 @@ def _usable(source: Source, topic: str | None, query: str | None) -> Source:
     if query:
         recipe.values_for(query)  # a form of selects refuses other words
     return source
-
-
-def _databases(sources: Sequence[Source]) -> list[list[Source]]:
-    """The sources by database, with those that are dead or have no recipe."""
-    by_id = {source.id: source for source in sources}
-    readable = (
-        SearchableSource(source.id, source.site, source.topic, recipe)
-        for source in sources
-        if (recipe := readable_recipe(source.recipe))
-    )
-    groups = [[by_id.pop(form.id) for form in group] for group in databases(readable)]
-    return [*groups, *([source] for source in by_id.values())]
 
 
 def _best(forms: Sequence[Source], chooser: Translator, in_use: Collection[str]) -> Source:

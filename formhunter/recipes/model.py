@@ -21,6 +21,7 @@ from formhunter.recipes.filters import Filter
 from formhunter.recipes.keys import KeyRule
 from formhunter.recipes.paging.model import Paging
 from formhunter.recipes.parts import Count, PagePath, Part, must
+from formhunter.recipes.renames import Rename
 from formhunter.recipes.xpaths import is_record_path
 from formhunter.results.attributes import Column
 from formhunter.results.model import Value
@@ -295,6 +296,8 @@ class Recipe(Part):
     """How its records are known from run to run. The first harvest learns it."""
     checked: bool = False
     """It read the answer to a query that it was not learned from."""
+    renames: tuple[Rename, ...] = Field(default=(), exclude=True)
+    """The user's corrections. The catalogue adds them, and `to_json` leaves them out."""
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Self:

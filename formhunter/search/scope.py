@@ -10,7 +10,7 @@ from formhunter.catalog.opening import searchable_sources, topic_name, topic_pac
 from formhunter.common.pay import Pay
 from formhunter.search.likeness import Roles, roles_of
 from formhunter.search.schema import Schema, global_schema
-from formhunter.search.translation import databases
+from formhunter.catalog.grouping import databases_of
 from formhunter.sources.filter_values import TITLE_KEY
 from formhunter.topics import Topic
 
@@ -55,7 +55,8 @@ class Scopes:
         scope = self._scopes.get(key)
         if scope is None or scope.sources != sources:
             forms, pack = searchable_sources(sources), topic_pack(topic)
-            groups = [[form] for form in forms] if ids else databases(forms)
+            usable = filter(None, (each.searchable for each in databases_of(sources)))
+            groups = [[form] for form in forms] if ids else list(usable)
             scope = Scope(topic, sources, global_schema(forms, pack), groups, pack, roles_of(pack))
             self._scopes = {**dict(list(self._scopes.items())[-_MAX_SCOPES:]), key: scope}
         return scope

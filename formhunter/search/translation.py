@@ -375,23 +375,6 @@ class _Draft:
         return [{field.name: value} for value in sorted(values, key=lambda each: each != usual)]
 
 
-def databases(sources: Iterable[SearchableSource]) -> list[list[SearchableSource]]:
-    """The sources, grouped by the database that they search.
-
-    In doubt they stay apart, and all are asked.
-    """
-    sites: dict[str, list[list[SearchableSource]]] = defaultdict(list)
-    for source in sources:
-        groups = sites[source.site]
-        for group in groups:
-            if all(_search_the_same(source.recipe, other.recipe) for other in group):
-                group.append(source)
-                break
-        else:
-            groups.append([source])
-    return [group for groups in sites.values() for group in groups]
-
-
 def _respelled(queries: Sequence[QueryValues], old: str, new: str) -> tuple[QueryValues, ...]:
     return tuple({name: text.replace(old, new) for name, text in q.items()} for q in queries)
 
@@ -469,28 +452,3 @@ def _cost(translation: Translation) -> tuple[int, ...]:
     )
 
 
-def _search_the_same(one: Recipe, other: Recipe) -> bool:
-    if origin_of(one.request.action) != origin_of(other.request.action):
-        return False
-    if one.record_prefix != other.record_prefix or _fixed_values_differ(one, other):
-        return False
-    pairs = [(a, b) for a in one.samples for b in other.samples if a.words == b.words]
-    meanings = {str(each.field_named(each.query_field).meaning) for each in (one, other)}
-    if len(meanings) == 1 and any(a.total and b.total and a.total != b.total for a, b in pairs):
-        return False
-    if pairs:
-        return any(set(a.titles) & set(b.titles) for a, b in pairs)
-    return path_of(one.request.action) == path_of(other.request.action)
-
-
-def _fixed_values_differ(one: Recipe, other: Recipe) -> bool:
-    """Whether two forms send different hidden values under one name.
-
-    A hidden value may name the collection, unless the other form offers a choice of it.
-    """
-    offered = {field.name for recipe in (one, other) for field in recipe.fields}
-    first, second = (
-        {name: value for name, value in each.request.entries if name not in offered}
-        for each in (one, other)
-    )
-    return any(first[name] != second[name] for name in first.keys() & second.keys())
