@@ -11,7 +11,7 @@ from formhunter import commands, defaults
 from tests.running import ROOT
 
 DECIDING = ["common", "page", "topics", "forms", "prequery", "filling", "results", "recipes"]
-FEATURES = ["search", "harvest", "sync", "dataset", "recheck", "add", "learn"]
+FEATURES = ["search", "harvest", "sync", "dataset", "recheck", "add", "learn", "correct"]
 FETCHING = ["net", "catalog", "sources", "crawl", *FEATURES]
 # A package may import only those before it. What is not listed is an entrance, and comes last.
 ORDER = ["__version__", "defaults", "items", "signals", *DECIDING, *FETCHING]

@@ -82,7 +82,7 @@ async def add_address(
     if not page.records:
         raise NotAddedError(address, _NO_RECORDS)
     records, line = page.records[:_SAMPLE_RECORDS], found.line
-    known = await asyncio.to_thread(catalog.sources_at, line["site"])
+    known = await asyncio.to_thread(catalog.sources_at, line["site"], as_learned=True)
     own = next((source for source in known if source.id == line["id"]), None)
     if own is None:
         for source in known:

@@ -32,6 +32,10 @@ def public_name(location: str) -> str:
     return _SECRET.sub("***", location)
 
 
+class NoCatalogError(CatalogError):
+    """There is no catalogue yet."""
+
+
 class Database:
     """A SQLite or PostgreSQL database that holds a catalogue, migrated when it is opened."""
 
@@ -173,7 +177,7 @@ class Database:
         raise self._error(f"it is another program's {what}. It is unchanged")
 
     def _missing(self) -> CatalogError:
-        return CatalogError(
+        return NoCatalogError(
             f"there is no catalogue at {self.name}: crawl first, "
             "or name yours with -s FORMHUNTER_CATALOG=..."
         )

@@ -2,14 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from typing import Any
 
 from formhunter.catalog.model import SearchableSource, Source, readable_recipe
-from formhunter.common.urls import origin_of
+from formhunter.catalog.store import Catalog
 from formhunter.recipes import Recipe
 from formhunter.recipes.requests import path_of
+from formhunter.recipes.sameness import search_the_same
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +44,9 @@ def databases_of(sources: Iterable[Source]) -> list[SourceDatabase]:
     sites: dict[str, list[list[tuple[Source, Recipe | None]]]] = defaultdict(list)
     for source in sources:
         recipe = readable_recipe(source.recipe)
-        for group in sites[source.site]:
-            if all(recipe and other and search_the_same(recipe, other) for _, other in group):
-                group.append((source, recipe))
+        for known in sites[source.site]:
+            if all(recipe and other and search_the_same(recipe, other) for _, other in known):
+                known.append((source, recipe))
                 break
         else:
             sites[source.site].append([(source, recipe)])
@@ -57,6 +58,36 @@ def databases_of(sources: Iterable[Source]) -> list[SourceDatabase]:
             size = max(counts, key=lambda each: each[0])[1] if counts else None
             found.append(SourceDatabase(group[0].id, name, size, group))
     return found
+
+
+def databases_among(sources: Iterable[Source], every: Iterable[Source]) -> list[SourceDatabase]:
+    """The databases of some sources, under the IDs and names that they have among `every` one."""
+    ids = {each.id for each in sources}
+    return [
+        replace(each, sources=own)
+        for each in databases_of(every)
+        if (own := tuple(source for source in each.sources if source.id in ids))
+    ]
+
+
+def left_out_note(sources: Iterable[Source]) -> str:
+    """A sentence on the sources that take no part. Empty for none."""
+    counts = Counter(
+        "with another verdict"
+        if s.verdict != "deep_web"
+        else "hidden"
+        if s.is_hidden
+        else "practice"
+        for s in sources
+    )
+    kinds = ", ".join(f"{count} {kind}" for kind, count in counts.items())
+    return kinds and f"Sources left out: {kinds}. `formhunter sources --all` lists them."
+
+
+def database_of(catalog: Catalog, source: Source) -> SourceDatabase:
+    """A source's database, with all its sources, whether they take part or not."""
+    found = databases_of(catalog.sources_at(source.site))
+    return next(each for each in found if any(s.id == source.id for s in each.sources))
 
 
 def searchable_sources(sources: Iterable[Source]) -> list[SearchableSource]:
@@ -90,7 +121,7 @@ def _names(groups: Sequence[Sequence[Source]]) -> list[str]:
     """A name for each database of a site. Namesakes get the first detail in which they differ."""
     given = [next(filter(None, (each.corrections.name for each in g)), None) for g in groups]
     names = [
-        own or next((each.name for each in group if each.name != each.site), group[0].site)
+        own or min(group, key=lambda each: (each.name == each.site, len(each.name))).name
         for own, group in zip(given, groups, strict=True)
     ]
     counts = Counter(names)
@@ -103,31 +134,3 @@ def _names(groups: Sequence[Sequence[Source]]) -> list[str]:
                 names[at] += f": {detail}"
             break
     return names
-
-
-def search_the_same(one: Recipe, other: Recipe) -> bool:
-    """Whether two recipes are shown to ask one database."""
-    if origin_of(one.request.action) != origin_of(other.request.action):
-        return False
-    if one.record_prefix != other.record_prefix or _fixed_values_differ(one, other):
-        return False
-    pairs = [(a, b) for a in one.samples for b in other.samples if a.words == b.words]
-    meanings = {str(each.field_named(each.query_field).meaning) for each in (one, other)}
-    if len(meanings) == 1 and any(a.total and b.total and a.total != b.total for a, b in pairs):
-        return False
-    if pairs:
-        return any(set(a.titles) & set(b.titles) for a, b in pairs)
-    return path_of(one.request.action) == path_of(other.request.action)
-
-
-def _fixed_values_differ(one: Recipe, other: Recipe) -> bool:
-    """Whether two forms send different hidden values under one name.
-
-    A hidden value may name the collection, unless the other form offers a choice of it.
-    """
-    offered = {field.name for recipe in (one, other) for field in recipe.fields}
-    first, second = (
-        {name: value for name, value in each.request.entries if name not in offered}
-        for each in (one, other)
-    )
-    return any(first[name] != second[name] for name in first.keys() & second.keys())

@@ -44,7 +44,10 @@ class Corrections:
         given = {"name": self.name, "topic": self.topic, "verdict": self.verdict}
         return [
             *(f"{key} {value}" for key, value in given.items() if value),
-            *(f"column {old} {f'as {new}' if new else 'dropped'}" for old, new in self.columns.items()),
+            *(
+                f"column {old} {f'as {new}' if new else 'dropped'}"
+                for old, new in self.columns.items()
+            ),
             *["hidden"] * self.is_hidden,
         ]
 

@@ -1,7 +1,6 @@
 """Opening the catalogue that the settings name, and finding its topics and searchable sources."""
 
 import os
-from collections.abc import Iterable
 from contextlib import suppress
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings

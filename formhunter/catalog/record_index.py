@@ -5,13 +5,14 @@ so the index gives the shortest titles first: those that have least besides the 
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 
 from formhunter.catalog.record_terms import UNINDEXED, Clause, any_of, record_terms
-from formhunter.catalog.tables import Text, metadata, records
+from formhunter.catalog.tables import Text, corrections, metadata, records
+from formhunter.recipes.renames import Rename, renamed_fields
 
 field_names = sa.Table(
     "field_names",
@@ -19,7 +20,7 @@ field_names = sa.Table(
     sa.Column("name", Text, primary_key=True),
     sa.Column("source_id", Text, primary_key=True),
 )
-"""The names of the values that each source's records have had."""
+"""The names of the values that each source's records have had, as the user calls them."""
 
 _ID_BITS = 48
 _LONGEST_TITLE = 255
@@ -57,11 +58,35 @@ _USE_INDEX = sa.select(
 )
 
 
+class Match(NamedTuple):
+    """A record that the index has found."""
+
+    place: int
+    """No other has it."""
+    source_id: str
+    key: str
+    title: str
+    url: str | None
+    fields: dict[str, Any]
+
+
+def renames_of(connection: sa.Connection, source_ids: Collection[str]) -> dict[str, list[Rename]]:
+    """The user's renames, for those of these sources that have any."""
+    query = sa.select(*corrections.c["form_id", "renames"])
+    rows = connection.execute(query.where(corrections.c.form_id.in_(list(source_ids))))
+    return {at: [Rename(**each) for each in renames] for at, renames in rows if renames}
+
+
 def add_to_index(connection: sa.Connection, rows: Sequence[Mapping[str, Any]]) -> None:
     """Index rows that have a record's `id`, `source_id`, `title` and `fields`, unless gone."""
     rows = [row for row in rows if not row.get("gone_at")]
     if not rows:
         return
+    if renames := renames_of(connection, {row["source_id"] for row in rows}):
+        rows = [
+            {**row, "fields": renamed_fields(row["fields"], renames.get(row["source_id"], ()))}
+            for row in rows
+        ]
     dialect = connection.dialect.name
     # FTS5 writes a new segment whenever a rowid is lower than the last.
     entries = sorted(
@@ -94,20 +119,22 @@ def stored_names(connection: sa.Connection) -> dict[str, set[str]]:
 
 def matching_rows(
     connection: sa.Connection, clause: Clause, sources: Collection[str], size: int
-) -> Iterator[sa.Row[Any]]:
+) -> Iterator[Match]:
     """The sources' records that a clause finds, shortest title first, fetched as they are read.
 
-    A row has `source_id`, `key`, `title`, `url`, `fields`, and a `place` that no other has.
     `size` is how many the reader expects to need.
     """
     dialect, after = connection.dialect.name, -1
     query = _written(any_of([clause, UNINDEXED]), is_sqlite=dialect == "sqlite")
+    renames = renames_of(connection, sources)
     if dialect == "postgresql":
         connection.execute(_USE_INDEX)
     while sources:
         values = {"query": query, "sources": list(sources), "after": after, "size": size}
         rows = connection.execute(_SELECT[dialect], values).all()
-        yield from rows
+        for row in rows:
+            own = renames.get(row.source_id)
+            yield Match._make((*row[:-1], renamed_fields(row.fields, own)) if own else row)
         if len(rows) < size:
             return
         after, size = rows[-1].place, min(size * 4, _LARGEST_PAGE)

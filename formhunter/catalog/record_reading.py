@@ -1,21 +1,23 @@
 """Reading stored records, a batch at a time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
 
+from formhunter.catalog.record_index import renames_of
 from formhunter.catalog.store import Catalog
 from formhunter.catalog.tables import records
+from formhunter.recipes.renames import renamed_fields
 
 _BATCH = 2000
 
 
 @dataclass(frozen=True, slots=True)
 class StoredRecord:
-    """A record as a sync last stored it."""
+    """A record as a sync last stored it, with the user's names for its columns."""
 
     key: str
     title: str
@@ -43,6 +45,7 @@ def read_records(
     ends = sa.select(sa.func.min(records.c.id), sa.func.max(records.c.id))
     with catalog.database.reading() as connection:
         first, last = connection.execute(ends.where(records.c.source_id.in_(source_ids))).one()
+        renames = renames_of(connection, source_ids)
     query = (
         sa.select(
             *records.c["key", "title", "url", "fields", "source_id"],
@@ -60,4 +63,6 @@ def read_records(
         with catalog.database.reading() as connection:
             batch = query.where(records.c.id.between(start, start + _BATCH - 1))
             rows = connection.execute(batch).all()
-        yield from (StoredRecord(*row) for row in rows)
+        for record in (StoredRecord(*row) for row in rows):
+            own = renames.get(record.source)
+            yield replace(record, fields=renamed_fields(record.fields, own)) if own else record

@@ -13,17 +13,33 @@ from formhunter.catalog.database import CatalogError, Database
 from formhunter.catalog.model import (
     CORRECTED,
     WRONG_ANSWERS,
-    Corrections,
     Source,
     StoredForm,
     VerdictEntry,
     readable_recipe,
 )
-from formhunter.catalog.views import FORMS, FORM_VERDICT, IS_IN_USE, IS_WANTED, SOURCES, SOURCE_TABLES, TOPIC, form_of, source_of
-from formhunter.catalog.grouping import search_the_same
-from formhunter.catalog.tables import corrections, earlier_recipes, forms, recipes, sources, verdicts
+from formhunter.catalog.tables import (
+    corrections,
+    earlier_recipes,
+    forms,
+    recipes,
+    sources,
+    verdicts,
+)
+from formhunter.catalog.views import (
+    FORM_VERDICT,
+    FORMS,
+    IS_IN_USE,
+    IS_WANTED,
+    SOURCE_TABLES,
+    SOURCES,
+    TOPIC,
+    form_of,
+    source_of,
+)
 from formhunter.common.text import fold, text_key
 from formhunter.recipes import Recipe
+from formhunter.recipes.sameness import search_the_same
 from formhunter.results.attributes import Known
 from formhunter.results.model import Value
 
@@ -99,8 +115,14 @@ class Catalog:
             stored = connection.scalar(sa.select(recipes.c.recipe).where(is_its).with_for_update())
             if readable_recipe(stored) == old.model_copy(update={"renames": ()}):
                 # A test of a renamed column says nothing of the column that was learned.
-                tested = tuple(f for f in new.filters if f in old.filters or not any(
-                    each.new and (f.way.key or "").startswith(each.new) for each in old.renames))
+                tested = tuple(
+                    f
+                    for f in new.filters
+                    if f in old.filters
+                    or not any(
+                        each.new and (f.way.key or "").startswith(each.new) for each in old.renames
+                    )
+                )
                 new = new.model_copy(update={"filters": tested})
                 connection.execute(recipes.update().where(is_its).values(recipe=new.to_json()))
 
@@ -197,6 +219,13 @@ class Catalog:
         )
         return source_of(rows[0], as_learned=as_learned) if rows else None
 
+    def verdict_given(self, form_id: str) -> str | None:
+        """The verdict that the user has given a form, or the source whose form it has become."""
+        is_its = (corrections.c.form_id == form_id) | (sources.c.form_id == form_id)
+        tables = corrections.outerjoin(sources, sources.c.id == corrections.c.form_id)
+        rows = self._rows(sa.select(corrections.c.verdict).select_from(tables).where(is_its))
+        return next((row["verdict"] for row in rows if row["verdict"]), None)
+
     def topics(self) -> list[str]:
         query = sa.select(TOPIC.label("topic")).select_from(SOURCE_TABLES).where(TOPIC.is_not(None))
         return sorted(row["topic"] for row in self._rows(query.distinct()))
@@ -220,7 +249,7 @@ class Catalog:
     ) -> list[StoredForm]:
         query = FORMS.order_by(forms.c.site, forms.c.id).limit(limit).offset(offset)
         if verdict is not None:
-            query = query.where(FORM_VERDICT == verdict)
+            query = query.where(FORM_VERDICT.in_([verdict]))
         rows = self._rows(query if site is None else query.where(forms.c.site == site))
         return [form_of(row) for row in rows]
 
@@ -358,7 +387,9 @@ def _store_source(connection: sa.Connection, line: FormLine, now: datetime) -> N
     row["overruled"] = line["evidence"].get("overruled", {}).get("verdict")
     for key in ("name", "heading", "is_practice"):
         row |= {key: about[key]} if key in about else {}
-    keep += [key for key in ("name", "heading", "is_practice", "size", "sized_at") if key not in row]
+    keep += [
+        key for key in ("name", "heading", "is_practice", "size", "sized_at") if key not in row
+    ]
     is_first = connection.scalar(sa.select(sources.c.id).where(sources.c.id == line["id"])) is None
     if "form_id" in line:
         row["form_id"] = None if line["form_id"] == line["id"] else line["form_id"]
@@ -394,7 +425,9 @@ def _share_corrections(connection: sa.Connection, line: FormLine) -> None:
         new, old = readable_recipe(line["recipe"]), readable_recipe(row["recipe"])
         if new and old and search_the_same(new, old) and not connection.scalar(own):
             shared = {column.name: row[column.name] for column in corrections.c}
-            connection.execute(corrections.insert(), shared | {"form_id": line["id"], "verdict": None})
+            connection.execute(
+                corrections.insert(), shared | {"form_id": line["id"], "verdict": None}
+            )
 
 
 def _keep_earlier_recipe(

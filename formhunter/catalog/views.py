@@ -15,7 +15,9 @@ SOURCE_TABLES = sources.join(forms).outerjoin(corrections)
 TOPIC = sa.func.coalesce(corrections.c.topic, sources.c.topic)
 FORM_VERDICT = sa.func.coalesce(corrections.c.verdict, forms.c.verdict)
 
-_IS_DEEP_WEB = sa.func.coalesce(corrections.c.verdict, sources.c.overruled, "deep_web") == "deep_web"
+_IS_DEEP_WEB = (
+    sa.func.coalesce(corrections.c.verdict, sources.c.overruled, "deep_web") == "deep_web"
+)
 _others = sources.alias()
 IS_WANTED = _IS_DEEP_WEB & corrections.c.is_hidden.is_not(True)
 IS_IN_USE = IS_WANTED & (~sources.c.is_practice | ~sa.exists().where(~_others.c.is_practice))

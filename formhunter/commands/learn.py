@@ -3,7 +3,8 @@
 import argparse
 import os
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from formhunter.common.text import squash, words
 
 if TYPE_CHECKING:
     from formhunter.learn import LearnedTopic, WordNet
+    from formhunter.topics import Topic
 
 
 _DEBIAN_WORDNET = Path("/usr/share/wordnet")
@@ -43,7 +45,7 @@ class Command(command.Command):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from formhunter.learn import learn_topic, topic_text
         from formhunter.spiders.examples import Survey, run_survey
-        from formhunter.topics import Topic, known_topics
+        from formhunter.topics import Topic, known_topics, load_topic
         from formhunter.topics.packs import OWN_TOPICS
 
         name, theta = _name(args), _theta(opts.theta)
@@ -70,8 +72,19 @@ class Command(command.Command):
         _write(folder, {"topic.toml": topic_text(learned), "seeds.txt": "\n".join(lines) + "\n"})
         _report(learned, sorted(survey.examples.keys() - set(learned.sites)))
         print_line(f"Topic pack: {folder}")
+        self._spread(load_topic(str(folder)), known, survey.forms)
         topic = shlex.quote(name if is_own else str(folder.absolute()))
         print_line(f"Find more sources: formhunter crawl forms -a topic={topic} -a seeds=FILE")
+
+    def _spread(self, topic: "Topic", known: "Sequence[Topic]", examples: set[str]) -> None:
+        """Give the topic to the catalogue's sources that are on it, if there is a catalogue."""
+        from formhunter.catalog.database import NoCatalogError
+        from formhunter.catalog.opening import open_catalog
+        from formhunter.correct.new_topic import spread_topic
+
+        with suppress(NoCatalogError), open_catalog(self.settings) as catalog:
+            ids = [each.id for each in spread_topic(catalog, topic, known, examples)]
+            print_line(f"Stored sources that are on {topic.name}: {', '.join(ids) or 'none'}")
 
     def _show_progress(self) -> None:
         from formhunter.extensions.console import use_console

@@ -12,6 +12,7 @@ from formhunter.common.urls import site_of
 from formhunter.crawl.addresses import Address
 from formhunter.crawl.form_context import FormContext, VisitState
 from formhunter.crawl.frontier import Frontier
+from formhunter.crawl.naming import about_source
 from formhunter.crawl.prober import Prober
 from formhunter.crawl.probing import PROBE, PROBING
 from formhunter.crawl.seen_forms import SeenForms
@@ -83,6 +84,7 @@ class AddressProber(Prober):
             item.fields = describe_fields(form, meanings)
             recipe, item.evidence["recipe"] = await self.learn(finding)
             item.recipe = recipe.to_json() if recipe else None
+            item.evidence["source"] = about_source(self.context, recipe)
         line: dict[str, Any] = conceal(asdict(item), self.context.secrets())
         return line
 

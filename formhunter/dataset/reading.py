@@ -6,14 +6,14 @@ from datetime import date
 
 from formhunter.catalog import Catalog, Source
 from formhunter.catalog.ages import SourceAge
-from formhunter.catalog.opening import searchable_sources, topic_name, topic_pack
+from formhunter.catalog.grouping import databases_of
+from formhunter.catalog.opening import topic_name, topic_pack
 from formhunter.catalog.record_reading import StoredRecord, read_records
 from formhunter.common.errors import InputError
 from formhunter.common.text import fold
 from formhunter.common.times import parse_since
 from formhunter.dataset.merging import merged_records
 from formhunter.search.stored import database_ages
-from formhunter.catalog.grouping import databases_of
 from formhunter.topics import Topic
 
 

@@ -13,6 +13,7 @@ from formhunter import __version__
 from formhunter.common.errors import InputError
 from formhunter.common.urls import host_of, origin_of
 from formhunter.demo.server import Server
+from formhunter.demo.site import Site
 from formhunter.demo.sites import SITES
 from formhunter.net.addresses import is_loopback
 
@@ -92,6 +93,15 @@ class _SharedServer(Server):
                     return None
             connection.settimeout(None)
             return connection.dup()
+
+
+def is_practice_site(url: str, name: str | None) -> bool:
+    """Whether a site is at a practice site's address, and calls itself as that does."""
+    for key, origin in practice_urls().items() if host_of(url) == HOST else ():
+        if origin == origin_of(url):
+            site = SITES[key]()
+            return isinstance(site, Site) and site.look.name == name
+    return False
 
 
 def practice_urls() -> Mapping[str, str]:

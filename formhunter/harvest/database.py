@@ -15,6 +15,7 @@ from formhunter.harvest.targets import Target
 from formhunter.net.failures import FetchError
 from formhunter.recipes import StaleRecipeError
 from formhunter.recipes.keys import FEWEST_TO_LEARN, KeyRule, learn_key_rule
+from formhunter.recipes.renames import renamed
 from formhunter.results.model import Record
 from formhunter.search.questions import check
 from formhunter.sources.client import SourceClient
@@ -71,9 +72,13 @@ class DatabaseHarvest:
     def rule(self) -> KeyRule:
         return self.keys.rule if self.keys else self.client.recipe.keys or KeyRule()
 
+    def shown(self, record: Record) -> Record:
+        """A record with the user's names for its columns."""
+        return renamed(record, self.client.recipe.renames)
+
     def fit_of(self, record: Record) -> Fit:
         """Whether a record has the fields asked for."""
-        unchecked, failed = check(record, self._conditions)
+        unchecked, failed = check(self.shown(record), self._conditions)
         return "fails" if failed else "unchecked" if unchecked else "fits"
 
     def doubt_of(self, unchecked: int, records: int) -> Completeness | None:

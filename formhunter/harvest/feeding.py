@@ -89,7 +89,7 @@ class HarvestRun:
             self._job[1].begin()
         if fit == "fits":
             source = self._harvest.target.source.id
-            fields = dict(record.fields)
+            fields = dict(self._harvest.shown(record).fields)
             await self._emit(RecordItem(record.title, record.url, fields, source, keyed.key))
         self._counts[name] += 1
         if self._job:

@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from formhunter.catalog import Catalog, Source
-from formhunter.catalog.model import SearchableSource, readable_recipe
+from formhunter.catalog.grouping import databases_of
+from formhunter.catalog.model import readable_recipe
 from formhunter.catalog.opening import searchable_sources, topic_name, topic_pack
 from formhunter.common.errors import InputError
 from formhunter.recipes import Recipe
@@ -13,7 +14,6 @@ from formhunter.search.questions import parse_question
 from formhunter.search.run import without_topic_note
 from formhunter.search.schema import global_schema
 from formhunter.search.translation import Translator
-from formhunter.catalog.grouping import databases_of
 from formhunter.topics import Topic
 
 
@@ -75,7 +75,9 @@ def targets_of(
     targets = []
     wanted = {each.id for each in sources}
     # A database's oldest source names its records, even if the user has since left it out.
-    everything = catalog.sources_at(sources[0].site) if source_id else catalog.sources(name, every=True)
+    everything = (
+        catalog.sources_at(sources[0].site) if source_id else catalog.sources(name, every=True)
+    )
     for database in databases_of(everything):
         group = database.sources
         forms = [each for each in group if each.id in wanted]

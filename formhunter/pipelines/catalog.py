@@ -29,9 +29,19 @@ class CatalogPipeline(FormPipeline):
             item["id"] = context.source_id
         try:
             if line["recipe"]:
-                known = await asyncio.to_thread(self.spider.catalog.sources_at, line["site"])
+                catalog = self.spider.catalog
+                known = await asyncio.to_thread(catalog.sources_at, line["site"], as_learned=True)
                 source = next((each for each in known if each.id == line["id"]), None)
                 line = with_lasting_parts(line, source)
             await self._writer.store(line)
+            if item["verdict"] == "deep_web":
+                await self._show_topic(item)
         except CatalogError as error:
             self.spider.abort("catalog_failed", str(error))
+
+    async def _show_topic(self, item: ItemAdapter) -> None:
+        """Put the user's topic in the item, now that the learned one is stored."""
+        source = await asyncio.to_thread(self.spider.catalog.source_of_form, item["id"])
+        if source and (topic := source.corrections.topic):
+            asked = self.spider.topic
+            item.update(topic=topic, on_topic=asked is None or asked.name == topic)

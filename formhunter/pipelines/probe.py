@@ -1,24 +1,34 @@
 """The second stage: what does this search form answer?"""
 
 import asyncio
+from collections.abc import Awaitable
 from dataclasses import replace
+from typing import TypeVar
 
 from itemadapter import ItemAdapter
 from scrapy.exceptions import DropItem
 
 from formhunter.catalog import CatalogError
-from formhunter.catalog.model import VerdictEntry
+from formhunter.catalog.model import CORRECTED, VerdictEntry
 from formhunter.crawl.browser_prober import BrowserProber, may_page_by_script
 from formhunter.crawl.form_context import FormContext
+from formhunter.crawl.naming import about_source
 from formhunter.crawl.prober import Prober
+from formhunter.demo.hosting import is_practice_site
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.pipelines.base import FormPipeline
 from formhunter.prequery import Decision
 from formhunter.prequery.scripted import handling_of, may_be_scripted
+from formhunter.recipes import Recipe
 from formhunter.results.model import Finding
-from formhunter.results.reasons import Reason
+from formhunter.results.reasons import Reason, Verdict
+from formhunter.results.topic import topic_of_probes
 from formhunter.results.verdict import unverified
 
+T = TypeVar("T")
+
+_HAS_RECORDS = frozenset({"site_pages", "site_listing", "many_domains", "unrelated_results"})
+"""The reasons for another verdict that leave a recipe to be learned, should the user insist."""
 _SEARCHES = frozenset({"deep_web", "site_search", "search_engine"})
 _A_SCRIPT_MAY_EXPLAIN = frozenset(
     {"ignores_query", "no_results", "unrelated_results", "query_rejected"}
@@ -31,6 +41,10 @@ class ProbePipeline(FormPipeline):
     async def process_form(self, item: ItemAdapter, context: FormContext) -> None:
         spider, decision = self.spider, context.decision
         if not (decision and decision.kind == "search" and spider.arguments.probe):
+            return
+        given = await self._from_catalog(spider.verdict_given(item))
+        if given not in (None, "deep_web"):
+            item.update(verdict=given, reason=CORRECTED, confidence=1.0)
             return
         is_plain = decision.searchable and not context.is_rendered
         if not is_plain and not self._browser_prober(context):
@@ -54,17 +68,15 @@ class ProbePipeline(FormPipeline):
         context.visit.probed_forms += 1
         try:
             prober, finding = await self._probe(context, decision if is_plain else None)
-            evidence = {**item["evidence"], **finding.evidence}
-            if context.used_browser:
-                evidence["browser"] = True
-            if prober and finding.verdict == "deep_web":
-                recipe, evidence["recipe"] = await prober.learn(finding)
-                if may_page_by_script(recipe, context) and (other := self._browser_prober(context)):
-                    paged = await other.paged_recipe(finding)
-                    recipe, evidence["recipe"] = paged or (recipe, evidence["recipe"])
-                item["recipe"] = recipe.to_json() if recipe else None
+            finding, recipe = await self._learn(prober, finding, context, is_wanted=bool(given))
         except CrawlStoppedError:
             raise DropItem("the crawl stopped during its probes", log_level="DEBUG") from None
+        evidence = {**item["evidence"], **finding.evidence}
+        if context.used_browser:
+            evidence["browser"] = True
+        if finding.verdict == "deep_web":
+            evidence["source"] = about = about_source(context, recipe)
+            about["is_practice"] = is_practice_site(context.page.url, about.get("name"))
         wanted = spider.topic
         item.update(
             verdict=finding.verdict,
@@ -73,7 +85,36 @@ class ProbePipeline(FormPipeline):
             topic=finding.topic,
             on_topic=finding.topic is not None and (wanted is None or finding.topic == wanted.name),
             evidence=evidence,
+            recipe=recipe.to_json() if recipe else None,
         )
+
+    async def _learn(
+        self, prober: Prober | None, finding: Finding, context: FormContext, *, is_wanted: bool
+    ) -> tuple[Finding, Recipe | None]:
+        """A source's recipe, and its finding with that recipe's check.
+
+        A form that `is_wanted` by the user becomes a source if a recipe can be learned for it.
+        """
+        as_source = finding
+        if is_wanted and finding.reason in _HAS_RECORDS and context.probe_set:
+            keys = ("verdict", "reason", "confidence", "topic")
+            evidence = {**finding.evidence, "overruled": {k: getattr(finding, k) for k in keys}}
+            topic = topic_of_probes(context.probe_set)
+            as_source = Finding(Verdict.DEEP_WEB, CORRECTED, 1.0, topic, evidence=evidence)
+        if prober is None or as_source.verdict != "deep_web":
+            return finding, None
+        recipe, check = await prober.learn(as_source)
+        if may_page_by_script(recipe, context) and (other := self._browser_prober(context)):
+            recipe, check = await other.paged_recipe(as_source) or (recipe, check)
+        finding = as_source if recipe else finding
+        return replace(finding, evidence={**finding.evidence, "recipe": check}), recipe
+
+    async def _from_catalog(self, reading: Awaitable[T]) -> T:
+        try:
+            return await reading
+        except CatalogError as error:
+            self.spider.abort("catalog_failed", str(error))
+            raise DropItem("the catalogue cannot be read", log_level="DEBUG") from None
 
     async def _forbidding_entry(self, form_id: str) -> VerdictEntry | None:
         """The catalogue's entry for a first answer that forbids sending the form again.
@@ -83,11 +124,7 @@ class ProbePipeline(FormPipeline):
         spider = self.spider
         if not spider.stores_forms or spider.arguments.retest:
             return None
-        try:
-            history = await asyncio.to_thread(spider.catalog.history, form_id)
-        except CatalogError as error:
-            spider.abort("catalog_failed", str(error))
-            raise DropItem("the catalogue cannot be read", log_level="DEBUG") from None
+        history = await self._from_catalog(asyncio.to_thread(spider.catalog.history, form_id))
         forbidding = None
         for entry in history:
             if entry.verdict in _SEARCHES:

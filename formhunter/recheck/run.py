@@ -46,7 +46,7 @@ class SiteRecheck:
         self._session = session
 
     async def run(self, site: str, ids: Sequence[str]) -> AsyncIterator[RecheckItem]:
-        sources = await asyncio.to_thread(self._catalog.sources_at, site)
+        sources = await asyncio.to_thread(self._catalog.sources_at, site, as_learned=True)
         failed_checks: dict[str, CheckResult] = {}
         for source in (each for each in sources if each.id in ids):
             if source.suspended_until and source.suspended_until > datetime.now(UTC):
@@ -133,7 +133,7 @@ class SiteRecheck:
         if result.recipe is None:
             await asyncio.to_thread(catalog.record_failure, source.id, result.reason or "")
             return _report(source, await self._reported(source.id), result)
-        form = await asyncio.to_thread(catalog.form, source.id)
+        form = await asyncio.to_thread(catalog.form, source.id, as_learned=True)
         assert form is not None
         line = {**asdict(form), "topic": source.topic, "confidence": source.confidence}
         line["recipe"] = result.recipe.to_json()
@@ -147,9 +147,11 @@ class SiteRecheck:
     ) -> RecheckItem:
         """Store the source's new line, and then test what it knew of its record pages."""
         # A sync may have learned more since the source was loaded.
-        latest = await asyncio.to_thread(self._catalog.source, source.id)
+        latest = await self._as_learned(source.id)
         now = await self._store(with_lasting_parts(line, latest))
         recipe, topic = recipe_of(now), self._topic_of(now)
+        if now.corrections.topic:  # harvests read the record pages for the user's topic
+            topic = self._topic_of(replace(now, topic=now.corrections.topic))
         if recipe and recipe.record_page and now.status == "active" and (topic or not now.topic):
             result, repaired = await check_record_pages(self._session, recipe, topic, result)
             await asyncio.to_thread(self._catalog.amend_recipe, source.id, recipe, repaired)
@@ -164,7 +166,12 @@ class SiteRecheck:
 
     async def _reported(self, source_id: str) -> Source:
         await asyncio.to_thread(self._catalog.mark_rechecked, source_id)
-        return await asyncio.to_thread(self._catalog.source, source_id)
+        return await self._as_learned(source_id)
+
+    async def _as_learned(self, source_id: str) -> Source:
+        source = await asyncio.to_thread(self._catalog.source_of_form, source_id, as_learned=True)
+        assert source is not None
+        return source
 
 
 def _report(old: Source, now: Source, result: CheckResult) -> RecheckItem:
@@ -187,7 +194,9 @@ def _report(old: Source, now: Source, result: CheckResult) -> RecheckItem:
 
 def _item(source: Source, outcome: str, **more: Any) -> RecheckItem:
     place = source.id, source.site, source.page_url, source.action, source.method
-    return RecheckItem(*place, source.topic, outcome, source.status, **more)
+    return RecheckItem(
+        *place, source.corrections.topic or source.topic, outcome, source.status, **more
+    )
 
 
 class RepairVisit(Visit):
@@ -231,6 +240,7 @@ class RepairVisit(Visit):
             form
             for form in self.unclaimed
             if not form.only_echoes
+            and "overruled" not in form.line["evidence"]
             and all(
                 self.faults.get(source.id) == RECORDS_GONE and form.may_succeed(source)
                 for source in self.wanted

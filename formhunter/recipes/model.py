@@ -21,7 +21,7 @@ from formhunter.recipes.filters import Filter
 from formhunter.recipes.keys import KeyRule
 from formhunter.recipes.paging.model import Paging
 from formhunter.recipes.parts import Count, PagePath, Part, must
-from formhunter.recipes.renames import Rename
+from formhunter.recipes.renames import Rename, renamed_fields
 from formhunter.recipes.xpaths import is_record_path
 from formhunter.results.attributes import Column
 from formhunter.results.model import Value
@@ -335,6 +335,12 @@ class Recipe(Part):
     def is_list(self) -> bool:
         """Whether the source takes no query, and can only be paged through."""
         return not self.query_field
+
+    @property
+    def sampled_fields(self) -> list[dict[str, Value]]:
+        """The fields of the samples' records, under the user's names."""
+        records = (record for sample in self.samples for record in sample.records)
+        return [renamed_fields(record, self.renames) for record in records]
 
     def field_named(self, name: str) -> RecipeField:
         if self.is_list and not name:

@@ -13,6 +13,7 @@ from formhunter.filling.meanings import Bound
 from formhunter.prequery.fields import names_personal_detail
 from formhunter.recipes import Recipe, RecipeField
 from formhunter.recipes.model import Choice
+from formhunter.recipes.renames import renamed_columns
 from formhunter.search.field_matching import FieldEvidence, field_name, match_key
 from formhunter.sources.filter_values import TITLE_KEY
 from formhunter.topics import Topic
@@ -75,6 +76,7 @@ def record_offers(recipe: Recipe, topic: Topic | None) -> list[Offer]:
     found = [Offer(title.name if title else TITLE_KEY, "", True, record_key=TITLE_KEY)]
     types = {column.name: column.type for column in recipe.columns}
     keys = dict.fromkeys(key for sample in recipe.samples for key in sample.filled)
+    keys, types = renamed_columns(keys, types, recipe.renames)
     for key in {**keys, **types}:
         root = key.removesuffix("_min").removesuffix("_max")
         is_rest = key.endswith("_text") and key.removesuffix("_text").lower() in types

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import chain
 
 from formhunter.catalog import Catalog, Source
+from formhunter.catalog.grouping import databases_of
 from formhunter.catalog.model import SearchableSource
 from formhunter.catalog.opening import searchable_sources, topic_name, topic_pack
 from formhunter.common.pay import Pay
 from formhunter.search.likeness import Roles, roles_of
 from formhunter.search.schema import Schema, global_schema
-from formhunter.catalog.grouping import databases_of
 from formhunter.sources.filter_values import TITLE_KEY
 from formhunter.topics import Topic
 
@@ -68,6 +68,5 @@ def sampled_pay(scope: Scope, name: str) -> list[Pay]:
         Pay.of(record, key)
         for form in chain(*scope.databases)
         if (key := scope.schema.record_key(form.id, name))
-        for sample in form.recipe.samples
-        for record in sample.records
+        for record in form.recipe.sampled_fields
     ]

@@ -11,6 +11,7 @@ from formhunter.common.errors import InputError, LimitError
 from formhunter.net.failures import FetchError
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.recipes.freshness import typed_words
+from formhunter.recipes.renames import renamed
 from formhunter.results.model import Record, ResultPage
 from formhunter.search.likeness import Roles
 from formhunter.search.merging import RankedRecord, match_of, ranked_record, terms_of
@@ -318,7 +319,8 @@ class SourceSearch:
         self._page_size = max(self._page_size, len(page.records))
         numbers = self._identity.enter(page.records, typed)
         keys = [(n, record.copy) for n, record in zip(numbers, page.records, strict=True)]
-        for place, (record, key) in enumerate(zip(page.records, keys, strict=True), start):
+        records = (renamed(record, source.recipe.renames) for record in page.records)
+        for place, (record, key) in enumerate(zip(records, keys, strict=True), start):
             if key in self._seen:
                 continue
             self._records.append(record)

@@ -15,7 +15,7 @@ from formhunter.catalog import Catalog, Source
 from formhunter.catalog import record_terms as terms
 from formhunter.catalog.ages import SourceAge, source_ages
 from formhunter.catalog.model import SearchableSource
-from formhunter.catalog.record_index import matching_rows, stored_names
+from formhunter.catalog.record_index import Match, matching_rows, stored_names
 from formhunter.catalog.record_terms import Clause, all_of, any_of
 from formhunter.catalog.tables import records
 from formhunter.common.pay import PERIODS_A_YEAR, Pay
@@ -130,7 +130,7 @@ class _Search:
         titled = [*asked, *words(str(question.fields.get(self._scope.title, "")))]
         in_title = all_of([clause, *(terms.with_word(word, terms.TITLE) for word in titled)])
 
-        def fitting(rows: Iterator[sa.Row[Any]]) -> Iterator[RankedRecord]:
+        def fitting(rows: Iterator[Match]) -> Iterator[RankedRecord]:
             for row in rows:
                 if row.place not in self._seen:
                     self._seen.add(row.place)
@@ -155,10 +155,10 @@ class _Search:
                 break
         return groups, len(groups) > limit
 
-    def _rows(self, clause: Clause, size: int) -> Iterator[sa.Row[Any]]:
+    def _rows(self, clause: Clause, size: int) -> Iterator[Match]:
         return matching_rows(self._connection, clause, self._sites, size)
 
-    def _changed_rows(self) -> Iterator[sa.Row[Any]]:
+    def _changed_rows(self) -> Iterator[Match]:
         """The records that are new or changed, latest first. The index knows no dates."""
         query = (
             sa.select(
@@ -173,7 +173,7 @@ class _Search:
         with self._connection.execute(query) as rows:
             yield from rows
 
-    def _look_alikes(self, entries: list[RankedRecord], clause: Clause) -> Iterator[sa.Row[Any]]:
+    def _look_alikes(self, entries: list[RankedRecord], clause: Clause) -> Iterator[Match]:
         """The records that may belong to the same hits, though they come later in the index."""
         roles = self._scope.roles
         maker_keys = {key for name in roles.makers for key in self._keys(name)}
@@ -201,7 +201,7 @@ class _Search:
             makers = [any_of(makers)]
         yield all_of([terms.titled_like(entry.record.title), *makers])
 
-    def _ranked(self, record: Record, row: sa.Row[Any], question: Question) -> RankedRecord:
+    def _ranked(self, record: Record, row: Match, question: Question) -> RankedRecord:
         origin = Origin(row.source_id, self._sites[row.source_id], row.url, key=row.key)
         shown = replace(record, fields=self._schema.renamed(record.fields))
         match, place = match_of(record, terms_of(question)), self._places[origin.id]

@@ -1,20 +1,17 @@
 """From a question to the values of one source's form, and the best form of each database."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
 from math import prod
 from typing import Literal
 
 from formhunter.catalog.model import SearchableSource
-from formhunter.common.urls import origin_of
 from formhunter.common.word_lists import word_lists
 from formhunter.filling.controls import amount, label_and_count, open_option, real_options, says
 from formhunter.filling.meanings import KEYWORD
 from formhunter.recipes import Recipe, RecipeField
 from formhunter.recipes.filters import LEFT_OUT, LOSSLESS, Effect, Filter, Way
-from formhunter.recipes.requests import path_of
 from formhunter.search.model import Question, Range
 from formhunter.search.offers import Binding, record_offers
 from formhunter.search.questions import Condition, isbn_forms
@@ -214,7 +211,7 @@ class _Draft:
     def _send_bounds(
         self, condition: Condition, wanted: Range, bindings: Sequence[Binding]
     ) -> Condition:
-        known = [fields for sample in self._recipe.samples for fields in sample.records]
+        known = self._recipe.sampled_fields
         if isinstance(wanted, MoneyRange) and not wanted.is_in_units_of(known, condition.key):
             return condition
         ends = {"start": wanted.least, "end": wanted.most}
@@ -450,5 +447,3 @@ def _cost(translation: Translation) -> tuple[int, ...]:
         recipe.request.renew != "never",
         len(recipe.fields),
     )
-
-

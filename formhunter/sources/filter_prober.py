@@ -16,8 +16,9 @@ from formhunter.filling.controls import amount, nonsense, real_options
 from formhunter.net.failures import FetchError
 from formhunter.recipes import RecipeField, StaleRecipeError
 from formhunter.recipes.filters import LEFT_OUT, LOSSLESS, Effect, Filter, Way
+from formhunter.recipes.renames import renamed
 from formhunter.recipes.requests import Values
-from formhunter.results.model import Record, Value
+from formhunter.results.model import Record, ResultPage, Value
 from formhunter.sources import filter_values as values_of
 from formhunter.sources.client import GLANCE, SourceClient
 from formhunter.sources.filter_values import TITLE_KEY, as_number, has_words, shown_text, terms
@@ -422,14 +423,17 @@ class FilterProber:
             sample, page = await self._client.check_samples()
             if error.reason == "query_ignored":  # it gave what a sample gives
                 known = next((k for k in self._known.values() if k.values == sample.values), None)
-                return known or _Found(values, page.records, page.total, not page.has_next)
+                return known or _Found(values, self._shown(page), page.total, not page.has_next)
         return _Found(values)
+
+    def _shown(self, page: ResultPage) -> tuple[Record, ...]:
+        return tuple(renamed(record, self._client.recipe.renames) for record in page.records)
 
     async def _read(self, values: Values, pages: int, wanted: Record | None = None) -> _Found:
         found = _Found(values)
         async with aclosing(self._client.walk(values, self._effort)) as walk:
             async for page in walk:
-                records = (*found.records, *page.records)
+                records = (*found.records, *self._shown(page))
                 found = _Found(values, records, found.total or page.total, not page.has_next)
                 pages -= 1
                 if not pages or (wanted and found.has(wanted)):

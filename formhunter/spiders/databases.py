@@ -164,15 +164,19 @@ class DatabasesSpider(GuardedSpider):
                 await run.run()
             finally:
                 self.reports[target.name] = self._running.pop(target.name).report()
-                self._store_recipe(target, client)
+                self._store_learned(target, client)
 
     def note_unusable(self, target: Target, end: Completeness) -> None:
         self.reports[target.name] = Report(end, has_failed=True, figures={"end": end.reason})
 
-    def _store_recipe(self, target: Target, client: SourceClient) -> None:
+    def _store_learned(self, target: Target, client: SourceClient) -> None:
         assert target.recipe is not None
         try:
             self.catalog.amend_recipe(target.source.id, target.recipe, client.recipe)
+            report = self.reports[target.name]
+            if target.is_whole and report.end.is_complete:
+                size = report.counts.get("stored", report.counts["records"])
+                self.catalog.note_size(target.source.id, size)
         except InputError as error:  # a catalogue that is read-only still serves a harvest
             logger.info("What was learned of the source is not stored: %s", error)
 

@@ -62,6 +62,14 @@ def run_with_engine(settings: Settings, task: Callable[[Crawler], Awaitable[T]])
     return outcome[0]
 
 
+def guest_crawler(spider: type[GuardedSpider], settings: Settings) -> Crawler:
+    """A crawler that leaves the log to whoever runs the reactor. It changes `settings`."""
+    # LogCount would put a handler on the root logger.
+    settings.set_in_component_priority_dict("EXTENSIONS", LogCount, None)
+    settings.setdict({"STATS_DUMP": False, "LOGSTATS_INTERVAL": 0}, "project")
+    return GuestCrawler(spider, settings)
+
+
 def engine_loop(*, may_share: bool) -> asyncio.AbstractEventLoop:
     """The event loop of Twisted's reactor, of which a process can have only one.
 
@@ -145,11 +153,8 @@ class Engine(Generic[T]):
                     task.cancel()
                 await asyncio.gather(*self._calls, return_exceptions=True)
 
-        # LogCount would put a handler on the root logger.
-        settings.set_in_component_priority_dict("EXTENSIONS", LogCount, None)
-        settings.setdict({"STATS_DUMP": False, "LOGSTATS_INTERVAL": 0}, "project")
         try:
-            await GuestCrawler(CommandSpider, settings).crawl_async(task=serve)
+            await guest_crawler(CommandSpider, settings).crawl_async(task=serve)
         except Exception as error:
             if self._has_started.is_set():
                 raise

@@ -27,6 +27,8 @@ class Survey:
     examples: dict[str, ExampleSite] = field(default_factory=dict)
     seeds: dict[str, list[str]] = field(default_factory=dict)
     """By site."""
+    forms: set[str] = field(default_factory=set)
+    """The IDs of the forms that proved to be sources."""
     is_complete: bool = False
 
 
@@ -73,6 +75,7 @@ class ExamplesSpider(FormsSpider):
         if item.verdict == "deep_web" and context.probe_set:
             source = source_of(form, decision, context.probe_set, item.topic, context.secrets())
             example = replace(example, sources=(*example.sources, source))
+            self._survey.forms.add(item.id)
         self._survey.examples[item.site] = example
         self._survey.seeds[item.site] = [public_url(seed.url) for seed in visit.site.seeds]
 

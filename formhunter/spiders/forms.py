@@ -1,8 +1,9 @@
 """The spiders that find and verify the forms of the seed sites."""
 
+import asyncio
 import logging
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any, ClassVar
 
@@ -118,6 +119,12 @@ class FormsSpider(GuardedSpider):
 
     async def process_form(self, item: FormItem) -> None:
         await self.emit(item)
+
+    async def verdict_given(self, item: Mapping[str, Any]) -> str | None:
+        """The verdict that the user has given a form, if any."""
+        if not self.reads_catalog:
+            return None
+        return await asyncio.to_thread(self.catalog.verdict_given, item["id"])
 
     def topics_for(self, context: FormContext) -> list[Topic]:
         """Every topic that the records may be about. The first supplies the queries."""

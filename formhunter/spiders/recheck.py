@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
 from typing import Any
 
@@ -69,6 +69,14 @@ class RecheckSpider(FormsSpider):
         with suppress(DropItem):
             await run_pipelines(self.crawler, item)
 
+    async def verdict_given(self, item: Mapping[str, Any]) -> str | None:
+        """A new form may be the successor of a source that only the user's verdict has made."""
+        if own := await super().verdict_given(item):
+            return own
+        known = await asyncio.to_thread(self.catalog.sources_at, item["site"], as_learned=True)
+        is_wanted = any(s.corrections.verdict == "deep_web" != s.verdict for s in known)
+        return "deep_web" if is_wanted else None
+
     def progress(self) -> str:
         requests = self.crawler.stats.get_value("downloader/request_count", 0)
         return f"{self._reporter.progress()}   Requests: {requests}"
@@ -94,7 +102,7 @@ class RecheckSpider(FormsSpider):
 
     def _chosen(self, asked: RecheckArguments) -> list[Source]:
         topic = topic_name(self.catalog, asked.topic) if asked.topic else None
-        sources = self.catalog.sources(topic)
+        sources = self.catalog.sources(topic, every=bool(asked.source))
         if asked.source:
             wanted = self.catalog.source(asked.source).id
             sources = [source for source in sources if source.id == wanted]

@@ -7,7 +7,7 @@ from formhunter.catalog.tables import outbox, synced
 from formhunter.harvest.database import DatabaseHarvest
 from formhunter.items import ChangeItem
 from formhunter.results.model import Record
-from formhunter.sync.changes import as_json, old_values
+from formhunter.sync.changes import as_json
 from formhunter.sync.delivery import Delivery
 from formhunter.sync.store import SyncStore
 from formhunter.sync.stored import Stored, rows_of
@@ -58,15 +58,16 @@ class Poster:
 
     def _item(self, stored: Stored, *, stays: bool) -> ChangeItem | None:
         old, time = None, stored.gone_at or stored.last_changed
+        record = self._harvest.shown(stored.record)
         if stored.change == "new":
             change = "new" if stays else None
         elif stored.gone_at:
             change = "gone"
         else:
-            old = stored.old and old_values(Record(**stored.old), stored.record, self._harvest.rule)
+            old = stored.old and self._store.changes(Record(**stored.old), stored.record)
             change = "changed" if old else None
         if change is None:
             return None
-        shown, when = as_json(stored.record), time.isoformat(timespec="seconds")
+        shown, when = as_json(record), time.isoformat(timespec="seconds")
         source = self._store.held.source_id
         return ChangeItem(change, stored.key, **shown, old=old, source=source, time=when)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -139,7 +140,7 @@ class SyncStore(StoredRecords):
             record, now = stored.record, replace(stored, gone_at=None)
             if listed != was_listed:
                 record = relisted(stored.record, was_listed, listed, self._topic)
-            if stored.gone_at or (listed != was_listed and self._differ(was_listed, listed)):
+            if stored.gone_at or (listed != was_listed and self.changes(was_listed, listed)):
                 now.page_read_at = None
             is_unread = now.page_read_at is None
             is_wanted = self._may_fit(listed, record, is_unread=is_unread)
@@ -167,8 +168,9 @@ class SyncStore(StoredRecords):
         self.unchecked += fit == "unchecked"
         return False
 
-    def _differ(self, old: Record, new: Record) -> bool:
-        return bool(old_values(old, new, self._harvest.rule))
+    def changes(self, old: Record, new: Record) -> dict[str, Any]:
+        """The old values of what has changed, in the columns that the user has kept."""
+        return old_values(self._harvest.shown(old), self._harvest.shown(new), self._harvest.rule)
 
     def _save(
         self,
@@ -181,7 +183,7 @@ class SyncStore(StoredRecords):
         The `touched` ones count as changed whatever they show.
         """
         now, ids = datetime.now(UTC), {each.id for each in touched}
-        ids |= {stored.id for stored, record, _ in rows if self._differ(stored.record, record)}
+        ids |= {stored.id for stored, record, _ in rows if self.changes(stored.record, record)}
         saved = [
             {
                 **{name: getattr(stored, name) for name in _SAVED},

@@ -5,11 +5,12 @@ from hypothesis import strategies as st
 from formhunter.catalog.model import SearchableSource
 from formhunter.common.errors import InputError
 from formhunter.recipes import Recipe
+from formhunter.recipes.sameness import search_the_same
 from formhunter.results.model import Record
 from formhunter.search.model import Range
 from formhunter.search.questions import check, parse_question
 from formhunter.search.schema import global_schema
-from formhunter.search.translation import Translator, databases
+from formhunter.search.translation import Translator
 from formhunter.topics import load_topic
 from tests.recipes.stored import version_1
 
@@ -152,8 +153,8 @@ def test_forms_are_grouped_by_database():
         form(BOX, name="theses", hidden=[["db", "theses"]]),
         form(BOX, name="maps", action="/maps", titles=("Atlas",)),
     ]
-    groups = [[each.id for each in group] for group in databases(forms)]
-    assert groups == [["simple", "advanced"], ["theses"], ["maps"]]
+    same = [each.id for each in forms if search_the_same(forms[0].recipe, each.recipe)]
+    assert same == ["simple", "advanced"]
 
 
 def test_of_like_forms_the_one_whose_records_show_most_is_asked():

@@ -1,0 +1,106 @@
+"""Correcting a form or a source, for the command, the clients and the web page."""
+
+import asyncio
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from typing import Any, ClassVar
+
+from scrapy.exceptions import DropItem
+from scrapy.settings import Settings
+
+from formhunter.catalog.opening import open_catalog, topic_pack
+from formhunter.common.errors import InputError
+from formhunter.correct.edit import Edit, Edited, apply, checked, find
+from formhunter.correct.visit import FormVisit
+from formhunter.demo.hosting import practice_site_at
+from formhunter.items import FormItem
+from formhunter.net.addresses import AllowedHosts
+from formhunter.net.internals import run_pipelines
+from formhunter.net.session import Session
+from formhunter.spiders.arguments import FormArguments
+from formhunter.spiders.engine import guest_crawler
+from formhunter.spiders.forms import FormsSpider
+from formhunter.topics import known_topics
+
+__all__ = ["Edited", "edit_source"]
+
+
+async def edit_source(
+    settings: Settings,
+    form_id: str,
+    *,
+    name: str | None = None,
+    topic: str | None = None,
+    verdict: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    hide: bool | None = None,
+    reset: bool = False,
+) -> Edited:
+    """Correct the form or source whose ID starts with `form_id`, and return it as it then is.
+
+    None leaves a thing alone, and an empty `name`, `topic` or `verdict` takes that correction
+    back. `columns` has the new name of each old one, which is empty to drop it. `reset` first
+    takes all corrections back. A form that is corrected to `deep_web` is probed for its recipe.
+    Raises InputError, and then no correction has changed.
+    """
+    edit = Edit(name, topic, verdict, columns or None, hide, reset)
+    with await asyncio.to_thread(open_catalog, settings) as catalog:
+        found = await asyncio.to_thread(find, catalog, form_id)
+        if edit == Edit():
+            return found
+        edit, form_id = await asyncio.to_thread(checked, catalog, edit), found.form.id
+        source = found.source
+        if edit.verdict == "deep_web" and not (source and source.recipe and not source.failures):
+            form_id = await _probe(settings, found, topic)
+        return await asyncio.to_thread(apply, catalog, form_id, edit)
+
+
+async def _probe(settings: Settings, found: Edited, topic: str | None) -> str:
+    outcome: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+    own = settings.copy()
+    own.frozen = False
+    await guest_crawler(_OneFormSpider, own).crawl_async(found=found, topic=topic, outcome=outcome)
+    if not outcome.done():
+        raise InputError(f"the probing of {found.form.id} was stopped")
+    return outcome.result()
+
+
+class _OneFormSpider(FormsSpider):
+    """Probes one form and writes no feed. Its class has no name, so `list` leaves it out."""
+
+    name = ""
+    custom_settings: ClassVar[dict[Any, Any]] = {"FEEDS": {}}  # type: ignore[misc]
+
+    def __init__(self) -> None:
+        super().__init__("edit")
+
+    def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
+        self._found: Edited = arguments["found"]
+        self._outcome: asyncio.Future[str] = arguments["outcome"]
+        self.arguments = FormArguments.parse({"limit": 1, "stop": "never"})
+        self.catalog = resources.enter_context(open_catalog(self.settings))
+        self.topic = topic_pack(arguments["topic"] or self._found.form.topic)
+        self.known_topics, self.contexts = known_topics(), {}
+
+    async def verdict_given(self, item: Mapping[str, Any]) -> str:
+        return "deep_web"
+
+    async def work(self) -> None:
+        form, source = self._found.form, self._found.source
+        trusted = self.settings.getlist("FORMHUNTER_PRIVATE_HOSTS")
+        hosts = AllowedHosts.of_urls([form.page_url], trusted=trusted)
+        time_limit = self.settings.getfloat("FORMHUNTER_SITE_TIMEOUT")
+        try:
+            with (
+                practice_site_at(form.page_url),
+                Session(self.crawler, hosts, time_limit=time_limit) as session,
+            ):
+                own_id = (source and source.form_id) or form.id
+                visit = FormVisit(self.crawl_context(), session, form, own_id)
+                self._outcome.set_result(await visit.source_id())
+        except InputError as error:
+            self._outcome.set_exception(error)
+
+    async def process_form(self, item: FormItem) -> None:
+        with suppress(DropItem):
+            await run_pipelines(self.crawler, item)
