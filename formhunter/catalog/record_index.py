@@ -5,6 +5,7 @@ so the index gives the shortest titles first: those that have least besides the 
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -25,6 +26,7 @@ field_names = sa.Table(
 _ID_BITS = 48
 _LONGEST_TITLE = 255
 _LONGEST_NAME = 200
+_BATCH = 200
 _LARGEST_PAGE = 20_000
 _NOTHING = "_nothing"
 
@@ -132,12 +134,31 @@ def matching_rows(
     while sources:
         values = {"query": query, "sources": list(sources), "after": after, "size": size}
         rows = connection.execute(_SELECT[dialect], values).all()
-        for row in rows:
-            own = renames.get(row.source_id)
-            yield Match._make((*row[:-1], renamed_fields(row.fields, own)) if own else row)
+        yield from (_match(row, renames) for row in rows)
         if len(rows) < size:
             return
         after, size = rows[-1].place, min(size * 4, _LARGEST_PAGE)
+
+
+def changed_rows(
+    connection: sa.Connection, sources: Collection[str], since: datetime
+) -> Iterator[Match]:
+    """The sources' records that are new or changed, latest first. The index knows no dates."""
+    query = (
+        sa.select(*records.c["id", "source_id", "key", "title", "url", "fields"])
+        .where(records.c.source_id.in_(sources), records.c.gone_at.is_(None))
+        .where(records.c.last_changed >= since)
+        .order_by(records.c.last_changed.desc(), records.c.id)
+        .execution_options(yield_per=_BATCH)
+    )
+    renames = renames_of(connection, sources)
+    with connection.execute(query) as rows:
+        yield from (_match(row, renames) for row in rows)
+
+
+def _match(row: sa.Row[Any], renames: Mapping[str, Sequence[Rename]]) -> Match:
+    own = renames.get(row.source_id)
+    return Match._make((*row[:-1], renamed_fields(row.fields, own)) if own else row)
 
 
 def _place(record_id: int, title: str) -> int:

@@ -15,9 +15,8 @@ from formhunter.catalog import Catalog, Source
 from formhunter.catalog import record_terms as terms
 from formhunter.catalog.ages import SourceAge, source_ages
 from formhunter.catalog.model import SearchableSource
-from formhunter.catalog.record_index import Match, matching_rows, stored_names
+from formhunter.catalog.record_index import Match, changed_rows, matching_rows, stored_names
 from formhunter.catalog.record_terms import Clause, all_of, any_of
-from formhunter.catalog.tables import records
 from formhunter.common.pay import PERIODS_A_YEAR, Pay
 from formhunter.common.people import people_in
 from formhunter.common.text import is_unspaced, words
@@ -140,7 +139,9 @@ class _Search:
 
         tiers = [in_title, clause] if titled else [clause]
         rows = chain.from_iterable(self._rows(each, 2 * limit) for each in tiers)
-        found = fitting(self._changed_rows() if self._since else rows)
+        found = fitting(
+            changed_rows(self._connection, self._sites, self._since) if self._since else rows
+        )
         entries: list[RankedRecord] = []
         groups: list[list[RankedRecord]] = []
         while len(groups) <= limit:
@@ -157,21 +158,6 @@ class _Search:
 
     def _rows(self, clause: Clause, size: int) -> Iterator[Match]:
         return matching_rows(self._connection, clause, self._sites, size)
-
-    def _changed_rows(self) -> Iterator[Match]:
-        """The records that are new or changed, latest first. The index knows no dates."""
-        query = (
-            sa.select(
-                records.c.id.label("place"),
-                *records.c["source_id", "key", "title", "url", "fields"],
-            )
-            .where(records.c.source_id.in_(self._sites), records.c.gone_at.is_(None))
-            .where(records.c.last_changed >= self._since)
-            .order_by(records.c.last_changed.desc(), records.c.id)
-            .execution_options(yield_per=_SAMPLE)
-        )
-        with self._connection.execute(query) as rows:
-            yield from rows
 
     def _look_alikes(self, entries: list[RankedRecord], clause: Clause) -> Iterator[Match]:
         """The records that may belong to the same hits, though they come later in the index."""
