@@ -3,29 +3,27 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
+from urllib.parse import unquote_plus
 
+from formhunter.add.duplicates import is_same_database
+from formhunter.add.first_page import first_page, glance
 from formhunter.catalog import Catalog, Source
 from formhunter.common.errors import InputError, LimitError
-from formhunter.common.text import fold
-from formhunter.common.urls import site_of
 from formhunter.crawl.address_prober import AddressProber
 from formhunter.crawl.addresses import Address
 from formhunter.crawl.seed_urls import safe_to_show
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.recheck.changes import with_lasting_parts
-from formhunter.recheck.match_redesigned import JudgedForm, recipe_of
+from formhunter.recheck.match_redesigned import JudgedForm
 from formhunter.recipes import StaleRecipeError
-from formhunter.recipes.calls import Call
-from formhunter.results import read_probe
-from formhunter.results.model import Record, ResultPage
+from formhunter.results.model import Record
+from formhunter.results.shown_records import matching_share
 from formhunter.sources.client import GLANCE, SourceClient
 from formhunter.topics import Topic
 
 _SAMPLE_RECORDS = 5
-_MOST_SHORTENINGS = 4
 _NO_RECORDS = "it shows no records; give the address of an answer that has some"
 _CAUSES = {
     "site_pages": "it lists the site's articles or pages, not the records of a database",
@@ -63,11 +61,22 @@ class Added:
 
 
 async def add_address(
-    session: Session, catalog: Catalog, address: Address, topic: str | None, topics: Sequence[Topic]
+    session: Session,
+    catalog: Catalog,
+    address: Address,
+    topic: str | None,
+    topics: Sequence[Topic],
+    *,
+    is_list: bool,
 ) -> Added:
-    """Probe and store the source at an address. Raises NotAddedError."""
+    """Probe and store the source at an address. Raises NotAddedError.
+
+    `is_list` is the user's word that the address holds no query.
+    """
     try:
-        address = await _first_page(session, address)
+        address = await first_page(session, address)
+        if not (address.words or is_list):
+            await _refuse_unnamed_query(session, address)
         prober = AddressProber(session, address, topics, catalog)
         found = JudgedForm(await prober.line(topic), prober.context)
         if found.recipe is None:
@@ -86,7 +95,7 @@ async def add_address(
     own = next((source for source in known if source.id == line["id"]), None)
     if own is None:
         for source in known:
-            if await _is_same_database(session, source, address.words, page):
+            if await is_same_database(session, source, found.recipe):
                 return Added(source, records, is_new=False)
     elif not topic:
         line = found.as_source(own, topics)
@@ -94,29 +103,20 @@ async def add_address(
     return Added(await asyncio.to_thread(catalog.source, line["id"]), records, is_new=own is None)
 
 
-async def _first_page(session: Session, address: Address) -> Address:
-    """The address without what picks a page: the values that a first page's next link puts back."""
-    address = address.without_page()
-    for place, shorter in islice(address.shortened(), _MOST_SHORTENINGS):
-        answer = await session.get(shorter.url, stay_on=site_of(shorter.url))
-        next_url = read_probe(answer).result_page.next_url
-        if next_url and Call(next_url).values().get(place):
-            return await _first_page(session, shorter)
-    return address
+async def _refuse_unnamed_query(session: Session, address: Address) -> None:
+    """Raise InputError if what passes for a list looks like the answer to words in its address.
 
-
-async def _is_same_database(session: Session, source: Source, words: str, page: ResultPage) -> bool:
-    """Whether a known source answers the address's query with the same records."""
-    recipe = recipe_of(source)
-    if recipe is None or source.status != "active":
-        return False
-    try:
-        client = SourceClient(session, recipe, is_trusted=True)
-        other = await anext(client.walk(recipe.values_for(words), GLANCE))
-    except (FetchError, StaleRecipeError, InputError):
-        return False
-    ours, theirs = ({fold(record.title) for record in each.records} for each in (page, other))
-    return page.total == other.total and ours == theirs
+    A value that titles do not show only picks a list, as a category does.
+    """
+    records = (await glance(session, address)).records
+    values = [*address.parameters().values(), unquote_plus(address.url.rpartition("/")[2])]
+    for value in (each for each in values if len(each) > 2 and not each.isdecimal()):
+        titled = [Record(record.title) for record in records]
+        if matching_share(titled, value) > 0.5:
+            raise InputError(
+                f"if the address searches for “{safe_to_show(value)}”, give that with --query; "
+                "to add it as a list, give --query ''"
+            )
 
 
 def _cause(line: Mapping[str, Any]) -> str:

@@ -1,12 +1,13 @@
 """The address of an answer or a list, as a user gives it: where its words are, and what it is."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 from urllib.parse import parse_qsl, unquote_plus, urlsplit
 
-from formhunter.common.errors import InputError
+from formhunter.common.errors import InputError, LimitError
 from formhunter.common.redaction import looks_random, public_url
 from formhunter.common.text import name_words, squash
 from formhunter.common.word_lists import entry_set
@@ -17,15 +18,15 @@ from formhunter.forms.model import WORDS
 from formhunter.prequery.gate.links import LinkEvidence, check_link
 from formhunter.prequery.gate.requests import is_order_key
 from formhunter.prequery.vocabulary import tags_of
-from formhunter.recipes.calls import Call, Place
+from formhunter.recipes.calls import Call
 from formhunter.recipes.model import Slot
-from formhunter.recipes.paging.parameters import counts_of, is_cursor_name, is_number
 from formhunter.recipes.requests import acts
 from formhunter.recipes.slots import RELATION, slots_for
+from formhunter.results import read_probe
+from formhunter.results.model import Answer
 
 MAX_LENGTH = 2000
 _CLAUSE = re.compile(rf"""{RELATION}(?:"([^"]*)"|([^\s"()]+))""")
-_PAGE_FOLDER = re.compile(r"/([a-z]{3,})[/_-]?\d{1,8}(?=/?$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,38 +85,15 @@ class Address:
             return "its words stand where a command does"
         return "it names a command" if acts(Call(self.url)) else None
 
-    def without_page(self) -> Self:
-        """The address less the parameters and the folder whose names say that they pick a page."""
-        parts = urlsplit(self.url)
-        folder = _PAGE_FOLDER.search(parts.path)
-        if folder and counts_of(folder[1]):
-            parts = parts._replace(path=parts.path.replace(folder[0], "") or "/")
-        names = {
-            name
-            for name, value in parse_qsl(parts.query)
-            if is_cursor_name(name) or (counts_of(name) and is_number(value))
-        }
-        return self._if_sound(_without(parts.geturl(), names - self._names_of_words())) or self
-
-    def shortened(self) -> Iterator[tuple[Place, Self]]:
-        """Each value that may pick a page, whatever its name, with the address that lacks it."""
-        parts = urlsplit(self.url)
-        for name, value in reversed(parse_qsl(parts.query)):
-            may_page = any(map(str.isdigit, value)) and name not in self._names_of_words()
-            if may_page and (other := self._if_sound(_without(self.url, {name}))):
-                yield ("query", name), other
-        folder, _, last = parts.path.rstrip("/").rpartition("/")
-        if any(map(str.isdigit, last)):
-            path = folder + "/" * (not last.isdecimal() or parts.path.endswith("/") or not folder)
-            if other := self._if_sound(parts._replace(path=path).geturl()):
-                yield ("path", folder.count("/") + 1), other
-
-    def _if_sound(self, url: str) -> Self | None:
+    def at(self, url: str) -> Self | None:
+        """Its words at another address, unless that lacks them or the gate refuses it."""
         other = replace(self, url=url)
         return other if bool(other._slots()) == bool(self.words) and not other.objection() else None
 
-    def _names_of_words(self) -> set[str]:
-        return {str(slot.at[1]) for slot in self._slots()}
+    def parameters(self) -> dict[str, str]:
+        """Those that do not hold its words."""
+        taken = {slot.at[1] for slot in self._slots()}
+        return {k: v for k, v in parse_qsl(urlsplit(self.url).query) if k not in taken}
 
     def _slots(self) -> list[Slot]:
         """Where the words are. A folder or a longer value may hold them by chance."""
@@ -132,6 +110,17 @@ class Address:
         if len({slot.at for slot in best}) < len(best):
             raise InputError("the words stand twice in one value: give an address with them once")
         return best
+
+
+def addable_url(answer: Answer) -> str | None:
+    """The address of a page that lists a database's records, if `add` would take it."""
+    with suppress(InputError, LimitError):
+        url = Address.parse(answer.page.url, "").url
+        probe = read_probe(answer)
+        is_home = urlsplit(url)[2:4] == ("/", "")  # which may only show a few of them off
+        if probe.kind == "database" and (probe.result_page.has_next or not is_home):
+            return url if probe.result_page.is_list else None
+    return None
 
 
 def _url(text: str) -> str:
@@ -151,10 +140,11 @@ def _without_secrets(url: str) -> str:
     if any(map(looks_random, parts.path.split("/"))):
         raise InputError("a folder of the address looks like a token, which is never stored")
     random = (name for name, value in parse_qsl(parts.query) if looks_random(value))
-    return _without(url, {name for name in random if name_words(name)[1:][-1:] != ["id"]})
+    return without_parameters(url, {name for name in random if name_words(name)[1:][-1:] != ["id"]})
 
 
-def _without(url: str, names: set[str]) -> str:
+def without_parameters(url: str, names: set[str]) -> str:
+    """The address less these parameters. The others stay as they are spelled."""
     address, _, query = url.partition("?")
     kept = (pair for pair in query.split("&") if unquote_plus(pair.split("=")[0]) not in names)
     return f"{address}?{'&'.join(kept)}".removesuffix("?")

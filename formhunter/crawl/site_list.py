@@ -116,6 +116,8 @@ class SiteReport:
     """The pages that could not be read, by reason."""
     seed_problem: str | None = None
     """Why a seed's own page could not be read."""
+    addable: str | None = None
+    """A seed that shows a database's records, on a site where no form gave a source."""
     reason: str | None = None
     """Set if the site could not be reached, or its visit was cut short."""
     detail: str = ""

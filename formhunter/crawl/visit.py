@@ -3,10 +3,12 @@
 import logging
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 
 from formhunter.common.errors import LimitError
 from formhunter.common.redaction import public_action, public_url
 from formhunter.common.urls import origin_of, site_of
+from formhunter.crawl.addresses import addable_url
 from formhunter.crawl.context import CrawlContext
 from formhunter.crawl.declared import PAGES_FIRST, DeclaredSearches
 from formhunter.crawl.form_context import FormContext, VisitState
@@ -20,6 +22,7 @@ from formhunter.filling.controls import visible_fields
 from formhunter.forms import Form, form_id, target_of
 from formhunter.items import FormItem
 from formhunter.net.failures import FetchError
+from formhunter.net.memory import run_in_thread_if_large
 from formhunter.net.session import Session
 from formhunter.page import Page
 from formhunter.prequery.page_forms import distinct_forms
@@ -31,6 +34,7 @@ MAX_PAGES_AFTER_SOURCE = 4
 MAX_ENTRANCES = 5
 MAX_ENTRANCES_AFTER_GOOD_BOX = 2
 MAX_FAILURES_IN_A_ROW = 5
+MAX_ADDABLE_SEEDS = 3
 
 _GOOD_ATTRIBUTES = 3
 """Records with so many of their topic's fields are no mere posts."""
@@ -62,6 +66,7 @@ class Visit:
         self._rendering = Rendering(self._state, may_probe=crawl.may_probe)
         self._bare_seeds = {seed.url for seed in site.seeds if not seed.scheme_given}
         self._entrance_urls: set[str] = set()
+        self._seed_answers: list[Answer] = []
         self._has_query_form = False
         self._has_wanted_source = False
         self._has_only_boxes = True
@@ -77,6 +82,18 @@ class Visit:
             async for page in pages():
                 with suppress(LimitError):
                     await self._emit_forms(page, is_rendered=True)
+        if self.site.is_given and self._crawl.may_probe and not self.report.verdicts["deep_web"]:
+            self.report.addable = await self._addable_seed()
+
+    async def _addable_seed(self) -> str | None:
+        for answer in self._seed_answers:
+            url = answer.page.url
+            is_front = url == f"{origin_of(url)}/" and self._has_query_form
+            if site_of(url) == self.site.name and not is_front:
+                read = partial(addable_url, answer)
+                if found := await run_in_thread_if_large([answer.page], read):
+                    return found
+        return None
 
     async def _read_pages(self) -> None:
         first_failure = None
@@ -130,6 +147,7 @@ class Visit:
     async def _read(self, link: QueuedLink) -> None:
         if link.is_seed:
             answer = await self._open_seed(link.url)
+            self._seed_answers = [*self._seed_answers, answer][:MAX_ADDABLE_SEEDS]
         else:
             answer = await self.session.get(link.url, referer=link.referer, stay_on=self.site.name)
         self._failures_in_a_row = 0

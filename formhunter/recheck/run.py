@@ -114,7 +114,9 @@ class SiteRecheck:
         """Learn a source that has no form again, from the address that it was added by."""
         topics = sorted(self._topics, key=lambda each: each.name != source.topic)
         prober = AddressProber(self._session, address, topics, self._catalog)
-        candidate = JudgedForm(await prober.line(), prober.context)
+        if old := recipe_of(source):
+            prober.context.visit.known_words = [each.words for each in old.samples if each.words]
+        candidate = JudgedForm(await prober.line(source.topic), prober.context)
         if candidate.recipe:
             if (fault := await candidate.fault_as(source)) is None:
                 return await self._renew(source, result, candidate)

@@ -8,11 +8,13 @@ from dataclasses import replace
 
 from formhunter.catalog.model import SearchableSource
 from formhunter.common.errors import InputError, LimitError
+from formhunter.common.text import is_unspaced, stem, words
 from formhunter.net.failures import FetchError
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.recipes.freshness import typed_words
 from formhunter.recipes.renames import renamed
 from formhunter.results.model import Record, ResultPage
+from formhunter.results.shown_records import words_shown
 from formhunter.search.likeness import Roles
 from formhunter.search.merging import RankedRecord, match_of, ranked_record, terms_of
 from formhunter.search.model import Origin, Outcome, OutcomeStatus
@@ -30,6 +32,7 @@ from formhunter.sources.walk import Walk
 _REFUSALS = frozenset({"blocked", "rate_limited", "http_403"})
 _STOPPED = Completeness("unknown", "stopped")
 _NO_LIST = "it cannot be asked for just this, and does not list all its records"
+_FILTERED_HERE = "it is a list: only what the pages that were read show of a record was searched"
 
 PagingRule = Callable[["SourceSearch"], bool]
 _End = tuple[OutcomeStatus, Completeness]
@@ -196,6 +199,8 @@ class SourceSearch:
         if form is None:
             return partial("cannot_answer", "its form cannot take this query")
         self._caveat = form.caveat
+        if source.recipe.is_list:
+            self._remarks[_FILTERED_HERE] = None
         if form.is_listing:
             end = await self._list(client, prober, form, effort)
         else:
@@ -306,7 +311,7 @@ class SourceSearch:
                 total = None if None in totals.values() else sum(filter(None, totals.values()))
                 self.outcome = replace(
                     self.outcome,
-                    total=None if form.overlaps else total,
+                    total=None if form.overlaps or client.recipe.is_list else total,
                     has_more=not all(each.is_only_checking for each in unfinished),
                 )
         return _worst(each.completeness for each in walks), titles
@@ -321,7 +326,7 @@ class SourceSearch:
         keys = [(n, record.copy) for n, record in zip(numbers, page.records, strict=True)]
         records = (renamed(record, source.recipe.renames) for record in page.records)
         for place, (record, key) in enumerate(zip(records, keys, strict=True), start):
-            if key in self._seen:
+            if key in self._seen or not _shows(record, form.words):
                 continue
             self._records.append(record)
             unchecked, failed = check(record, form.conditions)
@@ -341,6 +346,18 @@ async def _needs_words(recipe: Recipe, prober: FilterProber, values: QueryValues
         recipe.query_field
     )
     return is_blank and not await prober.answers_without_words(values)
+
+
+def _shows(record: Record, wanted: str) -> bool:
+    """Whether the record has each of the words, in any form or as the start of a longer one."""
+    if not wanted:
+        return True
+    shown = words(" ".join((words_shown(record), *map(str, record.fields.values()))))
+    text, stems = f" {' '.join(shown)}", set(map(stem, shown))
+    return all(
+        (word if is_unspaced(word) else f" {word}") in text or stem(word) in stems
+        for word in words(wanted) or [wanted]
+    )
 
 
 def _worst(ends: Iterable[Completeness]) -> Completeness:

@@ -63,6 +63,8 @@ class Translation:
     shortcut_flaw: str = ""
     overlaps: bool = False
     """Its queries are known to share records, so their counts do not add up."""
+    words: str = ""
+    """Those that a list cannot be asked for, which its records must show."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +109,9 @@ class _Draft:
         for condition in conditions:
             if not (condition.is_sent or self._is_folded):
                 self._fold(condition)
+        if self._words and self._recipe.is_list:
+            listing = Translation(self._source, (({},),), tuple(conditions), has_keyword_box=False)
+            return replace(listing, is_listing=True, words=self._words)
         if self._words:
             if not (keywords := self._word_settings()):
                 return None

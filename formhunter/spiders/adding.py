@@ -39,7 +39,9 @@ async def add_source(
             name = topic_name(catalog, topic) if topic else None
             asked = [pack] if (pack := topic_pack(topic)) else []
             topics = [*asked, *(each for each in known_topics() if each.name != name)]
-            return await add_address(session, catalog, address, name, topics)
+            return await add_address(
+                session, catalog, address, name, topics, is_list=query is not None
+            )
 
     own = settings.copy()
     own.frozen = False

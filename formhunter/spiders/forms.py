@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import shlex
 import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
@@ -179,6 +180,9 @@ class FormsSpider(GuardedSpider):
             logger.warning(what + ": %s (%s)", report.site, report.detail, report.reason)
         elif report.seed_problem:
             logger.warning("Could not read a seed of %s: %s", report.site, report.seed_problem)
+        if report.addable:
+            advice = "No form of %s gave a source, but its seed lists records: formhunter add %s"
+            logger.warning(advice, report.site, shlex.quote(report.addable))
         if report.pages and report.problems:
             causes = ", ".join(f"{n} {reason}" for reason, n in report.problems.most_common())
             logger.info("Pages not read on %s: %s", report.site, causes)

@@ -92,14 +92,17 @@ def plain_request(recipe: Recipe) -> FormRequest | EndpointRequest:
             raise InexpressibleError("its endpoint takes a POST, which an address cannot express")
         if needed := sorted(request.headers.keys() - {"accept"}):
             raise InexpressibleError(f"its endpoint is asked with the header {needed[0]}")
-        if any(s.type == "quoted" or s.at[2:] for each in request.slots.values() for s in each):
+        if any(
+            s.type in ("quoted", "sql") or s.at[2:] for each in request.slots.values() for s in each
+        ):
             raise InexpressibleError("its query stands inside other data, and must be escaped")
     if request.method == "POST":
         raise InexpressibleError("it takes a POST, whose hidden fields are read from the live form")
     if request.renew != "never":
         raise InexpressibleError("it needs a fresh token or a session's cookies")
     if url_template(recipe) is None:
-        raise InexpressibleError("it has only selects, and no box for words")
+        kind = "pages" if recipe.is_list else "selects"
+        raise InexpressibleError(f"it has only {kind}, and no box for words")
     if link_acts(stored_submission(request, recipe.base_values).url):
         raise InexpressibleError("its address looks as if it changes something")
     return request
@@ -107,10 +110,10 @@ def plain_request(recipe: Recipe) -> FormRequest | EndpointRequest:
 
 def template(recipe: Recipe, query_slot: str, page_slot: str | None = None) -> str:
     """The address of a query, in which only the slots hold braces: the site's are encoded."""
-    values = recipe.values_for(_QUERY)
+    request, values = plain_request(recipe), recipe.values_for(_QUERY)
     if page_slot and recipe.paging.parameter:
         values[recipe.paging.parameter.name] = _PAGE
-    url = quote(stored_submission(plain_request(recipe), values).url, _URL_PUNCTUATION)
+    url = quote(stored_submission(request, values).url, _URL_PUNCTUATION)
     return url.replace(_QUERY, query_slot).replace(_PAGE, page_slot or "")
 
 
