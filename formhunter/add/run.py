@@ -9,6 +9,7 @@ from urllib.parse import unquote_plus
 from formhunter.add.duplicates import is_same_database
 from formhunter.add.first_page import first_page, glance
 from formhunter.catalog import Catalog, Source
+from formhunter.catalog.grouping import SourceDatabase, database_of
 from formhunter.common.errors import InputError, LimitError
 from formhunter.crawl.address_prober import AddressProber
 from formhunter.crawl.addresses import Address
@@ -24,16 +25,15 @@ from formhunter.sources.client import GLANCE, SourceClient
 from formhunter.topics import Topic
 
 _SAMPLE_RECORDS = 5
-_NO_RECORDS = "it shows no records; give the address of an answer that has some"
 _CAUSES = {
     "site_pages": "it lists the site's articles or pages, not the records of a database",
     "site_listing": "it lists the site's own pages, edits or users",
     "many_domains": "it lists the pages of many sites, as a search engine does",
-    "ignores_query": "it gives the same records whatever the words are",
+    "ignores_query": "it gives the same records whatever the words are; a list takes --query ''",
     "unrelated_results": "its records have nothing to do with the words",
     "acknowledged": "its answer says that something was done, so it was not sent again",
     "unexpected_answer": "its answer is neither records nor “nothing found”",
-    "no_results": _NO_RECORDS,
+    "no_results": "it shows no records; give the address of an answer that has some",
     "needs_browser": "a script fills its page; add the address that the script asks, or crawl it",
     "unreadable": "its answer is empty, damaged, or data of an unknown shape",
     "login_required": "it asks for a login",
@@ -54,53 +54,57 @@ class Added:
     """The source that an address stands for."""
 
     source: Source
+    database: SourceDatabase
     records: tuple[Record, ...]
     """The first few that the address gives."""
     is_new: bool
     """False if the catalogue had its database already."""
 
 
-async def add_address(
-    session: Session,
-    catalog: Catalog,
-    address: Address,
-    topic: str | None,
-    topics: Sequence[Topic],
-    *,
-    is_list: bool,
-) -> Added:
-    """Probe and store the source at an address. Raises NotAddedError.
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """An address that has proved to be a source, and is not stored yet."""
 
-    `is_list` is the user's word that the address holds no query.
-    """
+    form: JudgedForm
+    records: tuple[Record, ...]
+
+
+async def probe_address(
+    session: Session, catalog: Catalog, address: Address, topic: str | None, topics: Sequence[Topic]
+) -> Candidate:
+    """Probe an address from its first page, and try its recipe. Raises NotAddedError."""
     try:
         address = await first_page(session, address)
-        if not (address.words or is_list):
+        if address.may_hide_words:
             await _refuse_unnamed_query(session, address)
         prober = AddressProber(session, address, topics, catalog)
         found = JudgedForm(await prober.line(topic), prober.context)
         if found.recipe is None:
             raise NotAddedError(address, _cause(found.line))
         client = SourceClient(session, found.recipe, is_trusted=True)
-        await client.check_samples(with_paging=True)
-        page = await anext(client.walk(found.recipe.values_for(address.words), GLANCE))
+        _, page = await client.check_samples(with_paging=True)
+        own = await anext(client.walk(found.recipe.values_for(address.words), GLANCE))
     except (FetchError, StaleRecipeError) as error:
         raise NotAddedError(address, f"{error.detail} ({error.reason})") from None
     except LimitError as error:
         raise NotAddedError(address, str(error)) from None
-    if not page.records:
-        raise NotAddedError(address, _NO_RECORDS)
-    records, line = page.records[:_SAMPLE_RECORDS], found.line
+    return Candidate(found, (own.records or page.records)[:_SAMPLE_RECORDS])
+
+
+async def store(session: Session, catalog: Catalog, candidate: Candidate) -> Added:
+    """Store a source, or renew it, unless another of its site stands for its database."""
+    line, recipe = candidate.form.line, candidate.form.recipe
+    assert recipe is not None
     known = await asyncio.to_thread(catalog.sources_at, line["site"], as_learned=True)
-    own = next((source for source in known if source.id == line["id"]), None)
-    if own is None:
-        for source in known:
-            if await is_same_database(session, source, found.recipe):
-                return Added(source, records, is_new=False)
-    elif not topic:
-        line = found.as_source(own, topics)
-    await asyncio.to_thread(catalog.record, [with_lasting_parts(line, own)])
-    return Added(await asyncio.to_thread(catalog.source, line["id"]), records, is_new=own is None)
+    old = next((source for source in known if source.id == line["id"]), None)
+    if old is None:
+        old = await anext((s for s in known if await is_same_database(session, s, recipe)), None)
+    source_id = old.id if old else line["id"]
+    if source_id == line["id"]:
+        await asyncio.to_thread(catalog.record, [with_lasting_parts(line, old)])
+    source = await asyncio.to_thread(catalog.source, source_id)
+    database = await asyncio.to_thread(database_of, catalog, source)
+    return Added(source, database, candidate.records, is_new=old is None)
 
 
 async def _refuse_unnamed_query(session: Session, address: Address) -> None:

@@ -3,10 +3,17 @@
 import argparse
 import sys
 from contextlib import redirect_stdout
+from typing import TYPE_CHECKING
 
 from formhunter import command
+from formhunter.commands.sources import print_databases
 from formhunter.common.errors import InputError
-from formhunter.common.terminal import print_line, print_table
+from formhunter.common.terminal import print_json, print_line, print_table
+
+if TYPE_CHECKING:
+    from formhunter.spiders.adding import Added
+
+_VALUE_SHOWN = 40
 
 
 class Command(command.Command):
@@ -23,6 +30,7 @@ class Command(command.Command):
         parser.add_argument("--json", action="store_true", help="print the source as a JSON line")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from formhunter.catalog.grouping import source_line
         from formhunter.spiders.adding import NotAddedError, add_source
         from formhunter.spiders.engine import run_with_engine
 
@@ -38,13 +46,29 @@ class Command(command.Command):
             command.report_error(error)
             self.exitcode = 1
             return
-        print_line(added.source.id)
+        if opts.json:
+            print_json(source_line(added.source, added.database))
+        else:
+            print_databases([added.database])
         with redirect_stdout(sys.stderr if opts.json else sys.stdout):
-            if not added.is_new:
-                print_line("The catalogue had this database already.")
-            rows = [
-                (each.title, "; ".join(f"{k}: {v}" for k, v in each.fields.items())[:200])
-                for each in added.records
-            ]
-            print_line()
-            print_table(("sample record", "fields"), rows)
+            _print_sample(added)
+
+
+def _print_sample(added: "Added") -> None:
+    source = added.source
+    rows = [
+        (each.title, "; ".join(f"{k}: {_cut(str(v))}" for k, v in each.fields.items()))
+        for each in added.records
+    ]
+    print_line()
+    print_table(("sample record", "fields"), rows)
+    if not added.is_new:
+        print_line("The catalogue had this database already.")
+    if source.is_hidden:
+        print_line(f"It is hidden: formhunter edit {source.id} --show")
+    if source.topic is None:
+        print_line(f"Its topic is unknown: formhunter edit {source.id} --topic TOPIC")
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _VALUE_SHOWN else f"{text[: _VALUE_SHOWN - 1]}…"

@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 from formhunter.catalog import Catalog
 from formhunter.common.redaction import conceal, public_action
 from formhunter.common.text import mentions
-from formhunter.common.urls import site_of
+from formhunter.common.urls import origin_of, site_of
 from formhunter.crawl.addresses import Address
 from formhunter.crawl.form_context import FormContext, VisitState
 from formhunter.crawl.frontier import Frontier
@@ -28,6 +28,7 @@ from formhunter.net.session import STAY_ON, Session
 from formhunter.page import Page
 from formhunter.prequery import Decision
 from formhunter.prequery.describe import describe_fields
+from formhunter.recipes import Recipe
 from formhunter.recipes.requests import endpoint_submission, template_request
 from formhunter.results.model import Probe
 from formhunter.results.reasons import Verdict
@@ -74,7 +75,10 @@ class AddressProber(Prober):
             finding.reason,
             round(finding.confidence, 3),
             topic or finding.topic,
-            evidence={**finding.evidence, "added": asdict(self._address)},
+            evidence={
+                **finding.evidence,
+                "added": {"url": self._address.url, "words": self._address.words},
+            },
         )
         if finding.verdict == Verdict.DEEP_WEB:
             finding = replace(finding, topic=item.topic)
@@ -84,15 +88,24 @@ class AddressProber(Prober):
             item.fields = describe_fields(form, meanings)
             recipe, item.evidence["recipe"] = await self.learn(finding)
             item.recipe = recipe.to_json() if recipe else None
+            item.evidence["source"] = await self._about(recipe)
             item.evidence["source"] = about_source(self.context, recipe)
         line: dict[str, Any] = conceal(asdict(item), self.context.secrets())
         return line
+
+    async def _about(self, recipe: Recipe | None) -> dict[str, Any]:
+        """Its name and size. Data has no title, so the site's home page is read too."""
+        home = f"{origin_of(self._address.url)}/"
+        self._visit.home = await self._open(home)
+        if self.is_list:
+            self.context.page = self._probes[0].answer.page
+        return about_source(self.context, recipe)
 
     async def _send_queries(self) -> None:
         """The user's words, nonsense, and then words of the records. A list is only fetched."""
         query = self._query(self._address.words)
         first = await self._ask(query)
-        if not await self._passes_first_test(query, first) or self.is_list:
+        if self.is_list or not await self._passes_first_test(query, first):
             return
         word = nonsense(self._form.controls[0], is_isbn=False, is_figure=query.words.isdecimal())
         await self._ask(self._query(word, is_control=True))

@@ -26,7 +26,8 @@ from formhunter.results import read_probe
 from formhunter.results.model import Answer
 
 MAX_LENGTH = 2000
-_CLAUSE = re.compile(rf"""{RELATION}(?:"([^"]*)"|([^\s"()]+))""")
+_PASSWORDS = ("pw", "pwd", "pass", "passcode", "passphrase", "pin")
+_CLAUSE = re.compile(rf"""{RELATION}(?<!: )(?:"([^"]*)"|([^\s"()]+))""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,8 @@ class Address:
     url: str
     words: str = ""
     """The query in it. A list has none."""
+    may_hide_words: bool = False
+    """It is a list only in that no words were given or found."""
 
     @classmethod
     def parse(cls, text: str, words: str | None = None) -> Self:
@@ -44,8 +47,8 @@ class Address:
         Without `words`, they are those of a search parameter. Empty ones make it a list.
         """
         url = _without_secrets(_url(text))
-        words = _plain_words(url) if words is None else squash(words)
-        address = cls(url, words)
+        is_guess, words = words is None, _plain_words(url) if words is None else squash(words)
+        address = cls(url, words, may_hide_words=is_guess and not words)
         if words and not address._slots():
             shown = safe_to_show(words)
             raise InputError(f"the address does not hold “{shown}”: search for that, and copy it")
@@ -135,12 +138,20 @@ def _url(text: str) -> str:
 
 
 def _without_secrets(url: str) -> str:
-    """The address less its tokens. A random value is one, unless its name says it is an ID."""
+    """The address less its tokens, keys and passwords."""
     parts = urlsplit(url := public_url(url))
     if any(map(looks_random, parts.path.split("/"))):
         raise InputError("a folder of the address looks like a token, which is never stored")
-    random = (name for name, value in parse_qsl(parts.query) if looks_random(value))
-    return without_parameters(url, {name for name in random if name_words(name)[1:][-1:] != ["id"]})
+    return without_parameters(
+        url, {n for n, value in parse_qsl(parts.query) if _is_secret(n, value)}
+    )
+
+
+def _is_secret(name: str, value: str) -> bool:
+    """Whether a parameter holds a password, a key, or a random value that is not called an ID."""
+    *first, last = name_words(name) or [""]
+    is_key = last.endswith("key") and len(value) > 5 and any(map(str.isdigit, value))
+    return is_key or last in _PASSWORDS or (looks_random(value) and not (first and last == "id"))
 
 
 def without_parameters(url: str, names: set[str]) -> str:
@@ -154,7 +165,9 @@ def _plain_words(url: str) -> str:
     """The words of the one search parameter, or of the folder after one such as "search"."""
     found = []
     for name, value in parse_qsl(urlsplit(url).query):
-        if _is_search_name(name) and not (len(name) == 1 and name != "q" and value.isdecimal()):
+        is_number = len(name) == 1 and name != "q" and value.isdecimal()  # as in `p=2`
+        is_button = value.lower() == name.lower()
+        if _is_search_name(name) and any(map(str.isalnum, value)) and not (is_number or is_button):
             clauses = [quoted or bare for _, quoted, bare in _CLAUSE.findall(value)]
             found += clauses or [value]
     folders = [unquote_plus(each) for each in urlsplit(url).path.split("/") if each]

@@ -67,6 +67,9 @@ def _parts(title: str) -> list[str]:
 
 def _stated_size(page: Page, recipe: Recipe) -> int | None:
     """The count on the form's page, if that is the list which the form narrows, asked nothing."""
+    if recipe.is_list:
+        listed = read_by_layouts(page, recipe.layouts, recipe.total, "", recipe.other_counts)
+        return listed.total if listed.total_kind == "exact" else None
     if urlsplit(page.url).query or path_of(page.url) != path_of(recipe.request.action):
         return None
     listed = read_by_layouts(page, recipe.layouts, recipe.total, "", recipe.other_counts)

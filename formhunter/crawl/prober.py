@@ -11,6 +11,7 @@ from functools import partial
 from pydantic import ValidationError
 
 from formhunter.catalog import Catalog, CatalogError
+from formhunter.catalog.model import readable_recipe
 from formhunter.common.errors import LimitError
 from formhunter.common.urls import origin_of, site_of
 from formhunter.crawl.form_context import FormContext
@@ -100,7 +101,7 @@ class Prober:
         """The recipe of a form that `run` has found to be a source, and how its check went."""
         context, probe_set = self._context, self._context.probe_set
         assert probe_set is not None
-        has_check = await self._send_further_probe(probe_set)
+        has_check = await self._ask_as_added(probe_set) or await self._send_further_probe(probe_set)
         renew: Renewal = "session" if _may_have_tokens(context.form) else "never"
         try:
             if has_check:
@@ -166,6 +167,23 @@ class Prober:
         if finding.verdict == Verdict.DEEP_WEB or self._answered() >= 2:
             return replace(finding, evidence=evidence)
         return unverified(failure.reason, **evidence)
+
+    async def _ask_as_added(self, probe_set: ProbeSet) -> bool:
+        """Sends a sample of an added source too, which shows if the two are one database."""
+        if self._catalog is None or self._form.template or not probe_set.fruitful:
+            return False
+        first = next(q for q, _ in self._tried if q.words == probe_set.fruitful[0].answer.query)
+        if not any(each.name == first.field and each.is_text_box for each in self._form.controls):
+            return False
+        with suppress(CatalogError, FetchError, LimitError):
+            for source in await asyncio.to_thread(self._catalog.sources_at, self._visit.site.name):
+                evidence = await asyncio.to_thread(self._catalog.evidence, source.id)
+                recipe = readable_recipe(source.recipe) if "added" in evidence else None
+                word = recipe.samples[0].words if recipe else ""
+                if word and all(query.words != word for query, _ in self._tried):
+                    query = Query({**first.values, first.field: word}, word, first.field)
+                    return bool((await self._ask(query)).result_page.records)
+        return False
 
     async def _send_further_probe(self, probe_set: ProbeSet) -> bool:
         """Sends one more probe if the recipe needs it. Returns whether it is to be learned from.

@@ -6,10 +6,10 @@ from contextlib import nullcontext
 from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 
-from formhunter.add.run import Added, NotAddedError, add_address
+from formhunter.add.run import Added, NotAddedError, probe_address, store
 from formhunter.catalog.opening import open_catalog, topic_name, topic_pack
 from formhunter.crawl.addresses import Address
-from formhunter.demo.hosting import practice_site_at
+from formhunter.demo.hosting import is_practice_site, practice_site_at
 from formhunter.net.addresses import AllowedHosts
 from formhunter.net.session import Session
 from formhunter.spiders.engine import Engine
@@ -39,9 +39,10 @@ async def add_source(
             name = topic_name(catalog, topic) if topic else None
             asked = [pack] if (pack := topic_pack(topic)) else []
             topics = [*asked, *(each for each in known_topics() if each.name != name)]
-            return await add_address(
-                session, catalog, address, name, topics, is_list=query is not None
-            )
+            candidate = await probe_address(session, catalog, address, name, topics)
+            about = candidate.form.line["evidence"]["source"]
+            about["is_practice"] = is_practice_site(address.url, about.get("name"))
+            return await store(session, catalog, candidate)
 
     own = settings.copy()
     own.frozen = False

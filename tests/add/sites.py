@@ -14,7 +14,7 @@ _THINGS = ("Garden", "River", "Harbour", "Empire", "Letter")
 _AUTHORS = ("Ada Marsh", "Tom Okafor", "Lena Fischer", "Ravi Menon")
 BOOKS = [
     {"id": n, "title": f"The {a} {b}", "author": _AUTHORS[n % 4], "year": 1950 + n}
-    | {"publisher": f"{_THINGS[n % 3]}side Press"}
+    | {"publisher": f"{_KINDS[n % 2]}wood Press"}
     for n, (a, b) in enumerate(product(_KINDS, _THINGS))
 ]
 

@@ -22,6 +22,11 @@ SITE = "http://books.test"
         ('/sru?query=title all "dune"', None, '/sru?query=title all "o\'b c"'),
         ("/b?$filter=contains(title,'dune')", "dune", "/b?$filter=contains(title,'o''b c')"),
         ("/find;jsessionid=A1?q=dune&api_key=k&z=9f86d081884c7d659a2feaa0", None, "/find?q=o'b c"),
+        (
+            "/find?q=Dune:+Messiah&search=Search&pwd=a&wskey=abc123",
+            None,
+            "/find?q=o'b c&search=Search",
+        ),
         ("/books?p=2&sort=title", None, "/books?p=2&sort=title"),
     ],
 )

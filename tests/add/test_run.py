@@ -10,12 +10,14 @@ from twisted.internet.defer import Deferred
 
 from formhunter.api import AsyncClient
 from formhunter.catalog import Catalog
+from formhunter.catalog.grouping import database_of
 from formhunter.common.errors import InputError
 from formhunter.spiders.adding import NotAddedError, add_source
 from tests.add.sites import BOOKS, Library
 from tests.running import crawl, formhunter, json_lines
 from tests.sites import paths
 
+NO_DELAY = "-s", "DOWNLOAD_DELAY=0"
 CATALOG = "output/catalog.db"
 
 
@@ -39,7 +41,7 @@ def add(server, path, **options):
 
 async def search(words):
     async with AsyncClient() as client:
-        return await client.search("Book", words)
+        return await client.search(words, topic="Book")
 
 
 def titles(word=""):
@@ -85,6 +87,16 @@ async def test_a_database_is_added_once_but_a_part_of_it_is_another(library):
     assert len((await in_task(search("river"))).outcomes) == 2
 
 
+@ensureDeferred
+async def test_a_form_that_is_found_later_joins_the_added_database(library):
+    library.library.has_form = True
+    added = await add(library, "/api?q=crimson&format=json")
+    form = (await crawl(library)).only(verdict="deep_web")
+    with Catalog(CATALOG) as catalog:
+        sources = database_of(catalog, added.source).sources
+    assert [each.id for each in sources] == [added.source.id, form["id"]]
+
+
 @pytest.mark.parametrize("path", ["/html?q=garden", "/shelf/"])
 @ensureDeferred
 async def test_a_recheck_repairs_an_added_source(library, path):
@@ -97,6 +109,9 @@ async def test_a_recheck_repairs_an_added_source(library, path):
 
 @ensureDeferred
 async def test_a_failure_names_its_cause_and_stores_nothing(library):
+    with pytest.raises(InputError, match="may change something"):
+        await add(library, "/api/delete?q=garden")
+    assert not library.requests
     library.library.robots = "User-agent: *\nDisallow: /api"
     for path, cause in {
         "/api?q=garden": "robots",
@@ -126,15 +141,12 @@ async def test_a_crawl_points_to_the_command(library, caplog):
     await crawl(f"{library.root}/api?q=garden&x=$(id)'&token=s3cr3tvalue")
     (advice,) = [each for each in caplog.messages if "formhunter add" in each]
     assert shlex.split(advice.partition("formhunter add")[2]) == [
-        f"{library.root}/api?q=garden&x=$(id)'"
+        f"{library.root}/api?q=garden&x=$(id)%27"
     ]
 
 
 def test_the_command_prints_the_source_or_says_why_not(library):
-    added = formhunter("add", f"{library.root}/api?q=garden", "--json")
+    added = formhunter("add", f"{library.root}/api?q=garden", "--json", *NO_DELAY)
     assert (added.returncode, "The Silent Garden" in added.stderr) == (0, True)
     assert [json.loads(added.stdout)] == json_lines(formhunter("sources", "--json").stdout)
-    assert formhunter("add", f"{library.root}/gone?q=garden").returncode == 1
-    library.requests.clear()
-    assert formhunter("add", f"{library.root}/api/delete?q=garden").returncode == 2
-    assert not library.requests
+    assert formhunter("add", f"{library.root}/gone?q=garden", *NO_DELAY).returncode == 1
