@@ -22,6 +22,7 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
         "formhunter.middlewares.refresh.RefreshMiddleware": 580,
         "formhunter.middlewares.memory.MemoryMiddleware": 585,
+        "formhunter.middlewares.sites.SiteMiddleware": 587,
     },
     "ITEM_PIPELINES": {
         "formhunter.pipelines.prequery.PreQueryPipeline": 10,

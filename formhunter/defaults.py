@@ -6,6 +6,7 @@ from formhunter import __version__
 
 FORMHUNTER_CATALOG = "output/catalog.db"
 FORMHUNTER_PRACTICE = False
+FORMHUNTER_SITES: str | None = None
 FORMHUNTER_PREQUERY = "combined"
 FORMHUNTER_MODELS: str | None = None
 FORMHUNTER_CONCURRENT_SITES = 200

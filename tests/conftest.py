@@ -12,6 +12,7 @@ from tests import servers
 # No test may touch the real catalogue or queue of whoever runs it.
 os.environ.pop("FORMHUNTER_CATALOG", None)
 os.environ.pop("FORMHUNTER_QUEUE", None)
+os.environ.pop("FORMHUNTER_SITES", None)
 
 
 @pytest.hookimpl(wrapper=True)

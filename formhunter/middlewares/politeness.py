@@ -104,8 +104,11 @@ class PolitenessMiddleware:
     def _own_delay(self, request: Request) -> float:
         """The delay that the settings give to the request's host."""
         host = host_of(request.url)
+        delay = Session.of(request).sites.at(request.url).delay
+        if delay is None:
+            delay = self._loopback_delay if is_loopback(host) else self._delay
         return max(
-            self._loopback_delay if is_loopback(host) else self._delay,
+            delay,
             self._slot_delays.get(host, 0),
             self._slot_delays.get(request.meta[_SLOT].lower(), 0),
         )

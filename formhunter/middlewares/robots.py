@@ -22,6 +22,7 @@ MAX_BYTES = 512 * 1024
 _RETRY_AFTER = 600
 _NO_SUCH_FILE = ("redirect_loop", "unsafe_redirect")
 _PAST_LIMITS = ("too_large", "past_limit")
+_BANS = ("robots_txt", *_PAST_LIMITS)
 
 
 class RobotsMiddleware:
@@ -49,9 +50,11 @@ class RobotsMiddleware:
             reading = asyncio.ensure_future(self._read(session, origin, last))
             session.robots[origin] = reading
         robots = await reading
-        if robots.failure:
+        # The owner's permission lifts the file's bans. Its Crawl-delay still holds.
+        is_bound = not session.sites.at(request.url).ignore_robots
+        if robots.failure and (is_bound or robots.failure.reason not in _BANS):
             raise FetchError(robots.failure.reason, robots.failure.detail)
-        if not robots.rules.allows(request.url):
+        if is_bound and not robots.rules.allows(request.url):
             raise FetchError("robots_txt", "robots.txt forbids it")
         request.meta[CRAWL_DELAY] = robots.rules.crawl_delay
 

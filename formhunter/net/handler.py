@@ -6,11 +6,13 @@ import socket
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from ipaddress import ip_address
+from pathlib import Path
 from weakref import WeakValueDictionary
 
 import certifi
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.exceptions import DownloadConnectionRefusedError
 from scrapy.http import Response
 
 from formhunter import signals
@@ -18,7 +20,10 @@ from formhunter.common.urls import host_of, parse_address
 from formhunter.net.addresses import Address, is_loopback
 from formhunter.net.failures import CrawlStoppedError, FetchError
 from formhunter.net.internals import Destination, PinningDownloadHandler
+from formhunter.net.logs import hiding_in_logs
+from formhunter.net.options import sites_of
 from formhunter.net.session import Session
+from formhunter.net.sites import NO_SETTINGS, Origin, SiteSettings
 
 # asyncio's own pool is so small that a few slow name servers would hold up every site.
 _LOOKUPS = ThreadPoolExecutor(64, thread_name_prefix="dns")
@@ -32,6 +37,7 @@ class GuardedDownloadHandler(PinningDownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         if sys.platform != "linux":  # elsewhere OpenSSL finds no system certificates
             os.environ.setdefault("SSL_CERT_FILE", certifi.where())
+        self._sites = sites_of(crawler)
         super().__init__(crawler)
         self._dns_timeout = crawler.settings.getfloat("DNS_TIMEOUT")
         crawler.signals.connect(self._release_connections, signals.session_closed)
@@ -53,14 +59,45 @@ class GuardedDownloadHandler(PinningDownloadHandler):
             session.transfers.discard(transfer)
 
     async def _transfer(self, session: Session, request: Request) -> Response:
-        destination = None
-        if not request.meta.get("proxy"):
-            address = await _vetted_address(session, host_of(request.url), self._dns_timeout)
+        site, host, destination = self._sites.at(request.url), host_of(request.url), None
+        if site.proxy:
+            # A host that the user named may have any address, and only the proxy may know it.
+            if host not in session.allowed_hosts.private_hosts:
+                await _vetted_address(session, host, self._dns_timeout)
+        elif not request.meta.get("proxy"):
+            address = await _vetted_address(session, host, self._dns_timeout)
             # The server may be closing an idle connection, and a POST cannot be sent again.
             destination = Destination(address, session, may_reuse=request.method == "GET")
         session.count_request()
         async with _TURNS.setdefault(request.meta["download_slot"], asyncio.Lock()):
-            return await self.download_from(destination, request)
+            if site is NO_SETTINGS:
+                return await self.download_from(destination, request)
+            return await self._download_with(site, destination, request)
+
+    async def _download_with(
+        self, site: SiteSettings, destination: Destination | None, request: Request
+    ) -> Response:
+        """Download with a site's settings. No secret of theirs is left in a header or an error."""
+        sent, secrets = site.outgoing(request), site.secrets
+        try:
+            with hiding_in_logs(secrets):
+                response = await self.download_from(destination, sent)
+        except Exception as error:
+            if site.proxy and isinstance(error, DownloadConnectionRefusedError):
+                # It must not be taken for a sign that the site is gone.
+                raise FetchError("network_error", "its proxy refuses the connection") from None
+            if (message := secrets.hide_text(str(error))) != str(error):
+                error.args, error.__cause__, error.__context__ = (message,), None, None
+            raise
+        finally:
+            sent.meta.pop("proxy", None)
+            request.meta.update(sent.meta)  # such as the latency, and the bytes received
+        headers = {name: list(map(secrets.hide, each)) for name, each in response.headers.items()}
+        return response.replace(url=request.url.partition("#")[0], headers=headers)
+
+    def extra_ca_file(self, host: str, port: int) -> Path | None:
+        origin = Origin("https", host.lower().rstrip("."), port)
+        return self._sites.by_origin.get(origin, NO_SETTINGS).ca_file
 
     def _release_connections(self, session: Session) -> None:
         self.pool.release(session)

@@ -6,13 +6,15 @@ checks its own names before Chromium starts.
 """
 
 import socket
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from contextvars import ContextVar
 from ipaddress import ip_address
+from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from scrapy import Request, Spider
+from scrapy.core.downloader.contextfactory import _get_creator_context
 from scrapy.core.downloader.handlers.http11 import (
     HTTP11DownloadHandler,
     _LenientHTTP11ClientProtocol,
@@ -26,7 +28,7 @@ from twisted.internet.defer import Deferred
 from twisted.internet.endpoints import TCP4ClientEndpoint, TCP6ClientEndpoint, wrapClientTLS
 from twisted.python.failure import Failure
 from twisted.web._newclient import HEADER, STATUS
-from twisted.web.client import HTTPConnectionPool, _HTTP11ClientFactory
+from twisted.web.client import BrowserLikePolicyForHTTPS, HTTPConnectionPool, _HTTP11ClientFactory
 
 from formhunter.common.urls import suffix_list
 from formhunter.net.addresses import Address
@@ -135,16 +137,38 @@ class PinningDownloadHandler(HTTP11DownloadHandler):
 
         super().__init__(crawler)
         _require(self, "_pool", "_contextFactory", "_bind_address")
+        if crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
+            policy: Any = _ExtraTrust(self._contextFactory, self.extra_ca_file)
+            self._contextFactory = policy
         bind = self._bind_address
         self.pool = PinningPool(
             reactor, self._contextFactory, (bind, 0) if isinstance(bind, str) else bind
         )
         self._pool = self.pool
 
+    def extra_ca_file(self, host: str, port: int) -> Path | None:
+        """The authorities that are trusted for one server, besides the system's."""
+        return None
+
     async def download_from(self, destination: Destination | None, request: Request) -> Response:
         """Download from the given address, or with None through the request's proxy."""
         _destination.set(destination)
         return await super().download_request(request)
+
+
+class _ExtraTrust(BrowserLikePolicyForHTTPS):
+    """Scrapy's TLS policy, with more authorities for some servers."""
+
+    def __init__(self, policy: Any, ca_file_of: Callable[[str, int], Path | None]) -> None:
+        self._policy = policy
+        self._ca_file_of = ca_file_of
+
+    def creatorForNetloc(self, hostname: bytes, port: int) -> Any:  # noqa: N802
+        creator = self._policy.creatorForNetloc(hostname, port)
+        if ca_file := self._ca_file_of(hostname.decode("ascii"), port):
+            # Each creator has a context of its own, so no other server gains the trust.
+            _get_creator_context(creator).load_verify_locations(ca_file)
+        return creator
 
 
 class PinningPool(HTTPConnectionPool):

@@ -1,11 +1,13 @@
 """Keeping session IDs and tokens out of what Scrapy logs about FormHunter's requests."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from scrapy import Request
 
 from formhunter.common.redaction import public_url
+from formhunter.net.secrets import Secrets
 from formhunter.net.session import SESSION
 
 _LOGGERS = (
@@ -13,12 +15,31 @@ _LOGGERS = (
     "scrapy.downloadermiddlewares.redirect",
     "scrapy.downloadermiddlewares.retry",
 )
+_DOWNLOAD_LOGGERS = ("scrapy.core.downloader.handlers.http11", "scrapy.utils._download_handlers")
 
 
 def redact_scrapy_logs() -> None:
     """Have Scrapy show our requests by their public addresses. Other spiders' stay as they are."""
     for name in _LOGGERS:
         logging.getLogger(name).addFilter(_redact)
+
+
+@contextmanager
+def hiding_in_logs(secrets: Secrets) -> Iterator[None]:
+    """Hide secrets in what Scrapy logs of a download, whose address may hold them."""
+
+    def hide(record: logging.LogRecord) -> bool:
+        record.msg, record.args = secrets.hide_text(record.getMessage()), None
+        return True
+
+    loggers = [logging.getLogger(name) for name in _DOWNLOAD_LOGGERS]
+    for logger in loggers:
+        logger.addFilter(hide)
+    try:
+        yield
+    finally:
+        for logger in loggers:
+            logger.removeFilter(hide)
 
 
 def _redact(record: logging.LogRecord) -> bool:

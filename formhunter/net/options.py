@@ -1,17 +1,21 @@
 """Checks on FormHunter's settings, made before a crawl starts."""
 
+import os
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from scrapy.crawler import Crawler
-from scrapy.settings import BaseSettings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from formhunter import defaults
 from formhunter.common.errors import InputError
+from formhunter.net.site_file import read_sites
+from formhunter.net.sites import Sites
 from formhunter.prequery import Classifier
 from formhunter.prequery.models import load_models
 
 _CLASSIFIERS: WeakKeyDictionary[Crawler, Classifier] = WeakKeyDictionary()
+_SITES: WeakKeyDictionary[Crawler, Sites] = WeakKeyDictionary()
 
 
 def chosen_classifier(settings: BaseSettings, override: str | None = None) -> Classifier:
@@ -25,6 +29,25 @@ def classifier_of(crawler: Crawler) -> Classifier:
     if crawler not in _CLASSIFIERS:
         _CLASSIFIERS[crawler] = chosen_classifier(crawler.settings)
     return _CLASSIFIERS[crawler]
+
+
+def chosen_sites(settings: BaseSettings) -> Sites:
+    """The file that `FORMHUNTER_SITES` names: on the command line, in the environment, or else."""
+    name = settings.get("FORMHUNTER_SITES")
+    if (settings.getpriority("FORMHUNTER_SITES") or 0) < SETTINGS_PRIORITIES["cmdline"]:
+        name = os.environ.get("FORMHUNTER_SITES", "").strip() or name
+    if not name:
+        return Sites()
+    if not isinstance(name, str | os.PathLike):
+        raise InputError("FORMHUNTER_SITES must be the path of a TOML file")
+    return read_sites(Path(os.path.expanduser(name)))  # noqa: PTH111 (Path's may raise)
+
+
+def sites_of(crawler: Crawler) -> Sites:
+    """The settings that a crawler has for single sites. Their file is read once."""
+    if crawler not in _SITES:
+        _SITES[crawler] = chosen_sites(crawler.settings)
+    return _SITES[crawler]
 
 
 def check_settings(settings: BaseSettings) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from http.cookiejar import Cookie, DefaultCookiePolicy
 from types import TracebackType
 from typing import Any, Self
@@ -23,8 +23,9 @@ from formhunter.net.addresses import Address, AllowedHosts
 from formhunter.net.answers import answer_of
 from formhunter.net.failures import CrawlStoppedError, FetchError, explain
 from formhunter.net.memory import MAY_WAIT, MemoryBudget, OverBudgetError
-from formhunter.net.options import classifier_of
+from formhunter.net.options import classifier_of, sites_of
 from formhunter.net.robots import Robots
+from formhunter.net.sites import Origin
 from formhunter.prequery import Classifier
 from formhunter.results.model import Answer
 
@@ -44,6 +45,7 @@ class Session:
     ) -> None:
         self.crawler = crawler
         self.allowed_hosts = allowed_hosts
+        self.sites = sites_of(crawler)
         self.requests = 0
         """All that was sent, with redirects, retries and robots.txt."""
         self.max_requests: int | None = None
@@ -60,6 +62,8 @@ class Session:
         self.memory_budget = (
             _MEMORY_BUDGETS.setdefault(crawler, MemoryBudget()) if time_limit else MemoryBudget()
         )
+        self._jars: dict[Hashable, CookieJar] = {}
+        self._stand_ins: set[str] = set()
         self._deadline = time.monotonic() + time_limit if time_limit else None
 
     @property
@@ -85,7 +89,9 @@ class Session:
         for transfer in self.transfers:
             transfer.cancel()
         if cookies := self.crawler.get_downloader_middleware(CookiesMiddleware):
-            cookies.jars.pop(self, None)
+            for key in self._jars:
+                cookies.jars.pop(key, None)
+        self._jars.clear()
         self.crawler.signals.send_catch_log(signals.session_closed, session=self)
 
     async def get(
@@ -125,8 +131,7 @@ class Session:
             raise RuntimeError("FormHunter's add-on is off, so its guards are: add it to ADDONS")
         if self._deadline and time.monotonic() > self._deadline:
             raise FetchError("site_timeout", "the site took longer than its time limit")
-        request.meta.update({SESSION: self, "cookiejar": self, MAY_WAIT: request.method == "GET"})
-        self._open_jar()
+        request.meta.update({SESSION: self, MAY_WAIT: request.method == "GET"})
         for _ in range(_MOST_WAITS):
             try:
                 return await self._download(request)
@@ -164,15 +169,23 @@ class Session:
         if self._deadline:
             self._deadline += time.monotonic() - start
 
-    def _open_jar(self) -> None:
+    def jar_for(self, url: str) -> Hashable:
+        """The key of the cookie jar for a request.
+
+        Cookies cross ports and subdomains, so an origin that we may be signed in to has its own.
+        """
+        site = self.sites.at(url)
+        self._stand_ins |= site.secrets.stand_ins
+        key = (self, Origin.of(url)) if site.headers or site.cookies else self
         middleware = self.crawler.get_downloader_middleware(CookiesMiddleware)
-        if middleware and self not in middleware.jars:
-            middleware.jars[self] = CookieJar(_CookiePolicy())
+        if middleware and key not in self._jars and not self.is_closed:
+            middleware.jars[key] = self._jars[key] = CookieJar(_CookiePolicy())
+        return key
 
     def _drop_surplus_cookies(self) -> None:
-        if middleware := self.crawler.get_downloader_middleware(CookiesMiddleware):
-            for cookie in self.cookies()[MAX_COOKIES:]:
-                middleware.jars[self].clear(cookie.domain, cookie.path, cookie.name)
+        for jar in self._jars.values():
+            for cookie in list(jar)[MAX_COOKIES:]:
+                jar.clear(cookie.domain, cookie.path, cookie.name)
 
     @property
     def is_spent(self) -> bool:
@@ -184,11 +197,11 @@ class Session:
         self.requests += 1
 
     def cookies(self) -> list[Cookie]:
-        middleware = self.crawler.get_downloader_middleware(CookiesMiddleware)
-        return list(middleware.jars.get(self, ())) if middleware else []
+        return [cookie for jar in self._jars.values() for cookie in jar]
 
     def cookie_values(self) -> set[str]:
-        return {cookie.value or "" for cookie in self.cookies()}
+        """The values that must not be stored: of cookies, and what stands for a site's secrets."""
+        return {cookie.value or "" for cookie in self.cookies()} | self._stand_ins
 
     def back_off(self, url: str, refusal: FetchError) -> FetchError:
         """Send no more to the origin of `url`, and return `refusal` for the caller to raise."""
