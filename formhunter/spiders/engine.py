@@ -55,8 +55,10 @@ def run_with_engine(settings: Settings, task: Callable[[Crawler], Awaitable[T]])
 
     settings.set("LOG_LEVEL", "ERROR", priority="spider")
     process = AsyncCrawlerProcess(settings)
-    process.crawl(CommandSpider, task=run)
+    crawl = process.crawl(CommandSpider, task=run)
     process.start()
+    if crawl.done() and not crawl.cancelled():
+        crawl.result()  # raises what kept the engine from starting, such as a bad setting
     if not outcome:
         raise errors[0] if errors else KeyboardInterrupt
     return outcome[0]

@@ -252,10 +252,11 @@ async def test_permission_lifts_one_origins_bans_but_no_delay_or_wall(serve, own
     assert min(b.time - a.time for a, b in pairwise(server.requests[1:])) > 0.1
 
 
-def test_a_fault_stops_a_command_before_any_request(serve):
+@pytest.mark.parametrize("command", ["crawl book_forms -a seeds={}", "inspect {}"])
+def test_a_fault_stops_a_command_before_any_request(serve, command):
     server = serve(catalogue())
     configure(server.url, "dealy = 1")
-    done = formhunter("crawl", "book_forms", "-a", f"seeds={server.url}")
+    done = formhunter(*command.format(server.url).split())
     fault = f'conf/sites.toml: "{server.url}".dealy: unknown key. Did you mean delay?'
     assert (done.returncode, done.stderr) == (2, f"formhunter: {fault}\n")
     assert not server.requests
