@@ -18,6 +18,7 @@ from collections.abc import (
 )
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from itertools import islice
@@ -27,13 +28,16 @@ from typing import Any, Self, TypeVar
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings, Settings
 
-from formhunter.catalog import CatalogError
+from formhunter.catalog import Catalog, CatalogError, Source
 from formhunter.catalog.ages import SourceAge
+from formhunter.catalog.grouping import databases_among
+from formhunter.catalog.opening import topic_name
 from formhunter.catalog.record_reading import StoredRecord
 from formhunter.common.errors import InputError, LimitError
 from formhunter.dataset.model import MergedRecord
 from formhunter.dataset.reading import ages_of, chosen_sources, stored_records
 from formhunter.demo.hosting import practice_site_at
+from formhunter.items import RecheckItem
 from formhunter.net.failures import FetchError
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.results.model import Record, ResultPage
@@ -43,11 +47,16 @@ from formhunter.search.model import Hit, Lookup, Origin, Outcome, SearchResult
 from formhunter.search.schema import Schema
 from formhunter.search.service import SearchService
 from formhunter.sources.pool import ClientPool
+from formhunter.spiders.adding import Added, add_source
+from formhunter.spiders.editing import Edited, edit_source
 from formhunter.spiders.engine import ENGINE_THREAD, Engine, engine_loop
+from formhunter.spiders.rechecking import recheck_sources
 
 __all__ = [
+    "Added",
     "AsyncClient",
     "Client",
+    "Edited",
     "FetchError",
     "Hit",
     "InputError",
@@ -56,10 +65,12 @@ __all__ = [
     "MergedRecord",
     "Origin",
     "Outcome",
+    "RecheckItem",
     "Record",
     "ResultPage",
     "Schema",
     "SearchResult",
+    "Source",
     "SourceAge",
     "StaleRecipeError",
     "StoredRecord",
@@ -228,6 +239,45 @@ class AsyncClient:
             lambda: ages_of(catalog, chosen_sources(catalog, topic, source))
         )
 
+    async def sources(self, *, topic: str | None = None, every: bool = False) -> list[Source]:
+        """The sources that take part, as `formhunter sources --json` lists them.
+
+        `every` adds those that are hidden, have been given another verdict, or are for practice.
+        """
+        catalog, _ = await self._call(_Service.open)
+        return await asyncio.to_thread(_sources, catalog, topic, every)
+
+    async def add(self, url: str, *, query: str | None = None, topic: str | None = None) -> Added:
+        """Make a source from the address of an answer to `query`, or of a list.
+
+        Raises InputError, which says why the address is no source.
+        """
+        return await self._call(lambda s: add_source(s.settings, url, query=query, topic=topic))
+
+    async def edit(
+        self,
+        source: str,
+        *,
+        name: str | None = None,
+        topic: str | None = None,
+        verdict: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        hide: bool | None = None,
+        reset: bool = False,
+    ) -> Edited:
+        """Correct the form or source with that ID. The arguments are those of `formhunter edit`.
+
+        `columns` has the new name of each old one, which is empty to drop it.
+        """
+        edit = partial(edit_source, name=name, topic=topic, verdict=verdict, columns=columns)
+        return await self._call(lambda s: edit(s.settings, source, hide=hide, reset=reset))
+
+    async def recheck(
+        self, source: str | None = None, *, topic: str | None = None
+    ) -> list[RecheckItem]:
+        """Check and repair one source, a topic's or all. A failing one raises nothing."""
+        return await self._call(lambda s: recheck_sources(s.settings, topic=topic, source=source))
+
     async def pages(self, source: _Source, query: str | _Fields) -> AsyncGenerator[ResultPage]:
         """One source's result pages for a query, each fetched when it is asked for.
 
@@ -346,6 +396,33 @@ class Client:
         """See `AsyncClient.ages`."""
         return self._wait(self._client.ages(topic=topic, source=source))
 
+    def sources(self, *, topic: str | None = None, every: bool = False) -> list[Source]:
+        """See `AsyncClient.sources`."""
+        return self._wait(self._client.sources(topic=topic, every=every))
+
+    def add(self, url: str, *, query: str | None = None, topic: str | None = None) -> Added:
+        """See `AsyncClient.add`."""
+        return self._wait(self._client.add(url, query=query, topic=topic))
+
+    def edit(
+        self,
+        source: str,
+        *,
+        name: str | None = None,
+        topic: str | None = None,
+        verdict: str | None = None,
+        columns: Mapping[str, str] | None = None,
+        hide: bool | None = None,
+        reset: bool = False,
+    ) -> Edited:
+        """See `AsyncClient.edit`."""
+        edit = partial(self._client.edit, name=name, topic=topic, verdict=verdict, columns=columns)
+        return self._wait(edit(source, hide=hide, reset=reset))
+
+    def recheck(self, source: str | None = None, *, topic: str | None = None) -> list[RecheckItem]:
+        """See `AsyncClient.recheck`."""
+        return self._wait(self._client.recheck(source, topic=topic))
+
     def pages(self, source: _Source, query: str | _Fields) -> Generator[ResultPage]:
         """See `AsyncClient.pages`."""
         yield from self._each(self._client.pages(source, query))
@@ -395,6 +472,12 @@ class _Service(SearchService):
             advice = f"run `formhunter crawl recheck -a source={stored.id}`"
             raise InputError(f"the source {stored.id} has no recipe: {advice}")
         return Recipe.from_json(stored.recipe)
+
+
+def _sources(catalog: Catalog, topic: str | None, every: bool) -> list[Source]:
+    topic = topic and topic_name(catalog, topic)
+    found = databases_among(catalog.sources(topic, every=every), catalog.sources(topic, every=True))
+    return [replace(s, name=each.name, size=each.size) for each in found for s in each.sources]
 
 
 def _as_text(fields: _Fields) -> dict[str, str]:

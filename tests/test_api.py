@@ -298,6 +298,21 @@ async def test_a_catalogue_that_is_made_anew_is_the_one_used(serve):
 
 
 @on_reactor
+async def test_a_source_is_added_corrected_and_rechecked(serve):
+    server = serve(catalogue())
+    async with AsyncClient() as client:
+        added = (await client.add(f"{server.url}/search?q=history", query="history")).source
+        await client.edit(added.id, name="Ours")
+        assert [(each.id, each.name) for each in await client.sources()] == [(added.id, "Ours")]
+        assert [each.outcome for each in await client.recheck()] == ["unchanged"]
+        await client.edit(added.id, hide=True)
+        assert await client.sources() == []
+        with pytest.raises(InputError, match="no source"):
+            await client.recheck("nothing")
+    assert [path.name for path in Path("output").iterdir()] == ["catalog.db"]
+
+
+@on_reactor
 async def test_separate_clients_keep_the_delay_between_them(serve):
     server = serve(paged())
 

@@ -97,6 +97,7 @@ class Source:
     """It was added after a recheck, and none has reported it yet."""
     failure_reason: str | None = None
     """Why it is failing or dead."""
+    failing_since: datetime | None = None
     name: str = ""
     """The user's name for it, or else the site's for itself, or else `site`."""
     heading: str | None = None

@@ -13,11 +13,17 @@ from formhunter.common.errors import InputError
 from formhunter.common.text import fold
 from formhunter.topics import Topic, known_topics, load_topic
 
-__all__ = ["open_catalog", "searchable_sources", "topic_name", "topic_pack"]
+__all__ = ["catalog_location", "open_catalog", "searchable_sources", "topic_name", "topic_pack"]
 
 
 def open_catalog(settings: BaseSettings, *, create: bool = False) -> Catalog:
-    """The catalogue that `FORMHUNTER_CATALOG` names.
+    """The catalogue that `FORMHUNTER_CATALOG` names."""
+    location = catalog_location(settings)
+    return Catalog(location, create=create, with_practice=_wants_practice(settings))
+
+
+def catalog_location(settings: BaseSettings) -> str:
+    """The path or URL in `FORMHUNTER_CATALOG`.
 
     The command line comes first, then the environment, then the other settings.
     """
@@ -27,7 +33,7 @@ def open_catalog(settings: BaseSettings, *, create: bool = False) -> Catalog:
         location = os.environ.get("FORMHUNTER_CATALOG", "").strip() or location
     if not location:
         raise CatalogError("FORMHUNTER_CATALOG is empty: give a path or a database URL")
-    return Catalog(str(location), create=create, with_practice=_wants_practice(settings))
+    return str(location)
 
 
 def topic_name(catalog: Catalog, name_or_path: str) -> str:

@@ -269,7 +269,7 @@ class Catalog:
         return {row["topic"]: row["n"] for row in rows}
 
     def sources_stamp(self) -> tuple[object, ...]:
-        """A value that changes when a source is added, verified, found failing or corrected."""
+        """A value that changes when a source is added, verified, failed, suspended or corrected."""
         totals = (
             sa.func.count(),
             sa.func.max(sources.c.verified_at),
@@ -279,7 +279,16 @@ class Catalog:
             sa.func.count(corrections.c.form_id),
             sa.func.max(corrections.c.changed_at),
         )
-        return tuple(self._rows(sa.select(*totals).select_from(SOURCE_TABLES))[0].values())
+        until = sources.c.suspended_until
+        suspended = sa.select(sources.c.id, until).where(until.is_not(None)).order_by(sources.c.id)
+        return *self._rows(sa.select(*totals).select_from(SOURCE_TABLES)), *self._rows(suspended)
+
+    def site_names(self, limit: int) -> dict[str, str | None]:
+        """The first sites that have forms, each with its own name if a source has shown it."""
+        query = sa.select(forms.c.site, sa.func.min(sources.c.name).label("name"))
+        query = query.select_from(forms.outerjoin(sources)).group_by(forms.c.site)
+        rows = self._rows(query.order_by(forms.c.site).limit(limit))
+        return {row["site"]: row["name"] for row in rows}
 
     def history(self, form_id: str) -> list[VerdictEntry]:
         """Each change of the form's verdict, reason or topic, oldest first."""

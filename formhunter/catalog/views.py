@@ -29,7 +29,7 @@ SOURCES = (
     sa.select(
         *forms.c["id", "site", "page_url", "action", "method", "fields"],
         *sources.c["topic", "confidence", "status", "failures", "verified_at", "suspended_until"],
-        *sources.c["form_id", "is_new", "failure_reason", "overruled"],
+        *sources.c["form_id", "is_new", "failure_reason", "failing_since", "overruled"],
         *sources.c["name", "heading", "size", "sized_at", "is_practice"],
         recipes.c.recipe,
         corrections.c.renames,

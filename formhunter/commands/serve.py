@@ -46,12 +46,15 @@ class Command(command.Command):
             hosts.add(host)
             if not address.is_loopback:
                 command.report_error(_warning(bound, hosts))
+            local = {*_LOOPBACK_NAMES, host} if address.is_loopback else set()
             url = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
 
             def ready() -> None:
                 print(f"Serving on {url} (Ctrl-C to stop)", flush=True)
 
-            run_with_engine(self.settings, lambda crawler: serve(crawler, listener, hosts, ready))
+            run_with_engine(
+                self.settings, lambda crawler: serve(crawler, listener, hosts, local, ready)
+            )
 
 
 def _name(given: str, option: str) -> str:
@@ -66,5 +69,5 @@ def _warning(bound: str, hosts: set[str]) -> str:
     return (
         f"warning: there is no login, so anyone who can reach {bound} can read the catalogue and "
         f"search from this machine. Allowed hosts: {', '.join(sorted(hosts))}; "
-        "add others with --allow-host NAME"
+        "add others with --allow-host NAME. Adding, correcting and rechecking are off"
     )

@@ -44,6 +44,8 @@ class Cluster:
     """The concepts above it, broadest first. Empty on no known topic."""
     topic: str | None
     members: tuple[SearchableSource, ...]
+    fields: tuple[str, ...]
+    """The leading terms that name a field or a column. They make its name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +54,11 @@ class Bag:
 
     form: Mapping[str, float]
     functional: Mapping[str, float]
+
+    @property
+    def names(self) -> set[str]:
+        """The terms that come from names, not from values."""
+        return {t for part in (self.form, self.functional) for t, n in part.items() if n >= 1}
 
 
 @dataclass(slots=True)
@@ -73,13 +80,18 @@ def cluster(sources: Iterable[SearchableSource], topics: Iterable[Topic]) -> lis
     for key in sorted(by_topic, key=lambda key: (not key, key)):
         on_topic, pack = by_topic[key], packs.get(key)
         topic = pack.name if pack else on_topic[0].topic
-        points = vectors([_bag_of(each) for each in on_topic])
+        bags = [_bag_of(each) for each in on_topic]
+        points = vectors(bags)
         for places in groups(points):
-            terms = tuple(_leading_terms((points[at] for at in places), _TERMS))
+            ranked = _ranked_terms(points[at] for at in places)
+            # A word of a title or an option tells groups apart, but says little to a reader.
+            names = {term for at in places for term in bags[at].names} - {*_terms(topic or "")}
+            terms = tuple(ranked[:_TERMS])
+            fields = tuple(term for term in ranked if term in names)[:_NAMING_TERMS]
             members = tuple(on_topic[at] for at in places)
-            name = ", ".join(terms[:_NAMING_TERMS]) or members[0].site
+            name = ", ".join(fields) or members[0].site
             place = _place(terms, pack) if pack else (topic,) if topic else ()
-            found.append(Cluster(name, terms, place, topic, members))
+            found.append(Cluster(name, terms, place, topic, members, fields))
     return found
 
 
@@ -165,15 +177,15 @@ def _place(terms: Sequence[str], topic: Topic) -> tuple[str, ...]:
     return (*topic.parents, topic.name, *shared)
 
 
-def _leading_terms(points: Iterable[Vector], count: int) -> list[str]:
-    """The terms that weigh most, and that most points have."""
+def _ranked_terms(points: Iterable[Vector]) -> list[str]:
+    """The terms, led by those that weigh most and that most points have."""
     having: Counter[str] = Counter()
     weights: defaultdict[str, float] = defaultdict(float)
     for point in points:
         having.update({term for _, term in point})
         for (_, term), weight in point.items():
             weights[term] += weight
-    return sorted(weights, key=lambda term: (-having[term] * weights[term], term))[:count]
+    return sorted(weights, key=lambda term: (-having[term] * weights[term], term))
 
 
 def _scaled(

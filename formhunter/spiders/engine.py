@@ -107,8 +107,11 @@ class Engine(Generic[T]):
         loop: asyncio.AbstractEventLoop,
         settings: Settings,
         open_service: Callable[[Crawler], AbstractContextManager[T]],
+        spider: type[CommandSpider] = CommandSpider,
+        **arguments: str,
     ) -> None:
         self._loop = loop
+        self._spider, self._arguments = spider, arguments
         self._service: T | None = None
         self._has_started, self._stopping = asyncio.Event(), asyncio.Event()
         self._failure: Exception | None = None
@@ -156,7 +159,7 @@ class Engine(Generic[T]):
                 await asyncio.gather(*self._calls, return_exceptions=True)
 
         try:
-            await guest_crawler(CommandSpider, settings).crawl_async(task=serve)
+            await guest_crawler(self._spider, settings).crawl_async(task=serve, **self._arguments)
         except Exception as error:
             if self._has_started.is_set():
                 raise

@@ -1,5 +1,6 @@
 """The JSON API."""
 
+import asyncio
 import json
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
@@ -57,7 +58,8 @@ class Api:
             topics: list[str | None] = [await self._backend.topic(given["topic"])]
         else:
             topics = list(await self._backend.topic_counts())
-        members = [member for topic in topics for member in await self._backend.members(topic)]
+        listing = await self._backend.listing()
+        members = [each for t in topics for each in await asyncio.to_thread(listing.members, t)]
         paging = PageRange.of(given, len(members))
         sources = [{**asdict(source), "cluster": group} for group, source in members[paging.rows]]
         return Json(
@@ -65,7 +67,9 @@ class Api:
         )
 
     async def form(self, request: Request) -> Response:
-        return Json(await self._backend.form(request.path_params["id"]))
+        found = await self._backend.form(request.path_params["id"])
+        history = await self._backend.history(found.form.id)
+        return Json({"form": found.form, "source": found.source, "history": history})
 
     async def _start(self, request: Request) -> AsyncGenerator[SearchResult]:
         if not may_search(request):

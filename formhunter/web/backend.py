@@ -2,40 +2,29 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
-from dataclasses import dataclass
+from contextlib import suppress
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
 from starlette.exceptions import HTTPException
 
-from formhunter.catalog import Catalog, Source
-from formhunter.catalog.opening import searchable_sources
+from formhunter.catalog import Catalog, CatalogError
+from formhunter.catalog.model import VerdictEntry
 from formhunter.common.errors import InputError
 from formhunter.common.text import fold
+from formhunter.correct.edit import Edited, find
 from formhunter.demo.hosting import practice_site_at
-from formhunter.search.clustering import cluster
 from formhunter.search.model import Question, SearchResult
 from formhunter.search.run import Searcher
 from formhunter.search.schema import Schema
 from formhunter.search.service import SearchService
 from formhunter.sources.pool import ClientPool
 from formhunter.topics import known_topics
+from formhunter.web.listing import Listing
 
 
 class StoppedError(InputError):
     """The server is stopping, so a search cannot go on."""
-
-
-@dataclass(frozen=True, slots=True)
-class Group:
-    """Similar sources of one topic, as the catalogue page lists them."""
-
-    name: str
-    place: tuple[str, ...]
-    size: int
-
-
-Member = tuple[Group, Source]
 
 
 class Backend:
@@ -44,8 +33,9 @@ class Backend:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._service = SearchService(ClientPool(crawler, practice_site_at))
-        self._grouping = asyncio.Lock()
-        self._members: dict[str | None, tuple[object, list[Member]]] = {}
+        self.settings = self._service.settings
+        self._listing = asyncio.Lock()
+        self._listed: tuple[object, Listing] | None = None
         self._stopping: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
 
     async def __aenter__(self) -> Self:
@@ -93,38 +83,35 @@ class Backend:
         finally:
             step.cancel()
 
-    async def members(self, topic: str | None) -> list[Member]:
-        """A topic's sources, group by group. None stands for no known topic."""
-        catalog = await self.catalog()
-        async with self._grouping:
-            stamp = await asyncio.to_thread(catalog.sources_stamp)
-            if topic not in self._members or self._members[topic][0] != stamp:
-                self._members[topic] = stamp, await asyncio.to_thread(_grouped, catalog, topic)
-        return self._members[topic][1]
+    async def topic_choices(self) -> list[str]:
+        """The topics that a source may be given: those with a pack, and the catalogue's."""
+        names = {topic.name for topic in await asyncio.to_thread(known_topics)}
+        with suppress(CatalogError):  # adding an address creates it
+            names.update(await asyncio.to_thread((await self.catalog()).topics))
+        return sorted(names)
 
-    async def form(self, form_id: str) -> dict[str, Any]:
-        """The `form`, its `history`, and its `source` if it is one."""
-        return await asyncio.to_thread(_dossier, await self.catalog(), form_id)
+    async def listing(self) -> Listing:
+        catalog = await self.catalog()
+        async with self._listing:
+            stamp = catalog, await asyncio.to_thread(catalog.sources_stamp)
+            if self._listed is None or self._listed[0] != stamp:
+                self._listed = stamp, await asyncio.to_thread(Listing, catalog)
+            return self._listed[1]
+
+    async def form(self, form_id: str) -> Edited:
+        """A form under its corrections, with its source and database if it has them."""
+        return await asyncio.to_thread(_form, await self.catalog(), form_id)
+
+    async def history(self, form_id: str) -> list[VerdictEntry]:
+        return await asyncio.to_thread((await self.catalog()).history, form_id)
 
     async def _open(self) -> tuple[Catalog, Searcher]:
         return await self._service.open()
 
 
-def _grouped(catalog: Catalog, topic: str | None) -> list[Member]:
-    left = {each.id: each for each in catalog.sources(topic) if each.topic == topic}
-    members = []
-    for found in cluster(searchable_sources(left.values()), known_topics()):
-        group = Group(found.name, found.place, len(found.members))
-        members += [(group, left.pop(each.id)) for each in found.members]
-    rest = Group("Cannot be searched", (), len(left))
-    return members + [(rest, source) for source in left.values()]
-
-
-def _dossier(catalog: Catalog, form_id: str) -> dict[str, Any]:
-    form = catalog.form(form_id) if form_id.isprintable() else None
-    if form is None:
+def _form(catalog: Catalog, form_id: str) -> Edited:
+    # A form that has taken another's place is stored under its source's ID.
+    found = form_id.isprintable() and (catalog.source_of_form(form_id) or catalog.form(form_id))
+    if not found:
         raise HTTPException(404, f"the catalogue has no form with the ID {form_id}")
-    history = catalog.history(form.id)
-    is_source = any(entry.verdict == "deep_web" for entry in history)
-    source = catalog.source(form.id) if is_source else None
-    return {"form": form, "source": source, "history": history}
+    return find(catalog, found.id)

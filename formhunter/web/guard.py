@@ -1,12 +1,17 @@
-"""Keeping other web sites from reading the page, framing it or starting searches."""
+"""Keeping other web sites from reading the page, framing it, or starting searches and actions."""
 
+import secrets
 from collections.abc import Collection
+from typing import Any
+from urllib.parse import parse_qsl
 
 from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from formhunter.common.errors import InputError
 from formhunter.common.urls import host_of, origin_of, resolve
 
 HEADERS = {
@@ -24,6 +29,12 @@ HEADERS = {
 }
 _COOKIE = "formhunter_same_site"
 _FOREIGN_HOST = "This Host is not allowed. To allow it, start formhunter serve with --allow-host."
+_NOT_LOCAL = (
+    "Adding, correcting and rechecking are off here, since other machines can reach this page and "
+    "it has no login. Use the commands add, edit and crawl recheck, or a server on 127.0.0.1."
+)
+_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via")
+_MOST_BYTES = 64_000
 
 
 def host_name(authority: str) -> str | None:
@@ -45,6 +56,46 @@ def may_search(request: Request) -> bool:
         return headers.get("sec-fetch-site", "none") in ("same-origin", "none")
     referer = headers.get("referer")
     return _COOKIE in request.cookies and (referer is None or _is_own(request, referer))
+
+
+class Permit:
+    """Who may change the catalogue: this server's own pages, seen from this machine."""
+
+    def __init__(self, local_hosts: Collection[str]) -> None:
+        """`local_hosts` are the names of loopback, or none if the server listens beyond it."""
+        self._local_hosts = local_hosts
+        self._token = secrets.token_urlsafe(32)
+
+    def shown(self, request: Request) -> dict[str, Any]:
+        """For a template: the `token` of its forms, or else `why_off`."""
+        is_local = self._is_local(request)
+        return {
+            "token": self._token if is_local else None,
+            "why_off": None if is_local else _NOT_LOCAL,
+        }
+
+    async def posted(self, request: Request, *known: str) -> dict[str, str]:
+        """The values of a permitted POST. A known name that ends in a dot is a prefix."""
+        if not self._is_local(request):
+            raise HTTPException(403, _NOT_LOCAL)
+        if request.headers.get("sec-fetch-site", "same-origin") != "same-origin":
+            raise HTTPException(403, "another site may not change the catalogue")
+        body = b""
+        async for chunk in request.stream():
+            if len(body := body + chunk) > _MOST_BYTES:
+                raise HTTPException(413, f"a form may send {_MOST_BYTES:,} bytes")
+        given = {name: value.strip() for name, value in parse_qsl(body.decode(errors="replace"))}
+        if not secrets.compare_digest(given.pop("token", "").encode(), self._token.encode()):
+            raise HTTPException(403, "that page is out of date: go back, reload it and try again")
+        prefixes = tuple(name for name in known if name.endswith("."))
+        for name in given:
+            if name not in known and not name.startswith(prefixes):
+                raise InputError(f"unknown field {name}")
+        return given
+
+    def _is_local(self, request: Request) -> bool:
+        is_proxied = any(name in request.headers for name in _PROXY_HEADERS)
+        return host_name(request.headers["host"]) in self._local_hosts and not is_proxied
 
 
 class Guard:

@@ -12,7 +12,7 @@ from formhunter.search.model import SearchResult
 from formhunter.search.schema import Schema
 from formhunter.web.backend import Backend
 from formhunter.web.guard import may_search
-from formhunter.web.pages import address, page, render
+from formhunter.web.pages import address, empty_page, page, render
 from formhunter.web.parameters import (
     MAX_LIMIT,
     question_of,
@@ -35,7 +35,9 @@ class SearchPage:
         given = search_parameters(request)
         counts = {name: n for name, n in (await self._backend.topic_counts()).items() if name}
         if not counts:
-            return page("empty.html", message="the catalogue has no source on a known topic")
+            return empty_page(
+                self._backend.settings, "the catalogue has no source on a known topic"
+            )
         topic = await self._backend.topic(given.get("topic") or next(iter(counts)))
         schema = await self._backend.schema(topic)
         filled = {_own_name(key, schema): value for key, value in given.items()}

@@ -2,6 +2,8 @@
 
 import socket
 from collections.abc import Callable, Collection
+from contextlib import aclosing
+from functools import partial
 
 import uvicorn
 from scrapy.crawler import Crawler
@@ -14,13 +16,21 @@ from starlette.types import ASGIApp
 
 from formhunter.catalog import CatalogError
 from formhunter.common.errors import InputError, LimitError
+from formhunter.web.actions import Actions
 from formhunter.web.api import Api, Json
 from formhunter.web.backend import Backend, StoppedError
-from formhunter.web.guard import Guard
-from formhunter.web.pages import Pages, package_text, page
+from formhunter.web.catalogue_pages import CataloguePages
+from formhunter.web.guard import Guard, Permit
+from formhunter.web.pages import empty_page, page
 from formhunter.web.search_page import SearchPage
+from formhunter.web.wording import package_text
 
-_STATIC = {"style.css": "text/css", "search.js": "text/javascript", "icon.svg": "image/svg+xml"}
+_STATIC = {
+    "style.css": "text/css",
+    "catalogue.css": "text/css",
+    "search.js": "text/javascript",
+    "icon.svg": "image/svg+xml",
+}
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -39,12 +49,17 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 async def serve(
-    crawler: Crawler, listener: socket.socket, hosts: Collection[str], ready: Callable[[], None]
+    crawler: Crawler,
+    listener: socket.socket,
+    hosts: Collection[str],
+    local_hosts: Collection[str],
+    ready: Callable[[], None],
 ) -> None:
-    """Answer until SIGINT or SIGTERM."""
-    async with Backend(crawler) as backend:
+    """Answer until SIGINT or SIGTERM. Only under `local_hosts` may the catalogue be changed."""
+    permit = Permit(local_hosts)
+    async with Backend(crawler) as backend, aclosing(Actions(backend, permit)) as actions:
         config = uvicorn.Config(
-            create_app(backend, hosts),
+            create_app(backend, hosts, permit, actions),
             lifespan="off",
             ws="none",
             log_config=None,
@@ -72,14 +87,20 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def create_app(backend: Backend, hosts: Collection[str]) -> ASGIApp:
-    pages, api = Pages(backend), Api(backend)
+def create_app(
+    backend: Backend, hosts: Collection[str], permit: Permit, actions: Actions
+) -> ASGIApp:
+    pages, api = CataloguePages(backend, permit), Api(backend)
     search_page = SearchPage(backend)
     routes = [
         Route("/", search_page.search),
         Route("/catalogue", pages.catalogue),
         Route("/forms", pages.forms),
         Route("/forms/{id}", pages.form),
+        Route("/forms/{id}/edit", actions.edit, methods=["POST"]),
+        Route("/forms/{id}/recheck", actions.recheck, methods=["POST"]),
+        Route("/add", actions.add, methods=["GET", "POST"]),
+        Route("/actions/{id}", actions.outcome),
         Route("/api/search", api.search),
         Route("/api/search/stream", api.stream),
         Route("/api/topics", api.topics),
@@ -88,7 +109,7 @@ def create_app(backend: Backend, hosts: Collection[str]) -> ASGIApp:
         Route("/api/forms/{id}", api.form),
         Route("/static/{name}", _static),
     ]
-    handlers = dict.fromkeys((HTTPException, InputError, LimitError), _report)
+    handlers = dict.fromkeys((HTTPException, InputError, LimitError), partial(_report, backend))
     return Guard(Starlette(routes=routes, exception_handlers=handlers), hosts)
 
 
@@ -99,7 +120,7 @@ async def _static(request: Request) -> Response:
     return Response(package_text("static", name), media_type=_STATIC[name])
 
 
-async def _report(request: Request, error: Exception) -> Response:
+async def _report(backend: Backend, request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, message = error.status_code, error.detail
     else:
@@ -107,6 +128,6 @@ async def _report(request: Request, error: Exception) -> Response:
     if request.url.path.startswith("/api/"):
         return Json({"error": message}, status)
     if isinstance(error, CatalogError):
-        return page("empty.html", status, heading="No catalogue to show", message=message)
+        return empty_page(backend.settings, message, status, heading="No catalogue to show")
     heading = "There is no such page" if status == 404 else "That cannot be done"
     return page("message.html", status, heading=heading, message=message)

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from http.client import HTTPConnection
@@ -14,6 +15,7 @@ import pytest
 
 from formhunter.demo import SITES
 from formhunter.demo.server import Server
+from tests.forms.test_chromium import CHROMIUM, FLAGS
 from tests.running import formhunter, read_feed
 from tests.sites import book_results, catalogue
 
@@ -41,16 +43,16 @@ class Running:
         return f"http://127.0.0.1:{self.port}"
 
     @contextmanager
-    def open(self, path, headers=None, method="GET"):
+    def open(self, path, headers=None, method="GET", body=None):
         connection = HTTPConnection("127.0.0.1", self.port, timeout=30)
         try:
-            connection.request(method, path, headers=headers or {})
+            connection.request(method, path, body, headers=headers or {})
             yield connection.getresponse()
         finally:
             connection.close()
 
-    def get(self, path, headers=None, method="GET"):
-        with self.open(path, headers, method) as response:
+    def get(self, path, headers=None, method="GET", body=None):
+        with self.open(path, headers, method, body) as response:
             return Reply(response.status, response.headers, response.read().decode())
 
     def stop(self):
@@ -128,3 +130,30 @@ def gate(world):
     world.gate.clear()
     yield world.gate
     world.gate.set()
+
+
+@pytest.fixture(scope="package")
+def browse(web):
+    """Runs steps in a new tab, on a thread of their own: Playwright wants its own event loop."""
+    if not CHROMIUM:
+        pytest.skip("Chromium is not installed")
+    sync_api = pytest.importorskip("playwright.sync_api")
+
+    def run(steps, server, options):
+        with browser.new_context(base_url=server.url, **options) as context:
+            tab, faults, requested = context.new_page(), [], []
+            tab.set_default_timeout(20_000)
+            tab.on("console", lambda message: faults.append(message.text))
+            tab.on("pageerror", lambda error: faults.append(error.message))
+            tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+            tab.on("request", lambda request: requested.append(request.url))
+            steps(tab)
+        return faults + [url for url in requested if not url.startswith(f"{server.url}/")]
+
+    with ThreadPoolExecutor(1) as thread:
+        playwright = thread.submit(lambda: sync_api.sync_playwright().start()).result()
+        launch = playwright.chromium.launch
+        browser = thread.submit(launch, executable_path=CHROMIUM, args=FLAGS).result()
+        yield lambda steps, server=web, **more: thread.submit(run, steps, server, more).result()
+        thread.submit(browser.close).result()
+        thread.submit(playwright.stop).result()

@@ -1,42 +1,11 @@
 """The pages in real Chromium."""
 
-from concurrent.futures import ThreadPoolExecutor
-
-import pytest
-
-from tests.forms.test_chromium import CHROMIUM, FLAGS
 from tests.sites import site
 from tests.web.conftest import HOSTILE_TITLE
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
 HITS = ".live .hits > li"
 ENDED = "#announcer:not(:empty)"
 SLOW_HIT = "Essays on history"
-
-
-@pytest.fixture(scope="module")
-def browse(web):
-    """Runs steps in a new tab, on a thread of their own: Playwright wants its own event loop."""
-    sync_api = pytest.importorskip("playwright.sync_api")
-
-    def run(steps, options):
-        with browser.new_context(base_url=web.url, **options) as context:
-            tab, faults, requested = context.new_page(), [], []
-            tab.set_default_timeout(20_000)
-            tab.on("console", lambda message: faults.append(message.text))
-            tab.on("pageerror", lambda error: faults.append(error.message))
-            tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-            tab.on("request", lambda request: requested.append(request.url))
-            steps(tab)
-        return faults + [url for url in requested if not url.startswith(f"{web.url}/")]
-
-    with ThreadPoolExecutor(1) as thread:
-        playwright = thread.submit(lambda: sync_api.sync_playwright().start()).result()
-        launch = playwright.chromium.launch
-        browser = thread.submit(launch, executable_path=CHROMIUM, args=FLAGS).result()
-        yield lambda steps, **options: thread.submit(run, steps, options).result()
-        thread.submit(browser.close).result()
-        thread.submit(playwright.stop).result()
 
 
 def test_results_arrive_before_the_slow_source_answers(browse, gate):

@@ -64,7 +64,7 @@ def test_every_form_has_a_page_and_json(web, world):
     ("reason", "phrases"),
     [
         ("structured_records", ["as a control", "rows of short cells", "passed its check"]),
-        ("safety_gate", ["The safety gate stopped it", "Has a password field", "History"]),
+        ("safety_gate", ["The safety gate stopped it", "Not submitted: the ", "History"]),
         ("site_pages", ["the site's own articles", "The signals add up to -"]),
     ],
 )
@@ -132,11 +132,14 @@ def test_a_catalogue_may_appear_and_grow_while_serving(tmp_path, world):
         with Catalog(str(tmp_path / "output/catalog.db"), create=True) as catalog:
             assert "has no source" in web.get("/catalogue").text
             source = {**world.line(verdict="deep_web"), "page_url": "javascript:alert(1)"}
-            catalog.record({**source, "id": f"{n:012}"} for n in range(60))
+            catalog.record({**source, "id": f"{n:012}", "site": f"{n}.test"} for n in range(60))
         for path in ("/catalogue", "/forms"):
             first = Selector(web.get(path).text)
             second = Selector(web.get(first.css("[rel=next]::attr(href)").get()).text)
-            links = [page.css(".rows a::attr(href)").getall() for page in (first, second)]
+            links = [
+                page.css(".rows li > div:first-child > a::attr(href)").getall()
+                for page in (first, second)
+            ]
             assert (len(links[0]), len({*links[0], *links[1]})) == (50, 60)
         assert 'href="javascript' not in web.get(links[0][0]).text
 
