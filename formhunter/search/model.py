@@ -11,6 +11,8 @@ OutcomeStatus = Literal[
     "waiting", "answered", "slow", "failed", "stale", "blocked", "suspended", "cannot_answer"
 ]
 
+_OUTAGES = ("connection_", "http_5", "timeout", "unknown_host", "network_error", "error_page")
+
 
 @dataclass(frozen=True, slots=True)
 class Range:
@@ -78,6 +80,11 @@ class Outcome:
     """A stable code for the proof or the cause."""
     synced_at: datetime | None = None
     """In a search of stored records, when the source's last sync ended."""
+
+    @property
+    def is_down(self) -> bool:
+        """Whether the site could not be reached, or its server failed."""
+        return self.status == "failed" and self.reason.startswith(_OUTAGES)
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,15 @@ from formhunter.common.errors import InputError, LimitError
 from formhunter.search.model import SearchResult
 from formhunter.web.backend import Backend
 from formhunter.web.guard import may_search
-from formhunter.web.parameters import PageRange, parameters, question_of, search_parameters
+from formhunter.web.parameters import (
+    PageRange,
+    is_stored,
+    limit_of,
+    parameters,
+    question_of,
+    search_parameters,
+    stored_result,
+)
 
 
 class Json(JSONResponse):
@@ -76,8 +84,16 @@ class Api:
             raise HTTPException(403, "another site may not start a search")
         given = search_parameters(request)
         topic = await self._backend.topic(given.get("topic", ""))
+        searcher = await self._backend.searcher()
+        if is_stored(given):
+            return only(await stored_result(searcher, given, topic, limit_of(given)))
         question = question_of(given, topic, await self._backend.schema(topic))
-        return self._backend.search(question)
+        return self._backend.until_stopped(searcher.search(question))
+
+
+async def only(result: SearchResult) -> AsyncGenerator[SearchResult]:
+    """The snapshots of a search that has ended."""
+    yield result
 
 
 async def _lines(snapshots: AsyncGenerator[SearchResult]) -> AsyncIterator[str]:
@@ -95,6 +111,7 @@ def _described(result: SearchResult) -> dict[str, object]:
         "partial": result.is_partial,
         "exhaustive": result.is_exhaustive,
         "hits": result.hits,
+        "beyond_limit": result.beyond_limit,
         "outcomes": result.outcomes,
         "without_topic": result.without_topic,
     }

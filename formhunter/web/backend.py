@@ -14,7 +14,8 @@ from formhunter.common.errors import InputError
 from formhunter.common.text import fold
 from formhunter.correct.edit import Edited, find
 from formhunter.demo.hosting import practice_site_at
-from formhunter.search.model import Question, SearchResult
+from formhunter.search.kept import KeptSearches
+from formhunter.search.model import SearchResult
 from formhunter.search.run import Searcher
 from formhunter.search.schema import Schema
 from formhunter.search.service import SearchService
@@ -34,6 +35,8 @@ class Backend:
         self._crawler = crawler
         self._service = SearchService(ClientPool(crawler, practice_site_at))
         self.settings = self._service.settings
+        self.kept = KeptSearches()
+        self._service.callback(self.kept.close)
         self._listing = asyncio.Lock()
         self._listed: tuple[object, Listing] | None = None
         self._stopping: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
@@ -66,10 +69,13 @@ class Backend:
         _, searcher = await self._open()
         return await asyncio.to_thread(searcher.schema, topic)
 
-    async def search(self, question: Question) -> AsyncGenerator[SearchResult]:
-        """Snapshots, the last complete. Raises StoppedError once the server is stopping."""
-        _, searcher = await self._open()
-        snapshots = searcher.search(question)
+    async def searcher(self) -> Searcher:
+        return (await self._open())[1]
+
+    async def until_stopped(
+        self, snapshots: AsyncGenerator[SearchResult]
+    ) -> AsyncGenerator[SearchResult]:
+        """A search's snapshots. Raises StoppedError once the server is stopping."""
         step = asyncio.ensure_future(anext(snapshots, None))
         try:
             while True:
@@ -81,7 +87,8 @@ class Backend:
                 step = asyncio.ensure_future(anext(snapshots, None))
                 yield snapshot
         finally:
-            step.cancel()
+            if not step.cancel():
+                await snapshots.aclose()
 
     async def topic_choices(self) -> list[str]:
         """The topics that a source may be given: those with a pack, and the catalogue's."""

@@ -12,7 +12,7 @@ from starlette.responses import HTMLResponse
 from formhunter.common.terminal import printable
 from formhunter.common.urls import resolve
 from formhunter.web import form_words
-from formhunter.web.fields import readable
+from formhunter.web.fields import shown_hit
 from formhunter.web.invocation import command_line
 from formhunter.web.wording import in_words, label, package_text, sentence
 
@@ -69,7 +69,7 @@ def _environment() -> Environment:
         plain=in_words,
         label=label,
         sentence=sentence,
-        readable=readable,
+        shown_hit=shown_hit,
         counted=_counted,
         time=_time,
     )

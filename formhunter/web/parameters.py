@@ -7,8 +7,9 @@ from typing import Self
 from starlette.requests import Request
 
 from formhunter.common.errors import InputError
-from formhunter.search.model import Question
-from formhunter.search.questions import parse_question
+from formhunter.search.model import Question, SearchResult
+from formhunter.search.questions import parse_question, range_between
+from formhunter.search.run import Searcher
 from formhunter.search.schema import Schema
 
 MAX_LIMIT = 1000
@@ -54,11 +55,29 @@ def parameters(request: Request, *known: str) -> dict[str, str]:
     return given
 
 
-def search_parameters(request: Request) -> dict[str, str]:
-    return parameters(request, "topic", "q", "limit", *FIELD_PREFIXES)
+def search_parameters(request: Request, *others: str) -> dict[str, str]:
+    given = parameters(request, "topic", "q", "limit", "stored", "since", *others, *FIELD_PREFIXES)
+    if given.get("stored", "1") not in ("1", "true"):
+        raise InputError(f"stored takes 1 or true, not {given['stored']}")
+    return given
+
+
+def is_stored(given: Mapping[str, str]) -> bool:
+    """Whether the search is one of the stored records."""
+    return "stored" in given or "since" in given
 
 
 def question_of(given: Mapping[str, str], topic: str, schema: Schema) -> Question:
+    fields = fields_of(given, schema)
+    return parse_question(topic, given.get("q", ""), fields, limit_of(given), schema)
+
+
+def limit_of(given: Mapping[str, str]) -> int | None:
+    return _number(given, "limit", MAX_LIMIT)
+
+
+def fields_of(given: Mapping[str, str], schema: Schema) -> dict[str, str]:
+    """What is wanted of each field, as `--field` would have it."""
     fields = {}
     for key, value in given.items():
         prefix, _, name = key.partition(".")
@@ -67,9 +86,25 @@ def question_of(given: Mapping[str, str], topic: str, schema: Schema) -> Questio
         elif prefix in ("min", "max"):
             if f"field.{name}" in given:
                 raise InputError(f"give field.{name} or {key}, not both")
-            fields[name] = f"{given.get(f'min.{name}', '')}..{given.get(f'max.{name}', '')}"
-    limit = _number(given, "limit", MAX_LIMIT)
-    return parse_question(topic, given.get("q", ""), fields, limit, schema)
+            least, most = (given.get(f"{end}.{name}", "") for end in ("min", "max"))
+            fields[name] = range_between(schema.attribute(name), least, most)
+    return fields
+
+
+async def stored_result(
+    searcher: Searcher, given: Mapping[str, str], topic: str, limit: int | None
+) -> SearchResult:
+    scope = await searcher.scope(topic, (), stored=True)
+    return await searcher.search_to_end(
+        given.get("q", ""),
+        topic=topic,
+        fields=fields_of(given, scope.schema.with_topic_fields()),
+        sources=(),
+        limit=limit,
+        deadline=None,
+        stored=True,
+        since=given.get("since"),
+    )
 
 
 def _number(given: Mapping[str, str], name: str, most: int) -> int | None:

@@ -1,85 +1,176 @@
-"""The search page."""
+"""The search page, and the download of its results."""
 
-from collections.abc import AsyncGenerator, AsyncIterator, Mapping
+import asyncio
+import re
+from collections.abc import AsyncGenerator, AsyncIterator, Hashable, Mapping
 from contextlib import aclosing
+from dataclasses import dataclass, replace
 from typing import Any
 
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
 from formhunter.common.errors import InputError, LimitError
+from formhunter.hit_files import as_csv, as_json_lines
+from formhunter.search.boxes import answerable
+from formhunter.search.kept import MOST_RECORDS
 from formhunter.search.model import SearchResult
+from formhunter.search.questions import MAX_HITS
+from formhunter.search.rounds import Search
+from formhunter.search.run import Searcher
 from formhunter.search.schema import Schema
+from formhunter.search.scope import Scope
+from formhunter.web.api import only
 from formhunter.web.backend import Backend
 from formhunter.web.guard import may_search
 from formhunter.web.pages import address, empty_page, page, render
 from formhunter.web.parameters import (
     MAX_LIMIT,
+    PAGE_SIZE,
+    is_stored,
+    limit_of,
     question_of,
     search_parameters,
+    stored_result,
 )
 
 _SNAPSHOTS_GO_HERE = "<!--snapshots-->"
 _NOT_ASKED_BY_USER = "This search may come from another site, so it waits. Press Search to send it."
 _MOST_FIELDS = 40
 _MORE_HITS = 100
+_FORMATS = {"csv": (as_csv, "text/csv"), "jsonl": (as_json_lines, "application/x-ndjson")}
+
+
+@dataclass(frozen=True, slots=True)
+class _Asked:
+    """The search that an address asks for."""
+
+    given: Mapping[str, str]
+    searcher: Searcher
+    scope: Scope
+
+    @property
+    def identity(self) -> Hashable:
+        """What a kept search must share with it. The catalogue may have changed since."""
+        wanted = {k: v for k, v in self.given.items() if k not in ("limit", "search", "format")}
+        sources = frozenset(each.id for each in self.scope.sources)
+        return self.searcher, sources, frozenset(wanted.items())
 
 
 class SearchPage:
     """The handlers of the search page."""
 
     def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+        self._backend, self._kept = backend, backend.kept
 
     async def search(self, request: Request) -> Response:
-        given = search_parameters(request)
+        given = search_parameters(request, "search")
         counts = {name: n for name, n in (await self._backend.topic_counts()).items() if name}
         if not counts:
             return empty_page(
                 self._backend.settings, "the catalogue has no source on a known topic"
             )
-        topic = await self._backend.topic(given.get("topic") or next(iter(counts)))
-        schema = await self._backend.schema(topic)
-        filled = {_own_name(key, schema): value for key, value in given.items()}
-        asked = {key.partition(".")[2] for key in filled if "." in key}
-        form: dict[str, Any] = {
-            "topic": topic,
-            "counts": counts,
-            "given": filled,
-            "asked": asked,
-            "attributes": [
-                each
-                for at, each in enumerate(schema.attributes)
-                if at < _MOST_FIELDS or each.is_common or each.name in asked
-            ],
-        }
-        if not asked and "q" not in given:
+        asked = await self._asked({"topic": next(iter(counts)), **given})
+        form = {"counts": counts, **await asyncio.to_thread(_form, asked)}
+        if not (form["asked"] or "q" in given or "since" in given):
             return page("search.html", **form)
-        try:
-            question = question_of(given, topic, schema)
-        except (InputError, LimitError) as error:
-            return page("search.html", 400, problem=str(error), **form)
         if not may_search(request):
             return page("search.html", 403, problem=_NOT_ASKED_BY_USER, **form)
+        try:
+            parts = await (self._stored(asked) if is_stored(given) else self._live(asked))
+        except (InputError, LimitError) as error:
+            return page("search.html", 400, problem=str(error), **form)
         frame = render("search.html", is_searching=True, **form)
-        body = _streamed(frame, self._backend.search(question), given, schema)
-        return StreamingResponse(body, media_type="text/html")
+        return StreamingResponse(_streamed(frame, parts), media_type="text/html")
+
+    async def download(self, request: Request) -> Response:
+        """The hits as a file. Its name, a header and each row say whether they are all."""
+        given = search_parameters(request, "search", "format")
+        if (kind := given.get("format", "csv")) not in _FORMATS:
+            raise InputError(f"format takes {' or '.join(_FORMATS)}, not {kind}")
+        if not may_search(request):
+            raise HTTPException(403, "another site may not start a search")
+        asked = await self._asked(given)
+        result = await self._result(asked)
+        state = result.completeness
+        if not result.hits and state != "complete":
+            causes = "; ".join(f"{o.site}: {o.detail}" for o in result.outcomes if o.detail)
+            problem = (
+                "nothing was found, but not everything was searched, so an empty file would mislead"
+            )
+            raise HTTPException(503, f"{problem}. {causes}")
+        write, media_type = _FORMATS[kind]
+        words = re.findall("[a-z0-9]+", f"{asked.scope.name} {given.get('q', '')}".lower())
+        ending = {"complete": "all", "partial": "partial", "unknown": "maybe-partial"}[state]
+        name = "-".join([*words[:6], ending])
+        headers = {
+            "Content-Disposition": f'attachment; filename="{name}.{kind}"',
+            "FormHunter-Completeness": state,
+        }
+        body = await asyncio.to_thread(write, result.hits, completeness=state)
+        return Response(body, headers=headers, media_type=media_type)
+
+    async def _asked(self, given: Mapping[str, str]) -> _Asked:
+        topic, searcher = (
+            await self._backend.topic(given.get("topic", "")),
+            await self._backend.searcher(),
+        )
+        scope = await searcher.scope(topic, (), stored=True)
+        return _Asked({**given, "topic": topic}, searcher, scope)
+
+    async def _result(self, asked: _Asked) -> SearchResult:
+        """What the page has shown, if that is still kept, or else the result of a new search."""
+        given, topic = asked.given, asked.scope.name
+        if is_stored(given):
+            return await stored_result(asked.searcher, given, topic, limit_of(given) or MAX_HITS)
+        if (kept := self._kept.get(given.get("search"), asked.identity)) and kept.result:
+            return kept.result
+        snapshots = asked.searcher.search(
+            question_of(given, topic, asked.scope.schema), is_streamed=False
+        )
+        return [each async for each in self._backend.until_stopped(snapshots)][-1]
+
+    async def _stored(self, asked: _Asked) -> AsyncGenerator[str]:
+        # The order depends on the limit, so every page is cut from the same list.
+        limit = limit_of(asked.given) or PAGE_SIZE
+        found = await stored_result(asked.searcher, asked.given, asked.scope.name, MAX_LIMIT)
+        result = replace(found, hits=found.hits[:limit], beyond_limit=len(found.hits[limit:]))
+        return _rendered(only(result), asked, None)
+
+    async def _live(self, asked: _Asked) -> AsyncGenerator[str]:
+        question = question_of(asked.given, asked.scope.name, asked.scope.schema)
+        token = asked.given.get("search")
+        kept = self._kept.get(token, asked.identity)
+        is_anew = bool(token and not kept)
+        search = kept or await asked.searcher.begin(question)
+        token = self._kept.keep(search, asked.identity, token if kept else None)
+        asked = replace(asked, given={**asked.given, "search": token})
+
+        async def snapshots() -> AsyncGenerator[SearchResult]:
+            results = self._backend.until_stopped(asked.searcher.go_on(search, question.limit))
+            try:
+                async with aclosing(results):
+                    async for result in results:
+                        yield result
+            finally:
+                if search.result is None:  # its reader has left
+                    self._kept.drop(token)
+
+        return _rendered(snapshots(), asked, search, is_anew=is_anew)
 
 
-async def _streamed(
-    frame: str, snapshots: AsyncGenerator[SearchResult], given: Mapping[str, str], schema: Schema
-) -> AsyncIterator[str]:
-    """The form at once, then each snapshot. One response serves with and without JavaScript."""
-    opening, _, closing = frame.partition(_SNAPSHOTS_GO_HERE)
-    yield opening
-    order = {each.name: at for at, each in enumerate(schema.attributes)}
-    try:
-        async with aclosing(snapshots):
-            async for result in snapshots:
-                yield render("snapshot.html", result=result, order=order, more=_more(result, given))
-    except (InputError, LimitError) as error:
-        yield render("broken_off.html", cause=str(error))
-    yield closing
+def _form(asked: _Asked) -> dict[str, Any]:
+    schema = asked.scope.schema
+    filled = {_own_name(key, schema): value for key, value in asked.given.items()}
+    names = {key.partition(".")[2] for key in filled if "." in key}
+    usable = {each.name: each for each in answerable(asked.scope)}
+    boxes = [
+        each if each.name in names else usable[each.name]
+        for at, each in enumerate(schema.attributes)
+        if each.name in names or (each.name in usable and (at < _MOST_FIELDS or each.is_common))
+    ]
+    return {"topic": asked.scope.name, "given": filled, "asked": names, "attributes": boxes}
 
 
 def _own_name(key: str, schema: Schema) -> str:
@@ -89,10 +180,55 @@ def _own_name(key: str, schema: Schema) -> str:
     return f"{prefix}.{attribute.name}" if attribute else key
 
 
-def _more(result: SearchResult, given: Mapping[str, str]) -> str | None:
-    """The address of the same search with a higher limit, if that may find more."""
-    found, limit = len(result.hits), int(given.get("limit", 0))
-    has_more = 0 < limit <= found or any(outcome.has_more for outcome in result.outcomes)
-    if not (result.is_complete and has_more and max(found, limit) < MAX_LIMIT):
-        return None
-    return address("/", **{**given, "limit": min(max(found, limit) + _MORE_HITS, MAX_LIMIT)})
+async def _streamed(frame: str, parts: AsyncGenerator[str]) -> AsyncIterator[str]:
+    """The form at once, then each snapshot. One response serves with and without JavaScript."""
+    opening, _, closing = frame.partition(_SNAPSHOTS_GO_HERE)
+    yield opening
+    try:
+        async with aclosing(parts):
+            async for part in parts:
+                yield part
+    except (InputError, LimitError) as error:
+        yield render("broken_off.html", cause=str(error))
+    yield closing
+
+
+async def _rendered(
+    snapshots: AsyncGenerator[SearchResult],
+    asked: _Asked,
+    search: Search | None,
+    *,
+    is_anew: bool = False,
+) -> AsyncGenerator[str]:
+    sources, given = asked.scope.sources, asked.given
+    page_values = {
+        "order": {each.name: at for at, each in enumerate(asked.scope.schema.attributes)},
+        "names": {each.id: each.site for each in sources},
+        "dead": [each.id for each in sources if each.status == "dead" and search],
+        "is_stored": search is None,
+        "is_anew": is_anew,
+    }
+    async with aclosing(snapshots):
+        async for result in snapshots:
+            links = _links(result, given, search) if result.is_complete else {}
+            yield render("snapshot.html", result=result, **page_values, **links)
+
+
+def _links(result: SearchResult, given: Mapping[str, str], search: Search | None) -> dict[str, Any]:
+    """The addresses of the `files`, and that of `more` results or the `limit` that forbids them."""
+    shown = len(result.hits)
+    # With this limit, a search that is no longer kept gives as much again.
+    same = {**given, "limit": (search and min(shown, MAX_LIMIT)) or None}
+    links: dict[str, Any] = {
+        "files": {kind: address("/download", **same, format=kind) for kind in _FORMATS}
+    }
+    can_go_on = search.open_sources if search else any(each.has_more for each in result.outcomes)
+    if result.beyond_limit or can_go_on:
+        if shown >= MAX_LIMIT:
+            links["limit"] = f"This page shows {MAX_LIMIT:,} results at most."
+        elif search and search.records_read >= MOST_RECORDS:
+            links["limit"] = f"One search reads {MOST_RECORDS:,} records at most."
+        else:
+            more = address("/", **{**given, "limit": min(shown + _MORE_HITS, MAX_LIMIT)})
+            links["more"] = f"{more}#result-{shown}"
+    return links

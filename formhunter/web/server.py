@@ -94,6 +94,7 @@ def create_app(
     search_page = SearchPage(backend)
     routes = [
         Route("/", search_page.search),
+        Route("/download", search_page.download),
         Route("/catalogue", pages.catalogue),
         Route("/forms", pages.forms),
         Route("/forms/{id}", pages.form),
