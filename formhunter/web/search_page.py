@@ -201,17 +201,25 @@ async def _rendered(
     is_anew: bool = False,
 ) -> AsyncGenerator[str]:
     sources, given = asked.scope.sources, asked.given
+    is_going_on = bool(search and search.result)
     page_values = {
         "order": {each.name: at for at, each in enumerate(asked.scope.schema.attributes)},
         "names": {each.id: each.site for each in sources},
         "dead": [each.id for each in sources if each.status == "dead" and search],
         "is_stored": search is None,
         "is_anew": is_anew,
+        "is_going_on": is_going_on,
     }
+    is_first = True
     async with aclosing(snapshots):
         async for result in snapshots:
-            links = _links(result, given, search) if result.is_complete else {}
-            yield render("snapshot.html", result=result, **page_values, **links)
+            # The snapshots of a search that goes on have all its hits, so only two are sent.
+            if result.is_complete or is_first or not is_going_on:
+                links = _links(result, given, search) if result.is_complete else {}
+                yield await asyncio.to_thread(
+                    render, "snapshot.html", result=result, **page_values, **links
+                )
+            is_first = False
 
 
 def _links(result: SearchResult, given: Mapping[str, str], search: Search | None) -> dict[str, Any]:

@@ -6,6 +6,9 @@ document.documentElement.classList.add("scripted");
 const live = (selector) => document.querySelector(`.live ${selector}`);
 let heldHits = null;
 let hasEnded = false;
+// Where the reader was, if they have come by "Look for more results".
+const arrival = JSON.parse(sessionStorage.place ?? "null");
+sessionStorage.removeItem("place");
 
 function isBeingRead(list) {
   const selection = getSelection();
@@ -30,6 +33,22 @@ function offerHits(hits) {
     document.getElementById("update").hidden = false;
   } else {
     showHeldHits();
+  }
+}
+
+function readingPlace() {
+  const hits = [...live(".hits").children];
+  const read = hits.find((hit) => hit.getBoundingClientRect().bottom > 0);
+  return read && { id: read.id, top: read.getBoundingClientRect().top, count: hits.length };
+}
+
+// The order is kept, but a hit may have grown by a source, so the one in view is put back.
+function extendHits(hits, place) {
+  live(".hits").replaceChildren(...hits.childNodes);
+  const read = document.getElementById(place.id);
+  if (read) scrollBy(0, read.getBoundingClientRect().top - place.top);
+  if (document.activeElement === document.body) {
+    live(`#result-${arrival.count + 1} a`)?.focus({ preventScroll: true });
   }
 }
 
@@ -69,47 +88,22 @@ customElements.define("snapshot-end", class extends HTMLElement {
     const snapshot = holder.content ?? holder;
     const summary = snapshot.querySelector(".summary").textContent;
     const hits = snapshot.querySelector(".hits");
-    if (hits) offerHits(hits);
+    const isAnew = snapshot.querySelector(".notes .notice");
+    const place = arrival && !isAnew && (readingPlace() ?? arrival);
     showFrame(snapshot);
+    live(".summary").textContent = summary;
+    if (hits && place) extendHits(hits, place);
+    else if (hits) offerHits(hits);
     if (holder.matches(".last")) end(summary);
-    else live(".summary").textContent = summary;
     holder.remove();
   }
 });
 
-// The page behind the link has the same hits in the same order, and more below.
-async function showMore(link) {
-  if (link.ariaBusy) return;
-  link.ariaBusy = "true";
-  link.textContent = "Looking for more results…";
-  const text = await fetch(link.href).then((reply) => reply.text()).catch(() => "");
-  const snapshot = new DOMParser().parseFromString(text, "text/html").querySelector(".last");
-  const hits = snapshot?.querySelector(".hits");
-  if (!hits) {
-    link.ariaBusy = null;
-    link.textContent = "The search broke off. Try again";
-    return;
-  }
-  // Earlier hits may have grown by a source, so the one that is being read is put back in place.
-  const before = [...live(".hits").children];
-  const read = before.find((hit) => hit.getBoundingClientRect().bottom > 0);
-  const top = read?.getBoundingClientRect().top;
-  const hadFocus = document.activeElement === link;
-  heldHits = hits;
-  showHeldHits();
-  showFrame(snapshot);
-  end(snapshot.querySelector(".summary").textContent);
-  const same = read && document.getElementById(read.id);
-  if (same && top < 0) scrollBy(0, same.getBoundingClientRect().top - top);
-  const next = live(`.hits > :nth-child(${before.length + 1}) a`) ?? live(".more");
-  if (hadFocus) next?.focus({ preventScroll: true });
-  history.replaceState(null, "", link.pathname + link.search);
-}
-
 document.addEventListener("click", (event) => {
   if (event.target.matches(".more") && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
-    showMore(event.target);
+    sessionStorage.place = JSON.stringify(readingPlace());
+    location.replace(event.target.pathname + event.target.search);
   } else if (event.target.matches("#update, a[href='#results']")) {
     // A fragment in the address would pull the focus back when the response ends.
     event.preventDefault();
