@@ -167,7 +167,7 @@ def _money_range(attribute: Attribute, text: str) -> MoneyRange:
         raise InputError(f"{attribute.name} takes no period")
     bare = sign_pattern().sub("", _PERIOD.sub("", text)).strip()
     if not re.search(r"\d", bare):
-        raise InputError(f"{attribute.name} needs an amount, not only {text}")
+        raise InputError(f"{attribute.name} needs an amount, not only {text.strip('. ') or text}")
     ends = _range(attribute, bare)
     code = currency(f"{signs[0]} 1") if signs else None
     return MoneyRange(ends.least, ends.most, code, periods.pop() if periods else None)

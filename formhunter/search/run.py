@@ -83,9 +83,11 @@ class Searcher:
         rest = SearchResult((), tuple(unasked), without_topic)
         return Search(question, scope.roles, searches, rest)
 
-    def go_on(self, search: Search, limit: int | None) -> AsyncGenerator[SearchResult]:
+    def go_on(
+        self, search: Search, limit: int | None, deadline: float | None = None
+    ) -> AsyncGenerator[SearchResult]:
         """Snapshots up to `limit` hits, with a new deadline. No page is fetched again."""
-        return search.round(self._asker(None, is_kept=True), limit, is_streamed=True)
+        return search.round(self._asker(deadline, is_kept=True), limit, is_streamed=True)
 
     async def search_to_end(
         self,

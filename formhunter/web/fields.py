@@ -32,6 +32,8 @@ def shown_hit(hit: Hit, order: Mapping[str, int]) -> tuple[dict[str, str], list[
     Of a merged hit, these are its price, and whatever a source has otherwise than the hit.
     """
     common = readable(hit.fields, order)
+    links = {each.url for each in hit.sources}
+    common = {name: value for name, value in common.items() if value not in links}
     if len(hit.sources) == 1:
         return common, [{}]
     owns = [readable(each.fields, order) for each in hit.sources]
@@ -39,7 +41,9 @@ def shown_hit(hit: Hit, order: Mapping[str, int]) -> tuple[dict[str, str], list[
         values = {own[name] for own in owns if name in own}
         if len(values) > (name == "salary"):
             common.pop(name, None)
-    return common, [{k: v for k, v in own.items() if v != common.get(k)} for own in owns]
+    return common, [
+        {k: v for k, v in own.items() if v not in {common.get(k), *links}} for own in owns
+    ]
 
 
 def _span(fields: Mapping[str, Value], name: str) -> str:

@@ -21,6 +21,7 @@ from formhunter.search.rounds import Search
 from formhunter.search.run import Searcher
 from formhunter.search.schema import Schema
 from formhunter.search.scope import Scope
+from formhunter.search.sums import MoneyRange
 from formhunter.web.api import only
 from formhunter.web.backend import Backend
 from formhunter.web.guard import may_search
@@ -204,10 +205,16 @@ async def _rendered(
     is_going_on = bool(search and search.result)
     page_values = {
         "order": {each.name: at for at, each in enumerate(asked.scope.schema.attributes)},
-        "names": {each.id: each.site for each in sources},
+        "names": {each.id: each.name or each.site for each in sources},
         "dead": [each.id for each in sources if each.status == "dead" and search],
         "is_stored": search is None,
         "is_anew": is_anew,
+        "is_filtered": any("." in key for key in given),
+        "in_currency": [
+            name
+            for name, wanted in (search.question.fields if search else {}).items()
+            if isinstance(wanted, MoneyRange) and wanted.currency
+        ],
         "is_going_on": is_going_on,
     }
     is_first = True

@@ -81,3 +81,12 @@ def test_pages_render_from_a_zip(tmp_path):
     assert out.startswith(egg.encode())
     assert b"Nothing to search yet" in out
     assert b"<svg" in out
+
+
+def test_a_merged_hit_says_each_sum_once():
+    pay = {"salary_min": 60000, "salary_max": 74000, "salary_period": "year"}
+    origins = (Origin("a", "a", None, pay), Origin("b", "b", None, {**pay, "price": 9}))
+    result = SearchResult((Hit("Clerk", {**pay, "price": 9}, 1.0, origins),), ())
+    page = Selector(render("snapshot.html", result=result, order={}, names={"b": "Shop"}))
+    assert page.css("dd::text").getall() == ["60,000 – 74,000 per year"]
+    assert page.css(".origins").xpath("normalize-space()").get() == "From a, Shop (Price 9)"

@@ -7,8 +7,13 @@ const live = (selector) => document.querySelector(`.live ${selector}`);
 let heldHits = null;
 let hasEnded = false;
 // Where the reader was, if they have come by "Look for more results".
-const arrival = JSON.parse(sessionStorage.place ?? "null");
-sessionStorage.removeItem("place");
+let arrival = null;
+try {
+  arrival = JSON.parse(sessionStorage.place ?? "null");
+  sessionStorage.removeItem("place");
+} catch {
+  // Storage is blocked, so that link is followed as it stands.
+}
 
 function isBeingRead(list) {
   const selection = getSelection();
@@ -101,8 +106,8 @@ customElements.define("snapshot-end", class extends HTMLElement {
 
 document.addEventListener("click", (event) => {
   if (event.target.matches(".more") && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
-    event.preventDefault();
     sessionStorage.place = JSON.stringify(readingPlace());
+    event.preventDefault();
     location.replace(event.target.pathname + event.target.search);
   } else if (event.target.matches("#update, a[href='#results']")) {
     // A fragment in the address would pull the focus back when the response ends.
