@@ -25,6 +25,7 @@ from formhunter.search.sums import MoneyRange
 from formhunter.web.api import only
 from formhunter.web.backend import Backend
 from formhunter.web.guard import may_search
+from formhunter.web.invocation import command_line
 from formhunter.web.pages import address, empty_page, page, render
 from formhunter.web.parameters import (
     MAX_LIMIT,
@@ -137,7 +138,10 @@ class SearchPage:
         limit = limit_of(asked.given) or PAGE_SIZE
         found = await stored_result(asked.searcher, asked.given, asked.scope.name, MAX_LIMIT)
         result = replace(found, hits=found.hits[:limit], beyond_limit=len(found.hits[limit:]))
-        return _rendered(only(result), asked, None)
+        command = command_line(
+            self._backend.settings, "crawl", "sync", "-a", f"topic={asked.scope.name}"
+        )
+        return _rendered(only(result), asked, None, sync_command=command)
 
     async def _live(self, asked: _Asked) -> AsyncGenerator[str]:
         question = question_of(asked.given, asked.scope.name, asked.scope.schema)
@@ -198,8 +202,7 @@ async def _rendered(
     snapshots: AsyncGenerator[SearchResult],
     asked: _Asked,
     search: Search | None,
-    *,
-    is_anew: bool = False,
+    **values: object,
 ) -> AsyncGenerator[str]:
     sources, given = asked.scope.sources, asked.given
     is_going_on = bool(search and search.result)
@@ -208,7 +211,7 @@ async def _rendered(
         "names": {each.id: each.name or each.site for each in sources},
         "dead": [each.id for each in sources if each.status == "dead" and search],
         "is_stored": search is None,
-        "is_anew": is_anew,
+        **values,
         "is_filtered": any("." in key for key in given),
         "in_currency": [
             name

@@ -1,5 +1,5 @@
 import threading
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from pytest_twisted import ensureDeferred
@@ -11,7 +11,10 @@ from formhunter.search.kept import KeptSearches
 from formhunter.search.model import Question
 from formhunter.search.questions import parse_question, range_between
 from formhunter.search.schema import Attribute, global_schema
+from formhunter.search.scope import Scopes
+from formhunter.search.stored import search_stored
 from tests.commands.test_search import keeps_query_in_cookie, last, store, with_searcher
+from tests.search.stored import store as store_records
 from tests.sites import book_results, catalogue
 
 SCHEMA = global_schema([], None).with_fields(
@@ -98,3 +101,12 @@ async def test_a_source_goes_on_after_a_deadline_and_old_searches_are_closed(ser
 
     await with_searcher(work)
     assert [each.query["page"] for each in shop.requests if "page" in each.query] == ["1", "2"]
+
+
+def test_since_keeps_what_is_new_and_needs_no_words():
+    with Catalog("stored.db", create=True) as catalog:
+        store_records(catalog, "a", [("Sea", {}), ("Sky", {})])
+        scope, now = Scopes(catalog).of("Book", ()), datetime.now(UTC)
+        for words, hours, titles in [("", 4, ["Sea", "Sky"]), ("sky", 4, ["Sky"]), ("", 2, [])]:
+            result = search_stored(catalog, scope, words, {}, None, now - timedelta(hours=hours))
+            assert [hit.title for hit in result.hits] == titles

@@ -13,11 +13,9 @@ from parsel import Selector
 from formhunter.demo.server import Response, Server
 from tests.commands.test_search import HEAD, store
 from tests.sites import catalogue
-from tests.web import test_browser
 from tests.web.conftest import serving
 
 PAGES, SIZE = 20, 10
-browse = test_browser.browse
 
 
 def long_list(request):
@@ -45,7 +43,7 @@ def shop():
 
 
 @pytest.fixture(scope="module")
-def web(shop, tmp_path_factory):
+def paced(shop, tmp_path_factory):
     with chdir(folder := tmp_path_factory.mktemp("paging")):
         store(shop.server)
     # On loopback the default delay holds only if it is named.
@@ -54,8 +52,7 @@ def web(shop, tmp_path_factory):
         assert running.stop() == (0, "")
 
 
-@test_browser.pytestmark
-def test_more_goes_on_past_one_deadline_and_keeps_the_place(browse, shop):
+def test_more_goes_on_past_one_deadline_and_keeps_the_place(browse, shop, paced):
     def steps(tab):
         tab.goto("/?topic=Book&q=deep")
         assert "200 records in all" in tab.inner_text(".summary")
@@ -74,13 +71,12 @@ def test_more_goes_on_past_one_deadline_and_keeps_the_place(browse, shop):
             assert last.bounding_box()["y"] == pytest.approx(top, abs=2)
         assert titles.count() == PAGES * SIZE
 
-    assert browse(steps) == []
+    assert browse(steps, paced) == []
     queries = [each.query for each in shop.server.requests if each.query.get("q") == "deep"]
     assert max(Counter(each["page"] for each in queries if "page" in each).values()) == 1
 
 
-@test_browser.pytestmark
-def test_a_phone_shows_first_that_a_source_is_down(browse, shop, web):
+def test_a_phone_shows_first_that_a_source_is_down(browse, shop, paced):
     def steps(tab):
         tab.goto("/?topic=Book&q=sea")
         assert "is down" in tab.inner_text(".hits")
@@ -91,16 +87,16 @@ def test_a_phone_shows_first_that_a_source_is_down(browse, shop, web):
 
     shop.is_down = True
     try:
-        assert browse(steps, viewport={"width": 375, "height": 667}) == []
-        assert web.get("/download?topic=Book&q=sea").status == 503
+        assert browse(steps, paced, viewport={"width": 375, "height": 667}) == []
+        assert paced.get("/download?topic=Book&q=sea").status == 503
     finally:
         shop.is_down = False
 
 
-def test_a_download_is_what_was_shown_and_has_no_formula(web, shop):
-    page = Selector(web.get("/?topic=Book&q=sea&min.year=1950..1951").text)
+def test_a_download_is_what_was_shown_and_has_no_formula(paced, shop):
+    page = Selector(paced.get("/?topic=Book&q=sea&min.year=1950..1951").text)
     asked = len(shop.server.requests)
-    table, lines = (web.get(each) for each in page.css(".files a::attr(href)").getall())
+    table, lines = (paced.get(each) for each in page.css(".files a::attr(href)").getall())
     rows = list(csv.DictReader(io.StringIO(table.text)))
     assert (
         [row["title"] for row in rows]
@@ -112,14 +108,14 @@ def test_a_download_is_what_was_shown_and_has_no_formula(web, shop):
     assert len(shop.server.requests) == asked
 
 
-def test_a_search_that_is_no_longer_kept_starts_anew(web):
-    page = Selector(web.get("/?topic=Book&q=sea&search=gone&limit=2").text)
+def test_a_search_that_is_no_longer_kept_starts_anew(paced):
+    page = Selector(paced.get("/?topic=Book&q=sea&search=gone&limit=2").text)
     assert "asked anew" in page.css(".last .notes").get()
-    page = Selector(web.get(page.css(".more::attr(href)").get().partition("#")[0]).text)
+    page = Selector(paced.get(page.css(".more::attr(href)").get().partition("#")[0]).text)
     assert len(page.css(".last .hits h2")) == 3
     assert "asked anew" not in page.get()
 
 
-def test_stored_records_say_when_there_are_none(web):
-    assert "crawl sync" in web.get("/?topic=Book&since=2020-01-01").text
-    assert web.get("/?topic=Book&since=soon").status == 400
+def test_stored_records_say_when_there_are_none(paced):
+    assert "crawl sync" in paced.get("/?topic=Book&since=2020-01-01").text
+    assert paced.get("/?topic=Book&since=soon").status == 400
