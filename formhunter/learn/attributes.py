@@ -186,7 +186,9 @@ def _label_uses(
         for label, count in Counter(label for row in rows for label in row).items():
             # A colon in one title makes no column.
             if count >= max(2, len(rows) / 4):
-                found.append(use(place, label, [row[label] for row in rows if label in row]))
+                values = [row[label] for row in rows if label in row]
+                # A label that never has a value may as well be a caption.
+                found += [use(place, label, values)] if any(values) else []
     shown = {TITLE, *(each.key for each in found)} - {""}
     for form_field in source.fields:
         if _picks_a_field(form_field, shown, topic_words):

@@ -7,6 +7,8 @@ from formhunter.common.redaction import conceal
 from formhunter.filling import field_meanings
 from formhunter.filling.controls import changeable, real_options, says
 from formhunter.forms import Form
+from formhunter.forms.model import Control
+from formhunter.page import Page
 from formhunter.prequery.judge import Decision
 from formhunter.results import ProbeSet
 from formhunter.results.features import schema_types
@@ -70,7 +72,7 @@ def source_of(
     for control in changeable(form, decision):
         if meanings[control.name].kind in _NO_FIELD or control.type == "checkbox":
             continue
-        if says("excluding", control.label, control.name):
+        if says("excluding", control.label, control.name) or _arranges(control, form):
             continue
         label = "" if control.type == "radio" else control.label
         options = [option.label for option in real_options(control)[:_MOST_OPTIONS]]
@@ -81,7 +83,7 @@ def source_of(
         for record in {record.text: record for record in probe_set.records}.values()
     ]
     pages = [*(probe.answer.page for probe in probe_set.fruitful), *probe_set.record_pages]
-    record_pages = [attributes_of(outline_of(page)) for page in probe_set.record_pages]
+    record_pages = [own_attributes(page) for page in probe_set.record_pages]
     texts = [page.visible_text[:_MOST_CHARACTERS] for page in (probe_set.form_page, *pages)]
     return ExampleSource(
         fields=tuple(fields),
@@ -91,3 +93,21 @@ def source_of(
         schema_types=tuple(name for page in pages for name in schema_types(page)),
         topic=topic,
     )
+
+
+def own_attributes(page: Page) -> dict[str, str]:
+    """The labelled values of a record's page, less the headings of its tables.
+
+    A row with no data cell heads a section, or a list of other things such as the record's changes.
+    """
+    outline = outline_of(page)
+    rows = (each for each in outline.elements if each.tag == "tr" and each.find("td") is None)
+    headings = {cell for row in rows for cell in row.iterdescendants()}
+    return attributes_of(outline, without=headings)
+
+
+def _arranges(control: Control, form: Form) -> bool:
+    """Whether a choice is among the form's other fields, as one to sort or group by is."""
+    values = {option.value for option in control.options} - {"", control.name}
+    named = values & {each.name for each in form.controls}
+    return control.type == "radio" and len(named) > 1 and 2 * len(named) > len(values)

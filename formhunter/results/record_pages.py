@@ -1,7 +1,10 @@
 """Record pages: their attributes, and whether one shows a database's record or an article."""
 
+from collections.abc import Container
 from itertools import chain
 from urllib.parse import urlsplit
+
+from lxml.html import HtmlElement
 
 from formhunter.common.text import legible, mentions, squash
 from formhunter.common.values import shows_price_or_isbn
@@ -107,11 +110,11 @@ def _title(page: Page, outline: Outline, query: str) -> str:
     return next(chain(matching, agreed, titles))
 
 
-def attributes_of(outline: Outline) -> dict[str, str]:
+def attributes_of(outline: Outline, without: Container[HtmlElement] = ()) -> dict[str, str]:
     """The labelled values of a page: "Label: value", definitions and row headings."""
     attributes: dict[str, str] = {}
     for element in outline.elements:
-        if element.tag in ("h1", "h2", "h3", "a", "label"):
+        if element.tag in ("h1", "h2", "h3", "a", "label") or element in without:
             continue
         label, colon, value = (element.text or "").replace("：", ":").strip().partition(":")
         is_label = colon or element.tag in ("dt", "th")
