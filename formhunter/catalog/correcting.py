@@ -25,7 +25,10 @@ def store_corrections(
     with catalog.database.writing() as connection:
         for form_id, (new, renames) in given.items():
             before = renames_of(connection, [form_id]).get(form_id, [])
-            connection.execute(corrections.delete().where(corrections.c.form_id == form_id))
+            is_its = corrections.c.form_id == form_id
+            if connection.scalar(sa.select(corrections.c.topic).where(is_its)) != new.topic:
+                _forget_record_pages(connection, form_id)
+            connection.execute(corrections.delete().where(is_its))
             if new:
                 row = {"form_id": form_id, "changed_at": datetime.now(UTC), **asdict(new)}
                 row["renames"] = [each.model_dump() for each in renames]
@@ -56,6 +59,15 @@ def store_topic(
             connection.execute(change)
         if renames:
             _index_again(connection, source.id, renames)
+
+
+def _forget_record_pages(connection: sa.Connection, source_id: str) -> None:
+    """Have the template learned again, since it names the fields of one topic."""
+    is_its = recipes.c.source_id == source_id
+    recipe = connection.scalar(sa.select(recipes.c.recipe).where(is_its))
+    if recipe and recipe.get("record_page"):
+        change = recipes.update().where(is_its)
+        connection.execute(change.values(recipe={**recipe, "record_page": None}))
 
 
 def _index_again(connection: sa.Connection, source_id: str, renames: Sequence[Rename] = ()) -> None:

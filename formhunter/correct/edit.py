@@ -77,7 +77,8 @@ def checked(catalog: Catalog, edit: Edit) -> Edit:
 
 
 def apply(catalog: Catalog, form_id: str, edit: Edit) -> Edited:
-    """Store a checked edit: all of it, or none. Raises InputError."""
+    """Store an edit: all of it, or none. Raises InputError."""
+    pack, edit = topic_pack(edit.topic), checked(catalog, edit)  # the topic may be a file's
     now = find(catalog, form_id)
     if now.database is None or now.source is None:
         if edit.is_about_database:
@@ -89,7 +90,7 @@ def apply(catalog: Catalog, form_id: str, edit: Edit) -> Edited:
         return find(catalog, now.form.id)
     given = _merged(now.corrections, edit)
     learned = catalog.source_of_form(now.source.id, as_learned=True)
-    topic = topic_pack(given.topic or (learned.topic if learned else None))
+    topic = pack or topic_pack(given.topic or (learned.topic if learned else None))
     if edit.columns:
         shown = {old: old for old in now.columns} if edit.reset else now.columns
         given = replace(given, columns=with_columns(given.columns, edit.columns, shown, topic))

@@ -34,6 +34,8 @@ def about_source(context: FormContext, recipe: Recipe | None) -> dict[str, Any]:
         parts = _parts(_title(context.page))
         about["heading"] = ": ".join(p for p in parts if p != name and not p[0].isdigit()) or None
         if recipe and (size := _stated_size(context.page, recipe)):
+            if name and about["heading"]:  # the page is the list itself, so it names the database
+                about["name"] = f"{name}: {about['heading']}"[:LONGEST_NAME]
             about.update(size=size, sized_at=datetime.now(UTC).isoformat(timespec="seconds"))
     return {key: value for key, value in about.items() if value}
 

@@ -11,7 +11,7 @@ from formhunter.common.errors import InputError
 from formhunter.recipes import Recipe
 from formhunter.search.model import Question
 from formhunter.search.questions import parse_question
-from formhunter.search.run import without_topic_note
+from formhunter.search.run import why_none
 from formhunter.search.schema import global_schema
 from formhunter.search.translation import Translator
 from formhunter.topics import Topic
@@ -65,7 +65,7 @@ def targets_of(
         sources = [_usable(catalog.source(source_id), name, query)]
         name = sources[0].topic
     elif not (sources := catalog.sources(name)):
-        hint = f". {without_topic_note(catalog.ids_without_topic())}".rstrip(". ")
+        hint = why_none(catalog, name)
         raise InputError(f"the catalogue has no source on {name}: crawl for some first{hint}")
     pack = topic_pack(topic) or topic_pack(name)
     schema = global_schema(searchable_sources(sources), pack).with_topic_fields()

@@ -11,6 +11,7 @@ from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.recipes import Recipe, Sample, StaleRecipeError, freshness
+from formhunter.recipes.renames import renamed
 from formhunter.recipes.requests import Values, complete
 from formhunter.results.model import ResultPage
 from formhunter.sources.deduplication import RecordDeduplicator
@@ -58,11 +59,13 @@ class SourceClient:
     ) -> AsyncGenerator[ResultPage]:
         """The pages of `walk`, the last of which says whether they are complete.
 
+        Their records have the user's names for the columns.
         If records are known or likely to be missing, the last page is followed by a FetchError.
         """
         walk, page = self.walk(values, effort), ResultPage()
         async for page in walk:
-            yield replace(page, is_complete=walk.completeness.is_complete)
+            records = tuple(renamed(each, self.recipe.renames) for each in page.records)
+            yield replace(page, records=records, is_complete=walk.completeness.is_complete)
         if walk.completeness.is_partial:
             raise FetchError("cut_short", walk.completeness.detail)
         if page.has_next:  # the way on has led to nothing

@@ -48,9 +48,9 @@ async def edit_source(
         found = await asyncio.to_thread(find, catalog, form_id)
         if edit == Edit():
             return found
-        edit, form_id = await asyncio.to_thread(checked, catalog, edit), found.form.id
-        source = found.source
-        if edit.verdict == "deep_web" and not (source and source.recipe and not source.failures):
+        form_id, source = found.form.id, found.source
+        verdict = (await asyncio.to_thread(checked, catalog, edit)).verdict
+        if verdict == "deep_web" and not (source and source.recipe and not source.failures):
             form_id = await _probe(settings, found, topic)
         return await asyncio.to_thread(apply, catalog, form_id, edit)
 

@@ -33,6 +33,12 @@ class ExportableSource:
     topic: str | None
     recipe: Mapping[str, Any] | None
     is_dead: bool = False
+    name: str | None = None
+    """The one that the user has given it."""
+
+    @property
+    def title(self) -> str:
+        return self.name or self.host
 
     @property
     def host(self) -> str:

@@ -36,10 +36,10 @@ class _Search:
 def export_opensearch(candidates: Sequence[ExportableSource]) -> Export:
     entries, left_out = express(candidates, _search)
     tags = short_ids(candidates)
-    uses = Counter(source.host[:_SHORT_NAME] for source, _ in entries)
+    uses = Counter(source.title[:_SHORT_NAME] for source, _ in entries)
     files = {}
     for source, search in entries:
-        name, tag = source.host[:_SHORT_NAME], tags[source.id]
+        name, tag = source.title[:_SHORT_NAME], tags[source.id]
         if uses[name] > 1:  # browsers refuse a second engine of one name
             name = f"{name[: _SHORT_NAME - len(tag) - 1]} {tag}"
         files[f"{source.host}-{source.id}.xml"] = _document(source, name, search)
@@ -62,7 +62,7 @@ def _search(recipe: Recipe) -> _Search:
 def _document(source: ExportableSource, name: str, search: _Search) -> str:
     root = etree.Element("OpenSearchDescription", xmlns=NAMESPACE)
     topic = _xml_text(source.topic or "")
-    description = f"Search {source.host}" + (f" ({topic})" if topic else "")
+    description = f"Search {source.title}" + (f" ({topic})" if topic else "")
     etree.SubElement(root, "ShortName").text = name
     etree.SubElement(root, "Description").text = description[:_DESCRIPTION]
     if topic:
