@@ -23,6 +23,7 @@ class SourceDatabase:
     """Unless the user gave it, no other database of its site has it."""
     size: int | None
     """The latest count of all its records."""
+    sized_at: datetime | None
     sources: tuple[Source, ...]
     """Oldest first."""
 
@@ -55,8 +56,8 @@ def databases_of(sources: Iterable[Source]) -> list[SourceDatabase]:
         groups = [tuple(source for source, _ in group) for group in site]
         for group, name in zip(groups, _names(groups), strict=True):
             counts = [(each.sized_at, each.size) for each in group if each.sized_at]
-            size = max(counts, key=lambda each: each[0])[1] if counts else None
-            found.append(SourceDatabase(group[0].id, name, size, group))
+            time, size = max(counts, key=lambda each: each[0]) if counts else (None, None)
+            found.append(SourceDatabase(group[0].id, name, size, time, group))
     return found
 
 
@@ -104,8 +105,8 @@ def searchable_sources(sources: Iterable[Source]) -> list[SearchableSource]:
 def source_line(source: Source, database: SourceDatabase | None = None) -> dict[str, Any]:
     """A source as `sources --json` prints it. Without its `database`, it is taken to be alone."""
     database = database or databases_of([source])[0]
-    line = asdict(source)
-    del line["heading"], line["sized_at"]
+    line = asdict(source) | {"sized_at": database.sized_at}
+    del line["heading"]
     line |= {key: value.isoformat() for key, value in line.items() if isinstance(value, datetime)}
     return line | {
         "recipe": source.recipe and {k: v for k, v in source.recipe.items() if k != "renames"},

@@ -42,7 +42,14 @@ class Command(command.Command):
             print_line(f"No sources{f' on {opts.topic}' if opts.topic else ''} in {catalog.name}")
             return
         candidates = [
-            ExportableSource(each.id, each.action, each.topic, each.recipe, each.status == "dead", each.corrections.name)
+            ExportableSource(
+                each.id,
+                each.action,
+                each.topic,
+                each.recipe,
+                each.status == "dead",
+                each.corrections.name,
+            )
             for each in sources
         ]
         writers = {"opensearch": export_opensearch, "searxng": export_searxng}

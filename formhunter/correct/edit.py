@@ -127,4 +127,5 @@ def _columns(catalog: Catalog, database: SourceDatabase) -> dict[str, str]:
     # The index has the stored records' values under their present names.
     made = {"currency", *(each.new + part for each in renames for part in ("", *PARTS))}
     names += [*(each.old for each in renames), *sorted(set(stored) - made)]
+    names += [name[:-4] for name in names if name.endswith(("_min", "_max"))]  # a span as one
     return {name: new_name(name, renames) for name in names}

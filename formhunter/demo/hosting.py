@@ -95,12 +95,12 @@ class _SharedServer(Server):
             return connection.dup()
 
 
-def is_practice_site(url: str, name: str) -> bool:
+def is_practice_site(url: str, name: str | None) -> bool:
     """Whether a site is at a practice site's address, and calls itself as that does."""
     for key, origin in practice_urls().items() if host_of(url) == HOST else ():
         if origin == origin_of(url):
             site = SITES[key]()
-            return isinstance(site, Site) and site.look.name in name
+            return isinstance(site, Site) and site.look.name in (name or "")
     return False
 
 

@@ -76,7 +76,7 @@ class ProbePipeline(FormPipeline):
             evidence["browser"] = True
         if finding.verdict == "deep_web":
             evidence["source"] = about = about_source(context, recipe)
-            about["is_practice"] = is_practice_site(context.page.url, about.get("name", ""))
+            about["is_practice"] = is_practice_site(context.page.url, about.get("name"))
         wanted = spider.topic
         item.update(
             verdict=finding.verdict,

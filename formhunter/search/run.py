@@ -10,6 +10,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from formhunter.catalog import Catalog, CatalogError, Source
+from formhunter.catalog.grouping import left_out_note
 from formhunter.catalog.model import SearchableSource
 from formhunter.common.errors import InputError
 from formhunter.common.times import parse_since
@@ -116,7 +117,7 @@ class Searcher:
             raise InputError("name a topic or a source to search: see `formhunter sources`")
         scope = await asyncio.to_thread(self._scopes.of, topic or "", sources)
         if not (sources or (scope.sources if stored else scope.databases)):
-            hint = f". {without_topic_note(await self._without_topic())}".rstrip(". ")
+            hint = await asyncio.to_thread(why_none, self._catalog, scope.name)
             raise InputError(
                 f"the catalogue has no source on {topic} to search: crawl for some first{hint}"
             )
@@ -202,6 +203,14 @@ class Searcher:
             self._catalog.suspend(search.outcome.id, timedelta(seconds=seconds))
         for change in changes:
             self._catalog.amend_recipe(*change)
+
+
+def why_none(catalog: Catalog, topic: str | None) -> str:
+    """The sentences to add to one that says that a topic has no source to ask."""
+    used = {each.id for each in catalog.sources(topic)}
+    unused = (each for each in catalog.sources(topic, every=True) if each.id not in used)
+    notes = without_topic_note(catalog.ids_without_topic()), left_out_note(unused)
+    return "".join(f". {note.removesuffix('.')}" for note in notes if note)
 
 
 def without_topic_note(ids: Sequence[str]) -> str:

@@ -10,6 +10,7 @@ from rich.console import RenderableType
 from scrapy.exceptions import DropItem
 
 from formhunter.catalog import CatalogError, Source
+from formhunter.catalog.grouping import left_out_note
 from formhunter.catalog.opening import open_catalog, topic_name
 from formhunter.common.errors import InputError
 from formhunter.common.text import fold
@@ -108,7 +109,9 @@ class RecheckSpider(FormsSpider):
             sources = [source for source in sources if source.id == wanted]
         if not sources:
             kind = " ".join(filter(None, (topic, "source", asked.source)))
-            raise InputError(f"{self.catalog.name} has no {kind} to recheck: crawl first")
+            note = "" if asked.source else left_out_note(self.catalog.sources(topic, every=True))
+            hint = note and f". {note}"
+            raise InputError(f"{self.catalog.name} has no {kind} to recheck: crawl first{hint}")
         return sources
 
     async def _recheck_sites(self) -> None:

@@ -88,7 +88,7 @@ def test_practice_sources_of_an_earlier_catalogue_are_known_on_any_port(workdir)
     with engine.begin() as connection:
         connection.exec_driver_sql("UPDATE forms SET site = replace(site, ':237', ':411')")
         connection.exec_driver_sql(
-            "UPDATE recipes SET recipe = replace(recipe, '\"titles\": [\"', '\"titles\": [\"My ')"
+            'UPDATE recipes SET recipe = replace(recipe, \'"titles": ["\', \'"titles": ["My \')'
             " WHERE source_id = 'e873431d7c2b'"
         )
     engine.dispose()

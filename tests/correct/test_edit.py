@@ -1,13 +1,16 @@
 """Corrections, as search, harvest, sync, recheck and later crawls see them."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from pytest_twisted import ensureDeferred
 from scrapy.settings import Settings
+from scrapy.utils.defer import deferred_from_coro
 
+from formhunter.api import AsyncClient
 from formhunter.catalog import Catalog, Corrections
-from formhunter.catalog.grouping import databases_of
+from formhunter.catalog.grouping import databases_of, source_line
 from formhunter.common.errors import InputError
 from formhunter.dataset.reading import stored_records
 from formhunter.demo import SITES
@@ -16,7 +19,7 @@ from formhunter.search.scope import Scopes
 from formhunter.search.stored import search_stored
 from formhunter.spiders.editing import edit_source
 from tests.catalog.conftest import location  # noqa: F401
-from tests.running import crawl
+from tests.running import crawl, formhunter
 from tests.sites import LOGIN_FORM, catalogue, paths, search_form
 from tests.sync.shop import Nights, Shop, books
 
@@ -27,7 +30,7 @@ async def edit(form_id, at=DEFAULT, **changes):
     settings = Settings()
     settings.setmodule("formhunter.settings")
     settings.set("FORMHUNTER_CATALOG", at, "cmdline")
-    return await edit_source(settings, form_id, **changes)
+    return await deferred_from_coro(edit_source(settings, form_id, **changes))
 
 
 def with_shelves(shop):
@@ -81,14 +84,16 @@ async def test_a_renamed_column_is_typed_everywhere_until_a_reset(serve, locatio
 
 @ensureDeferred
 async def test_a_live_search_filters_by_a_renamed_column(serve):
-    from formhunter.api import AsyncClient
-
     shop = Shop(books(12))
     nights = await Nights.of(serve(with_shelves(shop)))
     await edit(nights.source, columns={"Shelf": "year"})
-    async with AsyncClient() as client:
-        found = await client.search("Avon", topic="Book", fields={"year": "..1955"})
-        (page,) = [each async for each in client.pages(nights.source, "Avon")]
+
+    async def ask():
+        async with AsyncClient() as client:
+            found = await client.search("Avon", topic="Book", fields={"year": "..1955"})
+            return found, [each async for each in client.pages(nights.source, "Avon")]
+
+    found, (page,) = await deferred_from_coro(ask())
     assert sorted(hit.fields["year"] for hit in found.hits) == [1950, 1953]
     assert page.records[0].fields["year"] == 1950
 
@@ -126,7 +131,11 @@ async def test_a_form_corrected_to_deep_web_is_a_source_until_a_reset(serve):
     form_id = (await crawl(blog, limit=1)).only(verdict="site_search")["id"]
     assert (await edit(form_id, verdict="deep_web")).source.recipe
     assert (await crawl(blog, limit=1)).only(id=form_id)["verdict"] == "deep_web"
-    assert (await crawl(spider="recheck")).only(id=form_id)["status"] == "active"
+    await edit(form_id, name="Reviews")
+    box = replace(site.design.fields[0], name="term")
+    blog.app = type(site)(replace(site.design, fields=(box,)), site.records)
+    assert (await crawl(spider="recheck")).only()["outcome"] == "repaired"
+    assert (await edit(form_id)).database.name == "Reviews"
     assert (await crawl(spider="harvest", source=form_id, max_requests=8)).lines
 
     assert (await edit(form_id, reset=True)).form.verdict == "site_search"
@@ -138,7 +147,9 @@ async def test_a_form_corrected_to_deep_web_is_a_source_until_a_reset(serve):
 async def test_what_cannot_be_corrected_is_refused_and_changes_nothing(serve):
     server = serve(catalogue({"/": search_form() + LOGIN_FORM + search_form("/gone")}))
     found = await crawl(server, limit=1)
-    source, login, gone = (found.only(verdict=v)["id"] for v in ("deep_web", "not_search", "broken"))
+    source, login, gone = (
+        found.only(verdict=v)["id"] for v in ("deep_web", "not_search", "broken")
+    )
     for form_id, changes, message in (
         (login, {"verdict": "deep_web"}, "the safety gate refuses it"),
         (gone, {"verdict": "deep_web"}, r"cannot become a source.*\(not_found\)"),
@@ -159,3 +170,14 @@ async def test_what_cannot_be_corrected_is_refused_and_changes_nothing(serve):
 
     swapped = await edit(source, columns={"publisher": "author"})
     assert swapped.corrections.columns == {"author": "", "publisher": "author"}
+
+
+@ensureDeferred
+async def test_the_command_prints_what_it_has_stored(serve):
+    source = (await crawl(serve(catalogue()), limit=1)).only()["id"]
+    done = formhunter("edit", source[:4], "--name", "[b]Mine", "--column", "year=", "--hide")
+    assert "Your corrections: name [b]Mine; column year dropped; hidden" in done.stdout
+    with Catalog(DEFAULT) as catalog:
+        line = source_line(catalog.source(source))
+    assert line["corrections"] == {"name": "[b]Mine", "columns": {"year": ""}, "is_hidden": True}
+    assert (line["name"], "renames" in line["recipe"]) == ("[b]Mine", False)

@@ -32,7 +32,9 @@ async def test_a_new_topic_reaches_its_stored_sources_but_not_a_corrected_one(se
     sync = {"spider": "sync", "source": wines["id"], "details": False, "max_requests": 6}
     await crawl(**sync)
     with Catalog(DEFAULT) as catalog:
-        assert [each.id for each in spread_topic(catalog, WINE, known_topics(), ())] == [wines["id"]]
+        assert [each.id for each in spread_topic(catalog, WINE, known_topics(), ())] == [
+            wines["id"]
+        ]
         assert catalog.topic_counts() == {"Book": 1, "Job": 1, "Wine": 1}
         assert "variety" in [each["meaning"] for each in catalog.source(wines["id"]).fields]
         fields = next(stored_records(catalog)).fields
