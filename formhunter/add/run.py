@@ -88,6 +88,8 @@ async def probe_address(
         raise NotAddedError(address, f"{error.detail} ({error.reason})") from None
     except LimitError as error:
         raise NotAddedError(address, str(error)) from None
+    if (own.first_row or 1) > 1:
+        raise NotAddedError(address, "it is a later page; give the address of the first")
     return Candidate(found, (own.records or page.records)[:_SAMPLE_RECORDS])
 
 

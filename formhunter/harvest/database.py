@@ -17,6 +17,7 @@ from formhunter.recipes import StaleRecipeError
 from formhunter.recipes.keys import FEWEST_TO_LEARN, KeyRule, learn_key_rule
 from formhunter.recipes.renames import renamed
 from formhunter.results.model import Record
+from formhunter.results.shown_records import shows_words
 from formhunter.search.questions import check
 from formhunter.sources.client import SourceClient
 from formhunter.sources.completeness import Completeness, partial
@@ -53,7 +54,10 @@ class DatabaseHarvest:
         self._max_requests, self._job, self._skips = max_requests, job, skips
         self._conditions = conditions_of(target)
         words = target.topic.query_words.values() if target.topic else ()
-        scope = scope_of(client.recipe, target.query, (word for each in words for word in each))
+        self._words = target.query if client.recipe.is_list else None
+        """Those that a list cannot be asked for, which its records must show."""
+        only = None if self._words else target.query
+        scope = scope_of(client.recipe, only, (word for each in words for word in each))
         self._scope = replace(scope, was_proven=was_proven)
         self.harvester = Harvester(client, self._scope, max_requests, job, skips=skips)
 
@@ -78,6 +82,8 @@ class DatabaseHarvest:
 
     def fit_of(self, record: Record) -> Fit:
         """Whether a record has the fields asked for."""
+        if self._words and not shows_words(record, self._words):
+            return "fails"
         unchecked, failed = check(self.shown(record), self._conditions)
         return "fails" if failed else "unchecked" if unchecked else "fits"
 

@@ -98,7 +98,7 @@ def _usable(source: Source, topic: str | None, query: str | None) -> Source:
         advice = f"run `formhunter crawl recheck -a source={source.id}`"
         raise InputError(f"the source {source.id} has no recipe: {advice}")
     recipe = Recipe.from_json(source.recipe)
-    if query:
+    if query and not recipe.is_list:
         recipe.values_for(query)  # a form of selects refuses other words
     return source
 

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from lxml.html import HtmlElement
 
-from formhunter.common.text import mentions, squash, text_key, words
+from formhunter.common.text import is_unspaced, mentions, squash, stem, text_key, words
 from formhunter.common.urls import host_of, registrable_domain, resolve, site_of
 from formhunter.page.visible import lines_of
 from formhunter.results.model import Record, ResultPage
@@ -78,6 +78,18 @@ def matching_share(records: Sequence[Record], query: str | None) -> float:
         return 0.0
     sample = records[:MAX_SCORED]
     return sum(mentions(words_shown(record), query) for record in sample) / len(sample)
+
+
+def shows_words(record: Record, wanted: str) -> bool:
+    """Whether the record has each of the words, in any form or as the start of a longer one."""
+    if not wanted:
+        return True
+    shown = words(" ".join((words_shown(record), *map(str, record.fields.values()))))
+    text, stems = f" {' '.join(shown)}", set(map(stem, shown))
+    return all(
+        (word if is_unspaced(word) else f" {word}") in text or stem(word) in stems
+        for word in words(wanted) or [wanted]
+    )
 
 
 def words_shown(record: Record) -> str:

@@ -8,13 +8,12 @@ from dataclasses import replace
 
 from formhunter.catalog.model import SearchableSource
 from formhunter.common.errors import InputError, LimitError
-from formhunter.common.text import is_unspaced, stem, words
 from formhunter.net.failures import FetchError
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.recipes.freshness import typed_words
 from formhunter.recipes.renames import renamed
 from formhunter.results.model import Record, ResultPage
-from formhunter.results.shown_records import words_shown
+from formhunter.results.shown_records import shows_words
 from formhunter.search.likeness import Roles
 from formhunter.search.merging import RankedRecord, match_of, ranked_record, terms_of
 from formhunter.search.model import Origin, Outcome, OutcomeStatus
@@ -326,7 +325,7 @@ class SourceSearch:
         keys = [(n, record.copy) for n, record in zip(numbers, page.records, strict=True)]
         records = (renamed(record, source.recipe.renames) for record in page.records)
         for place, (record, key) in enumerate(zip(records, keys, strict=True), start):
-            if key in self._seen or not _shows(record, form.words):
+            if key in self._seen or not shows_words(record, form.words):
                 continue
             self._records.append(record)
             unchecked, failed = check(record, form.conditions)
@@ -346,18 +345,6 @@ async def _needs_words(recipe: Recipe, prober: FilterProber, values: QueryValues
         recipe.query_field
     )
     return is_blank and not await prober.answers_without_words(values)
-
-
-def _shows(record: Record, wanted: str) -> bool:
-    """Whether the record has each of the words, in any form or as the start of a longer one."""
-    if not wanted:
-        return True
-    shown = words(" ".join((words_shown(record), *map(str, record.fields.values()))))
-    text, stems = f" {' '.join(shown)}", set(map(stem, shown))
-    return all(
-        (word if is_unspaced(word) else f" {word}") in text or stem(word) in stems
-        for word in words(wanted) or [wanted]
-    )
 
 
 def _worst(ends: Iterable[Completeness]) -> Completeness:

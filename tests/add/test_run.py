@@ -51,7 +51,7 @@ def titles(word=""):
 @pytest.mark.parametrize(
     "path",
     [
-        "/html?q=the&blatt=4&PHPSESSID=s3cr3tvalue",
+        "/html?q=garden&blatt=2&PHPSESSID=s3cr3tvalue",
         "/api?q=the&offset=20",
         "/search/garden",
         "/sru?operation=searchRetrieve&query=dc.title%3Dgarden&startRecord=4",
@@ -103,8 +103,8 @@ async def test_a_recheck_repairs_an_added_source(library, path):
     added = await add(library, path)
     library.library.is_redesigned = True
     assert (await crawl(spider="recheck")).only(id=added.source.id)["outcome"] == "repaired"
-    synced = await crawl(spider="sync", source=added.source.id, details="false")
-    assert sorted(line["title"] for line in synced.lines) == titles()
+    synced = await crawl(spider="sync", source=added.source.id, details="false", query="river")
+    assert sorted(line["title"] for line in synced.lines) == titles("River")
 
 
 @ensureDeferred
