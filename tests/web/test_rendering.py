@@ -73,7 +73,7 @@ def test_pages_render_from_a_zip(tmp_path):
     egg = shutil.make_archive(str(tmp_path / "egg"), "zip", ROOT, "formhunter")
     code = (
         "from formhunter.web import pages as r;"
-        "print(r.__file__, r.render('empty.html', message='x', command=max));"
+        "print(r.__file__, r.render('empty.html', message='x', command=''.format));"
         "print(r.package_text('static', 'icon.svg'))"
     )
     environment = {**os.environ, "PYTHONPATH": egg}
