@@ -21,7 +21,7 @@ def form_title(form: StoredForm | Source) -> str:
     buttons, fields = _shown(form)
     asked = ", ".join(fields[:_NAMED]) + ", …" * (len(fields) > _NAMED)
     parts = dict.fromkeys(filter(None, (*buttons[:1], asked)))
-    return ": ".join(parts) or "A form with nothing to fill in"
+    return ": ".join(parts) or "A form with no caption"
 
 
 def title_of(found: Edited) -> str:
@@ -38,7 +38,7 @@ def why(form: StoredForm) -> str:
         return in_words(form.reason, "reason")
     buttons, fields = _shown(form)
     if not (buttons or fields):
-        return "Not submitted: it has no field to fill in and no button to press."
+        return "Not submitted: it shows no field or button with a name."
     controls = [_named("field", fields), _named("button", buttons)]
     cause = wording()["arranges"].get(before.get("kind", "")) or in_words(form.reason, "unsent")
     return f"Not submitted: {cause}. It has {' and '.join(filter(None, controls))}."
@@ -95,12 +95,12 @@ FILTERS: dict[str, Callable[..., object]] = {
 
 
 def _shown(form: StoredForm | Source) -> tuple[list[str], list[str]]:
-    """The captions of its buttons, and those of its visible fields."""
+    """The captions of its buttons, led by those that send it, and those of its visible fields."""
     buttons: dict[str, None] = {}
     fields: dict[str, None] = {}
-    for field in form.fields:
-        if field["type"] not in ("hidden", "reset"):
-            name = field["label"] or field["name"] or "no label"
+    for field in sorted(form.fields, key=lambda each: each["type"] == "button"):
+        name = field["label"] or field["name"]
+        if name and field["type"] not in ("hidden", "reset"):
             short = name[:_LONGEST_NAME] + "…" * (len(name) > _LONGEST_NAME)
             (buttons if field["type"] in _BUTTONS else fields)[short] = None
     return list(buttons), list(fields)

@@ -36,7 +36,8 @@ class Listing:
         self._members: dict[str | None, list[Member]] = {}
         every = catalog.sources(every=True)
         self._databases = {_lead(d).id: d for d in databases_among(self._sources, every)}
-        self.counts = dict(Counter(_lead(d).topic for d in self._databases.values()).most_common())
+        counts = Counter(_lead(each).topic for each in self._databases.values())
+        self.counts = {t: counts[t] for t in sorted(counts, key=lambda t: (not t, -counts[t], t))}
         """How many databases each topic has. None stands for no known topic."""
         in_use = {each.id for each in self._sources}
         others = defaultdict(list)
