@@ -141,7 +141,8 @@ class Engine(Generic[T]):
         try:
             return await task
         except asyncio.CancelledError:
-            if self._stopping.is_set():  # the caller did not ask for this cancellation
+            own = asyncio.current_task()
+            if self._stopping.is_set() and not (own and own.cancelling()):  # not the caller's wish
                 raise RuntimeError("the client is closed") from None
             raise
         finally:

@@ -51,7 +51,7 @@ class Actions:
         self._actions: dict[str, Action] = {}
         self._turns: defaultdict[str | None, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    async def aclose(self) -> None:
+    async def stop(self) -> None:
         tasks = [action.task for action in self._actions.values()]
         for task in tasks:
             task.cancel()

@@ -12,7 +12,7 @@ from starlette.responses import HTMLResponse
 from formhunter.common.terminal import printable
 from formhunter.common.urls import resolve
 from formhunter.web import form_words
-from formhunter.web.fields import shown_hit
+from formhunter.web.fields import readable, shown_hit
 from formhunter.web.invocation import command_line
 from formhunter.web.wording import in_words, label, package_text, sentence
 
@@ -70,6 +70,7 @@ def _environment() -> Environment:
         label=label,
         sentence=sentence,
         shown_hit=shown_hit,
+        readable=readable,
         counted=_counted,
         time=_time,
     )

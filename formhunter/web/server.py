@@ -2,7 +2,6 @@
 
 import socket
 from collections.abc import Callable, Collection
-from contextlib import aclosing
 from functools import partial
 
 import uvicorn
@@ -57,7 +56,8 @@ async def serve(
 ) -> None:
     """Answer until SIGINT or SIGTERM. Only under `local_hosts` may the catalogue be changed."""
     permit = Permit(local_hosts)
-    async with Backend(crawler) as backend, aclosing(Actions(backend, permit)) as actions:
+    async with Backend(crawler) as backend:
+        actions = Actions(backend, permit)
         config = uvicorn.Config(
             create_app(backend, hosts, permit, actions),
             lifespan="off",
@@ -68,23 +68,24 @@ async def serve(
             proxy_headers=False,
             timeout_graceful_shutdown=3,
         )
-        await _Server(config, ready, backend.stop_searches).serve([listener])
+        await _Server(config, ready, backend, actions).serve([listener])
 
 
 class _Server(uvicorn.Server):
     def __init__(
-        self, config: uvicorn.Config, ready: Callable[[], None], stopping: Callable[[], None]
+        self, config: uvicorn.Config, ready: Callable[[], None], backend: Backend, actions: Actions
     ) -> None:
         super().__init__(config)
-        self._ready, self._stopping = ready, stopping
+        self._ready, self._backend, self._actions = ready, backend, actions
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         self._ready()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._stopping()
+        self._backend.stop_searches()
         await super().shutdown(sockets)
+        await self._actions.stop()
 
 
 def create_app(

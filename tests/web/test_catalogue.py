@@ -126,13 +126,26 @@ def test_who_may_change_the_catalogue(own, world, headers, values, status):
     assert ("1 hidden source" in own.get("/catalogue").text) == (status == 303)
 
 
-def post(web, path, values, headers=None):
-    """The status of a POST with the page's token, once its action has ended."""
+def start(web, path, values=(), headers=None):
     token = Selector(web.get("/add").text).css("[name=token]::attr(value)").get()
-    reply = web.get(path, headers, "POST", urlencode({"token": token, **values}))
+    return web.get(path, headers, "POST", urlencode({"token": token, **dict(values)}))
+
+
+def post(web, *request):
+    """The status of a POST with the page's token, once its action has ended."""
+    reply = start(web, *request)
     while reply.status == 303 and "Refresh" in web.get(reply.headers["Location"]).headers:
         pass
     return reply.status
+
+
+def test_a_second_press_joins_the_first_and_ctrl_c_stops_it(world, gate):
+    source = world.line(verdict="deep_web", site=world.sites["archive"].url.split("//")[1])
+    with serving(world.folder) as web:
+        first, second = (start(web, f"/forms/{source['id']}/recheck") for _ in range(2))
+        assert first.headers["Location"] == second.headers["Location"]
+        assert "Rechecking" in web.get(first.headers["Location"]).text
+        assert web.stop() == (0, "")
 
 
 def test_a_topic_is_never_a_path(own, world):
