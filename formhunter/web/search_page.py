@@ -68,7 +68,7 @@ class SearchPage:
 
     async def search(self, request: Request) -> Response:
         given = search_parameters(request, "search")
-        counts = {name: n for name, n in (await self._backend.topic_counts()).items() if name}
+        counts = {name: n for name, n in (await self._backend.listing()).counts.items() if name}
         if not counts:
             return empty_page(
                 self._backend.settings, "the catalogue has no source on a known topic"
