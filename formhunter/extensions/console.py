@@ -14,6 +14,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.extensions.feedexport import FeedSlot
 from scrapy.settings import BaseSettings
+from scrapy.utils.asyncio import create_looping_call
 
 from formhunter import signals
 from formhunter.common.terminal import printable
@@ -21,6 +22,7 @@ from formhunter.common.urls import without_password
 from formhunter.extensions.reporters import FormsReporter
 
 _PLAIN_INTERVAL = 10.0
+_LIVE_INTERVAL = 0.25
 
 
 @runtime_checkable
@@ -72,6 +74,7 @@ class Console:
         self._reporter = reporter
         self._terminal = open_terminal()
         self._live = Live(console=self._terminal, transient=True, redirect_stdout=False)
+        self._refreshing = create_looping_call(lambda: self._live.refresh())
         self._feeds: list[str] = []
         self._close_reason = "finished"
         self._last_shown = 0.0
@@ -97,9 +100,11 @@ class Console:
                 console=self._terminal,
                 transient=True,
                 redirect_stdout=False,
+                auto_refresh=False,  # its thread would read what the crawl is changing
                 get_renderable=lambda: Text(self._reporter.progress()),
             )
             self._live.start()
+            self._refreshing.start(_LIVE_INTERVAL)
 
     def _show_progress(self) -> None:
         now = time.monotonic()
@@ -114,6 +119,8 @@ class Console:
         self._close_reason = reason
 
     def _summarise(self) -> None:
+        if self._refreshing.running:
+            self._refreshing.stop()
         self._live.stop()
         show = self._terminal.print
         if findings := list(self._reporter.findings()):
