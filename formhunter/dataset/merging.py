@@ -26,9 +26,14 @@ def merged_records(
     roles, sites = roles_of(topic), {each.id: each.site for each in sources}
     schema = global_schema(searchable_sources(sources), topic)
 
+    spellings = {each.name: each.name for each in topic.fields} if topic else {}
+
     @lru_cache(maxsize=1024)
-    def renamed(names: tuple[str, ...]) -> list[str]:
-        return list(schema.renamed(dict.fromkeys(names, "")))
+    def renamed(keys: tuple[str, ...]) -> list[str]:
+        """A field that the topic lacks is spelled as in the first record that has it."""
+        pairs = zip(schema.renamed(dict.fromkeys(keys, "")), keys, strict=True)
+        spelled = [(spellings.setdefault(name, key), key) for name, key in pairs]
+        return [key if name in keys else name for name, key in spelled]
 
     def prepared(record: StoredRecord) -> tuple[StoredRecord, Traits]:
         named = zip(renamed(tuple(record.fields)), record.fields.values(), strict=True)

@@ -5,6 +5,8 @@ from dataclasses import replace
 import pytest
 from pytest_twisted import ensureDeferred
 
+from formhunter.catalog import Catalog
+from formhunter.dataset.reading import stored_records
 from formhunter.demo.server import Response
 from tests.catalog.conftest import location  # noqa: F401
 from tests.running import crawl
@@ -198,3 +200,14 @@ async def test_a_page_that_cannot_be_used_leaves_every_night_unproven(serve, loc
     for changes in (all_new(shop.books), []):
         assert (await nights.sync(), nights.end) == (changes, (False, "pages_refused"))
     assert (await nights.sync(details=False), nights.end) == ([], PROVEN)
+
+
+@ensureDeferred
+async def test_merged_records_keep_the_headings_of_the_feed(serve):
+    shop = Shop(books(13), shows_traffic=True)
+    nights = await Nights.of(serve(shop), FORMHUNTER_CATALOG="catalog.db")
+    await nights.sync(details=False)
+    with Catalog("catalog.db") as catalog:
+        merged = next(stored_records(catalog, merged=True))
+    assert "Views" in merged.fields
+    assert merged.fields.keys() == nights.lines[0]["fields"].keys()
