@@ -83,7 +83,8 @@ def targets_of(
         forms = [each for each in group if each.id in wanted]
         if forms and (source_id or any(f.status != "dead" or f.id in in_use for f in forms)):
             active = [each for each in forms if each.status == "active" and each.recipe]
-            best = _best(active if active and may_switch else forms, chooser, in_use)
+            used = [each for each in forms if each.id in in_use]
+            best = _best((active if may_switch else used) or forms, chooser, in_use)
             ids = tuple(each.id for each in group)
             targets.append(Target(best, ids, readable_recipe(best.recipe), pack, query, translator))
     if not targets:

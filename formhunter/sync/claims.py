@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from formhunter.catalog import Catalog
 from formhunter.catalog.locks import RunLock
+from formhunter.catalog.record_index import field_names
 from formhunter.catalog.tables import records, syncs
 from formhunter.common.text import fold, squash
 from formhunter.harvest.targets import Target
@@ -40,13 +41,16 @@ def claim(catalog: Catalog, lock: RunLock, target: Target, *, inherits: bool) ->
     source_id, search = target.source.id, _search_of(target)
     is_its = (syncs.c.source_id == source_id) & (syncs.c.search == search)
     with catalog.database.writing() as connection:
-        if inherits:
-            _inherit(connection, source_id, target.forms)
-        found = connection.execute(sa.select(syncs.c.holder).where(is_its)).first()
-        if found is None:
+        if inherits and (earlier := _earlier_form(connection, source_id, target.forms)):
+            if _is_held(connection, lock, syncs.c.source_id == earlier):
+                return None
+            for table in (records, field_names, syncs):
+                change = table.update().where(table.c.source_id == earlier)
+                connection.execute(change.values(source_id=source_id))
+        if connection.scalar(sa.select(syncs.c.id).where(is_its)) is None:
             first = {"source_id": source_id, "search": search, "round": 0}
             connection.execute(syncs.insert().values(**first, created_at=datetime.now(UTC)))
-        elif found.holder not in (None, lock.number) and lock.is_running(connection, found.holder):
+        elif _is_held(connection, lock, is_its):
             return None
         connection.execute(syncs.update().where(is_its).values(holder=lock.number, state=None))
         columns = syncs.c[tuple(Claim.__slots__)]
@@ -97,11 +101,14 @@ def _ends_of(wanted: object) -> list[object]:
     return [getattr(wanted, name, None) for name in ("least", "most", "currency", "period")]
 
 
-def _inherit(connection: sa.Connection, source_id: str, forms: Sequence[str]) -> None:
-    """Hand a source the records of the form by which its database was synced until now."""
+def _earlier_form(connection: sa.Connection, source_id: str, forms: Sequence[str]) -> str | None:
+    """The other form by which the source's database was synced until now."""
     query = sa.select(syncs.c.source_id).where(syncs.c.source_id.in_(forms))
-    if (synced := set(connection.scalars(query))) and source_id not in synced:
-        earlier = min(synced, key=forms.index)
-        for table in (records, syncs):
-            change = table.update().where(table.c.source_id == earlier)
-            connection.execute(change.values(source_id=source_id))
+    synced = set(connection.scalars(query))
+    return None if source_id in synced else min(synced, key=forms.index, default=None)
+
+
+def _is_held(connection: sa.Connection, lock: RunLock, is_chosen: sa.ColumnElement[bool]) -> bool:
+    """Whether another run that is alive has one of these syncs."""
+    query = sa.select(syncs.c.holder).where(is_chosen & (syncs.c.holder != lock.number))
+    return any(lock.is_running(connection, each) for each in connection.scalars(query).all())
