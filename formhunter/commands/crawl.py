@@ -30,7 +30,13 @@ class Command(crawl.Command):
         )
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
-        super().process_options(args, opts)
+        try:
+            super().process_options(args, opts)
+        except UsageError as error:
+            if "format 'parquet'" not in str(error).lower():
+                raise
+            advice = "run `crawl sync`, and then `formhunter records -O FILE.parquet`"
+            raise UsageError(f"a feed cannot be Parquet: {advice}", print_help=False) from None
         settings = self.settings
         assert settings is not None
         check_logging(settings)

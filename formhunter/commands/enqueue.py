@@ -64,9 +64,7 @@ class Command(command.Command):
             if not sites.size:
                 raise InputError("the seeds name no site to crawl")
             with RedisQueue(url, create=QueueRules(**given, repeats=int(opts.sync))) as queue:
-                if queue.rules.repeats != opts.sync:
-                    kind = "syncs" if queue.rules.repeats else "a crawl"
-                    raise InputError(f"{queue.name} is a queue for {kind}: use another database")
+                queue.ensure_kind(for_syncs=opts.sync)
                 for name, value in asdict(queue.rules).items():
                     if given.get(name, value) != value:
                         raise InputError(f"{queue.name} was made with {_option(name)} {value:g}")

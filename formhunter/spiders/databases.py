@@ -45,7 +45,7 @@ class DatabasesSpider(GuardedSpider):
     arguments: DatabaseArguments
     catalog: Catalog
 
-    def choose(self, in_use: Collection[str], *, may_switch: bool) -> None:
+    def choose(self, in_use: Collection[str], resources: ExitStack, *, may_switch: bool) -> None:
         """Pick the databases that the arguments name. Raises InputError."""
         asked = self.arguments
         self.targets = targets_of(
@@ -60,6 +60,8 @@ class DatabasesSpider(GuardedSpider):
         self.sites: dict[str, list[Target]] = defaultdict(list)
         for target in self.targets:
             self.sites[target.source.site].append(target)
+            if target.recipe:
+                resources.enter_context(practice_site_at(target.recipe.request.page_url))
         self.reports = {target.name: Report(INTERRUPTED) for target in self.targets}
         self._running: dict[str, DatabaseRun] = {}
         self.crawler.signals.connect(self._close, signals.spider_closed)
@@ -79,7 +81,8 @@ class DatabasesSpider(GuardedSpider):
         reports = list(self.reports.values())
         if reports and all(each.has_failed for each in reports):
             end = reports[0].end
-            subject = self.targets[0].source.site if len(reports) == 1 else "every database"
+            site = next(each.source.site for each in self.targets if each.name in self.reports)
+            subject = site if len(reports) == 1 else "every database"
             self.abort(end.reason, f"The {self.name} of {subject} failed: {_cause(end)}")
 
     async def run_sites(self) -> None:
@@ -144,8 +147,8 @@ class DatabasesSpider(GuardedSpider):
 
     def summary(self) -> Iterator[str]:
         yield verdict_line(self.completeness)
-        if self.arguments.source:
-            yield from self._report(self.targets[0].name).notes
+        for name in self.reports if self.arguments.source else ():
+            yield from self._report(name).notes
 
     async def _run(self, target: Target) -> None:
         if target.recipe is None or target.source.answers_wrongly:
@@ -153,7 +156,6 @@ class DatabasesSpider(GuardedSpider):
             self.note_unusable(target, partial("stale_recipe", f"it {cause}; {target.advice}"))
             return
         with ExitStack() as resources:
-            resources.enter_context(practice_site_at(target.recipe.request.page_url))
             client = resources.enter_context(open_client(self.crawler, target.recipe))
             run = resources.enter_context(self.open_run(target, client))
             if isinstance(run, Report):

@@ -2,16 +2,18 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, ClassVar
 
 from formhunter.catalog.opening import open_catalog
+from formhunter.common.errors import InputError
 from formhunter.common.text import fold
 from formhunter.crawl.jobs.store import FINISHED, Job
 from formhunter.crawl.seeding import NOTICE
 from formhunter.harvest.database import DatabaseHarvest
 from formhunter.harvest.feeding import HarvestRun
 from formhunter.harvest.targets import Target
+from formhunter.net.failures import CrawlStoppedError
 from formhunter.sources.client import SourceClient
 from formhunter.spiders.arguments import DatabaseArguments
 from formhunter.spiders.databases import DatabasesSpider
@@ -37,7 +39,8 @@ class HarvestSpider(DatabasesSpider):
         }
         self.open_job(identity, resources)
         # A database's entries belong to the form that was asked.
-        self.choose(in_use=self.job.get("sources", ()) if self.job else (), may_switch=False)
+        in_use = set(self.job.get("sources", ()) if self.job else ())
+        self.choose(in_use, resources, may_switch=False)
         if self.job:
             self.job.set("sources", [target.source.id for target in self.targets])
 
@@ -68,7 +71,12 @@ class HarvestSpider(DatabasesSpider):
         with ExitStack() as resources:
             if self.job and not asked.source:
                 prefix = f"{target.source.id} "
-                entries = resources.enter_context(closing(Job(self.job.folder / target.source.id)))
+                try:
+                    entries = Job(self.job.folder / target.source.id)
+                except InputError as error:
+                    self.abort("job_failed", str(error))
+                    raise CrawlStoppedError from error
+                resources.callback(entries.close)
             harvest = DatabaseHarvest(client, target, asked.budget, entries)
             job = (self.job, self.journal, prefix) if self.job else None
             yield HarvestRun(harvest, self.emit, job, details=asked.details)

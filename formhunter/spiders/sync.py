@@ -49,7 +49,7 @@ class SyncSpider(DatabasesSpider):
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
         self.arguments = SyncArguments.parse(arguments)
         self.catalog = resources.enter_context(open_catalog(self.settings))
-        self.choose(in_use=claims.synced_sources(self.catalog), may_switch=True)
+        self.choose(claims.synced_sources(self.catalog), resources, may_switch=True)
         self._worker = self._join_queue(resources) if self.arguments.queue else None
         self._lock = resources.enter_context(RunLock(self.catalog.database))
         recover(self.catalog, self._lock)  # now, as this run's feed may overwrite a dead run's
@@ -96,7 +96,9 @@ class SyncSpider(DatabasesSpider):
         assert self.arguments.queue
         given = self.arguments.queue.get_secret_value()
         url = required_url(None if given.lower() == "true" else given, self.settings)
-        worker = Worker(resources.enter_context(RedisQueue(url)))
+        queue = resources.enter_context(RedisQueue(url))
+        queue.ensure_kind(for_syncs=True)
+        worker = Worker(queue)
         resources.callback(worker.leave)
         self.reports = {}
         return worker

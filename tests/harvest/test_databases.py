@@ -1,11 +1,15 @@
 """Harvests by topic, by fields and with record pages."""
 
+import threading
+import time
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from pytest_twisted import ensureDeferred
 
 from formhunter.common.errors import InputError
+from formhunter.spiders.harvest import HarvestSpider
 from tests.running import read_feed
 from tests.sync.shop import Nights, Shop, books
 
@@ -94,3 +98,39 @@ async def test_a_bad_argument_is_refused_before_anything_is_sent(serve, argument
     with pytest.raises(InputError, match=complaint):
         await nights.run("harvest", **arguments)
     assert len(nights.server.requests) == sent
+
+
+@ensureDeferred
+async def test_a_damaged_job_is_named_as_the_cause(serve):
+    nights = await Nights.of(serve(Shop(books(13))))
+    Path("job", nights.source).mkdir(parents=True)
+    Path("job", nights.source, "job.db").write_text("not a database")
+    assert (await nights.run("harvest", {"JOBDIR": "job"}), nights.end) == (
+        [],
+        (False, "job_failed"),
+    )
+
+
+@ensureDeferred
+async def test_a_practice_site_that_cannot_start_is_bad_input(serve, monkeypatch):
+    nights = await Nights.of(serve(Shop(books(13))))
+    monkeypatch.setenv("FORMHUNTER_DEMO_PORT", "many")
+    with pytest.raises(InputError, match="FORMHUNTER_DEMO_PORT"):
+        await nights.run("harvest")
+
+
+@ensureDeferred
+async def test_live_progress_is_worked_out_on_the_thread_that_harvests(serve, monkeypatch):
+    shop, threads, progress = Shop(books(13)), [], HarvestSpider.progress
+    nights = await Nights.of(serve(shop))
+
+    def noted(spider):
+        threads.append(threading.current_thread())
+        return progress(spider)
+
+    monkeypatch.setattr(HarvestSpider, "progress", noted)
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    shop.on_request = lambda _: time.sleep(0.1)
+    await nights.run("harvest", {"FORMHUNTER_CONSOLE": True})
+    assert set(threads) == {threading.current_thread()}

@@ -14,6 +14,7 @@ from twisted.internet.defer import Deferred, DeferredList
 
 from formhunter.catalog.locks import RunLock
 from formhunter.catalog.opening import open_catalog
+from formhunter.crawl.queue.store import QueueRules, RedisQueue
 from formhunter.harvest.targets import targets_of
 from formhunter.sync import claims
 from tests.catalog.conftest import location  # noqa: F401
@@ -174,3 +175,31 @@ async def test_small_budgets_find_what_is_gone(serve, budget):
     for _ in range(5):
         changes += await nights.sync(max_requests=budget)
     assert changes == [("gone", removed.title)]
+
+
+def test_a_worker_refuses_a_queue_of_the_other_kind(serve, redis_server):
+    server = serve(Shop(books(13)))
+    assert formhunter("crawl", "forms", "-a", f"seeds={server.url}").returncode == 0
+    for_syncs = f"{redis_server.url.removesuffix('/0')}/1"
+    for url, rules, spider, kind in (
+        (redis_server.url, QueueRules(), "sync", "a crawl"),
+        (for_syncs, QueueRules(repeats=1), "forms", "syncs"),
+    ):
+        with RedisQueue(url, create=rules):
+            done = formhunter("crawl", spider, "-a", "topic=Book", "-a", f"queue={url}")
+        assert (done.returncode, f"is a queue for {kind}" in done.stderr) == (2, True)
+
+
+@ensureDeferred
+async def test_a_worker_for_one_source_may_find_the_queue_empty(serve, redis_server, caplog):
+    nights = await Nights.of(serve(Shop(books(13))))
+    with RedisQueue(redis_server.url, create=QueueRules(repeats=1)):
+        assert await nights.sync(source=nights.source, queue=redis_server.url) == []
+    assert nights.end == (False, "no_sites")
+    assert "KeyError" not in caplog.text
+
+
+def test_a_parquet_feed_is_refused_with_the_way_to_get_one():
+    done = formhunter("crawl", "sync", "-a", "topic=Book", "-O", "books.parquet")
+    assert (done.returncode, "formhunter records -O" in done.stderr) == (2, True)
+    assert "Traceback" not in done.stderr

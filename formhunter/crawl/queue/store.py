@@ -9,6 +9,7 @@ from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from formhunter.common.errors import InputError
 from formhunter.common.urls import site_of
 from formhunter.crawl.queue import scripts
 from formhunter.crawl.queue.connection import Connection, QueueError
@@ -118,6 +119,12 @@ class RedisQueue:
 
     def __exit__(self, *_: object) -> None:
         self._connection.close()
+
+    def ensure_kind(self, *, for_syncs: bool) -> None:
+        """Refuse a queue of the other kind, whose sites would be marked as done."""
+        if self.rules.repeats != for_syncs:
+            kind = "syncs" if self.rules.repeats else "a crawl"
+            raise InputError(f"{self.name} is a queue for {kind}: use another database")
 
     def add(self, messages: Iterable[Message]) -> int:
         """How many of the sites the queue had never had."""

@@ -57,6 +57,7 @@ class SharedQueue:
         self._ensure_running = partial(ensure_running, crawler)
         self._keep_up = keep_up
         self._queue = resources.enter_context(RedisQueue(url))
+        self._queue.ensure_kind(for_syncs=False)
         self._worker = Worker(self._queue)
         resources.callback(self._worker.leave)
 
