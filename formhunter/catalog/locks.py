@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 import sqlalchemy as sa
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from formhunter.catalog.database import CatalogError, Database
 
@@ -50,7 +50,7 @@ class RunLock:
         try:
             with FileLock(path, timeout=0):
                 _remove(path)
-        except Timeout:
+        except OSError:  # it is held, or is another user's
             return True
         return False
 

@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from formhunter.page import Page
-from formhunter.results.attributes.cells import linked_fields
+from formhunter.results.attributes.cells import cells_of
 from formhunter.results.records import find_records
 from tests.results.records.pages import BOOKS, QUERY, URL, records
 
@@ -58,4 +58,5 @@ def test_a_record_finds_its_structured_data_by_its_link(encoding, word):
     rows = records(f'<li><a href="{link}{{n}}">{{title}}</a> by {{author}}</li>')
     thing = json_ld({"@type": "Book", "url": f"{link}1", "genre": "Memoir"})
     page = page_in(encoding, f"{thing}<ul>{''.join(rows)}</ul>")
-    assert linked_fields(page, find_records(page, QUERY).records[0])["genre"] == "Memoir"
+    found = find_records(page, QUERY)
+    assert cells_of(page, found.records[0], found.rows[0])["linked_data", "genre"] == ["Memoir"]
