@@ -152,11 +152,13 @@ class AsyncClient:
         limit: int | None = None,
         deadline: float | None = None,
         stored: bool = False,
+        since: str | date | None = None,
     ) -> SearchResult:
         """The merged hits of a topic's sources, or of those named.
 
         A source that fails raises nothing: see the result's `outcomes`. With `stored`, the
-        records that `sync` stored are searched, and no request is sent.
+        records that `sync` stored are searched, and no request is sent. `since` keeps those
+        of them that are new or changed since then.
         """
         if not isinstance(limit, int | None) or not isinstance(deadline, int | float | None):
             raise InputError("the limit must be a whole number, and the deadline a number")
@@ -171,6 +173,7 @@ class AsyncClient:
                 limit=limit,
                 deadline=deadline,
                 stored=stored,
+                since=None if since is None else str(since),
             )
 
         return await self._call(work)
@@ -347,6 +350,7 @@ class Client:
         limit: int | None = None,
         deadline: float | None = None,
         stored: bool = False,
+        since: str | date | None = None,
     ) -> SearchResult:
         """See `AsyncClient.search`."""
         return self._wait(
@@ -358,6 +362,7 @@ class Client:
                 limit=limit,
                 deadline=deadline,
                 stored=stored,
+                since=since,
             )
         )
 
