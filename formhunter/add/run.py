@@ -13,6 +13,7 @@ from formhunter.catalog.grouping import SourceDatabase, database_of
 from formhunter.common.errors import InputError, LimitError
 from formhunter.crawl.address_prober import AddressProber
 from formhunter.crawl.addresses import Address
+from formhunter.crawl.prober import HAS_RECORDS
 from formhunter.crawl.seed_urls import safe_to_show
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
@@ -38,15 +39,16 @@ _CAUSES = {
     "unreadable": "its answer is empty, damaged, or data of an unknown shape",
     "login_required": "it asks for a login",
     "blocked": "the site refuses FormHunter",
-    "structured_records": "no way was found to read all its answers alike",
 }
 
 
 class NotAddedError(InputError):
     """The address was tried, and is no source. The message says why."""
 
-    def __init__(self, address: Address, cause: str) -> None:
+    def __init__(self, address: Address, cause: str, form_id: str | None = None) -> None:
         super().__init__(f"could not add {safe_to_show(address.url)}: {cause}")
+        self.form_id = form_id
+        """The ID under which it is stored, if the verdict `deep_web` may make it a source."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,17 +72,29 @@ class Candidate:
 
 
 async def probe_address(
-    session: Session, catalog: Catalog, address: Address, topic: str | None, topics: Sequence[Topic]
+    session: Session,
+    catalog: Catalog,
+    address: Address,
+    topic: str | None,
+    topics: Sequence[Topic],
+    *,
+    is_wanted: bool = False,
 ) -> Candidate:
-    """Probe an address from its first page, and try its recipe. Raises NotAddedError."""
+    """Probe an address from its first page, and try its recipe. Raises NotAddedError.
+
+    It `is_wanted` if the user is giving it the verdict `deep_web`.
+    """
     try:
-        address = await first_page(session, address)
-        if address.may_hide_words:
-            await _refuse_unnamed_query(session, address)
+        if not is_wanted:  # or else it is a stored address, and must keep its ID
+            address = await first_page(session, address)
+            if address.may_hide_words:
+                await _refuse_unnamed_query(session, address)
         prober = AddressProber(session, address, topics, catalog)
-        found = JudgedForm(await prober.line(topic), prober.context)
+        given = await asyncio.to_thread(catalog.verdict_given, prober.context.page_id)
+        line = await prober.line(topic, is_wanted=is_wanted or given == "deep_web")
+        found = JudgedForm(line, prober.context)
         if found.recipe is None:
-            raise NotAddedError(address, _cause(found.line))
+            raise NotAddedError(address, _cause(line), await _keep_for_correction(catalog, line))
         client = SourceClient(session, found.recipe, is_trusted=True)
         _, page = await client.check_samples(with_paging=True)
         own = await anext(client.walk(found.recipe.values_for(address.words), GLANCE))
@@ -99,14 +113,23 @@ async def store(session: Session, catalog: Catalog, candidate: Candidate) -> Add
     assert recipe is not None
     known = await asyncio.to_thread(catalog.sources_at, line["site"], as_learned=True)
     old = next((source for source in known if source.id == line["id"]), None)
-    if old is None:
+    if old is None and "overruled" not in line["evidence"]:
         old = await anext((s for s in known if await is_same_database(session, s, recipe)), None)
     source_id = old.id if old else line["id"]
     if source_id == line["id"]:
         await asyncio.to_thread(catalog.record, [with_lasting_parts(line, old)])
-    source = await asyncio.to_thread(catalog.source, source_id)
+    source = await asyncio.to_thread(catalog.source_of_form, source_id)
+    assert source is not None
     database = await asyncio.to_thread(database_of, catalog, source)
     return Added(source, database, candidate.records, is_new=old is None)
+
+
+async def _keep_for_correction(catalog: Catalog, line: Mapping[str, Any]) -> str | None:
+    """Store an address whose verdict the user can overrule as a form, and return its ID."""
+    if line["reason"] not in HAS_RECORDS:
+        return None
+    await asyncio.to_thread(catalog.record, [line])
+    return str(line["id"])
 
 
 async def _refuse_unnamed_query(session: Session, address: Address) -> None:
@@ -129,4 +152,6 @@ def _cause(line: Mapping[str, Any]) -> str:
     evidence, reason = line["evidence"], line["reason"]
     statuses = [probe["status"] for probe in evidence.get("probes", ()) if probe["status"] >= 300]
     otherwise = f"it answers HTTP {statuses[0]}" if statuses else "it answers with an error"
+    if "recipe" in evidence:
+        return "no recipe reads all its answers alike"
     return f"{evidence.get('failure') or _CAUSES.get(reason, otherwise)} ({reason})"

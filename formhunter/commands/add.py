@@ -44,6 +44,10 @@ class Command(command.Command):
             )
         except NotAddedError as error:
             command.report_error(error)
+            if error.form_id:
+                remedy = f"formhunter edit {error.form_id} --verdict deep_web"
+                with redirect_stdout(sys.stderr):
+                    print_line(f"If it is a database: {remedy}")
             self.exitcode = 1
             return
         if opts.json:
@@ -64,6 +68,8 @@ def _print_sample(added: "Added") -> None:
     print_table(("sample record", "fields"), rows)
     if not added.is_new:
         print_line("The catalogue had this database already.")
+    if source.verdict != "deep_web":
+        print_line(f"It is not used until: formhunter edit {source.id} --verdict deep_web")
     if source.is_hidden:
         print_line(f"It is hidden: formhunter edit {source.id} --show")
     if source.topic is None:

@@ -62,9 +62,14 @@ class AddressProber(Prober):
         self.context = FormContext(identifier, form, blank, visit, 0, decision=decision)
         super().__init__(self.context, decision, topics, catalog)
 
-    async def line(self, topic: str | None = None) -> dict[str, Any]:
-        """Its line for the catalogue. `topic` stands in for the one that its records show."""
+    async def line(self, topic: str | None = None, *, is_wanted: bool = False) -> dict[str, Any]:
+        """Its line for the catalogue. `topic` stands in for the one that its records show.
+
+        It `is_wanted` if the user has given it the verdict `deep_web`.
+        """
         finding, form = await self.run(), self._form
+        if is_wanted:
+            finding = self.overruled(finding)
         item = FormItem(
             self.context.page_id,
             self._visit.site.name,
@@ -89,7 +94,6 @@ class AddressProber(Prober):
             recipe, item.evidence["recipe"] = await self.learn(finding)
             item.recipe = recipe.to_json() if recipe else None
             item.evidence["source"] = await self._about(recipe)
-            item.evidence["source"] = about_source(self.context, recipe)
         line: dict[str, Any] = conceal(asdict(item), self.context.secrets())
         return line
 

@@ -11,7 +11,7 @@ from functools import partial
 from pydantic import ValidationError
 
 from formhunter.catalog import Catalog, CatalogError
-from formhunter.catalog.model import readable_recipe
+from formhunter.catalog.model import CORRECTED, readable_recipe
 from formhunter.common.errors import LimitError
 from formhunter.common.urls import origin_of, site_of
 from formhunter.crawl.form_context import FormContext
@@ -46,10 +46,14 @@ from formhunter.results.probe_set import compare
 from formhunter.results.reasons import Reason, Verdict
 from formhunter.results.records import find_records
 from formhunter.results.terse_topic import topic_of_terse_records
+from formhunter.results.topic import topic_of_probes
 from formhunter.results.verdict import depends_on_surface, unverified
 from formhunter.topics import Topic
 
 logger = logging.getLogger(__name__)
+
+HAS_RECORDS = frozenset({"site_pages", "site_listing", "many_domains", "unrelated_results"})
+"""The reasons for another verdict that leave a recipe to be learned, should the user insist."""
 
 # The target does not exist, which is more than not being able to find out.
 _DEAD_TARGET = frozenset({"unknown_host", "connection_refused", "redirect_loop"})
@@ -96,6 +100,15 @@ class Prober:
             return await self._find()
         except LimitError as error:
             return unverified(Reason.PAST_LIMIT, failure=str(error))
+
+    def overruled(self, finding: Finding) -> Finding:
+        """The finding under the user's verdict `deep_web`, if there are records to learn from."""
+        if finding.reason not in HAS_RECORDS or not (probe_set := self._context.probe_set):
+            return finding
+        keys = ("verdict", "reason", "confidence", "topic")
+        evidence = {**finding.evidence, "overruled": {key: getattr(finding, key) for key in keys}}
+        topic = topic_of_probes(probe_set)
+        return Finding(Verdict.DEEP_WEB, CORRECTED, 1.0, topic, evidence=evidence)
 
     async def learn(self, finding: Finding) -> tuple[Recipe | None, dict[str, object]]:
         """The recipe of a form that `run` has found to be a source, and how its check went."""

@@ -21,14 +21,11 @@ from formhunter.prequery import Decision
 from formhunter.prequery.scripted import handling_of, may_be_scripted
 from formhunter.recipes import Recipe
 from formhunter.results.model import Finding
-from formhunter.results.reasons import Reason, Verdict
-from formhunter.results.topic import topic_of_probes
+from formhunter.results.reasons import Reason
 from formhunter.results.verdict import unverified
 
 T = TypeVar("T")
 
-_HAS_RECORDS = frozenset({"site_pages", "site_listing", "many_domains", "unrelated_results"})
-"""The reasons for another verdict that leave a recipe to be learned, should the user insist."""
 _SEARCHES = frozenset({"deep_web", "site_search", "search_engine"})
 _A_SCRIPT_MAY_EXPLAIN = frozenset(
     {"ignores_query", "no_results", "unrelated_results", "query_rejected"}
@@ -95,12 +92,7 @@ class ProbePipeline(FormPipeline):
 
         A form that `is_wanted` by the user becomes a source if a recipe can be learned for it.
         """
-        as_source = finding
-        if is_wanted and finding.reason in _HAS_RECORDS and context.probe_set:
-            keys = ("verdict", "reason", "confidence", "topic")
-            evidence = {**finding.evidence, "overruled": {k: getattr(finding, k) for k in keys}}
-            topic = topic_of_probes(context.probe_set)
-            as_source = Finding(Verdict.DEEP_WEB, CORRECTED, 1.0, topic, evidence=evidence)
+        as_source = prober.overruled(finding) if prober and is_wanted else finding
         if prober is None or as_source.verdict != "deep_web":
             return finding, None
         recipe, check = await prober.learn(as_source)

@@ -116,7 +116,9 @@ class SiteRecheck:
         prober = AddressProber(self._session, address, topics, self._catalog)
         if old := recipe_of(source):
             prober.context.visit.known_words = [each.words for each in old.samples if each.words]
-        candidate = JudgedForm(await prober.line(source.topic), prober.context)
+        is_wanted = source.corrections.verdict == "deep_web"
+        line = await prober.line(source.topic, is_wanted=is_wanted)
+        candidate = JudgedForm(line, prober.context)
         if candidate.recipe:
             if (fault := await candidate.fault_as(source)) is None:
                 return await self._renew(source, result, candidate)

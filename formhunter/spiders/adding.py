@@ -15,7 +15,7 @@ from formhunter.net.session import Session
 from formhunter.spiders.engine import Engine
 from formhunter.topics import known_topics
 
-__all__ = ["Added", "NotAddedError", "add_source"]
+__all__ = ["Added", "NotAddedError", "add_address", "add_source"]
 
 
 async def add_source(
@@ -25,7 +25,13 @@ async def add_source(
 
     Raises InputError for bad input, and its subclass NotAddedError if the address is no source.
     """
-    address = Address.parse(url, query)
+    return await add_address(settings, Address.parse(url, query), topic)
+
+
+async def add_address(
+    settings: Settings, address: Address, topic: str | None, *, is_wanted: bool = False
+) -> Added:
+    """`add_source`, for an address that `is_wanted` if the user says that it is `deep_web`."""
 
     async def add(crawler: Crawler) -> Added:
         trusted = crawler.settings.getlist("FORMHUNTER_PRIVATE_HOSTS")
@@ -39,7 +45,9 @@ async def add_source(
             name = topic_name(catalog, topic) if topic else None
             asked = [pack] if (pack := topic_pack(topic)) else []
             topics = [*asked, *(each for each in known_topics() if each.name != name)]
-            candidate = await probe_address(session, catalog, address, name, topics)
+            candidate = await probe_address(
+                session, catalog, address, name, topics, is_wanted=is_wanted
+            )
             about = candidate.form.line["evidence"]["source"]
             about["is_practice"] = is_practice_site(address.url, about.get("name"))
             return await store(session, catalog, candidate)

@@ -12,11 +12,13 @@ from formhunter.catalog.opening import open_catalog, topic_pack
 from formhunter.common.errors import InputError
 from formhunter.correct.edit import Edit, Edited, apply, checked, find
 from formhunter.correct.visit import FormVisit
+from formhunter.crawl.addresses import Address
 from formhunter.demo.hosting import practice_site_at
 from formhunter.items import FormItem
 from formhunter.net.addresses import AllowedHosts
 from formhunter.net.internals import run_pipelines
 from formhunter.net.session import Session
+from formhunter.spiders.adding import add_address
 from formhunter.spiders.arguments import FormArguments
 from formhunter.spiders.engine import guest_crawler
 from formhunter.spiders.forms import FormsSpider
@@ -56,6 +58,9 @@ async def edit_source(
 
 
 async def _probe(settings: Settings, found: Edited, topic: str | None) -> str:
+    """Learn the recipe of a form or an added address, and return its source's ID."""
+    if address := Address.in_evidence(found.form.evidence):
+        return (await add_address(settings, address, found.form.topic, is_wanted=True)).source.id
     outcome: asyncio.Future[str] = asyncio.get_running_loop().create_future()
     own = settings.copy()
     own.frozen = False

@@ -12,8 +12,10 @@ from formhunter.api import AsyncClient
 from formhunter.catalog import Catalog
 from formhunter.catalog.grouping import database_of
 from formhunter.common.errors import InputError
+from formhunter.demo import SITES
 from formhunter.spiders.adding import NotAddedError, add_source
 from tests.add.sites import BOOKS, Library
+from tests.correct.test_edit import edit
 from tests.running import crawl, formhunter, json_lines
 from tests.sites import paths
 
@@ -124,6 +126,23 @@ async def test_a_failure_names_its_cause_and_stores_nothing(library):
     assert "/api" not in paths(library)
     with Catalog(CATALOG) as catalog:
         assert not catalog.sources()
+
+
+@ensureDeferred
+async def test_the_user_overrules_the_verdict_on_an_address(serve):
+    blog = serve(SITES["blog"]())
+    form = (await crawl(blog, limit=1, settings={"FORMHUNTER_CATALOG": "other.db"})).only(
+        verdict="site_search"
+    )
+    words = next(each["query"] for each in form["evidence"]["probes"] if each["records"] > 1)
+    blog.root, path = form["action"], f"?{form['fields'][0]['name']}={words}"
+    with pytest.raises(NotAddedError, match="site_pages") as refusal:
+        await add(blog, path, query=words)
+    form_id = refusal.value.form_id
+    assert (await edit(form_id, verdict="deep_web")).source.recipe
+    assert (await add(blog, path, query=words)).source.id == form_id
+    assert (await crawl(spider="recheck")).only(id=form_id)["status"] == "active"
+    assert (await edit(form_id, reset=True)).source.verdict == "site_search"
 
 
 @ensureDeferred
