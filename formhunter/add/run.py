@@ -13,6 +13,7 @@ from formhunter.catalog.grouping import SourceDatabase, database_of
 from formhunter.common.errors import InputError, LimitError
 from formhunter.crawl.address_prober import AddressProber
 from formhunter.crawl.addresses import Address
+from formhunter.crawl.causes import cause_of
 from formhunter.crawl.prober import HAS_RECORDS
 from formhunter.crawl.seed_urls import safe_to_show
 from formhunter.net.failures import FetchError
@@ -26,19 +27,9 @@ from formhunter.sources.client import GLANCE, SourceClient
 from formhunter.topics import Topic
 
 _SAMPLE_RECORDS = 5
-_CAUSES = {
-    "site_pages": "it lists the site's articles or pages, not the records of a database",
-    "site_listing": "it lists the site's own pages, edits or users",
-    "many_domains": "it lists the pages of many sites, as a search engine does",
-    "ignores_query": "it gives the same records whatever the words are; a list takes --query ''",
-    "unrelated_results": "its records have nothing to do with the words",
-    "acknowledged": "its answer says that something was done, so it was not sent again",
-    "unexpected_answer": "its answer is neither records nor “nothing found”",
-    "no_results": "it shows no records; give the address of an answer that has some",
-    "needs_browser": "a script fills its page; add the address that the script asks, or crawl it",
-    "unreadable": "its answer is empty, damaged, or data of an unknown shape",
-    "login_required": "it asks for a login",
-    "blocked": "the site refuses FormHunter",
+_HINTS = {
+    "ignores_query": "; a list takes --query ''",
+    "needs_browser": "; add the address that the script asks, or crawl the site",
 }
 
 
@@ -94,12 +85,13 @@ async def probe_address(
         line = await prober.line(topic, is_wanted=is_wanted or given == "deep_web")
         found = JudgedForm(line, prober.context)
         if found.recipe is None:
-            raise NotAddedError(address, _cause(line), await _keep_for_correction(catalog, line))
+            cause = cause_of(line) + _HINTS.get(line["reason"], "")
+            raise NotAddedError(address, cause, await _keep_for_correction(catalog, line))
         client = SourceClient(session, found.recipe, is_trusted=True)
         _, page = await client.check_samples(with_paging=True)
         own = await anext(client.walk(found.recipe.values_for(address.words), GLANCE))
     except (FetchError, StaleRecipeError) as error:
-        raise NotAddedError(address, f"{error.detail} ({error.reason})") from None
+        raise NotAddedError(address, error.detail) from None
     except LimitError as error:
         raise NotAddedError(address, str(error)) from None
     if (own.first_row or 1) > 1:
@@ -146,12 +138,3 @@ async def _refuse_unnamed_query(session: Session, address: Address) -> None:
                 f"if the address searches for “{safe_to_show(value)}”, give that with --query; "
                 "to add it as a list, give --query ''"
             )
-
-
-def _cause(line: Mapping[str, Any]) -> str:
-    evidence, reason = line["evidence"], line["reason"]
-    statuses = [probe["status"] for probe in evidence.get("probes", ()) if probe["status"] >= 300]
-    otherwise = f"it answers HTTP {statuses[0]}" if statuses else "it answers with an error"
-    if "recipe" in evidence:
-        return "no recipe reads all its answers alike"
-    return f"{evidence.get('failure') or _CAUSES.get(reason, otherwise)} ({reason})"

@@ -1,7 +1,10 @@
 """Reading one stored form's page again, to learn its recipe."""
 
+from dataclasses import asdict
+
 from formhunter.catalog import StoredForm
 from formhunter.common.errors import InputError
+from formhunter.crawl.causes import cause_of
 from formhunter.crawl.context import CrawlContext
 from formhunter.crawl.form_context import FormContext
 from formhunter.crawl.seed_files import Seed
@@ -9,19 +12,6 @@ from formhunter.crawl.site_list import Site
 from formhunter.crawl.visit import Visit
 from formhunter.items import FormItem
 from formhunter.net.session import Session
-from formhunter.results.reasons import Reason
-
-_CAUSES: dict[str, str] = {
-    "no_sign_of_search": "nothing in it shows that it is a search, so it is not sent",
-    "needs_browser": "only a script can send it, and no browser could",
-    Reason.IGNORES_QUERY: "it gives the same answer whatever is asked",
-    Reason.NO_RESULTS: "no query found records; `formhunter add` takes an address that has some",
-    Reason.ACKNOWLEDGED: "its first answer said that something was done, so it is not sent again",
-    Reason.UNEXPECTED_ANSWER: "its first answer was no search's, so it is not sent again",
-    **dict.fromkeys(
-        ("rules", "classifier", "non_query_word"), "it does not look enough like a search to send"
-    ),
-}
 
 
 class FormVisit(Visit):
@@ -51,10 +41,4 @@ class FormVisit(Visit):
     def _cause(self) -> str:
         if (item := self._item) is None:
             return self.report.detail or f"it is no longer on {self._form.page_url}"
-        if item.reason == "safety_gate":
-            gate = item.evidence["prequery"]["gate"]
-            return f"the safety gate refuses it, as it may change something ({gate['cause']})"
-        if "recipe" in item.evidence:
-            return "no recipe reads all its answers alike"
-        cause = item.evidence.get("failure") or _CAUSES.get(item.reason, "its probes failed")
-        return f"{cause} ({item.reason})"
+        return cause_of(asdict(item))

@@ -152,7 +152,7 @@ async def test_what_cannot_be_corrected_is_refused_and_changes_nothing(serve):
     )
     for form_id, changes, message in (
         (login, {"verdict": "deep_web"}, "the safety gate refuses it"),
-        (gone, {"verdict": "deep_web"}, r"cannot become a source.*\(not_found\)"),
+        (gone, {"verdict": "deep_web"}, r"cannot become a source: it answers HTTP 404$"),
         (login, {"name": "A"}, "is no source"),
         ("", {"name": "A"}, "no form"),
         (source, {"verdict": "good"}, "unknown verdict"),
