@@ -59,3 +59,5 @@ def _report(edited: "Edited") -> None:
                 f"Other forms of its database, each with its own verdict: {', '.join(others)}"
             )
     print_line(f"Your corrections: {'; '.join(edited.corrections.describe()) or 'none'}")
+    for other in edited.still_used:
+        print_line(f"The site is still asked through {other.id}  {other.method} {other.action}")

@@ -45,6 +45,8 @@ class Edited:
     """All its sources share their corrections, but for the verdict."""
     columns: dict[str, str]
     """The present name of each learned column. That of a dropped one is empty."""
+    still_used: tuple[Source, ...] = ()
+    """If it is left out, the sources of its site that are not. They may give the same records."""
 
     @property
     def corrections(self) -> Corrections:
@@ -60,8 +62,12 @@ def find(catalog: Catalog, start: str) -> Edited:
     source = catalog.source_of_form(ids[0])
     form = catalog.form(source.id if source else ids[0])
     assert form is not None
-    database = database_of(catalog, source) if source else None
-    return Edited(form, source, database, _columns(catalog, database) if database else {})
+    if source is None:
+        return Edited(form, None, None, {})
+    database = database_of(catalog, source)
+    others = catalog.sources_at(source.site) if not _is_used(source) else []
+    used = tuple(filter(_is_used, others))
+    return Edited(form, source, database, _columns(catalog, database), used)
 
 
 def checked(catalog: Catalog, edit: Edit) -> Edit:
@@ -101,6 +107,10 @@ def apply(catalog: Catalog, form_id: str, edit: Edit) -> Edited:
         catalog, {key: (replace(given, verdict=own), renames) for key, own in verdicts.items()}
     )
     return find(catalog, now.form.id)
+
+
+def _is_used(source: Source) -> bool:
+    return source.verdict == "deep_web" and not source.is_hidden
 
 
 def _merged(old: Corrections, edit: Edit) -> Corrections:

@@ -136,7 +136,7 @@ async def test_the_user_overrules_the_verdict_on_an_address(serve):
     )
     words = next(each["query"] for each in form["evidence"]["probes"] if each["records"] > 1)
     blog.root, path = form["action"], f"?{form['fields'][0]['name']}={words}"
-    with pytest.raises(NotAddedError, match="not the records of a database$") as refusal:
+    with pytest.raises(NotAddedError, match=r"not the records of a database$") as refusal:
         await add(blog, path, query=words)
     form_id = refusal.value.form_id
     assert (await edit(form_id, verdict="deep_web")).source.recipe

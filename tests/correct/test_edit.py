@@ -111,7 +111,9 @@ async def test_a_database_is_corrected_as_one_and_a_verdict_stops_one_form(serve
         given = Corrections("Town library", "Job", is_hidden=True)
         assert [each.corrections for each in database.sources] == [given, given]
 
-        await edit(box.id, hide=False, verdict="site_search")
+        assert not (await edit(box.id)).still_used
+        edited = await edit(box.id, hide=False, verdict="site_search")
+        assert [each.id for each in edited.still_used] == [database.sources[1].id]
         assert [each.id for each in catalog.sources("Job")] == [database.sources[1].id]
         with pytest.raises(InputError, match="verdict site_search"):
             await crawl(spider="harvest", source=box.id)
