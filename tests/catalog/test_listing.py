@@ -1,6 +1,7 @@
 """Names, sizes, databases and practice sources."""
 
 import shutil
+from datetime import timedelta
 
 import pytest
 import sqlalchemy as sa
@@ -8,6 +9,8 @@ from pytest_twisted import ensureDeferred
 
 from formhunter.catalog import Catalog
 from formhunter.catalog.grouping import databases_of
+from formhunter.catalog.record_index import changed_rows
+from formhunter.correct.edit import Edit, apply
 from formhunter.crawl.naming import site_name
 from formhunter.demo import practice_sites
 from formhunter.page import Page
@@ -95,3 +98,27 @@ def test_practice_sources_of_an_earlier_catalogue_are_known_on_any_port(workdir)
     with Catalog(path) as catalog:
         assert [each.id for each in catalog.sources()] == ["e873431d7c2b"]
         assert len(catalog.sources(every=True)) > 5
+
+
+@ensureDeferred
+async def test_counts_and_lists_follow_corrections(serve, location):
+    shop = serve(Shop(books(12)))
+    nights = await Nights.of(shop, FORMHUNTER_CATALOG=location)
+    await nights.sync()
+    with Catalog(location) as catalog:
+        (source,), stamp = catalog.sources(), catalog.sources_stamp()
+        assert (source.size, catalog.site_names(5).keys()) == (12, {source.site})
+        with catalog.database.reading() as connection:
+            since = source.verified_at - timedelta(days=1)
+            assert len(list(changed_rows(connection, [source.id], since))) == 12
+
+        apply(catalog, source.id, Edit(topic="Job"))
+        assert catalog.sources_stamp() != stamp
+        assert (catalog.topics(), catalog.topic_counts()) == (["Job"], {"Job": 1})
+        assert catalog.sampled_records("Book", "another.example") == {}
+
+        apply(catalog, source.id, Edit(verdict="broken"))
+        assert (catalog.sources(), catalog.ids_without_topic()) == ([], ())
+        assert catalog.verdict_counts(source.site) == {"broken": 1}
+        assert [each.id for each in catalog.forms(verdict="broken")] == [source.id]
+        assert catalog.verdict_given(source.id) == "broken"
