@@ -64,6 +64,9 @@ def _refused_on(page: Page, records: Sequence[Record]) -> set[str]:
     # A caption that every row has may be a command in a language that the gate does not know.
     shown = Counter(titles.values())
     are_names = len(records) == 1 or len(shown) > 1
+    numerals = {url for url, title in titles.items() if title.replace(" ", "").isdecimal()}
+    if 2 * len(numerals) > len(titles):
+        numerals = set()
     places, links = LinkPlaces(page), defaultdict(list)
     for element in page.root.iterfind(".//a[@href]"):
         reference = element.get("href", "").partition("#")[0].strip()
@@ -71,7 +74,7 @@ def _refused_on(page: Page, records: Sequence[Record]) -> set[str]:
             links[url].append(LinkEvidence.on_page(url, element, places))
     refused = set()
     for url, found in links.items():
-        is_rare = 2 < 2 * shown[titles[url]] <= len(titles)
+        is_rare = 2 < 2 * shown[titles[url]] <= len(titles) or url in numerals
         is_title = are_names and any(
             _is_title(e, titles[url], places, is_rare=is_rare) for e in found
         )
@@ -83,7 +86,7 @@ def _refused_on(page: Page, records: Sequence[Record]) -> set[str]:
 def _is_title(link: LinkEvidence, title: str, places: LinkPlaces, *, is_rare: bool) -> bool:
     """Whether a link is its record's title, and does not merely repeat it: "Reserve Emma".
 
-    A title `is_rare` if several rows have it, but most have others: those rows are namesakes.
+    A title `is_rare` if it only seems to be in every row: it is a number, or that of namesakes.
     """
     caption, element = text_key(link.caption), link.element
     if element is None or not (caption and caption.startswith(title[:_TITLE_START])):
