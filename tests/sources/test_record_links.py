@@ -45,8 +45,9 @@ def test_the_links_in_an_apis_browser_are_only_addresses():
 
 def test_namesakes_and_titles_that_are_numbers_are_followed():
     names = ("1984", "Emma", "Emma", "Dune", "Kim", "Ulysses")
-    row = f'<li><a href="/book/{{n}}"><img alt="{{name}}"></a>{TITLE} <a href="/by/{{n}}">A. Writer</a>'
-    rows = "".join(row.format(n=n, name=name) for n, name in enumerate(names, 10))
+    makers = ("Orwell", "Austen", "Ann Other", "Herbert", "Kipling", "Joyce")
+    row = f'<li>{TITLE} <a href="/author/{{maker}}">{{maker}}</a></li>'
+    rows = "".join(row.format(n=10 + n, name=names[n], maker=makers[n]) for n in range(6))
     records = [Record(name, f"http://a.test/book/{n}") for n, name in enumerate(names, 10)]
     links = RecordLinks()
     links.note(Page("http://a.test/find?q=e", f"<ul>{rows}</ul>"), records, records)
