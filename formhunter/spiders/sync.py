@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from functools import partial as bound
 from typing import Any, ClassVar
 
@@ -70,7 +70,12 @@ class SyncSpider(DatabasesSpider):
 
     @contextmanager
     def open_run(self, target: Target, client: SourceClient) -> Iterator[DatabaseRun | Report]:
-        asked = self.arguments
+        asked, until = self.arguments, target.source.suspended_until
+        if until and until > datetime.now(UTC):
+            yield Report(
+                partial("suspended", f"it blocked a search, and rests until {until:%F %R} UTC")
+            )
+            return
         if (held := self._claim(target)) is None:
             yield Report(BUSY)
             return

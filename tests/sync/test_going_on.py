@@ -4,6 +4,7 @@ import csv
 import os
 import subprocess
 import sys
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
@@ -203,3 +204,11 @@ def test_a_parquet_feed_is_refused_with_the_way_to_get_one():
     done = formhunter("crawl", "sync", "-a", "topic=Book", "-O", "books.parquet")
     assert (done.returncode, "formhunter records -O" in done.stderr) == (2, True)
     assert "Traceback" not in done.stderr
+
+
+@ensureDeferred
+async def test_a_suspended_source_is_left_alone(serve):
+    nights = await Nights.of(serve(Shop(books(13))))
+    with open_catalog(Settings()) as catalog:
+        catalog.suspend(nights.source, timedelta(hours=1))
+    assert (await nights.sync(), nights.end, nights.requests) == ([], (False, "suspended"), [])
