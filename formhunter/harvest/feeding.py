@@ -11,9 +11,9 @@ from formhunter.harvest.coverage import Coverage
 from formhunter.harvest.database import INTERRUPTED, DatabaseHarvest
 from formhunter.harvest.details import PageCounts, with_details
 from formhunter.harvest.keys import KeyedRecord
-from formhunter.harvest.report import Report, worst
+from formhunter.harvest.report import Report
 from formhunter.items import RecordItem
-from formhunter.sources.completeness import Completeness, partial
+from formhunter.sources.completeness import Completeness, partial, worst
 
 _BASES = {
     "stated_total": "the source's own count",

@@ -1,10 +1,9 @@
 """Harvesting only the records that have the fields asked for."""
 
-from dataclasses import replace
-
 from formhunter.catalog.model import SearchableSource
 from formhunter.harvest.model import Choices
 from formhunter.harvest.targets import Target
+from formhunter.search.proving import proven_translation
 from formhunter.search.questions import Condition, has_no_words
 from formhunter.search.translation import Translation, Translator
 from formhunter.sources.client import SourceClient
@@ -34,19 +33,14 @@ async def exact_queries(
     prober, stored = FilterProber(client, patience), target.source
     source = SearchableSource(stored.id, stored.site, stored.topic, client.recipe)
     while not has_no_words(translator.question):
-        form = translator.translate(replace(source, recipe=client.recipe))
-        if form and form.untested:
-            await prober.prove(form.untested[0])
-            continue
+        form = await proven_translation(translator, client, source, prober)
         if form is None or not _is_exact(form):
             break
         (queries,), recipe = form.attempts, client.recipe
         unused = [each for each in recipe.fields if not any(each.name in q for q in queries)]
         if await prober.find_hiding(unused, await prober.known_records()):
             continue
-        main = recipe.field_named(recipe.query_field)
-        is_blank = main.is_text_box and not queries[0].get(main.name)
-        if is_blank and not await prober.answers_without_words(queries[0]):
+        if await prober.needs_words(queries[0]):
             break
         return tuple(tuple(each.items()) for each in queries), form.conditions
     return None

@@ -12,7 +12,7 @@ from formhunter.harvest.model import Choices, Division, Entry, HarvestStep, Scop
 from formhunter.harvest.progress import QueryProgress
 from formhunter.recipes.filters import LEFT_OUT
 from formhunter.results.model import Record
-from formhunter.sources.completeness import NOT_FINISHED, Completeness
+from formhunter.sources.completeness import NOT_FINISHED, Completeness, worst
 from formhunter.sources.deduplication import RecordDeduplicator
 from formhunter.sources.numbers import NumberSet
 
@@ -120,8 +120,8 @@ class Planner:
         ends = [explorer.completeness() for explorer in self._explored()]
         ends += filter(None, self._skipped.values())
         ends += [MAY_HAVE_TWINS] * self._may_have_twins()
-        worst = min(ends, key=lambda end: (not end.is_partial, end.is_complete))
-        return EVERY_PART if worst.is_complete and len(ends) > 1 else worst
+        end = worst(ends)
+        return EVERY_PART if end.is_complete and len(ends) > 1 else end
 
     def coverage(self) -> Coverage:
         is_last = self._part is None or not (self._scope.divisions or self._scope.parts)

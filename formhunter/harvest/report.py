@@ -24,8 +24,3 @@ class Report:
 
 def verdict_line(end: Completeness) -> str:
     return f"{_VERDICTS[end.state]}: {end.detail} ({end.reason})"
-
-
-def worst(ends: Sequence[Completeness]) -> Completeness:
-    """The first that is partial, or else unknown, or else complete."""
-    return min(ends, key=lambda end: (not end.is_partial, end.is_complete))

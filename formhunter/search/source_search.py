@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
 
@@ -18,10 +18,11 @@ from formhunter.search.likeness import Roles
 from formhunter.search.merging import RankedRecord, match_of, ranked_record, terms_of
 from formhunter.search.model import Origin, Outcome, OutcomeStatus
 from formhunter.search.open_files import is_out_of_files
+from formhunter.search.proving import proven_translation
 from formhunter.search.questions import check
 from formhunter.search.translation import QueryValues, Translation, Translator
 from formhunter.sources.client import SourceClient
-from formhunter.sources.completeness import NO_HITS, Completeness, partial
+from formhunter.sources.completeness import NO_HITS, Completeness, partial, worst
 from formhunter.sources.deduplication import RecordDeduplicator
 from formhunter.sources.filter_prober import FilterProber
 from formhunter.sources.listing import Effort
@@ -194,7 +195,9 @@ class SourceSearch:
         self, client: SourceClient, source: SearchableSource, effort: Effort
     ) -> Completeness:
         prober = FilterProber(client, effort.patience)
-        form = await self._proven(client, source, prober)
+        self.is_testing = True
+        form = await proven_translation(self._translator, client, source, prober)
+        self.is_testing = False
         if form is None:
             return partial("cannot_answer", "its form cannot take this query")
         self._caveat = form.caveat
@@ -210,8 +213,8 @@ class SourceSearch:
                 if self.outcome.records:
                     break
             else:
-                end = _worst(ends)
-            if end == NO_HITS and await _needs_words(client.recipe, prober, form.attempts[0][0]):
+                end = worst(ends)
+            if end == NO_HITS and await prober.needs_words(form.attempts[0][0]):
                 end = partial("partly_searched", "it finds nothing unless it is given words too")
             if form.doubt and not (self.outcome.records or end.is_partial):
                 end = partial("partly_searched", form.doubt)
@@ -230,17 +233,6 @@ class SourceSearch:
         has_found = await prober.find_hiding(unused, self._records)
         self.is_testing = False
         return has_found
-
-    async def _proven(
-        self, client: SourceClient, source: SearchableSource, prober: FilterProber
-    ) -> Translation | None:
-        """The question as the source's queries, once each field that they use has been tested."""
-        while True:
-            form = self._translator.translate(replace(source, recipe=client.recipe))
-            self.is_testing = bool(form and form.untested)
-            if not (form and form.untested):
-                return form
-            await prober.prove(form.untested[0])
 
     async def _list(
         self,
@@ -313,7 +305,7 @@ class SourceSearch:
                     total=None if form.overlaps or client.recipe.is_list else total,
                     has_more=not all(each.is_only_checking for each in unfinished),
                 )
-        return _worst(each.completeness for each in walks), titles
+        return worst(each.completeness for each in walks), titles
 
     def _take(self, page: ResultPage, start: int, form: Translation, typed: str) -> None:
         source, schema, fitting = form.source, self._translator.schema, self.outcome.records
@@ -337,15 +329,3 @@ class SourceSearch:
             fitting += not failed
         self._seen.update(keys)
         self.outcome = replace(self.outcome, records=fitting)
-
-
-async def _needs_words(recipe: Recipe, prober: FilterProber, values: QueryValues) -> bool:
-    """Whether a query may have found nothing only because its main box is blank."""
-    is_blank = recipe.field_named(recipe.query_field).is_text_box and not values.get(
-        recipe.query_field
-    )
-    return is_blank and not await prober.answers_without_words(values)
-
-
-def _worst(ends: Iterable[Completeness]) -> Completeness:
-    return min(ends, key=lambda each: (not each.is_partial, each.is_complete))

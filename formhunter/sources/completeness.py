@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Literal
@@ -42,6 +42,11 @@ class Completeness:
 
 def partial(reason: str, detail: str) -> Completeness:
     return Completeness("partial", reason, detail)
+
+
+def worst(ends: Iterable[Completeness]) -> Completeness:
+    """The first that is partial, or else unknown, or else complete."""
+    return min(ends, key=lambda end: (not end.is_partial, end.is_complete))
 
 
 NOT_FINISHED = partial("not_finished", "it has pages that were not read")

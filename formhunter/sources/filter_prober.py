@@ -109,6 +109,12 @@ class FilterProber:
                 has_found |= effect == "hides"
         return has_found
 
+    async def needs_words(self, values: Values) -> bool:
+        """Whether a query may find nothing only because its main box is blank."""
+        main = self._client.recipe.field_named(self._client.recipe.query_field)
+        is_blank = main.is_text_box and not values.get(main.name)
+        return is_blank and not await self.answers_without_words(values)
+
     async def answers_without_words(self, values: Values) -> bool:
         """Whether the source finds anything by this query's fields, with its main box blank."""
         recipe = self._client.recipe

@@ -15,12 +15,12 @@ from formhunter.common.errors import InputError
 from formhunter.common.terminal import printable
 from formhunter.demo.hosting import practice_site_at
 from formhunter.harvest.database import INTERRUPTED
-from formhunter.harvest.report import Report, verdict_line, worst
+from formhunter.harvest.report import Report, verdict_line
 from formhunter.harvest.targets import Target, targets_of
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.net.internals import IncompatibleLibraryError
 from formhunter.sources.client import SourceClient, open_client
-from formhunter.sources.completeness import Completeness, partial
+from formhunter.sources.completeness import Completeness, partial, worst
 from formhunter.spiders.arguments import DatabaseArguments
 from formhunter.spiders.base import GuardedSpider
 

@@ -18,12 +18,12 @@ from formhunter.crawl.queue.worker import Worker
 from formhunter.crawl.site_list import SiteReport
 from formhunter.extensions.feeds import has_lines
 from formhunter.harvest.database import INTERRUPTED
-from formhunter.harvest.report import Report, worst
+from formhunter.harvest.report import Report
 from formhunter.harvest.targets import Target
 from formhunter.items import ChangeItem
 from formhunter.net.session import ensure_running
 from formhunter.sources.client import SourceClient
-from formhunter.sources.completeness import Completeness, partial
+from formhunter.sources.completeness import Completeness, partial, worst
 from formhunter.spiders.arguments import SyncArguments
 from formhunter.spiders.databases import DatabaseRun, DatabasesSpider
 from formhunter.sync import claims

@@ -11,11 +11,11 @@ from formhunter.crawl.jobs.store import Job
 from formhunter.harvest.database import INTERRUPTED, DatabaseHarvest
 from formhunter.harvest.details import PageCounts
 from formhunter.harvest.keys import KeyedRecord
-from formhunter.harvest.report import Report, worst
+from formhunter.harvest.report import Report
 from formhunter.harvest.targets import Target
 from formhunter.net.failures import FetchError
 from formhunter.sources.client import SourceClient
-from formhunter.sources.completeness import RESUMED, Completeness, partial
+from formhunter.sources.completeness import RESUMED, Completeness, partial, worst
 from formhunter.sync import bookmark, claims
 from formhunter.sync.delivery import Delivery
 from formhunter.sync.lookup import TitleLookup
