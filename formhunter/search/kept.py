@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Hashable
 
-from formhunter.search.open_files import sources_at_once
+from formhunter.net.open_files import sources_at_once
 from formhunter.search.rounds import Search
 
 MOST_RECORDS = 30_000

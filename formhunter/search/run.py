@@ -15,9 +15,9 @@ from formhunter.catalog.model import SearchableSource
 from formhunter.common.errors import InputError
 from formhunter.common.times import parse_since
 from formhunter.net.failures import CrawlStoppedError
+from formhunter.net.open_files import sources_at_once
 from formhunter.recipes import Recipe
 from formhunter.search.model import Outcome, OutcomeStatus, Question, SearchResult
-from formhunter.search.open_files import sources_at_once
 from formhunter.search.questions import has_no_words, parse_question
 from formhunter.search.rounds import Asker, Search
 from formhunter.search.schema import Schema

@@ -9,6 +9,7 @@ from dataclasses import replace
 from formhunter.catalog.model import SearchableSource
 from formhunter.common.errors import InputError, LimitError
 from formhunter.net.failures import FetchError
+from formhunter.net.open_files import is_out_of_files
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.recipes.freshness import typed_words
 from formhunter.recipes.renames import renamed
@@ -17,7 +18,6 @@ from formhunter.results.shown_records import shows_words
 from formhunter.search.likeness import Roles
 from formhunter.search.merging import RankedRecord, match_of, ranked_record, terms_of
 from formhunter.search.model import Origin, Outcome, OutcomeStatus
-from formhunter.search.open_files import is_out_of_files
 from formhunter.search.proving import proven_translation
 from formhunter.search.questions import check
 from formhunter.search.translation import QueryValues, Translation, Translator
