@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import cached_property
+
+from propcache import cached_property
 
 # Scripts written without spaces between words: Thai, kana, Han, and Hangul with its suffixes.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"

@@ -3,10 +3,11 @@
 import asyncio
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import ParamSpec, TypeVar
 
 from pydantic import ValidationError
 
@@ -22,8 +23,8 @@ from formhunter.forms import build_submission, is_token, target_of
 from formhunter.forms.model import Form
 from formhunter.net.answers import QUERY
 from formhunter.net.failures import FetchError
-from formhunter.net.memory import run_in_thread_if_large
 from formhunter.page import Page
+from formhunter.page.threads import run_in_thread_if_large
 from formhunter.prequery import judge_form
 from formhunter.prequery.gate.links import is_refused_on
 from formhunter.prequery.judge import Decision
@@ -62,6 +63,9 @@ _RECORD_PAGES = 2
 _MAX_QUESTIONS = 3
 _CODE = re.compile(r"(?=\D*\d)[\w-]{6,}")
 
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
 
 class Prober:
     """Probes one form with plain requests, judges it, and learns its recipe."""
@@ -91,6 +95,7 @@ class Prober:
         self._has_tokens = _may_have_tokens(context.form)
         self._tried: list[tuple[Query, int]] = []
         self._probes: list[Probe] = []
+        self._opened: list[Page] = []
         self._objection: Finding | None = None
         """What its first response showed, if that forbids sending it again."""
 
@@ -135,7 +140,7 @@ class Prober:
             with suppress(LimitError):  # a record page that is too large must not cost the recipe
                 recipe_input = replace(recipe_input, known=await self._known_values(recipe_input))
             context.recipe_input = recipe_input
-            return await run_in_thread_if_large(self._pages(), partial(learn_recipe, recipe_input))
+            return await self._read(learn_recipe, recipe_input)
         except (LimitError, ValidationError) as error:
             logger.debug("No recipe can hold the form %s: %s", context.page_id, error)
             return None, {"check": "failed"}
@@ -207,13 +212,12 @@ class Prober:
         fruitful = probe_set.fruitful
         if self.is_list or not fruitful:
             return False
-        if len(fruitful) > 1 and any(map(self._shows_extent, fruitful)):
+        if len(fruitful) > 1 and await self._read(any, map(self._shows_extent, fruitful)):
             return False
         first = next(query for query, _ in self._tried if query.words == fruitful[0].answer.query)
         asked = {query.words for query, _ in self._tried}
-        found = site_words(
-            [record.title for each in fruitful for record in each.result_page.records]
-        )
+        titles = [record.title for each in fruitful for record in each.result_page.records]
+        found = await self._read(site_words, titles)
         word = next((word for word in found if word not in asked), None)
         if word is None or first.values[first.field] != first.words:
             return False
@@ -228,22 +232,19 @@ class Prober:
 
     async def _known_values(self, recipe_input: RecipeInput) -> Known | None:
         """Values that name the columns. Requests are spent only while a column is unnamed."""
-        evidence, topic = column_evidence(recipe_input), recipe_input.topic
+        evidence, topic = await self._read(column_evidence, recipe_input), recipe_input.topic
         if evidence is None or topic is None:
             return None
-        think = partial(run_in_thread_if_large, self._pages())
         pages = list(recipe_input.probe_set.record_pages)
-        if not await think(evidence.has_unnamed_column):
-            return await think(partial(evidence.known, pages, {}))
+        if not await self._read(evidence.has_unnamed_column):
+            return await self._read(evidence.known, pages, {})
         elsewhere = await self._recall(topic)
-        known, rest = await think(partial(evidence.weigh, pages, elsewhere))
+        known, rest = await self._read(evidence.weigh, pages, elsewhere)
         if rest and not pages:
             site = site_of(self._probes[0].answer.page.url)
             links = [url for url in rest.record_links() if site_of(url) == site]
             pages = [page for url in links[:_RECORD_PAGES] if (page := await self._open(url))]
-            known, rest = await run_in_thread_if_large(
-                [*self._pages(), *pages], partial(evidence.weigh, pages, elsewhere)
-            )
+            known, rest = await self._read(evidence.weigh, pages, elsewhere)
         return rest.proven_by(await self._ask_fields(rest)) if rest else known
 
     async def _ask_fields(self, evidence: ColumnEvidence) -> list[Question]:
@@ -296,16 +297,17 @@ class Prober:
     async def _send_queries(self) -> None:
         form, topic = self._form, self._topics[0]
         pages = [*dict.fromkeys(filter(None, (self._shown, self._visit.home)))]
-        words = await run_in_thread_if_large(pages, partial(self._site_words, pages))
+        words = await run_in_thread_if_large(pages, self._site_words, pages)
         plan = partial(next_query, form, self._decision, topic, self._tried)
-        while query := await run_in_thread_if_large([self._shown], partial(plan, words)):
+        while query := await self._read(plan, words):
             probe = await self._ask(query)
             if len(self._probes) == 1 and not await self._passes_first_test(query, probe):
                 return
-            if self._is_pointless_to_go_on():
+            if await self._read(self._is_pointless_to_go_on):
                 return
             if probe.result_page.records and not query.is_control:
-                found = site_words([record.title for record in probe.result_page.records])
+                titles = [record.title for record in probe.result_page.records]
+                found = await self._read(site_words, titles)
                 words = list(dict.fromkeys([*found[:5], *words]))
 
     async def _passes_first_test(self, query: Query, probe: Probe) -> bool:
@@ -315,9 +317,7 @@ class Prober:
             return answer.status in (404, 410) and answer.request_url in (None, answer.page.url)
         is_typed = any(c.name == query.field and c.is_text_box for c in self._form.controls)
         test = FirstProbe(probe, self._shown, self.is_get(), is_typed, self.is_scripted)
-        self._objection = await run_in_thread_if_large(
-            [self._shown, probe.answer.page], test.objection
-        )
+        self._objection = await self._read(test.objection)
         return self._objection is None
 
     def _site_words(self, pages: Sequence[Page]) -> list[str]:
@@ -359,7 +359,9 @@ class Prober:
             return context.form, self._decision
         answer = await self._session.get(context.page.url, stay_on=site_of(context.page.url))
         classifier = self._session.classifier
-        form = distinct_forms(site, answer.page, classifier).get(context.page_id)
+        page = answer.page
+        forms = await run_in_thread_if_large([page], distinct_forms, site, page, classifier)
+        form = forms.get(context.page_id)
         decision = form and judge_form(form, classifier)
         if not (
             form and decision and decision.searchable and decision.usable >= self._decision.usable
@@ -374,37 +376,40 @@ class Prober:
         labels = [c.label for c in form.controls if c.label and c.name in self._decision.usable]
         probes = await self._compare(self._probes)
         probe_set = ProbeSet(self._shown, labels, probes, self._topics, is_list=self.is_list)
-        wanted = await run_in_thread_if_large(
-            self._pages(), partial(record_pages_wanted, probe_set)
-        )
+        wanted = await self._read(record_pages_wanted, probe_set)
         pages = [page for url in wanted if (page := await self._open(url))]
-        read = [*self._pages(), *pages]
         probe_set = replace(probe_set, record_pages=pages)
-        sample = await run_in_thread_if_large(read, partial(surface_sample, probe_set))
-        may_guess = await run_in_thread_if_large(read, partial(depends_on_surface, probe_set))
+        sample = await self._read(surface_sample, probe_set)
+        may_guess = await self._read(depends_on_surface, probe_set)
         surface = await self._visit.surface.among(sample, may_guess=may_guess)
         probe_set = self._context.probe_set = replace(probe_set, surface=surface)
-        finding = await run_in_thread_if_large(read, partial(judge_probes, probe_set))
+        finding = await self._read(judge_probes, probe_set)
         if finding.verdict != Verdict.DEEP_WEB or finding.topic:
             return finding
         elsewhere = {topic.name: await self._recall(topic) for topic in self._topics}
-        terse = partial(topic_of_terse_records, probe_set, elsewhere)
-        return replace(finding, topic=await run_in_thread_if_large(read, terse))
+        topic = await self._read(topic_of_terse_records, probe_set, elsewhere)
+        return replace(finding, topic=topic)
 
     async def _compare(self, probes: Sequence[Probe]) -> tuple[Probe, ...]:
-        return await run_in_thread_if_large(self._pages(), partial(compare, probes, self._topics))
+        return await self._read(compare, probes, self._topics)
+
+    async def _read(self, work: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        """The result of `work`, which may read any page that the probing has seen."""
+        pages = [self._shown, *self._pages(), *self._opened]
+        return await run_in_thread_if_large(pages, work, *args, **kwargs)
 
     def _pages(self) -> list[Page]:
         return [probe.answer.page for probe in self._probes]
 
     async def _open(self, url: str) -> Page | None:
-        if any(is_refused_on(page, url) for page in self._pages()):
+        if await self._read(any, (is_refused_on(page, url) for page in self._pages())):
             return None
         try:
             referer = self._probes[0].answer.page.url
             answer = await self._session.get(url, referer=referer, stay_on=site_of(url))
         except FetchError:
             return None
+        self._opened.append(answer.page)
         return answer.page if answer.status == 200 else None
 
     def _answered(self) -> int:

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
-from formhunter.net.memory import run_in_thread_if_large
 from formhunter.page import Page
+from formhunter.page.threads import run_in_thread_if_large
 from formhunter.results.model import Answer, Probe
 from formhunter.results.reading import read_probe
 from formhunter.topics import Topic
@@ -27,5 +26,7 @@ class Probing:
 
     async def read(self, answer: Answer) -> Probe:
         """The finished probe, from which the verdict and the recipe are made."""
-        read = partial(read_probe, answer, self.earlier, self.topics, is_control=self.is_control)
-        return await run_in_thread_if_large([answer.page], read)
+        pages = [answer.page, *self.earlier]
+        return await run_in_thread_if_large(
+            pages, read_probe, answer, self.earlier, self.topics, is_control=self.is_control
+        )

@@ -3,7 +3,6 @@
 import logging
 from collections import Counter
 from contextlib import suppress
-from functools import partial
 
 from formhunter.common.errors import LimitError
 from formhunter.common.redaction import public_action, public_url
@@ -22,9 +21,9 @@ from formhunter.filling.controls import visible_fields
 from formhunter.forms import Form, form_id, target_of
 from formhunter.items import FormItem
 from formhunter.net.failures import FetchError
-from formhunter.net.memory import run_in_thread_if_large
 from formhunter.net.session import Session
 from formhunter.page import Page
+from formhunter.page.threads import run_in_thread_if_large
 from formhunter.prequery.page_forms import distinct_forms
 from formhunter.results.model import Answer
 
@@ -90,8 +89,7 @@ class Visit:
             url = answer.page.url
             is_front = url == f"{origin_of(url)}/" and self._has_query_form
             if site_of(url) == self.site.name and not is_front:
-                read = partial(addable_url, answer)
-                if found := await run_in_thread_if_large([answer.page], read):
+                if found := await run_in_thread_if_large([answer.page], addable_url, answer):
                     return found
         return None
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Container, Iterable, Sequence
-from functools import cached_property
 from typing import NamedTuple
+
+from propcache import cached_property
 
 from formhunter.forms.labels import tidy, words_of
 from formhunter.forms.parser import Parser

@@ -1,7 +1,8 @@
 """The tree that `Parser` builds: its elements, which of them are open, and its flow of text."""
 
 from collections import defaultdict
-from functools import cached_property
+
+from propcache import cached_property
 
 from formhunter.common.text import names
 from formhunter.forms.model import MAX_ELEMENTS, Option, too_many

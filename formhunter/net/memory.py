@@ -1,14 +1,9 @@
-"""Keeping large pages from filling the memory or holding up other sites."""
+"""Keeping large pages from filling the memory."""
 
-import asyncio
 import gc
-from collections.abc import Callable, Hashable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from collections.abc import Hashable
 
 from scrapy.exceptions import IgnoreRequest
-
-from formhunter.page import Page
 
 MAY_WAIT = "formhunter_may_wait"
 """Marks a request that can be sent again once its response fits in the memory budget."""
@@ -16,13 +11,6 @@ MAY_WAIT = "formhunter_may_wait"
 SMALL = 1024 * 1024
 CAPACITY = 128 * 1024 * 1024
 MAX_SHARE = CAPACITY // 4
-
-
-_LARGE = 250_000  # characters
-_MANY_TAGS = 5_000
-_WORKER = ThreadPoolExecutor(1, thread_name_prefix="large-pages")
-
-Result = TypeVar("Result")
 
 
 class OverBudgetError(IgnoreRequest):
@@ -62,13 +50,3 @@ class MemoryBudget:
         if self._uncollected > CAPACITY:
             self._uncollected = 0
             gc.collect()
-
-
-async def run_in_thread_if_large(pages: Iterable[Page], work: Callable[[], Result]) -> Result:
-    """The result of `work`, run in a thread if any of the `pages` that it reads is large.
-
-    `work` must not touch the engine.
-    """
-    if any(len(page.text) > _LARGE or page.text.count("<") > _MANY_TAGS for page in pages):
-        return await asyncio.get_running_loop().run_in_executor(_WORKER, work)
-    return work()

@@ -3,10 +3,10 @@
 import re
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Self
 
 import lxml.html
+from propcache import cached_property
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding
 
 from formhunter.common.errors import LimitError
@@ -22,6 +22,7 @@ MAX_ATTRIBUTES = 1_000
 # lxml.html would choose each element's class in Python, whenever a reader meets it.
 _ONE_CLASS = lxml.etree.ElementDefaultClassLookup(element=lxml.html.HtmlElement)
 _HARMLESS_SIZE = 100_000
+_CHARACTERS_A_TAG = 50
 _SPACE = " \t\n\f\r"
 _NAME = f"<[a-z][^{_SPACE}/>]*+"
 _ATTRIBUTE = (
@@ -62,6 +63,12 @@ class Page:
         root = deepcopy(self.root)
         lxml.etree.strip_elements(root, *tags, with_tail=False)
         return replace(self, text=lxml.html.tostring(root, encoding="unicode"))
+
+    @cached_property
+    def weight(self) -> int:
+        """A measure of the work to read it: its tags and objects, or its length in their terms."""
+        text = self.text
+        return max(text.count("<") + text.count('":'), len(text) // _CHARACTERS_A_TAG)
 
     @cached_property
     def root(self) -> lxml.html.HtmlElement:

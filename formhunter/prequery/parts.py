@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from operator import eq
 from urllib.parse import urlsplit
+
+from propcache import cached_property
 
 from formhunter.forms import Form, is_token, target_of
 from formhunter.prequery.fields import Field, read_field

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+
+from propcache import cached_property
 
 from formhunter.common.text import is_unspaced, text_key, words
 from formhunter.filling import Query

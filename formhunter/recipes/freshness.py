@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice
+
+from propcache import cached_property
 
 from formhunter.common.redaction import is_secret_name
 from formhunter.common.text import mentions, words

@@ -4,9 +4,10 @@ Any other response may mean that the form has changed something, so nothing more
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 from urllib.parse import urlsplit
+
+from propcache import cached_property
 
 from formhunter.common.text import fold, mentions
 from formhunter.page import Page

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import islice
 from math import inf
 
 from lxml import etree
 from lxml.html import HtmlElement
+from propcache import cached_property
 
 from formhunter.common.text import squash
 from formhunter.page import Page

@@ -2,8 +2,9 @@
 
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain, combinations, zip_longest
+
+from propcache import cached_property
 
 from formhunter.page import Page
 from formhunter.results.model import Probe, Record

@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import PurePosixPath
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from lxml.html import HtmlElement
+from propcache import cached_property
 
 from formhunter.common.text import is_unspaced, mentions, squash, stem, text_key, words
 from formhunter.common.urls import host_of, registrable_domain, resolve, site_of

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
 
 from lxml.html import HtmlElement
+from propcache import cached_property
 
 from formhunter.common.pay import period_in
 from formhunter.common.text import Phrases, name_words, text_key, words

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from importlib.resources.abc import Traversable
 from typing import Literal
+
+from propcache import cached_property
 
 from formhunter.common.text import fold, is_unspaced, name_words, words
 from formhunter.common.word_lists import entries

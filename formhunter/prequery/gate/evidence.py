@@ -2,7 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+
+from propcache import cached_property
 
 from formhunter.prequery.fields import Field
 from formhunter.prequery.gate.requests import RequestEvidence, is_order_key

@@ -6,10 +6,10 @@ The crawl follows links to find search forms. A link that is about one record le
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 from lxml.html import HtmlElement
+from propcache import cached_property
 
 from formhunter.common.word_lists import entry_set
 from formhunter.page import Page

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter, defaultdict
-from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
 from lxml.html import HtmlElement
+from propcache import cached_property
 
 from formhunter.page import Page
 from formhunter.page.links import MAX_LINKS, caption_of

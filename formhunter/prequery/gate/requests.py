@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple, Self
 from urllib.parse import parse_qsl, unquote_plus
+
+from propcache import cached_property
 
 from formhunter.common.errors import LimitError
 from formhunter.common.text import fold, words

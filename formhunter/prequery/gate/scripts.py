@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
-from functools import cached_property
 from urllib.parse import unquote
+
+from propcache import cached_property
 
 from formhunter.common.text import squash
 from formhunter.common.word_lists import word_lists

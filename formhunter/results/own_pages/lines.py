@@ -4,13 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import accumulate, islice
 from typing import Literal, NamedTuple
 
 from lxml import etree
 from lxml.html import HtmlElement
+from propcache import cached_property
 
 from formhunter.common.text import legible, name_words, squash, text_key
 from formhunter.common.word_lists import entry_set, phrases

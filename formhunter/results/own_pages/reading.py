@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from functools import cached_property
 from itertools import islice, pairwise
+
+from propcache import cached_property
 
 from formhunter.common.redaction import names_credential
 from formhunter.common.text import name_words, text_key

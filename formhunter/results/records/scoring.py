@@ -6,13 +6,14 @@ A score is a product of features. `weights` names each feature and holds its wei
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice, pairwise
 from math import prod
 from statistics import fmean
 from typing import TypeVar
 
 from lxml.html import HtmlElement
+from propcache import cached_property
 
 from formhunter.common.text import fold, is_unspaced, mentions, words
 from formhunter.page.visible import HEADINGS
