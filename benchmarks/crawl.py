@@ -3,8 +3,8 @@
     python benchmarks/crawl.py FOLDER
 
 FOLDER holds UTF-8 pages as .html or .html.gz; served_pages.py says how they become sites. With
-as many --templates as --pages, few pages of a site have a menu or a form in common. FormHunter
-writes its feed and catalogue, submits nothing and starts no browser.
+--distinct, the sites share all the pages out and each is read once, so that no menu or form repeats.
+FormHunter writes its feed and catalogue, submits nothing and starts no browser.
 """
 
 import argparse
@@ -20,11 +20,16 @@ def main() -> None:
     parser.add_argument("--sites", type=int, default=20)
     parser.add_argument("--pages", type=int, default=100, help="read on each site")
     parser.add_argument("--templates", type=int, default=5, help="saved pages dealt to each site")
+    parser.add_argument("--distinct", action="store_true", help="read each saved page once")
     parser.add_argument("--profile", type=Path, help="run FormHunter alone, and save its profile")
     parser.add_argument("--alone", action="store_true", help="run FormHunter without the others")
     options = parser.parse_args()
     templates = read_templates(options.folder)
-    with served(templates, each=options.templates, ports=options.sites) as ports:
+    if options.distinct:
+        options.pages = options.templates = max(len(templates) // options.sites, 1)
+    with served(
+        templates, each=options.templates, ports=options.sites, in_turn=options.distinct
+    ) as ports:
         seeds = [f"http://127.0.0.1:{port}/" for port in ports]
         limit = {"limit": options.pages}
         policy = {"topic": "Book", "probe": "false", "stop": "never", "browser": "never"}
@@ -33,8 +38,8 @@ def main() -> None:
         if profile or options.alone:
             return
         links = _rate("links only", Crawl("baselines.LinksOnly", seeds, limit))
-        # It treats every page alike and is slow, so it reads fewer of each site.
-        fewer = {"limit": min(options.pages, 30)}
+        # It treats every page alike and is slow, so it reads fewer repeats of each template.
+        fewer = limit if options.distinct else {"limit": min(options.pages, 30)}
         theirs = _rate("Formasaurus", Crawl("baselines.WithFormasaurus", seeds, fewer))
     print(f"FormHunter: {ours / theirs:.2f} of Formasaurus, {ours / links:.2f} of links only")
 

@@ -3,6 +3,9 @@
 The pages are shuffled and dealt to the sites in turn, a few each, as their templates. An address
 picks one of its site's templates by its hash. Of a template's links, the middle third stand for
 its content and lead to new addresses on every page; the rest, like its forms, repeat.
+
+With `in_turn`, each request gets its site's next template instead, so that no page comes twice. A
+request for robots.txt starts the turn again: every crawler reads the same pages.
 """
 
 import asyncio
@@ -12,6 +15,7 @@ import random
 import re
 import socket
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -50,28 +54,35 @@ def _template(body: bytes) -> bytes:
 
 
 @contextmanager
-def served(templates: Sequence[bytes], *, each: int, ports: int = 1) -> Iterator[list[int]]:
+def served(
+    templates: Sequence[bytes], *, each: int, ports: int = 1, in_turn: bool = False
+) -> Iterator[list[int]]:
     """Every port is a site with `each` templates, and so is every name `siteN.localhost`."""
     with ExitStack() as stack:
         listeners = [
             stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(ports)
         ]
-        server = multiprocessing.Process(target=_serve, args=(templates, each, listeners))
+        server = multiprocessing.Process(target=_serve, args=(templates, each, listeners, in_turn))
         server.start()
         stack.callback(server.kill)
         yield [listener.getsockname()[1] for listener in listeners]
 
 
-def _serve(templates: Sequence[bytes], each: int, listeners: list[socket.socket]) -> None:
+def _serve(
+    templates: Sequence[bytes], each: int, listeners: list[socket.socket], in_turn: bool
+) -> None:
     ports = [listener.getsockname()[1] for listener in listeners]
+    turns: Counter[bytes] = Counter()
 
     def answer(path: bytes, host: bytes) -> bytes:
         if path == b"/robots.txt":
+            del turns[host]
             return _ANSWER % (b"404 Not Found", 0, b"")
         named = _NUMBER.match(host)
         site = int(named[1]) if named else ports.index(int(host.rpartition(b":")[2]))
         mark = zlib.crc32(path)
-        body = templates[(site * each + mark % each) % len(templates)]
+        turns[host] += 1
+        body = templates[(site * each + (turns[host] if in_turn else mark) % each) % len(templates)]
         body = body.replace(_HOME, b"http://" + host).replace(_FRESH, b"%d/" % mark)
         return _ANSWER % (b"200 OK", len(body), body)
 
