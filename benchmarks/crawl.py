@@ -3,7 +3,7 @@
     python benchmarks/crawl.py FOLDER
 
 FOLDER holds UTF-8 pages as .html or .html.gz; served_pages.py says how they become sites. With
---distinct, the sites share all the pages out and each is read once, so that no menu or form repeats.
+--distinct, the sites share all the pages out and each is read once, so that no menu repeats.
 FormHunter writes its feed and catalogue, submits nothing and starts no browser.
 """
 

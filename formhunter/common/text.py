@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import filterfalse
 
 from propcache import cached_property
 
@@ -13,10 +14,11 @@ _UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _INDIC = "\u0900-\u0963\u0971-\u0dff"
 _WORD = re.compile(rf"[{_UNSPACED}]+|[{_INDIC}]+|[^\W\d_{_UNSPACED}{_INDIC}]+|\d+")
 _ASCII_WORD = re.compile("[a-z]+|[0-9]+")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_CAMEL_HUMP = re.compile("[A-Z](?:(?<=[a-z].)|(?<=[A-Z].)(?=[a-z]))")
 # Latin and Greek accents, Hebrew and Arabic vowel signs, and the soft hyphen.
-_OPTIONAL_MARK = re.compile(
-    "(?<=[a-z\u03b1-\u03c9])[\u0300-\u036f]+|[\u05b0-\u05bd\u05c1\u05c2\u064b-\u0652\u0640\u00ad]+"
+_ACCENT, _VOWEL_SIGN = "\u0300-\u036f", "\u05b0-\u05bd\u05c1\u05c2\u064b-\u0652\u0640\u00ad"
+_OPTIONAL_MARK = re.compile(  # `re` skips quickly to a leading set
+    f"[{_ACCENT}{_VOWEL_SIGN}](?:(?<![{_ACCENT}])|(?<=[a-z\u03b1-\u03c9].)[{_ACCENT}]*)"
 )
 # Control characters, the soft hyphen, spaces of no width and marks of direction. Joiners stay.
 _INVISIBLE = re.compile(
@@ -60,18 +62,19 @@ class Phrases:
 
     def find_in_words(self, found: Iterable[str]) -> list[str]:
         """The entries that occur in a text that `words` has already split."""
-        if not (self._by_start or self._short_stems or self._unspaced):
-            return []
-        found = list(found)
-        padded = f" {' '.join(found)} "
-        by_start = self._by_start
+        found, by_start = list(found), self._by_start
         needles: list[str] = []
-        for start in {word[:3]: None for word in found}:
-            if start in by_start:
+        starts = set()
+        for word in found:
+            if (start := word[:3]) in by_start and start not in starts:
+                starts.add(start)
                 needles += by_start[start]
         needles += self._short_stems
-        if not padded.isascii():
+        padded = f" {' '.join(found)} "
+        if self._unspaced and is_unspaced(padded):
             needles += self._unspaced
+        if not needles:
+            return []
         return list({needle.strip(): None for needle in needles if needle in padded})
 
     def may_start_in(self, word: str) -> bool:
@@ -80,17 +83,17 @@ class Phrases:
         for needle in (*self._by_start.get(word[:3], ()), *self._short_stems):
             if needle.startswith(padded) or padded.startswith(needle):
                 return True
-        if word.isascii():
-            return word.endswith(self._ascii_openings)
-        return any(opening in word for opening in self._unspaced_openings)
+        if is_unspaced(word):
+            return any(opening in word for opening in self._unspaced_openings)
+        return word.endswith(self._spaced_openings)
 
     @cached_property
     def _unspaced_openings(self) -> set[str]:
         return {phrase.partition(" ")[0] for phrase in self._unspaced}
 
     @cached_property
-    def _ascii_openings(self) -> tuple[str, ...]:
-        return tuple(filter(str.isascii, self._unspaced_openings))
+    def _spaced_openings(self) -> tuple[str, ...]:
+        return tuple(filterfalse(is_unspaced, self._unspaced_openings))
 
 
 def squash(text: str) -> str:
@@ -127,12 +130,16 @@ def text_key(text: str) -> str:
 
 def name_words(identifier: str) -> list[str]:
     """The words of a name such as `ctl00$txtBookTitle`."""
-    return words(identifier if identifier.islower() else _CAMEL_HUMP.sub(" ", identifier))
+    return words(identifier if identifier.islower() else _CAMEL_HUMP.sub(_spaced, identifier))
+
+
+def _spaced(hump: re.Match[str]) -> str:
+    return f" {hump[0]}"
 
 
 def is_unspaced(text: str) -> bool:
     """Whether `text` has a character of a script that is written without spaces."""
-    return _UNSPACED_CHARACTER.search(text) is not None
+    return not text.isascii() and _UNSPACED_CHARACTER.search(text) is not None
 
 
 def names(spaced: str) -> frozenset[str]:

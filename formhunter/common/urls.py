@@ -14,6 +14,12 @@ if TYPE_CHECKING:
 
 
 _AUTHORITY = re.compile("https?://[^/?#]*")
+# An origin, if any, and then a path and a query in which a browser would change nothing.
+_PLAIN_LINK = re.compile(
+    r"(https?://[\w.:-]{1,260}+|(?!//))"
+    r"((?:/(?!\.|%2[eE])[\w.~%+,;=&:@!$()*-]*+)++(?:\?[\w.~%+,;=&:@!$()*/?-]*+)?)",
+    re.A,
+)
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
 _PASSWORD = re.compile(r"(?<=://)\S*(?=@)|(?<=password=)[^&\s]+", re.IGNORECASE)
@@ -28,11 +34,25 @@ def resolve(base: str, reference: str, encoding: str = "utf-8") -> str | None:
 
     Browsers send a link's query in the `encoding` of its page.
     """
+    if plain := _PLAIN_LINK.fullmatch(reference):
+        root = _root_of(base, plain[1])
+        return root and root + plain[2]
     if not reference.isascii() and not encoding.lower().startswith("utf"):
         address, sign, fragment = reference.partition("#")
         path, mark, query = address.partition("?")
         query = quote(query, punctuation, encoding, "xmlcharrefreplace")
         reference = path + mark + query + sign + fragment
+    return _join(base, reference)
+
+
+@lru_cache(maxsize=1024)
+def _root_of(base: str, origin: str) -> str | None:
+    """What a browser puts before the path of a link to `origin`. A page's links share a few."""
+    root = _join(base, f"{origin}/")
+    return root and root.removesuffix("/")
+
+
+def _join(base: str, reference: str) -> str | None:
     try:
         url: str = join_url(base, reference)
     except ValueError:

@@ -1,9 +1,10 @@
 """How likely a link is to lead to a search form."""
 
 import re
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import NamedTuple
-from urllib.parse import unquote_plus, urlsplit
+from urllib.parse import unquote_plus
 
 from formhunter.common.text import Phrases, name_words, words
 from formhunter.common.urls import host_of, site_of
@@ -22,6 +23,7 @@ _LABEL_LISTS = ("search", "collection", "aside", "other_sites")
 _NUMBERED_SEGMENT = re.compile(r"(?<![^/])[^/\d]*+\d[^/]*")
 _DATE_PATH = re.compile(r"/(?:19|20)\d\d(?:[/-]\d\d?){1,2}/?$")
 _FRONT_PATH = re.compile(r"^/$|/(?:index|default)\.\w+$|\.(?:php|cgi|aspx?|jsp|pl)$")
+_NETLOC_PATH_QUERY = re.compile(r"(?:[^/?#]*//)?([^/?#]*)([^?#]*)\??([^#]*)")
 _PARAMETER = re.compile(r"([^&;=]+)=?([^&;]*)")
 
 
@@ -44,7 +46,7 @@ def rate(link: Link, topic: Topic | None, page_url: str = "") -> Rating | None:
 
     With no topic, the words of every bundled topic count.
     """
-    _, netloc, path, query, _ = urlsplit(link.url)
+    netloc, path, query = _parts(link.url)
     if path.rpartition(".")[2].lower() in entries("navigation", "extensions"):
         return None
     parameters = _parameters(query) if query else []
@@ -54,17 +56,18 @@ def rate(link: Link, topic: Topic | None, page_url: str = "") -> Rating | None:
     if len(parameters) <= 2:
         slug += [w for _, value in parameters for w in _brief(name_words(unquote_plus(value)))]
 
-    if not path.strip("/") and netloc != urlsplit(page_url).netloc:
+    if not path.strip("/") and netloc != _parts(page_url)[0]:
         slug += _subdomain_words(link.url)
 
     both = [*label, "", *slug]
-    said = _lists_in(both)
+    topics = [topic] if topic else bundled_topics()
+    is_telling = any(map(_may_tell(), both))
+    said = _lists_in(both) if is_telling else set()
     score = _search_score(label, slug, is_query=bool(parameters)) if "search" in said else 0.0
     score += 3.0 * link.is_frame + 1.5 * ("collection" in said)
     is_view = _is_view(path, parameters, page_url)
-    topics = [topic] if topic else bundled_topics()
-    nearness = max((thesaurus_of(each).nearness(both) for each in topics), default=0.0)
-    names_section = any(_names_section(each, label, slug) for each in topics)
+    nearness = max([thesaurus_of(each).nearness(both) for each in topics], default=0.0)
+    names_section = is_telling and any(_names_section(each, label, slug) for each in topics)
     nearness = CORE_WEIGHT if names_section else nearness
     score += 2.0 * nearness + 1.5 * (names_section and "collection" not in said)
     is_entrance = (
@@ -86,6 +89,12 @@ def rate(link: Link, topic: Topic | None, page_url: str = "") -> Rating | None:
     )
 
 
+def _parts(url: str) -> tuple[str, ...]:
+    found = _NETLOC_PATH_QUERY.match(url)
+    assert found is not None
+    return found.groups()
+
+
 def _subdomain_words(url: str) -> list[str]:
     return name_words(host_of(url).removesuffix(site_of(url)))
 
@@ -94,10 +103,7 @@ def _names_section(topic: Topic, label: list[str], slug: list[str]) -> bool:
     """Whether a label or slug is what sites call the section for the topic's records."""
     sections = _sections(topic.name)
     return any(
-        len(found) <= _SECTION_WORDS
-        and any(map(sections.may_start_in, found))
-        and sections.find_in_words(found)
-        for found in (label, slug)
+        len(each) <= _SECTION_WORDS and sections.find_in_words(each) for each in (label, slug)
     )
 
 
@@ -108,14 +114,16 @@ def _sections(topic_name: str) -> Phrases:
 
 def _lists_in(found: list[str]) -> set[str]:
     """The word lists that have an entry among the words."""
-    possible = {name for word in found for name in _lists_starting_in(word)}
-    return {name for name in possible if phrases("navigation", name).find_in_words(found)}
+    return {name for name in _LABEL_LISTS if phrases("navigation", name).find_in_words(found)}
 
 
-@lru_cache(maxsize=16384)
-def _lists_starting_in(word: str) -> tuple[str, ...]:
-    """The word lists with an entry that may start in the word. Most words have none."""
-    return tuple(name for name in _LABEL_LISTS if phrases("navigation", name).may_start_in(word))
+@cache
+def _may_tell() -> Callable[[str], bool]:
+    """The test of whether an entry of those lists, or a section's name, may start in a word."""
+    listed = (
+        entry for name in (*_LABEL_LISTS, "sections") for entry in entries("navigation", name)
+    )
+    return lru_cache(maxsize=16384)(Phrases(listed).may_start_in)
 
 
 def _parameters(query: str) -> list[tuple[str, str]]:
@@ -127,12 +135,13 @@ def _is_view(path: str, parameters: list[tuple[str, str]], page_url: str) -> boo
         return _DATE_PATH.search(path) is not None
     if any(_picks_view(name, value.lstrip("-")[:1].isdigit()) for name, value in parameters):
         return True
-    _, _, page_path, page_query, _ = urlsplit(page_url)
+    _, page_path, page_query = _parts(page_url)
     own = set(_parameters(page_query))
     # A facet adds to the address of its page; so does any link of a site that is one script.
     return page_path == path and own < set(parameters) and not _FRONT_PATH.search(path)
 
 
+@lru_cache(maxsize=4096)
 def _picks_view(parameter: str, is_number: bool) -> bool:
     found = name_words(unquote_plus(parameter))
     if found[-1:] == ["id"]:

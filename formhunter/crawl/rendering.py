@@ -46,7 +46,8 @@ class Rendering:
 
     def note_entrance(self, page: Page) -> None:
         """Keep a page such as "Jobs" for `entrances_to_render`, if a script may add a box to it."""
-        if len(self._entrances) >= MAX_PAGES_TO_RENDER or is_shell(page):
+        is_wanted = self._visit.wants_browser and len(self._entrances) < MAX_PAGES_TO_RENDER
+        if not is_wanted or is_shell(page):
             return
         # A button in the site's menus would only show the site-wide box again.
         if may_hide_search(page) and may_hide_search(page.without("header", "nav")):
@@ -73,6 +74,8 @@ class Rendering:
         """The page as its scripts draw it, if it is empty or has a menu of fields."""
         if is_shell(page):
             return await self._render(page)
+        if not self._visit.wants_browser:
+            return None
         # A menu of fields is so sure a sign of a database that only a source makes it needless.
         if self._menus < MAX_PAGES_TO_RENDER and has_field_menu(page):
             self._menus += 1

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
+from functools import lru_cache
 from math import prod
 
 import regex
@@ -98,7 +99,12 @@ def default_option(control: Control) -> Option | None:
 
 def says(name: str, *texts: str) -> bool:
     """Whether these labels or identifiers have an entry of filling.toml's list `name`."""
-    return any(phrases("filling", name).find_in_words(name_words(text)) for text in texts if text)
+    return any(_says(name, text) for text in texts if text)
+
+
+@lru_cache(maxsize=16384)
+def _says(name: str, text: str) -> bool:
+    return bool(phrases("filling", name).find_in_words(name_words(text)))
 
 
 def starts_with(name: str, text: str) -> bool:

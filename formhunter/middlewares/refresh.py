@@ -16,7 +16,7 @@ _PATIENCE = 10
 _REFRESH = re.compile(
     r"\s*(\d{1,6})[\d.]*+(?:\s*[;,]|\s)\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE
 )
-_MARK = re.compile(rb"""equiv\s*=["'\s]*refresh""", re.IGNORECASE)
+_MARK = re.compile(rb"""equiv\s*=["'\s]*refresh""")
 _META = (
     "//meta[translate(normalize-space(@http-equiv), 'REFSH', 'refsh') = 'refresh']"
     "[not(ancestor::noscript or ancestor::template)]/@content"
@@ -51,7 +51,7 @@ def _target(response: Response, *, is_answer: bool) -> str | None:
     """Where the response sends its visitor, unless it is a page to be read."""
     found = _REFRESH.match((response.headers.get("Refresh") or b"").decode("latin-1"))
     is_html = isinstance(response, HtmlResponse)
-    if not (found or (is_html and _MARK.search(response.body))):
+    if not (found or (is_html and _MARK.search(response.body.lower()))):
         return None
     page = Page(response.url, response.text if is_html else "")
     base_url = response.url if found else page.base_url

@@ -158,8 +158,10 @@ def field_menus(page: Page) -> Iterator[HtmlElement]:
 
     "Add field" may as well change a table, so it counts only inside a search.
     """
-    for element in (*_buttons(page), *page.root.iter("select")):
-        caption = _select_caption(element) if element.tag == "select" else wording_of(element)
+    for element, caption in (
+        *((each, wording_of(each)) for each in _buttons(page)),
+        *_selects(page),
+    ):
         if not _is_made_of(caption, "adding", "filters", "conditions"):
             continue
         if _is_made_of(caption, "adding") or _is_made_of(caption, "filters", "conditions"):
@@ -201,10 +203,13 @@ def _icon_names(element: HtmlElement) -> str:
     return " ".join(filter(None, (part.get(key) for part in parts for key in _ICON_KEYS)))
 
 
-def _select_caption(select: HtmlElement) -> str:
-    labels = select.xpath("//label[@for = $id] | ancestor::label", id=select.get("id", " "))
-    first = select.findtext("option") or ""
-    return select.get("aria-label") or (labels[0].text or "" if labels else first)
+def _selects(page: Page) -> Iterator[tuple[HtmlElement, str]]:
+    """Each select with its caption."""
+    labels = {label.get("for"): label for label in reversed([*page.root.iter("label")])}
+    for select in page.root.iter("select"):
+        label = labels.get(select.get("id", " "), next(select.iterancestors("label"), None))
+        shown = select.findtext("option") if label is None else label.text
+        yield select, select.get("aria-label") or shown or ""
 
 
 def _is_made_of(caption: str, *lists: str) -> bool:

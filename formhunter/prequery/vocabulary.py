@@ -58,10 +58,9 @@ def entries_in(text: str) -> Mapping[str, Tags]:
     for word in found:
         if tags := known.tags.get(word) or _tags_of_relative(word):
             entries[word] = tags | entries.get(word, NO_TAGS)
-    for match in _fragments().finditer(" ".join(found)):
-        if kind := match.lastgroup:
-            tags = frozenset({kind} if kind == "search" else {"private", f"private:{kind}"})
-            entries[match[0]] = tags | entries.get(match[0], NO_TAGS)
+    for word in found:
+        for fragment, tags in _fragments_in(word):
+            entries[fragment] = tags | entries.get(fragment, NO_TAGS)
     if len(found) > _SHORT_COMMAND or any("search" in tags for tags in entries.values()):
         return {
             entry: tags
@@ -115,22 +114,35 @@ def without_examples(label: str) -> str:
     return label[: match.start()] if match else label
 
 
+@lru_cache(maxsize=16384)
+def _fragments_in(word: str) -> tuple[tuple[str, Tags], ...]:
+    """The parts of a word that tell even when run together with others, with their tags."""
+    return tuple(
+        (match[0], frozenset({kind} if kind == "search" else {"private", f"private:{kind}"}))
+        for match in _fragments().finditer(word)
+        if (kind := match.lastgroup)
+    )
+
+
+@lru_cache(maxsize=16384)
 def _tags_of_relative(word: str) -> Tags:
     """The tags of the word that this one inflects ("sökningen"), or ends with ("kirjahaku")."""
     if len(word) > _LONGEST_COMPOUND or is_unspaced(word) or word.endswith(_false_fragments()):
         return NO_TAGS
-    stems = (word[:-cut] for cut in range(1, _LONGEST_ENDING + 1))
-    heads = (word[start:] for start in range(_SHORTEST_MODIFIER, len(word) - 2))
+    known, short_heads = _vocabulary().tags, _entries("search", "short_heads")
+    cuts = range(_SHORTEST_MODIFIER, len(word) - 2)
+    stems = [word[:-cut] for cut in range(1, _LONGEST_ENDING + 1)]
+    heads = [head for cut in cuts if (head := word[cut:]) in known]
     for parts, inherited in ((stems, _INFLECTED), (heads, _COMPOUND_HEADS)):
         for part in parts:
-            if len(part) > _SHORT_WORD + 1 or part in _entries("search", "short_heads"):
-                tags = tags_of_entry(part)
-                if kept := frozenset(tag for tag in tags if tag.partition(":")[0] in inherited):
+            if part in known and (len(part) > _SHORT_WORD + 1 or part in short_heads):
+                kept = frozenset(tag for tag in known[part] if tag.partition(":")[0] in inherited)
+                if kept:
                     return kept
     # "jobfilter" narrows a list, but "savefilter" and "stocklimit" do not.
-    for cut in range(_SHORTEST_MODIFIER, len(word) - 2):
-        things, verb = tags_of_entry(word[:cut]), tags_of_entry(word[cut:])
-        if "collections" in things and verb >= {"filters", "first_verbs"}:
+    for verb in heads:
+        things = tags_of_entry(word.removesuffix(verb))
+        if "collections" in things and known[verb] >= {"filters", "first_verbs"}:
             return frozenset({"filters"})
     return NO_TAGS
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from importlib.resources.abc import Traversable
 from typing import Literal
 
@@ -65,8 +66,9 @@ class LabelIndex:
         self._unspaced = sorted(filter(is_unspaced, self._names), key=len, reverse=True)
         fillers = entries("labels", "fillers")
         self._fillers = {"".join(words(entry)) for entry in (*fillers, *qualifiers)}
+        self.name_for = lru_cache(maxsize=4096)(self._name_for)
 
-    def name_for(self, label: str, *, loosely: bool) -> str | None:
+    def _name_for(self, label: str, *, loosely: bool) -> str | None:
         if len(label) > _LONGEST_LABEL:
             return None
         parts = name_words(label)
@@ -141,7 +143,7 @@ class Topic:
         return next((each for each in self.fields if each.is_title), None)
 
     def field_named(self, name: str | None) -> TopicField | None:
-        return next((each for each in self.fields if fold(each.name) == fold(name or "")), None)
+        return self._fields_by_name.get(fold(name or ""))
 
     def field_for(self, label_or_name: str, *, loosely: bool = False) -> TopicField | None:
         """The field that a label, heading or identifier names.
@@ -150,6 +152,10 @@ class Topic:
         field of prose: forms on every topic ask for one, and listings show only its start.
         """
         return self.field_named(self._labels.name_for(label_or_name, loosely=loosely))
+
+    @cached_property
+    def _fields_by_name(self) -> dict[str, TopicField]:
+        return {fold(each.name): each for each in reversed(self.fields)}
 
     @cached_property
     def _labels(self) -> LabelIndex:

@@ -1,5 +1,8 @@
 """The quick ways to read links give what the long ways give."""
 
+import string
+
+from ada_url import join_url
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -39,3 +42,17 @@ def test_a_link_is_read_again_only_higher_up():
 def test_an_entry_that_is_found_starts_in_some_word(entries, text):
     phrases = Phrases(entries)
     assert not phrases.find(text) or any(map(phrases.may_start_in, words(text)))
+
+
+@settings(seeded, max_examples=1000)
+@given(
+    st.sampled_from([f"{HOME}/b/c?d", "HTTPS://A.example:443", "http://u@a.example/", "ftp://a/"]),
+    st.sampled_from(["", HOME, "http://A_b.example:80", "https://0x7f.1", "http://a:b", "http://"]),
+    joined([*"///..??a#'|^\\ \t@:%~é", "%2e", "%2E", *string.punctuation], 6),
+)
+def test_a_plain_link_resolves_as_in_a_browser(base, origin, rest):
+    try:
+        expected = join_url(base, f"{origin}/{rest}")
+    except ValueError:
+        expected = ""
+    assert resolve(base, f"{origin}/{rest}") == (expected if expected.startswith("http") else None)

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from itertools import chain, islice
 from typing import NamedTuple
 
+from lxml.etree import XPath
 from lxml.html import HtmlElement
 from propcache import cached_property
 
@@ -14,10 +15,16 @@ from formhunter.prequery.vocabulary import entries_in
 
 _NUMBER = re.compile(r"\d+")
 _PIECE = re.compile(r"[^/?&=;.]+")
-_LABEL = re.compile(r"(\w[^\n:：·|,;]{0,24})[:：]")
-_RECORD_TYPE = re.compile(
-    r"""(?:schema\.org/|"@type"\s*:\s*"|og:type["']\s+content=["'])(?:book|product|jobposting)\b""",
-    re.IGNORECASE,
+_ID = re.compile(r"(?<![^/?&=;.])[^/?&=;.\d]*+\d[^/?&=;.]*")
+_LABEL = re.compile(r"(\w[^\n:：·|,;]{0,24}+)[:：]")
+# One pattern each, since `re` finds a fixed start many times faster than a choice of them.
+_RECORD_TYPES = [
+    re.compile(start + rb"(?:book|product|jobposting)\b")
+    for start in (rb"schema\.org/", rb'"@type"\s*:\s*"', rb"""og:type["']\s+content=["']""")
+]
+_SHOWN_TEXT = XPath(
+    "/html/body/descendant::text()[not(parent::script or parent::style or parent::label)]",
+    smart_strings=False,
 )
 _MENU_TAGS = frozenset({"nav", "header", "footer", "menu"})
 _MENU_NAME = re.compile(
@@ -88,7 +95,8 @@ class LinkPlaces:
         address = self.page.url.split("/", 3)[-1]
         if not address or (address.startswith(("index.", "default.")) and "?" not in address):
             return False  # a home page may feature one
-        if len(_RECORD_TYPE.findall(self.page.text)) in (1, 2):
+        source = self.page.text.encode(errors="replace").lower()
+        if sum(len(each.findall(source)) for each in _RECORD_TYPES) in (1, 2):
             return True
         # A list has each label once a row.
         counts = Counter(
@@ -103,9 +111,10 @@ class LinkPlaces:
     def labels(self) -> list[str]:
         """What the page puts before its values: "Author:", a row's heading, a term."""
         root = self.page.root
-        shown = root.xpath("//body//text()[not(parent::script or parent::style or parent::label)]")
-        labels = _LABEL.findall("\n".join(shown)[:_TEXT_READ])[:_LABELS_READ]
-        cells = islice(root.xpath("//dt | //tr[td]/th"), _LABELS_READ)
+        lines = "\n".join(_SHOWN_TEXT(root))[:_TEXT_READ].split("\n")
+        with_colons = "\n".join([line for line in lines if ":" in line or "：" in line])
+        labels = _LABEL.findall(with_colons)[:_LABELS_READ]
+        cells = islice(filter(_is_label_cell, root.iter("dt", "th")), _LABELS_READ)
         return [*labels, *(cell.text_content()[:40] for cell in cells)]
 
     @cached_property
@@ -156,8 +165,13 @@ class LinkPlaces:
     def _title_references(self) -> set[str]:
         """The addresses that have a link in a heading, or both a cover and a name."""
         covers, names, titles = set(), set(), set()
+        headed = {
+            element
+            for heading in self.page.root.iter(*_HEADINGS)
+            for element in chain(heading.iter("a", "area"), heading.iterancestors("a", "area"))
+        }
         for element, link in self._links.items():
-            if _has_letters(link) and _is_heading(element):
+            if element in headed and _has_letters(link) and _is_heading(element):
                 titles.add(link.reference)
             elif self._is_named(link):
                 names.add(link.reference)
@@ -224,12 +238,17 @@ class LinkPlaces:
 
 def ids_in(address: str) -> list[str]:
     """The segments and values of an address that have a figure."""
-    return [piece for piece in _PIECE.findall(address) if _NUMBER.search(piece)]
+    return _ID.findall(address)
 
 
 def template_of(address: str) -> str:
     """An address without its IDs."""
-    return _PIECE.sub(lambda piece: "#" if _NUMBER.search(piece[0]) else piece[0], address)
+    return _ID.sub("#", address)
+
+
+def _is_label_cell(cell: HtmlElement) -> bool:
+    row = cell.getparent()
+    return cell.tag == "dt" or (row is not None and row.tag == "tr" and row.find("td") is not None)
 
 
 def _has_letters(link: _Link) -> bool:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple, Self
 from urllib.parse import parse_qsl, unquote_plus
 
@@ -304,6 +304,7 @@ def _bare_segment(segment: str) -> str:
     return _SCRIPT_SUFFIX.sub("", unquote_plus(segment.partition(";")[0]))
 
 
+@lru_cache(maxsize=4096)
 def _role(piece: str) -> str:
     """What a path segment is, if anything: `act`, `verb`, `object`, `lookup` or `number`."""
     if piece.isdigit():
