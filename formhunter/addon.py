@@ -16,7 +16,10 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "formhunter.middlewares.scope.ScopeMiddleware": 60,
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
         "formhunter.middlewares.robots.RobotsMiddleware": 100,
+        # The download handler adds HTTPAUTH_*, as it does a site's own secrets.
+        "scrapy.downloadermiddlewares.httpauth.HttpAuthMiddleware": None,
         "formhunter.middlewares.postquery.PostQueryMiddleware": 540,
+        "formhunter.middlewares.certificates.ChainMiddleware": 555,
         "formhunter.middlewares.walls.WallMiddleware": 560,
         "formhunter.middlewares.politeness.PolitenessMiddleware": 570,
         "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,

@@ -73,7 +73,7 @@ class Names(dict):
         self.asked.append(host)
         if host not in self:
             raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
-        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (self[host], port))]
+        return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (a, port)) for a in self[host].split()]
 
 
 @pytest.fixture
@@ -82,7 +82,7 @@ def names(monkeypatch):
     real = socket.getaddrinfo
 
     def getaddrinfo(host, *rest):
-        return (real if host == "127.0.0.1" else table.getaddrinfo)(host, *rest)
+        return (real if host.startswith("127.") else table.getaddrinfo)(host, *rest)
 
     monkeypatch.setattr(socket, "getaddrinfo", getaddrinfo)
     monkeypatch.setenv("no_proxy", "*")

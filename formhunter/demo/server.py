@@ -116,7 +116,7 @@ class _Listener(ThreadingHTTPServer):
     def stop(self) -> None:
         self._stopping = True
         with suppress(OSError):  # wakes the accepting thread, so that it need not poll
-            socket.create_connection(self.socket.getsockname(), timeout=1).close()
+            socket.create_connection(self.socket.getsockname()[:2], timeout=1).close()
         self._thread.join(timeout=1)
         self.server_close()
         for connection in list(self._connections):

@@ -6,13 +6,16 @@ checks its own names before Chromium starts.
 """
 
 import socket
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
+from dataclasses import dataclass
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
+from OpenSSL import SSL
+from OpenSSL.crypto import X509, X509Store
 from scrapy import Request, Spider
 from scrapy.core.downloader.contextfactory import _get_creator_context
 from scrapy.core.downloader.handlers.http11 import (
@@ -25,13 +28,16 @@ from scrapy.downloadermiddlewares import cookies
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot
 from scrapy.http import Response
 from twisted.internet.defer import Deferred
-from twisted.internet.endpoints import TCP4ClientEndpoint, TCP6ClientEndpoint, wrapClientTLS
+from twisted.internet.endpoints import wrapClientTLS
+from twisted.internet.interfaces import IOpenSSLClientConnectionCreator
 from twisted.python.failure import Failure
 from twisted.web._newclient import HEADER, STATUS
-from twisted.web.client import BrowserLikePolicyForHTTPS, HTTPConnectionPool, _HTTP11ClientFactory
+from twisted.web.client import HTTPConnectionPool, _HTTP11ClientFactory
+from zope.interface import implementer
 
 from formhunter.common.urls import suffix_list
 from formhunter.net.addresses import Address
+from formhunter.net.endpoint import RacingEndpoint
 from formhunter.net.failures import FetchError
 
 MAX_HEAD_BYTES = 256 * 1024
@@ -73,7 +79,7 @@ async def check_pinning(crawler: Crawler) -> None:
     asked: list[tuple[object, object]] = []
 
     def refuse(key: tuple[object, ...], endpoint: object) -> None:
-        asked.append((key[:3], _destination.get()))
+        asked.append((key[:3], _route.get()))
         raise ConnectionRefusedError
 
     handler.pool.getConnection = refuse  # type: ignore[assignment, method-assign]
@@ -82,10 +88,10 @@ async def check_pinning(crawler: Crawler) -> None:
         dead_end.bind(("127.0.0.1", 0))
         host, port = dead_end.getsockname()
         request = Request(f"http://{host}:{port}/", meta={"download_timeout": _CHECK_SECONDS})
-        destination = Destination(ip_address(host), owner=None, may_reuse=True)
+        route = Route([ip_address(host)])
         with suppress(Exception):
-            await handler.download_from(destination, request)
-    if asked != [((b"http", host.encode(), port), destination)]:
+            await handler.download_by(route, request)
+    if asked != [((b"http", host.encode(), port), route)]:
         raise IncompatibleLibraryError("Downloads would not be pinned to the checked addresses")
 
 
@@ -116,17 +122,26 @@ async def run_pipelines(crawler: Crawler, item: object) -> None:
     await crawler.engine.scraper.itemproc.process_item_async(item)
 
 
-class Destination(NamedTuple):
-    """Where one download connects."""
+@dataclass(slots=True)
+class Route:
+    """How one download connects, and how far it got."""
 
-    address: Address
-    owner: Hashable
+    addresses: list[Address] | None
+    """The host's vetted addresses, in the order to try them, or None for the request's proxy."""
+    owner: Hashable = None
     """`PinningPool.release` closes the idle connections of one owner."""
-    may_reuse: bool
+    may_reuse: bool = True
     """Whether an idle connection will do."""
+    ca_file: Path | None = None
+    """Authorities that are trusted besides the system's."""
+    intermediates: Sequence[X509] = ()
+    """Certificates that the server leaves out of its chain."""
+    is_connected: bool = False
+    tls: SSL.Connection | None = None
+    """That of a new connection."""
 
 
-_destination: ContextVar[Destination | None] = ContextVar("destination", default=None)
+_route: ContextVar[Route] = ContextVar("route")
 
 
 class PinningDownloadHandler(HTTP11DownloadHandler):
@@ -137,42 +152,42 @@ class PinningDownloadHandler(HTTP11DownloadHandler):
 
         super().__init__(crawler)
         _require(self, "_pool", "_contextFactory", "_bind_address")
-        if crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"):
-            policy: Any = _ExtraTrust(self._contextFactory, self.extra_ca_file)
-            self._contextFactory = policy
         bind = self._bind_address
-        self.pool = PinningPool(
+        self._pool = self.pool = PinningPool(
             reactor, self._contextFactory, (bind, 0) if isinstance(bind, str) else bind
         )
-        self._pool = self.pool
 
-    def extra_ca_file(self, host: str, port: int) -> Path | None:
-        """The authorities that are trusted for one server, besides the system's."""
-        return None
-
-    async def download_from(self, destination: Destination | None, request: Request) -> Response:
-        """Download from the given address, or with None through the request's proxy."""
-        _destination.set(destination)
+    async def download_by(self, route: Route, request: Request) -> Response:
+        _route.set(route)
         return await super().download_request(request)
 
 
-class _ExtraTrust(BrowserLikePolicyForHTTPS):
-    """Scrapy's TLS policy, with more authorities for some servers."""
+@implementer(IOpenSSLClientConnectionCreator)
+class _RouteTLS:
+    """Scrapy's TLS policy for one download, with the certificates that its route adds."""
 
-    def __init__(self, policy: Any, ca_file_of: Callable[[str, int], Path | None]) -> None:
+    def __init__(self, policy: Any, route: Route) -> None:
         self._policy = policy
-        self._ca_file_of = ca_file_of
+        self._route = route
 
     def creatorForNetloc(self, hostname: bytes, port: int) -> Any:  # noqa: N802
-        creator = self._policy.creatorForNetloc(hostname, port)
-        if ca_file := self._ca_file_of(hostname.decode("ascii"), port):
-            # Each creator has a context of its own, so no other server gains the trust.
-            _get_creator_context(creator).load_verify_locations(ca_file)
-        return creator
+        self._netloc = hostname, port
+        return self
+
+    def clientConnectionForTLS(self, protocol: object) -> SSL.Connection:  # noqa: N802
+        creator, route = self._policy.creatorForNetloc(*self._netloc), self._route
+        # Each creator has a context of its own, so no other server gains these certificates.
+        if route.ca_file:
+            _get_creator_context(creator).load_verify_locations(route.ca_file)
+        for certificate in route.intermediates:
+            # This makes it no trust anchor: OpenSSL still needs a self-signed root above it.
+            cast("X509Store", _get_creator_context(creator).get_cert_store()).add_cert(certificate)
+        route.tls = cast("SSL.Connection", creator.clientConnectionForTLS(protocol))
+        return route.tls
 
 
 class PinningPool(HTTPConnectionPool):
-    """Connects to the vetted address, where Twisted would look the name up again."""
+    """Connects to a vetted address, where Twisted would look the name up again."""
 
     cachedConnectionTimeout = 30  # noqa: N815
 
@@ -185,18 +200,25 @@ class PinningPool(HTTPConnectionPool):
         self._keys: dict[Hashable, set[Hashable]] = {}
 
     def getConnection(self, key: Hashable, endpoint: Any) -> Deferred[Any]:  # noqa: N802
-        if destination := _destination.get():
-            address = destination.address
-            scheme, host, port, *_ = cast("tuple[Any, ...]", key)
-            tcp = TCP4ClientEndpoint if address.version == 4 else TCP6ClientEndpoint
-            endpoint = tcp(self._reactor, str(address), port, bindAddress=self._bind)
+        route = _route.get()
+        scheme, host, port, *_ = cast("tuple[Any, ...]", key)
+        tls = _RouteTLS(self._tls, route)
+        if route.addresses:
+            endpoint = RacingEndpoint(self._reactor, route.addresses, port, self._bind)
             if scheme == b"https":
-                endpoint = wrapClientTLS(self._tls.creatorForNetloc(host, port), endpoint)
-            key = (key, address)
-            self._keys.setdefault(destination.owner, set()).add(key)
-            if not destination.may_reuse:
-                return self._newConnection(key, endpoint)
-        return super().getConnection(key, endpoint)
+                endpoint = wrapClientTLS(tls.creatorForNetloc(host, port), endpoint)
+            key = (key, frozenset(route.addresses))
+        elif scheme == b"https":  # a tunnel through the proxy
+            _require(endpoint, "_contextFactory")
+            endpoint._contextFactory = tls
+        self._keys.setdefault(route.owner, set()).add(key)
+
+        def note(connection: object) -> object:
+            route.is_connected = True
+            return connection
+
+        connect = super().getConnection if route.may_reuse else self._newConnection
+        return connect(key, endpoint).addCallback(note)
 
     def release(self, owner: Hashable) -> None:
         """Close the owner's idle connections, which would use up the process's open files."""

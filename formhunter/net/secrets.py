@@ -26,6 +26,9 @@ class Secrets:
         longest_first = sorted(self._values.items(), key=lambda pair: -len(unquote(pair[1])))
         self._patterns = [(name.encode(), _pattern(value)) for name, value in longest_first]
 
+    def __or__(self, other: "Secrets") -> "Secrets":
+        return Secrets([*self._values.values(), *other._values.values()])
+
     @property
     def stand_ins(self) -> set[str]:
         return set(self._values)

@@ -49,7 +49,7 @@ class Session:
         self.requests = 0
         """All that was sent, with redirects, retries and robots.txt."""
         self.max_requests: int | None = None
-        self.addresses: dict[str, Address] = {}
+        self.addresses: dict[str, list[Address]] = {}
         self.robots: dict[str, asyncio.Future[Robots]] = {}
         self.refusals: dict[str, FetchError] = {}
         """Origins that told us to go away."""

@@ -40,7 +40,7 @@ class Proxy:
 
 @dataclass(frozen=True, slots=True, repr=False)
 class SiteSettings:
-    """What `FORMHUNTER_SITES` gives to one origin."""
+    """What `FORMHUNTER_SITES` and `HTTPAUTH_*` give to one origin."""
 
     headers: Mapping[str, str] = field(default_factory=dict)
     cookies: Mapping[str, str] = field(default_factory=dict)
@@ -80,14 +80,58 @@ class SiteSettings:
 NO_SETTINGS = SiteSettings()
 
 
+@dataclass(frozen=True, slots=True, repr=False)
+class Login:
+    """Scrapy's basic authentication, for a domain and the hosts under it."""
+
+    domain: str
+    port: int | None
+    authorization: str
+    secrets: Secrets
+    _signed_in: dict[Origin | None, SiteSettings] = field(default_factory=dict)
+    """By the origin of a site's table, so that its stand-ins stay the same."""
+
+    def covers(self, origin: Origin, home: Origin) -> bool:
+        """Whether an origin gets it, in a session that began at `home`."""
+        if not f".{origin.host}".endswith(f".{self.domain}"):
+            return False
+        if (home.scheme, origin.scheme) == ("https", "http"):
+            return False
+        if self.port is not None:
+            return origin.port == self.port
+        # Another port may be another owner's service.
+        return origin == home or origin.port == DEFAULT_PORTS.get(origin.scheme)
+
+    def added_to(self, site: SiteSettings, origin: Origin) -> SiteSettings:
+        key = None if site is NO_SETTINGS else origin
+        if key not in self._signed_in:
+            headers = {"authorization": self.authorization, **site.headers}
+            self._signed_in[key] = replace(
+                site, headers=headers, secrets=site.secrets | self.secrets
+            )
+        return self._signed_in[key]
+
+
 @dataclass(frozen=True, slots=True)
 class Sites:
     """The settings of all the origins that have any."""
 
     by_origin: Mapping[Origin, SiteSettings] = field(default_factory=dict)
+    login: Login | None = None
+    home: Origin | None = None
+    """Where the session that holds this copy began."""
+
+    def begun_at(self, url: str) -> Self:
+        return replace(self, home=Origin.of(url)) if self.login and not self.home else self
 
     def at(self, url: str) -> SiteSettings:
-        return self.by_origin.get(Origin.of(url), NO_SETTINGS) if self.by_origin else NO_SETTINGS
+        if not (self.by_origin or self.login):
+            return NO_SETTINGS
+        origin = Origin.of(url)
+        site = self.by_origin.get(origin, NO_SETTINGS)
+        if self.login and self.login.covers(origin, self.home or origin):
+            return self.login.added_to(site, origin)
+        return site
 
 
 def _escape_in_body(request: Request, value: str) -> str:

@@ -25,7 +25,7 @@ from formhunter.net.internals import (
     scrape_item,
 )
 from formhunter.net.logs import redact_scrapy_logs
-from formhunter.net.options import check_settings, classifier_of, sites_of
+from formhunter.net.options import adopt_login, check_settings, classifier_of, sites_of
 from formhunter.net.session import ensure_running
 from formhunter.prequery import Classifier
 
@@ -61,6 +61,7 @@ class GuardedSpider(Spider):
         check_feeds(crawler.settings)
         # Read now, so that a bad setting is not blamed on a source.
         spider.classifier = classifier_of(crawler)
+        adopt_login(spider, kwargs)
         sites_of(crawler)
         redact_scrapy_logs()
         spider._job_folder = crawler.settings["JOBDIR"]

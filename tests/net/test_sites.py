@@ -1,14 +1,10 @@
 import asyncio
 import gzip
 import logging
-import select
-import socket
 import ssl
 from base64 import b64encode
 from itertools import pairwise
 from pathlib import Path
-from socketserver import StreamRequestHandler, ThreadingTCPServer
-from threading import Thread
 from urllib.parse import quote
 
 import pytest
@@ -21,6 +17,7 @@ from formhunter.demo.server import Response
 from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import FetchError
 from tests.net.browser.driving import drive
+from tests.net.wires import outcome, tunnel
 from tests.running import crawl, formhunter, free_port
 from tests.sites import book_results, catalogue, links, paths, redirect, search_form, site
 
@@ -56,13 +53,6 @@ def leaks(text):
 
 def received(server):
     return "".join(f"{each.target}{each.headers}{each.body}" for each in server.requests)
-
-
-async def outcome(session, url):
-    try:
-        return (await session.get(url)).status
-    except FetchError as error:
-        return error.reason
 
 
 @ensureDeferred
@@ -193,7 +183,7 @@ async def test_a_proxy_serves_its_origin_only_and_within_the_address_guard(serve
         assert await outcome(session, "http://intranet/hop") == 200
         assert await outcome(session, "http://rebound.example.org/") == "address_refused"
         assert await outcome(session, "http://unnamed/") == "address_refused"
-        assert await outcome(session, "http://down/") == "network_error"
+        assert await outcome(session, "http://down/") == "proxy_failed"
 
     await drive(steps, AllowedHosts.of_seeds(["intranet", "down", "127.0.0.1"]), DOWNLOAD_DELAY=0)
     assert [(each.target, each.headers["Proxy-Authorization"]) for each in proxy.requests] == [
@@ -205,32 +195,18 @@ async def test_a_proxy_serves_its_origin_only_and_within_the_address_guard(serve
 
 @ensureDeferred
 async def test_a_tunnel_keeps_the_proxys_password_and_the_sites_apart(serve):
-    authority, heads = trustme.CA(), []
+    authority = trustme.CA()
     authority.cert_pem.write_to_path("conf/ca.pem")
     server = serve_tls(serve, authority, "127.0.0.1")
-
-    class Tunnel(StreamRequestHandler):
-        def handle(self):
-            heads.append(b"".join(iter(self.rfile.readline, b"\r\n")).decode())
-            self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
-            with socket.create_connection(("127.0.0.1", server.port)) as far:
-                ends = {far: self.connection, self.connection: far}
-                while data := (end := select.select(ends, [], [])[0][0]).recv(65536):
-                    ends[end].sendall(data)
 
     async def steps(session):
         assert await outcome(session, server.url) == 200
 
-    with ThreadingTCPServer(("127.0.0.1", 0), Tunnel) as proxy:
-        proxy.daemon_threads = True
-        Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
-        address = f"http://me:$PASSWORD@127.0.0.1:{proxy.server_address[1]}"
+    with tunnel(server.port) as proxy:
+        address = f"http://me:$PASSWORD@{proxy.address}"
         configure(server.url, f'ca_file = "ca.pem"\nproxy = "{address}"\nheaders.X-Key = "$KEY"')
-        try:
-            await drive(steps)
-        finally:
-            proxy.shutdown()
-    assert leaks("".join(heads)) == [BASIC]
+        await drive(steps)
+    assert leaks("".join(proxy.heads)) == [BASIC]
     assert leaks(received(server)) == ["sesame"]
 
 

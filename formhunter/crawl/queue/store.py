@@ -29,6 +29,7 @@ _MAY_PASS = (
     "internal_error",
     "network_error",
     "outage",
+    "proxy_failed",
     "rate_limited",
     "timeout",
     "tls_failed",
