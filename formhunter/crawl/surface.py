@@ -111,8 +111,12 @@ class CdxServer:
                 return await self._look_up(session, urls)
         except FetchError as error:
             self._requests_left = 0
-            self._crawler.stats.inc_value("formhunter/cdx_failures")
-            logger.info("The CDX server gave no evidence: %s (%s)", error.detail, error.reason)
+            stats, cause = self._crawler.stats, f"formhunter/cdx_failures/{error.reason}"
+            if not stats.get_value(cause):
+                message = "The CDX server in FORMHUNTER_CDX_URL gives no evidence: %s (%s)"
+                logger.warning(message, error.detail, error.reason)
+            stats.inc_value(cause)
+            stats.inc_value("formhunter/cdx_failures")
             return set()
 
     def _allowed_hosts(self, asked_host: str) -> AllowedHosts:
@@ -150,12 +154,16 @@ class CdxServer:
         meta = {RAW: True, "dont_retry": True}
         address = add_or_replace_parameters(self._endpoint, query)
         response = await session.send(Request(address, NO_CALLBACK, meta=meta))
-        if response.status == 404:  # how some servers say "no captures"
+        text = response.body.decode("utf-8-sig", "replace").strip()
+        # Some servers say so with this status. Any other 404 shows a wrong address.
+        if response.status == 404 and (not text or "no captures" in text.lower()):
             return []
         if response.status != 200:
             raise FetchError(f"http_{response.status}", f"it answers HTTP {response.status}")
-        lines = response.body.decode("utf-8", "replace").splitlines()
-        return [found[0] for line in lines if (found := _ADDRESS.search(line))]
+        captures = [found[0] for line in text.splitlines() if (found := _ADDRESS.search(line))]
+        if text.startswith("<") or (not captures and any(map(str.isalpha, text))):
+            raise FetchError("unreadable", "its answer is no list of captures")
+        return captures
 
 
 def _key(url: str) -> str:

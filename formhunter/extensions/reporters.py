@@ -18,6 +18,7 @@ MAX_SOURCES_SHOWN = 50
 _TROUBLES = {
     "Sites not crawled, or left early": "formhunter/sites/failed/",
     "Pages not read": "formhunter/unread_pages/",
+    "Sites without the CDX server's evidence": "formhunter/cdx_failures/",
 }
 
 

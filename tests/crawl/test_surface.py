@@ -154,3 +154,23 @@ async def test_a_failing_cdx_server_is_missing_evidence(library, serve, reply):
 async def test_a_cdx_server_out_of_reach_is_not_asked(library, names, endpoint):
     assert await missing(library(), endpoint, failures=1) == 5
     assert names.asked == []
+
+
+@pytest.mark.parametrize(
+    ("pages", "reason"),
+    [
+        ({"/robots.txt": "User-agent: *\nDisallow: /"}, "robots_txt"),
+        ({}, "http_404"),
+        ({"/cdx": '<html><a href="https://archive.example/">Welcome</a>'}, "unreadable"),
+        ({"/cdx": Response('{"message": "No Captures found for: x"}', 404)}, None),
+        ({"/cdx": "[]"}, None),
+    ],
+)
+@ensureDeferred
+async def test_a_failure_of_the_cdx_server_is_said_once(library, serve, caplog, pages, reason):
+    settings = {"FORMHUNTER_CDX_URL": address(serve(site(pages)), "/cdx")}
+    result = await crawl(library(), library(), limit=1, settings=settings)
+    said = [each.getMessage() for each in caplog.records if each.levelname == "WARNING"]
+    said = [each for each in said if "FORMHUNTER_CDX_URL" in each]
+    assert [reason in each for each in said] == [True] * bool(reason)
+    assert result.stats.get(f"formhunter/cdx_failures/{reason}") == (reason and 2)
