@@ -81,6 +81,7 @@ def _print_progress(queue: "RedisQueue", *, as_json: bool) -> None:
         ("In hand", sum(progress.in_hand.values()), progress.in_hand),
         ("Done", progress.done, progress.outcomes),
         ("Set aside", progress.set_aside, causes),
+        ("In feeds that are not stored yet", sum(progress.unstored.values()), progress.unstored),
     ):
         print_line(f"{heading}: {total}")
         for name, count in parts.items():

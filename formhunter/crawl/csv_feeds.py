@@ -15,6 +15,9 @@ from formhunter.common.errors import InputError
 from formhunter.common.files import locked, replacing
 from formhunter.common.tables import DELIMITERS
 
+RowTest = Callable[[Mapping[str, Any]], bool]
+"""Picks rows, given their cells by heading."""
+
 _KINDS = {
     "changes": {"change", "key", "old"},
     "rechecks": {"id", "outcome", "action"},
@@ -46,12 +49,20 @@ class CsvTable:
     """The table that a feed's file holds. Raises TableError if rows cannot be added to it.
 
     `options` are the feed's. `kind` is what the crawl gives, such as "forms", if that is known.
+    Rows that are `is_renewed` are not counted, and those of a document replace those of the table.
     """
 
-    def __init__(self, path: Path, options: Mapping[str, Any], kind: str | None = None) -> None:
-        self._path, self._kind = path, kind
+    def __init__(
+        self,
+        path: Path,
+        options: Mapping[str, Any],
+        kind: str | None = None,
+        is_renewed: RowTest | None = None,
+    ) -> None:
+        self._path, self._kind, self._renewal_test = path, kind, is_renewed
         chosen, given = options["fields"] or (), options["item_export_kwargs"]
-        self._chosen = _folded(chosen.values() if isinstance(chosen, Mapping) else chosen)
+        self._names = list(chosen.values() if isinstance(chosen, Mapping) else chosen)
+        self._chosen = _folded(self._names)
         self._has_header = given.get("include_headers_line", True)
         self._dialect: dict[str, Any] = {name: given[name] for name in _DIALECT if name in given}
         self._reading: dict[str, Any] = {**self._dialect, "quoting": csv.QUOTE_MINIMAL}
@@ -75,8 +86,8 @@ class CsvTable:
 
     def count(self, document: Path) -> int:
         """How many rows a document of this feed's exporter has."""
-        with self._document(document) as (_, rows):
-            return sum(1 for _ in rows)
+        with self._document(document) as (headings, rows):
+            return sum(not self._is_renewed(headings, row) for row in rows)
 
     def write(self, file: IO[bytes], document: Path, skip: int = 0) -> None:
         """Write the table, then a document's rows but the first `skip`. New columns go last."""
@@ -92,10 +103,14 @@ class CsvTable:
                 if self._has_header and not number:
                     mark = "\ufeff" * text.startswith("\ufeff")
                     text = mark + self._line(header) if header != self._header else text
+                elif self._is_renewed(self._header, cells):
+                    continue
                 elif cells:
                     text = text.rstrip("\r\n") + self._delimiter * (len(header) - len(cells))
                 stream.write(text.rstrip("\r\n") + self._line_end)
-            for row in islice(rows, skip, None):
+            for row in rows:
+                if not self._is_renewed(headings, row) and (skip := skip - 1) >= 0:
+                    continue
                 cells = [""] * len(header) if self._has_header else row
                 for place, cell in zip(places, row, strict=False):
                     cells[place] = cell
@@ -127,7 +142,12 @@ class CsvTable:
                     raise self._error(f"row {number} has fewer cells than there are columns")
                 if self._has_header and cells != self._header and self._is_header(cells):
                     raise self._error(f"row {number} heads a second table")
-                self.rows += any(cells) and cells != self._header
+                if any(cells) and cells != self._header:
+                    self.rows += not self._is_renewed(self._header, cells)
+
+    def _is_renewed(self, header: Sequence[str], cells: Sequence[str]) -> bool:
+        test = self._renewal_test
+        return bool(test and test(dict(zip(header or self._names, cells, strict=False))))
 
     def _find_header(self, lines: Sequence[str]) -> None:
         for number, line in enumerate(lines):
@@ -202,6 +222,7 @@ def add_rows(
     document: Path,
     skip: Callable[[CsvTable], int] = lambda table: 0,
     when_drafted: Callable[[Path, int], None] = lambda draft, rows: None,
+    is_renewed: RowTest | None = None,
 ) -> None:
     """Add a document's rows to a feed's table. The file changes in one step, or not at all.
 
@@ -209,9 +230,9 @@ def add_rows(
     is about to take its place, and of the document's number of rows.
     """
     with locked(path.resolve().parent):
-        table = CsvTable(path, options)
+        table = CsvTable(path, options, is_renewed=is_renewed)
         present, rows = 0 if table.is_empty else skip(table), table.count(document)
-        if present >= rows and not table.is_empty:
+        if present >= rows and not (table.is_empty or is_renewed):
             return
         with replacing(path) as file:
             table.write(file, document, present)

@@ -1,8 +1,9 @@
 """The sites of a crawl, and what is reported of each. They wait on disk, not in memory."""
 
+import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from formhunter.common.urls import host_of, site_of
@@ -12,10 +13,25 @@ from formhunter.net.addresses import is_loopback
 
 MAX_MOVES = 3
 
+_MAY_PASS = (
+    "connection_",
+    "http_408",
+    "http_429",
+    "http_5",
+    "internal_error",
+    "network_error",
+    "outage",
+    "proxy_failed",
+    "rate_limited",
+    "timeout",
+    "tls_failed",
+    "unavailable",
+    "unknown_host",
+)
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS sites (
     name TEXT PRIMARY KEY, moves INTEGER, is_given INTEGER, may_be_private INTEGER,
-    taken INTEGER NOT NULL DEFAULT 0  -- 1 during its visit, 2 after it
+    taken INTEGER NOT NULL DEFAULT 0  -- 1 during its visit, 2 after it, 3 before it is made again
 );
 CREATE INDEX IF NOT EXISTS waiting ON sites (taken);
 CREATE TABLE IF NOT EXISTS seeds (site TEXT, url TEXT, scheme_given INTEGER, UNIQUE (site, url));
@@ -62,10 +78,9 @@ class SiteList:
         self._insert(Seed(url, scheme_given=True), 0, is_given=False, may_be_private=may_be_private)
 
     def take(self) -> Site | None:
-        """The next site, in the order given."""
-        row = self.db.execute(
-            "SELECT name, moves, is_given, may_be_private FROM sites WHERE taken = 0 LIMIT 1"
-        ).fetchone()
+        """The next site, in the order given. Those to repeat come last, so that they stall none."""
+        query = "SELECT name, moves, is_given, may_be_private FROM sites WHERE taken = ? LIMIT 1"
+        row = self.db.execute(query, (0,)).fetchone() or self.db.execute(query, (3,)).fetchone()
         if row is None:
             return None
         name, moves, is_given, may_be_private = row
@@ -86,6 +101,9 @@ class SiteList:
                 is_given=site.is_given,
                 may_be_private=site.may_be_private,
             )
+
+    def repeat(self, names: Iterable[str]) -> None:
+        self.db.executemany("UPDATE sites SET taken = 3 WHERE name = ?", zip(names))
 
     def count_finished(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM sites WHERE taken = 2").fetchone()[0])
@@ -121,3 +139,45 @@ class SiteReport:
     reason: str | None = None
     """Set if the site could not be reached, or its visit was cut short."""
     detail: str = ""
+    doubt: str | None = None
+    """Why a form stayed unverified, if that may pass."""
+
+    @property
+    def passing_cause(self) -> str | None:
+        """The reason for which another visit may do better, if there is one."""
+        if self.reason == "robots_txt":  # a server error forbids only while it lasts
+            return self.reason if "answers 5" in self.detail else None
+        reason = self.reason or self.doubt
+        return reason if reason and may_pass(reason) else None
+
+    def counts(self) -> Counter[str]:
+        """What the visit adds to the crawl's stats."""
+        counts = {"sites/done": 1, "pages": self.pages}
+        counts |= {f"forms/{verdict}": number for verdict, number in self.verdicts.items()}
+        counts |= {f"unread_pages/{reason}": number for reason, number in self.problems.items()}
+        if self.reason not in (None, "moved"):
+            counts[f"sites/failed/{self.reason}"] = 1
+        return Counter({f"formhunter/{name}": number for name, number in counts.items()})
+
+
+def may_pass(reason: str) -> bool:
+    return reason.startswith(_MAY_PASS)
+
+
+def is_in_doubt(line: str) -> bool:
+    """Whether a form's JSON line says `unverified`, for a reason that may pass."""
+    form = json.loads(line)
+    return form.get("verdict") == "unverified" and may_pass(str(form.get("reason")))
+
+
+def id_in(line: str) -> str:
+    """The ID in a form's JSON line, or the whole line if a pipeline has removed that."""
+    return str(json.loads(line).get("id", line))
+
+
+def merge_visits(earlier: Sequence[str], later: Sequence[str]) -> list[str]:
+    """The lines of two visits to a site, each form once. Only one in doubt is replaced."""
+    if not earlier:
+        return list(later)
+    lasting = (line for line in earlier if not is_in_doubt(line))
+    return list({id_in(line): line for line in (*earlier, *later, *lasting)}.values())

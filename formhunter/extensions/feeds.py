@@ -13,7 +13,7 @@ from scrapy.extensions.feedexport import FeedSlot, FileFeedStorage
 
 from formhunter.common.urls import without_password
 from formhunter.crawl.csv_feeds import TableError, add_rows
-from formhunter.crawl.feeds import is_table
+from formhunter.crawl.feeds import is_table, local_path
 from formhunter.crawl.jobs.feeds import JobFeed, LineFile, item_settled
 from formhunter.net.internals import SlotClosingFeedExporter
 from formhunter.spiders.base import GuardedSpider
@@ -78,7 +78,7 @@ class LocalFeedStorage(FileFeedStorage):
         if job and not is_device:
             feed = JobFeed(job, path, overwrite=self.write_mode == "wb")
             if has_lines(self._options):
-                return feed.open_lines()
+                return feed.open_lines(self._options["fields"])
             self._drafted = feed
             return feed.open_document()
         if self._is_table and self.write_mode == "ab" and not is_device:
@@ -119,6 +119,15 @@ def _stopping_on_failure(spider: GuardedSpider, uri: str) -> Iterator[None]:
     except (OSError, sqlite3.Error) as error:
         cause = getattr(error, "strerror", None) or error
         spider.abort("feed_failed", f"cannot write the feed {without_password(uri)}: {cause}")
+
+
+def are_prompt(crawler: Crawler) -> bool:
+    """Whether a settled item is safe at once, as all feeds are JSON lines in files or on stdout."""
+    exporter = crawler.get_extension(FeedExporter)
+    return all(
+        has_lines(slot.feed_options) and (slot.uri.startswith("stdout:") or local_path(slot.uri))
+        for slot in (exporter.slots if exporter else ())
+    )
 
 
 def has_lines(options: dict[str, Any]) -> bool:

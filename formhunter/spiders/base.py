@@ -15,7 +15,7 @@ from scrapy.settings import BaseSettings
 from formhunter.addon import Addon
 from formhunter.common.errors import InputError
 from formhunter.crawl.feeds import check_feeds, prepare_feeds
-from formhunter.crawl.jobs.feeds import ItemJournal, item_settled
+from formhunter.crawl.jobs.feeds import ItemJournal
 from formhunter.crawl.jobs.store import Job
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.net.internals import (
@@ -40,7 +40,6 @@ class GuardedSpider(Spider):
     _job_folder: str | None
     job: Job | None = None
     journal: ItemJournal
-    """Only with a job."""
     failure: str | None = None
     """Why the crawl was aborted."""
     is_partial = False
@@ -67,6 +66,7 @@ class GuardedSpider(Spider):
         spider._job_folder = crawler.settings["JOBDIR"]
         # Scrapy would keep an empty queue there, and unpickle whatever it finds.
         crawler.settings.set("JOBDIR", None, crawler.settings.maxpriority())
+        spider.journal = ItemJournal(None, crawler.signals)
         with ExitStack() as resources:
             try:
                 spider.prepare(kwargs, resources)
@@ -76,7 +76,7 @@ class GuardedSpider(Spider):
             except sqlite3.Error as error:
                 raise InputError(spider._storage_fault(error)) from error
             spider._resources = resources.pop_all()
-        crawler.signals.connect(spider._pass_on, signals.item_scraped)
+        crawler.signals.connect(spider.journal.hold, signals.item_scraped)
         crawler.signals.connect(spider._release, signals.engine_stopped)
         return spider
 
@@ -122,12 +122,6 @@ class GuardedSpider(Spider):
             logger.error("%s", message)
             closing = self.crawler.engine.close_spider_async(reason=reason)
             self._closing = asyncio.ensure_future(closing)
-
-    def _pass_on(self, item: object) -> None:
-        if self.job:
-            self.journal.hold(item)
-        else:
-            self.crawler.signals.send_catch_log(item_settled, item=item)
 
     def _storage_fault(self, error: Exception) -> str:
         return str(self.job.error(error)) if self.job else f"cannot write a temporary file: {error}"

@@ -6,6 +6,7 @@ import shlex
 import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import Any, ClassVar
 
 from formhunter import signals
@@ -15,14 +16,15 @@ from formhunter.common.text import fold
 from formhunter.common.urls import host_of
 from formhunter.crawl.context import CrawlContext
 from formhunter.crawl.form_context import FormContext
-from formhunter.crawl.jobs.sites import restore_counts, store_counts
+from formhunter.crawl.jobs.sites import JobVisits
 from formhunter.crawl.queue.connection import QueueError, queue_url
-from formhunter.crawl.queue.worker import SharedQueue
+from formhunter.crawl.queue.worker import SharedQueue, WorkerFeeds
 from formhunter.crawl.seeding import Seeding
-from formhunter.crawl.site_list import Site, SiteList, SiteReport
+from formhunter.crawl.site_list import Site, SiteList, SiteReport, may_pass
 from formhunter.crawl.site_queue import ListQueue, SiteQueue
 from formhunter.crawl.visit import Visit
 from formhunter.demo.hosting import practice_site_at
+from formhunter.extensions.feeds import are_prompt
 from formhunter.items import FormItem
 from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import CrawlStoppedError
@@ -45,6 +47,7 @@ class FormsSpider(GuardedSpider):
     stores_forms: ClassVar[bool] = True
     reads_catalog: ClassVar[bool] = True
     arguments_model: ClassVar[type[FormArguments]] = FormArguments
+    _job_visits: JobVisits | None = None
 
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
         preset = {"topic": self.default_topic} if self.default_topic else {}
@@ -63,7 +66,12 @@ class FormsSpider(GuardedSpider):
         if not seeds and (
             url := queue_url(given.get_secret_value() if given else None, self.settings)
         ):
-            return SharedQueue(self.crawler, url, resources, practice_site_at)
+            feeds = WorkerFeeds(
+                self.journal,
+                are_prompt=partial(are_prompt, self.crawler),
+                have_failed=lambda: self.failure == "feed_failed",
+            )
+            return SharedQueue(self.crawler, url, resources, practice_site_at, feeds)
         return ListQueue(self.read_seeds(resources))
 
     def refuse_shared_queue(self) -> None:
@@ -79,6 +87,8 @@ class FormsSpider(GuardedSpider):
         sites.add(Seeding(self.topic, PracticeSiteStarter(resources)).seeds(self.arguments.seeds))
         if not sites.size:
             raise InputError(f"no site to crawl in {self.arguments.seeds or 'seeds.txt'}")
+        if self.job:
+            self._job_visits = JobVisits(self.job, self.journal, sites)
         return sites
 
     def read_topics(self) -> tuple[Topic | None, Sequence[Topic]]:
@@ -100,8 +110,8 @@ class FormsSpider(GuardedSpider):
     async def work(self) -> None:
         """Visit each site in a coroutine of its own, so that none can hold up another."""
         stats = self.crawler.stats
-        if self.job and self.job.is_resumed:
-            restore_counts(self.job, stats, self.queue.total)
+        if self._job_visits:
+            self._job_visits.resume(stats, self.queue.total)
         stats.set_value(_TOTAL, self.queue.total)
         max_concurrent = self.settings.getint("FORMHUNTER_CONCURRENT_SITES")
         try:
@@ -109,6 +119,8 @@ class FormsSpider(GuardedSpider):
         except QueueError as error:
             self.abort("queue_failed", str(error))
         stats.set_value(_TOTAL, self.queue.total)
+        if self._job_visits:
+            self._job_visits.advise()
 
     async def emit_form(self, item: FormItem, context: FormContext) -> None:
         form_id = item.id  # the item leaves with its source's ID
@@ -117,6 +129,8 @@ class FormsSpider(GuardedSpider):
             await self.process_form(item)
         finally:
             del self.contexts[form_id]
+        if item.verdict == "unverified" and may_pass(item.reason):
+            context.visit.report.doubt = item.reason
 
     async def process_form(self, item: FormItem) -> None:
         await self.emit(item)
@@ -165,17 +179,12 @@ class FormsSpider(GuardedSpider):
 
     def _report(self, report: SiteReport) -> None:
         stats = self.crawler.stats
-        stats.inc_value("formhunter/sites/done")
         stats.set_value(_TOTAL, self.queue.total)
-        stats.inc_value("formhunter/pages", report.pages)
-        for verdict, number in report.verdicts.items():
-            stats.inc_value(f"formhunter/forms/{verdict}", number)
-        for reason, number in report.problems.items():
-            stats.inc_value(f"formhunter/unread_pages/{reason}", number)
+        for name, number in report.counts().items():
+            stats.inc_value(name, number)
         if report.reason == "moved":
             logger.info("%s has moved: %s", report.site, report.detail)
         elif report.reason:
-            stats.inc_value(f"formhunter/sites/failed/{report.reason}")
             what = "Left %s early" if report.pages else "Could not crawl %s"
             logger.warning(what + ": %s (%s)", report.site, report.detail, report.reason)
         elif report.seed_problem:
@@ -194,9 +203,8 @@ class FormsSpider(GuardedSpider):
             report.verdicts.total(),
             report.verdicts["deep_web"],
         )
-        if self.job:
-            store_counts(self.job, stats, report.requests)
-            self.journal.commit()
+        if self._job_visits:
+            self._job_visits.commit(report, stats)
         self.crawler.signals.send_catch_log(signals.site_finished, report=report)
 
 

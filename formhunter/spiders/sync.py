@@ -16,7 +16,7 @@ from formhunter.crawl.queue.connection import QueueError, required_url
 from formhunter.crawl.queue.store import Message, RedisQueue
 from formhunter.crawl.queue.worker import Worker
 from formhunter.crawl.site_list import SiteReport
-from formhunter.extensions.feeds import has_lines
+from formhunter.extensions.feeds import are_prompt
 from formhunter.harvest.database import INTERRUPTED
 from formhunter.harvest.report import Report
 from formhunter.harvest.targets import Target
@@ -133,7 +133,7 @@ class SyncSpider(DatabasesSpider):
         slots = exporter.slots if exporter else []
         paths = [local_path(slot.uri) for slot in slots if not slot.uri.startswith("stdout:")]
         file = paths[0] if paths else None
-        if all(paths) and all(has_lines(slot.feed_options) for slot in slots):
+        if are_prompt(self.crawler):
             return Feeds(are_prompt=True, file=file)
         # Of several feeds that are written at the end, one says nothing of the others.
         is_one_table = len(slots) == 1 and is_table(slots[0].feed_options, self.settings)

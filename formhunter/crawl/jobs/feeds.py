@@ -5,65 +5,81 @@ import json
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from contextvars import ContextVar
 from io import BufferedWriter, FileIO
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from itemadapter import ItemAdapter
 from scrapy.signalmanager import SignalManager
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
-from formhunter.crawl.csv_feeds import CsvTable, add_rows
+from formhunter.common.files import replacing
+from formhunter.crawl.csv_feeds import CsvTable, RowTest, add_rows
 from formhunter.crawl.jobs.store import Job
 from formhunter.items import FormItem, RecordItem
 
 item_settled = object()
-"""A signal with an `item` that is final: just scraped or, in a job, journalled by any run."""
+"""A signal with an `item` for the feeds: just scraped, or released by the journal."""
 
 _CLASSES = {FormItem: {"id", "verdict", "recipe"}, RecordItem: {"title", "fields", "source"}}
 """Each with keys by which its lines are known, whatever a pipeline has added."""
+_NAMING_KEYS = ("id", "site", "page_url", "action", "method", "verdict", "reason")
 _held: ContextVar[list[str]] = ContextVar("held")
 
 
 class ItemJournal:
-    """A job's items. They are held until their piece of work is committed, and then settled."""
+    """Holds the items of a piece of work as JSON lines, so that work which is cut off gives none.
 
-    def __init__(self, job: Job, signals: SignalManager) -> None:
-        self._db = job.db
+    A job commits them to its database. A queue's worker settles them if the site is still its own.
+    """
+
+    def __init__(self, job: Job | None, signals: SignalManager) -> None:
+        self._job = job
         self._signals = signals
 
     def begin(self) -> None:
-        """Start a piece of work in this task. Its items wait for `commit`."""
+        """Start a piece of work in this task."""
         _held.set([])
 
+    @property
+    def held(self) -> list[str]:
+        return _held.get()
+
     def hold(self, item: Any) -> None:
-        _held.get().append(json.dumps(ItemAdapter(item).asdict(), cls=ScrapyJSONEncoder))
+        """Outside a piece of work, the item is settled at once."""
+        if (lines := _held.get(None)) is None:
+            self._signals.send_catch_log(item_settled, item=item)
+        else:
+            lines.append(json.dumps(ItemAdapter(item).asdict(), cls=ScrapyJSONEncoder))
 
     def commit(self) -> None:
         """Store this task's items, in one transaction with the job's other changes."""
-        lines = _held.get()
-        self._db.executemany("INSERT INTO items VALUES (?)", zip(lines))
+        self._db.executemany("INSERT INTO items VALUES (?)", zip(self.held))
         self._db.commit()
-        for line in lines:
-            self._settle(line)
+        self.settle(self.held)
 
     def size(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM items").fetchone()[0])
 
     def replay(self) -> None:
-        for (line,) in self._db.execute("SELECT line FROM items ORDER BY rowid"):
-            self._settle(line)
+        self.settle(line for (line,) in self._db.execute("SELECT line FROM items ORDER BY rowid"))
 
-    def _settle(self, line: str) -> None:
-        item = values = json.loads(line)
-        for kind, keys in _CLASSES.items():  # feeds may choose items by class
-            if keys <= values.keys():
-                item = object.__new__(kind)
-                item.__dict__ = values
-        self._signals.send_catch_log(item_settled, item=item)
+    def settle(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            item = values = json.loads(line)
+            for kind, keys in _CLASSES.items():  # feeds may choose items by class
+                if keys <= values.keys():
+                    item = object.__new__(kind)
+                    item.__dict__ = values
+            self._signals.send_catch_log(item_settled, item=item)
+
+    @property
+    def _db(self) -> sqlite3.Connection:
+        assert self._job
+        return self._job.db
 
 
 class LineFile(FileIO):
@@ -137,13 +153,16 @@ class JobFeed:
         """Whether an earlier run of the job has opened the file."""
         return job.get(f"feed {path.resolve()}") is not None
 
-    def open_lines(self) -> LineFile:
+    def open_lines(self, fields: Any = None) -> LineFile:
+        """`fields` are those of the feed's options."""
         size = self._path.stat().st_size
         if self._start is None:
             self._start_at(size)
             return LineFile(self._path)
         if size < self._start:  # the file has been replaced
             self._start_at(0)
+        if is_doubt := self._test_of_doubts(fields):
+            self._cut(_spans(self._path, self._start, is_doubt))
         return ResumedLineFile(self._path, self._start)
 
     def open_document(self) -> BufferedWriter:
@@ -166,6 +185,7 @@ class JobFeed:
         They are counted and not sought, since a spreadsheet may have rewritten them.
         """
         key, added, size = f"rows {self._path}", 0, 0
+        is_doubt = self._test_of_doubts(options["fields"])
 
         def note(value: object) -> None:
             self._job.set(key, value)
@@ -188,28 +208,44 @@ class JobFeed:
             note([added, rows, str(draft), size + rows - added])
             added = rows
 
-        add_rows(self._path, options, self._draft, present, drafted)
+        add_rows(self._path, options, self._draft, present, drafted, is_doubt)
         note(added)
         self._draft.unlink()
+
+    def _test_of_doubts(self, fields: Any) -> RowTest | None:
+        """Knows the rows of forms that were ever in doubt. Each run writes those anew."""
+        names = fields if isinstance(fields, Mapping) else {k: k for k in fields or _NAMING_KEYS}
+        keys = [key for key in _NAMING_KEYS if key in names]
+        forms = (json.loads(line) for (line,) in self._job.db.execute("SELECT line FROM doubts"))
+        marks = {tuple(str(form.get(key)) for key in keys) for form in forms}
+        if not (keys and marks):
+            return None
+        return lambda row: tuple(str(row.get(names[key])) for key in keys) in marks
 
     def _withdraw(self) -> None:
         """Cut out as much of an earlier run's document as reached the file."""
         if self._start is None or not self._copy.exists():
             return
-        with self._copy.open("rb") as document, self._path.open("r+b") as file:
+        with self._copy.open("rb") as document, self._path.open("rb") as file:
             end = file.seek(self._start)
             for line in document:
                 if not line.startswith(found := file.read(len(line))):
                     break
                 end += len(found)
-            if self._start < end == file.seek(0, os.SEEK_END):
-                file.truncate(self._start)
-            elif self._start < end:
-                with _replacing(self._path) as new:
-                    new.truncate(new.seek(self._start))
-                    file.seek(end)
-                    shutil.copyfileobj(file, new)
+        self._cut([(self._start, end)] if self._start < end else [])
         self._copy.unlink()
+
+    def _cut(self, spans: list[tuple[int, int]]) -> None:
+        """Take ranges of bytes out of the file, in one step."""
+        if len(spans) == 1 and spans[0][1] == self._path.stat().st_size:
+            os.truncate(self._path, spans[0][0])
+        elif spans:
+            with replacing(self._path) as new, self._path.open("rb") as old:
+                for start, end in spans:
+                    while part := old.read(min(start - old.tell(), 1 << 20)):
+                        new.write(part)
+                    old.seek(end)
+                shutil.copyfileobj(old, new)
 
     def _start_at(self, offset: int) -> None:
         self._start = offset
@@ -217,17 +253,16 @@ class JobFeed:
         self._job.db.commit()
 
 
-@contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A copy of the file, which then takes its place in one step."""
-    copy = path.with_name(f".{path.name}.new")
-    try:
-        shutil.copy(path, copy)
-        with copy.open("r+b") as file:
-            yield file
-        copy.replace(path)
-    finally:
-        copy.unlink(missing_ok=True)
+def _spans(path: Path, start: int, is_wanted: RowTest) -> list[tuple[int, int]]:
+    """Where the wanted lines of a JSON-lines file begin and end, from `start` on."""
+    spans = []
+    with path.open("rb") as file:
+        file.seek(start)
+        for line in file:
+            with suppress(ValueError):
+                if isinstance(row := json.loads(line), dict) and is_wanted(row):
+                    spans.append((file.tell() - len(line), file.tell()))
+    return spans
 
 
 def _lacks_line_end(path: Path) -> bool:

@@ -2,10 +2,13 @@
 
 A site is in exactly one place: a stream (waiting, or pending for a worker), `later`, `aside`, or
 the counts of `done`. `suspects` is the stream for sites that have outlived two workers.
+
+Some feeds are stored only when their worker ends. Until then, the worker's list in `unstored` has
+its finished sites, and `writers` has the time at which it was last heard of.
 """
 
 GROUP = "workers"
-PLACES = ("rules", "known", "sites", "suspects", "later", "aside", "done")
+PLACES = ("rules", "known", "sites", "suspects", "later", "aside", "done", "writers", "unstored")
 KEYS = {place: f"formhunter:{{queue}}:{place}" for place in PLACES}
 
 _SHARED = f"""
@@ -40,6 +43,20 @@ local function set_aside(name, message, reason, detail)
   release(name)
   redis.call('HSET', aside, name, cjson.encode({{message=message, reason=reason, detail=detail}}))
 end
+local function forget_writer(worker, is_stored)
+  local list = unstored .. ':' .. worker
+  for _, text in ipairs(is_stored and {{}} or redis.call('LRANGE', list, 0, -1)) do
+    local place, name, message, reason = unpack(cjson.decode(text))
+    if place == 'done' and redis.call('HINCRBY', done, reason, -1) < 1 then
+      redis.call('HDEL', done, reason)
+    end
+    if place == 'done' or redis.call('HDEL', aside, name) == 1 then
+      append(sites, name, message)
+    end
+  end
+  redis.call('UNLINK', list)
+  redis.call('ZREM', writers, worker)
+end
 """
 # ARGV: the rules, as names and values
 CREATE = """
@@ -69,6 +86,11 @@ local function abandoned(stream)
   return redis.call('XAUTOCLAIM', stream, group, worker, lease, first[1], 'COUNT', room)[2]
 end
 
+-- A worker that is cut off from Redis lives on for five leases.
+redis.call('ZADD', writers, 'XX', now(), worker)
+for _, dead in ipairs(redis.call('ZRANGEBYSCORE', writers, '-inf', now() - 6 * lease / 1000)) do
+  forget_writer(dead, false)
+end
 for _, message in ipairs(redis.call('ZRANGEBYSCORE', later, '-inf', now(), 'LIMIT', 0, 100)) do
   append(sites, cjson.decode(message).name, message)
   redis.call('ZREM', later, message)
@@ -89,10 +111,12 @@ end
 if ARGV[4] == '1' then read(suspects, math.min(1, room - #taken)) end
 read(sites, room - #taken)
 local left = redis.call('XLEN', sites) + redis.call('XLEN', suspects) + redis.call('ZCARD', later)
-return {left, taken}
+local silent = redis.call('ZCOUNT', writers, '-inf', now() - lease / 2000)
+return {left + silent, taken}
 """
 # ARGV: worker, then streams and IDs. JUSTID keeps a renewal from counting as a delivery.
 RENEW = """
+redis.call('ZADD', writers, 'XX', now(), ARGV[1])
 local kept = {}
 for i = 2, #ARGV, 2 do
   local is_ours = owns(ARGV[1], ARGV[i], ARGV[i + 1])
@@ -101,11 +125,17 @@ for i = 2, #ARGV, 2 do
 end
 return kept
 """
-# ARGV: worker, stream, ID, where it goes, name, message, reason, detail, delay, then as ADD
+# ARGV: worker, stream, ID, where it goes, name, message, reason, detail, delay,
+# whether its lines are yet to be stored, then as ADD
 FINISH = """
 local worker, stream, id, place, name, message, reason, detail, delay = unpack(ARGV, 1, 9)
 if not owns(worker, stream, id) then return 0 end
-add_from(10)
+add_from(11)
+if ARGV[10] == '1' then
+  local taken = redis.call('XRANGE', stream, id, id)[1][2][4]
+  redis.call('RPUSH', unstored .. ':' .. worker, cjson.encode({place, name, taken, reason}))
+  redis.call('ZADD', writers, now(), worker)
+end
 if place == 'later' then
   redis.call('ZADD', later, now() + delay, message)
 elseif place == 'aside' then
@@ -117,8 +147,9 @@ end
 remove(stream, id)
 return 1
 """
-# ARGV: worker
+# ARGV: worker, whether its feeds are stored
 LEAVE = """
+forget_writer(ARGV[1], ARGV[2] == '1')
 for _, stream in ipairs({sites, suspects}) do
   for _, pending in ipairs(redis.call('XPENDING', stream, group, '-', '+', 1000000, ARGV[1])) do
     for _, entry in ipairs(redis.call('XRANGE', stream, pending[1], pending[1])) do

@@ -15,26 +15,12 @@ from formhunter.crawl.queue import scripts
 from formhunter.crawl.queue.connection import Connection, QueueError
 from formhunter.crawl.queue.scripts import GROUP, KEYS
 from formhunter.crawl.seed_files import Seed
-from formhunter.crawl.site_list import MAX_MOVES, Site, SiteReport
+from formhunter.crawl.site_list import MAX_MOVES, Site, SiteReport, id_in, is_in_doubt
 
 VERSION = "1"
 CRAWLED = "crawled"
 
 _BATCH = 500
-_MAY_PASS = (
-    "connection_",
-    "http_408",
-    "http_429",
-    "http_5",
-    "internal_error",
-    "network_error",
-    "outage",
-    "proxy_failed",
-    "rate_limited",
-    "timeout",
-    "tls_failed",
-    "unknown_host",
-)
 
 _T = TypeVar("_T")
 
@@ -60,6 +46,8 @@ class Progress:
     done: int
     outcomes: dict[str, int]
     set_aside: int
+    unstored: dict[str, int]
+    """By worker, the finished sites whose forms are safe only once it has stored its feeds."""
 
 
 class Message(BaseModel):
@@ -74,6 +62,10 @@ class Message(BaseModel):
     """Whether all the seeds of the list that it came from are loopback."""
     moves: int = 0
     failures: int = 0
+    lines: tuple[str, ...] = ()
+    """The forms that its failed visits have found. They go to the feed of its last visit."""
+    fed: tuple[str, ...] = ()
+    """The IDs of the forms that a feed got, beyond doubt, before the site was set aside."""
 
     @property
     def site(self) -> Site:
@@ -84,7 +76,7 @@ class Message(BaseModel):
         by_site: dict[str, dict[Seed, None]] = {}
         for url in urls if self.moves < MAX_MOVES else ():
             by_site.setdefault(site_of(url), {})[Seed(url, scheme_given=True)] = None
-        further = {"moves": self.moves + 1, "failures": 0}
+        further = {"moves": self.moves + 1, "failures": 0, "lines": (), "fed": ()}
         return [
             self.model_copy(update={"name": name, "seeds": tuple(seeds), **further})
             for name, seeds in by_site.items()
@@ -141,7 +133,9 @@ class RedisQueue:
                 claims.append(Claim(stream, entry_id, Message.model_validate_json(text)))
             except ValidationError:
                 cause = ("bad_message", "this release cannot read it")
-                self._run(scripts.FINISH, worker, stream, entry_id, "aside", name, text, *cause, 0)
+                self._run(
+                    scripts.FINISH, worker, stream, entry_id, "aside", name, text, *cause, 0, 0
+                )
         return claims, unfinished
 
     def renew(self, worker: str, claims: Sequence[Claim]) -> list[bool]:
@@ -149,24 +143,40 @@ class RedisQueue:
         entries = chain.from_iterable((claim.stream, claim.id) for claim in claims)
         return [bool(kept) for kept in self._run(scripts.RENEW, worker, *entries)]
 
-    def finish(
-        self, worker: str, claim: Claim, report: SiteReport, moved: Sequence[Message] = ()
-    ) -> bool:
-        """Acknowledge the site, unless it has become another worker's."""
-        place, failures, reason = "done", claim.message.failures + 1, report.reason or CRAWLED
-        if _may_pass(report):
-            place = "later" if failures < self.rules.attempts else "aside"
-        # A site that is put back starts afresh.
-        again = claim.message.model_copy(update={"failures": failures if place == "later" else 0})
-        delay = self.rules.retry_delay * 2 ** min(claim.message.failures, 10)
-        detail = report.detail.encode(errors="replace")
-        outcome = (place, *_flat([again]), reason, detail, delay)
-        entry = (worker, claim.stream, claim.id)
-        return bool(self._run(scripts.FINISH, *entry, *outcome, *_flat(moved)))
+    def is_last_visit(self, claim: Claim, report: SiteReport) -> bool:
+        return not report.passing_cause or claim.message.failures + 1 >= self.rules.attempts
 
-    def leave(self, worker: str) -> None:
-        """Give back all that the worker has."""
-        self._run(scripts.LEAVE, worker)
+    def finish(
+        self,
+        worker: str,
+        claim: Claim,
+        report: SiteReport,
+        moved: Sequence[Message] = (),
+        lines: Sequence[str] = (),
+        *,
+        is_stored: bool = True,
+    ) -> bool:
+        """Acknowledge the site, unless it has become another worker's.
+
+        `lines` are its forms. After its last visit they are in a feed, which may not be stored yet.
+        """
+        message, reason = claim.message, report.reason or CRAWLED
+        if self.is_last_visit(claim, report):
+            place = "aside" if report.reason and report.passing_cause else "done"
+            fed = (*message.fed, *(id_in(line) for line in lines if not is_in_doubt(line)))
+            update = {"failures": 0, "lines": (), "fed": fed}  # in case it is put back
+        else:
+            place, update = "later", {"failures": message.failures + 1, "lines": tuple(lines)}
+        delay = self.rules.retry_delay * 2 ** min(message.failures, 10)
+        detail = report.detail.encode(errors="replace")
+        is_owed = bool(lines) and place != "later" and not is_stored
+        outcome = (place, *_flat([message.model_copy(update=update)]), reason, detail, delay)
+        entry = (worker, claim.stream, claim.id)
+        return bool(self._run(scripts.FINISH, *entry, *outcome, int(is_owed), *_flat(moved)))
+
+    def leave(self, worker: str, *, is_stored: bool = True) -> None:
+        """Give back the worker's sites and, unless its feeds are stored, those that they lack."""
+        self._run(scripts.LEAVE, worker, int(is_stored))
 
     def progress(self) -> Progress:
         with self._connection.client() as client:
@@ -175,12 +185,14 @@ class RedisQueue:
                 moment.xlen(stream).xpending(stream, GROUP)
             moment.zcard(KEYS["later"]).hgetall(KEYS["done"]).hlen(KEYS["aside"])
             sites, held, suspects, held_suspects, later, done, aside = moment.execute()
+            unstored = {name: client.llen(key) for name, key in _unstored_keys(client).items()}
         in_hand: Counter[str] = Counter()
         for worker in (*held["consumers"], *held_suspects["consumers"]):
             in_hand[worker["name"]] += worker["pending"]
         outcomes = {reason: int(count) for reason, count in sorted(done.items())}
         waiting = sites + suspects - in_hand.total()
-        return Progress(waiting, later, dict(in_hand), sum(outcomes.values()), outcomes, aside)
+        finished = sum(outcomes.values())
+        return Progress(waiting, later, dict(in_hand), finished, outcomes, aside, unstored)
 
     def set_aside(self) -> Iterator[dict[str, str]]:
         """Each has `site`, `reason` and `detail`."""
@@ -194,7 +206,7 @@ class RedisQueue:
 
     def clear(self) -> None:
         with self._connection.client() as client:
-            client.unlink(*KEYS.values())
+            client.unlink(*KEYS.values(), *_unstored_keys(client).values())
 
     def _read_rules(self) -> QueueRules:
         with self._connection.client() as client:
@@ -215,10 +227,8 @@ class RedisQueue:
             return client.register_script(scripts.whole(script))(list(KEYS.values()), arguments)
 
 
-def _may_pass(report: SiteReport) -> bool:
-    if report.reason == "robots_txt":
-        return "answers 5" in report.detail  # a server error forbids only while it lasts
-    return (report.reason or "").startswith(_MAY_PASS)
+def _unstored_keys(client: Any) -> dict[str, str]:
+    return {name: f"{KEYS['unstored']}:{name}" for name in client.zrange(KEYS["writers"], 0, -1)}
 
 
 def _flat(messages: Iterable[Message]) -> list[str]:

@@ -9,16 +9,17 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, suppress
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from scrapy.crawler import Crawler
 
 from formhunter.crawl.context import CrawlContext
+from formhunter.crawl.jobs.feeds import ItemJournal
 from formhunter.crawl.queue.connection import QueueError
 from formhunter.crawl.queue.scripts import KEYS
 from formhunter.crawl.queue.store import Claim, Message, RedisQueue
 from formhunter.crawl.seeding import NOTICE
-from formhunter.crawl.site_list import Site, SiteReport
+from formhunter.crawl.site_list import Site, SiteReport, id_in, merge_visits
 from formhunter.crawl.site_queue import CrawlSite
 from formhunter.crawl.visit import Visit
 from formhunter.net.failures import CrawlStoppedError
@@ -41,6 +42,15 @@ _PATIENCE = 5
 _T = TypeVar("_T")
 
 
+class WorkerFeeds(NamedTuple):
+    """The feeds of a worker that finds forms, and the journal that holds a visit's forms."""
+
+    journal: ItemJournal
+    are_prompt: Callable[[], bool]
+    """Whether a line is safe at once, and not only when the feeds close."""
+    have_failed: Callable[[], bool]
+
+
 class SharedQueue:
     """A `SiteQueue` in Redis, which many processes take sites from."""
 
@@ -50,6 +60,7 @@ class SharedQueue:
         url: str,
         resources: ExitStack,
         keep_up: Callable[[str], AbstractContextManager[object]],
+        feeds: WorkerFeeds,
     ) -> None:
         """`keep_up` is entered with a site's address for the time of its visit."""
         self.total = 0
@@ -58,7 +69,7 @@ class SharedQueue:
         self._keep_up = keep_up
         self._queue = resources.enter_context(RedisQueue(url))
         self._queue.ensure_kind(for_syncs=False)
-        self._worker = Worker(self._queue)
+        self._worker = Worker(self._queue, feeds)
         resources.callback(self._worker.leave)
 
     async def run(self, crawl_site: CrawlSite[Visit], max_concurrent: int) -> None:
@@ -85,14 +96,16 @@ class SharedQueue:
 class Worker:
     """Claims sites in Redis, renews the claims during their visits, and reports them done."""
 
-    def __init__(self, queue: RedisQueue) -> None:
+    def __init__(self, queue: RedisQueue, feeds: WorkerFeeds | None = None) -> None:
+        """A sync gives no `feeds`: the catalogue's outbox gets its lines to one feed."""
         self.name = f"{socket.gethostname()}-{os.getpid()}-{secrets.token_hex(2)}"
         self.unfinished = 0
         """The sites that were left, with any worker or none, when it last asked."""
-        self._queue, self._lease = queue, queue.rules.lease
+        self._queue, self._lease, self._feeds = queue, queue.rules.lease, feeds
         # Its own thread, so that a slow catalogue cannot delay a renewal.
         self._thread = ThreadPoolExecutor(1)
         self._deadlines: dict[asyncio.Timeout, Claim] = {}
+        self._unacknowledged: set[Callable[[], bool]] = set()
         self._failing_since: float | None = None
 
     async def run(self, crawl: Crawl, ensure_running: Callable[[], None], most_sites: int) -> None:
@@ -109,7 +122,9 @@ class Worker:
     def leave(self) -> None:
         self._thread.shutdown(cancel_futures=True)
         with suppress(QueueError):  # the claims will run out instead
-            self._queue.leave(self.name)
+            for finish in self._unacknowledged:
+                finish()
+            self._queue.leave(self.name, is_stored=not (self._feeds and self._feeds.have_failed()))
 
     async def _take_sites(
         self,
@@ -136,30 +151,57 @@ class Worker:
                 if answer and not self.unfinished and not held:
                     return
                 for claim in claims:
-                    held[asyncio.create_task(self._work_on(claim, crawl, asked))] = claim
+                    work = self._work_on(claim, crawl, ensure_running, asked)
+                    held[asyncio.create_task(work)] = claim
                 pause = _ROUND if claims else _IDLE_ROUND
             # A late wake-up shows that the processor is the limit: another worker would do better.
             due = _now() + pause
             await asyncio.sleep(pause)
             is_busy = _now() - due > _ROUND
 
-    async def _work_on(self, claim: Claim, crawl: Crawl, claimed_at: float) -> None:
+    async def _work_on(
+        self, claim: Claim, crawl: Crawl, ensure_running: Callable[[], None], claimed_at: float
+    ) -> None:
         """The visit is cut off before the claim can run out, whether Redis answers or not."""
+        feeds, message = self._feeds, claim.message
+        if feeds:
+            feeds.journal.begin()
         try:
             async with asyncio.timeout_at(claimed_at + self._lease * _TRUSTED) as deadline:
                 self._deadlines[deadline] = claim
                 try:
-                    report, moved = await crawl(claim.message)
+                    report, moved = await crawl(message)
+                    kept = await self._insist(partial(self._queue.renew, self.name, [claim]))
                 finally:
                     del self._deadlines[deadline]
+            # A process that was frozen may wake to Redis's answer before it sees its deadline.
+            if not kept[0] or _now() > (deadline.when() or 0):
+                raise TimeoutError
+            ensure_running()
         except TimeoutError:
-            logger.warning("Left %s to another worker: the claim is lost", claim.message.name)
+            logger.warning("Left %s to another worker: the claim is lost", message.name)
+            return
         except CrawlStoppedError:
-            pass
-        else:
-            finish = partial(self._queue.finish, self.name, claim, report, moved)
-            while await self._ask(finish) is None:
-                await asyncio.sleep(_IDLE_ROUND)
+            return
+        lines = merge_visits(message.lines, feeds.journal.held if feeds else ())
+        lines = [line for line in lines if id_in(line) not in message.fed]
+        # The feed comes first: a kill in between may double the forms, but cannot lose them.
+        if feeds and self._queue.is_last_visit(claim, report):
+            feeds.journal.settle(lines)
+            if feeds.have_failed():
+                return
+        is_stored = not feeds or feeds.are_prompt()
+        finish = partial(
+            self._queue.finish, self.name, claim, report, moved, lines, is_stored=is_stored
+        )
+        self._unacknowledged.add(finish)
+        await self._insist(finish)
+        self._unacknowledged.remove(finish)
+
+    async def _insist(self, question: Callable[[], _T]) -> _T:
+        while (answer := await self._ask(question)) is None:
+            await asyncio.sleep(_IDLE_ROUND)
+        return answer
 
     async def _keep_claims(self) -> None:
         while True:

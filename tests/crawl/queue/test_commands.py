@@ -39,6 +39,7 @@ def test_a_list_is_queued_once_and_its_progress_shown(workdir, redis_server):
             "done": 1,
             "outcomes": {"crawled": 1},
             "set_aside": 1,
+            "unstored": {},
             "causes": {"timeout": 1},
         }
         assert formhunter("queue", "--put-back", "timeout", env=env).stdout.endswith(": 1\n")

@@ -1,6 +1,7 @@
 import asyncio
 import threading
 from functools import wraps
+from pathlib import Path
 
 import pytest
 from pytest_twisted import ensureDeferred
@@ -8,9 +9,11 @@ from twisted.internet.defer import Deferred
 
 from formhunter.common.errors import InputError
 from formhunter.crawl.queue.scripts import GROUP, KEYS
+from formhunter.crawl.site_list import SiteReport
+from tests.crawl.jobs.test_retries import fickle
 from tests.crawl.queue.conftest import message
 from tests.running import crawl, free_port
-from tests.sites import book_results, catalogue, paths, redirect, site
+from tests.sites import LOGIN_FORM, book_results, catalogue, paths, redirect, site
 
 pytestmark = pytest.mark.usefixtures("workdir")
 
@@ -132,3 +135,87 @@ async def test_a_worker_with_nothing_to_take_from_is_refused(redis_server, argum
 async def test_the_queue_can_be_named_by_a_setting(redis_server):
     with pytest.raises(InputError, match="enqueue"):
         await crawl(settings={"FORMHUNTER_QUEUE": redis_server.url})
+
+
+def ids(*results):
+    return sorted(line["id"] for each in results for line in each.lines)
+
+
+@as_task
+async def test_a_visit_that_is_cut_off_leaves_its_forms_to_the_next(queued, serve, redis_server):
+    queued(serve(fickle({})))
+    stopped = await crawling(queue=redis_server.url, settings={"CLOSESPIDER_ITEMCOUNT": 1})
+    assert (ids(stopped), len(ids(await crawling(queue=redis_server.url)))) == ([], 2)
+
+
+@as_task
+async def test_a_claim_that_is_lost_at_the_last_moment_gives_no_lines(queued, serve, redis_server):
+    def page(request):
+        if len(paths(server)) == 1:
+            queue.leave(*queue.progress().in_hand)
+        return LOGIN_FORM
+
+    queue = queued(server := serve(site({"/": page})))
+    result = await crawling(queue=redis_server.url)
+    assert (paths(server), len(result.lines)) == (["/", "/"], 1)
+
+
+@pytest.mark.parametrize(
+    ("outages", "verdict"), [(["/search", None], "deep_web"), (["/search", "/"], "unverified")]
+)
+@as_task
+async def test_a_site_that_is_tried_again_gives_each_form_once(
+    queued, serve, redis_server, outages, verdict
+):
+    def app(request):
+        visits = sum(each.path == "/robots.txt" for each in server.requests)
+        return fickle({outages[visits - 1]: 503})(request)
+
+    queued(server := serve(app), attempts=2)
+    result = await crawling(queue=redis_server.url, settings={"RETRY_TIMES": 0}, browser="never")
+    assert sorted(line["verdict"] for line in result.lines) == sorted(["not_search", verdict])
+
+
+@pytest.mark.parametrize("kind", ["jsonlines", "csv"])
+@as_task
+async def test_a_site_whose_feed_fails_goes_to_another_worker(queued, serve, redis_server, kind):
+    def app(request):
+        Path("feed").mkdir(exist_ok=True)
+        return catalogue()(request)
+
+    queue = queued(serve(app))
+    failed = await crawling(queue=redis_server.url, settings={"FEEDS": {"feed": {"format": kind}}})
+    assert failed.reports
+    assert (queue.progress().done, queue.progress().waiting) == (0, 1)
+    assert (await crawling(queue=redis_server.url)).only(verdict="deep_web")
+
+
+@as_task
+async def test_sites_are_done_for_good_once_their_feed_is_stored(queued, serve, redis_server):
+    queue = queued(serve(catalogue()))
+    await crawling(queue=redis_server.url, settings={"FEEDS": {"forms.csv": {"format": "csv"}}})
+    assert (queue.progress().done, queue.progress().unstored) == (1, {})
+
+
+@as_task
+async def test_the_sites_of_a_feed_that_a_dead_worker_never_stored_are_visited_again(
+    queued, serve, redis_server
+):
+    queue = queued(serve(catalogue()), lease=2)
+    (claim,), _ = queue.take("dead", 1)
+    queue.finish("dead", claim, SiteReport(""), lines=["{}"], is_stored=False)
+    assert (queue.take("other", 1), queue.progress().unstored) == (([], 0), {"dead": 1})
+    redis_server.client.zincrby(KEYS["writers"], -11.5, "dead")
+    assert (await crawling(queue=redis_server.url)).only(verdict="deep_web")
+    assert (queue.progress().outcomes, queue.progress().unstored) == ({"crawled": 1}, {})
+
+
+@as_task
+async def test_a_site_that_is_put_back_repeats_only_its_forms_in_doubt(queued, serve, redis_server):
+    down = {"/search": 429}
+    queue = queued(serve(fickle(down)), attempts=1)
+    options = {"queue": redis_server.url, "settings": {"RETRY_TIMES": 0, "FORMHUNTER_BACK_OFF": 0}}
+    assert len((await crawling(**options)).lines) == 2
+    down.clear()
+    assert queue.put_back(entry["site"] for entry in queue.set_aside()) == 1
+    assert [line["verdict"] for line in (await crawling(**options)).lines] == ["deep_web"]
