@@ -6,7 +6,7 @@ import pytest
 
 from formhunter.demo import practice_sites
 from formhunter.demo.server import Server
-from formhunter.middlewares import politeness
+from formhunter.net import turns
 from tests import servers
 
 # No test may touch the real catalogue or queue of whoever runs it.
@@ -34,8 +34,8 @@ def workdir(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def no_earlier_pauses():
     """A process remembers what a server asked of it, and a later test may get the same port."""
-    politeness._asked_pauses.clear()
-    politeness._delays.clear()
+    turns.asked_pauses.clear()
+    turns.delays.clear()
 
 
 @pytest.fixture

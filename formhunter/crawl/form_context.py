@@ -7,6 +7,7 @@ from formhunter.crawl.site_list import Site, SiteReport
 from formhunter.crawl.surface import SurfaceIndex
 from formhunter.forms import Form, is_token
 from formhunter.net.browser import is_available
+from formhunter.net.failures import CrawlStoppedError
 from formhunter.net.session import Session
 from formhunter.page import Page
 from formhunter.prequery.judge import Decision
@@ -58,6 +59,8 @@ class FormContext:
     """What its recipe was learned from."""
     source_id: str | None = None
     """The ID that a search is stored under. After a redesign it is not the form's own."""
+    stop: CrawlStoppedError | None = None
+    """What cut its judging short, and so ends its visit."""
 
     def secrets(self) -> set[str]:
         tokens = {control.value for control in self.form.controls if is_token(control)}

@@ -19,6 +19,7 @@ _MAY_PASS = (
     "http_429",
     "http_5",
     "internal_error",
+    "local_fault",
     "network_error",
     "outage",
     "proxy_failed",

@@ -1,11 +1,10 @@
 """The pause between requests to a host: the longest of the user's, Crawl-delay and Retry-After."""
 
-import asyncio
+import re
 import time
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from math import inf
-from typing import NamedTuple, Self
+from typing import Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -17,32 +16,20 @@ from formhunter.common.urls import host_of, origin_of
 from formhunter.middlewares.robots import CRAWL_DELAY
 from formhunter.net.addresses import is_loopback
 from formhunter.net.failures import FetchError
-from formhunter.net.session import Session, ensure_running
+from formhunter.net.session import Session
+from formhunter.net.turns import DELAY, SLOT, asked_pauses, asked_to_wait
 
-_SLOT = "download_slot"
-
-
-class _Pause(NamedTuple):
-    """A time for which a host is left alone."""
-
-    end: float
-    owner: object = None
-    """Stands for the only crawler that uses the host, whose download slot keeps the pause."""
-
-
-_OVER = _Pause(-inf)
-# By slot, and for the whole process: each client of the Python API has a crawler of its own.
-_asked_pauses: dict[str, _Pause] = {}
-_delays: dict[str, _Pause] = {}
+LEAST_WAIT = 1
+"""After a 429, whatever its Retry-After says."""
+_SECONDS = re.compile(r"[0-9]+(\.[0-9]+)?")
 
 
 class PolitenessMiddleware:
-    """Sets each host's delay, and holds requests back while a host has asked us to wait."""
+    """Sets each host's delay, and notes when a host asks us to wait. `Turns` keeps both."""
 
     def __init__(self, crawler: Crawler) -> None:
         settings = crawler.settings
         self._crawler = crawler
-        self._identity = object()
         self._delay = settings.getfloat("DOWNLOAD_DELAY")
         user_set_delay = (settings.getpriority("DOWNLOAD_DELAY") or 0) > SETTINGS_PRIORITIES[
             "addon"
@@ -57,49 +44,33 @@ class PolitenessMiddleware:
         self._back_off = settings.getfloat("FORMHUNTER_BACK_OFF")
         self._crawl_delays: dict[str, dict[str, float]] = {}
         """By slot and origin: a host's origins and sessions all wait in one slot."""
-        crawler.signals.connect(self._note_crawl_delay, signals.request_reached_downloader)
         # An idle slot is discarded with its delay, and AutoThrottle lowers it after an answer.
         crawler.signals.connect(self._set_delay, signals.request_reached_downloader)
-        crawler.signals.connect(self._set_delay, signals.response_downloaded)
+        if self._is_throttled:
+            crawler.signals.connect(self._set_delay, signals.response_downloaded)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    async def process_request(self, request: Request) -> None:
+    def process_request(self, request: Request) -> None:
         host = host_of(request.url)
         # On loopback each port is a server of its own.
-        slot = request.meta[_SLOT] = urlparse_cached(request).netloc if is_loopback(host) else host
+        request.meta[SLOT] = urlparse_cached(request).netloc if is_loopback(host) else host
         if request.meta.get(CRAWL_DELAY, 0) > self._max_wait:
             detail = f"robots.txt asks for {request.meta[CRAWL_DELAY]:g} s between requests"
             raise Session.of(request).back_off(request.url, FetchError("crawl_delay", detail))
-        turn = self._take_turn(request)
-        while (wait := max(turn, _asked_pauses.get(slot, _OVER).end) - time.monotonic()) > 0:
-            if wait > self._max_wait:
-                raise asked_to_wait(wait)
-            await asyncio.sleep(min(wait, 1))
-            ensure_running(self._crawler)
 
     def process_response(self, request: Request, response: Response) -> Response:
         wait = retry_after(response.headers.get("Retry-After")) if response.status >= 400 else None
-        if wait is None and response.status == 429:
-            wait = self._back_off
+        if response.status == 429:
+            wait = self._back_off if wait is None else max(wait, LEAST_WAIT)
         if wait is None:
             return response
-        _extend(_asked_pauses, request.meta[_SLOT], _Pause(time.monotonic() + wait))
+        asked_pauses.extend(request.meta[SLOT], wait)
         if wait > self._max_wait:
             raise Session.of(request).back_off(request.url, asked_to_wait(wait))
         return response
-
-    def _take_turn(self, request: Request) -> float:
-        """The time from which the request may go, given what other crawlers send to its host."""
-        slot, now = request.meta[_SLOT], time.monotonic()
-        delay = max(self._own_delay(request), request.meta.get(CRAWL_DELAY) or 0)
-        last = _delays.get(slot, _OVER)
-        is_shared = last.end > now and last.owner is not self._identity
-        turn = min(max(last.end, now), now + self._max_wait)
-        _extend(_delays, slot, _Pause(turn + delay, None if is_shared else self._identity))
-        return turn if is_shared else now
 
     def _own_delay(self, request: Request) -> float:
         """The delay that the settings give to the request's host."""
@@ -110,11 +81,11 @@ class PolitenessMiddleware:
         return max(
             delay,
             self._slot_delays.get(host, 0),
-            self._slot_delays.get(request.meta[_SLOT].lower(), 0),
+            self._slot_delays.get(request.meta[SLOT].lower(), 0),
         )
 
     def _note_crawl_delay(self, request: Request) -> None:
-        name, delay = request.meta[_SLOT], request.meta.get(CRAWL_DELAY)
+        name, delay = request.meta[SLOT], request.meta.get(CRAWL_DELAY)
         if delay and name not in self._crawl_delays:
             # A slot is discarded only after its delay has passed.
             slots = self._crawler.engine.downloader.slots
@@ -124,31 +95,21 @@ class PolitenessMiddleware:
             self._crawl_delays[name][origin_of(request.url)] = delay
 
     def _set_delay(self, request: Request) -> None:
-        name = request.meta[_SLOT]
+        self._note_crawl_delay(request)
+        name = request.meta[SLOT]
         slot = self._crawler.engine.downloader.slots[name]
         crawl_delay = max(self._crawl_delays.get(name, {}).values(), default=0.0)
         throttled = slot.delay if self._is_throttled else 0
         slot.delay = max(self._own_delay(request), crawl_delay, throttled)
         if crawl_delay > max(0, slot.delay * (1 - slot.jitter)):
             slot.jitter = 0  # it would cut the site's pause short
-
-
-def _extend(pauses: dict[str, _Pause], slot: str, pause: _Pause) -> None:
-    """Note a pause, unless a longer one is under way. Forget the oldest of those that are over."""
-    earlier = pauses.pop(slot, pause)
-    pauses[slot] = max(pause, earlier, key=lambda each: each.end)
-    while pauses and pauses[oldest := next(iter(pauses))].end <= time.monotonic():
-        del pauses[oldest]
-
-
-def asked_to_wait(seconds: float) -> FetchError:
-    return FetchError("rate_limited", f"it asks us to wait {seconds:.0f} s", seconds)
+        request.meta[DELAY] = slot.delay * (1 - slot.jitter)
 
 
 def retry_after(header: bytes | None) -> float | None:
     """The seconds that a Retry-After header asks for, as a number or a date."""
     text = (header or b"").decode("latin-1").strip()
-    if text.isdecimal():
+    if _SECONDS.fullmatch(text):
         return float(text)
     try:
         date = parsedate_to_datetime(text)

@@ -45,6 +45,8 @@ class RobotsMiddleware:
             return
         session, origin = Session.of(request), origin_of(request.url)
         reading = session.robots.get(origin)
+        if reading and reading.done() and (reading.cancelled() or reading.exception()):
+            reading = None  # it was cut off on our side, which says nothing of the site
         last = reading.result() if reading and reading.done() else None
         if reading is None or (last and last.expires <= time.time()):
             reading = asyncio.ensure_future(self._read(session, origin, last))
@@ -52,8 +54,8 @@ class RobotsMiddleware:
         robots = await reading
         # The owner's permission lifts the file's bans. Its Crawl-delay still holds.
         is_bound = not session.sites.at(request.url).ignore_robots
-        if robots.failure and (is_bound or robots.failure.reason not in _BANS):
-            raise FetchError(robots.failure.reason, robots.failure.detail)
+        if (failure := robots.failure) and (is_bound or failure.reason not in _BANS):
+            raise FetchError(failure.reason, failure.detail, failure.retry_after)
         if is_bound and not robots.rules.allows(request.url):
             raise FetchError("robots_txt", "robots.txt forbids it")
         request.meta[CRAWL_DELAY] = robots.rules.crawl_delay

@@ -40,7 +40,7 @@ class ScopeMiddleware:
             raise FetchError("address_refused", f"{host} is out of this seed's reach")
         session.sites = session.sites.begun_at(request.url)
         if refusal := session.refusals.get(origin_of(request.url)):
-            raise FetchError(refusal.reason, refusal.detail)
+            raise FetchError(refusal.reason, refusal.detail, refusal.retry_after)
         if (site := request.meta.get(STAY_ON)) and site_of(request.url) != site:
             raise FetchError("offsite", f"it redirects to {host}")
         if request.meta.get("redirect_times") and link_acts(request.url):

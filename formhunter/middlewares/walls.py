@@ -1,6 +1,7 @@
 """Decodes each page, and backs off from a host that shows a CAPTCHA or keeps refusing."""
 
 import re
+import time
 from dataclasses import replace
 from typing import Self
 
@@ -9,12 +10,16 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 
-from formhunter.middlewares.politeness import asked_to_wait, retry_after
+from formhunter.middlewares.politeness import LEAST_WAIT, retry_after
 from formhunter.net.answers import ANSWER, ANY_TYPE, QUERY, RAW, decode
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
+from formhunter.net.turns import asked_to_wait
 from formhunter.results import wall_of
+from formhunter.results.model import Answer
 
+_WAITS = "formhunter_waits"
+_MOST_WAITS = 4
 _READABLE_TYPE = re.compile(rb"\s*(text/|[^;]*(html|xml|json|javascript))", re.IGNORECASE)
 _NOT_IN_TEXT = bytes(set(range(32)) - set(b"\t\n\f\r\x1b"))
 
@@ -31,31 +36,22 @@ class WallMiddleware:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         settings = crawler.settings
-        middleware = cls(settings.getint("RETRY_TIMES") if settings.getbool("RETRY_ENABLED") else 0)
+        codes = map(int, settings.getlist("RETRY_HTTP_CODES"))
+        is_retried = settings.getbool("RETRY_ENABLED") and 429 in codes
+        middleware = cls(settings.getint("RETRY_TIMES") if is_retried else 0)
         crawler.signals.connect(middleware._skip_download, signals.headers_received)
         return middleware
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    def process_response(self, request: Request, response: Response) -> Request | Response:
         session, meta = Session.of(request), request.meta
         wait = retry_after(response.headers.get("Retry-After")) if response.status == 429 else None
-        is_raw = meta.get(RAW) or (meta.get(ANY_TYPE) and _is_binary(response))
-        may_wait = wait is not None and session.waits_until and not is_raw
+        may_wait = wait is not None and session.waits_until
         if response.status == 429 and not (may_wait or self._will_retry(request)):
             refused = FetchError("rate_limited", "too many requests", wait)
             raise session.back_off(request.url, refused)
-        if is_raw:
-            return response
-        if response.status < 300 and ("download_stopped" in response.flags or _is_binary(response)):
-            raise FetchError("not_a_page", "the answer is a file, not a page")
-        answer = decode(response, meta.get("redirect_urls", [request.url])[0], meta.get(QUERY))
-        # A 429 that shows no challenge only asks for patience.
-        refusal = replace(answer, status=503) if answer.status == 429 else answer
-        if wall_of(refusal) == "bot_wall":
-            raise session.back_off(request.url, FetchError("blocked", "it shows a bot wall"))
-        if may_wait:
-            raise asked_to_wait(wait or 0)  # the session sends it again, if there is time
-        meta[ANSWER] = answer
-        return response
+        if not (meta.get(RAW) or (meta.get(ANY_TYPE) and _is_binary(response))):
+            meta[ANSWER] = _read(request, response)
+        return _again(request, max(wait or 0, LEAST_WAIT)) if may_wait else response
 
     def _will_retry(self, request: Request) -> bool:
         tries: int = request.meta.get("retry_times", 0)
@@ -66,6 +62,27 @@ class WallMiddleware:
         takes_files = request.meta.get(RAW) or request.meta.get(ANY_TYPE)
         if kind and not takes_files and not _READABLE_TYPE.match(kind):
             raise StopDownload(fail=False)
+
+
+def _read(request: Request, response: Response) -> Answer:
+    """The decoded answer. Raises FetchError for a file or a bot wall."""
+    if response.status < 300 and ("download_stopped" in response.flags or _is_binary(response)):
+        raise FetchError("not_a_page", "the answer is a file, not a page")
+    meta = request.meta
+    answer = decode(response, meta.get("redirect_urls", [request.url])[0], meta.get(QUERY))
+    # A 429 that shows no challenge only asks for patience.
+    if wall_of(replace(answer, status=503) if answer.status == 429 else answer) == "bot_wall":
+        blocked = FetchError("blocked", "it shows a bot wall")
+        raise Session.of(request).back_off(request.url, blocked)
+    return answer
+
+
+def _again(request: Request, wait: float) -> Request:
+    """The hop that met a 429, to be sent after its pause. Raises FetchError if there is no time."""
+    session, waits = Session.of(request), request.meta.get(_WAITS, 0)
+    if waits >= _MOST_WAITS or time.monotonic() + wait > (session.waits_until or 0):
+        raise session.back_off(request.url, asked_to_wait(wait))
+    return request.replace(meta={**request.meta, _WAITS: waits + 1})
 
 
 def _is_binary(response: Response) -> bool:

@@ -1,11 +1,18 @@
 """Why a request got no usable answer, as a stable code and a phrase for people."""
 
+import errno
+import os
+import socket
+from collections.abc import Iterator
+
 from OpenSSL import SSL
 from scrapy import exceptions
 from service_identity import VerificationError
+from twisted.internet.error import ConnectError
 from twisted.python.failure import Failure
 
 from formhunter.common.errors import LimitError
+from formhunter.net.open_files import is_short_of_files
 
 
 class FetchError(exceptions.IgnoreRequest):
@@ -22,6 +29,22 @@ class FetchError(exceptions.IgnoreRequest):
 class CrawlStoppedError(Exception):
     """The engine or the session is closing, so no more may be sent."""
 
+
+class LocalFaultError(CrawlStoppedError):
+    """This machine cannot go on with a site. It is no FetchError, so nothing blames the site."""
+
+    reason = "local_fault"
+
+    def __init__(self, cause: str) -> None:
+        self.detail = f"the fault is this machine's: {cause}"
+        super().__init__(self.detail)
+
+
+_LOCAL_ERRORS = frozenset(
+    {errno.EMFILE, errno.ENFILE, errno.EADDRINUSE, errno.EADDRNOTAVAIL, errno.ENOBUFS, errno.ENOMEM}
+)
+_NEED_FILES = ("unknown_host", "bad_certificate", "tls_failed")
+"""A resolver or OpenSSL that cannot open a file says only that it found nothing."""
 
 _CAUSES: tuple[tuple[type[BaseException], str, str], ...] = (
     (exceptions.DownloadTimeoutError, "timeout", "no full answer in time"),
@@ -54,7 +77,33 @@ def explain(error: Exception) -> FetchError:
     return FetchError("network_error", f"{type(error).__name__}: {error}")
 
 
+def local_fault(error: Exception) -> LocalFaultError | None:
+    """The lack of files, ports, memory or threads that is behind an error, if one is."""
+    for cause in _causes(error):
+        if isinstance(cause, LocalFaultError):
+            return cause
+        number = cause.osError if isinstance(cause, ConnectError) else getattr(cause, "errno", None)
+        if isinstance(cause, socket.gaierror):  # it has numbers of its own
+            number = errno.ENOMEM if number == socket.EAI_MEMORY else None
+        if isinstance(cause, MemoryError):
+            number = errno.ENOMEM
+        if number in _LOCAL_ERRORS:
+            return LocalFaultError(os.strerror(number).lower())
+        if isinstance(cause, RuntimeError) and "can't start new thread" in str(cause):
+            return LocalFaultError("it can start no more threads")
+    if explain(error).reason in _NEED_FILES and is_short_of_files():
+        return LocalFaultError(os.strerror(errno.EMFILE).lower())
+    return None
+
+
 def _tls_error(error: Exception) -> BaseException | None:
-    failures: list[Failure] = getattr(error.__cause__, "reasons", [])
-    causes = [error, error.__cause__, *(failure.value for failure in failures)]
-    return next((c for c in causes if isinstance(c, SSL.Error | VerificationError)), None)
+    return next((c for c in _causes(error) if isinstance(c, SSL.Error | VerificationError)), None)
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    """An error and those behind it, which Twisted keeps as `reasons`."""
+    while error is not None:
+        yield error
+        failures: list[Failure] = getattr(error, "reasons", [])
+        yield from (failure.value for failure in failures if failure.value)
+        error = error.__cause__

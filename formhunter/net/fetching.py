@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 from formhunter.common.errors import InputError
 from formhunter.common.urls import resolve, without_password
 from formhunter.net.addresses import AllowedHosts
-from formhunter.net.failures import FetchError
+from formhunter.net.failures import FetchError, LocalFaultError
 from formhunter.net.session import Session
 from formhunter.page import Page
 
@@ -26,7 +26,7 @@ async def _fetch(crawler: Crawler, url: str) -> Page | InputError:
     with Session(crawler, allowed_hosts) as session:
         try:
             answer = await session.get(url)
-        except FetchError as error:
+        except (FetchError, LocalFaultError) as error:
             return InputError(f"{cannot}: {error.detail} ({error.reason})")
     if answer.status >= 300:
         return InputError(f"{cannot}: it answers HTTP {answer.status}")

@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 from ipaddress import ip_address
 from itertools import zip_longest
 from typing import Self
-from weakref import WeakValueDictionary
 
 import certifi
 from scrapy import Request
@@ -26,11 +25,12 @@ from formhunter import signals
 from formhunter.common.urls import host_of, parse_address
 from formhunter.net.addresses import Address, is_loopback
 from formhunter.net.certificates import FOR_ISSUER, INTERMEDIATES, CertificateError
-from formhunter.net.failures import CrawlStoppedError, FetchError, explain
+from formhunter.net.failures import FetchError, explain
 from formhunter.net.internals import PinningDownloadHandler, Route
 from formhunter.net.logs import hiding_in_logs
 from formhunter.net.session import Session
 from formhunter.net.sites import NO_SETTINGS, SiteSettings
+from formhunter.net.turns import Turns
 
 MAX_ADDRESSES = 8
 """Of one host. Each that hangs holds an open file."""
@@ -42,8 +42,6 @@ _PROXY_FAULTS: dict[type[Exception], str] = {
 }
 # asyncio's own pool is so small that a few slow name servers would hold up every site.
 _LOOKUPS = ThreadPoolExecutor(64, thread_name_prefix="dns")
-# With no delay, a downloader slot lets all its waiting requests go at once.
-_TURNS: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
 
 class GuardedDownloadHandler(PinningDownloadHandler):
@@ -54,23 +52,11 @@ class GuardedDownloadHandler(PinningDownloadHandler):
             os.environ.setdefault("SSL_CERT_FILE", certifi.where())
         super().__init__(crawler)
         self._dns_timeout = crawler.settings.getfloat("DNS_TIMEOUT")
+        self._turns = Turns(crawler, self.pool.closeCachedConnections)
         crawler.signals.connect(self._release_connections, signals.session_closed)
 
     async def download_request(self, request: Request) -> Response:
-        # Scrapy goes on with a request that nobody awaits, which would hold up its host's next.
-        session = Session.of(request)
-        if session.is_closed:
-            raise CrawlStoppedError
-        transfer = asyncio.create_task(self._transfer(session, request))
-        session.transfers.add(transfer)
-        try:
-            return await transfer
-        except asyncio.CancelledError:
-            if session.is_closed:
-                raise CrawlStoppedError from None
-            raise
-        finally:
-            session.transfers.discard(transfer)
+        return await self._turns.send(request, self._transfer)
 
     async def _transfer(self, session: Session, request: Request) -> Response:
         site, host = session.sites.at(request.url), host_of(request.url)
@@ -86,10 +72,9 @@ class GuardedDownloadHandler(PinningDownloadHandler):
         elif not request.meta.get("proxy"):
             route.addresses = await _vetted_addresses(session, host, self._dns_timeout)
         session.count_request()
-        async with _TURNS.setdefault(request.meta["download_slot"], asyncio.Lock()):
-            if site is NO_SETTINGS:
-                return await self._download(route, request)
-            return await self._download_with(site, route, request)
+        if site is NO_SETTINGS:
+            return await self._download(route, request)
+        return await self._download_with(site, route, request)
 
     async def _download_with(self, site: SiteSettings, route: Route, request: Request) -> Response:
         """Download with a site's settings. No secret of theirs is left in a header or an error."""

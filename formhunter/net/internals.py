@@ -22,6 +22,7 @@ from scrapy.core.downloader.handlers.http11 import (
     HTTP11DownloadHandler,
     _LenientHTTP11ClientProtocol,
 )
+from scrapy.core.engine import ExecutionEngine
 from scrapy.core.scraper import Scraper
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares import cookies
@@ -102,6 +103,11 @@ def use_bundled_suffix_list() -> None:
     """
     _require(cookies, "_split_domain")
     cookies._split_domain = suffix_list()
+
+
+def is_closing(engine: ExecutionEngine) -> bool:
+    """Whether a stop has begun. `needs_backout` cannot tell that from a full downloader."""
+    return not engine.running or engine._slot is None or engine._slot.closing is not None
 
 
 async def scrape_item(crawler: Crawler, item: object) -> None:

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
 from http.cookiejar import Cookie, DefaultCookiePolicy
 from types import TracebackType
 from typing import Any, Self
@@ -21,18 +22,18 @@ from formhunter.common.urls import host_of, is_public_suffix, origin_of
 from formhunter.forms.model import Submission
 from formhunter.net.addresses import Address, AllowedHosts
 from formhunter.net.answers import answer_of
-from formhunter.net.failures import CrawlStoppedError, FetchError, explain
+from formhunter.net.failures import CrawlStoppedError, FetchError, explain, local_fault
 from formhunter.net.memory import MAY_WAIT, MemoryBudget, OverBudgetError
 from formhunter.net.options import classifier_of, sites_of
 from formhunter.net.robots import Robots
 from formhunter.net.sites import Origin
+from formhunter.net.stopping import Waits, until_stopped
 from formhunter.prequery import Classifier
 from formhunter.results.model import Answer
 
 SESSION = "formhunter_session"
 STAY_ON = "formhunter_stay_on"
 MAX_COOKIES = 180
-_MOST_WAITS = 4
 
 _MEMORY_BUDGETS: WeakKeyDictionary[Crawler, MemoryBudget] = WeakKeyDictionary()
 
@@ -43,6 +44,9 @@ class Session:
     def __init__(
         self, crawler: Crawler, allowed_hosts: AllowedHosts, *, time_limit: float | None = None
     ) -> None:
+        handler = crawler.settings["DOWNLOAD_HANDLERS"].get("http")
+        if not str(handler).startswith("formhunter."):
+            raise RuntimeError("FormHunter's add-on is off, so its guards are: add it to ADDONS")
         self.crawler = crawler
         self.allowed_hosts = allowed_hosts
         self.sites = sites_of(crawler)
@@ -53,7 +57,7 @@ class Session:
         self.robots: dict[str, asyncio.Future[Robots]] = {}
         self.refusals: dict[str, FetchError] = {}
         """Origins that told us to go away."""
-        self.transfers: set[asyncio.Task[Response]] = set()
+        self.transfers = Waits()
         """Those under way, which end with the session."""
         self.waits_until: float | None = None
         """Until this monotonic time, a 429's Retry-After is waited out and the request repeated."""
@@ -64,6 +68,9 @@ class Session:
         )
         self._jars: dict[Hashable, CookieJar] = {}
         self._stand_ins: set[str] = set()
+        self._cookies = crawler.get_downloader_middleware(CookiesMiddleware)
+        self._holds = 0
+        self._held_since = self._held_for = 0.0
         self._deadline = time.monotonic() + time_limit if time_limit else None
 
     @property
@@ -86,11 +93,10 @@ class Session:
     ) -> None:
         self.is_closed = True
         self.memory_budget.release(self)
-        for transfer in self.transfers:
-            transfer.cancel()
-        if cookies := self.crawler.get_downloader_middleware(CookiesMiddleware):
+        self.transfers.end()
+        if self._cookies:
             for key in self._jars:
-                cookies.jars.pop(key, None)
+                self._cookies.jars.pop(key, None)
         self._jars.clear()
         self.crawler.signals.send_catch_log(signals.session_closed, session=self)
 
@@ -123,51 +129,53 @@ class Session:
         return await self.send(request)
 
     async def send(self, request: Request) -> Response:
-        """The complete response to a request. Raises FetchError, with the cause, if none comes."""
-        ensure_running(self.crawler)
-        if not str(self.crawler.settings["DOWNLOAD_HANDLERS"].get("http")).startswith(
-            "formhunter."
-        ):
-            raise RuntimeError("FormHunter's add-on is off, so its guards are: add it to ADDONS")
-        if self._deadline and time.monotonic() > self._deadline:
-            raise FetchError("site_timeout", "the site took longer than its time limit")
-        request.meta.update({SESSION: self, MAY_WAIT: request.method == "GET"})
-        for _ in range(_MOST_WAITS):
-            try:
-                return await self._download(request)
-            except FetchError as error:
-                if error.retry_after is None or error in self.refusals.values():
-                    raise
-                if time.monotonic() + (wait := max(error.retry_after, 1)) > (self.waits_until or 0):
-                    raise
-            await asyncio.sleep(wait)
-        return await self._download(request)
+        """The complete response to a request.
 
-    async def _download(self, request: Request) -> Response:
-        while True:
-            try:
-                return await self.crawler.engine.download_async(request)
-            except OverBudgetError as error:
-                weight = error.weight
-            except CrawlStoppedError:
-                raise
-            except Exception as error:
-                raise explain(error) from error
-            finally:
-                self._drop_surplus_cookies()
-            await self._wait_for_memory(weight)
+        Raises FetchError, with the cause, if none comes. Raises CrawlStoppedError if that is not
+        the site's doing.
+        """
+        async with until_stopped(self.crawler):
+            if self._deadline and self.clock() > self._deadline:
+                raise FetchError("site_timeout", "the site took longer than its time limit")
+            request.meta.update({SESSION: self, MAY_WAIT: request.method == "GET"})
+            while True:
+                try:
+                    return await self.crawler.engine.download_async(request)
+                except OverBudgetError as error:
+                    weight = error.weight
+                except (CrawlStoppedError, FetchError):
+                    raise
+                except Exception as error:
+                    raise local_fault(error) or explain(error) from error
+                finally:
+                    self._drop_surplus_cookies()
+                await self._wait_for_memory(weight)
 
     async def _wait_for_memory(self, weight: int) -> None:
-        """Wait until a response fits. The wait does not count against the site's time."""
+        """Wait until a response fits."""
         self.memory_budget.discard(weight)
         weight = max(weight, self.crawler.settings.getint("DOWNLOAD_MAXSIZE"))
         self.memory_budget.release(self)  # or all might wait for each other
-        start = time.monotonic()
-        while not (self.is_closed or self.memory_budget.claim(self, weight)):
-            await asyncio.sleep(0.2)
-            ensure_running(self.crawler)
-        if self._deadline:
-            self._deadline += time.monotonic() - start
+        with self.held_up():
+            while not (self.is_closed or self.memory_budget.claim(self, weight)):
+                await asyncio.sleep(0.2)
+
+    @contextmanager
+    def held_up(self) -> Iterator[None]:
+        """A wait for a limit of ours, which does not count against the site's time."""
+        if not self._holds:
+            self._held_since = time.monotonic()
+        self._holds += 1
+        try:
+            yield
+        finally:
+            self._holds -= 1
+            if not self._holds:
+                self._held_for += time.monotonic() - self._held_since
+
+    def clock(self) -> float:
+        """The site's own time: a monotonic clock that stands still while we hold it up."""
+        return (self._held_since if self._holds else time.monotonic()) - self._held_for
 
     def jar_for(self, url: str) -> Hashable:
         """The key of the cookie jar for a request.
@@ -177,9 +185,8 @@ class Session:
         site = self.sites.at(url)
         self._stand_ins |= site.secrets.stand_ins
         key = (self, Origin.of(url)) if site.headers or site.cookies else self
-        middleware = self.crawler.get_downloader_middleware(CookiesMiddleware)
-        if middleware and key not in self._jars and not self.is_closed:
-            middleware.jars[key] = self._jars[key] = CookieJar(_CookiePolicy())
+        if self._cookies and key not in self._jars and not self.is_closed:
+            self._cookies.jars[key] = self._jars[key] = CookieJar(_CookiePolicy())
         return key
 
     def _drop_surplus_cookies(self) -> None:
@@ -207,17 +214,6 @@ class Session:
         """Send no more to the origin of `url`, and return `refusal` for the caller to raise."""
         self.refusals[origin_of(url)] = refusal
         return refusal
-
-
-def ensure_running(crawler: Crawler) -> None:
-    """Raise CrawlStoppedError if the crawl is closing or has failed."""
-    engine = crawler.engine
-    # Unless the downloader is full, the engine backs out only when it is closing.
-    is_closing = engine.spider is None or (
-        engine.needs_backout() and not engine.downloader.needs_backout()
-    )
-    if is_closing or getattr(crawler.spider, "failure", None):
-        raise CrawlStoppedError
 
 
 class _CookiePolicy(DefaultCookiePolicy):

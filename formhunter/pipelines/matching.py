@@ -5,11 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from itemadapter import ItemAdapter
-from scrapy.exceptions import DropItem, NotConfigured
+from scrapy.exceptions import NotConfigured
 
-from formhunter.catalog import CatalogError, Source
+from formhunter.catalog import Source
 from formhunter.crawl.form_context import FormContext
-from formhunter.net.failures import CrawlStoppedError
 from formhunter.pipelines.base import FormPipeline
 from formhunter.recheck.check import RECORDS_GONE
 from formhunter.recheck.match_redesigned import (
@@ -36,13 +35,7 @@ class MatchingPipeline(FormPipeline):
     async def process_form(self, item: ItemAdapter, context: FormContext) -> None:
         if not (context.decision and context.decision.kind == "search"):
             return
-        try:
-            line = await self._as_source(dict(item), context)
-        except CrawlStoppedError:
-            raise DropItem("the crawl stopped during its probes", log_level="DEBUG") from None
-        except CatalogError as error:
-            self.spider.abort("catalog_failed", str(error))
-            raise DropItem("the catalogue cannot be read", log_level="DEBUG") from None
+        line = await self._as_source(dict(item), context)
         # The item keeps its own ID for now: the later pipelines find its context by that.
         context.source_id = line["id"]
         item.update({key: line[key] for key in item if key != "id"})

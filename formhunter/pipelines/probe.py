@@ -1,21 +1,16 @@
 """The second stage: what does this search form answer?"""
 
 import asyncio
-from collections.abc import Awaitable
 from dataclasses import replace
-from typing import TypeVar
 
 from itemadapter import ItemAdapter
-from scrapy.exceptions import DropItem
 
-from formhunter.catalog import CatalogError
 from formhunter.catalog.model import CORRECTED, VerdictEntry
 from formhunter.crawl.browser_prober import BrowserProber, may_page_by_script
 from formhunter.crawl.form_context import FormContext
 from formhunter.crawl.naming import about_source
 from formhunter.crawl.prober import Prober
 from formhunter.demo.hosting import is_practice_site
-from formhunter.net.failures import CrawlStoppedError
 from formhunter.pipelines.base import FormPipeline
 from formhunter.prequery import Decision
 from formhunter.prequery.scripted import handling_of, may_be_scripted
@@ -23,8 +18,6 @@ from formhunter.recipes import Recipe
 from formhunter.results.model import Finding
 from formhunter.results.reasons import Reason
 from formhunter.results.verdict import unverified
-
-T = TypeVar("T")
 
 _SEARCHES = frozenset({"deep_web", "site_search", "search_engine"})
 _A_SCRIPT_MAY_EXPLAIN = frozenset(
@@ -39,7 +32,7 @@ class ProbePipeline(FormPipeline):
         spider, decision = self.spider, context.decision
         if not (decision and decision.kind == "search" and spider.arguments.probe):
             return
-        given = await self._from_catalog(spider.verdict_given(item))
+        given = await spider.verdict_given(item)
         if given not in (None, "deep_web"):
             item.update(verdict=given, reason=CORRECTED, confidence=1.0)
             return
@@ -63,11 +56,8 @@ class ProbePipeline(FormPipeline):
             item["evidence"] = evidence
             return
         context.visit.probed_forms += 1
-        try:
-            prober, finding = await self._probe(context, decision if is_plain else None)
-            finding, recipe = await self._learn(prober, finding, context, is_wanted=bool(given))
-        except CrawlStoppedError:
-            raise DropItem("the crawl stopped during its probes", log_level="DEBUG") from None
+        prober, finding = await self._probe(context, decision if is_plain else None)
+        finding, recipe = await self._learn(prober, finding, context, is_wanted=bool(given))
         evidence = {**item["evidence"], **finding.evidence}
         if context.used_browser:
             evidence["browser"] = True
@@ -101,13 +91,6 @@ class ProbePipeline(FormPipeline):
         finding = as_source if recipe else finding
         return replace(finding, evidence={**finding.evidence, "recipe": check}), recipe
 
-    async def _from_catalog(self, reading: Awaitable[T]) -> T:
-        try:
-            return await reading
-        except CatalogError as error:
-            self.spider.abort("catalog_failed", str(error))
-            raise DropItem("the catalogue cannot be read", log_level="DEBUG") from None
-
     async def _forbidding_entry(self, form_id: str) -> VerdictEntry | None:
         """The catalogue's entry for a first answer that forbids sending the form again.
 
@@ -116,7 +99,7 @@ class ProbePipeline(FormPipeline):
         spider = self.spider
         if not spider.stores_forms or spider.arguments.retest:
             return None
-        history = await self._from_catalog(asyncio.to_thread(spider.catalog.history, form_id))
+        history = await asyncio.to_thread(spider.catalog.history, form_id)
         forbidding = None
         for entry in history:
             if entry.verdict in _SEARCHES:

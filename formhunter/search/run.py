@@ -14,7 +14,7 @@ from formhunter.catalog.grouping import left_out_note
 from formhunter.catalog.model import SearchableSource
 from formhunter.common.errors import InputError
 from formhunter.common.times import parse_since
-from formhunter.net.failures import CrawlStoppedError
+from formhunter.net.failures import CrawlStoppedError, LocalFaultError
 from formhunter.net.open_files import sources_at_once
 from formhunter.recipes import Recipe
 from formhunter.search.model import Outcome, OutcomeStatus, Question, SearchResult
@@ -185,6 +185,8 @@ class Searcher:
                     "not the site's fault: this process may open too few files to ask it in time"
                 )
                 search.end("failed", partial("local_fault", detail))
+        except LocalFaultError as fault:
+            search.end("failed", partial(fault.reason, fault.detail))
         except (CrawlStoppedError, asyncio.CancelledError):
             search.end("failed", partial("interrupted", "the search was stopped"))
         except Exception as error:  # one source must not cost the others' answers

@@ -9,7 +9,6 @@ from dataclasses import replace
 from formhunter.catalog.model import SearchableSource
 from formhunter.common.errors import InputError, LimitError
 from formhunter.net.failures import FetchError
-from formhunter.net.open_files import is_out_of_files
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.recipes.freshness import typed_words
 from formhunter.recipes.renames import renamed
@@ -153,9 +152,6 @@ class SourceSearch:
                 self.retry_after = error.retry_after
                 status = "blocked" if error.reason in _REFUSALS else "failed"
                 end, is_the_form = partial(error.reason, error.detail), error.reason == "robots_txt"
-                if is_out_of_files(error.detail):
-                    detail = "not the site's fault: this process can open no more files"
-                    status, end = "failed", partial("local_fault", detail)
             except StaleRecipeError as error:
                 status, end, is_the_form = "stale", partial(error.reason, error.detail), True
             except (InputError, LimitError) as error:

@@ -69,6 +69,9 @@ class ClientPool:
         finally:
             self._lent.remove(kept)
             kept.client.session.waits_until = None
+        if kept.client.session.refusals:  # they would outlast the wait that the site asked for
+            kept.resources.close()
+            return
         self._idle.append(kept)
         if len(self._idle) > self.max_idle:
             self._idle.pop(0).resources.close()

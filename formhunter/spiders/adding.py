@@ -11,6 +11,7 @@ from formhunter.catalog.opening import open_catalog, topic_name, topic_pack
 from formhunter.crawl.addresses import Address
 from formhunter.demo.hosting import is_practice_site, practice_site_at
 from formhunter.net.addresses import AllowedHosts
+from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.spiders.engine import Engine
 from formhunter.topics import known_topics
@@ -57,5 +58,7 @@ async def add_address(
     engine = Engine(asyncio.get_running_loop(), own, nullcontext)
     try:
         return await engine.call(add)
+    except FetchError as error:
+        raise NotAddedError(address, error.detail) from None
     finally:
         await engine.stop()

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import sqlite3
+import sys
 from collections.abc import AsyncIterator, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -11,13 +12,15 @@ from typing import Any, Self
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
+from twisted.python.failure import Failure
 
 from formhunter.addon import Addon
 from formhunter.common.errors import InputError
 from formhunter.crawl.feeds import check_feeds, prepare_feeds
 from formhunter.crawl.jobs.feeds import ItemJournal
 from formhunter.crawl.jobs.store import Job
-from formhunter.net.failures import CrawlStoppedError
+from formhunter.crawl.seeding import NOTICE
+from formhunter.net.failures import CrawlStoppedError, local_fault
 from formhunter.net.internals import (
     IncompatibleLibraryError,
     check_names,
@@ -25,8 +28,9 @@ from formhunter.net.internals import (
     scrape_item,
 )
 from formhunter.net.logs import redact_scrapy_logs
+from formhunter.net.open_files import PER_SOURCE, sources_at_once
 from formhunter.net.options import adopt_login, check_settings, classifier_of, sites_of
-from formhunter.net.session import ensure_running
+from formhunter.net.stopping import ensure_running
 from formhunter.prequery import Classifier
 
 logger = logging.getLogger(__name__)
@@ -114,6 +118,35 @@ class GuardedSpider(Spider):
         """Pass an item through the pipelines to the feed or, in a job, to the journal."""
         ensure_running(self.crawler)
         await scrape_item(self.crawler, item)
+
+    def sites_at_once(self, total: int | None = None, files_each: int = PER_SOURCE) -> int:
+        """FORMHUNTER_CONCURRENT_SITES, or as many of `total` sites as there are open files for."""
+        wanted = min(self.settings.getint("FORMHUNTER_CONCURRENT_SITES"), total or sys.maxsize)
+        if (most := sources_at_once(wanted, files_each)) < wanted:
+            notice = "This machine has open files for %d sites at once, not %d: raise `ulimit -n`"
+            logger.info(notice, most, wanted, extra=NOTICE)
+        return most
+
+    def note_fault(self, error: Exception, subject: str) -> tuple[str, str]:
+        """The reason and detail for an error that ended the work on a site, but is not the site's.
+
+        One odd site must not end a crawl of thousands. A stop of the whole crawl is raised again.
+        """
+        if fault := local_fault(error):
+            self.is_partial = True
+            reason, detail = fault.reason, fault.detail
+        elif isinstance(error, CrawlStoppedError):
+            raise error
+        else:
+            ensure_running(self.crawler)
+            logger.error("%s failed", subject, exc_info=error)
+            reason, detail = "internal_error", type(error).__name__
+            # CLOSESPIDER_ERRORCOUNT counts these.
+            failure = Failure(error)  # type: ignore[no-untyped-call]
+            self.crawler.signals.send_catch_log(
+                signals.spider_error, failure=failure, response=None, spider=self
+            )
+        return reason, detail
 
     def abort(self, reason: str, message: str) -> None:
         """Stop the crawl as failed. What has reached the feed stays there."""

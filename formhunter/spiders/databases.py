@@ -6,6 +6,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
+from dataclasses import replace
 from typing import ClassVar, Protocol
 
 from scrapy import signals
@@ -26,6 +27,8 @@ from formhunter.spiders.base import GuardedSpider
 
 logger = logging.getLogger(__name__)
 
+FILES_A_DATABASE = 8
+"""Its connections, and the SQLite files of its job and of what does not fit in memory."""
 _SHOWN_AT_ONCE = 20
 
 
@@ -94,7 +97,7 @@ class DatabasesSpider(GuardedSpider):
                     await self.run_site(waiting.pop())
 
         async with asyncio.TaskGroup() as workers:
-            for _ in range(min(len(waiting), self.settings.getint("FORMHUNTER_CONCURRENT_SITES"))):
+            for _ in range(self.sites_at_once(len(waiting), FILES_A_DATABASE)):
                 workers.create_task(take_sites())
 
     async def run_site(self, targets: Sequence[Target]) -> None:
@@ -104,12 +107,13 @@ class DatabasesSpider(GuardedSpider):
             except CatalogError as error:
                 self.abort("catalog_failed", str(error))
                 raise CrawlStoppedError from error
-            except (CrawlStoppedError, IncompatibleLibraryError, sqlite3.Error):
+            except (IncompatibleLibraryError, sqlite3.Error):
                 raise
-            except Exception as error:  # one odd source must not cost the others' records
-                logger.exception("The %s of %s failed", self.name, target.name)
-                end = partial("internal_error", type(error).__name__)
-                self.reports[target.name] = Report(end, has_failed=True)
+            except Exception as error:
+                end = partial(*self.note_fault(error, f"The {self.name} of {target.name}"))
+                report = self.reports[target.name]
+                has_failed = not report.counts.get("records")
+                self.reports[target.name] = replace(report, end=end, has_failed=has_failed)
             logger.info("%s. %s", self._line(target.name), verdict_line(self._end_of(target.name)))
 
     @property

@@ -16,6 +16,7 @@ from formhunter.crawl.addresses import Address
 from formhunter.demo.hosting import practice_site_at
 from formhunter.items import FormItem
 from formhunter.net.addresses import AllowedHosts
+from formhunter.net.failures import LocalFaultError
 from formhunter.net.internals import run_pipelines
 from formhunter.net.session import Session
 from formhunter.spiders.adding import add_address
@@ -105,6 +106,8 @@ class _OneFormSpider(FormsSpider):
                 self._outcome.set_result(await visit.source_id())
         except InputError as error:
             self._outcome.set_exception(error)
+        except LocalFaultError as fault:
+            self._outcome.set_exception(InputError(f"cannot probe {form.id}: {fault.detail}"))
 
     async def process_form(self, item: FormItem) -> None:
         with suppress(DropItem):

@@ -16,6 +16,7 @@ from scrapy.utils.reactor import is_asyncio_reactor_installed, is_reactor_instal
 from twisted.internet import asyncioreactor
 from twisted.python import threadable
 
+from formhunter.net.failures import FetchError, LocalFaultError
 from formhunter.net.internals import GuestCrawler
 from formhunter.spiders.base import GuardedSpider
 
@@ -140,6 +141,8 @@ class Engine(Generic[T]):
         self._calls.add(task)
         try:
             return await task
+        except LocalFaultError as fault:
+            raise FetchError(fault.reason, fault.detail) from fault
         except asyncio.CancelledError:
             own = asyncio.current_task()
             if self._stopping.is_set() and not (own and own.cancelling()):  # not the caller's wish

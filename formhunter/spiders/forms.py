@@ -27,8 +27,8 @@ from formhunter.demo.hosting import practice_site_at
 from formhunter.extensions.feeds import are_prompt
 from formhunter.items import FormItem
 from formhunter.net.addresses import AllowedHosts
-from formhunter.net.failures import CrawlStoppedError
-from formhunter.net.session import Session, ensure_running
+from formhunter.net.session import Session
+from formhunter.net.stopping import ensure_running
 from formhunter.spiders.arguments import FormArguments
 from formhunter.spiders.base import GuardedSpider
 from formhunter.spiders.practice import PracticeSiteStarter
@@ -113,9 +113,11 @@ class FormsSpider(GuardedSpider):
         if self._job_visits:
             self._job_visits.resume(stats, self.queue.total)
         stats.set_value(_TOTAL, self.queue.total)
-        max_concurrent = self.settings.getint("FORMHUNTER_CONCURRENT_SITES")
+        is_list = isinstance(self.queue, ListQueue)
         try:
-            await self.queue.run(self._crawl_site, max_concurrent)
+            await self.queue.run(
+                self._crawl_site, self.sites_at_once(self.queue.total if is_list else None)
+            )
         except QueueError as error:
             self.abort("queue_failed", str(error))
         stats.set_value(_TOTAL, self.queue.total)
@@ -129,6 +131,8 @@ class FormsSpider(GuardedSpider):
             await self.process_form(item)
         finally:
             del self.contexts[form_id]
+        if context.stop:
+            raise context.stop
         if item.verdict == "unverified" and may_pass(item.reason):
             context.visit.report.doubt = item.reason
 
@@ -164,15 +168,13 @@ class FormsSpider(GuardedSpider):
             visit: Visit = self.queue.new_visit(self.crawl_context(), site, session)
             try:
                 await visit.run()
-            except (CrawlStoppedError, sqlite3.Error):
+            except sqlite3.Error:
                 raise
             except Exception as error:
-                # One odd site must not end a crawl of thousands.
-                logger.exception("The visit to %s failed", site.name)
-                visit.report.reason, visit.report.detail = "internal_error", repr(error)
+                fault = self.note_fault(error, f"The visit to {site.name}")
+                visit.report.reason, visit.report.detail = fault
             visit.report.requests = session.requests
-        if self.job:
-            ensure_running(self.crawler)  # or the visit may have lost a form
+        ensure_running(self.crawler)  # or the visit may have lost a form
         self.queue.finish(visit)
         self._report(visit.report)
         return visit

@@ -59,9 +59,8 @@ class RecheckSpider(FormsSpider):
             self._waiting.setdefault(source.site, {})[source.id] = source.page_url
 
     async def work(self) -> None:
-        most = self.settings.getint("FORMHUNTER_CONCURRENT_SITES")
         async with asyncio.TaskGroup() as workers:
-            for _ in range(min(len(self._waiting), most)):
+            for _ in range(self.sites_at_once(len(self._waiting))):
                 workers.create_task(self._recheck_sites())
         logger.info("%s", ". ".join(self.summary()))
 
@@ -120,19 +119,15 @@ class RecheckSpider(FormsSpider):
                 site, pages = self._waiting.popitem()
                 try:
                     await self._recheck(site, pages)
-                except CrawlStoppedError:
-                    raise
                 except CatalogError as error:
                     self.abort("catalog_failed", str(error))
                 except InputError as error:
-                    self._skip(site, error)
+                    self._skip(site, str(error))
                 except Exception as error:
-                    # One odd site must not end a recheck of thousands.
-                    logger.exception("The recheck of %s failed", site)
-                    self._skip(site, error)
+                    self._skip(site, self.note_fault(error, f"The recheck of {site}")[1])
 
-    def _skip(self, site: str, error: Exception) -> None:
-        logger.warning("Could not recheck %s: %s", site, error)
+    def _skip(self, site: str, cause: str) -> None:
+        logger.warning("Could not recheck %s: %s", site, cause)
         self.crawler.stats.inc_value("formhunter/recheck/sites_skipped")
         self.is_partial = True
 

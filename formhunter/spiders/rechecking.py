@@ -59,5 +59,5 @@ class _GuestSpider(CommandSpider, RecheckSpider):
         self._faults.append(message)
         self._waiting.clear()
 
-    def _skip(self, site: str, error: Exception) -> None:
-        self._faults.append(f"{site}: {error}")
+    def _skip(self, site: str, cause: str) -> None:
+        self._faults.append(f"{site}: {cause}")

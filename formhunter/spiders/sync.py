@@ -21,11 +21,11 @@ from formhunter.harvest.database import INTERRUPTED
 from formhunter.harvest.report import Report
 from formhunter.harvest.targets import Target
 from formhunter.items import ChangeItem
-from formhunter.net.session import ensure_running
+from formhunter.net.stopping import ensure_running
 from formhunter.sources.client import SourceClient
 from formhunter.sources.completeness import Completeness, partial, worst
 from formhunter.spiders.arguments import SyncArguments
-from formhunter.spiders.databases import DatabaseRun, DatabasesSpider
+from formhunter.spiders.databases import FILES_A_DATABASE, DatabaseRun, DatabasesSpider
 from formhunter.sync import claims
 from formhunter.sync.delivery import Delivery, Feeds, recover
 from formhunter.sync.run import SyncRun
@@ -62,7 +62,7 @@ class SyncSpider(DatabasesSpider):
         if self._worker is None:
             await super().run_sites()
             return
-        most = self.settings.getint("FORMHUNTER_CONCURRENT_SITES")
+        most = self.sites_at_once(len(self.sites), FILES_A_DATABASE)
         try:
             await self._worker.run(self._sync_site, bound(ensure_running, self.crawler), most)
         except QueueError as error:

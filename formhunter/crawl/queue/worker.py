@@ -23,7 +23,8 @@ from formhunter.crawl.site_list import Site, SiteReport, id_in, merge_visits
 from formhunter.crawl.site_queue import CrawlSite
 from formhunter.crawl.visit import Visit
 from formhunter.net.failures import CrawlStoppedError
-from formhunter.net.session import Session, ensure_running
+from formhunter.net.session import Session
+from formhunter.net.stopping import ensure_running
 
 logger = logging.getLogger(__name__)
 

@@ -18,7 +18,7 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 from formhunter.net.browser.locating import advise
 from formhunter.net.failures import CrawlStoppedError, FetchError
 from formhunter.net.internals import BrowserInternals
-from formhunter.net.session import ensure_running
+from formhunter.net.stopping import ensure_running
 
 _CLOSING_TIME = 10
 _RUNNING: dict[Crawler, "Chromium"] = {}

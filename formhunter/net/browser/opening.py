@@ -13,8 +13,9 @@ from formhunter.net.browser.chromium import Chromium
 from formhunter.net.browser.fetching import fetch, usage_of
 from formhunter.net.browser.tab import SCRIPT_TIME, Tab
 from formhunter.net.browser.traffic import Traffic
-from formhunter.net.failures import FetchError
-from formhunter.net.session import Session, ensure_running
+from formhunter.net.failures import CrawlStoppedError, FetchError
+from formhunter.net.session import Session
+from formhunter.net.stopping import ensure_running
 from formhunter.prequery import link_acts
 
 MAX_TABS_A_SITE = 40
@@ -39,15 +40,19 @@ async def opened_tab(session: Session, url: str, executable: str) -> AsyncIterat
             traffic = Traffic(session, page)
             traffic.hold(document)
             seconds = crawler.settings.getfloat("FORMHUNTER_BROWSER_TIMEOUT")
-            watchdog = asyncio.ensure_future(_close_after(seconds, page, traffic))
+            watchdog = asyncio.ensure_future(_close_after(seconds, session, page, traffic))
             try:
                 await _guard(page, traffic)
                 await page.goto(address, wait_until="commit")
                 tab = Tab(session, page, traffic)
                 await tab.settle()
                 yield tab
+                _raise_if_stopped(session, traffic)
             finally:
                 watchdog.cancel()
+    except FetchError:
+        _raise_if_stopped(session, traffic)
+        raise
     except PlaywrightError as error:
         ensure_running(crawler)
         if traffic and traffic.failure:
@@ -55,6 +60,13 @@ async def opened_tab(session: Session, url: str, executable: str) -> AsyncIterat
         if isinstance(error, PlaywrightTimeoutError):
             raise FetchError("timeout", "the page does not respond") from error
         raise FetchError("browser_failed", error.message.partition("\n")[0]) from error
+
+
+def _raise_if_stopped(session: Session, traffic: Traffic | None) -> None:
+    """What a page shows, or fails to, after we cut its requests off says nothing of it."""
+    ensure_running(session.crawler)
+    if traffic and isinstance(traffic.failure, CrawlStoppedError):
+        raise traffic.failure
 
 
 async def _guard(page: Page, traffic: Traffic) -> None:
@@ -81,9 +93,11 @@ async def _guard(page: Page, traffic: Traffic) -> None:
     await traffic.cookies.show_to_scripts()
 
 
-async def _close_after(seconds: float, page: Page, traffic: Traffic) -> None:
+async def _close_after(seconds: float, session: Session, page: Page, traffic: Traffic) -> None:
     """Closing ends whatever call to Playwright is waiting on the page."""
-    await asyncio.sleep(seconds)
+    due = session.clock() + seconds
+    while (left := due - session.clock()) > 0:
+        await asyncio.sleep(max(left, 0.1))
     traffic.failure = FetchError("timeout", f"the page was open for more than {seconds:g} s")
     with suppress(PlaywrightError):
         await page.context.close()

@@ -15,7 +15,8 @@ from formhunter.common.urls import origin_of
 from formhunter.net.browser import scripts
 from formhunter.net.browser.traffic import Traffic
 from formhunter.net.failures import FetchError
-from formhunter.net.session import Session, ensure_running
+from formhunter.net.session import Session
+from formhunter.net.stopping import ensure_running
 from formhunter.page import Page
 from formhunter.results.rendered import STAMP, STAMPS
 
@@ -62,7 +63,8 @@ class Tab:
         """Wait, within bounds, until no request is under way and the document is still."""
         started = changed = time.monotonic()
         seen = None
-        while time.monotonic() - started < SETTLING_TIME:
+        due = self._session.clock() + SETTLING_TIME
+        while self._session.clock() < due:
             await asyncio.sleep(_POLL)
             self._ensure_usable()
             if self._traffic.pending:
@@ -148,7 +150,7 @@ class Tab:
         if self._traffic.failure:
             raise self._traffic.failure
         if refusal := self._session.refusals.get(origin_of(self.page.url)):
-            raise FetchError(refusal.reason, refusal.detail)
+            raise FetchError(refusal.reason, refusal.detail, refusal.retry_after)
         if self.page.is_closed():
             raise FetchError("browser_failed", "the page was closed")
 

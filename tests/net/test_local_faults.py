@@ -1,0 +1,72 @@
+"""Faults of this machine, which are never blamed on a site."""
+
+import asyncio
+import resource
+from contextlib import contextmanager
+
+import pytest
+from pytest_twisted import ensureDeferred
+
+from formhunter.catalog import Catalog
+from formhunter.net.addresses import AllowedHosts
+from tests.net.browser.driving import drive
+from tests.running import crawl, formhunter, read_feed
+from tests.sites import LOGIN_FORM, catalogue, site
+
+# No interface has this address, so each socket fails with EADDRNOTAVAIL before it connects.
+NO_PORTS = {"DOWNLOAD_BIND_ADDRESS": "192.0.2.1", "FORMHUNTER_OUTAGE_WAIT": 0}
+
+
+@contextmanager
+def no_files():
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (3, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+
+def test_sites_take_turns_under_a_hard_limit_on_open_files(serve):
+    port = serve(site({"/": LOGIN_FORM})).port
+    seeds = ",".join(f"http://site{number}.localhost:{port}/" for number in range(70))
+    done = formhunter(
+        *("crawl", "forms", "-a", f"seeds={seeds}", "-a", "browser=never", "-o", "forms.jsonl"),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (48, 48)),
+    )
+    assert done.returncode == 0, done.stderr
+    assert len(read_feed("forms.jsonl")) == 70, done.stderr
+    assert "ulimit -n" in done.stderr
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "shelf.test"])
+@ensureDeferred
+async def test_a_request_waits_for_a_file(serve, names, host):
+    server = serve(site({"/": "Hello"}))
+
+    async def steps(session):
+        await session.get(f"http://warm.localhost:{server.port}")  # imports need files too
+        with no_files():
+            getting = asyncio.ensure_future(session.get(f"http://{host}:{server.port}"))
+            await asyncio.sleep(0.3)
+        names[host] = "127.0.0.1"  # without a file, a resolver says that there is no such name
+        assert (await getting).status == 200
+        assert session.requests == 2
+
+    hosts = AllowedHosts.of_seeds([host, "warm.localhost"])
+    await drive(steps, hosts, ROBOTSTXT_OBEY=False)
+
+
+@ensureDeferred
+async def test_a_lasting_fault_is_reported_as_this_machine_s(serve):
+    server = serve(catalogue())
+    source = (await crawl(server)).only()["id"]
+    with Catalog("output/catalog.db") as catalog:
+        before = catalog.sources()
+        assert (await crawl(server, settings=NO_PORTS)).report.reason == "local_fault"
+        recheck = await crawl(spider="recheck", settings=NO_PORTS)
+        assert (recheck.lines, recheck.stats["formhunter/recheck/sites_skipped"]) == ([], 1)
+        for spider in ("harvest", "sync"):
+            result = await crawl(spider=spider, source=source, settings=NO_PORTS)
+            assert result.stats[f"formhunter/{spider}/reason"] == "local_fault"
+        assert catalog.sources() == before
