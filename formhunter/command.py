@@ -10,6 +10,7 @@ from typing import ClassVar, NoReturn
 
 from scrapy.commands import ScrapyCommand
 from scrapy.settings import Settings
+from scrapy.utils.misc import load_object
 
 from formhunter.common.errors import InputError, LimitError
 from formhunter.common.terminal import printable
@@ -23,8 +24,8 @@ def report_error(error: object) -> None:
     print(f"formhunter: {printable(error)}", file=sys.stderr)
 
 
-def check_logging(settings: Settings) -> None:
-    """Refuse bad logging settings. Scrapy opens its log before a command can report them."""
+def check_early_settings(settings: Settings) -> None:
+    """Refuse a bad log or event loop. Scrapy opens them before a command can report them."""
     level = settings["LOG_LEVEL"]
     if isinstance(level, str):
         if level.upper() not in logging.getLevelNamesMapping():
@@ -35,6 +36,11 @@ def check_logging(settings: Settings) -> None:
             Path(path).touch()
         except OSError as error:
             _refuse(f"cannot write the log {path}: {error.strerror}")
+    if loop := settings["ASYNCIO_EVENT_LOOP"]:
+        try:
+            load_object(loop)
+        except (ImportError, NameError, ValueError) as error:
+            _refuse(f"cannot load ASYNCIO_EVENT_LOOP: {error}")
 
 
 def _refuse(message: str) -> NoReturn:
@@ -62,7 +68,7 @@ class Command(ScrapyCommand):
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         super().process_options(args, opts)
-        check_logging(self.settings)
+        check_early_settings(self.settings)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         gc.freeze()  # or the collection at exit walks all imports: a sixth of a short run

@@ -1,14 +1,15 @@
 """Where a crawl's feed goes."""
 
 import os
+import re
 import time
+from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from scrapy.settings import BaseSettings
-from scrapy.utils.conf import feed_complete_default_values_from_settings
 from w3lib.url import file_uri_to_path
 
 from formhunter import defaults
@@ -19,6 +20,10 @@ from formhunter.crawl.jobs.store import Job
 
 OUTPUT_FOLDER = Path("output")
 
+_LONGEST_NAME = 255
+# What parts a path or a URI, what Windows forbids in a name, and the dots of "..".
+_NOT_IN_A_NAME = re.compile(r'[\x00-\x1f\x7f/\\:?#%@*"<>|]+|^\.+|^$')
+_PRIVATE_PART_OF_URL = re.compile("[@?#;]")
 _KINDS = {
     "harvest": "records",
     "sync": "changes",
@@ -29,24 +34,49 @@ _KINDS = {
 
 def check_feeds(settings: BaseSettings) -> None:
     """Refuse now a file that cannot be written, not after hours of crawling."""
-    for uri in settings.getdict("FEEDS"):
-        if path := local_path(str(uri)):
-            _check_writable(path)
+    try:
+        feeds = {str(uri): {**options} for uri, options in settings.getdict("FEEDS").items()}
+        paths = [local_path(uri) for uri in feeds]
+    except (TypeError, ValueError):
+        example = '{"forms.jsonl": {"format": "jsonlines"}}'
+        raise InputError(f"FEEDS must give each path or URI its options, as in {example}") from None
+    for path in filter(None, paths):
+        _check_writable(path)
 
 
-def prepare_feeds(settings: BaseSettings, spider_name: str, job: Job | None) -> None:
-    """Give the crawl a new feed. If it has feeds, refuse those that it cannot continue."""
+def add_default_feed(settings: BaseSettings, spider_name: str, job: Job | None) -> None:
+    """Give a crawl that names no feed a new file, or the one that its job began."""
     if settings.getpriority("FEEDS"):
-        for uri, options in settings.getdict("FEEDS").items():
-            completed = feed_complete_default_values_from_settings(options, settings, str(uri))
-            if file := local_path(str(uri).replace("%(name)s", spider_name)):
-                _check_continuable(file, completed, settings, _KINDS.get(spider_name), job)
         return
-    kept = job.get("default_feed") if job else None
-    path = os.path.relpath(kept or _new_file(spider_name))
-    settings.set("FEEDS", {path: {"format": "jsonlines"}}, "spider")
+    path = Path((job and job.get("default_feed")) or _new_file(spider_name))
+    if path.is_relative_to(Path.cwd()):
+        path = path.relative_to(Path.cwd())
+    settings.set("FEEDS", {str(path): {"format": "jsonlines"}}, "spider")
     if job:
-        job.set("default_feed", str(Path(path).resolve()))
+        job.set("default_feed", str(path.resolve()))
+
+
+class UriParameters(dict[str, Any]):
+    """What may stand for `%(NAME)s` in a feed's URI. Each value is at most one name of a path."""
+
+    def __init__(self, values: Mapping[str, object]) -> None:
+        self._secret = {name for name, value in values.items() if _may_be_secret(name, value)}
+        for name, value in values.items():
+            if isinstance(value, bool):
+                self[name] = str(value).lower()
+            elif isinstance(value, int | float):
+                self[name] = value
+            elif isinstance(value, str | Path) and name not in self._secret:
+                self[name] = _NOT_IN_A_NAME.sub("_", str(value).strip())
+
+    def __missing__(self, name: str) -> None:
+        cause = "it may hold a secret" if name in self._secret else "no such argument was given"
+        raise InputError(f"cannot put %({name})s in a feed's name: {cause}")
+
+
+def _may_be_secret(name: str, value: object) -> bool:
+    is_url = name == "seeds" or "://" in str(value)
+    return name == "queue" or (is_url and bool(_PRIVATE_PART_OF_URL.search(str(value))))
 
 
 def is_table(options: dict[str, Any], settings: BaseSettings) -> bool:
@@ -63,9 +93,11 @@ def local_path(uri: str) -> Path | None:
     return Path(uri) if len(scheme) <= 1 else None  # one letter is a Windows drive
 
 
-def _check_continuable(
-    path: Path, options: dict[str, Any], settings: BaseSettings, kind: str | None, job: Job | None
+def check_file(
+    path: Path, options: dict[str, Any], settings: BaseSettings, spider_name: str, job: Job | None
 ) -> None:
+    """Refuse a feed's file if it cannot be written, or would be spoilt by adding to it."""
+    _check_writable(path)
     is_resumed = job is not None and JobFeed.is_begun(job, path)
     if not path.is_file() or (options.get("overwrite") and not is_resumed):
         return
@@ -73,7 +105,7 @@ def _check_continuable(
     if is_table(options, settings):
         _check_writable(path.resolve().with_name(f".{path.name}"))  # it is replaced by a copy
         try:
-            CsvTable(path, options, kind)
+            CsvTable(path, options, _KINDS.get(spider_name))
         except TableError as error:
             advice = "Mend it, or move it away" if is_resumed else advice
             raise InputError(f"{error}. {advice}") from None
@@ -108,6 +140,8 @@ def _create(path: Path) -> bool:
 
 
 def _check_writable(path: Path) -> None:
+    if any(len(os.fsencode(name)) > _LONGEST_NAME for name in path.parts):
+        raise InputError(f"cannot write the feed {path}: its name is too long")
     nearest = next(each for each in (path, *path.absolute().parents) if os.path.lexists(each))
     if nearest == path and path.is_dir():
         raise InputError(f"cannot write the feed {path}: it is a folder")

@@ -1,19 +1,27 @@
-"""Scrapy's feed exports, made to survive a crash and to stop the crawl when they fail."""
+"""Scrapy's feed exports, made to survive a crash and to fail the crawl when they fail."""
 
-import sqlite3
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
+from importlib import import_module
+from io import BytesIO
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import IO, Any, Self
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.extensions import feedexport
 from scrapy.extensions.feedexport import FeedSlot, FileFeedStorage
+from scrapy.utils.defer import ensure_awaitable
+from scrapy.utils.misc import load_object
 
+from formhunter.common.errors import InputError
 from formhunter.common.urls import without_password
 from formhunter.crawl.csv_feeds import TableError, add_rows
-from formhunter.crawl.feeds import is_table, local_path
+from formhunter.crawl.feeds import UriParameters, check_file, is_table, local_path
 from formhunter.crawl.jobs.feeds import JobFeed, LineFile, item_settled
 from formhunter.net.internals import SlotClosingFeedExporter
 from formhunter.spiders.base import GuardedSpider
@@ -22,37 +30,96 @@ _LINE_FORMATS = ("jsonlines", "jsonl", "jl")
 
 
 class FeedExporter(SlotClosingFeedExporter):
-    """Exports an item once it is settled, which in a job is after the journal has it."""
+    """Exports an item once it is settled, which in a job is after the journal has it.
+
+    It raises InputError for a feed that cannot be used, where Scrapy's would crawl without feeds.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         assert isinstance(crawler.spider, GuardedSpider)
         self._spider = crawler.spider
-        super().__init__(crawler)
+        feedexport.logger.addFilter(_tidy)
+        if not (crawler.settings["FEEDS"] or crawler.settings["FEED_URI"]):
+            raise NotConfigured
+        try:
+            with _refusing("a feed"):
+                super().__init__(crawler)
+                for options in self.feeds.values():
+                    options["uri_params"] = partial(self._uri_parameters, options["uri_params"])
+                super().open_spider(self._spider)  # it names the files, and opens none
+            for slot in self.slots:
+                with _refusing(f"the feed {slot.uri}"):
+                    self._check(slot)
+        except InputError:
+            self._spider.release()  # the engine will not start, and so will not stop
+            raise
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        exporter = super().from_crawler(crawler)
-        crawler.signals.disconnect(exporter.item_scraped, signals.item_scraped)
+        exporter = cls(crawler)
         crawler.signals.connect(exporter._export, item_settled)
+        crawler.signals.connect(exporter.close_spider, signals.spider_closed)
         return exporter
+
+    async def close_slot(self, slot: FeedSlot, spider: Spider) -> None:
+        store = slot.storage.store
+
+        async def store_or_stop(file: IO[bytes]) -> None:
+            try:
+                await ensure_awaitable(store(file))
+            except Exception as error:  # Scrapy would only log and count it
+                self._stop(slot, error)
+                raise
+
+        slot.storage.store = store_or_stop  # type: ignore[assignment, method-assign]
+        try:
+            await super().close_slot(slot, spider)
+        except Exception as error:
+            self._stop(slot, error)
+
+    def _uri_parameters(
+        self, users_function: Any, scrapys: dict[str, Any], spider: GuardedSpider
+    ) -> dict[str, Any]:
+        """The spider's arguments, in place of the objects that it has made of them."""
+        plain = {n: v for n, v in scrapys.items() if isinstance(v, str | int) and n[0] != "_"}
+        parsed = spider.arguments.model_dump()
+        # A whole number stays one, for `%(depth)02d`.
+        given = {n: v for n, v in spider.given.items() if type(parsed.get(n)) is not int}
+        ours = UriParameters(plain | parsed | given)
+        return (users_function and load_object(users_function)(ours, spider)) or ours
+
+    def _check(self, slot: FeedSlot) -> None:
+        """Try now what Scrapy first tries at an item, or at the close."""
+        options, spider, storage = slot.feed_options, self._spider, slot.storage
+        "".encode(options["encoding"] or "ascii")
+        for plugin in options.get("postprocessing", ()):
+            load_object(plugin)
+        exporter = self.exporters[slot.format]
+        if exporter.__module__.startswith(("scrapy.", "formhunter.")):  # others may act when made
+            trial = exporter(BytesIO(), **options["item_export_kwargs"])  # type: ignore[call-arg]
+            trial.finish_exporting()
+        if isinstance(storage, FileFeedStorage):
+            check_file(Path(storage.path), options, self.settings, spider.name, spider.job)
+        if isinstance(storage, feedexport.BlockingFeedStorage):
+            TemporaryFile(dir=self.settings["FEED_TEMPDIR"]).close()
+        if isinstance(storage, feedexport.GCSFeedStorage):
+            import_module("google.cloud.storage")
 
     def _export(self, item: Any) -> None:
         for slot in list(self.slots):
             # One at a time, to know which feed failed and to spare the others.
             others = [each for each in self.slots if each is not slot]
             self.slots = [slot]
-            with _stopping_on_failure(self._spider, slot.uri):
+            try:
                 self.item_scraped(item, self._spider)
                 if slot.file and has_lines(slot.feed_options):
                     slot.file.flush()
+            except Exception as error:
+                self._stop(slot, error)
             self.slots = others + self.slots
 
-    async def close_slot(self, slot: FeedSlot, spider: Spider) -> None:
-        failures = f"feedexport/failed_count/{type(slot.storage).__name__}"
-        with _stopping_on_failure(self._spider, slot.uri):
-            await super().close_slot(slot, spider)
-            if self.crawler.stats.get_value(failures):
-                raise OSError("storing it failed")
+    def _stop(self, slot: FeedSlot, error: Exception) -> None:
+        self._spider.abort("feed_failed", _message(f"the feed {slot.uri}", error))
 
 
 class LocalFeedStorage(FileFeedStorage):
@@ -90,14 +157,13 @@ class LocalFeedStorage(FileFeedStorage):
             return LineFile(path)
 
     def store(self, file: IO[bytes]) -> None:
-        with _stopping_on_failure(self._spider, self.path):
-            file.close()
-            if self._drafted and self._is_table:
-                self._drafted.publish_rows(self._options)
-            elif self._drafted:
-                self._drafted.publish_document()
-            elif self._adds_rows:
-                self._add_rows(Path(file.name))
+        file.close()
+        if self._drafted and self._is_table:
+            self._drafted.publish_rows(self._options)
+        elif self._drafted:
+            self._drafted.publish_document()
+        elif self._adds_rows:
+            self._add_rows(Path(file.name))
 
     def _add_rows(self, document: Path) -> None:
         try:
@@ -111,14 +177,36 @@ class LocalFeedStorage(FileFeedStorage):
 
 
 @contextmanager
-def _stopping_on_failure(spider: GuardedSpider, uri: str) -> Iterator[None]:
+def _refusing(feed: str) -> Iterator[None]:
+    """Turn what Scrapy raises or logs about an unusable feed into an InputError."""
+
+    def refuse(record: logging.LogRecord) -> bool:
+        if record.levelno >= logging.ERROR:
+            raise ValueError(record.getMessage())
+        return True
+
+    feedexport.logger.addFilter(refuse)
     try:
         yield
-    except TableError as error:
-        spider.abort("feed_failed", str(error))
-    except (OSError, sqlite3.Error) as error:
-        cause = getattr(error, "strerror", None) or error
-        spider.abort("feed_failed", f"cannot write the feed {without_password(uri)}: {cause}")
+    except Exception as error:
+        raise InputError(_message(feed, error)) from error
+    finally:
+        feedexport.logger.removeFilter(refuse)
+
+
+def _message(feed: str, error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
+    return without_password(f"cannot write {feed}: {cause}")
+
+
+def _tidy(record: logging.LogRecord) -> bool:
+    """Keep passwords, and the traceback of a failure that `_stop` reports, out of Scrapy's log."""
+    if not isinstance(getattr(record, "spider", None), GuardedSpider):
+        return True
+    record.msg, record.args = without_password(record.getMessage()), None
+    return not record.exc_info
 
 
 def are_prompt(crawler: Crawler) -> bool:

@@ -11,12 +11,13 @@ from typing import Any, Self
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
-from scrapy.settings import BaseSettings
+from scrapy.settings import BaseSettings, default_settings
+from scrapy.utils.reactor import is_asyncio_reactor_installed, is_reactor_installed
 from twisted.python.failure import Failure
 
 from formhunter.addon import Addon
 from formhunter.common.errors import InputError
-from formhunter.crawl.feeds import check_feeds, prepare_feeds
+from formhunter.crawl.feeds import add_default_feed, check_feeds
 from formhunter.crawl.jobs.feeds import ItemJournal
 from formhunter.crawl.jobs.store import Job
 from formhunter.crawl.seeding import NOTICE
@@ -32,6 +33,7 @@ from formhunter.net.open_files import PER_SOURCE, sources_at_once
 from formhunter.net.options import adopt_login, check_settings, classifier_of, sites_of
 from formhunter.net.stopping import ensure_running
 from formhunter.prequery import Classifier
+from formhunter.spiders.arguments import Arguments
 
 logger = logging.getLogger(__name__)
 
@@ -39,6 +41,9 @@ logger = logging.getLogger(__name__)
 class GuardedSpider(Spider):
     """A spider that sends its requests through sessions, and so cannot run without the guards."""
 
+    arguments: Arguments = Arguments()
+    given: dict[str, Any]
+    """The arguments as they were given."""
     classifier: Classifier
     _resources: ExitStack
     _job_folder: str | None
@@ -59,6 +64,8 @@ class GuardedSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args)
+        spider.given = dict(kwargs)
+        _check_reactor(crawler.settings)
         check_names()
         check_settings(crawler.settings)
         check_feeds(crawler.settings)
@@ -74,14 +81,14 @@ class GuardedSpider(Spider):
         with ExitStack() as resources:
             try:
                 spider.prepare(kwargs, resources)
-                prepare_feeds(crawler.settings, spider.name, spider.job)
+                add_default_feed(crawler.settings, spider.name, spider.job)
                 if spider.job:
                     spider.job.db.commit()
             except sqlite3.Error as error:
                 raise InputError(spider._storage_fault(error)) from error
             spider._resources = resources.pop_all()
         crawler.signals.connect(spider.journal.hold, signals.item_scraped)
-        crawler.signals.connect(spider._release, signals.engine_stopped)
+        crawler.signals.connect(spider.release, signals.engine_stopped)
         return spider
 
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
@@ -156,8 +163,22 @@ class GuardedSpider(Spider):
             closing = self.crawler.engine.close_spider_async(reason=reason)
             self._closing = asyncio.ensure_future(closing)
 
+    def release(self) -> None:
+        """Close what `prepare` opened."""
+        self._resources.close()
+
     def _storage_fault(self, error: Exception) -> str:
         return str(self.job.error(error)) if self.job else f"cannot write a temporary file: {error}"
 
-    def _release(self) -> None:
-        self._resources.close()
+
+def _check_reactor(settings: BaseSettings) -> None:
+    needed, named = default_settings.TWISTED_REACTOR, settings["TWISTED_REACTOR"]
+    if not settings.getbool("TWISTED_REACTOR_ENABLED"):
+        remedy = "set TWISTED_REACTOR_ENABLED=True"
+    elif named != needed and (named or not is_reactor_installed()):
+        remedy = f"set TWISTED_REACTOR={needed}"
+    elif is_reactor_installed() and not is_asyncio_reactor_installed():
+        remedy = "this process has installed another, as importing twisted.internet.reactor does"
+    else:
+        return
+    raise InputError(f"FormHunter needs Twisted's asyncio reactor: {remedy}")

@@ -46,6 +46,7 @@ class FormsSpider(GuardedSpider):
     default_topic: ClassVar[str | None] = None
     stores_forms: ClassVar[bool] = True
     reads_catalog: ClassVar[bool] = True
+    arguments: FormArguments
     arguments_model: ClassVar[type[FormArguments]] = FormArguments
     _job_visits: JobVisits | None = None
 
