@@ -5,6 +5,7 @@ import gc
 import logging
 import os
 import sys
+from io import TextIOWrapper
 from pathlib import Path
 from typing import ClassVar, NoReturn
 
@@ -72,6 +73,8 @@ class Command(ScrapyCommand):
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         gc.freeze()  # or the collection at exit walks all imports: a sixth of a short run
+        if isinstance(sys.stdout, TextIOWrapper):  # on Windows, a pipe has a legacy encoding
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             if unknown := [each for each in args if each.startswith("--")]:
                 raise InputError(f"unknown option {unknown[0].partition('=')[0]}")

@@ -1,6 +1,8 @@
+import errno
 import os
 import socket
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
@@ -36,6 +38,21 @@ def no_earlier_pauses():
     """A process remembers what a server asked of it, and a later test may get the same port."""
     turns.asked_pauses.clear()
     turns.delays.clear()
+
+
+@pytest.fixture
+def windows_files(monkeypatch):
+    """As on Windows, a file that is open can neither be replaced nor take another's place."""
+    if not (handles := Path("/proc/self/fd")).is_dir():
+        return
+    replace = os.replace
+
+    def replace_if_closed(*paths):
+        if {*map(os.path.realpath, paths)} & {*map(os.path.realpath, handles.iterdir())}:
+            raise PermissionError(errno.EACCES, "The file is being used by another process")
+        replace(*paths)
+
+    monkeypatch.setattr(os, "replace", replace_if_closed)
 
 
 @pytest.fixture

@@ -53,7 +53,7 @@ class Scrapyd:
             return False
 
     def deploy(self, project):
-        config = (ROOT / "scrapy.cfg").read_text()
+        config = (project / "scrapy.cfg").read_text()
         (project / "scrapy.cfg").write_text(config.replace("http://127.0.0.1:6800", self.url))
         command = [sys.executable, "-c", "from scrapyd_client.deploy import main; main()"]
         done = subprocess.run(command, cwd=project, capture_output=True, text=True)
@@ -75,7 +75,7 @@ class Scrapyd:
 
 
 @contextmanager
-def scrapyd(folder):
+def scrapyd(folder, python=sys.executable):
     folder.mkdir()
     port = free_port()
     (folder / "scrapyd.conf").write_text(
@@ -83,7 +83,7 @@ def scrapyd(folder):
         "items_dir = items\npoll_interval = 0.2\n"
     )
     with (folder / "scrapyd.log").open("w") as log:
-        command = [sys.executable, "-m", "scrapyd"]
+        command = [python, "-m", "scrapyd"]
         process = subprocess.Popen(
             command, cwd=folder, stdout=log, stderr=log, start_new_session=True
         )

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 import sysconfig
@@ -7,9 +8,11 @@ import zipfile
 import pytest
 
 from tests.deploying import copy_project, scrapyd, wait_for
-from tests.running import json_lines, read_feed
+from tests.running import ROOT, json_lines, read_feed
+from tests.sites import catalogue
 
 VERDICTS = {"deep_web", "site_search", "search_engine", "not_search", "broken"}
+with_the_wheel = pytest.mark.xdist_group("wheel")
 
 
 def data_files(project):
@@ -50,7 +53,10 @@ def test_scrapyd_runs_a_deployed_crawl_and_a_sync(tmp_path):
     assert data_files(project) <= set(zipfile.ZipFile(egg).namelist())
 
 
-def test_the_wheel_holds_everything_and_runs_from_an_empty_folder(tmp_path):
+@pytest.fixture(scope="module")
+def python(tmp_path_factory):
+    """The Python of a new environment, in which the wheel is installed."""
+    tmp_path = tmp_path_factory.mktemp("wheel")
     project = copy_project(tmp_path / "project")
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path]
     subprocess.run(build, cwd=project, check=True, capture_output=True)
@@ -65,6 +71,62 @@ def test_the_wheel_holds_everything_and_runs_from_an_empty_folder(tmp_path):
     install = ["install", "--no-deps", "--no-index", "--ignore-installed", wheel]
     python = home / paths["scripts"] / "python"
     subprocess.run([python, "-m", "pip", *install], check=True, capture_output=True)
+    return python
+
+
+@pytest.fixture
+def theirs(workdir, serve):
+    """Another project, with a spider of its own and the add-on. It gives a site to crawl."""
+    server = serve(catalogue())
+    config = (ROOT / "scrapy.cfg").read_text().replace("formhunter.settings", "theirs.settings")
+    (workdir / "scrapy.cfg").write_text(config)
+    (workdir / "theirs").mkdir()
+    (workdir / "theirs/__init__.py").touch()
+    (workdir / "theirs/settings.py").write_text(f"""
+import scrapy
+ADDONS = {{"formhunter.addon.Addon": 0}}
+SPIDER_MODULES = ["theirs"]
+TELNETCONSOLE_ENABLED = REMOTE_CONTROL_ENABLED = False
+class Own(scrapy.Spider):
+    name = "own"
+    start_urls = ["{server.url}"]
+    def parse(self, response):
+        yield {{"agent": response.request.headers["User-Agent"].decode()}}
+""")
+    return server
+
+
+@with_the_wheel
+def test_the_addon_leaves_other_spiders_and_projects_alone(python, theirs):
+    def scrapy(*arguments):
+        return subprocess.run([python, "-m", "scrapy", *arguments], capture_output=True, text=True)
+
+    assert scrapy("list", "-s", "ADDONS={}").stdout == "own\n"
+    assert scrapy("crawl", "own", "-o", "feed.jsonl").returncode == 0
+    (own,) = read_feed("feed.jsonl")
+    assert own["agent"].startswith("Scrapy/")
+
+
+@with_the_wheel
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX process groups")
+def test_scrapyd_runs_the_addons_spiders(python, theirs, workdir, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("scrapyd") / "node"
+    with scrapyd(folder, python) as node:
+        node.deploy(workdir)
+        listed = json.loads(node.read("listspiders.json?project=formhunter"))["spiders"]
+        assert {"own", "forms", "harvest"} <= set(listed)
+        job = node.schedule("forms", seeds=theirs.url, setting="FEED_EXPORT_ENCODING=runes")
+        log = node.read(wait_for(lambda: node.finished(job))["log_url"])
+        assert ("unknown encoding: runes" in log, "Traceback" in log) == (True, False)
+        assert "exitstatus=2" in (folder / "scrapyd.log").read_text()
+        assert not theirs.requests
+        job = node.schedule("forms", seeds=theirs.url)
+        (form,) = json_lines(node.read(wait_for(lambda: node.finished(job))["items_url"]))
+    assert form["verdict"] == "deep_web"
+
+
+@with_the_wheel
+def test_the_wheel_runs_from_an_empty_folder(python, tmp_path):
     (empty := tmp_path / "empty").mkdir()
     command = [python.with_name("formhunter"), "crawl", "book_forms", "-a", "topic=Book"]
     subprocess.run(command, cwd=empty, check=True, capture_output=True)

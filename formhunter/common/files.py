@@ -29,9 +29,13 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Wait until no other process holds the folder's lock, where the system has such locks."""
+    """Wait until no other process holds the folder's lock."""
     with ExitStack() as stack:
-        if sys.platform != "win32":
+        if sys.platform == "win32":  # it locks no folder, and removes this file on release
+            from filelock import FileLock
+
+            stack.enter_context(FileLock(folder / ".formhunter.lock"))
+        else:
             import fcntl
 
             with suppress(OSError):  # network file systems may lock no folder

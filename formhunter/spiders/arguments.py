@@ -103,7 +103,7 @@ class FormArguments(Arguments):
         if self.seeds and names_a_file(self.seeds):
             identity["seeds"] = _absolute(self.seeds)
         if topic := self.topic:
-            is_path = Path(topic).suffix or "/" in topic
+            is_path = Path(topic).suffix or Path(topic).name != topic
             identity["topic"] = _absolute(topic) if is_path else fold(topic)
         return identity
 

@@ -36,6 +36,9 @@ def test_the_bare_command_works_offline(workdir):
         (["-s", "DOWNLOAD_DELAY=slow"], "DOWNLOAD_DELAY"),
         (["-L", "loud"], "unknown log level"),
         (["-s", "LOG_FILE=no/such/folder.log"], "cannot write the log"),
+        (["-s", "TWISTED_REACTOR="], "asyncio reactor"),
+        (["-s", "TWISTED_REACTOR_ENABLED=False"], "asyncio reactor"),
+        (["-s", "ASYNCIO_EVENT_LOOP=no.Such"], "ASYNCIO_EVENT_LOOP"),
         (["-O", "old.jsonl/new.jsonl"], "not a folder"),
     ],
 )
@@ -111,23 +114,15 @@ def test_scrapy_runs_the_same_commands_in_a_checkout():
     assert {b"book_forms", b"job_forms", b"forms"} <= set(done.stdout.split())
 
 
-def test_the_addon_in_another_project_leaves_its_spiders_alone(serve, workdir):
-    server = serve(catalogue())
-    (workdir / "scrapy.cfg").write_text("[settings]\ndefault = theirs")
-    (workdir / "theirs.py").write_text(f"""
-import scrapy
-ADDONS = {{"formhunter.addon.Addon": 0}}
+def test_a_crawl_that_breaks_fails(workdir):
+    (workdir / "theirs.py").write_text("""
+from formhunter.settings import *
+from formhunter.spiders.forms import FormsSpider
 SPIDER_MODULES = ["theirs"]
-TELNETCONSOLE_ENABLED = REMOTE_CONTROL_ENABLED = False
-class Own(scrapy.Spider):
-    name = "own"
-    start_urls = ["{server.url}"]
-    def parse(self, response):
-        yield {{"agent": response.request.headers["User-Agent"].decode()}}
+class Broken(FormsSpider):
+    name = "broken"
+    async def work(self):
+        raise KeyError("oops")
 """)
-    for arguments in (["own"], ["forms", "-a", f"seeds={server.url}"]):
-        command = [sys.executable, "-m", "scrapy", "crawl", *arguments, "-o", "feed.jsonl"]
-        subprocess.run(command, check=True, capture_output=True)
-    own, form = read_feed("feed.jsonl")
-    assert own["agent"].startswith("Scrapy/")
-    assert form["verdict"] == "deep_web"
+    done = formhunter("crawl", "broken", env={"SCRAPY_SETTINGS_MODULE": "theirs"})
+    assert (done.returncode, "oops" in done.stderr) == (1, True)

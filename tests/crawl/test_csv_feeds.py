@@ -16,6 +16,8 @@ from formhunter.exporters import write_csv
 from tests.running import crawl
 from tests.sites import catalogue
 
+pytestmark = pytest.mark.usefixtures("windows_files")
+
 OPTIONS = {"fields": None, "encoding": "utf-8", "item_export_kwargs": {}}
 FEED = Path("feed.csv")
 pytestmark = pytest.mark.usefixtures("workdir")

@@ -16,6 +16,7 @@ from scrapy_playwright.handler import Config, ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from formhunter.net.browser.locating import advise
+from formhunter.net.browser.processes import allow_processes
 from formhunter.net.failures import CrawlStoppedError, FetchError
 from formhunter.net.internals import BrowserInternals
 from formhunter.net.stopping import ensure_running
@@ -61,6 +62,9 @@ class Chromium(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         # A project's own PLAYWRIGHT_ settings could name a browser that has a network.
         options = launch_options(executable, self._dead_end.getsockname()[1])
         self.config = Config.from_settings(Settings({"PLAYWRIGHT_LAUNCH_OPTIONS": options}))
+        if self.config.use_threaded_loop:  # on Windows
+            self.config.use_threaded_loop = False
+            allow_processes(asyncio.get_running_loop())
         self.browser_provider_cls = PlaywrightBrowserProvider
         tabs = int(crawler.settings.getfloat("FORMHUNTER_BROWSER_TABS"))
         self._places = asyncio.Semaphore(max(1, tabs))
@@ -110,7 +114,7 @@ class Chromium(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
                     await self._internals.start_driver()
                     self._has_driver = True
                 await self._internals.start_browser()
-            except (PlaywrightError, OSError, NotImplementedError) as error:
+            except (PlaywrightError, OSError) as error:
                 advise(self._crawler, _remedy(error))
                 raise FetchError("needs_browser", "Chromium does not start") from error
 

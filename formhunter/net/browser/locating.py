@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import shutil
+from collections.abc import Iterable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,18 +22,26 @@ ADVICE = "formhunter/browser/advice"
 _WITHOUT_BROWSER: WeakSet[Crawler] = WeakSet()
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome-stable", "google-chrome", "chrome")
-_CACHES = ("~/.cache", "~/Library/Caches")
+# Where Chrome's installers put it, which is not on PATH.
+_CHROMES = (
+    "$PROGRAMFILES/Google/Chrome/Application/chrome.exe",
+    "$LOCALAPPDATA/Google/Chrome/Application/chrome.exe",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
+_CACHES = ("$XDG_CACHE_HOME", "~/.cache", "~/Library/Caches", "$LOCALAPPDATA")
 _BUILDS = (
     "chromium-*/chrome-linux*/chrome",
     "chromium-*/chrome-mac*/*.app/Contents/MacOS/*",
+    "chromium-*/chrome-win*/chrome.exe",
     "chromium_headless_shell-*/*/*headless?shell",
+    "chromium_headless_shell-*/*/*headless?shell.exe",
 )
 
 
 def find_chromium(crawler: Crawler) -> str | None:
     if named := crawler.settings.get("FORMHUNTER_CHROMIUM"):
         return shutil.which(str(Path(named).expanduser()))
-    return next(filter(None, map(shutil.which, _NAMES)), None) or _installed_by_playwright()
+    return _program(_NAMES) or _installed_by_playwright() or _program(_places(_CHROMES))
 
 
 def is_available(crawler: Crawler) -> bool:
@@ -71,14 +80,23 @@ def advise(crawler: Crawler, remedy: str) -> None:
         logger.log(logging.INFO if has_summary else logging.WARNING, "%s", advice)
 
 
+def _program(names: Iterable[str]) -> str | None:
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def _places(patterns: Iterable[str]) -> list[str]:
+    """The paths that the patterns name on this system."""
+    paths = (os.path.expanduser(os.path.expandvars(each)) for each in patterns)  # noqa: PTH111
+    return [path for path in paths if Path(path).is_absolute()]
+
+
 def _installed_by_playwright() -> str | None:
     chosen = os.environ.get("PLAYWRIGHT_BROWSERS_PATH")
     if chosen == "0" and (package := find_spec("playwright")) and package.origin:
         return _newest_build((Path(package.origin).parent / "driver/package/.local-browsers",))
     if chosen:
         return _newest_build((Path(chosen),))
-    caches = filter(None, (os.environ.get("XDG_CACHE_HOME"), *_CACHES))
-    return _newest_build(tuple(Path(os.path.expanduser(each), "ms-playwright") for each in caches))  # noqa: PTH111
+    return _newest_build(tuple(Path(each, "ms-playwright") for each in _places(_CACHES)))
 
 
 @cache

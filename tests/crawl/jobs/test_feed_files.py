@@ -5,6 +5,8 @@ import pytest
 from formhunter.crawl.jobs.feeds import JobFeed
 from formhunter.crawl.jobs.store import Job
 
+pytestmark = pytest.mark.usefixtures("windows_files")
+
 A, B, OTHER = b'{"a": 1}\n', b'{"b": 2}\n', b'{"other": 0}\n'
 
 
