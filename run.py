@@ -4,6 +4,7 @@
 python3 run.py crawl book_forms -a topic=Book    any formhunter command
 python3 run.py test                              the tests; further arguments go to pytest
 python3 run.py lint                              ruff and mypy
+python3 run.py install                           only install what those two need
 """
 
 import hashlib
@@ -17,14 +18,14 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
-EXTRAS = {"train": "[train]", "test": "[test]", "lint": "[test,lint]"}
+EXTRAS = {"train": "[train]", "test": "[test]", "lint": "[test,lint]", "install": "[test,lint]"}
 LINTERS = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"])
 
 
 def install(extras: str) -> None:
     requirements = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
-    stamp = VENV / f"installed{extras}"
-    if PYTHON.exists() and stamp.exists() and stamp.read_text() == requirements:
+    stamps = [VENV / f"installed{each}" for each in (extras, EXTRAS["install"])]
+    if PYTHON.exists() and any(s.exists() and s.read_text() == requirements for s in stamps):
         return
     print(f"Installing into {VENV} (once; it takes a minute or so)", file=sys.stderr)
     if not PYTHON.exists():
@@ -32,12 +33,14 @@ def install(extras: str) -> None:
     pip = ["pip", "install", "-qq", "--disable-pip-version-check", "-e", f".{extras}"]
     if subprocess.call([PYTHON, "-m", *pip], cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed: see pip's message above.")
-    stamp.write_text(requirements)
+    stamps[0].write_text(requirements)
 
 
 def main(arguments: list[str]) -> int:
     task = arguments[0] if arguments else ""
     install(EXTRAS.get(task, ""))
+    if task == "install":
+        return 0
     if task == "lint":
         return max(subprocess.call([PYTHON, "-m", *linter], cwd=ROOT) for linter in LINTERS)
     if task == "test":

@@ -12,6 +12,7 @@ from tests.running import formhunter
 GOLDEN = Path(__file__).parent
 # A form's ID depends on its site's port.
 USUAL_PORTS = {"FORMHUNTER_DEMO_PORT": "23710"}
+PRACTICE_CRAWL = "crawl", "book_forms", "-a", "browser=never", "-O", "forms.jsonl"
 
 
 def assert_golden(name, value):
@@ -38,4 +39,4 @@ def run(folder, *arguments):
 
 
 def crawl_practice_sites(folder, *arguments):
-    run(folder, "crawl", "book_forms", "-a", "browser=never", "-O", "forms.jsonl", *arguments)
+    run(folder, *PRACTICE_CRAWL, *arguments)
