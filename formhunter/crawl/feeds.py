@@ -23,6 +23,7 @@ OUTPUT_FOLDER = Path("output")
 _LONGEST_NAME = 255
 # What parts a path or a URI, what Windows forbids in a name, and the dots of "..".
 _NOT_IN_A_NAME = re.compile(r'[\x00-\x1f\x7f/\\:?#%@*"<>|]+|^\.+|^$')
+_SECRET_NAME = re.compile("^queue$|^http_|passw|secret|token", re.IGNORECASE)
 _PRIVATE_PART_OF_URL = re.compile("[@?#;]")
 _KINDS = {
     "harvest": "records",
@@ -76,7 +77,7 @@ class UriParameters(dict[str, Any]):
 
 def _may_be_secret(name: str, value: object) -> bool:
     is_url = name == "seeds" or "://" in str(value)
-    return name == "queue" or (is_url and bool(_PRIVATE_PART_OF_URL.search(str(value))))
+    return bool(_SECRET_NAME.search(name) or (is_url and _PRIVATE_PART_OF_URL.search(str(value))))
 
 
 def is_table(options: dict[str, Any], settings: BaseSettings) -> bool:

@@ -94,10 +94,9 @@ class FeedExporter(SlotClosingFeedExporter):
         "".encode(options["encoding"] or "ascii")
         for plugin in options.get("postprocessing", ()):
             load_object(plugin)
-        exporter = self.exporters[slot.format]
+        exporter: Any = self.exporters[slot.format]
         if exporter.__module__.startswith(("scrapy.", "formhunter.")):  # others may act when made
-            trial = exporter(BytesIO(), **options["item_export_kwargs"])  # type: ignore[call-arg]
-            trial.finish_exporting()
+            exporter(BytesIO(), **options["item_export_kwargs"]).finish_exporting()
         if isinstance(storage, FileFeedStorage):
             check_file(Path(storage.path), options, self.settings, spider.name, spider.job)
         if isinstance(storage, feedexport.BlockingFeedStorage):

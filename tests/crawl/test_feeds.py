@@ -98,10 +98,13 @@ def test_a_value_is_one_name(value, name):
     assert UriParameters({"query": value})["query"] == name
 
 
-@pytest.mark.parametrize("seeds", ["me:pw@a.example", "https://a.example/?token=1"])
-def test_seeds_with_a_secret_are_kept_out(seeds):
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("seeds", "me:pw@a.example"), ("seeds", "https://a.example/?id=1"), ("http_pass", "pw")],
+)
+def test_a_secret_is_kept_out(name, value):
     with pytest.raises(InputError, match="secret"):
-        UriParameters({"seeds": seeds})["seeds"]
+        UriParameters({name: value})[name]
 
 
 class Choking(JsonLinesItemExporter):
