@@ -29,6 +29,7 @@ MAX_VIEWS_A_SITE = 10
 
 _LARGEST_KEPT_PAGE = 500_000
 _KEPT_BYTES = 1_000_000
+_JUDGED_AT_ONCE = 12
 _SEED_SCORE = 100.0
 _DEPTH_COST = 0.5
 _REPEAT_COST = 1.5
@@ -60,7 +61,7 @@ class QueuedLink(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class _Unjudged:
-    """A compressed page, with those of its links that wait and that the gate has not seen."""
+    """A compressed page, with the links that it has added to the frontier."""
 
     url: str
     text: bytes
@@ -138,7 +139,9 @@ class Frontier:
         unjudged = _Unjudged(page.url, text, page.encoding, links)
         self._unjudged |= {link.serial: unjudged for link in links.values()}
         if is_large or sum(len(each.text) for each in {*self._unjudged.values()}) > _KEPT_BYTES:
-            self._judge(unjudged, page)
+            self._judge([*links.values()], page)
+        elif (first := self._likeliest(None)) and links.get(first.url) is first:
+            self._judge(self._likeliest_with(first), page)  # which saves parsing the page again
 
     def has_link_to(self, url: str) -> bool:
         return hash(_identity(url)) in self._depths
@@ -156,37 +159,49 @@ class Frontier:
             return QueuedLink(cost, serial, found.url, identity, depth + 1, rating, referer)
         return None
 
-    def _judge(self, unjudged: _Unjudged, page: Page) -> None:
-        """Put the links of a page that still wait before the gate, and drop those it refuses."""
+    def _likeliest_with(self, due: QueuedLink) -> list[QueuedLink]:
+        """A link that the gate has not seen, and those of its page that may be due soon."""
+        links = self._unjudged[due.serial].links.values()
+        unjudged = [link for link in links if link.serial in self._unjudged and link is not due]
+        # Ever more, so that no page is parsed often.
+        most = max(_JUDGED_AT_ONCE, len(links) - len(unjudged))
+        return [due, *(link for _, link in self._ranked(unjudged)[:most])]
+
+    def _judge(self, links: list[QueuedLink], page: Page) -> None:
+        """Put links of a page before the gate if they still wait, and drop those it refuses."""
         places, elements = LinkPlaces(page), dict(reversed([*link_targets(page, {})]))
-        for url, link in unjudged.links.items():
+        for link in links:
             del self._unjudged[link.serial]
-            if self._waiting.get(link.identity) is link and not _passes(url, elements, places):
+            if self._waiting.get(link.identity) is link and not _passes(link.url, elements, places):
                 del self._waiting[link.identity]
                 self._advance(link.rating.shape)
 
+    def _ranked(self, links: Iterable[QueuedLink]) -> list[tuple[float, QueuedLink]]:
+        """The links that are due, by what each will cost once those before it are visited."""
+        visits, ranked = dict(self._visits), []
+        for link in sorted(filter(self._is_due, links)):
+            visits[link.rating.shape] = (before := visits.get(link.rating.shape, 0)) + 1
+            ranked.append((link.cost + _REPEAT_COST * before, link))
+        return sorted(ranked)
+
     def _forget_hopeless(self) -> None:
         """A link with twice the page limit ahead of it would only take up memory."""
-        ranked = sorted(
-            (link.cost + _REPEAT_COST * place, link)
-            for shape, links in self._by_shape.items()
-            for place, link in enumerate(sorted(filter(self._is_due, links)), self._visits[shape])
-        )
+        ranked = self._ranked(self._waiting.values())
         pages = [entry for entry in ranked if not entry[1].rating.is_view][: self._kept]
         if len(pages) == self._kept:
             self._worst_kept = pages[-1][0]
         others = (s for _, s in ranked if s.rating.is_view or _may_be_sought(s.rating))
         kept = {*(link for _, link in pages), *islice(others, self._kept)}
         self._waiting, self._by_shape, self._heads = {}, defaultdict(list), []
-        needed = {self._unjudged.get(link.serial) for link in kept}
-        self._unjudged = {key: each for key, each in self._unjudged.items() if each in needed}
+        needed = {link.serial for link in kept}
+        self._unjudged = {key: each for key, each in self._unjudged.items() if key in needed}
         for link in sorted(kept):
             self._push(link)
 
     def pop(self, wanted: Callable[[QueuedLink], bool] | None = None) -> QueuedLink | None:
         """The likeliest link. Only with `wanted` are all that wait looked at."""
         while (link := self._likeliest(wanted)) and (unjudged := self._unjudged.get(link.serial)):
-            self._judge(unjudged, unjudged.page())
+            self._judge(self._likeliest_with(link), unjudged.page())
         if link:
             self._visited.add(link.identity)
             self._visits[link.rating.shape] += 1
