@@ -22,6 +22,7 @@ from formhunter.prequery.vocabulary import (
     kind_in,
     split,
     tags_of,
+    tags_of_entry,
 )
 
 Pairs = tuple[tuple[str, str], ...]
@@ -43,6 +44,8 @@ _LONGEST_VALUE = 200
 # A page for these only shows a form, and a site's search box stands on that page too.
 _AREAS = frozenset({"login", "registration"})
 _LONGEST_PHRASE = 48
+_SHORTEST_WORD = _LONGEST_ENDING = 3
+_LONG_VERB = 6
 _PUNCTUATION = re.compile(r"[\W_]+")
 _SCRIPT_SUFFIX = re.compile(r"\.(?:php\d?|aspx?|ashx|jspa?|do|action|cgi|pl|cfm|html?|json)$", re.I)
 
@@ -93,6 +96,7 @@ class RequestEvidence:
 
 class _Grammar(NamedTuple):
     act: re.Pattern[str]
+    acts: frozenset[str]
     verbs: frozenset[str]
     commands: frozenset[str]
     objects: frozenset[str]
@@ -167,11 +171,31 @@ def _order(request: RequestEvidence) -> Iterator[Cause]:
         route = _ROUTE_SEPARATOR.sub("/", value)
         last = route.rpartition("/")[2]
         word = _command_in_path(route) or (last if _is_verb(last) else None)
+        if not request.says_search:
+            word = word or _joined_command(last)
         if request.is_submission:
             word = word or _command(value, request) or _weak_command(value, request)
             word = None if word and "plain" in tags_of(word) else word  # a search is submitted too
         if word and not _is_outweighed(word, request):
             yield Cause(f'"{word}" as the value of "{name[:60]}"')
+
+
+def _joined_command(value: str) -> str | None:
+    """`value`, if it is a verb that acts run together with a word: `archivefilter`, `set_foo`."""
+    said, grammar = split(value), _grammar()
+    word = "".join(said)
+    for cut in range(_SHORTEST_WORD, min(len(word), _LONGEST_PHRASE) - _SHORTEST_WORD + 1):
+        start, end = word[:cut], word[cut:]
+        if start in grammar.acts or start in grammar.commands:
+            # A short verb opens many a noun, such as "address", and an ending makes one of any.
+            is_known = end in grammar.objects or bool(tags_of_entry(end))
+            is_clear = len(end) > _LONGEST_ENDING and (is_known or len(start) >= _LONG_VERB)
+            is_word = start == said[0] or is_clear
+            if is_word and (start in grammar.acts or "search" not in tags_of(end)):
+                return value
+        if end in grammar.acts and len(end) >= _LONG_VERB:
+            return value
+    return None
 
 
 def _switch(request: RequestEvidence) -> Iterator[Cause]:
@@ -333,6 +357,7 @@ def _grammar() -> _Grammar:
     pattern = f"(?:do|ajax|{thing})?{act}(?:{things})?|(?:do|ajax)?{verb}{things}|{thing}{verb}"
     return _Grammar(
         re.compile(pattern),
+        lists["acts"],
         lists["verbs"],
         lists["verbs"] | lists["commands"],
         lists["objects"],
