@@ -36,6 +36,12 @@ _NOTHING_WAS_ASKED = frozenset({"not_probed", "probe_budget", "needs_browser"})
 _FORM_KEYS = [name for name in forms.c.keys() if not name.endswith("_seen")]  # noqa: SIM118
 _BATCH = 500
 _EARLIER_RECIPES_KEPT = 5
+# Every write asks these, and building a statement takes longer than running it.
+_IDS = sa.bindparam("ids", expanding=True, type_=forms.c.id.type)
+_VERDICTS = verdicts.select().where(verdicts.c.form_id.in_(_IDS)).order_by(verdicts.c.id)
+_SETTLED = sa.select(forms.c.id).where(forms.c.id.in_(_IDS), forms.c.verdict != "unverified")
+_SOURCES = sources.select().where(sources.c.id.in_(_IDS))
+_ADD_VERDICTS = verdicts.insert()
 
 
 def record_lines(connection: sa.Connection, lines: Sequence[FormLine], now: datetime) -> None:
@@ -73,8 +79,8 @@ def outcome(line: FormLine) -> tuple[object, ...]:
 
 
 def last_verdicts(connection: sa.Connection, ids: list[str]) -> dict[str, tuple[object, ...]]:
-    query = verdicts.select().where(verdicts.c.form_id.in_(ids)).order_by(verdicts.c.id)
-    return {row["form_id"]: outcome(dict(row)) for row in connection.execute(query).mappings()}
+    rows = connection.execute(_VERDICTS, {"ids": ids}).mappings()
+    return {row["form_id"]: outcome(dict(row)) for row in rows}
 
 
 def _store_forms(connection: sa.Connection, lines: list[FormLine], now: datetime) -> None:
@@ -83,8 +89,7 @@ def _store_forms(connection: sa.Connection, lines: list[FormLine], now: datetime
     Being unable to find out does not replace an earlier finding and its evidence.
     """
     ids = [line["id"] for line in lines if line["verdict"] == "unverified"]
-    is_settled = forms.c.id.in_(ids) & (forms.c.verdict != "unverified")
-    kept = set(connection.scalars(sa.select(forms.c.id).where(is_settled))) if ids else set()
+    kept = set(connection.scalars(_SETTLED, {"ids": ids})) if ids else set()
     if kept:
         connection.execute(forms.update().where(forms.c.id.in_(kept)).values(last_seen=now))
     rows = [
@@ -98,7 +103,7 @@ def _store_forms(connection: sa.Connection, lines: list[FormLine], now: datetime
 def store_history(connection: sa.Connection, lines: list[FormLine], now: datetime) -> None:
     keys = ("verdict", "reason", "confidence", "topic")
     if rows := [{"form_id": x["id"], "time": now, **{key: x[key] for key in keys}} for x in lines]:
-        connection.execute(verdicts.insert(), rows)
+        connection.execute(_ADD_VERDICTS, rows)
 
 
 def _store_source(connection: sa.Connection, line: FormLine, now: datetime) -> None:
@@ -189,7 +194,7 @@ def count_failures(connection: sa.Connection, reasons: Mapping[str, str], now: d
     """Count a failure of each source that `reasons` has the ID of."""
     if not reasons:
         return
-    for source in connection.execute(sources.select().where(sources.c.id.in_(reasons))).all():
+    for source in connection.execute(_SOURCES, {"ids": list(reasons)}).all():
         failures, since = source.failures + 1, source.failing_since or now
         is_dead = failures >= _FAILURES_TO_DIE and now - since >= _TIME_TO_DIE
         reason = reasons[source.id]

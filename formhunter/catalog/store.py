@@ -39,6 +39,9 @@ from formhunter.results.attributes import Known
 from formhunter.results.model import Value
 
 _SOURCES_RECALLED = 50
+_SOURCES_AT = SOURCES.where(forms.c.site == sa.bindparam("site"))  # asked for each search form
+_PAUSE_A_LINE = 0.01
+_LONGEST_PAUSE = 0.1
 
 
 class Catalog:
@@ -136,7 +139,7 @@ class Catalog:
 
     def sources_at(self, site: str, *, as_learned: bool = False) -> list[Source]:
         """Every source of a site. `as_learned` applies no correction, for code that stores them."""
-        rows = self._rows(SOURCES.where(forms.c.site == site))
+        rows = self._rows(_SOURCES_AT, site=site)
         return [source_of(row, as_learned=as_learned) for row in rows]
 
     def ids_without_topic(self) -> tuple[str, ...]:
@@ -283,19 +286,23 @@ class Catalog:
         query = sa.select(*columns).where(verdicts.c.form_id == form_id).order_by(verdicts.c.id)
         return [VerdictEntry(**row) for row in self._rows(query)]
 
-    def _rows(self, query: sa.Executable) -> list[dict[str, Any]]:
+    def _rows(self, query: sa.Executable, **values: object) -> list[dict[str, Any]]:
         with self.database.reading() as connection:
-            return [dict(row) for row in connection.execute(query).mappings()]
+            return [dict(row) for row in connection.execute(query, values).mappings()]
 
 
 class Writer:
-    """Stores feed lines in a thread. Those that arrive during one write share the next commit."""
+    """Stores feed lines in a thread. Those that arrive during one write share the next commit.
+
+    A commit costs as much as ten lines, so when several visits write at once it waits for more.
+    """
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._turn = asyncio.Lock()
         self._waiting: list[Mapping[str, Any]] = []
         self._next: asyncio.Task[None] | None = None
+        self._pause = 0.0
 
     async def store(self, line: Mapping[str, Any]) -> None:
         """Store a line, and return once it is committed."""
@@ -306,5 +313,7 @@ class Writer:
 
     async def _write(self) -> None:
         async with self._turn:
+            await asyncio.sleep(self._pause)
             lines, self._waiting, self._next = self._waiting, [], None
+            self._pause = min(_PAUSE_A_LINE * (len(lines) - 1), _LONGEST_PAUSE)
             await asyncio.to_thread(self._catalog.record, lines)

@@ -12,7 +12,7 @@ from formhunter.forms import Form, form_id
 from formhunter.page import Page
 from formhunter.prequery import Classifier, judge_form
 from formhunter.prequery.page_forms import distinct_forms
-from formhunter.results.records import find_records
+from formhunter.results.records import find_columns
 
 _FORM_MARKUP = re.compile(
     r"<(?:button.{0,300}?</button|(?:/?form|input|select|textarea|button|base|iframe)[^<>]*+)",
@@ -102,14 +102,9 @@ def _columns_searched(form: Form, page: Page, classifier: Classifier) -> list[st
     if not is_own_page or not judge_form(form, classifier).searchable:
         return []
     try:
-        result_page = find_records(page)
+        columns = find_columns(page)
     except LimitError:
         return []
-    keys = (
-        result_page.records[0].fields
-        if result_page.source == "json" and result_page.records
-        else ()
-    )
     # A sorted column's heading may show an arrow or its rank.
-    names = (" ".join(filter(str.isalpha, words(name))) for name in result_page.headings or keys)
+    names = (" ".join(filter(str.isalpha, words(name))) for name in columns)
     return sorted(set(names) - {""})

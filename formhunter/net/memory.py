@@ -1,7 +1,8 @@
 """Keeping large pages from filling the memory."""
 
 import gc
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import ExitStack, contextmanager
 
 from scrapy.exceptions import IgnoreRequest
 
@@ -11,6 +12,23 @@ MAY_WAIT = "formhunter_may_wait"
 SMALL = 1024 * 1024
 CAPACITY = 128 * 1024 * 1024
 MAX_SHARE = CAPACITY // 4
+_YOUNG_OBJECTS = 10_000
+
+
+@contextmanager
+def cheap_collection() -> Iterator[None]:
+    """Meanwhile the garbage collector passes over what exists by now, and runs less often.
+
+    It would take a tenth of a crawl's time, mostly to walk modules and objects about to die.
+    """
+    with ExitStack() as undo:
+        if not gc.get_freeze_count():
+            gc.freeze()
+            undo.callback(gc.unfreeze)
+        if 0 < (usual := gc.get_threshold())[0] < _YOUNG_OBJECTS:
+            gc.set_threshold(_YOUNG_OBJECTS, 3, 3)
+            undo.callback(gc.set_threshold, *usual)
+        yield
 
 
 class OverBudgetError(IgnoreRequest):

@@ -27,6 +27,7 @@ from formhunter.demo.hosting import practice_site_at
 from formhunter.extensions.feeds import are_prompt
 from formhunter.items import FormItem
 from formhunter.net.addresses import AllowedHosts
+from formhunter.net.memory import cheap_collection
 from formhunter.net.session import Session
 from formhunter.net.stopping import ensure_running
 from formhunter.spiders.arguments import FormArguments
@@ -116,9 +117,10 @@ class FormsSpider(GuardedSpider):
         stats.set_value(_TOTAL, self.queue.total)
         is_list = isinstance(self.queue, ListQueue)
         try:
-            await self.queue.run(
-                self._crawl_site, self.sites_at_once(self.queue.total if is_list else None)
-            )
+            with cheap_collection():
+                await self.queue.run(
+                    self._crawl_site, self.sites_at_once(self.queue.total if is_list else None)
+                )
         except QueueError as error:
             self.abort("queue_failed", str(error))
         stats.set_value(_TOTAL, self.queue.total)

@@ -46,6 +46,18 @@ def find_records(page: Page, query: str | None = None, others: Sequence[Page] = 
     return _find_in_page(written_page(page), query or "", others)
 
 
+def find_columns(page: Page) -> tuple[str, ...]:
+    """The headings or JSON keys of the page's records, if they are a table or data."""
+    written = written_page(page)
+    rows = written.root.xpath("//tr | //*[@role = 'row']")
+    has_data = bare_json(page) or shown_json(page) or declared_list(written)
+    if not (has_data or any(map(column_headings, rows)) or embedded_records(written, "")):
+        return ()  # finding the records takes ten times as long
+    found = find_records(page)
+    has_keys = found.source == "json" and found.records
+    return tuple(found.headings or (found.records[0].fields if has_keys else ()))
+
+
 def with_envelope(inner: ResultPage, envelope: ResultPage, fragment: Page) -> ResultPage:
     """The result page of the markup that JSON carries, with what that JSON states."""
     if inner.total is None and inner.records:
