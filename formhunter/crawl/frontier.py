@@ -2,14 +2,14 @@
 
 import heapq
 import logging
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count, islice, takewhile
 from math import inf
 from typing import NamedTuple
 
+import brotli
 from lxml.html import HtmlElement
 
 from formhunter.common.redaction import public_url
@@ -59,7 +59,7 @@ class QueuedLink(NamedTuple):
         return self.rating.topical
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class _Unjudged:
     """A compressed page, with the links that it has added to the frontier."""
 
@@ -67,9 +67,11 @@ class _Unjudged:
     text: bytes
     encoding: str
     links: dict[str, QueuedLink]
+    batch: int = _JUDGED_AT_ONCE
+    """How many to judge next. It grows, so that no page is parsed often."""
 
     def page(self) -> Page:
-        return Page(self.url, zlib.decompress(self.text).decode(), self.encoding)
+        return Page(self.url, brotli.decompress(self.text).decode(), self.encoding)
 
 
 class Frontier:
@@ -135,7 +137,7 @@ class Frontier:
     def _defer_gate(self, page: Page, links: dict[str, QueuedLink]) -> None:
         """Keep the page until one of its links is due. Judging all would halve a crawl's speed."""
         is_large = len(page.text) > _LARGEST_KEPT_PAGE
-        text = b"" if is_large else zlib.compress(page.text.encode(errors="replace"), 1)
+        text = b"" if is_large else brotli.compress(page.text.encode(errors="replace"), quality=0)
         unjudged = _Unjudged(page.url, text, page.encoding, links)
         self._unjudged |= {link.serial: unjudged for link in links.values()}
         if is_large or sum(len(each.text) for each in {*self._unjudged.values()}) > _KEPT_BYTES:
@@ -161,15 +163,20 @@ class Frontier:
 
     def _likeliest_with(self, due: QueuedLink) -> list[QueuedLink]:
         """A link that the gate has not seen, and those of its page that may be due soon."""
-        links = self._unjudged[due.serial].links.values()
-        unjudged = [link for link in links if link.serial in self._unjudged and link is not due]
-        # Ever more, so that no page is parsed often.
-        most = max(_JUDGED_AT_ONCE, len(links) - len(unjudged))
-        return [due, *(link for _, link in self._ranked(unjudged)[:most])]
+        page = self._unjudged[due.serial]
+        others = (each for each in page.links.values() if each.serial in self._unjudged)
+        soonest = self._ranked(each for each in others if each is not due)[: page.batch]
+        page.batch *= 2
+        return [due, *(link for _, link in soonest)]
 
     def _judge(self, links: list[QueuedLink], page: Page) -> None:
         """Put links of a page before the gate if they still wait, and drop those it refuses."""
-        places, elements = LinkPlaces(page), dict(reversed([*link_targets(page, {})]))
+        places, elements = LinkPlaces(page), {}
+        missing = {link.url for link in links}
+        for url, element in takewhile(lambda _: missing, link_targets(page, {})):
+            if url in missing:
+                missing.remove(url)
+                elements[url] = element
         for link in links:
             del self._unjudged[link.serial]
             if self._waiting.get(link.identity) is link and not _passes(link.url, elements, places):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cache, lru_cache
+from itertools import chain
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
@@ -20,7 +21,8 @@ PROMISING = 4.0
 _LABEL_WORDS = 5
 _SECTION_WORDS = 4
 _LABEL_LISTS = ("search", "collection", "aside", "other_sites")
-_NUMBERED_SEGMENT = re.compile(r"(?<![^/])[^/\d]*+\d[^/]*")
+_NO_LISTS: frozenset[str] = frozenset()
+_NUMBERED_SEGMENT = re.compile(r"/[^/\d]*+\d[^/]*")
 _DATE_PATH = re.compile(r"/(?:19|20)\d\d(?:[/-]\d\d?){1,2}/?$")
 _FRONT_PATH = re.compile(r"^/$|/(?:index|default)\.\w+$|\.(?:php|cgi|aspx?|jsp|pl)$")
 _NETLOC_PATH_QUERY = re.compile(r"(?:[^/?#]*//)?([^/?#]*)([^?#]*)\??([^#]*)")
@@ -41,6 +43,17 @@ class Rating(NamedTuple):
     """It leads to where a site keeps its records, as "Jobs" and "Catalogue" do."""
 
 
+class _Wording(NamedTuple):
+    """What the words of a label, or of an address, say."""
+
+    size: int
+    lists: frozenset[str]
+    """Those of `_LABEL_LISTS` that have an entry among them."""
+    nearness: float
+    names_section: bool
+    """They are what sites call the section for the topic's records."""
+
+
 def rate(link: Link, topic: Topic | None, page_url: str = "") -> Rating | None:
     """The rating of a link on the page at `page_url`, or None for a link to a file.
 
@@ -50,43 +63,34 @@ def rate(link: Link, topic: Topic | None, page_url: str = "") -> Rating | None:
     if path.rpartition(".")[2].lower() in entries("navigation", "extensions"):
         return None
     parameters = _parameters(query) if query else []
-    last_segment = path.rstrip("/").rpartition("/")[2]
-    # A long label or slug is a title, whose words say nothing about the kind of page.
-    label, slug = _brief(words(link.text)), _brief(name_words(unquote_plus(last_segment)))
-    if len(parameters) <= 2:
-        slug += [w for _, value in parameters for w in _brief(name_words(unquote_plus(value)))]
-
-    if not path.strip("/") and netloc != _parts(page_url)[0]:
-        slug += _subdomain_words(link.url)
-
-    both = [*label, "", *slug]
-    topics = [topic] if topic else bundled_topics()
-    is_telling = any(map(_may_tell(), both))
-    said = _lists_in(both) if is_telling else set()
-    score = _search_score(label, slug, is_query=bool(parameters)) if "search" in said else 0.0
-    score += 3.0 * link.is_frame + 1.5 * ("collection" in said)
+    values = [value for _, value in parameters] if 0 < len(parameters) <= 2 else []
+    bare_path = path.rstrip("/")
+    is_elsewhere = not bare_path and netloc != _parts(page_url)[0]
+    subdomain = host_of(link.url).removesuffix(site_of(link.url)) if is_elsewhere else ""
+    label = _label(topic, link.text)
+    slug = _slug(topic, subdomain, bare_path.rpartition("/")[2], *values)
+    shape = _shape(netloc, path, is_query=bool(parameters))
     is_view = _is_view(path, parameters, page_url)
-    nearness = max([thesaurus_of(each).nearness(both) for each in topics], default=0.0)
-    names_section = is_telling and any(_names_section(each, label, slug) for each in topics)
-    nearness = CORE_WEIGHT if names_section else nearness
+
+    said = label.lists | slug.lists
+    names_section = label.names_section or slug.names_section
+    nearness = CORE_WEIGHT if names_section else max(label.nearness, slug.nearness)
+    score = _search_score(label, is_query=bool(parameters)) if "search" in said else 0.0
+    score += 3.0 * link.is_frame + 1.5 * ("collection" in said)
     score += 2.0 * nearness + 1.5 * (names_section and "collection" not in said)
     is_entrance = (
         link.is_frame
         or names_section
-        or ("collection" in said and len(label) <= _SECTION_WORDS)
-        or (nearness >= CORE_WEIGHT and len(label) == 1)
+        or ("collection" in said and label.size <= _SECTION_WORDS)
+        or (nearness >= CORE_WEIGHT and label.size == 1)
     )
-    if is_view and not phrases("navigation", "search").find_in_words(label):
+    if is_view and "search" not in label.lists:
         score = min(score - 2.0, PROMISING / 2)
     score -= 3.0 * ("aside" in said) + link.nofollow
-    return Rating(
-        score,
-        _shape(netloc, path, is_query=bool(parameters)),
-        topical=nearness >= CORE_WEIGHT and not is_view,
-        is_view=is_view,
-        lists_sites=not is_view and "other_sites" in said,
-        is_entrance=is_entrance and not is_view and "aside" not in said,
-    )
+    if is_view:
+        return Rating(score, shape, is_view=True)
+    is_entrance = is_entrance and "aside" not in said
+    return Rating(score, shape, nearness >= CORE_WEIGHT, False, "other_sites" in said, is_entrance)
 
 
 def _parts(url: str) -> tuple[str, ...]:
@@ -95,16 +99,27 @@ def _parts(url: str) -> tuple[str, ...]:
     return found.groups()
 
 
-def _subdomain_words(url: str) -> list[str]:
-    return name_words(host_of(url).removesuffix(site_of(url)))
+@lru_cache(maxsize=8192)
+def _label(topic: Topic | None, text: str) -> _Wording:
+    return _wording(topic, _brief(words(text)))
 
 
-def _names_section(topic: Topic, label: list[str], slug: list[str]) -> bool:
-    """Whether a label or slug is what sites call the section for the topic's records."""
-    sections = _sections(topic.name)
-    return any(
-        len(each) <= _SECTION_WORDS and sections.find_in_words(each) for each in (label, slug)
+@lru_cache(maxsize=8192)
+def _slug(topic: Topic | None, subdomain: str, *pieces: str) -> _Wording:
+    found = [word for piece in pieces for word in _brief(name_words(unquote_plus(piece)))]
+    return _wording(topic, found + name_words(subdomain) if subdomain else found)
+
+
+def _wording(topic: Topic | None, found: list[str]) -> _Wording:
+    topics = [topic] if topic else bundled_topics()
+    nearness = max([thesaurus_of(each).nearness(found) for each in topics], default=0.0)
+    if not any(map(_may_tell(), found)):
+        return _Wording(len(found), _NO_LISTS, nearness, False)
+    lists = (name for name in _LABEL_LISTS if phrases("navigation", name).find_in_words(found))
+    names_section = len(found) <= _SECTION_WORDS and any(
+        _sections(each.name).find_in_words(found) for each in topics
     )
+    return _Wording(len(found), frozenset(lists), nearness, names_section)
 
 
 @cache
@@ -112,18 +127,11 @@ def _sections(topic_name: str) -> Phrases:
     return Phrases(word_lists("navigation")["sections"].get(topic_name, ()))
 
 
-def _lists_in(found: list[str]) -> set[str]:
-    """The word lists that have an entry among the words."""
-    return {name for name in _LABEL_LISTS if phrases("navigation", name).find_in_words(found)}
-
-
 @cache
 def _may_tell() -> Callable[[str], bool]:
-    """The test of whether an entry of those lists, or a section's name, may start in a word."""
-    listed = (
-        entry for name in (*_LABEL_LISTS, "sections") for entry in entries("navigation", name)
-    )
-    return lru_cache(maxsize=16384)(Phrases(listed).may_start_in)
+    """The test of whether an entry of a list, or a section's name, may start in a word."""
+    lists = (entries("navigation", name) for name in (*_LABEL_LISTS, "sections"))
+    return lru_cache(maxsize=16384)(Phrases(chain.from_iterable(lists)).may_start_in)
 
 
 def _parameters(query: str) -> list[tuple[str, str]]:
@@ -153,21 +161,19 @@ def _picks_view(parameter: str, is_number: bool) -> bool:
 
 
 def _brief(found: list[str]) -> list[str]:
+    """A long label or slug is a title, whose words say nothing about the kind of page."""
     return found if len(found) <= _LABEL_WORDS else []
 
 
-def _search_score(label: list[str], slug: list[str], *, is_query: bool) -> float:
-    search = phrases("navigation", "search")
-    if search.find_in_words(label):
+def _search_score(label: _Wording, *, is_query: bool) -> float:
+    if "search" in label.lists:
         return 8.0
-    if search.find_in_words(slug):
-        # `/search?tag=poetry` under another label is a canned query, not a new form.
-        return 2.0 if is_query and label else 6.0
-    return 0.0
+    # `/search?tag=poetry` under another label is a canned query, not a new form.
+    return 2.0 if is_query and label.size else 6.0
 
 
 def _shape(netloc: str, path: str, *, is_query: bool) -> str:
-    path = _NUMBERED_SEGMENT.sub("#", path)
+    path = _NUMBERED_SEGMENT.sub("/#", path)
     folder = path.rstrip("/").rpartition("/")[0]
     if is_query:
         return f"{netloc}{path}?"

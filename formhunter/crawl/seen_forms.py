@@ -15,7 +15,8 @@ from formhunter.prequery.page_forms import distinct_forms
 from formhunter.results.records import find_columns
 
 _FORM_MARKUP = re.compile(
-    r"<(?:button.{0,300}?</button|(?:/?form|input|select|textarea|button|base|iframe)[^<>]*+)",
+    r"<(?-i:(?=/[fF]|[bBfFiIsStT][aAeEfFnNoOuU]))"  # quicker than trying each name
+    r"(?:button.{0,300}?</button|(?:/?form|input|select|textarea|button|base|iframe)[^<>]*+)",
     re.IGNORECASE | re.DOTALL,
 )
 

@@ -34,9 +34,14 @@ _RAW_TEXT = "|".join(
     rf"<{tag}(?=[{_SPACE}>]){_ATTRIBUTE}{{0,50}}+[{_SPACE}]*+>(?:(?>[^<]++|<(?!/{tag})))*+"
     for tag in ("script", "style", "textarea", "title")
 )
+# With attributes as they are mostly written, which is quicker to match.
+_COMMON_TAG = (
+    "(?-i:</[a-z0-9]++>"
+    '|<(?:a|div|li|span|td|img|p|tr|br|ul|option)(?: [a-z-]++="[^"]*+"){0,9}+ ?/?>)'
+)
 # Matches as far as the first crowded tag.
 _ORDINARY = re.compile(
-    rf"(?:(?>[^<]++|</[a-z0-9]++>|{_COMMENT}|{_RAW_TEXT}"
+    rf"(?:(?>{_COMMON_TAG}[^<]*+|[^<]++|{_COMMENT}|{_RAW_TEXT}"
     rf"|{_NAME}{_ATTRIBUTE}{{0,{MAX_ATTRIBUTES}}}+[{_SPACE}/]*+(?:>|\Z)|<(?![a-z])))*+",
     re.A | re.I | re.S,
 )
@@ -78,7 +83,7 @@ class Page:
         """
         _check_page_size(self.text)
         parser = lxml.html.HTMLParser(
-            encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+            encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
         )
         parser.set_element_class_lookup(_ONE_CLASS)
         root = lxml.etree.fromstring(self.text.encode("utf-8", "replace"), parser)

@@ -1,6 +1,5 @@
 """What a visitor sees of a page, apart from the site's menus."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 from math import inf
@@ -18,7 +17,11 @@ _MAX_HEADINGS = 20
 _NAMES = NAMING_ATTRIBUTES | {"class"}
 _MENU_TAGS = frozenset({"nav", "footer", "aside"})
 _MENU_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "dialog"})
-_MENU_NAME = re.compile(r"(?:^|\s)(?:site-|main-)?(?:sidebar|navbar|nav|menu|footer|modal)(?:\s|$)")
+_MENU_NAMES = frozenset(
+    start + name
+    for start in ("", "site-", "main-")
+    for name in ("sidebar", "navbar", "nav", "menu", "footer", "modal")
+)
 
 
 class Outline:
@@ -111,14 +114,14 @@ def _walk(root: HtmlElement, *, menus: bool) -> Iterator[HtmlElement | str]:
 def _is_unseen(element: HtmlElement) -> bool:
     """Whether `is_hidden` holds, with two exceptions that walls need."""
     # "Enable JavaScript" is on many open pages. A frame shows no text, but may be a CAPTCHA.
-    return element.tag == "noscript" or (element.tag != "iframe" and is_hidden(element))
+    return (tag := element.tag) == "noscript" or (tag != "iframe" and is_hidden(element))
 
 
 def _is_menu(element: HtmlElement) -> bool:
     if (tag := element.tag) in _MENU_TAGS:
         return True
     for name, value in element.items():
-        if (name in ("id", "class") and _MENU_NAME.search(value)) or (
+        if (name in ("id", "class") and not _MENU_NAMES.isdisjoint(value.split())) or (
             name == "role" and value in _MENU_ROLES
         ):
             return tag not in ("html", "body")
