@@ -8,13 +8,15 @@ from urllib.parse import unquote_plus, urlsplit
 
 from lxml.html import HtmlElement
 
-from formhunter.common.text import name_words, words
+from formhunter.common.text import name_words, squash, text_key, words
 from formhunter.common.urls import site_of
+from formhunter.crawl.discovery.senses import Senses, senses_of, words_but_verbs
 from formhunter.crawl.link_rating import rate
 from formhunter.page import Page
-from formhunter.page.links import Link, link_of, link_targets
+from formhunter.page.links import Link, caption_of, link_of, link_targets
 from formhunter.prequery.gate.links import LinkEvidence, check_link
-from formhunter.topics.relevance import Thesaurus
+from formhunter.topics import Topic
+from formhunter.topics.relevance import thesaurus_of
 
 Features = Mapping[str, float]
 
@@ -23,18 +25,23 @@ _AROUND = 200
 _MAX_WORD_FEATURES = 6
 _SHOWN = "//text()[not(parent::script or parent::style)] | //@placeholder | //@alt"
 _DESCRIPTION = "//meta[@name='description']/@content"
-
+_HEADINGS = ("h2", "h3", "h4", "h5", "h6", "caption", "legend", "summary")
+_NEW_PARTS = ("h1", "nav", "aside", "footer")
+_NO_TOPIC = Topic("")
+"""For a rating that leaves out every topic's words, which it would take in any sense."""
 
 MAX_WEIGHTS = 20_000
 
 _BIAS = "bias"
 _PRIOR = {
     _BIAS: -3.5,
-    "anchor": 2.0,
-    "address": 1.5,
-    "around": 1.0,
+    "anchor": 2.5,
+    "address": 2.0,
+    "around": 2.0,
+    "heading": 1.5,
+    "gist": 2.0,
     "page": 2.0,
-    "promise": 1.0,
+    "promise": 0.5,
     "crowd": -1.0,
     "hub": 2.0,
 }
@@ -60,11 +67,12 @@ class PageLeads:
     """By site."""
 
 
-def survey(page: Page, thesaurus: Thesaurus) -> PageLeads:
+def survey(page: Page, topic: Topic) -> PageLeads:
     """How near the page is to the topic, and its best safe link to each other site."""
-    shown = " ".join([*page.root.xpath(_DESCRIPTION), *page.root.xpath(_SHOWN)])
-    found = words(" ".join(shown.split())[:_MAX_TEXT])
-    relevance, here = thesaurus.relevance(found), site_of(page.url)
+    shown = map(squash, [*page.root.xpath(_DESCRIPTION), *page.root.xpath(_SHOWN)])
+    found = words_but_verbs("\n".join(filter(None, shown))[:_MAX_TEXT])
+    relevance, here = thesaurus_of(topic).relevance(found), site_of(page.url)
+    senses, headings = senses_of(topic), _headings(page)
     links: dict[str, tuple[str, dict[str, float]]] = {}
     for url, element in link_targets(page, {}):
         link = link_of(url, element)
@@ -73,7 +81,7 @@ def survey(page: Page, thesaurus: Thesaurus) -> PageLeads:
             continue
         if check_link(LinkEvidence(url, link.text, element)):
             continue
-        features = _features(link, element, thesaurus)
+        features = _features(link, element, headings.get(element, ""), senses)
         if features and (
             site not in links or _unlearned_score(features) > _unlearned_score(links[site][1])
         ):
@@ -86,7 +94,7 @@ def survey(page: Page, thesaurus: Thesaurus) -> PageLeads:
 class LinkModel:
     """Predicts what a lead is worth, and learns from each visit.
 
-    It starts from the topic's relevance alone. The words of anchors start at nothing.
+    It starts from the topic's relevance alone. Headings and the words of anchors start at nothing.
     """
 
     def __init__(self) -> None:
@@ -106,25 +114,55 @@ class LinkModel:
 
 
 def _unlearned_score(features: Features) -> float:
-    return features["anchor"] + features["address"] + features["promise"]
+    return sum(_PRIOR.get(name, 0.0) * value for name, value in features.items())
 
 
-def _features(link: Link, element: HtmlElement, thesaurus: Thesaurus) -> dict[str, float] | None:
+def _features(
+    link: Link, element: HtmlElement, heading: str, senses: Senses
+) -> dict[str, float] | None:
     """None for a link to a file."""
-    if (rating := rate(link, None)) is None:
+    if (rating := rate(link, _NO_TOPIC)) is None:
         return None
-    parts = urlsplit(link.url)
-    anchor, host = words(link.text), words(parts.hostname or "")
-    # Host names run their words together, as in "citybooks".
-    pieces = [word[cut:] for word in host for cut in range(len(word) - 3)]
-    address = [*host, *name_words(unquote_plus(parts.path)), *pieces]
-    features = {
-        "anchor": thesaurus.nearness(anchor),
-        "address": thesaurus.nearness(address),
-        "around": thesaurus.nearness(words(_around(element))),
-        "promise": rating.score / 8,
+    anchor = words(link.text)
+    texts = {
+        "anchor": link.text,
+        "around": squash(_around(element)),
+        "address": _address(link.url, anchor),
+        "heading": heading,
     }
-    return features | {f"anchor:{word}": 1.0 for word in anchor[:_MAX_WORD_FEATURES]}
+    learned = [f"anchor:{word}" for word in anchor[:_MAX_WORD_FEATURES]]
+    if heading:
+        learned.append(f"heading:{text_key(heading)}")
+    overall = {"gist": senses.gist(texts.values()), "promise": rating.score / 8}
+    return senses.nearness(texts) | overall | dict.fromkeys(learned, 1.0)
+
+
+def _address(url: str, anchor: list[str]) -> str:
+    """The words of an address, less those of the link's text, whose grammar tells more."""
+    parts = urlsplit(url)
+    segments = [*(parts.hostname or "").split("."), *unquote_plus(parts.path[:_AROUND]).split("/")]
+    text = "/".join(" ".join(name_words(each)) for each in segments)
+    for word in anchor:
+        if len(word) > 2:
+            text = text.replace(word, " ")
+    return text
+
+
+def _headings(page: Page) -> dict[HtmlElement, str]:
+    """The heading that each link stands under. One with a link in it names only that link."""
+    found, heading = {}, ""
+    for element in page.root.iter("a", *_HEADINGS, *_NEW_PARTS):
+        if element.tag == "a":
+            found[element] = heading
+        elif element.tag in _NEW_PARTS:
+            heading = ""
+        elif not _has_link(element):
+            heading = caption_of(element)
+    return found
+
+
+def _has_link(element: HtmlElement) -> bool:
+    return any(each.get("href") for each in islice(element.iter(), _AROUND))
 
 
 def _around(element: HtmlElement) -> str:
@@ -137,8 +175,6 @@ def _around(element: HtmlElement) -> str:
     previous, following = element.getprevious(), element.getnext()
     before = (parent.text if previous is None else previous.tail) or ""
     after = element.tail or ""
-    if following is not None and not any(
-        each.tag == "a" for each in islice(following.iter(), _AROUND)
-    ):
-        after += " ".join(islice(following.itertext(), 10))
-    return f"{before[-_AROUND:]} {after[:_AROUND]}"
+    if following is not None and not _has_link(following):
+        after = " ".join([after, *islice(following.itertext(), 10)])
+    return f"{before[-_AROUND:]} | {after[:_AROUND]}"

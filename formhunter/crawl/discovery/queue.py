@@ -12,7 +12,7 @@ from formhunter.crawl.site_queue import CrawlSite
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.net.session import Session
 
-_SITES_AT_FIRST = 4
+SITES_AT_FIRST = 4
 _VISITS_FOR_ONE_MORE = 20
 
 
@@ -52,7 +52,7 @@ class DiscoveryQueue:
         running: set[asyncio.Task[bool]] = set()
         async with asyncio.TaskGroup() as visits:
             while True:
-                most = min(max_concurrent, _SITES_AT_FIRST + started // _VISITS_FOR_ONE_MORE)
+                most = min(max_concurrent, SITES_AT_FIRST + started // _VISITS_FOR_ONE_MORE)
                 may_start = len(running) < most and started < self._max_sites
                 if may_start and (site := self._candidates.take()):
                     running.add(visits.create_task(was_crawled(site)))

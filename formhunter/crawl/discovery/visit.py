@@ -9,7 +9,7 @@ from formhunter.crawl.site_list import Site
 from formhunter.crawl.visit import Visit
 from formhunter.net.session import Session
 from formhunter.page import Page
-from formhunter.topics.relevance import thesaurus_of
+from formhunter.page.threads import run_in_thread_if_large
 
 MAX_LEADS_A_SITE = 1000
 MAX_EXTRA_PAGES = 4
@@ -40,7 +40,7 @@ class DiscoveryVisit(Visit):
         super().__init__(crawl, site, session)
         assert crawl.topic
         self.leads: dict[str, Lead] = {}
-        self._thesaurus = thesaurus_of(crawl.topic)
+        self._topic = crawl.topic
         self._candidates = candidates
         self._is_adaptive = is_adaptive
         self._budget = _PageBudget()
@@ -85,7 +85,7 @@ class DiscoveryVisit(Visit):
         return link or (self._frontier.pop() if is_short else None)
 
     async def _emit_forms(self, page: Page, *, is_rendered: bool = False) -> None:
-        found = survey(page, self._thesaurus)
+        found = await run_in_thread_if_large([page], survey, page, self._topic)
         known = len(self.leads)
         for site, lead in found.leads.items():
             if len(self.leads) < MAX_LEADS_A_SITE:

@@ -36,7 +36,9 @@ async def test_it_drifts_to_the_topic_from_a_seed_that_is_off_it(serve, order, s
 @pytest.mark.parametrize(("budget", "is_whole"), [("adaptive", False), ("full", True)])
 @ensureDeferred
 async def test_a_site_off_the_topic_costs_one_page(serve, budget, is_whole):
-    other = serve(site({"*": WEATHER + search_form() + links("/a", "/b")}))
+    other = serve(
+        site({"*": "<h1>Book your stay</h1>" + WEATHER + search_form() + links("/a", "/b")})
+    )
     waiting = [f"http://s{n}.localhost:{other.port}/" for n in range(25)]
     seed = serve(site({"/": links((other.url, "Books"), *waiting)}))
     await discover(seed, max_sites=2, budget=budget)
@@ -48,6 +50,15 @@ async def test_a_site_off_the_topic_may_have_a_corner_on_it(serve):
     pages = {"/": WEATHER + links(("/corner", "Books")), "/corner": READING + search_form()}
     result = await discover(serve(site({"/": links(serve(catalogue(pages)).url)})))
     assert result.only()["on_topic"]
+
+
+@ensureDeferred
+async def test_a_related_word_beats_the_topics_word_as_a_verb(serve):
+    other, shop = serve(site({"/": WEATHER})), serve(catalogue())
+    seed = serve(site({"/": links((other.url, "Book a table"), (shop.url, "Old tomes"))}))
+    result = await discover(seed, max_sites=2)
+    assert result.only()["on_topic"]
+    assert not other.requests
 
 
 @ensureDeferred

@@ -3,11 +3,10 @@ import pytest
 from formhunter.crawl.discovery.leads import survey
 from formhunter.page import Page
 from formhunter.topics import load_topic
-from formhunter.topics.relevance import thesaurus_of
 
 
 def outlook(text):
-    return survey(Page("http://localhost/", text), thesaurus_of(load_topic("Book")))
+    return survey(Page("http://localhost/", text), load_topic("Book"))
 
 
 def test_a_page_is_more_relevant_the_nearer_its_words_are_to_the_core():
@@ -36,11 +35,16 @@ def test_synonyms_are_one_concept_in_any_language():
         ('<table><tr><td><a href="//a.localhost">Ames</a><td>Rare books</table>', {"around"}),
         ('<a href="//citybooks.localhost">here</a>', {"address"}),
         ('<a href="//a.localhost">here</a> <a href="/own">Books</a>', set()),
+        ('<h2>Rare books</h2><ul><li><a href="//a.localhost">Ames</a></ul>', {"heading"}),
+        ('<h2>Rare books</h2><footer><p><a href="//a.localhost">Ames</a></footer>', set()),
+        ('<h2><a href="/own">Books</a></h2><p><a href="//a.localhost">Ames</a>', set()),
+        ('<a href="//bookacab.localhost">Book a cab</a>', set()),
     ],
 )
 def test_what_speaks_for_a_link(text, telling):
     (lead,) = outlook(text).leads.values()
-    assert {name for name in ("anchor", "around", "address") if lead.features[name]} == telling
+    places = ("anchor", "around", "address", "heading")
+    assert {name for name in places if lead.features[name] > 0.1} == telling
 
 
 @pytest.mark.parametrize(
