@@ -23,6 +23,7 @@ class FormVisit(Visit):
         """`own_id` is the form's ID on its site today."""
         super().__init__(crawl, Site(form.site, (Seed(form.page_url, scheme_given=True),)), session)
         self._form, self._own_id = form, own_id
+        self._state.forms.expected.add(own_id)
         self._item: FormItem | None = None
 
     async def source_id(self) -> str:

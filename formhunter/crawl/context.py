@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from formhunter.catalog import Catalog
 from formhunter.crawl.form_context import FormContext
 from formhunter.items import FormItem
 from formhunter.topics import Topic
@@ -22,3 +23,5 @@ class CrawlContext:
     allows_browser: bool
     emit_form: Callable[[FormItem, FormContext], Awaitable[None]]
     """Passes a form through the pipelines. When it returns, the item has its verdict."""
+    catalog: Catalog | None
+    """Only to be read, for the IDs and corrections that forms have."""

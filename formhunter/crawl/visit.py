@@ -12,6 +12,7 @@ from formhunter.crawl.context import CrawlContext
 from formhunter.crawl.declared import PAGES_FIRST, DeclaredSearches
 from formhunter.crawl.form_context import FormContext, VisitState
 from formhunter.crawl.frontier import Frontier, QueuedLink
+from formhunter.crawl.like_boxes import LikeBoxes
 from formhunter.crawl.link_rating import PROMISING
 from formhunter.crawl.rendering import Rendering
 from formhunter.crawl.seen_forms import SeenForms
@@ -63,6 +64,7 @@ class Visit:
         )
         self._declared = DeclaredSearches(site.name, session)
         self._rendering = Rendering(self._state, may_probe=crawl.may_probe)
+        self._like_boxes = LikeBoxes(crawl)
         self._bare_seeds = {seed.url for seed in site.seeds if not seed.scheme_given}
         self._entrance_urls: set[str] = set()
         self._seed_answers: list[Answer] = []
@@ -125,9 +127,13 @@ class Visit:
         return self._link_past_source() or self._link_past_box()
 
     def _link_past_box(self) -> QueuedLink | None:
-        """A link such as "Jobs", while the only sources are boxes that may be site-wide."""
+        """A link such as "Jobs", while the only sources are boxes that may be site-wide.
+
+        A box that is sent to its own page may have its like over another section's database.
+        """
         most = MAX_ENTRANCES_AFTER_GOOD_BOX if self._state.has_own_search else MAX_ENTRANCES
-        if not self._has_only_boxes or self._entrances_after_source >= most:
+        is_open = self._has_only_boxes or self._like_boxes.worth_trying(at_entrance=True)
+        if not is_open or self._entrances_after_source >= most:
             return None
         link = self._frontier.pop(lambda each: each.rating.is_entrance)
         self._entrances_after_source += bool(link)
@@ -213,14 +219,16 @@ class Visit:
         requests_before = self.session.requests
         max_forms = self._crawl.max_forms
         self._state.home = self._state.home or page
-        for identifier, page_id, form in self._state.forms.new_on(page, is_rendered=is_rendered):
+        again = self._like_boxes.worth_trying(at_entrance=page.url in self._entrance_urls)
+        forms = self._state.forms.new_on(page, is_rendered=is_rendered, again=again)
+        for identifier, page_id, form in forms:
             if len(self._state.forms.ids) > max_forms:
                 raise LimitError(f"the site has more than {max_forms} distinct forms")
             context = FormContext(page_id, form, page, self._state, requests_before, is_rendered)
-            if not (
-                self._declared.repeats(form) or self._rendering.defer_form(identifier, context)
-            ):
-                await self._emit(identifier, context)
+            if self._declared.repeats(form):
+                continue
+            if identifier in again or not self._rendering.defer_form(identifier, context):
+                await self._like_boxes.emit(identifier, context, self._emit)
 
     async def _emit_deferred(self, *, is_last: bool) -> None:
         for identifier, context in self._rendering.deferred_forms(is_last=is_last):

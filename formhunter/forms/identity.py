@@ -75,6 +75,23 @@ def form_id(site: str, form: Form, variant: Sequence[tuple[str, str]] = ()) -> s
     return hashlib.sha256(ascii((key, hints, list(variant))).encode()).hexdigest()[:12]
 
 
+def is_self_addressed(form: Form) -> bool:
+    """Whether the form is sent to its own page, so that its ID does not tell where that is."""
+    return not _target(form) and place_of(form) == place_of(form, form.page_url)
+
+
+def place_of(form: Form, url: str | None = None) -> str:
+    """The part of the form's action, or of `url`, that picks the page which answers it."""
+    parts = urlsplit(public_url(url or form.action))
+    place = parts.netloc.removeprefix("www.") + parts.path.rstrip("/")
+    return f"{place}?{parts.query}" if parts.query and form.method != "GET" else place
+
+
+def id_at(identifier: str, place: str) -> str:
+    """The ID of a self-addressed form that has proved to differ from its like on other pages."""
+    return hashlib.sha256(ascii((identifier, place)).encode()).hexdigest()[:12]
+
+
 def _is_random_name(name: str) -> bool:
     # The likes of ctl00$g_1f3a$To are generated, but once and for all.
     return "$" not in name and "/" not in name and looks_random(name)

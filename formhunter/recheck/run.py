@@ -219,6 +219,7 @@ class RepairVisit(Visit):
         seeds = tuple(Seed(url, scheme_given=True) for url in urls)
         super().__init__(crawl, Site(wanted[0].site, seeds), session)
         self._state.forms.ids.update(map(current_form, others))
+        self._state.forms.expected.update(map(current_form, wanted))
         for source in others:
             self._declared.note_source(source.action, [field["name"] for field in source.fields])
         recipes = filter(None, map(recipe_of, wanted))

@@ -107,6 +107,7 @@ class FormsSpider(GuardedSpider):
             may_probe=self.arguments.probe,
             allows_browser=self.arguments.browser == "auto",
             emit_form=self.emit_form,
+            catalog=self.catalog if self.reads_catalog else None,
         )
 
     async def work(self) -> None:

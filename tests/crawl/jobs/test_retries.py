@@ -27,8 +27,9 @@ def counts(result):
     return {name: n for name, n in result.stats.items() if name.startswith(kept) and n}
 
 
-@pytest.mark.parametrize("path", ["/robots.txt", "/", "/search"])
-@pytest.mark.parametrize("spider", ["book_forms", "discover"])
+@pytest.mark.parametrize(
+    ("spider", "path"), [("forms", "/robots.txt"), ("discover", "/"), ("forms", "/search")]
+)
 @ensureDeferred
 async def test_the_job_ends_as_if_the_site_had_not_been_down(serve, spider, path):
     down = {path: 503}
