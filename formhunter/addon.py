@@ -14,6 +14,7 @@ _HANDLER = "formhunter.net.handler.GuardedDownloadHandler"
 _COMPONENTS: dict[str, dict[str, int | None]] = {
     "DOWNLOADER_MIDDLEWARES": {
         "formhunter.middlewares.scope.ScopeMiddleware": 60,
+        "formhunter.middlewares.proxies.ProxyMiddleware": 70,
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
         "formhunter.middlewares.robots.RobotsMiddleware": 100,
         # The download handler adds HTTPAUTH_*, as it does a site's own secrets.

@@ -91,11 +91,11 @@ class Login:
     _signed_in: dict[Origin | None, SiteSettings] = field(default_factory=dict)
     """By the origin of a site's table, so that its stand-ins stay the same."""
 
-    def covers(self, origin: Origin, home: Origin) -> bool:
-        """Whether an origin gets it, in a session that began at `home`."""
+    def covers(self, origin: Origin, home: Origin | None) -> bool:
+        """Whether an origin gets it, in a session that the user began at `home`."""
         if not f".{origin.host}".endswith(f".{self.domain}"):
             return False
-        if (home.scheme, origin.scheme) == ("https", "http"):
+        if home and (home.scheme, origin.scheme) == ("https", "http"):
             return False
         if self.port is not None:
             return origin.port == self.port
@@ -120,16 +120,18 @@ class Sites:
     login: Login | None = None
     home: Origin | None = None
     """Where the session that holds this copy began."""
+    is_home_named: bool = True
+    """False if a redirect or a link led there, and not the user."""
 
     def begun_at(self, url: str) -> Self:
-        return replace(self, home=Origin.of(url)) if self.login and not self.home else self
+        return self if self.home else replace(self, home=Origin.of(url))
 
     def at(self, url: str) -> SiteSettings:
         if not (self.by_origin or self.login):
             return NO_SETTINGS
         origin = Origin.of(url)
         site = self.by_origin.get(origin, NO_SETTINGS)
-        if self.login and self.login.covers(origin, self.home or origin):
+        if self.login and self.login.covers(origin, self.home if self.is_home_named else None):
             return self.login.added_to(site, origin)
         return site
 

@@ -6,6 +6,7 @@ import shlex
 import sqlite3
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -169,6 +170,7 @@ class FormsSpider(GuardedSpider):
         )
         time_limit = self.settings.getfloat("FORMHUNTER_SITE_TIMEOUT")
         with Session(self.crawler, allowed_hosts, time_limit=time_limit) as session:
+            session.sites = replace(session.sites, is_home_named=site.is_given and not site.moves)
             visit: Visit = self.queue.new_visit(self.crawl_context(), site, session)
             try:
                 await visit.run()

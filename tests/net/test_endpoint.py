@@ -10,7 +10,6 @@ from twisted.internet import tcp
 
 from formhunter.demo.server import _Listener
 from formhunter.net.addresses import AllowedHosts
-from formhunter.net.failures import FetchError
 from tests.net.browser.driving import drive
 from tests.net.wires import outcome
 from tests.sites import paths, site
@@ -78,12 +77,10 @@ async def test_a_host_fails_when_all_its_addresses_do(names, occupy, manner, rea
 
 
 @pytest.mark.parametrize(
-    ("code", "is_reported"), [(errno.EAFNOSUPPORT, False), (errno.EMFILE, True)]
+    ("code", "reason"), [(errno.EAFNOSUPPORT, "connection_refused"), (errno.EMFILE, "local_fault")]
 )
 @ensureDeferred
-async def test_a_shortage_here_is_reported_but_no_lack_of_ipv6(
-    occupy, monkeypatch, code, is_reported
-):
+async def test_a_shortage_here_is_reported_but_no_lack_of_ipv6(occupy, monkeypatch, code, reason):
     port, create = occupy("127.0.0.1", 0, "refuses"), tcp.Client.createInternetSocket
 
     def create_ipv4_only(client):
@@ -94,8 +91,6 @@ async def test_a_shortage_here_is_reported_but_no_lack_of_ipv6(
     monkeypatch.setattr(tcp.Client, "createInternetSocket", create_ipv4_only)
 
     async def steps(session):
-        with pytest.raises(FetchError) as caught:
-            await session.get(f"http://localhost:{port}/")
-        assert (caught.value.reason != "connection_refused") == is_reported
+        assert await outcome(session, f"http://localhost:{port}/") == reason
 
-    await drive(steps, ROBOTSTXT_OBEY=False, RETRY_TIMES=0)
+    await drive(steps, RETRY_TIMES=0, FORMHUNTER_OUTAGE_WAIT=0)

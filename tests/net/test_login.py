@@ -69,6 +69,14 @@ async def test_it_follows_no_redirect_to_another_origin(serve, monkeypatch):
     )
 
 
+@ensureDeferred
+async def test_it_does_not_move_with_a_seed_to_another_port(serve):
+    other = serve(site({"/": "Hello"}))
+    await crawl(serve(site({"/": redirect(other.url)})), settings=login("127.0.0.1"))
+    assert paths(other) == ["/", "/"]
+    assert not any(each.headers["Authorization"] for each in other.requests)
+
+
 @pytest.mark.parametrize(
     ("domain", "home", "url", "is_sent"),
     [

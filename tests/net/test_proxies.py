@@ -2,14 +2,17 @@
 
 import os
 import socket
+from pathlib import Path
 
 import pytest
 from pytest_twisted import ensureDeferred
 
+from formhunter.catalog.opening import open_catalog
 from formhunter.net.addresses import AllowedHosts
 from tests.net.browser.driving import drive
 from tests.net.wires import outcome, tunnel
-from tests.sites import paths, redirect, site
+from tests.running import crawl
+from tests.sites import catalogue, paths, redirect, site
 
 HOSTS = AllowedHosts(frozenset({"127.0.0.1", "own.example.org"}))
 
@@ -88,3 +91,18 @@ async def test_a_proxy_that_is_down_is_not_blamed_on_the_site(monkeypatch, schem
         closed.bind(("127.0.0.1", 0))
         monkeypatch.setenv(f"{scheme}_proxy", f"http://127.0.0.1:{closed.getsockname()[1]}")
         await drive(steps, HOSTS, DOWNLOAD_DELAY=0)
+
+
+@ensureDeferred
+async def test_a_source_stays_active_while_its_proxy_fails(serve, caplog):
+    server = serve(catalogue())
+    await crawl(server, browser="never")
+    settings = {"FORMHUNTER_SITES": "sites.toml"}
+    with tunnel(status=407) as proxy:
+        Path("sites.toml").write_text(f'["{server.url}"]\nproxy = "{proxy.address}"')
+        assert (await crawl(server, settings=settings)).report.reason == "proxy_failed"
+        recheck = await crawl(spider="recheck", settings=settings)
+    assert recheck.stats["formhunter/recheck/sites_skipped"] == 1
+    assert "the proxy wants a valid user name and password" in caplog.text
+    with open_catalog(recheck.settings) as catalog:
+        assert [source.status for source in catalog.sources()] == ["active"]

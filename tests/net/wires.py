@@ -6,13 +6,13 @@ from contextlib import contextmanager, suppress
 from socketserver import StreamRequestHandler, ThreadingTCPServer
 from threading import Thread
 
-from formhunter.net.failures import FetchError
+from formhunter.net.failures import FetchError, LocalFaultError
 
 
 async def outcome(session, url):
     try:
         return (await session.get(url)).status
-    except FetchError as error:
+    except (FetchError, LocalFaultError) as error:
         return error.reason
 
 
