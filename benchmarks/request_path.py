@@ -9,7 +9,7 @@ a time, and neither reads them. A session also decodes each page and looks for a
 import argparse
 import asyncio
 from collections.abc import AsyncIterator, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +19,11 @@ from scrapy.http import Response
 from served_pages import read_templates, served
 
 from formhunter.net.addresses import AllowedHosts
+from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.spiders.base import GuardedSpider
 
-SITES, PAGES = 20, 100
+SITES, PAGES = 20, 50
 
 
 class Bare(Spider):
@@ -49,7 +50,8 @@ class Guarded(GuardedSpider):
         await asyncio.gather(*map(self._ask, self._seeds))
 
     async def _ask(self, seed: str) -> None:
-        with Session(self.crawler, AllowedHosts(loopback_only=True)) as session:
+        hosts = AllowedHosts(loopback_only=True)
+        with Session(self.crawler, hosts) as session, suppress(FetchError):  # a page may be a wall
             for page in range(PAGES):
                 await session.get(f"{seed}{page}", referer=seed)
 

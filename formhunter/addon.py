@@ -13,6 +13,8 @@ _HANDLER = "formhunter.net.handler.GuardedDownloadHandler"
 
 _COMPONENTS: dict[str, dict[str, int | None]] = {
     "DOWNLOADER_MIDDLEWARES": {
+        # It has no `allowed_domains` to go by: the next one keeps a session to its hosts.
+        "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
         "formhunter.middlewares.scope.ScopeMiddleware": 60,
         "formhunter.middlewares.proxies.ProxyMiddleware": 70,
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,

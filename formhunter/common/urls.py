@@ -60,11 +60,13 @@ def _join(base: str, reference: str) -> str | None:
     return url if url.startswith(("http://", "https://")) else None
 
 
+@lru_cache(maxsize=1024)  # each guard of a request asks
 def host_of(url: str) -> str:
     """A URL's host in lower case, without a final dot."""
     return (urlsplit(url).hostname or "").rstrip(".")
 
 
+@lru_cache(maxsize=1024)
 def origin_of(url: str) -> str:
     """A URL's scheme, host and port, without a user name or password."""
     parts = urlsplit(url)
@@ -126,6 +128,7 @@ def is_public_suffix(host: str) -> bool:
     return "." in host and host != "home.arpa" and suffix_list()(host).suffix == host
 
 
+@lru_cache(maxsize=4096)
 def parse_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     """The IP address that `host` is, or None if it is a name."""
     try:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_network
 from typing import Self
 
@@ -12,6 +13,7 @@ Address = IPv4Address | IPv6Address
 _NAT64 = ip_network("64:ff9b::/96")
 
 
+@lru_cache(maxsize=4096)
 def is_loopback(host: str) -> bool:
     """Known from the name alone, with no look-up."""
     if address := parse_address(host):
@@ -19,6 +21,7 @@ def is_loopback(host: str) -> bool:
     return host == "localhost" or host.endswith(".localhost")
 
 
+@lru_cache(maxsize=4096)
 def looks_public(host: str) -> bool:
     if address := parse_address(host):
         return is_public(address)

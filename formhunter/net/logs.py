@@ -54,6 +54,19 @@ def _is_ours(value: object) -> bool:
 
 
 def _shown(name: str, value: object) -> object:
-    if isinstance(value, Request):
-        return f"<{value.method} {public_url(value.url)}>"
-    return public_url(value) if name == "referer" and isinstance(value, str) else value
+    is_address = isinstance(value, Request) or (name == "referer" and isinstance(value, str))
+    return _Public(value) if is_address else value
+
+
+class _Public:
+    """A request or an address in a log record. Most records are never written, so it is lazy."""
+
+    def __init__(self, value: object) -> None:
+        self._value = value
+
+    def __str__(self) -> str:
+        if isinstance(value := self._value, Request):
+            return f"<{value.method} {public_url(value.url)}>"
+        return public_url(str(value))
+
+    __repr__ = __str__
