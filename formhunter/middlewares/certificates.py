@@ -1,6 +1,7 @@
 """Fetches the intermediate certificates that a server leaves out, as browsers do."""
 
 import asyncio
+import math
 from weakref import WeakValueDictionary
 
 from OpenSSL.crypto import X509
@@ -48,12 +49,12 @@ class ChainMiddleware:
     async def process_exception(self, request: Request, exception: Exception) -> Request | None:
         if not isinstance(exception, CertificateError) or request.meta.get(FOR_ISSUER):
             return None
-        origin = origin_of(request.url)
+        session, origin = Session.of(request), origin_of(request.url)
         if request.meta.get(_COMPLETED) == origin:
             return None
         try:
-            async with asyncio.timeout(request.meta.get("download_timeout")):
-                intermediates = await self._complete(Session.of(request), exception)
+            async with session.timeout(request.meta.get("download_timeout") or math.inf):
+                intermediates = await self._complete(session, exception)
         except TimeoutError:
             raise _incomplete("no full answer in time") from None
         if not intermediates:

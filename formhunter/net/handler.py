@@ -42,6 +42,7 @@ _PROXY_FAULTS: dict[type[Exception], str] = {
 }
 # asyncio's own pool is so small that a few slow name servers would hold up every site.
 _LOOKUPS = ThreadPoolExecutor(64, thread_name_prefix="dns")
+_LOOK_AGAIN = 0.25
 
 
 class GuardedDownloadHandler(PinningDownloadHandler):
@@ -139,7 +140,7 @@ class ProxyError(FetchError, TunnelError):
 async def _vetted_addresses(session: Session, host: str, timeout: float) -> list[Address]:
     """Look `host` up once a session, so that its owner cannot change the answer later."""
     if host not in session.addresses:
-        found = dict.fromkeys(await _look_up(host, timeout))
+        found = dict.fromkeys(await _look_up(session, host, timeout))
         if not all(session.allowed_hosts.allows_address(host, address) for address in found):
             raise FetchError("address_refused", f"{host} leads to a private address")
         # The two families take turns, so that a broken one costs little.
@@ -149,15 +150,19 @@ async def _vetted_addresses(session: Session, host: str, timeout: float) -> list
     return session.addresses[host]
 
 
-async def _look_up(host: str, timeout: float) -> list[Address]:
+async def _look_up(session: Session, host: str, timeout: float) -> list[Address]:
     if address := parse_address(host):
         return [address]
     if is_loopback(host):
         return [ip_address("127.0.0.1"), ip_address("::1")]
-    lookup = asyncio.get_running_loop().run_in_executor(
-        _LOOKUPS, socket.getaddrinfo, host, None, 0, socket.SOCK_STREAM
-    )
+    job = _LOOKUPS.submit(socket.getaddrinfo, host, None, 0, socket.SOCK_STREAM)
+    lookup = asyncio.wrap_future(job)
     try:
+        with session.held_up():  # the wait for a thread is not the name server's doing
+            while not (job.running() or job.done()):
+                await asyncio.wait([lookup], timeout=_LOOK_AGAIN)
         return [ip_address(found[4][0]) for found in await asyncio.wait_for(lookup, timeout)]
     except (OSError, UnicodeError) as error:
         raise FetchError("unknown_host", f"no address found for {host}") from error
+    finally:
+        lookup.cancel()

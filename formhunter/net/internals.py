@@ -17,7 +17,7 @@ from typing import Any, cast
 from OpenSSL import SSL
 from OpenSSL.crypto import X509, X509Store
 from scrapy import Request, Spider
-from scrapy.core.downloader.contextfactory import _get_creator_context
+from scrapy.core.downloader.contextfactory import _get_creator_context, _ScrapyClientContextFactory
 from scrapy.core.downloader.handlers.http11 import (
     HTTP11DownloadHandler,
     _LenientHTTP11ClientProtocol,
@@ -40,6 +40,7 @@ from formhunter.common.urls import suffix_list
 from formhunter.net.addresses import Address
 from formhunter.net.endpoint import RacingEndpoint
 from formhunter.net.failures import FetchError
+from formhunter.net.open_files import is_short_of_files
 
 MAX_HEAD_BYTES = 256 * 1024
 MAX_HEADERS = 500
@@ -168,12 +169,32 @@ class PinningDownloadHandler(HTTP11DownloadHandler):
         return await super().download_request(request)
 
 
+class _SharedTrust:
+    """Scrapy's TLS policy, with one context for all the servers that need nothing of their own.
+
+    A new context reads the system's authorities, at several times the cost of a request.
+    """
+
+    def __init__(self, policy: Any) -> None:
+        self.policy = policy
+        self._first: Any = None
+
+    def creator(self, hostname: bytes, port: int) -> Any:
+        if self._first:  # the server's name is checked by the creator, not by the context
+            return type(self._first)(self._first._createConnection, hostname.decode("ascii"))
+        creator = self.policy.creatorForNetloc(hostname, port)
+        # A project's own policy may differ by host. Without a file, no authority would be read.
+        if type(self.policy) is _ScrapyClientContextFactory and not is_short_of_files():
+            self._first = creator
+        return creator
+
+
 @implementer(IOpenSSLClientConnectionCreator)
 class _RouteTLS:
     """Scrapy's TLS policy for one download, with the certificates that its route adds."""
 
-    def __init__(self, policy: Any, route: Route) -> None:
-        self._policy = policy
+    def __init__(self, trust: _SharedTrust, route: Route) -> None:
+        self._trust = trust
         self._route = route
 
     def creatorForNetloc(self, hostname: bytes, port: int) -> Any:  # noqa: N802
@@ -181,8 +202,11 @@ class _RouteTLS:
         return self
 
     def clientConnectionForTLS(self, protocol: object) -> SSL.Connection:  # noqa: N802
-        creator, route = self._policy.creatorForNetloc(*self._netloc), self._route
-        # Each creator has a context of its own, so no other server gains these certificates.
+        route = self._route
+        # With a context of its own, no other server gains the route's certificates.
+        has_own = route.ca_file or route.intermediates
+        create = self._trust.policy.creatorForNetloc if has_own else self._trust.creator
+        creator = create(*self._netloc)
         if route.ca_file:
             _get_creator_context(creator).load_verify_locations(route.ca_file)
         for certificate in route.intermediates:
@@ -201,7 +225,7 @@ class PinningPool(HTTPConnectionPool):
         super().__init__(reactor)  # type: ignore[no-untyped-call]
         self._factory = _BoundedHeadFactory
         self._reactor = reactor
-        self._tls = tls
+        self._tls = _SharedTrust(tls)
         self._bind = bind
         self._keys: dict[Hashable, set[Hashable]] = {}
 

@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Hashable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Hashable, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
 from http.cookiejar import Cookie, DefaultCookiePolicy
 from types import TracebackType
 from typing import Any, Self
@@ -172,6 +172,27 @@ class Session:
             self._holds -= 1
             if not self._holds:
                 self._held_for += time.monotonic() - self._held_since
+
+    @asynccontextmanager
+    async def timeout(self, seconds: float) -> AsyncIterator[None]:
+        """`asyncio.timeout`, in the site's own time."""
+
+        async def expire() -> None:
+            await self.sleep(seconds)
+            scope.reschedule(0)
+
+        async with asyncio.timeout(None) as scope:
+            timer = asyncio.ensure_future(expire())
+            try:
+                yield
+            finally:
+                timer.cancel()
+
+    async def sleep(self, seconds: float) -> None:
+        """Let so much of the site's own time pass."""
+        due = self.clock() + seconds
+        while (left := due - self.clock()) > 0:
+            await asyncio.sleep(max(left, 0.1))
 
     def clock(self) -> float:
         """The site's own time: a monotonic clock that stands still while we hold it up."""

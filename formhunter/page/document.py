@@ -83,7 +83,11 @@ class Page:
         """
         _check_page_size(self.text)
         parser = lxml.html.HTMLParser(
-            encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
+            encoding="utf-8",
+            remove_comments=True,
+            remove_pis=True,
+            huge_tree=True,
+            collect_ids=False,
         )
         parser.set_element_class_lookup(_ONE_CLASS)
         root = lxml.etree.fromstring(self.text.encode("utf-8", "replace"), parser)

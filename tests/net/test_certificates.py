@@ -128,6 +128,13 @@ async def test_a_chain_is_completed_from_any_format_and_at_any_link(web):
 
 
 @ensureDeferred
+async def test_servers_share_the_authorities_but_not_their_names(web):
+    servers = [web.site(web.root, host=host) for host in ("localhost", "other.test", "localhost")]
+    servers.append(web.site(Party()))
+    assert await outcomes(servers) == [200, "bad_certificate", 200, "bad_certificate"]
+
+
+@ensureDeferred
 async def test_a_fetched_certificate_earns_no_trust(web):
     stranger, sound = Party(), Party(web.root)
     servers = [

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 from pytest_twisted import ensureDeferred
-from scrapy import signals
+from scrapy import Request, signals
 
 from formhunter.demo.server import Response
 from formhunter.middlewares.politeness import retry_after
@@ -15,7 +15,7 @@ from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from tests.net.browser.driving import drive
 from tests.running import crawl
-from tests.sites import book_results, catalogue, links, paths, search_form, site
+from tests.sites import book_results, catalogue, links, paths, redirect, search_form, site
 
 CAPTCHA = '<title>Are you a robot?</title><div class="g-recaptcha" data-sitekey="k"></div>'
 
@@ -246,3 +246,50 @@ async def test_the_user_agent_is_honest(serve):
     await crawl(server)
     (agent,) = {request.headers["User-Agent"] for request in server.requests}
     assert agent.startswith("FormHunter/")
+
+
+@pytest.fixture
+def short_waits(monkeypatch):
+    for module in ("politeness", "walls"):
+        monkeypatch.setattr(f"formhunter.middlewares.{module}.LEAST_WAIT", 0.01)
+
+
+@pytest.mark.parametrize("path", ["/found", "/robots.txt"])
+@ensureDeferred
+async def test_only_the_hop_that_met_a_429_is_sent_again(serve, short_waits, path):
+    answers = iter([Response("Busy", 429, {"Retry-After": "0.01"})] * 3)
+    pages = {"/search": redirect("/found", 303), "/found": "Hello"}
+    server = serve(site(pages | {path: lambda _: next(answers, "Hello")}))
+
+    async def steps(session):
+        session.waits_until = time.monotonic() + 60
+        assert (await session.send(Request(f"{server.url}/search", method="POST"))).status == 200
+
+    await drive(steps)
+    asked = [request.path for request in server.requests]
+    assert (asked.count("/search"), asked.count(path)) == (1, 4)
+
+
+@pytest.mark.parametrize(
+    ("path", "wait", "sent"), [("/", 0.01, 5), ("/", 90, 1), ("/robots.txt", 90, 1)]
+)
+@ensureDeferred
+async def test_a_refusal_keeps_its_wait_and_ends_the_asking(serve, short_waits, path, wait, sent):
+    server = serve(site({path: Response("Busy", 429, {"Retry-After": str(wait)})}))
+
+    async def steps(session):
+        session.waits_until = time.monotonic() + 60
+        for _ in range(2):
+            with pytest.raises(FetchError) as refusal:
+                await session.get(server.url)
+            assert (refusal.value.reason, refusal.value.retry_after) == ("rate_limited", wait)
+
+    await drive(steps)
+    assert [request.path for request in server.requests].count(path) == sent
+
+
+@ensureDeferred
+async def test_a_429_that_a_project_does_not_retry_ends_the_visit(serve):
+    server = serve(site({"/": Response("Busy", 429)}))
+    result = await crawl(server, settings={"RETRY_HTTP_CODES": [503]})
+    assert (result.report.reason, paths(server)) == ("rate_limited", ["/"])

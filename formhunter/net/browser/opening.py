@@ -95,9 +95,7 @@ async def _guard(page: Page, traffic: Traffic) -> None:
 
 async def _close_after(seconds: float, session: Session, page: Page, traffic: Traffic) -> None:
     """Closing ends whatever call to Playwright is waiting on the page."""
-    due = session.clock() + seconds
-    while (left := due - session.clock()) > 0:
-        await asyncio.sleep(max(left, 0.1))
+    await session.sleep(seconds)
     traffic.failure = FetchError("timeout", f"the page was open for more than {seconds:g} s")
     with suppress(PlaywrightError):
         await page.context.close()
