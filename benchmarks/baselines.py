@@ -1,4 +1,4 @@
-"""The spiders that a Scrapy user would write instead. Each reads `limit` pages of every site."""
+"""The spiders that a Scrapy user would write instead."""
 
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Iterator
@@ -13,7 +13,7 @@ from scrapy.linkextractors import LinkExtractor
 
 
 class LinksOnly(Spider):
-    """Reads every page's hrefs, but builds no request that is past the site's budget."""
+    """Reads the hrefs of `limit` pages of every site, and builds no request past that budget."""
 
     name = "links_only"
     custom_settings = {  # noqa: RUF012
@@ -68,3 +68,39 @@ class WithFormasaurus(LinksOnly):
     def items(self, response: TextResponse) -> Iterable[dict[str, Any]]:
         for form in response.selector.root.iter("form"):
             yield {"url": response.url, **self._classifier.classify(form)}
+
+
+class HtmlShop(Spider):
+    """Gets the books of the shop in replay.py, following its next links."""
+
+    name = "html_shop"
+    custom_settings = LinksOnly.custom_settings
+
+    def parse(self, response: Response, **kwargs: Any) -> Iterator[Any]:
+        for book in response.css("li.book"):
+            yield {
+                "title": book.css("h3 a::text").get("").strip(),
+                "url": response.urljoin(book.css("h3 a::attr(href)").get("")),
+                "author": book.css(".author::text").get("").strip(),
+                "publisher": book.css(".publisher::text").get("").strip(),
+                "year": int(book.css(".year::text").re_first(r"\d{4}", "")),
+                "isbn": book.css(".isbn::text").re_first(r"\d{13}"),
+                "price": float(book.css(".price::text").get("").lstrip("£")),
+            }
+        if onward := response.css("a[rel=next]::attr(href)").get():
+            yield response.follow(onward)
+
+
+class JsonShop(Spider):
+    """The same, when the shop answers in JSON."""
+
+    name = "json_shop"
+    custom_settings = LinksOnly.custom_settings
+
+    def parse(self, response: Response, **kwargs: Any) -> Iterator[Any]:
+        assert isinstance(response, TextResponse)
+        answer = response.json()
+        for book in answer["results"]:
+            yield book | {"url": response.urljoin(book["url"])}
+        if answer["next"]:
+            yield response.follow(answer["next"])

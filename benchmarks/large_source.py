@@ -31,7 +31,7 @@ _COMMON = ["history", "life", "world", "love", "war", "house", "night", "garden"
 _WORDS = [*_COMMON, *map("".join, product(_SYLLABLES, repeat=3))][:100_000]
 _NAMES = [f"{first}{second}n".title() for first, second in product(_SYLLABLES, repeat=2)]
 _FIRST_ID = 1001
-_SETTINGS = {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": False}
+SETTINGS = {"DOWNLOAD_DELAY": 0, "AUTOTHROTTLE_ENABLED": False}
 _FORM = (
     '<form action="/search"><label>Search books by title or author <input name="q"></label>'
     "<button>Search</button></form>"
@@ -70,11 +70,11 @@ class Shop:
         if path == "/search":
             return 200, *self._results(query.get("q", ""), int(query.get("page", 1)))
         if path == "/":
-            return 200, "text/html", _document("Bookshop", "<p>Books by every author.</p>")
+            return 200, "text/html", self.document("Bookshop", "<p>Books by every author.</p>")
         name = path.removeprefix("/book/")
         if name.isdecimal() and 0 <= int(name) - _FIRST_ID < self.records:
-            return 200, "text/html", _record_page(self.book(int(name) - _FIRST_ID))
-        return 404, "text/html", _document("Not found", "")
+            return 200, "text/html", self._record_page(self.book(int(name) - _FIRST_ID))
+        return 404, "text/html", self.document("Not found", "")
 
     def _results(self, words: str, page: int) -> tuple[str, str]:
         hits, end = _hits(self, words), page * self.page_size
@@ -84,13 +84,31 @@ class Shop:
             count = {"total": len(hits)} if self.has_count else {}
             return "application/json", json.dumps({**count, "results": books, "next": onward})
         if not books:
-            return "text/html", _document("Search", "<p>No results found.</p>")
+            return "text/html", self.document("Search", "<p>No results found.</p>")
         parts = [
             f"<p>{len(hits)} results</p>" * self.has_count,
-            f'<ul class="results">{"".join(map(_row, books))}</ul>',
+            f'<ul class="results">{"".join(map(self.row, books))}</ul>',
             f'<nav><a rel="next" href="{escape(onward)}">Next</a></nav>' if onward else "",
         ]
-        return "text/html", _document("Search", "".join(parts))
+        return "text/html", self.document("Search", "".join(parts))
+
+    def document(self, title: str, body: str) -> str:
+        head = f'<!doctype html><html lang="en"><head><title>{title}</title></head>'
+        return f"{head}<body>{_FORM}<main><h1>{title}</h1>{body}</main></body></html>"
+
+    def row(self, book: dict[str, Any]) -> str:
+        title = f'<a href="{book["url"]}">{book["title"]}</a>' if "url" in book else book["title"]
+        return (
+            f'<li class="book"><h3>{title}</h3><span class="author">by {book["author"]}</span> '
+            f'<span class="year">{book["year"]}</span> '
+            f'<b class="price">£{book["price"]:.2f}</b></li>'
+        )
+
+    def _record_page(self, book: dict[str, Any]) -> str:
+        facts = {"Author": book["author"], "Year": book["year"], "Price": f"£{book['price']:.2f}"}
+        rows = "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in facts.items())
+        about = f"{book['author']} tells of {book['title'].lower()}, and of all that came after it."
+        return self.document(book["title"], f"<dl>{rows}</dl><h2>Description</h2><p>{about}</p>")
 
 
 @lru_cache(1)
@@ -107,26 +125,6 @@ def _index(shop: Shop) -> dict[str, list[int]]:
 def _hits(shop: Shop, words: str) -> Sequence[int]:
     lists = [_index(shop).get(word, []) for word in words.lower().split()]
     return sorted(set(lists[0]).intersection(*lists[1:])) if lists else range(shop.records)
-
-
-def _document(title: str, body: str) -> str:
-    head = f'<!doctype html><html lang="en"><head><title>{title}</title></head>'
-    return f"{head}<body>{_FORM}<main><h1>{title}</h1>{body}</main></body></html>"
-
-
-def _row(book: dict[str, Any]) -> str:
-    title = f'<a href="{book["url"]}">{book["title"]}</a>' if "url" in book else book["title"]
-    return (
-        f'<li class="book"><h3>{title}</h3><span class="author">by {book["author"]}</span> '
-        f'<span class="year">{book["year"]}</span> <b class="price">£{book["price"]:.2f}</b></li>'
-    )
-
-
-def _record_page(book: dict[str, Any]) -> str:
-    facts = {"Author": book["author"], "Year": book["year"], "Price": f"£{book['price']:.2f}"}
-    rows = "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in facts.items())
-    about = f"{book['author']} tells of {book['title'].lower()}, and of all that came after it."
-    return _document(book["title"], f"<dl>{rows}</dl><h2>Description</h2><p>{about}</p>")
 
 
 def _serve(shop: Shop, port: int, ready: Connection) -> None:
@@ -173,7 +171,7 @@ def serving(shop: Shop, port: int = 0) -> Iterator[str]:
 
 def learn(url: str, catalog: Path) -> None:
     """Crawl the shop into the catalogue, in a process of its own."""
-    settings = {**_SETTINGS, "FORMHUNTER_CATALOG": catalog}
+    settings = {**SETTINGS, "FORMHUNTER_CATALOG": catalog}
     command = [sys.executable, "-m", "formhunter", "crawl", "forms", "-a", f"seeds={url}"]
     command += ["-a", "topic=Book", "-a", "browser=never", "-O", f"{catalog}.jsonl"]
     command += [f"--set={name}={value}" for name, value in settings.items()]
@@ -222,7 +220,7 @@ def _harvest(folder: Path, options: argparse.Namespace) -> str:
 
     settings = Settings()
     settings.setmodule("formhunter.settings")
-    settings.setdict({**_SETTINGS, "LOG_ENABLED": False}, "cmdline")
+    settings.setdict({**SETTINGS, "LOG_ENABLED": False}, "cmdline")
     return run_with_engine(settings, harvest)
 
 

@@ -20,6 +20,8 @@ class Cost:
     """CPU seconds until the spider opened."""
     cpu: float = 0.0
     """CPU seconds from then until it closed, in all threads."""
+    first_item: float = 0.0
+    """Those of them that came before its first item, with all that is loaded on first use."""
     peak_megabytes: float = 0.0
     sent: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     """When each request to a host was answered, if asked for."""
@@ -72,16 +74,22 @@ def _run(crawl: Crawl, folder: str) -> Cost:
     def answered(request: Request) -> None:
         cost.sent[request.url.split("/")[2]].append(time.monotonic())
 
+    def scraped() -> None:
+        cost.first_item = time.process_time() - cost.start_up
+        crawler.signals.disconnect(scraped, signals.item_scraped)
+
     def closed() -> None:
         cost.cpu = time.process_time() - cost.start_up
         if crawl.profile:
             profiler.dump_stats(crawl.profile)
 
     crawler.signals.connect(opened, signals.spider_opened)
+    crawler.signals.connect(scraped, signals.item_scraped)
     crawler.signals.connect(closed, signals.spider_closed)
     if crawl.times_requests:
         crawler.signals.connect(answered, signals.response_downloaded)
-    process.crawl(crawler, seeds=str(Path("seeds.txt").resolve()), **crawl.arguments)
+    seeds = {"seeds": str(Path("seeds.txt").resolve())} if crawl.seeds else {}
+    process.crawl(crawler, **seeds, **crawl.arguments)
     process.start()
     cost.peak_megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     cost.stats = dict(crawler.stats.get_stats())
