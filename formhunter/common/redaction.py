@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 from urllib.parse import quote_plus, unquote, unquote_plus
 
@@ -76,7 +77,8 @@ def doubtful_parameters(url: str) -> list[tuple[str, str]]:
             found.append((name, value))
         return True
 
-    public_link(url, note)
+    if "=" in url or "%" in url or "?" in url:
+        public_link(url, note)
     return found
 
 
@@ -103,6 +105,7 @@ def looks_random(text: str) -> bool:
     return unbroken >= 12 and len(runs) >= 5 and size < 3.6 * len(runs) and in_words < 0.6 * size
 
 
+@lru_cache(maxsize=4096)
 def is_secret_name(name: str) -> bool:
     name = name.lower().replace("-", "_")
     return name.replace("_", "") in _SECRET_NAMES or _SECRET_PART.search(name) is not None

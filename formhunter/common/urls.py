@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from string import punctuation
 from typing import TYPE_CHECKING
@@ -73,12 +74,17 @@ def origin_of(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
 
 
-def link_pieces(url: str) -> dict[Slot, str]:
+@lru_cache(maxsize=1024)  # a record's link is asked for by each stage of a harvest
+def link_pieces(url: str) -> Mapping[Slot, str]:
     """A link's host, its folders, and its parameters wherever they are."""
     link = urlsplit(url)
     pieces = {("/", "host"): link.netloc}
     for mark, text in (("/", link.path), ("?", link.query), ("#", link.fragment)):
-        parts = re.split("[&;]" if mark == "?" else "[/;?&]", text, maxsplit=_MAX_PIECES)
+        parts = (
+            re.split("[&;]" if mark == "?" else "[/;?&]", text, maxsplit=_MAX_PIECES)
+            if text
+            else ()
+        )
         for place, part in enumerate(parts):
             name, _, value = part.partition("=")
             is_named = value.strip("=") or (part == f"{name}=" and mark == "?")

@@ -31,7 +31,7 @@ Fit = Literal["fits", "fails", "unchecked"]
 
 
 class DatabaseHarvest:
-    """Gets the records that are wanted of one database. Close it when done."""
+    """Gets the records that are wanted of one database."""
 
     def __init__(
         self,
@@ -60,10 +60,6 @@ class DatabaseHarvest:
         scope = scope_of(client.recipe, only, (word for each in words for word in each))
         self._scope = replace(scope, was_proven=was_proven)
         self.harvester = Harvester(client, self._scope, max_requests, job, skips=skips)
-
-    def close(self) -> None:
-        if self.keys:
-            self.keys.close()
 
     @property
     def completeness(self) -> Completeness:

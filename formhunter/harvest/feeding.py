@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import closing
 from dataclasses import replace
 
 from formhunter.crawl.jobs.feeds import ItemJournal
@@ -47,12 +46,11 @@ class HarvestRun:
         self._is_done = False
 
     async def run(self) -> None:
-        with closing(self._harvest):
-            records = self._unsent()
-            if self._details:
-                records = with_details(self._harvest, records, self._pages, waits=bool(self._job))
-            async for keyed in records:
-                await self._send(keyed)
+        records = self._unsent()
+        if self._details:
+            records = with_details(self._harvest, records, self._pages, waits=bool(self._job))
+        async for keyed in records:
+            await self._send(keyed)
         self._is_done = True
 
     def report(self) -> Report:

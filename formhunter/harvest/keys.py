@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from formhunter.common.text import text_key
 from formhunter.recipes.keys import KeyRule
 from formhunter.results.model import Record, Value
+from formhunter.sources.spilling import SpillingMap
 from formhunter.sources.volatile import steady_fields
 from formhunter.topics import Topic
 
@@ -32,11 +32,7 @@ class Keys:
         self.rule = rule
         self._database = database
         self._lasting = [f.name for f in topic.fields if f.type in _LASTING_TYPES] if topic else []
-        self._given = sqlite3.connect("")  # on disk, as a source may be large
-        self._given.execute("CREATE TABLE names (name TEXT PRIMARY KEY, n INTEGER) WITHOUT ROWID")
-
-    def close(self) -> None:
-        self._given.close()
+        self._given = SpillingMap[int]()
 
     def of(self, record: Record) -> KeyedRecord:
         """The next record's key. Records that have one name are numbered as they come."""
@@ -69,8 +65,9 @@ class Keys:
 
     def _count(self, name: str) -> int:
         """How often the name has come before."""
-        count = "INSERT INTO names VALUES (?, 0) ON CONFLICT DO UPDATE SET n = n + 1 RETURNING n"
-        return int(self._given.execute(count, (name,)).fetchone()[0])
+        before = self._given.get(name) or 0
+        self._given[name] = before + 1
+        return before
 
 
 def _shown(record: Record) -> str:

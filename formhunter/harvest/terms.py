@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from operator import contains
 
@@ -53,6 +53,8 @@ class Terms:
         self.cap: int | None = None
         """How many hits of one query the source lets us reach."""
         self._families: dict[str, dict[str, _Term]] = {}
+        self._unsplit: list[tuple[int, str]] = []
+        """The numbers and titles whose prefixes and fragments are not yet indexed."""
         self._queues: dict[str, list[tuple[float, str]]] = defaultdict(list)
         self._grown: set[tuple[str, str]] = set()
         self._asked: set[str] = set()
@@ -73,7 +75,8 @@ class Terms:
         shown = fold(" ".join([record.title, *map(str, record.fields.values())]))
         if is_indexed:
             self._captures[number], self._texts[number] = 1, shown
-            self._index(number, record)
+            self._index(number, _terms(record))
+            self._unsplit.append((number, record.title))
             return
         self._unindexed.append((number, shown))
         self._scans.clear()
@@ -81,16 +84,26 @@ class Terms:
         for text in titles.keys() & _words_and_pairs(record.title):
             titles[text].unindexed += 1
 
-    def _index(self, number: int, record: Record) -> None:
-        for family, text, context in _terms(record):
-            if family not in self._families and len(self._families) >= _MAX_FAMILIES:
-                continue
-            term = self._families.setdefault(family, defaultdict(_Term))[text]
+    def _index(self, number: int, found: Iterable[tuple[str, str, str]]) -> None:
+        for family, text, context in found:
+            if family not in self._families:
+                if len(self._families) >= _MAX_FAMILIES:
+                    continue
+                # Of families that promise as much, the earlier is asked first.
+                for each in (family, *(_PREFIX, _FRAGMENT) * (family == TITLE)):
+                    self._families.setdefault(each, defaultdict(_Term))
+            term = self._families[family][text]
             if term.holders[-1:] != [number]:
                 term.holders.append(number)
                 term.contexts.append(self._contexts.setdefault(context, len(self._contexts)))
                 if len(term.holders) >= _REGROWTH * term.ranked_at and text not in self._asked:
                     self._grown.add((family, text))
+
+    def _split_titles(self) -> None:
+        """Index the parts of words. A source that lists everything is never asked for one."""
+        for number, title in self._unsplit:
+            self._index(number, _word_parts(title))
+        self._unsplit.clear()
 
     def recapture(self, number: int) -> None:
         if number in self._captures:
@@ -101,6 +114,8 @@ class Terms:
 
     def holders(self, text: str, asked_as: str) -> NumberSet:
         """The records that show the text as a word or, if it is asked as one, a fragment."""
+        if asked_as == _FRAGMENT or text.endswith("*"):
+            self._split_titles()
         indexed = NumberSet(
             number
             for family, terms in self._families.items()
@@ -137,8 +152,9 @@ class Terms:
 
     def widest(self, covered: NumberSet, most: int, shortest: int) -> str | None:
         """The unasked title word that adds most to `covered`, of those in 2 to `most` records."""
+        left = self._texts.keys() - covered
         gains = {
-            text: sum(each not in covered for each in term.holders) * term.size / len(term.holders)
+            text: len(left.intersection(term.holders)) * term.size / len(term.holders)
             for text, term in self._families.get(TITLE, {}).items()
             if 1 < term.size <= most and text not in self._asked
             if len(text) >= shortest or is_unspaced(text)
@@ -168,6 +184,7 @@ class Terms:
 
     def best(self) -> dict[str, str]:
         """Each family's most promising term."""
+        self._split_titles()
         for family, text in self._grown:
             term = self._families[family][text]
             term.ranked_at = len(term.holders)
@@ -246,8 +263,12 @@ def _terms(record: Record) -> Iterator[tuple[str, str, str]]:
                     yield family, word, record.title
             else:
                 yield family, word, context
-                if family == TITLE:
-                    yield _PREFIX, f"{word[:2]}*", word
-                    yield from (
-                        (_FRAGMENT, start[at : at + 3], word) for at in range(len(start) - 2)
-                    )
+
+
+def _word_parts(title: str) -> Iterator[tuple[str, str, str]]:
+    """The same for the prefixes and fragments of a title's spaced words."""
+    for word in words(title)[:_MAX_WORDS]:
+        if not (is_unspaced(word) or word.isdecimal()):
+            yield _PREFIX, f"{word[:2]}*", word
+            for at in range(min(len(word), _MAX_WORDS) - 2):
+                yield _FRAGMENT, word[at : at + 3], word

@@ -31,6 +31,10 @@ class Record:
     copy: int = 0
     """Tells apart the rows of one listing that look the same, counting from 0."""
 
+    def __reduce__(self) -> tuple[type["Record"], tuple[object, ...]]:
+        # A harvest spills each record to a file, and a dataclass's own way is several times slower.
+        return Record, (self.title, self.url, self.fields, self.text, self.copy)
+
 
 @dataclass(frozen=True, slots=True)
 class Answer:

@@ -1,10 +1,10 @@
 """Telling whether two results show one record."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
@@ -14,7 +14,7 @@ from formhunter.common.times import Age, age, ageless
 from formhunter.common.word_lists import word_lists
 from formhunter.results.model import Record
 from formhunter.sources.link_variants import LinkVariants
-from formhunter.sources.record_ids import RecordIds
+from formhunter.sources.redaction import is_link_of
 from formhunter.sources.shared_values import SharedValues
 from formhunter.sources.spilling import SpillingList, SpillingMap
 
@@ -39,18 +39,23 @@ class _Row(NamedTuple):
 
     record: Record
     parts: dict[_Part, str]
-    place: tuple[str, str] | None
-    """Its link without the parameters."""
 
 
 class RecordDeduplicator:
-    """Numbers the distinct records, learning which parts of a result only describe the search."""
+    """Numbers the distinct records, learning which parts of a result only describe the search.
+
+    Most titles come once, so a record is indexed only when its title comes again.
+    """
 
     def __init__(self) -> None:
         self._records = SpillingList[Record]()
+        self._titles = SpillingMap[tuple[int, str] | tuple[()]]()
+        """For each title, the number and query of its record, until that is indexed."""
         self._aliases: list[tuple[Record, int]] = []
         self._links = SpillingMap[tuple[int, ...]]()
         """The numbers of the first two records with each link."""
+        self._linked = 0
+        """How many records those cover. Only a single hit needs them."""
         self._alone: set[int] = set()
         """The records met only as a single hit, which may have been their own page."""
         self._numbers = SpillingMap[int]()
@@ -68,7 +73,6 @@ class RecordDeduplicator:
         """For records that are alike but for their ages: each age's first sighting."""
         self._has_own_links: bool | None = None
         """Whether every page so far has given each of its records another link."""
-        self._ids = RecordIds()
         self._variants = LinkVariants(self._agree, self._is_incidental_parameter)
         names = "|".join(map(re.escape, word_lists("harvest")["incidental"]["fields"]))
         self._named_score = re.compile(rf"\b(?:{names})\W{{1,3}}{_FIGURE}|{_FIGURE} ?(?:{names})\b")
@@ -78,29 +82,53 @@ class RecordDeduplicator:
 
     def enter(self, page: Sequence[Record], query: str) -> list[int]:
         """Each result's number. New records get the next free ones."""
-        rows = self._as_first_seen(self._at_first_ages(page, query), query)
+        self._learn_links(page)
+        titles = [_folded(record.title) for record in page]
+        met = {place: page[place] for place in self._with_known_titles(titles)}
+        looks = dict(zip(met, self._as_first_seen([*met.values()], query), strict=True))
+        rows = [looks.get(place) or _row(record) for place, record in enumerate(page)]
         if len(self._incidental) + len(self._prose) < _MAX_LEARNED:
             self._learn(rows, query)
+        self._variants.learn(page, query)
+        repeated = dict(zip(met, self._variants.earlier([*met.values()], query), strict=True))
         numbers = []
-        repeated = self._variants.earlier(page, query)
-        self._ids.learn(page)
-        for place, (row, earlier) in enumerate(zip(rows, repeated, strict=True)):
-            key = self._key(row)
-            number = self._numbers.get(key)
-            number = earlier if number is None else number
-            if number is None and (number := self._by_id(page[place], query)) is None:
+        for place, row in enumerate(rows):
+            if place not in met:
+                number = self._admit_titled(row, titles[place], query, is_alone=len(page) == 1)
+            elif (known := self._numbers.get(key := self._key(row), repeated[place])) is not None:
+                number = known
+            else:
                 number = self._numbers[key] = self._admit(row, is_alone=len(page) == 1)
-                self._variants.remember(place, number)
-                self._ids.remember(page[place], query, number)
+                self._variants.remember(page[place], query, number)
             if len(page) > 1:
                 self._alone.discard(number)
             numbers.append(number)
         return numbers
 
-    def _by_id(self, record: Record, query: str) -> int | None:
-        """The record that another query has shown with this ID, title and fields."""
-        number = self._ids.earlier(record, query)
-        return number if number is not None and self._agree(record, self._records[number]) else None
+    def _with_known_titles(self, titles: Sequence[str]) -> list[int]:
+        """The places of the titles that an earlier page has, or this one twice."""
+        known = set()
+        for title, count in Counter(titles).items():
+            first = self._titles.get(title)
+            if first:
+                self._index_record(self._records[first[0]], *first)
+            if first or (first is None and count > 1):
+                self._titles[title] = ()
+            if first is not None or count > 1:
+                known.add(title)
+        return [place for place, title in enumerate(titles) if title in known]
+
+    def _admit_titled(self, row: _Row, title: str, query: str, *, is_alone: bool) -> int:
+        """The number of a record with a new title."""
+        free, number = len(self._records), self._admit(row, is_alone=is_alone)
+        self._titles[title] = (number, query) if number == free else ()
+        if number != free:
+            self._index_record(row.record, number, query)
+        return number
+
+    def _index_record(self, record: Record, number: int, query: str) -> None:
+        self._numbers[self._key(*self._as_first_seen([record], query))] = number
+        self._variants.remember(record, query, number)
 
     def _agree(self, one: Record, other: Record) -> bool:
         """Whether no field that describes the record, other than its link or age, differs."""
@@ -108,7 +136,8 @@ class RecordDeduplicator:
             {
                 part: value
                 for part, value in self._telling(each, _field_parts(each))
-                if part[0] == "field" and not age(value) and not _is_link(value, each)
+                if part[0] == "field" and not age(value)
+                if not is_link_of(value, _folded(each.url or ""))
             }
             for each in (one, other)
         )
@@ -146,12 +175,15 @@ class RecordDeduplicator:
 
         Another query excerpts a record anew, and its price or its age may change at any time.
         """
+        rows = map(_row, self._at_first_ages(page, query))
+        return [self._first_look(row, query) if row.record.url else row for row in rows]
+
+    def _learn_links(self, page: Sequence[Record]) -> None:
         links = [record.url for record in page if record.url and not record.copy]
         if len(set(links)) < len(links):
             self._has_own_links = False
         elif len(links) >= _MIN_ROWS and self._has_own_links is None:
             self._has_own_links = True
-        return [self._first_look(row, query) if row.place else row for row in map(_row, page)]
 
     def _first_look(self, row: _Row, query: str) -> _Row:
         record = row.record
@@ -168,29 +200,37 @@ class RecordDeduplicator:
 
         A record page shows other fields than the record's row, so the two are matched by link.
         """
-        record, link = row.record, self._link(row)
-        linked = self._links.get(link) or ()
+        record = row.record
+        linked = self._with_link(row) if is_alone or self._alone else ()
         if len(linked) == 1 and not record.copy and is_alone != (linked[0] in self._alone):
-            one, other = (_title_stem(each) for each in (record, self._records[linked[0]]))
+            one, other = (text_key(each.title) for each in (record, self._records[linked[0]]))
             if one in other or other in one:
                 self._aliases.append((record, linked[0]))
                 return linked[0]
         number = self._records.append(record)
-        if link and len(linked) < 2:
-            self._links[link] = *linked, number
         if is_alone:
             self._alone.add(number)
         return number
 
+    def _with_link(self, row: _Row) -> tuple[int, ...]:
+        """The numbers of the first two records with the row's link."""
+        for number in range(self._linked, len(self._records)):
+            link = self._link(_row(self._records[number]))
+            if link and len(linked := self._links.get(link) or ()) < 2:
+                self._links[link] = *linked, number
+        self._linked = len(self._records)
+        return self._links.get(self._link(row)) or ()
+
     def _learn(self, rows: Sequence[_Row], query: str) -> None:
         before = set(self._incidental), len(self._prose)
-        columns: dict[_Part, list[str]] = defaultdict(list)
-        for row in rows:
-            for part, value in row.parts.items():
-                columns[part].append(value)
-                self._shared.note(part, value, row.record.title)
+        columns: dict[_Part, list[tuple[str, str]]] = defaultdict(list)
+        for record, parts in rows:
+            for part, value in parts.items():
+                columns[part].append((value, record.title))
         columns.pop(_DOUBTFUL, None)
-        for part, values in columns.items():
+        for part, titled in columns.items():
+            self._shared.note(part, titled)
+            values = [value for value, _ in titled]
             if part[0] == "field":
                 self._learn_field(part, values)
             elif len(values) == len(rows) and self._follows_search(part, values, query):
@@ -209,7 +249,7 @@ class RecordDeduplicator:
         """Ignore doubtful parameters if links differ without them: they may be new each time."""
         links = {
             (public_link(record.url), held[_DOUBTFUL])
-            for record, held, _ in rows
+            for record, held in rows
             if record.url and _DOUBTFUL in held
         }
         if len({bare for bare, _ in links}) < len(links):
@@ -219,19 +259,18 @@ class RecordDeduplicator:
             self._incidental.add(_DOUBTFUL)
 
     def _learn_field(self, part: _Part, values: Sequence[str]) -> None:
-        if any(len(each) > _PROSE_LENGTH or _ELLIPSIS.search(each) for each in values):
+        longest = max(map(len, values))
+        if longest > _PROSE_LENGTH or _ELLIPSIS.search(" ".join(values)):
             self._prose.add(part)
-        if all(len(each) < 25 for each in values) and _are_scores(values):
+        if longest < 25 and _are_scores(values):
             self._incidental.add(part)
 
     def _index(self) -> None:
-        self._numbers, self._links = SpillingMap(), SpillingMap()
+        self._numbers, self._links, self._linked = SpillingMap(), SpillingMap(), 0
         for record, number in self._aliases:
             self._numbers[self._key(_row(record))] = number
         for number, row in enumerate(map(_row, self._records)):
             self._numbers[self._key(row)] = number
-            if (link := self._link(row)) and len(linked := self._links.get(link) or ()) < 2:
-                self._links[link] = *linked, number
 
     def _follows_search(self, part: _Part, values: Sequence[str], query: str) -> bool:
         """Whether it is the same all down a page, and either is the query or has changed."""
@@ -255,14 +294,15 @@ class RecordDeduplicator:
 
     def _link(self, row: _Row) -> str:
         """What names the record in its link. Empty if it has none."""
-        if not row.place:
+        if not row.record.url:
             return ""
         parameters = {part: value for part, value in row.parts.items() if part[0] == "parameter"}
-        return repr((row.place, self._telling(row.record, parameters)))
+        return repr((_place(row.record.url), self._telling(row.record, parameters)))
 
     def _key(self, row: _Row) -> str:
         record = row.record
-        place = row.place or ("", "" if ageless(record.fields) else self._steady_text(record))
+        is_told = record.url or ageless(record.fields)
+        place = _place(record.url or "") if is_told else ("", self._steady_text(record))
         return repr((_folded(record.title), place, self._telling(record, row.parts), record.copy))
 
     def _steady_text(self, record: Record) -> str:
@@ -292,10 +332,6 @@ def _contradict(one: Record, other: Record) -> bool:
     return any(other.fields.get(name, value) != value for name, value in one.fields.items())
 
 
-def _is_link(value: str, record: Record) -> bool:
-    return "/" in value and _folded(record.url or "").endswith(value)
-
-
 def _key_and_age(record: Record) -> tuple[str, Age | None]:
     """What a record shows apart from its age, and that age."""
     texts = (value for value in record.fields.values() if isinstance(value, str))
@@ -310,13 +346,9 @@ def _place(url: str) -> tuple[str, str]:
     return link.netloc + link.path.rstrip("/"), link.fragment.partition(":~:")[0]
 
 
-def _title_stem(record: Record) -> str:
-    return text_key(record.title)
-
-
 def _are_scores(texts: Sequence[str]) -> bool:
     """Whether each has a percentage or a long fraction, and those fall down the page."""
-    scores = [float(found[0]) for text in texts if (found := _SCORE.search(text))]
+    scores = [float(found[0]) for found in takewhile(bool, map(_SCORE.search, texts)) if found]
     is_falling = all(first >= second for first, second in pairwise(scores))
     return len(scores) == len(texts) >= _MIN_ROWS and is_falling and scores[0] > scores[-1]
 
@@ -324,13 +356,13 @@ def _are_scores(texts: Sequence[str]) -> bool:
 def _row(record: Record) -> _Row:
     parts = _field_parts(record)
     if not record.url:
-        return _Row(record, parts, None)
+        return _Row(record, parts)
     for name, value in _parameters(record.url):
         part = "parameter", name
         parts[part] = f"{parts[part]}&{value}" if part in parts else value
     if doubtful := doubtful_parameters(record.url):
         parts[_DOUBTFUL] = repr(sorted(doubtful))
-    return _Row(record, parts, _place(record.url))
+    return _Row(record, parts)
 
 
 def _field_parts(record: Record) -> dict[_Part, str]:
@@ -352,7 +384,10 @@ def _folded(text: str) -> str:
 
 
 def _counts_up(values: Sequence[str]) -> bool:
-    digits = [value.strip("#.()[] ") for value in values]
-    return all(each.isdecimal() and len(each) < 10 for each in digits) and all(
-        int(second) == int(first) + 1 for first, second in pairwise(digits)
+    return all(
+        first.isdecimal()
+        and second.isdecimal()
+        and max(len(first), len(second)) < 10
+        and int(second) == int(first) + 1
+        for first, second in pairwise(value.strip("#.()[] ") for value in values)
     )

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from formhunter.common.text import text_key
 from formhunter.common.urls import Slot, link_pieces
+from formhunter.recipes.keys import FEWEST_TO_LEARN, KeyRule, learn_key_rule
 from formhunter.results.model import Record
 from formhunter.sources.redaction import MAY_PASS
 from formhunter.sources.shared_values import SharedValues
@@ -16,19 +17,20 @@ from formhunter.sources.spilling import SpillingList, SpillingMap
 _MIN_ROWS = 3
 _MAX_ALIKE = 3
 """The most records that are kept under one title and one piece of their links."""
+_MOST_EXAMPLES = 20
 _DIGITS = re.compile(r"\d+")
 _MAX_RANK_DIGITS = 6
+_RANK_PLACES = 0, 1, -2, -1
 _WORD_OR_YEAR = re.compile(r"[^\W\d]?[^\W\dA-Z]*|\d{1,4}")
 
 _Figure = tuple[Slot, int]
 """One of the numbers in a piece, counted from either end."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Row:
+class _Row(NamedTuple):
     record: Record
     query: str
-    pieces: dict[Slot, str]
+    pieces: Mapping[Slot, str]
 
 
 class LinkVariants:
@@ -37,6 +39,8 @@ class LinkVariants:
     The two have one title, agree in their fields, and share a piece of their links that tells
     records apart. Each piece in which they differ must follow the rank, the query or the moment.
     Nothing is settled for good: once a piece proves to be an ID, its rows are new records.
+
+    Under another query, the ID that the key rule finds is enough, whatever else the link holds.
     """
 
     def __init__(
@@ -47,8 +51,10 @@ class LinkVariants:
         self._rows = SpillingList[tuple[int, Record, str]]()
         """The records, each between its number and its query."""
         self._known = SpillingMap[tuple[int, ...]]()
-        """Their places among those, by title and by each piece of their links."""
-        self._page: list[_Row] = []
+        """Their places among those, by title and by their ID or any piece of their links."""
+        self._rule: KeyRule | None = None
+        self._examples: dict[str, Record] = {}
+        """By title, until there are enough to learn the rule from."""
         self._shared = SharedValues()
         self._counting: set[_Figure] = set()
         self._from_one: set[_Figure] = set()
@@ -61,51 +67,97 @@ class LinkVariants:
         self._renewed: dict[Slot, set[str]] = defaultdict(set)
         """The first titles that another query has shown with another value."""
 
-    def earlier(self, page: Sequence[Record], query: str) -> list[int | None]:
-        """For each row, the number of the record that it repeats, if it does."""
-        rows = self._page = [_row(record, query) for record in page]
-        linked = [row for row in rows if row.pieces]
-        self._learn_ranks(linked)
-        self._learn_slots(linked)
+    def learn(self, page: Sequence[Record], query: str) -> None:
+        """Take in a page, before its rows are looked up."""
+        rows = [_row(record, query) for record in page if record.url]
+        columns: dict[Slot, list[_Row]] = defaultdict(list)
+        for row in rows:
+            for slot in row.pieces:
+                columns[slot].append(row)
+        self._learn_rule([row.record for row in rows])
+        self._learn_ranks(columns, len(rows))
+        self._learn_slots(columns)
+        self._learn_from_namesakes(rows)
+
+    def earlier(self, records: Sequence[Record], query: str) -> list[int | None]:
+        """For each of these rows of the page, the number of the record that it repeats, if any."""
+        rows = [_row(record, query) for record in records]
+        # What seems an ID may name a work, and not one of its volumes. Those would be in one list.
+        named = {(name, row.record.url) for row in rows if (name := self._id(row))}
+        if len({name for name, _ in named}) < len(named):
+            self._rule = KeyRule()
         alike = [self._alike(row) for row in rows]
         for row, others in zip(rows, alike, strict=True):
             for other in others.values():
                 if other.record is not row.record:  # a page that is entered again shows nothing
                     self._compare(row, other)
-        return [
-            next((number for number, other in others.items() if self._repeats(row, other)), None)
-            for row, others in zip(rows, alike, strict=True)
-        ]
+        return list(map(self._repeated, rows, alike))
 
-    def remember(self, place: int, number: int) -> None:
-        """Take in a row of the latest page as a new record."""
-        row = self._page[place]
-        if not row.pieces:
+    def remember(self, record: Record, query: str, number: int) -> None:
+        """Take in a new record."""
+        if not record.url:
             return
-        kept = self._rows.append((number, row.record, row.query))
-        for key in _keys(row):
+        kept = self._rows.append((number, record, query))
+        for key in self._keys(_row(record, query)):
             if len(known := self._known.get(key) or ()) < _MAX_ALIKE:
                 self._known[key] = *known, kept
 
+    def _keys(self, row: _Row) -> Iterator[str]:
+        yield from (repr((row.record.title, value)) for value in dict.fromkeys(row.pieces.values()))
+        if name := self._id(row):
+            yield name
+
+    def _id(self, row: _Row) -> str | None:
+        """The record's ID with its title, if it has one with a figure in it."""
+        record = row.record
+        place = self._rule.place_of(record) if self._rule and self._rule.slots else (None,)
+        is_number = _DIGITS.search(place[0] or "")
+        return f"{place!r}{record.title!r}{record.copy}" if is_number else None
+
     def _alike(self, row: _Row) -> dict[int, _Row]:
         record = row.record
-        known = (self._rows[kept] for key in _keys(row) for kept in self._known.get(key) or ())
+        places = {kept: None for key in self._keys(row) for kept in self._known.get(key) or ()}
         return {
             number: _row(other, query)
-            for number, other, query in {each[0]: each for each in known}.values()
+            for number, other, query in map(self._rows.__getitem__, places)
             if other.copy == record.copy and (other.url == record.url or self._agree(record, other))
         }
 
-    def _learn_ranks(self, rows: Sequence[_Row]) -> None:
-        columns: dict[_Figure, list[int]] = defaultdict(list)
-        for row in rows:
-            for figure, digits in _figures(row):
-                if figure not in self._erratic:
-                    columns[figure].append(int(digits))
-                    self._shared.note(figure, digits, row.record.title)
-        for figure, numbers in columns.items():
-            if len(numbers) == len(rows) >= _MIN_ROWS:
-                self._learn_order(figure, numbers, rows)
+    def _repeated(self, row: _Row, others: Mapping[int, _Row]) -> int | None:
+        for number, other in others.items():
+            if self._repeats(row, other):
+                return number
+        name = self._id(row) if others else None
+        first = min((n for n in others if name and self._id(others[n]) == name), default=None)
+        if first is None or others[first].query == row.query:
+            return None
+        return first if self._agree(row.record, others[first].record) else None
+
+    def _learn_rule(self, linked: Sequence[Record]) -> None:
+        if self._rule is not None:
+            return
+        # Rows of one title may be one record, whose tokens would pass for IDs.
+        self._examples |= {record.title: record for record in linked}
+        if len(self._examples) >= FEWEST_TO_LEARN:
+            examples = linked if len(linked) >= FEWEST_TO_LEARN else [*self._examples.values()]
+            rule = learn_key_rule(examples[:_MOST_EXAMPLES])
+            self._rule, self._examples = rule if len(rule.slots) == 1 else KeyRule(), {}
+
+    def _learn_ranks(self, columns: Mapping[Slot, Sequence[_Row]], size: int) -> None:
+        for slot, rows in columns.items():
+            if not (places := [at for at in _RANK_PLACES if (slot, at) not in self._erratic]):
+                continue
+            numbered = [(_DIGITS.findall(row.pieces[slot]), row.record.title) for row in rows]
+            for at in places:
+                titled = [
+                    (found[at], title)
+                    for found, title in numbered
+                    if -len(found) <= at < len(found) and len(found[at]) <= _MAX_RANK_DIGITS
+                ]
+                if titled:
+                    self._shared.note((slot, at), titled)
+                if len(titled) == size >= _MIN_ROWS:
+                    self._learn_order((slot, at), [int(digits) for digits, _ in titled], rows)
         # Identifiers may count up too, but one of them never stands for two titles.
         ranks = {figure for figure in self._counting - self._erratic if figure in self._shared}
         if ranks != self._ranks:
@@ -119,27 +171,28 @@ class LinkVariants:
             self._erratic.add(figure)
         elif 2 * steps.count(1) < len(steps):
             self._from_one.discard(figure)
+        elif figure in self._counting and numbers[0] > 1:
+            return
         # The volumes of one work count up as well, but are alike without their numbers.
         elif set(steps) == {1} and len({_without(row, figure) for row in rows}) == len(rows):
             self._counting.add(figure)
             if numbers[0] <= 1:
                 self._from_one.add(figure)
 
-    def _learn_slots(self, rows: Sequence[_Row]) -> None:
+    def _learn_slots(self, columns: Mapping[Slot, Sequence[_Row]]) -> None:
+        for slot, rows in columns.items():
+            self._shared.note(slot, ((self._unranked(row, slot), row.record.title) for row in rows))
+            if slot not in self._varied and self._vary(rows, slot):
+                self._varied[slot] = rows
+
+    def _learn_from_namesakes(self, rows: Sequence[_Row]) -> None:
+        """One page does not show a record twice, so what alone tells two rows apart is an ID."""
         latest: dict[str, _Row] = {}
         for row in rows:
-            for slot in row.pieces:
-                self._shared.note(slot, self._unranked(row, slot), row.record.title)
-            # One page does not show a record twice, so what alone tells two rows apart is an ID.
             namesake = latest.get(row.record.title)
             if namesake and len(differing := self._differing(row, namesake)) == 1:
                 self._steady |= {(differing[0], False), (differing[0], True)}
             latest[row.record.title] = row
-        columns: dict[Slot, list[_Row]] = defaultdict(list)
-        for row in rows:
-            for slot in row.pieces.keys() - self._varied.keys():
-                columns[slot].append(row)
-        self._varied |= {slot: seen for slot, seen in columns.items() if self._vary(seen, slot)}
 
     def _vary(self, rows: Sequence[_Row], slot: Slot) -> bool:
         return len({self._unranked(row, slot) for row in rows}) > 1
@@ -194,18 +247,6 @@ class LinkVariants:
 
 def _row(record: Record, query: str) -> _Row:
     return _Row(record, query, link_pieces(record.url) if record.url else {})
-
-
-def _keys(row: _Row) -> Iterator[str]:
-    return (repr((row.record.title, value)) for value in dict.fromkeys(row.pieces.values()))
-
-
-def _figures(row: _Row) -> Iterator[tuple[_Figure, str]]:
-    for slot, piece in row.pieces.items():
-        found = _DIGITS.findall(piece)
-        for place in (0, 1, -2, -1) if found else ():
-            if -len(found) <= place < len(found) and len(found[place]) <= _MAX_RANK_DIGITS:
-                yield (slot, place), found[place]
 
 
 def _masked(piece: str, places: Sequence[int]) -> str:

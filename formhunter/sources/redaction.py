@@ -129,6 +129,8 @@ class Redactor:
         }
         links = {url: self._link(url, secrets) for each in page for _, url in _addresses(each)}
         links = {url: _without_concealed(link) for url, link in conceal(links, secrets).items()}
+        if not secrets and all(url == link for url, link in links.items()):
+            return tuple(page)
         contents = conceal([_with_links(record, links) for record in page], secrets)
         return tuple(
             replace(record, url=links.get(record.url or ""), **content)
@@ -144,6 +146,11 @@ class Redactor:
             return not may_be_token or _shape(public_link(url)) in self._nameless_shapes
 
         return _without(public_link(url, is_identifier), self._passing)
+
+
+def is_link_of(text: str, url: str) -> bool:
+    """Whether a field's text is its record's link as the source gave it, which may be relative."""
+    return url.endswith(text) and ("/" in text or "?" in text)
 
 
 def _parameters(url: str) -> dict[str, str]:
@@ -193,8 +200,7 @@ def _with_links(record: Record, links: Mapping[str, str]) -> dict[str, object]:
             fields[name] = links[url]
     own = record.url or ""
     for name, value in record.fields.items():
-        if isinstance(value, str) and re.search("[/?]", value) and own.endswith(value):
-            # The link as the source gave it, which may be relative.
+        if isinstance(value, str) and is_link_of(value, own):
             fields[name] = relative = links[own].removeprefix(own.removesuffix(value))
             text = text.replace(value, relative)
     return {"title": links.get(record.title, record.title), "fields": fields, "text": text}
@@ -210,7 +216,7 @@ def _addresses(record: Record) -> Iterator[tuple[str | None, str]]:
     if record.url:
         yield None, record.url
     for name, value in record.fields.items():
-        if isinstance(value, str) and _ADDRESS.fullmatch(value):
+        if isinstance(value, str) and value[:1] in "h/?" and _ADDRESS.fullmatch(value):
             yield name, value
 
 
@@ -220,7 +226,7 @@ def _doubtful_values(record: Record) -> Iterator[tuple[str | None, _Key, str]]:
         for name, value in doubtful_parameters(url):
             yield column, (_host(url), name), value
     for column, held in record.fields.items():
-        if isinstance(held, str) and looks_random(held) and is_secret_name(column):
+        if isinstance(held, str) and is_secret_name(column) and looks_random(held):
             yield column, ("", column), held
 
 

@@ -1,6 +1,6 @@
 """Finding the parts of records in which one value stands for two titles, as no ID does."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 _MOST_VALUES = 2000
 """So many values of a part are kept. Ranks and the like come again among their first."""
@@ -16,12 +16,15 @@ class SharedValues:
     def __contains__(self, part: Hashable) -> bool:
         return part in self._parts
 
-    def note(self, part: Hashable, value: str, title: str) -> None:
+    def note(self, part: Hashable, titled: Iterable[tuple[str, str]]) -> None:
+        """Take in values of a part, each with its record's title."""
         if part in self._parts:
             return
         titles = self._titles.setdefault(part, {})
-        if titles.get(value, title) != title:
-            self._parts.add(part)
-            del self._titles[part]
-        elif len(titles) < _MOST_VALUES:
-            titles[value] = title
+        for value, title in titled:
+            if titles.get(value, title) != title:
+                self._parts.add(part)
+                del self._titles[part]
+                return
+            if len(titles) < _MOST_VALUES:
+                titles[value] = title

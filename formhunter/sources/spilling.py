@@ -72,14 +72,14 @@ class SpillingMap(Generic[_T]):
         self._filter = bytearray()
         """A bit for each digest in the file, so that most new keys are not looked up there."""
 
-    def get(self, key: str) -> _T | None:
+    def get(self, key: str, default: _T | None = None) -> _T | None:
         if self._db is None or key in self._latest:
-            return self._latest.get(key)
+            return self._latest.get(key, default)
         digest = _digest(key)
         if not self._filter[(digest >> 3) % _FILTER_BYTES] >> (digest & 7) & 1:
-            return None
+            return default
         row = self._db.execute("SELECT data FROM items WHERE id = ?", (digest,)).fetchone()
-        return pickle.loads(row[0]) if row else None
+        return pickle.loads(row[0]) if row else default
 
     def __setitem__(self, key: str, value: _T) -> None:
         if len(self._latest) >= IN_MEMORY:

@@ -7,6 +7,7 @@ from formhunter.common.text import name_words, words
 from formhunter.common.times import ageless
 from formhunter.common.word_lists import entry_set, phrases
 from formhunter.results.model import Record, Value
+from formhunter.sources.redaction import is_link_of
 
 _LONGEST_COUNT = 40
 _FIGURE = re.compile(r"\d")
@@ -19,7 +20,7 @@ def steady_fields(record: Record) -> dict[str, Value]:
 
 
 def _is_volatile(name: str, text: str, link: str) -> bool:
-    if _describes_search(name) or ("/" in text and link.endswith(text)):
+    if _describes_search(name) or is_link_of(text, link):
         return True
     if len(text) > _LONGEST_COUNT or not _FIGURE.search(text):
         return False

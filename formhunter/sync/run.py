@@ -56,7 +56,8 @@ class SyncRun:
     async def run(self) -> None:
         try:
             await self._delivery.send(self._held.id, self._counts)
-            with closing(Job(None)) as job, closing(self._begin(job)):
+            with closing(Job(None)) as job:
+                self._begin(job)
                 listing = await self._sync(job)
             self._end = self._verdict(listing)
         finally:
@@ -68,7 +69,7 @@ class SyncRun:
         counts |= {"pages": self._pages.read} if self._revisit is not None else {}
         return Report(self._end or INTERRUPTED, self._has_failed, counts, notes=[*self._notes()])
 
-    def _begin(self, job: Job) -> DatabaseHarvest:
+    def _begin(self, job: Job) -> None:
         held, client, budget = self._held, self._client, self._budget
         packed = held.bookmark
         self._spent = bookmark.unpack(packed, job, client.recipe, budget) if packed else 0
@@ -79,7 +80,6 @@ class SyncRun:
         )
         details = self._revisit is not None
         self._store = SyncStore(self._catalog, held, this_round, self._harvest, details)
-        return self._harvest
 
     async def _sync(self, job: Job) -> Completeness:
         """Returns whether the stored records are the listed ones, and those are all."""
