@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from formhunter.common.text import any_of, fold
 from formhunter.common.word_lists import entries, word_lists
@@ -39,6 +39,7 @@ def tidy(value: float) -> int | float:
     return int(value) if value == int(value) else value
 
 
+@lru_cache(maxsize=64)  # asked twice of each price
 def currency(text: str) -> str | None:
     """The code of the first currency in `text`, or its sign if several currencies share that."""
     signs = [

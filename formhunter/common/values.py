@@ -5,10 +5,12 @@ Nothing is guessed: "Feb 25" and an unexplained 03/04/2020 are no dates.
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from stdnum import isbn
+from stdnum.exceptions import ValidationError
 
 from formhunter.common.money import NUMBER_PATTERN, amount, find_sums, number
 from formhunter.common.pay import bounds, find_salaries
@@ -87,9 +89,11 @@ def _find_isbns(text: str) -> Matches:
 
 def _parse_isbn(text: str) -> str | None:
     """The first valid ISBN, as 13 digits. Some dummies have a right check digit."""
-    valid = filter(isbn.is_valid, _ISBN.findall(text))
-    found = (isbn.compact(isbn.to_isbn13(isbn.compact(each))) for each in valid)
-    return next((each for each in found if not _DUMMY_ISBN.fullmatch(each)), None)
+    for shown in _ISBN.findall(text):
+        with suppress(ValidationError):
+            if not _DUMMY_ISBN.fullmatch(found := isbn.validate(shown, convert=True)):
+                return found
+    return None
 
 
 ISBN = ValueReader(_find_isbns, _parse_isbn)

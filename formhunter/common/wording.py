@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from formhunter.common.resources import data_path
-from formhunter.common.text import is_unspaced, text_key
+from formhunter.common.text import Phrases, is_unspaced, text_key, words
 
 
 @cache
@@ -25,13 +25,13 @@ class Meanings:
         pairs.sort(key=lambda pair: -len(pair[0]))
         self._meanings = [meaning for _, meaning in pairs]
         self._pattern = re.compile("|".join(f"({_phrase(entry)})" for entry, _ in pairs))
-        self._any = re.compile("|".join(text_key(entry) for entry, _ in pairs))
+        self._any = Phrases(entry for entry, _ in pairs)
         """Most texts have no phrase, which this shows many times faster."""
 
     def first(self, text: str) -> str | None:
         """The meaning of the first phrase in `text`."""
-        key = text_key(text)
-        found = self._pattern.search(key) if self._any.search(key) else None
+        said = words(text)
+        found = self._pattern.search(" ".join(said)) if self._any.find_in_words(said) else None
         return self._meanings[found.lastindex - 1] if found and found.lastindex else None
 
     def rest(self, text: str) -> str:

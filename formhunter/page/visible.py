@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import Literal
 
 from lxml import etree
@@ -91,13 +92,25 @@ def text_of(element: HtmlElement) -> str:
 
 def lines_of(elements: Iterable[HtmlElement], *, tails: bool = False) -> list[str]:
     """The visible text of `elements`, one line for each block."""
-    text = "".join(
-        f"\0{text}" if step != "skip" and element.tag in BLOCKS else text
-        for step, element, text in walk_visible(elements, tails=tails)
+    return lines_in(text_with_breaks(elements, tails=tails))
+
+
+def text_with_breaks(elements: Iterable[HtmlElement], *, tails: bool = False) -> str:
+    """The visible text of `elements` as it is written, with a NUL at each end of a block."""
+    return "".join(
+        [
+            f"\0{text}" if step != "skip" and element.tag in BLOCKS else text
+            for step, element, text in walk_visible(elements, tails=tails)
+        ]
     )
-    return [line for block in text.split("\0") if (line := squash(block))]
 
 
+def lines_in(text: str) -> list[str]:
+    """The lines of what `text_with_breaks` gives."""
+    return [" ".join(found) for found in map(str.split, text.split("\0")) if found]
+
+
+@lru_cache(maxsize=4096)
 def _hides(name: str, value: str) -> bool:
     if name == "class":
         return not _HIDING_CLASSES.isdisjoint(value.split()) and not _SHOWN_WHEN_WIDE.search(value)

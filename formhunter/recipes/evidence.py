@@ -151,7 +151,7 @@ class ColumnEvidence:
                 row = found.rows[at] if found.rows else ()
                 texts = {
                     place: shown[0]
-                    for place, shown in cells_of(page, record, row, marks=False).items()
+                    for place, shown in cells_of(page, record, row, marks=()).items()
                     if place[0] in ("heading", "piece") and shown and shown[0] != record.title
                 }
                 read = read_columns(self._columns, page, record, row).fields

@@ -1,15 +1,16 @@
 """Reading a response by a recipe's selectors."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from typing import Any, NamedTuple
 
 from lxml.html import HtmlElement
 
 from formhunter.common.text import words
 from formhunter.page import Page
-from formhunter.page.visible import text_of
+from formhunter.page.between import lines_between
+from formhunter.page.visible import is_hidden, text_of
 from formhunter.recipes.model import HtmlLayout, JsonLayout, Layout, StaleRecipeError
 from formhunter.recipes.xpaths import select
 from formhunter.results.model import ResultPage, Row
@@ -21,11 +22,11 @@ from formhunter.results.records.finder import markup_page, stated_next, with_env
 from formhunter.results.records.hit_count import STRONG, Count, Statements, read_statements
 from formhunter.results.records.json_fields import nested_fields
 from formhunter.results.records.json_lists import Candidate, json_records, objects_of
-from formhunter.results.records.paging import is_pager_row, next_page
+from formhunter.results.records.paging import is_pager_row, next_page, offered_page
 from formhunter.results.records.reading import are_ranked, without_rank
 from formhunter.results.records.regions import Region
 from formhunter.results.records.schema_org import declared_list
-from formhunter.results.records.tree import VisibleTree, tree_of
+from formhunter.results.records.tree import MAX_DEPTH, MAX_NODES, tree_of
 from formhunter.results.stand_ins import masked
 
 MAX_COUNT_TEXT = 300
@@ -45,15 +46,19 @@ def read_by_layouts(
     total: str | None = None,
     query: str = "",
     other_counts: Collection[str] = (),
+    onward: str | None = None,
 ) -> ResultPage:
-    """All the rows that the first layout to fit finds. `total` is the path to the hit count."""
+    """All the rows that the first layout to fit finds.
+
+    `total` is the path to the hit count, and `onward` that to the link to the next page.
+    """
     counting = _Counting(total, query, other_counts)
     html = [layout for layout in layouts if isinstance(layout, HtmlLayout)]
     for layout in layouts:
         if isinstance(layout, JsonLayout) and (found := _read_data(page, layout, counting)):
             return found
     markup = markup_page(page) if html else page
-    result_page = _read_markup(markup, html, counting)
+    result_page = _read_markup(markup, html, counting, onward)
     if markup is page or (document := bare_json(page)) is None:
         return result_page
     return with_envelope(result_page, read_json(document, page.url), markup)
@@ -102,26 +107,45 @@ def _read_data(page: Page, layout: JsonLayout, counting: _Counting) -> ResultPag
     )
 
 
-def _read_markup(page: Page, layouts: Sequence[HtmlLayout], counting: _Counting) -> ResultPage:
-    tree = tree_of(page.root)
+def _read_markup(
+    page: Page, layouts: Sequence[HtmlLayout], counting: _Counting, onward: str | None = None
+) -> ResultPage:
+    if len(page.text) > 3 * MAX_NODES and page.text.count("<") > MAX_NODES:
+        tree_of(page.root)  # it raises past its limit
     for layout in layouts:
-        if found := _titled(page, tree, layout):
-            return _read_rows(page, tree, layout, found, counting)
-    return _counted(ResultPage(), page, tree.text, counting)
+        if found := _titled(page, layout):
+            return _read_rows(page, layout, found, counting, onward)
+    return _counted(ResultPage(), page, tree_of(page.root).text, counting)
 
 
-def _titled(page: Page, tree: VisibleTree, layout: HtmlLayout) -> dict[HtmlElement, HtmlElement]:
+def _is_shown(element: HtmlElement, depths: dict[HtmlElement, int]) -> bool:
+    """Whether the page's tree has the element. `depths` holds those that it is known to have."""
+    unknown = []
+    for each in chain([element], element.iterancestors()):
+        if each in depths:
+            break
+        if is_hidden(each):
+            return False
+        unknown.append(each)
+    depth = depths.get(each, 0)
+    depths.update((known, at) for at, known in enumerate(reversed(unknown), depth + 1))
+    return depths[element] <= MAX_DEPTH
+
+
+def _titled(page: Page, layout: HtmlLayout) -> dict[HtmlElement, HtmlElement]:
     """The shown records' elements, each with its title's."""
-    shown = {node.element for node in tree.nodes if node.end > node.start}
+    depths: dict[HtmlElement, int] = {}
     found = {}
     outer = None
     for head in select(page.root, layout.record):
         if len(layout.headings) > 1 and _spans_table(head):
             continue
         # Looking into records inside records would take time by the square of their depth.
-        if head in shown and (outer is None or outer not in islice(head.iterancestors(), 64)):
+        is_inner = outer is not None and outer in islice(head.iterancestors(), 64)
+        if not is_inner and _is_shown(head, depths):
             titles = (title for path in layout.titles for title in select(head, path))
-            if (title := next((t for t in titles if t in shown), None)) is not None:
+            shown = (t for t in titles if _is_shown(t, depths) and text_of(t))
+            if (title := next(shown, None)) is not None:
                 found[outer := head] = title
     pagers = [head for head in (*list(found)[:2], *list(found)[-2:]) if is_pager_row(head)]
     return {head: title for head, title in found.items() if head not in pagers}
@@ -134,10 +158,10 @@ def _spans_table(row: HtmlElement) -> bool:
 
 def _read_rows(
     page: Page,
-    tree: VisibleTree,
     layout: HtmlLayout,
     found: dict[HtmlElement, HtmlElement],
     counting: _Counting,
+    onward: str | None,
 ) -> ResultPage:
     heads = list(found)
     headings = column_headings(heads[len(heads) // 2]) if layout.headings else ()
@@ -151,11 +175,6 @@ def _read_rows(
     if layout.signed:
         records = tuple(map(without_byline, records))
     is_ranked = are_ranked(records) if layout.ranked is None else layout.ranked
-    nodes = {node.element: node for node in tree.nodes}
-    region = Region(
-        [nodes[title] for title in found.values()],
-        [[nodes[part] for part in row if part in nodes] for row in rows],
-    )
     result_page = ResultPage(
         tuple(map(without_rank, records)) if is_ranked else records,
         rows=rows,
@@ -164,10 +183,26 @@ def _read_rows(
         headings=headings,
         is_ranked=is_ranked,
         is_signed=layout.signed,
-        next_url=next_page(page, tree, region),
+        next_url=_linked_next(page, onward, rows) or _likely_next(page, found.values(), rows),
     )
-    frame = f"{tree.text[: region.start]}\n{tree.text[region.rows[-1][-1].end :]}"
-    return _counted(result_page, page, frame, counting)
+    lines = *lines_between(None, rows[0][0]), "", *lines_between(rows[-1][-1], None), ""
+    return _counted(result_page, page, "\n".join(lines), counting)
+
+
+def _linked_next(page: Page, path: str | None, rows: Sequence[Row]) -> str | None:
+    """The next page, if the link that has led on before is there."""
+    parts = {part for row in rows for part in row}
+    for link in select(page.root, path)[:1] if path else ():
+        if _is_shown(link, {}) and parts.isdisjoint(link.iterancestors()):
+            return offered_page(page, link)
+    return None
+
+
+def _likely_next(page: Page, titles: Iterable[HtmlElement], rows: Sequence[Row]) -> str | None:
+    tree = tree_of(page.root)
+    nodes = {node.element: node for node in tree.nodes}
+    shown = [[nodes[part] for part in row if part in nodes] for row in rows]
+    return next_page(page, tree, Region([nodes[title] for title in titles], shown))
 
 
 def _rows(found: dict[HtmlElement, HtmlElement], layout: HtmlLayout) -> tuple[Row, ...]:

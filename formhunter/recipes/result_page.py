@@ -9,7 +9,7 @@ from formhunter.recipes import freshness
 from formhunter.recipes.model import HtmlLayout, Layout, Recipe
 from formhunter.recipes.reading import read_by_layouts
 from formhunter.recipes.requests import path_of
-from formhunter.results.attributes import read_columns
+from formhunter.results.attributes import read_rows
 from formhunter.results.attributes.record_page import read_own_page
 from formhunter.results.extra_rows import only_hits
 from formhunter.results.model import Answer, Record, ResultPage
@@ -43,7 +43,9 @@ def read_result_page(recipe: Recipe, answer: Answer, *, may_be_own_page: bool = 
 def read_hits(recipe: Recipe, answer: Answer, layouts: Sequence[Layout]) -> ResultPage:
     """The rows that these layouts find, less the paid, pinned and suggested ones."""
     query = answer.query or ""
-    listed = read_by_layouts(answer.page, layouts, recipe.total, query, recipe.other_counts)
+    listed = read_by_layouts(
+        answer.page, layouts, recipe.total, query, recipe.other_counts, recipe.paging.next
+    )
     listed = with_header_total(listed, answer.headers)
     hits = only_hits(listed, query, recipe.pinned, recipe.sold)
     is_too_small = hits.total and hits.total < 0.7 * len(hits.records)
@@ -57,10 +59,7 @@ def annotated(
     if not (result_page.rows or result_page.source == "json"):
         return result_page.records
     rows = result_page.rows or [()] * len(result_page.records)
-    return tuple(
-        read_columns(recipe.columns, page, record, row, time)
-        for record, row in zip(result_page.records, rows, strict=True)
-    )
+    return read_rows(recipe.columns, page, zip(result_page.records, rows, strict=True), time)
 
 
 def _was_sent_to_record(recipe: Recipe, answer: Answer) -> bool:

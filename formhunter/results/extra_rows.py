@@ -11,8 +11,9 @@ from itertools import pairwise, takewhile
 
 from formhunter.common.text import mentions
 from formhunter.common.urls import host_of
+from formhunter.page.between import lines_between
 from formhunter.results.model import Record, ResultPage
-from formhunter.results.records.intruders import is_paid_label, is_promoted
+from formhunter.results.records.intruders import is_paid_label, is_promoted, may_be_promoted
 from formhunter.results.records.regions import row_end
 from formhunter.results.records.tree import VisibleNode, VisibleTree, tree_of, wording_hints
 from formhunter.results.shown_records import local_part, matching_share, words_shown
@@ -54,7 +55,7 @@ def only_hits(
     if shows_match or sold:
         extra |= promoted - answering
     listed = {(records[at].title, records[at].url) for at in plain if records[at].url}
-    kinds = {_kind_of_link(url) for _, url in listed}
+    kinds = {_kind_of_link(url) for _, url in listed if promoted or fixed}
     for at in promoted | fixed:
         is_foreign = len(kinds) == 1 < len(listed) and _kind_of_link(records[at].url) not in kinds
         if is_foreign or (records[at].title, records[at].url) in listed:
@@ -66,6 +67,8 @@ def promoted_rows(result_page: ResultPage) -> set[int]:
     """The places of the records that are marked as paid for."""
     if not result_page.rows:
         return {at for at, record in enumerate(result_page.records) if _is_flagged(record)}
+    if not any(map(may_be_promoted, result_page.rows)):
+        return set()
     tree, rows = _shown_rows(result_page)
     return {at for at, row in enumerate(rows) if is_promoted(row, tree)}
 
@@ -140,7 +143,7 @@ def with_rows(result_page: ResultPage, places: Collection[int]) -> ResultPage:
 
 
 def _answers(record: Record, query: str) -> bool:
-    return mentions(words_shown(record), query)
+    return bool(query) and mentions(words_shown(record), query)
 
 
 def _rows_due(result_page: ResultPage) -> int | None:
@@ -202,7 +205,8 @@ def _under_other_headings(
     result_page: ResultPage, answering: set[int], count: int | None
 ) -> set[int]:
     """The places of the rows that a heading sets apart from the hits."""
-    if not result_page.rows:
+    between = (lines_between(one[-1], other[0]) for one, other in pairwise(result_page.rows))
+    if not any(any(map(str.isalpha, line)) for lines in between for line in lines):
         return set()
     tree, rows = _shown_rows(result_page)
     ends = [max(rows[0][0].start - 200, 0), *map(row_end, rows)]

@@ -1,11 +1,13 @@
 """Links to a next page, and the numbers in them, which show whether a page is left out."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from math import ceil
 from urllib.parse import parse_qsl, urlsplit
+
+from lxml.etree import tostring
 
 from formhunter.common.text import squash
 from formhunter.common.urls import resolve
@@ -77,8 +79,11 @@ def seen_numbering(second: str, third: str) -> Numbering | None:
 
 def labelled_numbering(page: Page) -> Numbering | None:
     """The numbering that two links with the labels of neighbouring pages show."""
-    labelled = list(islice(_labelled_links(page), 200))
-    for (label, url), (next_label, next_url) in pairwise(labelled):
+    return _numbering_of(_labelled_links(page))
+
+
+def _numbering_of(labelled: Iterable[tuple[int, str]]) -> Numbering | None:
+    for (label, url), (next_label, next_url) in pairwise(islice(labelled, 200)):
         if next_label == label + 1 and (difference := _difference(url, next_url)):
             before, number, later, after = difference
             stride = later - number
@@ -89,10 +94,11 @@ def labelled_numbering(page: Page) -> Numbering | None:
 
 def step_without_gap(url: str, at: Position, known: Numbering | None) -> Step:
     """The step to `url`, or to the very next page if `url` leads beyond that."""
-    for label, other in _labelled_links(at.answer.page):
+    labelled = list(_labelled_links(at.answer.page))
+    for label, other in labelled:
         if label == at.pages + 1 and (found := _difference(other, url)) and found[1] < found[2]:
             return Step(other)
-    for numbering in (known, labelled_numbering(at.answer.page)):
+    for numbering in (known, _numbering_of(labelled)):
         if numbering and numbering.number_in(url) is not None:
             is_past = numbering.is_past(url, at.pages)
             return Step(numbering.address_past(at.pages) if is_past else url)
@@ -185,7 +191,9 @@ def linked_addresses(page: Page) -> Iterator[str]:
 
 def _labelled_links(page: Page) -> Iterator[tuple[int, str]]:
     for link in page.root.iter("a"):
-        label = _LABEL.fullmatch("".join(islice(link.itertext(), 5)).strip())
+        label = _LABEL.fullmatch(
+            tostring(link, method="text", encoding=str, with_tail=False).strip()
+        )
         if label and (url := resolve(page.base_url, link.get("href", ""), page.encoding)):
             yield int(label[1]), url
 

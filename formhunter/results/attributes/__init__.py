@@ -1,11 +1,11 @@
 """Naming and typing the values in records. Learning guesses; reading only follows the columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain, islice, repeat
 
 from formhunter.page import Page
-from formhunter.results.attributes.cells import Cells, cells_of
+from formhunter.results.attributes.cells import Cells, cells_of, marks_for
 from formhunter.results.attributes.columns import Column
 from formhunter.results.attributes.known import Known, agreeing_columns
 from formhunter.results.attributes.learning import columns_for, plain_columns
@@ -44,11 +44,23 @@ def read_columns(
     columns: Sequence[Column], page: Page, record: Record, row: Row, time: datetime | None = None
 ) -> Record:
     """`record`, as `read_record` or `json_record` gave it, annotated. `row` is () for JSON."""
-    marks = any(column.source == "mark" for column in columns)
+    return read_rows(columns, page, [(record, row)], time)[0]
+
+
+def read_rows(
+    columns: Sequence[Column],
+    page: Page,
+    rows: Iterable[tuple[Record, Row]],
+    time: datetime | None = None,
+) -> tuple[Record, ...]:
+    """What `read_columns` gives for each of a page's records."""
+    marks = marks_for(columns)
     # Only the row shows which of a cell's prices is struck out.
     needs_row = any(each.source != "heading" or each.type == "price" for each in columns)
-    cells = cells_of(page, record, row if needs_row else (), marks=marks)
-    return read_cells(columns, record, cells, time)
+    return tuple(
+        read_cells(columns, record, cells_of(page, record, row if needs_row else (), marks), time)
+        for record, row in rows
+    )
 
 
 def annotate(
@@ -94,5 +106,5 @@ def _read_all(
             read_cells(columns, *pair, time)
             for pair in zip(result_page.records, sample, strict=False)
         ),
-        *(read_columns(columns, page, *pair, time) for pair in rest),
+        *read_rows(columns, page, rest, time),
     )

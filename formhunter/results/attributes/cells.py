@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 from urllib.parse import parse_qsl
@@ -17,7 +17,7 @@ from formhunter.common.urls import resolve
 from formhunter.common.word_lists import entry_set
 from formhunter.page import Page
 from formhunter.page.visible import BLOCKS, is_hidden, is_spoken_only, walk_visible
-from formhunter.results.attributes.columns import Source
+from formhunter.results.attributes.columns import Column, Source
 from formhunter.results.model import Record, Row
 from formhunter.results.records.json_fields import json_fields
 
@@ -45,6 +45,7 @@ _SEPARATORS = (
     re.compile(rf"[|｜·•{_GAP}]|\s(?:~|--)\s"),
     re.compile(r"(?<![\dkK€])\s[/–—-]\s|\s[/–—-]\s(?![\d$£€])|;\s|\s(?=\(\d{4}\))"),
 )
+_MAY_PART = re.compile(f"[|｜·•{_GAP}~/–—;(-]|^at ")
 _ENDS_WORD = re.compile(r"[a-zà-ÿ]{4}")
 _PACKED = re.compile(" [/|·•] ")
 LABELLED = re.compile(r"([^\W\d][^:：,;]{1,28}?) ?(?:: |：) ?(\S.*)")
@@ -56,6 +57,9 @@ _NAMING = {
     *("data-automation", "data-cy", "data-at", "data-label", "data-field", "aria-label"),
     *("data-automation-id", "data-ph-at-id", "data-ui", "data-th", "data-title", "data-e2e"),
 }
+_UNNAMED_KINDS = "icon", "link", "picture", "attribute"
+"""The marks that any element may give, whatever its names."""
+_ATTRIBUTE_KINDS = frozenset({*_NAMING, "title", "id", "href", "time"})
 _LINK_WORD = re.compile(
     r"/([a-zA-Z]{3,12})(?=/[^/])|[?&]([a-zA-Z_.-]{2,20})=|=([a-zA-Z]{2,12})(?=:|%3A|&)"
 )
@@ -63,12 +67,21 @@ _Index = dict[str, dict[str, Any] | None]
 _INDEXES: WeakKeyDictionary[Page, _Index] = WeakKeyDictionary()
 
 
-def cells_of(page: Page, record: Record, row: Row, *, marks: bool = True) -> Cells:
+def marks_for(columns: Iterable[Column]) -> frozenset[str]:
+    """The keys of the marks that these columns read, and the kinds of those, such as "label"."""
+    keys = [column.key for column in columns if column.source == "mark"]
+    kinds = (key.partition("=")[0] for key in keys)
+    return frozenset([*keys, *(f"{key}Currency" for key in keys), *kinds])
+
+
+def cells_of(page: Page, record: Record, row: Row, marks: Collection[str] | None = None) -> Cells:
     """The texts of a record, by their places.
 
-    `marks` adds the texts under the names in the markup, which takes much of the time.
+    The texts under the names in the markup take much of the time. With `marks`, others than those
+    may be left out.
     """
     walk = _Walk(row, marks)
+    has_labels = marks is None or "label" in marks
     cells: Cells = {}
     for key, value in record.fields.items():
         text = str(value)
@@ -79,7 +92,7 @@ def cells_of(page: Page, record: Record, row: Row, *, marks: bool = True) -> Cel
         cells |= {("linked_data", k): [v] for k, v in _linked_fields(page, record).items()}
     cells |= {("mark", key): texts for key, texts in walk.marks.items()}
     lines: list[str] = []
-    short_pieces: list[str] = []
+    all_pieces: list[str] = []
     for key, line in _around_title(walk.lines, record.title):
         if key == _LEAD:
             cells["line", key] = [line[:_MAX_VALUE]]
@@ -88,16 +101,18 @@ def cells_of(page: Page, record: Record, row: Row, *, marks: bool = True) -> Cel
             cells["line", key] = [text]
             pieces = _pieces(line)
             cells |= {("piece", f"{key}/{n}"): [piece] for n, piece in enumerate(pieces)}
-            for name, value in _self_named(pieces) if marks else ():
+            all_pieces += pieces
+            for name, value in _self_named(pieces) if has_labels or walk.notes_icons else ():
                 cells.setdefault(("mark", name), [value])
-            short_pieces += (piece for piece in pieces if len(piece) <= _SHORT)
     packed = {} if row else _packed_pieces(record)
     cells |= {("piece", key): [piece] for key, piece in packed.items()}
-    for label, text in _folded_pairs(walk.hidden) if marks else ():
+    for label, text in _folded_pairs(walk.hidden) if has_labels else ():
         cells.setdefault(("mark", f"label={label}"), [text[:_MAX_VALUE]])
-    for name, texts in _coins(row).items() if marks else ():
+    for name, texts in _coins(row).items() if marks is None or "coins" in marks else ():
         cells["mark", f"coins={name}"] = texts
-    cells["any_piece", ""] = [*short_pieces, *packed.values()]
+    cells["any_piece", ""] = [
+        each for each in (*all_pieces, *packed.values()) if len(each) <= _SHORT
+    ]
     cells["title", ""] = [record.title[:_MAX_VALUE]]
     cells["text", ""] = ["\n".join(lines)]
     return cells
@@ -140,7 +155,7 @@ def _self_named(pieces: list[str]) -> Iterator[tuple[str, str]]:
 def _folded_pairs(panels: list[HtmlElement]) -> Iterator[tuple[str, str]]:
     """The labels and values in the parts of a record that a click unfolds."""
     for panel in panels[:_MOST_PANELS]:
-        walk = _Walk(tuple(panel.iterchildren("*")), notes_marks=False)
+        walk = _Walk(tuple(panel.iterchildren("*")), marks=())
         lines = [(block, squash(line)) for block, line in walk.lines]
         for (block, line), (_, following) in pairwise([*lines, ("", "")]):
             is_label = line.endswith((":", "：")) or block.startswith(("dt", "th"))
@@ -171,7 +186,7 @@ def _icon_names(icon: HtmlElement) -> list[str]:
 
 def _around_title(lines: list[tuple[str, str]], title: str) -> Iterator[tuple[str, str]]:
     """The lines less the title, each keyed by its side of it, its block and its rank there."""
-    seen: Counter[str] = Counter()
+    seen: dict[str, int] = {}
     side = "before"
     for block, line in lines:
         text = squash(line)
@@ -186,11 +201,13 @@ def _around_title(lines: list[tuple[str, str]], title: str) -> Iterator[tuple[st
             side, block, line = "after", "title", rest.lstrip().lstrip(" ,.:;-–—")
         if any(map(str.isalnum, line)):
             key = f"{side} {block}"
-            seen[key] += 1
+            seen[key] = seen.get(key, 0) + 1
             yield f"{key} {seen[key]}", line
 
 
 def _pieces(line: str) -> list[str]:
+    if not _MAY_PART.search(line):
+        return [squash(line)] if any(map(str.isalnum, line)) else []
     strong, weak = _SEPARATORS
     parts = [part for part in strong.split(line) if any(map(str.isalnum, part))]
     if len(parts) == 1:
@@ -206,15 +223,31 @@ def _is_cents(element: HtmlElement) -> bool:
     return is_pair and (element.tag == "sup" or bool(_CENTS.search(element.get("class", ""))))
 
 
+@lru_cache(maxsize=4096)
 def _is_former(classes: str) -> bool:
     return not entry_set("attributes", "markup", "former").isdisjoint(name_words(classes))
+
+
+@lru_cache(maxsize=4096)
+def _block_key(tag: str, depth: int, classes: str) -> str:
+    # The classes of rows and cells often alternate.
+    name = "" if tag in ("tr", "td") or depth == 1 else classes.strip().partition(" ")[0]
+    return f"{tag}{depth}.{re.sub('[0-9]', '', name)}"
+
+
+@lru_cache(maxsize=4096)
+def _class_keys(classes: str) -> tuple[str, ...]:
+    return tuple(f"class={name}" for name in classes.split())
 
 
 class _Walk:
     """One pass over a row, for its lines and for the text under each name in its markup."""
 
-    def __init__(self, row: Row, notes_marks: bool) -> None:
-        self._notes_marks = notes_marks
+    def __init__(self, row: Row, marks: Collection[str] | None) -> None:
+        self._wanted = frozenset(marks or ())
+        self.notes_icons = marks is None or "icon" in marks
+        self._notes_all = marks is None or not self._wanted.isdisjoint(_UNNAMED_KINDS)
+        self._notes_attributes = self._notes_all or not self._wanted.isdisjoint(_ATTRIBUTE_KINDS)
         self.marks: dict[str, list[str]] = {}
         self.lines: list[tuple[str, str]] = []
         self.struck: list[str] = []
@@ -224,38 +257,38 @@ class _Walk:
         self._blocks = [""]
         self._icon: list[str] = []
         self._icon_start = 0
-        starts: list[int] = []
-        opened = 0
+        opened: list[tuple[str, str, int]] = []
+        room = _MAX_ELEMENTS
         for step, element, text in walk_visible(row, lambda e: not self._is_shown(e), tails=True):
             if step == "open":
-                opened += 1
-                self._enter(element)
-                starts.append(len(self._parts))
+                room -= 1
+                tag, classes = str(element.tag), element.get("class", "")
+                self._enter(element, tag, classes)
+                opened.append((tag, classes, len(self._parts)))
             elif step == "close":
-                self._leave(element, starts.pop())
+                self._leave(element, *opened.pop())
             self._parts.append(text)
-            if opened == _MAX_ELEMENTS:
+            if not room:
                 break
         self._end_line()
 
     def _is_shown(self, element: HtmlElement) -> bool:
-        if element.tag == "svg":
+        if element.tag == "svg" and self.notes_icons:
             self._start_icon(_icon_names(element))
         if is_hidden(element) or element.tag == "button":
             if len(element) and element.tag in BLOCKS:
                 self.hidden.append(element)
             return False
+        classes = element.get("class", "")
         if (
             element.tag in ("del", "s", "strike")
             or "line-through" in element.get("style", "")
             or element.get("data-a-strike")
-            or _is_former(element.get("class", ""))
+            or _is_former(classes)
         ) and len(text := squash(element.text_content())) < 50:
             self.struck.append(text)
             return False
-        if len(element) == 0 and (
-            is_spoken_only(element) or _RATING.search(element.get("class", ""))
-        ):
+        if len(element) == 0 and classes and (is_spoken_only(element) or _RATING.search(classes)):
             text = squash(element.text or "")
             if not any(map(str.isdigit, text)):
                 self.struck += [text] if " " in text else []
@@ -266,34 +299,30 @@ class _Walk:
             return len(text) > len("4.5")
         return True
 
-    def _enter(self, element: HtmlElement) -> None:
-        if element.tag in BLOCKS:
+    def _enter(self, element: HtmlElement, tag: str, classes: str) -> None:
+        if tag in BLOCKS:
             self._end_line()
-            # The classes of rows and cells often alternate.
-            is_striped = element.tag in ("tr", "td") or len(self._blocks) == 1
-            name = "" if is_striped else element.get("class", "").strip().partition(" ")[0]
-            self._blocks.append(f"{element.tag}{len(self._blocks)}.{re.sub('[0-9]', '', name)}")
-            if element.tag == "br":
-                self._blocks[-1] = self._blocks[-2]
+            key = _block_key(tag, len(self._blocks), classes)
+            self._blocks.append(self._blocks[-1] if tag == "br" else key)
         elif _is_cents(element) and self._parts and "".join(self._parts[-3:])[-1:].isdigit():
             self._parts.append(".")
-        elif element.tag in ("span", "a", "time", "small"):
+        elif tag in ("span", "a", "time", "small"):
             before = element.getprevious()
             if (element.text or "")[:1].isupper() and _ENDS_WORD.search(
                 "".join(self._parts[-3:])[-4:]
             ):
                 self._parts.append(_GAP)  # highlighting parts a word, but not before a capital
             elif before is not None and not (before.tail or "").strip():
-                self._parts.append(_GAP if element.get("class") or before.tail else "")
+                self._parts.append(_GAP if classes or before.tail else "")
 
-    def _leave(self, element: HtmlElement, start: int) -> None:
-        if self._notes_marks and element.attrib and len(self._parts) - start < _MAX_MARKED_PARTS:
+    def _leave(self, element: HtmlElement, tag: str, classes: str, start: int) -> None:
+        if self._may_give_mark(element, classes) and len(self._parts) - start < _MAX_MARKED_PARTS:
             lines = map(squash, "".join(self._parts[start:]).split(_BREAK))
-            self._note(element, " | ".join(filter(None, lines)))
-        if element.tag in BLOCKS:
+            self._note(element, " | ".join(filter(None, lines)), classes)
+        if tag in BLOCKS:
             self._end_line()
             self._blocks.pop()
-        elif self._notes_marks and element.tag in ("b", "strong", "label") and not self._icon:
+        elif self.notes_icons and tag in ("b", "strong", "label") and not self._icon:
             # Bold words that start a line name what follows them, even with no colon.
             text = squash(element.text or "")
             if text.count(" ") < 2 and text == squash("".join(self._parts[self._line_start :])):
@@ -310,12 +339,19 @@ class _Walk:
         elif element.tag == "a":
             self._mark(LINKS[1], text)
 
-    def _note(self, element: HtmlElement, text: str) -> None:
-        classes = element.get("class", "").split()
-        if not (stated := element.get("content") or element.get("datetime")):
-            self._note_icon_or_link(element, text, classes)
-        keys = [f"class={name}" for name in classes]
-        for name, value in element.items():
+    def _may_give_mark(self, element: HtmlElement, classes: str) -> bool:
+        if self._notes_all:
+            return bool(element.attrib)
+        if self._notes_attributes and len(element.attrib) > bool(classes):
+            return True
+        return not self._wanted.isdisjoint(_class_keys(classes))
+
+    def _note(self, element: HtmlElement, text: str, classes: str) -> None:
+        stated = element.get("content") or element.get("datetime")
+        if self._notes_all and not stated:
+            self._note_icon_or_link(element, text, classes.split())
+        keys = list(_class_keys(classes))
+        for name, value in element.items() if self._notes_attributes else ():
             if name in _NAMING or (name == "title" and len(value) < 20):
                 keys += [f"{name}={value}"] if squash(value) != text else []
             elif name == "id":

@@ -60,8 +60,13 @@ def listed(text: str, key: str) -> str:
     """The names under a plural key such as "authors", parted where only their markup was."""
     if entry_set("values", "bylines", "plurals").isdisjoint(name_words(key)):
         return text
-    parts = re.split(rf" \| |{_JOINT.pattern}", text)
-    return "; ".join(parts) if all(map(is_person, parts)) else text
+    return "; ".join(_people_among(text.split(" | ")) or [text])
+
+
+def _people_among(texts: Sequence[str]) -> list[str]:
+    """The names in these texts, parted where two touch, if they are several and all people's."""
+    parts = [part for text in texts for part in _JOINT.split(text)]
+    return parts if len(parts) > 1 and all(map(is_person, parts)) else []
 
 
 def authors(people: str, cells: Cells) -> str | None:
@@ -79,16 +84,13 @@ def _parted(text: str, pieces: Sequence[str]) -> list[str]:
     """The names that run together in `text`, if each is a piece or a whole name."""
     names, rest = [], text
     for piece in pieces:
-        name = bare_person(piece) if piece.rpartition(" ")[2] in rest else ""
+        name = bare_person(piece) if piece.rpartition(" ")[2] in rest and text not in piece else ""
         if name and rest.startswith(name) and (is_person(name) or is_unspaced(name)):
             names.append(name)
             rest = rest.removeprefix(name).lstrip()
     if not rest and len(names) > 1:
         return names
-    parts = _JOINT.split(text)
-    if len(parts) > 1 and all(map(is_person, parts)):
-        return parts
-    return [text] if rest else names
+    return _people_among([text]) or ([text] if rest else names)
 
 
 def _before_other_details(text: str) -> str:

@@ -1,9 +1,9 @@
 """Reading a record by columns that are already chosen. Nothing here knows a topic."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
+from functools import lru_cache
 
 from formhunter.common.text import fold, words
 from formhunter.common.values import ISBN, SALARY, VALUE_TYPES, YEAR_PATTERN, is_placeholder
@@ -34,25 +34,29 @@ def read_cells(
         if column.name not in fields and (found := _read(column, cells)):
             fields |= found
             read.append(column)
-    used = {column.key for column in read if column.source == "heading"}
-    used |= {c.key.removeprefix("label=") for c in read if c.source == "mark"} & {
-        heading for heading, value in record.fields.items() if value in fields.values()
-    }
     places = [str(fields[column.name]) for column in read if column.type == "place"]
+    used = {column.key for column in read if column.source == "heading"}
+    if record.fields:
+        used |= {c.key.removeprefix("label=") for c in read if c.source == "mark"} & {
+            heading for heading, value in record.fields.items() if value in fields.values()
+        }
     for column in read:
         if column.type == "organisation":
             name = fields[column.name] = _without_place(str(fields[column.name]), places)
             # "London : Penguin, 1998" only looks like a label and its value.
             used |= {k for k, v in record.fields.items() if str(v).startswith(f"{name}, ")}
-    used |= {key for key in record.fields if _is_filler(key, record, fields, cells)}
-    typed = {fold(name) for name in (*fields, *(column.name for column in columns))}
-    for heading, value in record.fields.items():
-        is_repeat = value == record.title or str(value) == str(fields.get(fold(heading), ""))
-        if heading not in used and not is_repeat and not is_placeholder(value, heading):
-            # An attribute's name always holds its type, so other text under it is set apart.
-            fields[f"{heading}_text" if fold(heading) in typed else heading] = value
+    if rest := [
+        k for k in record.fields if k not in used and not _is_filler(k, record, fields, cells)
+    ]:
+        typed = {fold(name) for name in (*fields, *(column.name for column in columns))}
+        for heading in rest:
+            value = record.fields[heading]
+            is_repeat = value == record.title or str(value) == str(fields.get(fold(heading), ""))
+            if not is_repeat and not is_placeholder(value, heading):
+                # An attribute's name always holds its type, so other text under it is set apart.
+                fields[f"{heading}_text" if fold(heading) in typed else heading] = value
     fields = amounts.with_units(dates.with_ages(fields, columns, cells, time), columns, cells)
-    return replace(record, fields=fields)
+    return Record(record.title, record.url, fields, record.text, record.copy)
 
 
 def _is_filler(heading: str, record: Record, read: dict[str, Value], cells: Cells) -> bool:
@@ -139,11 +143,19 @@ _PATTERNS: dict[Pattern, Callable[[str], str | None]] = {
 
 def fields_from(column: Column, texts: Sequence[str]) -> dict[str, Value]:
     """The column's field with those that go beside it, or none if `texts` do not fit its type."""
-    found = (_typed(column, part) for part in map(_PATTERNS[column.pattern], texts) if part)
+    found = ((_kept_fields if len(t) <= _LONGEST_NAME else _fields)(column, t) for t in texts)
     if column.type != "person":
-        return next(filter(None, found), {})
+        return dict(next(filter(None, found), {}))
     people = dict.fromkeys(str(each[column.name]) for each in found if each)
     return {column.name: "; ".join(people)} if people else {}
+
+
+def _fields(column: Column, text: str) -> Mapping[str, Value]:
+    part = _PATTERNS[column.pattern](text)
+    return _typed(column, part) if part else {}
+
+
+_kept_fields = lru_cache(maxsize=4096)(_fields)  # years, places, firms and prices come again
 
 
 def _typed(column: Column, text: str) -> dict[str, Value]:

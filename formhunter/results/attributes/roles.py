@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from formhunter.common.text import any_of, is_unspaced, words
 from formhunter.common.word_lists import entries, word_lists
@@ -19,7 +19,9 @@ _LONGEST_CLAUSE = 60
 
 def makers(text: str) -> str:
     """A list of people, without those whose roles show that they did not make the work."""
-    text = _before_helpers(text)
+    text = _before_helpers(text) if _roles().first(text) else text
+    if not _may_have_marks(text):
+        return text
     people = [(name, role_after(name)) for name in _people(text)]
     roles = [role for _, role in people]
     if "maker" in roles:
@@ -34,6 +36,11 @@ def makers(text: str) -> str:
     return "; ".join(credited([name for name, _ in people], roles))
 
 
+def _may_have_marks(text: str) -> bool:
+    """Whether a role may follow a name in the text. Most are only a name."""
+    return bool(_roles().first(text) or _any_suffix().search(text))
+
+
 def credited(names: Sequence[str], roles: Sequence[str | None]) -> list[str]:
     """The makers among people with these roles. Editors count if they lead and none is named."""
     leading = next((role for role in roles if role != "helper"), None)
@@ -41,13 +48,15 @@ def credited(names: Sequence[str], roles: Sequence[str | None]) -> list[str]:
     return [name for name, role in zip(names, roles, strict=True) if role in wanted]
 
 
+@lru_cache(maxsize=16)  # asked twice of a lone name
 def role_in(name: str, text: str) -> str | None:
     """The role that a record's text gives to a name, in the words just before or after it."""
     before, found, after = text.partition(name)
     if not found:
         return None
     lead = before.rpartition("\n")[2][-_LONGEST_CLAUSE:]
-    for start in (0, *(each.end() for each in _CLAUSE.finditer(lead))):
+    starts = (0, *(each.end() for each in _CLAUSE.finditer(lead)))
+    for start in starts if _roles().first(lead + name) else ():
         if (credit := _leading_role(lead[start:] + name)) and credit[1] >= len(lead) - start:
             return credit[0]
     after = after.partition("\n")[0]
@@ -163,6 +172,12 @@ def _credit() -> re.Pattern[str]:
         rf"(?P<role>[^\d:：;,()]{{1,50}}?(?=(?: {by} | ?[:：]))|[^\W\d]+\.?(?= [^\W\d]))"
         rf"(?:(?P<by> {by} | ?[:：] ?)| )"
     )
+
+
+@cache
+def _any_suffix() -> re.Pattern[str]:
+    lists = entries("values", "roles", "helper_after"), entries("values", "bylines", "after")
+    return re.compile(any_of(*lists[0], *lists[1]))
 
 
 @cache

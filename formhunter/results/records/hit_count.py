@@ -8,7 +8,7 @@ Each word becomes one letter for its role, so that the same few patterns read ev
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from formhunter.common.text import any_of, fold, is_unspaced, squash
@@ -150,42 +150,26 @@ class _Token(NamedTuple):
     """Of a number: the list under `before` or `after` that has the words next to it."""
 
 
+class _Sentence(NamedTuple):
+    spelled: str
+    tokens: list[_Token]
+    """One for each letter."""
+    is_denial: bool
+    limits: list[int]
+
+
 def read_statements(text: str, query: str = "", start: int = 0, end: int = 0) -> Statements:
     """What `text` states outside the span from `start` to `end`, which holds the records."""
-    letters = _vocabulary()[1]
     query = squash(fold(query))
-    # An echo of the query must not pass for the site's own words, or for a count.
-    is_misleading = (
-        " " in query or letters.get(query) == "V" or (query.isdecimal() and len(query) > 3)
-    )
-
-    def unglued(word: re.Match[str]) -> str:
-        """Only styles may part a word from the number in the next element."""
-        is_known = word[0] in letters or (len(word[0]) > 2 and query.endswith(word[0]))
-        is_range = _DASHED.match(word.string, word.end()) and len(word[0]) > 4
-        return f"{word[0]} " if is_known or is_range else word[0]
-
     symbols, tokens, offsets, denials = ["|"], [_Token("")], [0], []
     limits: list[int] = []
     for offset, line in _lines(text, start, end):
-        spaced = _GLUED.sub(unglued, _unfiltered_size().sub("", line))
-        for sentence in _SENTENCE_END.split(
-            spaced.replace(query, "x") if is_misleading else spaced
-        ):
-            found = [token for token in _tokens(sentence) if letters.get(token.text) != ""]
-            spelled = "".join(
-                letters.get(t) or ("N" if t[0].isdecimal() else "w") for t, _ in found
-            )
-            spelled = _SPELLED_ONE.sub("N", spelled).replace("1", "w")
-            if "V" in spelled:
-                continue
-            if _is_denial(sentence, spelled):
-                denials.append(offset)
-            limits += _limits(sentence, spelled, found)
-            symbols.append(f"{spelled}|")
-            tokens += [*found, _Token("")]
-            offsets += [offset] * (len(found) + 1)
-    spelled = "".join(symbols)
+        for sentence in _sentences(line, query):
+            denials += [offset] * sentence.is_denial
+            limits += sentence.limits
+            symbols.append(sentence.spelled)
+            tokens += sentence.tokens
+            offsets += [offset] * len(sentence.tokens)
     counts = [
         Count(
             value,
@@ -195,12 +179,44 @@ def read_statements(text: str, query: str = "", start: int = 0, end: int = 0) ->
             _kind(token),
             _shown(match, tokens),
         )
-        for pattern in COUNT_PATTERNS
-        for match in re.finditer(pattern.spelling, spelled)
+        for pattern, match in _matches("".join(symbols))
         if (value := _value((token := tokens[match.start(1)]).text)) is not None
         and not (token.qualifier == "limit" and value in limits)
     ]
     return Statements(tuple(counts), tuple(denials), max(limits, default=None))
+
+
+@lru_cache(maxsize=32)  # the pages of a listing differ in their numbers, but not in their spelling
+def _matches(spelled: str) -> list[tuple[CountPattern, re.Match[str]]]:
+    return [
+        (each, match) for each in COUNT_PATTERNS for match in re.finditer(each.spelling, spelled)
+    ]
+
+
+@lru_cache(maxsize=2048)  # most lines are on each page of a listing
+def _sentences(line: str, query: str) -> list[_Sentence]:
+    """The line's sentences, less those with a veto."""
+    letters = _vocabulary()[1]
+
+    def unglued(word: re.Match[str]) -> str:
+        """Only styles may part a word from the number in the next element."""
+        is_known = word[0] in letters or (len(word[0]) > 2 and query.endswith(word[0]))
+        is_range = _DASHED.match(word.string, word.end()) and len(word[0]) > 4
+        return f"{word[0]} " if is_known or is_range else word[0]
+
+    line = _GLUED.sub(unglued, _unfiltered_size().sub("", _PLURAL_MARK.sub("", fold(line))))
+    # An echo of the query must not pass for the site's own words, or for a count.
+    if " " in query or letters.get(query) == "V" or (query.isdecimal() and len(query) > 3):
+        line = line.replace(query, "x")
+    sentences = []
+    for text in _SENTENCE_END.split(line):
+        found = [token for token in _tokens(text) if letters.get(token.text) != ""]
+        spelled = "".join(letters.get(t) or ("N" if t[0].isdecimal() else "w") for t, _ in found)
+        spelled = _SPELLED_ONE.sub("N", spelled).replace("1", "w")
+        if "V" not in spelled:
+            is_denial, limits = _is_denial(text, spelled), _limits(text, spelled, found)
+            sentences.append(_Sentence(f"{spelled}|", [*found, _Token("")], is_denial, limits))
+    return sentences
 
 
 @cache
@@ -288,7 +304,7 @@ def _lines(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
     for offset, part in ((0, text[:start]), (end, text[end:])):
         for line in part.split("\n"):
             if line:
-                yield offset, _PLURAL_MARK.sub("", fold(line[:_MAX_LINE]))
+                yield offset, line[:_MAX_LINE]
             offset += len(line) + 1
 
 

@@ -10,6 +10,7 @@ from lxml.html import HtmlElement
 
 from formhunter.common.text import fold, text_key
 from formhunter.common.word_lists import entry_set, word_lists
+from formhunter.results.model import Row
 from formhunter.results.records.regions import Region, row_end
 from formhunter.results.records.scoring import (
     ScoringContext,
@@ -17,9 +18,10 @@ from formhunter.results.records.scoring import (
     shape_of,
 )
 from formhunter.results.records.tables import heading_row
-from formhunter.results.records.tree import VisibleNode, VisibleTree, heading_rank
+from formhunter.results.records.tree import VisibleNode, VisibleTree, element_hints, heading_rank
 
 _MAX_LABEL = 20
+_PAID_LABELS = "advertisement", "promotion"
 _HOST = re.compile(r"(?:https?:)?//([^/?#]+)")
 
 
@@ -98,6 +100,29 @@ def _is_advertisement(row: list[VisibleNode], tree: VisibleTree) -> bool:
     return bool(links) and all(map(_is_paid, links))
 
 
+def may_be_promoted(row: Row) -> bool:
+    """Whether a row has any sign that `is_promoted` goes by. This needs no tree of its page."""
+    texts = (text for part in row for text in (*part.itertext(), part.tail or ""))
+    return (
+        any(map(_begins_paid_label, filter(None, map(str.strip, texts))))
+        or any("promotion" in element_hints(str(part.tag), dict(part.items())) for part in row)
+        or any(_is_paid(link) for part in row for link in part.iter("a"))
+    )
+
+
+def _begins_paid_label(text: str) -> bool:
+    starts = _paid_label_starts()
+    if (head := text[:3]).isascii() and head.isalpha() and head.lower() not in starts:
+        return False
+    return text_key(text) in starts
+
+
+@cache
+def _paid_label_starts() -> frozenset[str]:
+    keys = (key for name in _PAID_LABELS for key in entry_set("records", "labels", name))
+    return frozenset(key[: end + 1] for key in keys for end in range(len(key)))
+
+
 def is_promoted(row: list[VisibleNode], tree: VisibleTree) -> bool:
     """Whether a row is marked as paid for, by a badge anywhere in it or as an advertisement."""
     short = (node for node in tree.nodes_of(row) if 0 < node.end - node.start < _MAX_LABEL)
@@ -117,10 +142,8 @@ def _is_in_toolbar(node: VisibleNode) -> bool:
 
 def is_paid_label(text: str) -> bool:
     """Whether the text says only that something is paid for."""
-    return any(
-        text_key(text) in entry_set("records", "labels", name)
-        for name in ("advertisement", "promotion")
-    )
+    key = text_key(text)
+    return any(key in entry_set("records", "labels", name) for name in _PAID_LABELS)
 
 
 def _is_paid(link: HtmlElement) -> bool:

@@ -13,7 +13,7 @@ from formhunter.common.urls import resolve
 from formhunter.common.word_lists import phrases, word_lists
 from formhunter.page import Page
 from formhunter.results.records.regions import Region
-from formhunter.results.records.tree import VisibleNode, VisibleTree
+from formhunter.results.records.tree import VisibleNode, VisibleTree, element_hints
 from formhunter.results.records.weights import WEIGHTS
 
 _MAX_LABEL = 50
@@ -29,12 +29,18 @@ _CURRENT = re.compile("current|active|selected", re.IGNORECASE)
 
 def next_page(page: Page, tree: VisibleTree, region: Region) -> str | None:
     """The address of the best-ranked link; of equals, the nearest to the end of the records."""
-    here = urldefrag(page.url).url
-    for *_, href in sorted(_candidates(page, tree, region)):
-        url = resolve(page.base_url, href, page.encoding)
-        if url and href.strip()[:1] not in ("", "#") and urldefrag(url).url != here:
-            return url
-    return None
+    urls = (_onward(page, href) for *_, href in sorted(_candidates(page, tree, region)))
+    return next(filter(None, urls), None)
+
+
+def offered_page(page: Page, link: HtmlElement) -> str | None:
+    """The other page that a link leads to, unless it is disabled."""
+    return None if _is_disabled(link) else _onward(page, link.get("href", ""))
+
+
+def _onward(page: Page, href: str) -> str | None:
+    url = None if href.strip()[:1] in ("", "#") else resolve(page.base_url, href, page.encoding)
+    return url if url and urldefrag(url).url != urldefrag(page.url).url else None
 
 
 def is_pager_caption(text: str) -> bool:
@@ -56,7 +62,7 @@ def _candidates(page: Page, tree: VisibleTree, region: Region) -> Iterator[tuple
             weight, distance = WEIGHTS.next_in_head, 0
         elif node.link is node and node not in titles and not first <= node.index < last:
             weight = _weight(tree, node, previous) or WEIGHTS.next_parameter * _is_step(node, steps)
-            if weight and _is_disabled(node):
+            if weight and _is_disabled(node.element):
                 weight = 0
             distance, previous = abs(node.start - end), node
         if weight:
@@ -201,12 +207,12 @@ def _follows_current_page(
     )
 
 
-def _is_disabled(link: VisibleNode) -> bool:
+def _is_disabled(link: HtmlElement) -> bool:
     return any(
-        "disabled" in node.element.get("class", "").lower()
-        or node.element.get("aria-disabled") == "true"
-        or "promotion" in node.hints
-        for node in islice(link.lineage(), 2)
+        "disabled" in element.get("class", "").lower()
+        or element.get("aria-disabled") == "true"
+        or "promotion" in element_hints(str(element.tag), dict(element.items()))
+        for element in (link, *islice(link.iterancestors(), 1))
     )
 
 

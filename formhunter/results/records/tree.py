@@ -153,15 +153,7 @@ class VisibleTree:
         node.cell = node if tag in ("td", "th") else parent.cell
         if classes := named.get("class", "").strip():
             node.style = classes.split(None, 1)[0].translate(_WITHOUT_DIGITS)
-            node.hints = markup_hints(classes)
-        for key in NAMING_ATTRIBUTES.intersection(named):
-            node.hints |= markup_hints(named[key].translate(_WITHOUT_DIGITS))
-        if "-" in tag:  # a web component
-            node.hints |= markup_hints(tag)
-        if named.get("role") == "heading" or tag == "summary":
-            node.hints |= {"title"}
-        if tag in _FURNITURE_TAGS or named.get("role") in _FURNITURE_ROLES:
-            node.hints |= {"furniture", "landmark"}
+        node.hints = element_hints(tag, named)
         parent.children.append(node)
         self.nodes.append(node)
         return node
@@ -191,6 +183,20 @@ def tree_of(root: HtmlElement) -> VisibleTree:
     A form's few responses are read many times in a row.
     """
     return VisibleTree(root)
+
+
+def element_hints(tag: str, named: dict[str, str]) -> frozenset[str]:
+    """What an element's tag and attributes hint at."""
+    hints = markup_hints(classes) if (classes := named.get("class", "").strip()) else _NO_HINTS
+    for key in NAMING_ATTRIBUTES.intersection(named):
+        hints |= markup_hints(named[key].translate(_WITHOUT_DIGITS))
+    if "-" in tag:  # a web component
+        hints |= markup_hints(tag)
+    if named.get("role") == "heading" or tag == "summary":
+        hints |= {"title"}
+    if tag in _FURNITURE_TAGS or named.get("role") in _FURNITURE_ROLES:
+        hints |= {"furniture", "landmark"}
+    return hints
 
 
 def markup_hints(names: str) -> frozenset[str]:
