@@ -10,7 +10,7 @@ from formhunter.exporters import neutralise
 from formhunter.search.model import Hit, as_json
 
 
-def as_json_lines(hits: Sequence[Hit], **notes: str) -> bytes:
+def as_json_lines(hits: Sequence[Hit], **notes: object) -> bytes:
     """A line for each hit. `notes` are further keys, the same in each."""
     return b"".join(json_line({**as_json(hit), **notes}) for hit in hits)
 

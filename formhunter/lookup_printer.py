@@ -31,6 +31,8 @@ class LookupPrinter:
         self._names = [name for name in dict.fromkeys((*known, "currency")) if name != scope.title]
         self._width = min(max(map(len, [*inputs, "input"])), _WIDEST_INPUT)
         self._reported = time.monotonic()
+        self.not_reached = 0
+        """The most sources that one row's search did not reach."""
 
     def add(self, lookup: Lookup) -> None:
         if self._style == "json":
@@ -41,6 +43,7 @@ class LookupPrinter:
             self._add_line(lookup)
         sys.stdout.flush()
         self.counts[lookup.status] += 1
+        self.not_reached = max(self.not_reached, lookup.not_reached)
         is_due = time.monotonic() - self._reported >= _SECONDS_BETWEEN_REPORTS
         if is_due and self.counts.total() < self._total:
             self.report()
@@ -49,7 +52,9 @@ class LookupPrinter:
         self._reported, counts = time.monotonic(), self.counts
         print(
             f"Rows: {counts.total()} of {self._total}. Found: {counts['found']}. "
-            f"Not found: {counts['not_found']}. Unknown: {counts['unknown']}.",
+            f"Not found: {counts['not_found']}. Unknown: {counts['unknown']}."
+            + f" Sources not reached: up to {self.not_reached} a row."
+            * bool(self.not_reached),
             file=sys.stderr,
         )
 

@@ -42,23 +42,30 @@ class SourceDatabase:
 
 def databases_of(sources: Iterable[Source]) -> list[SourceDatabase]:
     """The sources by the database that they search. In doubt they stay apart."""
-    sites: dict[str, list[list[tuple[Source, Recipe | None]]]] = defaultdict(list)
+    sites: dict[str, list[Source]] = defaultdict(list)
     for source in sources:
-        recipe = readable_recipe(source.recipe)
-        for known in sites[source.site]:
-            if all(recipe and other and search_the_same(recipe, other) for _, other in known):
-                known.append((source, recipe))
-                break
-        else:
-            sites[source.site].append([(source, recipe)])
+        sites[source.site].append(source)
     found = []
-    for site in sites.values():
-        groups = [tuple(source for source, _ in group) for group in site]
+    for groups in map(by_database, sites.values()):
         for group, name in zip(groups, _names(groups), strict=True):
             counts = [(each.sized_at, each.size) for each in group if each.sized_at]
             time, size = max(counts, key=lambda each: each[0]) if counts else (None, None)
             found.append(SourceDatabase(group[0].id, name, size, time, group))
     return found
+
+
+def by_database(sources: Sequence[Source]) -> list[tuple[Source, ...]]:
+    """One site's sources, in a group for each database."""
+    groups: list[list[tuple[Source, Recipe | None]]] = []
+    for source in sources:
+        recipe = readable_recipe(source.recipe) if len(sources) > 1 else None
+        for known in groups:
+            if all(recipe and other and search_the_same(recipe, other) for _, other in known):
+                known.append((source, recipe))
+                break
+        else:
+            groups.append([(source, recipe)])
+    return [tuple(source for source, _ in group) for group in groups]
 
 
 def databases_among(sources: Iterable[Source], every: Iterable[Source]) -> list[SourceDatabase]:

@@ -1,8 +1,9 @@
 """What the catalogue gives its readers."""
 
+import json
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
 
@@ -119,6 +120,22 @@ class Source:
     def answers_wrongly(self) -> bool:
         """Whether what its recipe reads was last found not to be its records."""
         return self.failure_reason in WRONG_ANSWERS
+
+
+@dataclass(frozen=True, slots=True)
+class PackedSource:
+    """A source with its recipe still as text, which is quick to load and small to keep."""
+
+    source: Source
+    """Its `recipe` is None."""
+    recipe_text: str | None
+    renames: list[dict[str, str]] | None
+
+    def unpacked(self) -> Source:
+        recipe = json.loads(self.recipe_text or "null")
+        if self.renames and isinstance(recipe, dict):
+            recipe["renames"] = self.renames
+        return replace(self.source, recipe=recipe)
 
 
 @dataclass(frozen=True, slots=True)

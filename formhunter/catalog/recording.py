@@ -24,6 +24,7 @@ from formhunter.catalog.tables import (
 from formhunter.catalog.views import (
     SOURCE_TABLES,
 )
+from formhunter.recipes import Recipe
 from formhunter.recipes.sameness import search_the_same
 
 FormLine = Mapping[str, Any]
@@ -175,6 +176,19 @@ def _keep_earlier_recipe(
             connection.execute(earlier_recipes.delete().where(earlier_recipes.c.id == row.id))
         else:
             seen.append(workings)
+
+
+def amend_recipe(connection: sa.Connection, source_id: str, old: Recipe, new: Recipe) -> None:
+    is_its = recipes.c.source_id == source_id
+    stored = connection.scalar(sa.select(recipes.c.recipe).where(is_its).with_for_update())
+    if readable_recipe(stored) == old.model_copy(update={"renames": ()}):
+        # A test of a renamed column says nothing of the column that was learned.
+        renamed = tuple(each.new for each in old.renames if each.new)
+        tested = tuple(
+            f for f in new.filters if f in old.filters or not (f.way.key or "").startswith(renamed)
+        )
+        new = new.model_copy(update={"filters": tested})
+        connection.execute(recipes.update().where(is_its).values(recipe=new.to_json()))
 
 
 def earlier_recipes_of(source_id: str) -> sa.Executable:

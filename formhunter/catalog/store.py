@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from formhunter.catalog import recording
 from formhunter.catalog.database import CatalogError, Database
 from formhunter.catalog.model import (
+    PackedSource,
     Source,
     StoredForm,
     VerdictEntry,
@@ -31,6 +32,7 @@ from formhunter.catalog.views import (
     SOURCES,
     TOPIC,
     form_of,
+    packed_source_of,
     source_of,
 )
 from formhunter.common.text import fold, text_key
@@ -98,23 +100,14 @@ class Catalog:
 
     def amend_recipe(self, source_id: str, old: Recipe, new: Recipe) -> None:
         """Store what using a recipe has added to it, unless another has taken its place since."""
-        if new == old:
-            return
-        is_its = recipes.c.source_id == source_id
+        if new != old:
+            self.amend_recipes([(source_id, old, new)])
+
+    def amend_recipes(self, changes: Iterable[tuple[str, Recipe, Recipe]]) -> None:
+        """`amend_recipe` for several sources, in one transaction."""
         with self.database.writing() as connection:
-            stored = connection.scalar(sa.select(recipes.c.recipe).where(is_its).with_for_update())
-            if readable_recipe(stored) == old.model_copy(update={"renames": ()}):
-                # A test of a renamed column says nothing of the column that was learned.
-                tested = tuple(
-                    f
-                    for f in new.filters
-                    if f in old.filters
-                    or not any(
-                        each.new and (f.way.key or "").startswith(each.new) for each in old.renames
-                    )
-                )
-                new = new.model_copy(update={"filters": tested})
-                connection.execute(recipes.update().where(is_its).values(recipe=new.to_json()))
+            for change in changes:
+                recording.amend_recipe(connection, *change)
 
     def earlier_recipes(self, source_id: str) -> list[Recipe]:
         """The recipes that the source had before its current one, latest first."""
@@ -131,11 +124,15 @@ class Catalog:
 
         `every` adds those that are hidden, have been given another verdict, or are for practice.
         """
+        return [each.unpacked() for each in self.packed_sources(topic, every=every)]
+
+    def packed_sources(self, topic: str | None, *, every: bool = False) -> list[PackedSource]:
+        """The same `sources`, for a reader of thousands."""
         query = SOURCES if every else SOURCES.where(self._takes_part)
         if topic is not None:
             names = [name for name in self.topics() if fold(name) == fold(topic)]
             query = query.where(TOPIC.in_(names))
-        return [source_of(row) for row in self._rows(query)]
+        return [packed_source_of(row) for row in self._rows(query)]
 
     def sources_at(self, site: str, *, as_learned: bool = False) -> list[Source]:
         """Every source of a site. `as_learned` applies no correction, for code that stores them."""
@@ -187,6 +184,9 @@ class Catalog:
 
     def source(self, source_id: str) -> Source:
         """The source whose ID is, or starts with, `source_id`, if its verdict lets it be asked."""
+        return self.packed_source(source_id).unpacked()
+
+    def packed_source(self, source_id: str) -> PackedSource:
         wanted = sources.c.id.startswith(source_id.strip().lower(), autoescape=True)
         found = self._rows(SOURCES.where(wanted).limit(2))
         if len(found) != 1:
@@ -194,13 +194,13 @@ class Catalog:
             raise CatalogError(
                 f"{self.name} has {count} with the ID {source_id}: see `formhunter sources`"
             )
-        source = source_of(found[0])
-        if source.verdict != "deep_web":
+        packed = packed_source_of(found[0])
+        if (source := packed.source).verdict != "deep_web":
             raise CatalogError(
                 f"{source.id} has the verdict {source.verdict}, so it is not used: "
                 f"see `formhunter edit {source.id}`"
             )
-        return source
+        return packed
 
     def source_of_form(self, form_id: str, *, as_learned: bool = False) -> Source | None:
         """The source that has this ID, or else whose form this now is, whatever its verdict."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from formhunter.catalog.model import CORRECTED, Corrections, Source, StoredForm
+from formhunter.catalog.model import CORRECTED, Corrections, PackedSource, Source, StoredForm
 from formhunter.catalog.tables import corrections, forms, recipes, sources
 
 _KEYS = [each.name for each in fields(Corrections)]
@@ -31,7 +31,7 @@ SOURCES = (
         *sources.c["topic", "confidence", "status", "failures", "verified_at", "suspended_until"],
         *sources.c["form_id", "is_new", "failure_reason", "failing_since", "overruled"],
         *sources.c["name", "heading", "size", "sized_at", "is_practice"],
-        recipes.c.recipe,
+        sa.cast(recipes.c.recipe, sa.Text).label("recipe"),
         corrections.c.renames,
         *_CORRECTIONS,
     )
@@ -52,13 +52,16 @@ def form_of(row: dict[str, Any], *, as_learned: bool = False) -> StoredForm:
 
 def source_of(row: dict[str, Any], *, as_learned: bool = False) -> Source:
     """The source in a row of `SOURCES`."""
-    given, renames = _take_corrections(row), row.pop("renames")
+    return packed_source_of(row, as_learned=as_learned).unpacked()
+
+
+def packed_source_of(row: dict[str, Any], *, as_learned: bool = False) -> PackedSource:
+    given, text, renames = _take_corrections(row), row.pop("recipe"), row.pop("renames")
     row.update(name=row["name"] or row["site"], verdict=row.pop("overruled") or "deep_web")
     if not as_learned:
         row |= {key: getattr(given, key) or row[key] for key in ("name", "topic", "verdict")}
-        if renames and isinstance(row["recipe"], dict):
-            row["recipe"]["renames"] = renames
-    return Source(**row, corrections=given)
+    source = Source(**row, recipe=None, corrections=given)
+    return PackedSource(source, text, None if as_learned else renames)
 
 
 def _take_corrections(row: dict[str, Any]) -> Corrections:

@@ -1,24 +1,30 @@
 """The `search` command."""
 
 import argparse
+import gc
 import sys
+import time
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from formhunter import command
 from formhunter.common.errors import InputError
-from formhunter.common.terminal import print_table, printable
+from formhunter.common.terminal import print_line, print_table, printable
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
-    from formhunter.search.model import Hit, SearchResult
+    from formhunter.search.model import Hit, Outcome, SearchResult
 
 
 NO_ANSWER = 1
 PARTIAL = 3
 _TABLE_FIELDS = 4
+_LARGEST_TABLE = 60_000
+"""In characters. Laying out a larger one would take seconds."""
+_MOST_TROUBLES = 25
 
 
 class Command(command.Command):
@@ -39,7 +45,7 @@ class Command(command.Command):
             help="such as author=Austen, year=1950..1970 or salary=50000..; repeatable",
         )
         add("--limit", metavar="N", help="page until there are N hits (default: a page a source)")
-        add("--deadline", metavar="SECONDS", help="how long to wait for the sources")
+        add("--deadline", metavar="SECONDS", help="how long the search may take")
         add("--stored", action="store_true", help="search what `crawl sync` stored; no requests")
         add("--since", metavar="DATE", help="only stored records that are new or changed since")
         add("--batch", metavar="FILE", help="look up each ISBN or title of a text or CSV file")
@@ -47,6 +53,7 @@ class Command(command.Command):
         add("--csv", action="store_true", help="print CSV")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        began = time.monotonic() - time.process_time()  # starting up has only used the CPU
         from formhunter.catalog.opening import open_catalog
         from formhunter.demo.hosting import practice_site_at
         from formhunter.search.run import Searcher
@@ -72,9 +79,17 @@ class Command(command.Command):
             self._look_up(Path(opts.batch), opts, deadline)
             return
 
+        is_stored = opts.stored or opts.since is not None
+
         async def search(crawler: "Crawler") -> "SearchResult":
             with ClientPool(crawler, practice_site_at) as pool:
-                return await Searcher(pool, catalog).search_to_end(
+                pool.max_idle = 0  # no later search would use them
+                searcher = Searcher(pool, catalog)
+                scope = await searcher.scope(opts.topic, opts.source, stored=is_stored)
+                # Pages die in reference cycles, and a large heap is seldom collected.
+                gc.freeze()
+                gc.collect()
+                return await searcher.search_to_end(
                     " ".join(args),
                     topic=opts.topic,
                     fields=fields,
@@ -83,12 +98,14 @@ class Command(command.Command):
                     deadline=deadline,
                     stored=opts.stored,
                     since=opts.since,
+                    began=began,
+                    scope=scope,
                 )
 
         with open_catalog(self.settings) as catalog:
             result = run_with_engine(self.settings, search)
-        _print_hits(result.hits, opts)
-        if opts.stored or opts.since is not None:
+        _print_hits(result, opts)
+        if is_stored:
             _report_stored(result)
             self.exitcode = PARTIAL if result.is_partial else 0
         else:
@@ -131,14 +148,15 @@ class Command(command.Command):
         with open_catalog(self.settings) as catalog:
             printer = run_with_engine(self.settings, look_up)
         printer.report()
-        self.exitcode = PARTIAL if printer.counts["unknown"] else 0
+        self.exitcode = PARTIAL if printer.counts["unknown"] or printer.not_reached else 0
 
 
-def _print_hits(hits: Sequence["Hit"], opts: argparse.Namespace) -> None:
+def _print_hits(result: "SearchResult", opts: argparse.Namespace) -> None:
     from formhunter.hit_files import as_csv, as_json_lines
 
+    hits, notes = result.hits, {"not_reached": count} if (count := result.not_reached) else {}
     if opts.json or opts.csv:
-        sys.stdout.buffer.write(as_json_lines(hits) if opts.json else as_csv(hits))
+        sys.stdout.buffer.write(as_json_lines(hits, **notes) if opts.json else as_csv(hits))
     elif hits:
         _print_table(hits)
     sys.stdout.flush()
@@ -175,7 +193,12 @@ def _print_table(hits: Sequence["Hit"]) -> None:
         )
         for hit in hits
     ]
-    print_table(("title", *names, "from"), rows)
+    headings = ("title", *names, "from")
+    if sum(len(str(cell)) for row in rows for cell in row) <= _LARGEST_TABLE:
+        print_table(headings, rows)
+    else:
+        for row in (headings, *rows):
+            print_line(" | ".join(map(printable, row)))
 
 
 def _report_stored(result: "SearchResult") -> None:
@@ -193,20 +216,35 @@ def _report_stored(result: "SearchResult") -> None:
     print(printable(line), file=sys.stderr)
 
 
+def _report_troubles(outcomes: Sequence["Outcome"]) -> None:
+    """A line for each source with a detail. Very many, and those not reached, are only counted."""
+    troubles = []
+    for outcome in outcomes:
+        if outcome.detail and outcome.status != "not_reached":
+            is_part = outcome.status == "answered" and outcome.completeness == "partial"
+            troubles.append((outcome, outcome.status.replace("_", " ") + " in part" * is_part))
+    if len(troubles) > _MOST_TROUBLES:  # what the user can mend comes first
+        troubles.sort(key=lambda each: each[0].status in ("answered", "slow"))
+    for outcome, status in troubles[:_MOST_TROUBLES]:
+        command.report_error(f"{outcome.site} ({outcome.id}) {status}: {outcome.detail}")
+    if others := Counter(status for _, status in troubles[_MOST_TROUBLES:]):
+        counts = ", ".join(f"{count} {status}" for status, count in others.most_common())
+        command.report_error(f"further sources: {counts}")
+    for detail, count in Counter(o.detail for o in outcomes if o.status == "not_reached").items():
+        command.report_error(f"sources not reached: {count} ({detail}); raise --deadline")
+
+
 def _report(result: "SearchResult", limit: int | None) -> None:
     from formhunter.search.run import without_topic_note
 
     outcomes = result.outcomes
-    for outcome in outcomes:
-        if outcome.detail:
-            status = outcome.status.replace("_", " ")
-            if outcome.status == "answered" and outcome.completeness == "partial":
-                status = "answered in part"
-            command.report_error(f"{outcome.site} ({outcome.id}) {status}: {outcome.detail}")
+    _report_troubles(outcomes)
     if result.without_topic:
         print(without_topic_note(result.without_topic), file=sys.stderr)
     answered = sum(outcome.status == "answered" for outcome in outcomes)
     line = f"Hits: {len(result.hits)}. Sources that answered: {answered} of {len(outcomes)}."
+    if result.not_reached:
+        line += f" Not reached: {result.not_reached}."
     has_more = any(outcome.has_more and outcome.status == "answered" for outcome in outcomes)
     if limit is None and has_more:
         line += " These are their first pages; --limit N fetches more."

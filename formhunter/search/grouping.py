@@ -4,7 +4,7 @@ Identifiers join records first. The groups that they make are then joined to tho
 alike, unless a group could as well belong to a rival.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
@@ -15,6 +15,8 @@ from formhunter.search.likeness import Roles, Traits
 from formhunter.search.model import Origin
 
 _MOST_COMPARED = 200
+_CROWD = 20
+"""More look-alikes than this are not all compared with each other, which takes quadratic time."""
 _TITLE_START = 16
 
 _Pair = tuple[int, int]
@@ -56,6 +58,7 @@ def merge(entries: Iterable[RankedRecord], roles: Roles) -> list[list[RankedReco
     units = _identified(list(entries), roles)
     wanted = {key for unit in units for each in unit if not each.failed for key in each.blocks}
     units = [unit for unit in units if any(not wanted.isdisjoint(each.blocks) for each in unit)]
+    units = _without_crowds(units) if roles.is_work else units
     units = sorted((sorted(unit, key=_order) for unit in units), key=lambda unit: _order(unit[0]))
     return [
         sorted((entry for at in group for entry in units[at]), key=_order)
@@ -88,15 +91,38 @@ def _identified(entries: list[RankedRecord], roles: Roles) -> list[list[RankedRe
 
 def _is_one_thing(holders: list[RankedRecord], roles: Roles) -> bool:
     """Whether an identifier is no filler, which is given to different things."""
-    shown = {(each.origin.id, each.traits) for each in holders}
-    for (source, one), (other_source, other) in combinations(shown, 2):
-        if likeness.are_unrelated(one, other, roles):
-            return False
-        if source == other_source and (
-            not likeness.titles_agree(one, other) or likeness.differ(one, other, roles, frozenset())
-        ):
-            return False
-    return True
+    by_source: dict[str, set[Traits]] = defaultdict(set)
+    for each in holders:
+        by_source[each.origin.id].add(each.traits)
+    pairs = combinations({each.traits for each in holders}, 2)
+    return not any(likeness.are_unrelated(*pair, roles) for pair in pairs) and all(
+        likeness.titles_agree(*pair) and not likeness.differ(*pair, roles, frozenset())
+        for shown in by_source.values()
+        for pair in combinations(shown, 2)
+    )
+
+
+def _without_crowds(units: list[list[RankedRecord]]) -> list[list[RankedRecord]]:
+    """The units, with the very same title and authors joined where many sites list them once."""
+    blocks: dict[Hashable, list[list[RankedRecord]]] = defaultdict(list)
+    for unit in units:
+        blocks[min(unit, key=_order).blocks[0]].append(unit)
+    found: list[list[RankedRecord]] = []
+    for block in blocks.values():
+        if len(block) <= _CROWD:
+            found += block
+            continue
+        sites = Counter(each.origin.site for unit in block for each in unit)
+        twins: dict[Traits, list[RankedRecord]] = defaultdict(list)
+        for unit in block:
+            traits = unit[0].traits
+            is_plain = traits.title and traits.makers and not (traits.is_cut or traits.identifiers)
+            if is_plain and len(unit) == sites[unit[0].origin.site] == 1:
+                twins[traits] += unit
+            else:
+                found.append(unit)
+        found += twins.values()
+    return found
 
 
 def _is_one_record(holders: list[RankedRecord], roles: Roles) -> bool:
@@ -204,9 +230,8 @@ class _Matcher:
                 columns[entry.origin.id, name].add(value)
         evidence: dict[int, dict[int, _Evidence]] = {at: {} for at in rivals}
         for one, other in alike:
-            evidence[one][other] = evidence[other][one] = max(
-                _evidence(*pair, columns) for pair in product(self._units[one], self._units[other])
-            )
+            pairs = product(self._units[one][:_CROWD], self._units[other][:_CROWD])
+            evidence[one][other] = evidence[other][one] = max(_evidence(*p, columns) for p in pairs)
         preferred = {
             at: {a for a in near if all(near[a] > near[b] for b in rivals[a] if b in near)}
             for at, near in evidence.items()

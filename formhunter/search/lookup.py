@@ -79,7 +79,7 @@ class ListSearch:
             judged = [(hit, self._doubt_of_isbn(row, hit, trusted)) for hit in result.hits]
         else:
             judged = [(hit, self._doubt_of_title(row, hit)) for hit in result.hits]
-        gaps = _gaps(result)
+        gaps, unknown = _gaps(result), replace(unknown, not_reached=result.not_reached)
         if found := tuple(hit for hit, doubt in judged if doubt == ""):
             return replace(unknown, status="found", hits=found)
         doubtful = {doubt: None for _, doubt in judged if doubt}
@@ -101,6 +101,8 @@ class ListSearch:
             return await self._searcher.stored(self.scope, "", fields, question.limit)
         result = await self._searcher.answer(question, self._deadline, [*self._given_up.values()])
         for each in result.outcomes:
+            if each.reason in ("not_reached", "local_fault"):
+                continue
             has_failed = each.status in ("failed", "stale", "slow") and not each.records
             self._failures[each.id] = self._failures[each.id] + 1 if has_failed else 0
             if each.status == "blocked" or self._failures[each.id] >= _FAILURES_TO_GIVE_UP:
@@ -201,8 +203,9 @@ def _sure_words(title: str) -> str:
 
 def _gaps(result: SearchResult) -> list[str]:
     """For each source that has not been shown to have no further hit, why."""
-    return [
+    count = result.not_reached
+    return [f"sources not reached in time: {count}"] * bool(count) + [
         f"{each.site}: {_TOO_MANY if each.reason == 'stopped' else each.detail or each.reason}"
         for each in result.outcomes
-        if each.completeness != "complete"
+        if each.completeness != "complete" and each.status != "not_reached"
     ] or ["there is no source to ask"] * (not result.outcomes)

@@ -1,14 +1,22 @@
 """The question that a search asks, and what comes of it."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
 from formhunter.results.model import Value
 
 OutcomeStatus = Literal[
-    "waiting", "answered", "slow", "failed", "stale", "blocked", "suspended", "cannot_answer"
+    "waiting",
+    "answered",
+    "slow",
+    "failed",
+    "stale",
+    "blocked",
+    "suspended",
+    "cannot_answer",
+    "not_reached",
 ]
 
 _OUTAGES = ("connection_", "http_5", "timeout", "unknown_host", "network_error", "error_page")
@@ -105,6 +113,11 @@ class SearchResult:
         return all(outcome.status != "waiting" for outcome in self.outcomes)
 
     @property
+    def not_reached(self) -> int:
+        """How many sources were not asked in time for an answer, through no fault of theirs."""
+        return sum(outcome.status == "not_reached" for outcome in self.outcomes)
+
+    @property
     def is_partial(self) -> bool:
         """Whether hits are known or likely to be missing, within the limit."""
         return any(outcome.completeness == "partial" for outcome in self.outcomes)
@@ -140,8 +153,19 @@ class Lookup:
     cause: str = ""
     candidates: tuple[Hit, ...] = ()
     """For an unknown row, the hits that may be it."""
+    not_reached: int = 0
+    """How many sources its search did not reach."""
 
 
 def as_json(answer: Hit | Lookup) -> dict[str, Any]:
     """An answer as a JSON object. The origins of a live search have no `key` in it."""
-    return asdict(answer, dict_factory=lambda pairs: dict(p for p in pairs if p != ("key", None)))
+    found = _shallow(answer)
+    if isinstance(answer, Hit):
+        origins = (_shallow(each).items() for each in answer.sources)
+        return found | {"sources": tuple(dict(p for p in o if p != ("key", None)) for o in origins)}
+    return found | {key: tuple(map(as_json, found[key])) for key in ("hits", "candidates")}
+
+
+def _shallow(value: Hit | Lookup | Origin) -> dict[str, Any]:
+    """`asdict` would copy every value, which takes longer than finding it."""
+    return {name: getattr(value, name) for name in value.__dataclass_fields__}

@@ -56,6 +56,14 @@ class Offer:
         return FieldEvidence(self.name, self.options, self.identifier, self.is_known)
 
 
+Offers = tuple[list[Offer], list[Offer]]
+"""Those of a source's form, and those of its records."""
+
+
+def offers_of(recipe: Recipe, topic: Topic | None) -> Offers:
+    return form_offers(recipe, topic), record_offers(recipe, topic)
+
+
 def form_offers(recipe: Recipe, topic: Topic | None) -> list[Offer]:
     """The attributes that a source's form asks for, in the form's order and each name once."""
     found: dict[str, Offer] = {}

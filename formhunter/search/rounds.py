@@ -2,18 +2,24 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, Callable, Coroutine, Sequence
+from collections.abc import AsyncGenerator, Callable, Coroutine, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
+from formhunter.search.deadline import Deadline
 from formhunter.search.likeness import Roles
 from formhunter.search.merging import best_first, hit_of, in_one_currency, merge
 from formhunter.search.model import Outcome, Question, SearchResult
 from formhunter.search.source_search import PagingRule, SourceSearch
 
+_FEW_RECORDS = 500
 _LULL = 0.04
 _LONGEST_SILENCE = 0.4
+_SNAPSHOT_SPACING = 6
+"""The next snapshot waits so many times as long as the last took to make and show."""
+NOT_REACHED = "the deadline left no time for an answer"
 
-Asker = Callable[[SourceSearch, PagingRule], Coroutine[None, None, None]]
+Asker = Callable[[SourceSearch, PagingRule, Deadline], Coroutine[None, None, None]]
 """Runs one source's part of a round, and leaves it with an outcome."""
 
 
@@ -21,13 +27,22 @@ class Search:
     """One question, and what its sources have answered so far. `Searcher.begin` makes it."""
 
     def __init__(
-        self, question: Question, roles: Roles, searches: Sequence[SourceSearch], rest: SearchResult
+        self,
+        question: Question,
+        roles: Roles,
+        searches: Mapping[SourceSearch, float],
+        rest: SearchResult,
     ) -> None:
-        """`rest` says which sources are not asked."""
+        """`searches` are asked in the order of their merits. `rest` says which are not asked."""
+        self.most_open = 0
+        """How many sources may keep their sessions, so as to go on in a later round."""
+        self.most_hits: int | None = None
+        """How many hits a round without a limit may give."""
         self.question = question
         self.result: SearchResult | None = None
         """That of the last round that came to its end."""
-        self._roles, self._searches, self._rest = roles, searches, rest
+        self._roles, self._searches, self._rest = roles, list(searches), rest
+        self._order = sorted(searches, key=lambda each: -searches[each])
         self._places: dict[int, int] = {}
         """By the identity of a record, the place of its hit in that result."""
         self._turn = asyncio.Lock()
@@ -39,7 +54,12 @@ class Search:
     @property
     def open_sources(self) -> int:
         """How many sources can go on from where they stopped."""
-        return sum(not each.is_over for each in self._searches)
+        return sum(each.is_open for each in self._searches)
+
+    @property
+    def can_go_on(self) -> bool:
+        """Whether some source is open, or is yet to be reached."""
+        return not all(each.is_over for each in self._searches)
 
     @property
     def is_running(self) -> bool:
@@ -50,38 +70,63 @@ class Search:
             each.close()
 
     async def round(
-        self, ask: Asker, limit: int | None, *, is_streamed: bool
+        self, ask: Asker, limit: int | None, deadline: Deadline, *, is_streamed: bool
     ) -> AsyncGenerator[SearchResult]:
         """Snapshots, until there are `limit` hits or the sources' time is up."""
         async with self._turn:
             if self.result and len(self.result.hits) >= (limit or 0):
                 yield self.result
                 return
-            wants_more = _make_paging_rule(limit, self._searches, self._roles)
-            searches = [each for each in self._searches if not each.is_over]
+            searches = [each for each in self._order if not each.is_over]
             for each in searches:
                 each.begin()
+            started = time.monotonic()
             result, shown = self._snapshot(limit), [each.outcome for each in searches]
-            tasks = [asyncio.create_task(ask(each, wants_more)) for each in searches]
+            asking = asyncio.create_task(self._ask_all(searches, ask, limit, deadline))
             try:
                 yield result
                 while not result.is_complete:
                     if is_streamed:
-                        await _news(tasks, searches, shown)
-                    else:
-                        await asyncio.wait(tasks)
+                        pause = _SNAPSHOT_SPACING * (time.monotonic() - started)
+                        await asyncio.wait([asking], timeout=pause)
+                        await _news(asking, searches, shown, deadline)
+                    if asking.done() or not is_streamed:
+                        await asking
+                    started = time.monotonic()
                     result, shown = self._snapshot(limit), [each.outcome for each in searches]
                     yield result
             finally:
-                for task in tasks:
-                    task.cancel()
+                asking.cancel()
+
+    async def _ask_all(
+        self, searches: Sequence[SourceSearch], ask: Asker, limit: int | None, deadline: Deadline
+    ) -> None:
+        wants_more = _make_paging_rule(limit, self._searches, self._roles)
+        open_ones = {each for each in searches if each.is_open}
+
+        async def ask_one(search: SourceSearch) -> bool:
+            if len(open_ones) < self.most_open:
+                search.is_kept = True
+                open_ones.add(search)
+            await ask(search, wants_more, deadline)
+            if search.is_over:
+                open_ones.discard(search)
+            return search.outcome.reason != "interrupted"
+
+        await deadline.run_in_turn(partial(ask_one, each) for each in searches)
+        for each in searches:
+            if each.outcome.status == "waiting":
+                each.leave(NOT_REACHED)
 
     def _snapshot(self, limit: int | None) -> SearchResult:
         entries = (entry for each in self._searches for entry in each.entries)
         groups = best_first(merge(in_one_currency(entries, self.question), self._roles))
         if places := self._places:
             groups.sort(key=lambda group: min(places.get(id(e.record), len(places)) for e in group))
-        given, outcomes = groups[:limit], [each.outcome for each in self._searches]
+        given, outcomes = (
+            groups[: limit or self.most_hits],
+            [each.outcome for each in self._searches],
+        )
         if len(given) < (limit or 0):
             outcomes = list(map(_short_of_limit, outcomes))
         result = replace(
@@ -97,14 +142,19 @@ class Search:
 
 
 async def _news(
-    tasks: Sequence[asyncio.Task[None]], searches: Sequence[SourceSearch], shown: Sequence[Outcome]
+    asking: asyncio.Task[None],
+    searches: Sequence[SourceSearch],
+    shown: Sequence[Outcome],
+    deadline: Deadline,
 ) -> None:
     """Wait for the end, or for answers and then a lull: a snapshot in a burst would delay it."""
     latest, overdue = list(shown), time.monotonic() + _LONGEST_SILENCE
-    while (await asyncio.wait(tasks, timeout=_LULL))[1]:
+    while (await asyncio.wait([asking], timeout=_LULL))[1]:
         earlier, latest = latest, [each.outcome for each in searches]
         if all(outcome.status != "waiting" for outcome in latest):
             continue  # what was learned is being stored
+        if deadline.left < deadline.reserve:
+            continue  # a snapshot would hold up the last
         if latest == list(shown):
             overdue = time.monotonic() + _LONGEST_SILENCE
         elif latest == earlier or time.monotonic() > overdue:
@@ -126,15 +176,17 @@ def _make_paging_rule(
 
     With no limit, a source's share is a page of records that fit.
     """
-    is_filled = False
+    is_filled, due = False, limit or 0
 
     def wants_more(search: SourceSearch) -> bool:
-        nonlocal is_filled
+        nonlocal is_filled, due
         if limit is None:
             return not search.has_page_of_hits
-        if not is_filled and sum(each.outcome.records for each in searches) >= limit:
+        if not is_filled and (read := sum(each.outcome.records for each in searches)) >= due:
             groups = merge((entry for each in searches for entry in each.entries), roles)
-            is_filled = len(best_first(groups)) >= limit
+            lacking = limit - len(best_first(groups))
+            # Merging after every page would take quadratic time.
+            is_filled, due = lacking <= 0, read + max(lacking, (read - _FEW_RECORDS) // 4)
         return not is_filled or search.outcome.records < limit / len(searches)
 
     return wants_more

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import math
 import time
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
@@ -11,17 +10,18 @@ from datetime import UTC, datetime, timedelta
 
 from formhunter.catalog import Catalog, CatalogError, Source
 from formhunter.catalog.grouping import left_out_note
-from formhunter.catalog.model import SearchableSource
 from formhunter.common.errors import InputError
 from formhunter.common.times import parse_since
 from formhunter.net.failures import CrawlStoppedError, LocalFaultError
 from formhunter.net.open_files import sources_at_once
 from formhunter.recipes import Recipe
+from formhunter.search.deadline import Deadline
 from formhunter.search.model import Outcome, OutcomeStatus, Question, SearchResult
+from formhunter.search.ordering import merits
 from formhunter.search.questions import has_no_words, parse_question
-from formhunter.search.rounds import Asker, Search
+from formhunter.search.rounds import NOT_REACHED, Search
 from formhunter.search.schema import Schema
-from formhunter.search.scope import Scope, Scopes, sampled_pay
+from formhunter.search.scope import Scope, Scopes, SourceSummary, sampled_pay
 from formhunter.search.source_search import PagingRule, SourceSearch
 from formhunter.search.stored import search_stored
 from formhunter.search.sums import MoneyRange
@@ -34,8 +34,9 @@ logger = logging.getLogger(__name__)
 _LONGEST_SUSPENSION = 86_400
 """The most seconds of a Retry-After that are stored."""
 _IDS_SHOWN = 3
-_PATIENCE = 3
-"""The most seconds to wait for an outage to end, and never more than a fifth of the deadline."""
+_MOST_OPEN = 200
+"""The sources of one kept search that hold on to their sessions and pages."""
+_FEW_FILES = "this process may open too few files to ask all in time"
 _STILL_TESTING = (
     "the deadline came while its fields were being tested; the next search goes on from there"
 )
@@ -52,6 +53,9 @@ class Searcher:
         at_once = sources_at_once()
         pool.max_idle = min(pool.max_idle, at_once // 3)
         self._turns = asyncio.Semaphore(at_once - pool.max_idle)
+        self._most_open = min(_MOST_OPEN, at_once // 3)
+        self._storing = asyncio.Lock()
+        self._amendments: list[tuple[str, Recipe, Recipe]] = []
 
     def schema(self, topic: str, sources: Sequence[str] = ()) -> Schema:
         """The schema of a topic's sources, or of the sources with the given IDs."""
@@ -63,32 +67,49 @@ class Searcher:
         deadline: float | None = None,
         *,
         is_streamed: bool = True,
-        given_up: Sequence[Outcome] = (),
+        began: float | None = None,
     ) -> AsyncGenerator[SearchResult]:
-        """A snapshot at once, others as sources answer if `is_streamed`, and a complete one."""
-        ask = self._asker(deadline, is_kept=False)
-        search = await self.begin(question, given_up, is_kept=False)
-        async with aclosing(search.round(ask, question.limit, is_streamed=is_streamed)) as results:
-            async for result in results:
+        """A snapshot at once, others as sources answer if `is_streamed`, and a complete one.
+
+        The deadline counts from `began`, a monotonic time, or else from now.
+        """
+        began = began or time.monotonic()
+        search = await self.begin(question, is_kept=False)
+        due = self._deadline(deadline, began)
+        snapshots = search.round(self._run, question.limit, due, is_streamed=is_streamed)
+        async with aclosing(snapshots):
+            async for result in snapshots:
                 yield result
 
     async def begin(
-        self, question: Question, given_up: Sequence[Outcome] = (), *, is_kept: bool = True
+        self,
+        question: Question,
+        given_up: Sequence[Outcome] = (),
+        *,
+        is_kept: bool = True,
+        scope: Scope | None = None,
     ) -> Search:
         """A search that has sent nothing yet, for `go_on`. Close it to free its sessions."""
-        scope = await asyncio.to_thread(self._scopes.of, question.topic, question.sources)
-        searches, unasked = _plan(
-            _with_usual_pay(question, scope), scope, given_up, is_kept=is_kept
-        )
+        scope = scope or await asyncio.to_thread(self._scopes.of, question.topic, question.sources)
+        searches, unasked = _plan(_with_usual_pay(question, scope), scope, given_up)
         without_topic = () if question.sources else await self._without_topic()
         rest = SearchResult((), tuple(unasked), without_topic)
-        return Search(question, scope.roles, searches, rest)
+        search = Search(question, scope.roles, searches, rest)
+        search.most_open = self._most_open * is_kept
+        return search
 
     def go_on(
-        self, search: Search, limit: int | None, deadline: float | None = None
+        self,
+        search: Search,
+        limit: int | None,
+        deadline: float | None = None,
+        began: float | None = None,
     ) -> AsyncGenerator[SearchResult]:
-        """Snapshots up to `limit` hits, with a new deadline. No page is fetched again."""
-        return search.round(self._asker(deadline, is_kept=True), limit, is_streamed=True)
+        """Snapshots up to `limit` hits, with a new deadline.
+
+        Open sources go on from their last page, and those that were not reached are asked.
+        """
+        return search.round(self._run, limit, self._deadline(deadline, began), is_streamed=True)
 
     async def search_to_end(
         self,
@@ -101,15 +122,17 @@ class Searcher:
         deadline: float | None,
         stored: bool = False,
         since: str | None = None,
+        began: float | None = None,
+        scope: Scope | None = None,
     ) -> SearchResult:
         """The complete result of a search, given as a user writes it. `since` implies `stored`."""
-        stored = stored or since is not None
-        scope = await self.scope(topic, sources, stored=stored)
+        stored, began = stored or since is not None, began or time.monotonic()
+        scope = scope or await self.scope(topic, sources, stored=stored)
         if stored:
             result = await self.stored(scope, words, fields, limit, since)
             return replace(result, without_topic=() if sources else await self._without_topic())
         question = parse_question(topic or "", words, fields, limit, scope.schema, sources)
-        return await self.answer(question, deadline)
+        return await self.answer(question, deadline, began=began, scope=scope)
 
     async def scope(self, topic: str | None, sources: Sequence[str], *, stored: bool) -> Scope:
         """The scope that a user names. Raises InputError if there is nothing to search."""
@@ -124,15 +147,20 @@ class Searcher:
         return scope
 
     async def answer(
-        self, question: Question, deadline: float | None, given_up: Sequence[Outcome] = ()
+        self,
+        question: Question,
+        deadline: float | None,
+        given_up: Sequence[Outcome] = (),
+        *,
+        began: float | None = None,
+        scope: Scope | None = None,
     ) -> SearchResult:
         """The complete result. The sources of `given_up` are not asked, and keep those outcomes."""
-        snapshots = self.search(question, deadline, is_streamed=False, given_up=given_up)
-        async with aclosing(snapshots):
-            result = await anext(snapshots)
-            while not result.is_complete:
-                result = await anext(snapshots)
-        return result
+        began = began or time.monotonic()
+        search = await self.begin(question, given_up, is_kept=False, scope=scope)
+        due = self._deadline(deadline, began)
+        snapshots = search.round(self._run, question.limit, due, is_streamed=False)
+        return [each async for each in snapshots][-1]
 
     async def stored(
         self,
@@ -151,40 +179,27 @@ class Searcher:
     async def _without_topic(self) -> tuple[str, ...]:
         return await asyncio.to_thread(self._catalog.ids_without_topic)
 
-    def _asker(self, deadline: float | None, *, is_kept: bool) -> Asker:
-        if deadline is None:
-            deadline = self._settings.getfloat("FORMHUNTER_SEARCH_DEADLINE")
-        if not 0 < deadline < math.inf:
-            raise InputError(f"the deadline must be a number of seconds above 0, not {deadline:g}")
-        due, patience = time.monotonic() + deadline, min(_PATIENCE, deadline / 5)
-        # A kept search may wait past its deadline, so that it does not lose its place.
-        waits_until = due + deadline * is_kept
-        return lambda search, rule: self._run(search, rule, due, patience, waits_until)
+    def _deadline(self, seconds: float | None, began: float | None) -> Deadline:
+        default = self._settings.getfloat("FORMHUNTER_SEARCH_DEADLINE")
+        return Deadline(default if seconds is None else seconds, began)
 
-    async def _run(
-        self,
-        search: SourceSearch,
-        wants_more: PagingRule,
-        due: float,
-        patience: float,
-        waits_until: float,
-    ) -> None:
-        has_begun = False
+    async def _run(self, search: SourceSearch, wants_more: PagingRule, deadline: Deadline) -> None:
+        started = None
         try:
-            async with asyncio.timeout(due - time.monotonic()), self._turns:
-                has_begun = True
-                await search.run(self._pool, wants_more, patience, waits_until)
+            with deadline.limit():
+                async with self._turns:
+                    started = deadline.free_time
+                    await search.run(self._pool, wants_more, deadline)
         except TimeoutError:
             part = "only part of its answer" if search.entries else "no answer"
-            if search.is_testing:
+            if started is None:
+                search.leave(_FEW_FILES)
+            elif deadline.free_time - started < deadline.seconds / 2:
+                search.leave(NOT_REACHED)
+            elif search.is_testing:
                 search.end("slow", partial("deadline", _STILL_TESTING))
-            elif has_begun:
-                search.end("slow", partial("deadline", f"{part} came before the deadline"))
             else:
-                detail = (
-                    "not the site's fault: this process may open too few files to ask it in time"
-                )
-                search.end("failed", partial("local_fault", detail))
+                search.end("slow", partial("deadline", f"{part} came before the deadline"))
         except LocalFaultError as fault:
             search.end("failed", partial(fault.reason, fault.detail))
         except (CrawlStoppedError, asyncio.CancelledError):
@@ -193,18 +208,25 @@ class Searcher:
             logger.exception("Could not search %s", search.outcome.id)
             search.end("failed", partial("local_fault", f"internal error: {type(error).__name__}"))
         try:
-            await asyncio.to_thread(self._store, search, search.amendments())
+            await self._store(search)
         except (CatalogError, InputError, OSError) as error:
             logger.error("Could not store what was learned of %s: %s", search.outcome.id, error)
 
-    def _store(self, search: SourceSearch, changes: Sequence[tuple[str, Recipe, Recipe]]) -> None:
+    async def _store(self, search: SourceSearch) -> None:
+        """Store what was learned. All that arrives during one write shares the next."""
+        changes = search.amendments()
         if search.outcome.status == "blocked":
             seconds = self._settings.getfloat("FORMHUNTER_SUSPENSION")
             if search.retry_after is not None:
                 seconds = min(search.retry_after, _LONGEST_SUSPENSION)
-            self._catalog.suspend(search.outcome.id, timedelta(seconds=seconds))
-        for change in changes:
-            self._catalog.amend_recipe(*change)
+            period = timedelta(seconds=seconds)
+            await asyncio.to_thread(self._catalog.suspend, search.outcome.id, period)
+        if changes:
+            self._amendments += changes
+            async with self._storing:
+                changes, self._amendments = self._amendments, []
+                if changes:
+                    await asyncio.to_thread(self._catalog.amend_recipes, changes)
 
 
 def why_none(catalog: Catalog, topic: str | None) -> str:
@@ -233,27 +255,28 @@ def _with_usual_pay(question: Question, scope: Scope) -> Question:
 
 
 def _plan(
-    question: Question, scope: Scope, given_up: Sequence[Outcome], *, is_kept: bool
-) -> tuple[list[SourceSearch], list[Outcome]]:
+    question: Question, scope: Scope, given_up: Sequence[Outcome]
+) -> tuple[dict[SourceSearch, float], list[Outcome]]:
+    """The searches with their merits, and the outcomes of the sources that are not to be asked."""
     now, translator = datetime.now(UTC), Translator(question, scope.schema, scope.topic)
     resting = {s.id: until for s in scope.sources if (until := s.suspended_until) and until > now}
-    searches, unasked = [], []
+    usable = [form for forms in scope.databases for form in forms]
+    merit = dict(zip((f.id for f in usable), merits(usable, question, scope.schema), strict=True))
+    earlier, is_wordless = {each.id: each for each in given_up}, has_no_words(question)
+    searches, unasked = {}, []
     for forms in scope.databases:
-        if has_no_words(question):
+        if is_wordless:
             outcome = _unasked(forms[0], "answered", "a query of only symbols finds nothing")
             unasked.append(replace(outcome, completeness="complete", reason="no_words"))
-        elif kept := [each for each in given_up if any(each.id == form.id for form in forms)]:
+        elif kept := [earlier[form.id] for form in forms if form.id in earlier]:
             unasked.append(kept[0])
         elif blocker := next((form for form in forms if form.id in resting), None):
             detail = f"it blocked a search, and rests until {resting[blocker.id]:%F %T} UTC"
             unasked.append(_unasked(blocker, "suspended", detail))
-        elif able := translator.best_first(forms):
-            searches.append(SourceSearch(able, translator, scope.roles, is_kept=is_kept))
         else:
-            unasked.append(_unasked(forms[0], "cannot_answer", "its form cannot take this query"))
-    usable = {form.id for forms in scope.databases for form in forms}
+            searches[SourceSearch(forms, translator, scope.roles)] = max(merit[f.id] for f in forms)
     for source in scope.sources:
-        if source.id not in usable and (question.sources or source.status != "dead"):
+        if source.id not in merit and (question.sources or source.status != "dead"):
             if source.answers_wrongly and source.status != "dead":
                 detail = f"it was last found not to give its records ({source.failure_reason})"
                 unasked.append(_unasked(source, "stale", detail))
@@ -263,7 +286,7 @@ def _plan(
     return searches, unasked
 
 
-def _unasked(source: Source | SearchableSource, status: OutcomeStatus, detail: str) -> Outcome:
+def _unasked(source: Source | SourceSummary, status: OutcomeStatus, detail: str) -> Outcome:
     return Outcome(
         source.id, source.site, status, detail=detail, completeness="partial", reason=status
     )

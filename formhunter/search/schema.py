@@ -10,7 +10,7 @@ from formhunter.common.text import fold
 from formhunter.filling.meanings import ORDERED_TYPES
 from formhunter.results.model import Value
 from formhunter.search.field_matching import FieldEvidence, match_fields, match_key
-from formhunter.search.offers import Binding, Offer, form_offers, record_offers
+from formhunter.search.offers import Binding, Offer, Offers, offers_of
 from formhunter.sources.filter_values import TITLE_KEY
 from formhunter.topics import Topic
 from formhunter.topics.model import ValueType
@@ -44,7 +44,8 @@ class Schema:
     attributes: tuple[Attribute, ...]
     _topic: Topic | None = field(repr=False)
     _named: Mapping[str, Attribute] = field(repr=False)
-    _offers: Mapping[tuple[str, str], Sequence[Offer]] = field(repr=False)
+    _offers: Mapping[str, Mapping[str, Sequence[Offer]]] = field(repr=False)
+    """By source, and then by attribute in the order of `attributes`."""
 
     def attribute(self, name_or_synonym: str) -> Attribute | None:
         """The attribute with this name, or with a label that means the same."""
@@ -52,6 +53,10 @@ class Schema:
             return found
         known = self._topic and self._topic.field_for(name_or_synonym)
         return self._named.get(match_key(known.name)) if known else None
+
+    def attributes_of(self, source_id: str) -> list[Attribute]:
+        """The attributes that a source searches or shows."""
+        return list(filter(None, map(self.attribute, self._offers.get(source_id, ()))))
 
     def bindings(self, source_id: str, attribute_name: str) -> tuple[Binding, ...]:
         """The fields with which a source asks for an attribute.
@@ -98,7 +103,7 @@ class Schema:
 
     def _of(self, source_id: str, attribute_name: str) -> Sequence[Offer]:
         attribute = self.attribute(attribute_name)
-        return self._offers.get((source_id, attribute.name), ()) if attribute else ()
+        return self._offers.get(source_id, {}).get(attribute.name, ()) if attribute else ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,12 +118,12 @@ class _Use:
 
 def global_schema(sources: Iterable[SearchableSource], topic: Topic | None) -> Schema:
     """The schema of `sources`. An attribute that the topic lacks is named by its first source."""
-    sources = list(sources)
-    lists = [
-        (each.id, read(each.recipe, topic))
-        for each in sources
-        for read in (form_offers, record_offers)
-    ]
+    return schema_of({each.id: offers_of(each.recipe, topic) for each in sources}, topic)
+
+
+def schema_of(sources: Mapping[str, Offers], topic: Topic | None) -> Schema:
+    """The schema of the sources with these IDs and offers."""
+    lists = [(name, found) for name, offers in sources.items() for found in offers]
     topic_fields = [
         FieldEvidence(each.name, () if each.is_title else each.values, is_known=True)
         for each in (topic.fields if topic else ())
@@ -137,12 +142,12 @@ def global_schema(sources: Iterable[SearchableSource], topic: Topic | None) -> S
         key: _attribute(names[key], uses[key], topic, is_common=key in common)
         for key in sorted(uses, key=lambda key: _usual_place(uses[key]))
     }
-    by_source: defaultdict[tuple[str, str], list[Offer]] = defaultdict(list)
-    for key, found in uses.items():
-        for use in found:
-            by_source[use.source, names[key]].append(use.offer)
+    by_source: dict[str, dict[str, list[Offer]]] = {name: {} for name in sources}
+    for key in attributes:
+        for use in uses[key]:
+            by_source[use.source].setdefault(names[key], []).append(use.offer)
     named = {alias: attributes[key] for alias, key in keys.items() if key in attributes}
-    return Schema(tuple(attributes.values()), topic, named, dict(by_source))
+    return Schema(tuple(attributes.values()), topic, named, by_source)
 
 
 def _usual_place(uses: Sequence[_Use]) -> tuple[bool, bool, float]:

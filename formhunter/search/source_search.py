@@ -14,11 +14,13 @@ from formhunter.recipes.freshness import typed_words
 from formhunter.recipes.renames import renamed
 from formhunter.results.model import Record, ResultPage
 from formhunter.results.shown_records import shows_words
+from formhunter.search.deadline import Deadline
 from formhunter.search.likeness import Roles
 from formhunter.search.merging import RankedRecord, match_of, ranked_record, terms_of
 from formhunter.search.model import Origin, Outcome, OutcomeStatus
 from formhunter.search.proving import proven_translation
 from formhunter.search.questions import check
+from formhunter.search.scope import SourceSummary
 from formhunter.search.translation import QueryValues, Translation, Translator
 from formhunter.sources.client import SourceClient
 from formhunter.sources.completeness import NO_HITS, Completeness, partial, worst
@@ -30,6 +32,8 @@ from formhunter.sources.walk import Walk
 
 _REFUSALS = frozenset({"blocked", "rate_limited", "http_403"})
 _STOPPED = Completeness("unknown", "stopped")
+_CANNOT_ANSWER = partial("cannot_answer", "its form cannot take this query")
+_NOT_READ_OUT = "the search had no time left to read all of its answer"
 _NO_LIST = "it cannot be asked for just this, and does not list all its records"
 _FILTERED_HERE = "it is a list: only what the pages that were read show of a record was searched"
 
@@ -46,17 +50,16 @@ class SourceSearch:
 
     def __init__(
         self,
-        forms: Sequence[SearchableSource],
+        forms: Sequence[SourceSummary],
         translator: Translator,
         roles: Roles,
-        *,
-        is_kept: bool = False,
     ) -> None:
         self.entries: list[RankedRecord] = []
         """Every record that was read, with those that fail a condition."""
         self.outcome = Outcome(forms[0].id, forms[0].site, "waiting")
         self.is_over = False
         """Whether running it again could find no more."""
+        self.is_kept = False
         self.retry_after: float | None = None
         """The seconds for which the source has asked to be left alone."""
         self.is_testing = False
@@ -64,21 +67,19 @@ class SourceSearch:
         self._forms = forms
         self._translator = translator
         self._roles = roles
-        self._terms = terms_of(translator.question)
         self._started = time.monotonic()
         self._seen: set[tuple[int, int]] = set()
         self._records: list[Record] = []
         """As the source shows them."""
-        self._identity = RecordDeduplicator()
+        self._identity: RecordDeduplicator | None = None
         self._page_size = 0
         self._remarks: dict[str, None] = {}
         self._caveat = ""
-        self._is_kept = is_kept
         self._wants_more: PagingRule | None = None
         """None between runs."""
-        self._waits_until = 0.0
+        self._deadline: Deadline
         self._asking: tuple[SearchableSource, SourceClient] | None = None
-        self._stored = {form.id: form.recipe for form in forms}
+        self._stored: dict[str, Recipe] = {}
         self._learned: dict[str, Recipe] = {}
         self._task: asyncio.Task[_End] | None = None
         self._rest: asyncio.Future[_End] | None = None
@@ -89,25 +90,29 @@ class SourceSearch:
         """Whether it has as many records that fit as the source would put on a page."""
         return self.outcome.records >= max(self._page_size, 1)
 
+    @property
+    def is_open(self) -> bool:
+        """Whether it has a session, in which it can go on from where it stopped."""
+        return self.is_kept and not self.is_over
+
     def begin(self) -> None:
         """Count as awaited again."""
         self._started = time.monotonic()
-        self.outcome = replace(
-            self.outcome, status="waiting", completeness="unknown", reason="", detail=""
-        )
+        if self.outcome.status != "waiting":
+            self.outcome = replace(
+                self.outcome, status="waiting", completeness="unknown", reason="", detail=""
+            )
 
-    async def run(
-        self, pool: ClientPool, wants_more: PagingRule, patience: float, waits_until: float
-    ) -> None:
-        """Read pages while they are wanted. A 429 is waited out up to the time `waits_until`."""
-        self._wants_more, self._waits_until = wants_more, waits_until
-        if not self._is_kept:
+    async def run(self, pool: ClientPool, wants_more: PagingRule, deadline: Deadline) -> None:
+        """Read pages while they are wanted."""
+        self._wants_more, self._deadline, self._started = wants_more, deadline, time.monotonic()
+        if not self.is_kept:
             self.is_over = True
-            self.end(*await self._ask_forms(pool, patience))
+            self.end(*await self._ask_forms(pool))
             return
         if self._asking:
-            self._asking[1].session.waits_until = waits_until
-        task = self._task = self._task or asyncio.create_task(self._ask_forms(pool, patience))
+            self._asking[1].session.waits_until = self._waits_until
+        task = self._task = self._task or asyncio.create_task(self._ask_forms(pool))
         rest = self._rest = asyncio.Future()
         self._woken.set()
         try:
@@ -119,7 +124,7 @@ class SourceSearch:
 
     def close(self) -> None:
         """End a kept search. If it is at rest, its session can serve another."""
-        self._is_kept, self.is_over = False, True
+        self.is_kept, self.is_over = False, True
         if self._task and self._rest:
             self._task.add_done_callback(lambda task: task.cancelled() or task.exception())
             if self._rest.done() and self.outcome.records:
@@ -128,18 +133,41 @@ class SourceSearch:
                 self._task.cancel()
 
     def amendments(self) -> list[tuple[str, Recipe, Recipe]]:
-        """What asking has shown since the last call: each source's ID, its recipe and the new."""
+        """What asking has shown since the last call: each source's ID, its recipe and the new.
+
+        A search that is over then lets go of all but its entries.
+        """
         if self._asking:
             self._learned[self._asking[0].id] = self._asking[1].recipe
-        changes = [(name, self._stored[name], new) for name, new in self._learned.items()]
-        self._stored.update(self._learned)
-        return changes
+        old, learned, self._learned = self._stored, self._learned, {}
+        self._stored = {} if self.is_over else old | learned
+        if self.is_over:
+            self._seen, self._records, self._identity = set(), [], None
+        return [(name, old[name], new) for name, new in learned.items() if new != old[name]]
 
-    async def _ask_forms(self, pool: ClientPool, patience: float) -> _End:
+    def leave(self, detail: str) -> None:
+        """End for want of our own time, which says nothing of the source. It can be run again."""
+        self.is_over = False
+        if self.entries:
+            self.end("answered", partial("deadline", _NOT_READ_OUT))
+        else:
+            self.end("not_reached", partial("not_reached", detail))
+
+    @property
+    def _waits_until(self) -> float:
+        """A kept search may wait out a 429 past its deadline, so as not to lose its place."""
+        return self._deadline.end + self._deadline.seconds * self.is_kept
+
+    async def _ask_forms(self, pool: ClientPool) -> _End:
         """Ask by the best form. The next stands in for one that is stale or forbidden."""
-        effort = Effort(patience=patience)
-        status: OutcomeStatus
-        for source in self._forms:
+        effort = Effort(patience=self._deadline.patience)
+        read = [each.read() for each in self._forms]
+        forms = self._translator.best_first(
+            [replace(f, recipe=self._stored.setdefault(f.id, f.recipe)) for f in read]
+        )
+        status: OutcomeStatus = "cannot_answer"
+        end = _CANNOT_ANSWER
+        for source in forms:
             self.outcome = replace(self.outcome, id=source.id, total=None, has_more=False)
             try:
                 with pool.borrow(source.recipe) as client:
@@ -159,7 +187,7 @@ class SourceSearch:
             else:
                 is_the_form = end.reason == "cannot_answer"
                 status = "cannot_answer" if is_the_form else "answered"
-            if self.entries or not is_the_form or source is self._forms[-1]:
+            if self.entries or not is_the_form or source is forms[-1]:
                 break
             self._remarks = {f"in place of {source.id} ({status}: {end.detail})": None}
         return status, end
@@ -167,7 +195,7 @@ class SourceSearch:
     async def _goes_on(self, stop: Completeness) -> bool:
         """Whether to read another page. If not, a kept search rests until it should."""
         while not (self._wants_more and self._wants_more(self)):
-            if not (self._is_kept and self._rest):
+            if not (self.is_kept and self._rest):
                 return False
             if not self._rest.done():
                 self._rest.set_result(("answered", stop))
@@ -195,7 +223,7 @@ class SourceSearch:
         form = await proven_translation(self._translator, client, source, prober)
         self.is_testing = False
         if form is None:
-            return partial("cannot_answer", "its form cannot take this query")
+            return _CANNOT_ANSWER
         self._caveat = form.caveat
         if source.recipe.is_list:
             self._remarks[_FILTERED_HERE] = None
@@ -294,7 +322,9 @@ class SourceSearch:
                 places[walk] = place + len(page.records)
                 totals[walk] = totals.get(walk) if page.total is None else page.total
                 titles.update(record.title for record in page.records)
-                self._take(page, place, form, " ".join(typed_words(client.recipe, walks[walk])))
+                typed = " ".join(typed_words(client.recipe, walks[walk]))
+                with self._deadline.preparing():
+                    self._take(page, place, form, typed)
                 total = None if None in totals.values() else sum(filter(None, totals.values()))
                 self.outcome = replace(
                     self.outcome,
@@ -309,6 +339,9 @@ class SourceSearch:
             remark = f"it answered for “{page.answered_instead}” instead, which was left out"
             self._remarks[remark] = None
         self._page_size = max(self._page_size, len(page.records))
+        terms = terms_of(self._translator.question)
+        if self._identity is None:
+            self._identity = RecordDeduplicator()
         numbers = self._identity.enter(page.records, typed)
         keys = [(n, record.copy) for n, record in zip(numbers, page.records, strict=True)]
         records = (renamed(record, source.recipe.renames) for record in page.records)
@@ -319,9 +352,9 @@ class SourceSearch:
             unchecked, failed = check(record, form.conditions)
             shown = replace(record, fields=schema.renamed(record.fields))
             origin = Origin(source.id, source.site, record.url)
-            match = 0 if failed else match_of(record, self._terms)
+            match = 0 if failed else match_of(record, terms)
             entry = ranked_record(shown, origin, self._roles, place, match, unchecked)
-            self.entries.append(replace(entry, failed=failed))
+            self.entries.append(replace(entry, failed=failed) if failed else entry)
             fitting += not failed
         self._seen.update(keys)
         self.outcome = replace(self.outcome, records=fitting)

@@ -35,7 +35,7 @@ from formhunter.search.merging import (
 from formhunter.search.model import Origin, Outcome, Question, Range, SearchResult
 from formhunter.search.questions import Condition, check, has_no_words, isbn_forms, parse_question
 from formhunter.search.schema import Attribute, Schema
-from formhunter.search.scope import Scope, sampled_pay
+from formhunter.search.scope import Scope, SourceSummary, sampled_pay
 from formhunter.search.sums import MoneyRange
 from formhunter.sources.filter_values import TITLE_KEY
 from formhunter.topics.model import ValueType
@@ -289,7 +289,9 @@ def _has_all(record: Record, numbers: Sequence[str], asked: Sequence[str]) -> bo
 
 
 def database_ages(
-    catalog: Catalog, sources: Sequence[Source], grouped: Sequence[Sequence[SearchableSource]]
+    catalog: Catalog,
+    sources: Sequence[Source],
+    grouped: Sequence[Sequence[SearchableSource | SourceSummary]],
 ) -> list[tuple[SourceAge, list[str]]]:
     """For each database, the age of its best synced form, and the IDs of all its forms.
 

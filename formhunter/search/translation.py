@@ -268,7 +268,7 @@ class _Draft:
         if self._box:
             return [{**self._picked, self._box: self._words}]
         schema, source, settings = self._schema, self._source, []
-        for attribute in schema.attributes:
+        for attribute in schema.attributes_of(source.id):
             if isbn_forms(self._words):
                 is_likely = attribute.type == "isbn"
             else:
@@ -341,7 +341,7 @@ class _Draft:
             for each in recipe.fields
             if each.options and (sent.get(each.name) or _adds_records(each))
         ]
-        searched = [a.name for a in schema.attributes if chosen and source.id in a.searchable_in]
+        searched = [each.name for each in schema.attributes_of(source.id)] if chosen else []
         # A choice of layout asks for no attribute.
         asking = {each.field for name in searched for each in schema.bindings(source.id, name)}
         for field in chosen:

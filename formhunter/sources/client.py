@@ -106,7 +106,10 @@ class SourceClient:
 @contextmanager
 def open_client(crawler: Crawler, recipe: Recipe) -> Iterator[SourceClient]:
     """A source client with a session of its own."""
-    trusted = crawler.settings.getlist("FORMHUNTER_PRIVATE_HOSTS")
-    hosts = AllowedHosts.of_urls([recipe.request.page_url], trusted=trusted)
-    with Session(crawler, hosts) as session:
+    with open_session(crawler, recipe) as session:
         yield SourceClient(session, recipe)
+
+
+def open_session(crawler: Crawler, recipe: Recipe) -> Session:
+    trusted = crawler.settings.getlist("FORMHUNTER_PRIVATE_HOSTS")
+    return Session(crawler, AllowedHosts.of_urls([recipe.request.page_url], trusted=trusted))

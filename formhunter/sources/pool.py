@@ -10,13 +10,15 @@ from scrapy.crawler import Crawler
 
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.recipes import Recipe
-from formhunter.sources.client import SourceClient, open_client
+from formhunter.sources.client import SourceClient, open_session
 
 MAX_AGE = 600
 MAX_IDLE = 500
+_WITH_PAGES = 60
+"""So many idle clients keep the pages that vouch for their sources. Others keep their session."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class _Kept:
     url: str
     opened_with: Recipe
@@ -73,6 +75,9 @@ class ClientPool:
             kept.resources.close()
             return
         self._idle.append(kept)
+        if len(self._idle) > _WITH_PAGES:
+            older = self._idle[-_WITH_PAGES - 1]
+            older.client = SourceClient(older.client.session, older.client.recipe)
         if len(self._idle) > self.max_idle:
             self._idle.pop(0).resources.close()
 
@@ -91,7 +96,9 @@ class ClientPool:
         url = recipe.request.page_url
         with ExitStack() as resources:
             resources.enter_context(self._keep_up(url))
-            client = resources.enter_context(open_client(self.crawler, recipe))
+            client = SourceClient(
+                resources.enter_context(open_session(self.crawler, recipe)), recipe
+            )
             for busy in (each.client.session for each in self._lent if each.url == url):
                 client.session.robots.update(
                     (origin, robots)

@@ -2,9 +2,10 @@
 
 import asyncio
 import json
+import time
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from datetime import datetime
 from typing import Any
 
@@ -41,12 +42,12 @@ class Api:
         self._backend = backend
 
     async def search(self, request: Request) -> Response:
-        async for snapshot in await self._start(request):
+        async for snapshot in await self._start(request, is_streamed=False):
             last = snapshot
         return Json(_described(last))
 
     async def stream(self, request: Request) -> Response:
-        lines = _lines(await self._start(request))
+        lines = _lines(await self._start(request, is_streamed=True))
         return StreamingResponse(lines, media_type="application/x-ndjson")
 
     async def topics(self, _: Request) -> Response:
@@ -79,7 +80,8 @@ class Api:
         history = await self._backend.history(found.form.id)
         return Json({"form": found.form, "source": found.source, "history": history})
 
-    async def _start(self, request: Request) -> AsyncGenerator[SearchResult]:
+    async def _start(self, request: Request, *, is_streamed: bool) -> AsyncGenerator[SearchResult]:
+        began = time.monotonic()
         if not may_search(request):
             raise HTTPException(403, "another site may not start a search")
         given = search_parameters(request)
@@ -88,7 +90,8 @@ class Api:
         if is_stored(given):
             return only(await stored_result(searcher, given, topic, limit_of(given)))
         question = question_of(given, topic, await self._backend.schema(topic))
-        return self._backend.until_stopped(searcher.search(question))
+        snapshots = searcher.search(question, is_streamed=is_streamed, began=began)
+        return self._backend.until_stopped(snapshots)
 
 
 async def only(result: SearchResult) -> AsyncGenerator[SearchResult]:
@@ -112,6 +115,7 @@ def _described(result: SearchResult) -> dict[str, object]:
         "exhaustive": result.is_exhaustive,
         "hits": result.hits,
         "beyond_limit": result.beyond_limit,
+        "not_reached": result.not_reached,
         "outcomes": result.outcomes,
         "without_topic": result.without_topic,
     }
@@ -122,4 +126,6 @@ def _line(content: object) -> str:
 
 
 def _as_json(value: Any) -> object:
-    return value.isoformat() if isinstance(value, datetime) else asdict(value)
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return {each.name: getattr(value, each.name) for each in fields(value)}

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import time
 from collections.abc import AsyncGenerator, AsyncIterator, Hashable, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass, replace
@@ -40,6 +41,7 @@ from formhunter.web.parameters import (
 _SNAPSHOTS_GO_HERE = "<!--snapshots-->"
 _NOT_ASKED_BY_USER = "This search may come from another site, so it waits. Press Search to send it."
 _MOST_FIELDS = 40
+_MOST_CAUSES = 20
 _MORE_HITS = 100
 _FORMATS = {"csv": (as_csv, "text/csv"), "jsonl": (as_json_lines, "application/x-ndjson")}
 
@@ -51,6 +53,8 @@ class _Asked:
     given: Mapping[str, str]
     searcher: Searcher
     scope: Scope
+    began: float
+    """The monotonic time from which its deadline counts."""
 
     @property
     def identity(self) -> Hashable:
@@ -97,11 +101,13 @@ class SearchPage:
         result = await self._result(asked)
         state = result.completeness
         if not result.hits and state != "complete":
-            causes = "; ".join(f"{o.site}: {o.detail}" for o in result.outcomes if o.detail)
+            asked_ones = (each for each in result.outcomes if each.status != "not_reached")
+            causes = [f"{o.site}: {o.detail}" for o in asked_ones if o.detail][:_MOST_CAUSES]
+            causes += [f"sources not reached: {result.not_reached}"] * bool(result.not_reached)
             problem = (
                 "nothing was found, but not everything was searched, so an empty file would mislead"
             )
-            raise HTTPException(503, f"{problem}. {causes}")
+            raise HTTPException(503, f"{problem}. {'; '.join(causes)}")
         write, media_type = _FORMATS[kind]
         words = re.findall("[a-z0-9]+", f"{asked.scope.name} {given.get('q', '')}".lower())
         ending = {"complete": "all", "partial": "partial", "unknown": "maybe-partial"}[state]
@@ -114,12 +120,10 @@ class SearchPage:
         return Response(body, headers=headers, media_type=media_type)
 
     async def _asked(self, given: Mapping[str, str]) -> _Asked:
-        topic, searcher = (
-            await self._backend.topic(given.get("topic", "")),
-            await self._backend.searcher(),
-        )
+        began, topic = time.monotonic(), await self._backend.topic(given.get("topic", ""))
+        searcher = await self._backend.searcher()
         scope = await searcher.scope(topic, (), stored=True)
-        return _Asked({**given, "topic": topic}, searcher, scope)
+        return _Asked({**given, "topic": topic}, searcher, scope, began)
 
     async def _result(self, asked: _Asked) -> SearchResult:
         """What the page has shown, if that is still kept, or else the result of a new search."""
@@ -129,7 +133,7 @@ class SearchPage:
         if (kept := self._kept.get(given.get("search"), asked.identity)) and kept.result:
             return kept.result
         snapshots = asked.searcher.search(
-            question_of(given, topic, asked.scope.schema), is_streamed=False
+            question_of(given, topic, asked.scope.schema), is_streamed=False, began=asked.began
         )
         return [each async for each in self._backend.until_stopped(snapshots)][-1]
 
@@ -148,12 +152,15 @@ class SearchPage:
         token = asked.given.get("search")
         kept = self._kept.get(token, asked.identity)
         is_anew = bool(token and not kept)
-        search = kept or await asked.searcher.begin(question)
+        search = kept or await asked.searcher.begin(question, scope=asked.scope)
+        search.most_hits = MAX_LIMIT
         token = self._kept.keep(search, asked.identity, token if kept else None)
         asked = replace(asked, given={**asked.given, "search": token})
 
         async def snapshots() -> AsyncGenerator[SearchResult]:
-            results = self._backend.until_stopped(asked.searcher.go_on(search, question.limit))
+            results = self._backend.until_stopped(
+                asked.searcher.go_on(search, question.limit, began=asked.began)
+            )
             try:
                 async with aclosing(results):
                     async for result in results:
@@ -240,7 +247,7 @@ def _links(result: SearchResult, given: Mapping[str, str], search: Search | None
     links: dict[str, Any] = {
         "files": {kind: address("/download", **same, format=kind) for kind in _FORMATS}
     }
-    can_go_on = search.open_sources if search else any(each.has_more for each in result.outcomes)
+    can_go_on = search.can_go_on if search else any(each.has_more for each in result.outcomes)
     if result.beyond_limit or can_go_on:
         if shown >= MAX_LIMIT:
             links["limit"] = f"This page shows {MAX_LIMIT:,} results at most."

@@ -89,7 +89,7 @@ async def test_a_source_goes_on_after_a_deadline_and_old_searches_are_closed(ser
         kept, first = KeptSearches(), await searcher.begin(Question("Book", "sea"))
         token = kept.keep(first, "sea")
         await go_on(10)
-        assert (await go_on(18, 0.2)).outcomes[0].status == "slow"
+        assert (await go_on(18, 0.2)).outcomes[0].reason == "deadline"
         release.set()
         await last(searcher, "sky")
         assert [hit.title for hit in (await go_on(15)).hits] == [f"sea {n}" for n in range(15)]

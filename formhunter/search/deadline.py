@@ -1,0 +1,122 @@
+"""The time that a search's sources have, and starting them no faster than they can be read."""
+
+import asyncio
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Coroutine, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from formhunter.common.errors import InputError
+
+MOST_AT_ONCE = 300
+"""Each source that is being asked holds a few pages in memory."""
+_FIRST_WAVE, _WAVE = 60, 6
+_TICK = 0.02
+_STALL = 0.05
+"""An event loop that is later than this has more to read than it can."""
+_PATIENCE = 3
+_SHORT = 0.1
+# The time that is kept back to merge, store and print: for each CPU-second that records took to
+# prepare, and for each CPU-second of the whole round.
+_FOR_RECORDS, _FOR_CPU = 1.0, 0.1
+
+
+class Deadline:
+    """The end of one round of a search. The sources must stop early enough for it to be kept."""
+
+    def __init__(self, seconds: float, began: float | None = None) -> None:
+        """The time since `began`, a monotonic time, counts too, up to half of the `seconds`."""
+        if not 0 < seconds < math.inf:
+            raise InputError(f"the deadline must be a number of seconds above 0, not {seconds:g}")
+        now = time.monotonic()
+        self.seconds = max(seconds - (now - (began or now)), seconds / 2)
+        self.end = now + self.seconds
+        self.patience = min(_PATIENCE, seconds / 5)
+        """The most seconds to wait for an outage to end."""
+        self._stalled = 0.0
+        self._preparing = self._preparing_cpu = 0.0
+        self._cpu = time.thread_time()
+        self._limited: set[asyncio.Task[Any] | None] = set()
+
+    @property
+    def reserve(self) -> float:
+        """The seconds that it would take to finish with what has been read."""
+        cpu = _FOR_RECORDS * self._preparing_cpu + _FOR_CPU * (time.thread_time() - self._cpu)
+        # Other programs may share the CPU. A short measure of that says little.
+        return cpu * (self._preparing + _SHORT) / (self._preparing_cpu + _SHORT)
+
+    @property
+    def left(self) -> float:
+        """The seconds until the sources must stop."""
+        return self.end - self.reserve - time.monotonic()
+
+    @property
+    def free_time(self) -> float:
+        """A clock that stands still while this process is too busy to read an answer."""
+        return time.monotonic() - self._stalled
+
+    @contextmanager
+    def limit(self) -> Iterator[None]:
+        """Raise TimeoutError when the time is up, as `asyncio.timeout` does for a fixed time."""
+        task = asyncio.current_task()
+        self._limited.add(task)
+        try:
+            yield
+        except asyncio.CancelledError:
+            if task and task not in self._limited and not task.uncancel():
+                raise TimeoutError from None
+            raise
+        finally:
+            self._limited.discard(task)
+
+    @contextmanager
+    def preparing(self) -> Iterator[None]:
+        """Time the preparing of a page's records, and then look at the clock.
+
+        A timer alone would have to wait until all the pages that have come were read.
+        """
+        start, cpu = time.monotonic(), time.thread_time()
+        yield
+        self._preparing += time.monotonic() - start
+        self._preparing_cpu += time.thread_time() - cpu
+        self._enforce()
+
+    async def run_in_turn(self, jobs: Iterable[Callable[[], Coroutine[None, None, bool]]]) -> None:
+        """Start the jobs in order, while there is time and CPU for them, and wait for those.
+
+        A job returns whether others may still be started.
+        """
+        waiting, wave = deque(jobs), _FIRST_WAVE
+        running: dict[asyncio.Task[bool], float] = {}
+        ended, their_seconds = 0, 0.0
+        try:
+            while True:
+                for _ in range(min(wave, len(waiting), MOST_AT_ONCE - len(running))):
+                    running[asyncio.create_task(waiting.popleft()())] = time.monotonic()
+                if not (waiting or running):
+                    return
+                due = time.monotonic() + _TICK
+                await (asyncio.sleep(_TICK) if waiting else asyncio.wait(running, timeout=_TICK))
+                now = time.monotonic()
+                is_stalled = now - due > _STALL
+                self._stalled += (now - due) * is_stalled
+                wave = 0 if is_stalled and running else _WAVE
+                for task in [each for each in running if each.done()]:
+                    ended, their_seconds = ended + 1, their_seconds + now - running.pop(task)
+                    if task.cancelled() or not task.result():
+                        waiting.clear()
+                # A source that could not finish is spared the requests.
+                if self.left <= min(their_seconds / max(ended, 1), self.seconds / 8):
+                    waiting.clear()
+                self._enforce()
+        finally:
+            for task in running:
+                task.cancel()
+
+    def _enforce(self) -> None:
+        if self.left <= 0:
+            for task in filter(None, self._limited - {asyncio.current_task()}):
+                self._limited.remove(task)
+                task.cancel()
