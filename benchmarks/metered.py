@@ -1,5 +1,6 @@
 """One crawl in a process of its own, with what it cost."""
 
+import asyncio
 import cProfile
 import multiprocessing
 import os
@@ -12,6 +13,9 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+LAST_STATUS = 418
+"""A response with this status ends a crawl that times its requests."""
 
 
 @dataclass
@@ -51,6 +55,7 @@ def measure(crawl: Crawl) -> Cost:
 def _run(crawl: Crawl, folder: str) -> Cost:
     from scrapy import Request, signals
     from scrapy.crawler import AsyncCrawlerProcess
+    from scrapy.http import Response
     from scrapy.settings import Settings
     from scrapy.utils.misc import load_object
 
@@ -64,15 +69,17 @@ def _run(crawl: Crawl, folder: str) -> Cost:
     settings.setdict({**feed, **crawl.settings}, "cmdline")
     process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler(load_object(crawl.spider) if is_baseline else crawl.spider)
-    cost, profiler = Cost(), cProfile.Profile()
+    cost, profiler, stopping = Cost(), cProfile.Profile(), []
 
     def opened() -> None:
         cost.start_up = time.process_time()
         if crawl.profile:
             profiler.enable()
 
-    def answered(request: Request) -> None:
+    def answered(request: Request, response: Response) -> None:
         cost.sent[request.url.split("/")[2]].append(time.monotonic())
+        if response.status == LAST_STATUS and not stopping:
+            stopping.append(asyncio.ensure_future(crawler.engine.close_spider_async()))
 
     def scraped() -> None:
         cost.first_item = time.process_time() - cost.start_up

@@ -10,26 +10,45 @@ each site, with feed and catalogue, and submits nothing.
 """
 
 import argparse
+import random
 from contextlib import ExitStack
-from itertools import cycle, islice, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 from metered import Crawl, measure
 from served_pages import SLOW_HOST, read_templates, served
+from stdnum import ean
+
+from formhunter.demo.searchable import SearchableSite
+from formhunter.demo.server import App, Server
+from formhunter.demo.sites import PLAIN_SITES, SITES
 
 DELAY = 1.0
 SECONDS = 25
 POLICY = {"topic": "Book", "browser": "never"}
 
 
-def pace(port: int, sites: int, profile: Path | None) -> None:
-    from formhunter.demo import PLAIN_SITES, practice_sites
+def practice_site(number: int) -> App:
+    """A practice site with titles, names and numbers of its own, so that no cache can serve two."""
+    site = SITES[PLAIN_SITES[number % len(PLAIN_SITES)]]()
+    if not isinstance(site, SearchableSite):
+        return site
+    chance, records = random.Random(number), []
+    for record in site.records:
+        own = {**record, "id": str(chance.randrange(10**8))}
+        for key in sorted(own.keys() & {"title", "author", "company"}):
+            own[key] += " " + chance.choice(site.records)[key].split()[-1]
+        if "isbn" in own:
+            own["isbn"] = (digits := f"9781{own['id']:0>8}") + ean.calc_check_digit(digits)
+        records.append(own)
+    return type(site)(site.design, records)
 
+
+def pace(port: int, sites: int, profile: Path | None) -> None:
     slow = f"{SLOW_HOST}:{port}"
     with ExitStack() as servers:
-        seeds = [f"http://{slow}/"]
-        for name in islice(cycle(PLAIN_SITES), sites - 1):
-            seeds.append(servers.enter_context(practice_sites([name], any_port=True))[name].url)
+        urls = (servers.enter_context(Server(practice_site(n))).url for n in range(sites - 1))
+        seeds = [f"http://{slow}/", *urls]
         settings = {"DOWNLOAD_DELAY": DELAY, "CLOSESPIDER_TIMEOUT": SECONDS}
         cost = measure(Crawl("forms", seeds, POLICY, settings, True, profile))
     slow_answers = len(cost.sent.pop(slow, ()))

@@ -138,7 +138,7 @@ class Prober:
                 context.form, self._decision, request, probe_set, queries, topic
             )
             with suppress(LimitError):  # a record page that is too large must not cost the recipe
-                recipe_input = replace(recipe_input, known=await self._known_values(recipe_input))
+                recipe_input = replace(recipe_input, evidence=await self._evidence(recipe_input))
             context.recipe_input = recipe_input
             return await self._read(learn_recipe, recipe_input)
         except (LimitError, ValidationError) as error:
@@ -230,22 +230,24 @@ class Prober:
         longest = max(len(each.result_page.records) for each in fruitful)
         return len(fruitful) == 1 or len(probe.result_page.records) > longest
 
-    async def _known_values(self, recipe_input: RecipeInput) -> Known | None:
-        """Values that name the columns. Requests are spent only while a column is unnamed."""
+    async def _evidence(self, recipe_input: RecipeInput) -> ColumnEvidence | None:
+        """What names the columns. Requests are spent only while a column is unnamed."""
         evidence, topic = await self._read(column_evidence, recipe_input), recipe_input.topic
         if evidence is None or topic is None:
             return None
         pages = list(recipe_input.probe_set.record_pages)
         if not await self._read(evidence.has_unnamed_column):
-            return await self._read(evidence.known, pages, {})
+            return await self._read(evidence.with_known, pages, {})
         elsewhere = await self._recall(topic)
-        known, rest = await self._read(evidence.weigh, pages, elsewhere)
-        if rest and not pages:
+        rest = await self._read(evidence.with_known, pages, elsewhere)
+        if not pages and await self._read(rest.has_unnamed_column):
             site = site_of(self._probes[0].answer.page.url)
             links = [url for url in rest.record_links() if site_of(url) == site]
             pages = [page for url in links[:_RECORD_PAGES] if (page := await self._open(url))]
-            known, rest = await self._read(evidence.weigh, pages, elsewhere)
-        return rest.proven_by(await self._ask_fields(rest)) if rest else known
+            rest = await self._read(evidence.with_known, pages, elsewhere) if pages else rest
+        if await self._read(rest.has_unnamed_column):
+            return rest.proven_by(await self._ask_fields(rest))
+        return rest
 
     async def _ask_fields(self, evidence: ColumnEvidence) -> list[Question]:
         """Types values of the unnamed columns into fields. Returns the questions that name one."""
@@ -376,14 +378,15 @@ class Prober:
         labels = [c.label for c in form.controls if c.label and c.name in self._decision.usable]
         probes = await self._compare(self._probes)
         probe_set = ProbeSet(self._shown, labels, probes, self._topics, is_list=self.is_list)
-        wanted = await self._read(record_pages_wanted, probe_set)
+        first = await self._read(judge_probes, probe_set)
+        wanted = await self._read(record_pages_wanted, probe_set, first)
         pages = [page for url in wanted if (page := await self._open(url))]
         probe_set = replace(probe_set, record_pages=pages)
         sample = await self._read(surface_sample, probe_set)
         may_guess = await self._read(depends_on_surface, probe_set)
         surface = await self._visit.surface.among(sample, may_guess=may_guess)
         probe_set = self._context.probe_set = replace(probe_set, surface=surface)
-        finding = await self._read(judge_probes, probe_set)
+        finding = await self._read(judge_probes, probe_set, None if pages else first.topic)
         if finding.verdict != Verdict.DEEP_WEB or finding.topic:
             return finding
         elsewhere = {topic.name: await self._recall(topic) for topic in self._topics}

@@ -13,6 +13,7 @@ from formhunter.net.browser import open_tab
 from formhunter.net.browser.revealing import reveal_search
 from formhunter.net.failures import FetchError
 from formhunter.page import Page
+from formhunter.page.threads import run_in_thread_if_large
 from formhunter.prequery import judge_form
 from formhunter.prequery.page_forms import distinct_forms
 from formhunter.prequery.scripted import has_field_menu, is_shell, may_hide_search
@@ -72,16 +73,17 @@ class Rendering:
 
     async def render_if_empty(self, page: Page) -> Page | None:
         """The page as its scripts draw it, if it is empty or has a menu of fields."""
-        if is_shell(page):
+        if await run_in_thread_if_large([page], is_shell, page):
             return await self._render(page)
         if not self._visit.wants_browser:
             return None
         # A menu of fields is so sure a sign of a database that only a source makes it needless.
-        if self._menus < MAX_PAGES_TO_RENDER and has_field_menu(page):
+        may_show_menu = self._menus < MAX_PAGES_TO_RENDER
+        if may_show_menu and await run_in_thread_if_large([page], has_field_menu, page):
             self._menus += 1
             return await self._render(page, wants_menu=True)
         is_wanted = len(self._pages_to_render) < MAX_PAGES_TO_RENDER and not self._knows_search()
-        if is_wanted and may_hide_search(page):
+        if is_wanted and await run_in_thread_if_large([page], may_hide_search, page):
             self._pages_to_render.append(page)
         return None
 

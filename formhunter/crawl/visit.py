@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 
 from formhunter.common.errors import LimitError
 from formhunter.common.redaction import public_action, public_url
@@ -90,9 +91,10 @@ class Visit:
         for answer in self._seed_answers:
             url = answer.page.url
             is_front = url == f"{origin_of(url)}/" and self._has_query_form
-            if site_of(url) == self.site.name and not is_front:
-                if found := await run_in_thread_if_large([answer.page], addable_url, answer):
-                    return found
+            if site_of(url) != self.site.name or is_front:
+                continue
+            if found := await run_in_thread_if_large([answer.page], addable_url, answer):
+                return found
         return None
 
     async def _read_pages(self) -> None:
@@ -164,19 +166,21 @@ class Visit:
             self.moves.append(page.url)
             raise FetchError("moved", f"it redirects to {landing}")
         if link.rating.is_entrance:
-            self._note_entrance(page)
+            await run_in_thread_if_large([page], self._note_entrance, page)
         try:
-            self._frontier.add_links(page, link.depth)
+            await run_in_thread_if_large([page], self._frontier.add_links, page, link.depth)
             await self._emit_forms(page)
             if rendered := await self._rendering.render_if_empty(page):
-                self._frontier.add_links(rendered, link.depth)
+                await run_in_thread_if_large(
+                    [rendered], self._frontier.add_links, rendered, link.depth
+                )
                 await self._emit_forms(rendered, is_rendered=True)
         except LimitError as error:
             raise FetchError("past_limit", str(error)) from error
         self.report.pages += 1
         await self._emit_deferred(is_last=False)
         if not self.report.verdicts["deep_web"]:
-            self._declared.note_page(page)
+            await run_in_thread_if_large([page], self._declared.note_page, page)
         page.drop_tree()  # the visit may keep the page to its end
         if self.report.pages >= PAGES_FIRST:
             await self._try_declared()
@@ -221,13 +225,15 @@ class Visit:
         self._state.home = self._state.home or page
         again = self._like_boxes.worth_trying(at_entrance=page.url in self._entrance_urls)
         forms = self._state.forms.new_on(page, is_rendered=is_rendered, again=again)
-        for identifier, page_id, form in forms:
+        while found := await run_in_thread_if_large([page], next, forms, None):
+            identifier, page_id, form = found
             if len(self._state.forms.ids) > max_forms:
                 raise LimitError(f"the site has more than {max_forms} distinct forms")
             context = FormContext(page_id, form, page, self._state, requests_before, is_rendered)
             if self._declared.repeats(form):
                 continue
-            if identifier in again or not self._rendering.defer_form(identifier, context):
+            defer = partial(self._rendering.defer_form, identifier, context)
+            if identifier in again or not await run_in_thread_if_large([page], defer):
                 await self._like_boxes.emit(identifier, context, self._emit)
 
     async def _emit_deferred(self, *, is_last: bool) -> None:
@@ -244,7 +250,7 @@ class Visit:
         if context.used_browser or item.reason == "needs_browser":
             self._state.forms.note_scripted(form)
         if item.verdict == "deep_web":
-            self._note_source(item, context)
+            await run_in_thread_if_large([context.page], self._note_source, item, context)
         if context.decision and context.decision.searchable:
             self._has_query_form = True
             self._declared.note_search(

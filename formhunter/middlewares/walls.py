@@ -15,6 +15,7 @@ from formhunter.net.answers import ANSWER, ANY_TYPE, QUERY, RAW, decode
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.net.turns import asked_to_wait
+from formhunter.page.threads import run_in_thread_if_large
 from formhunter.results import wall_of
 from formhunter.results.model import Answer
 
@@ -42,7 +43,7 @@ class WallMiddleware:
         crawler.signals.connect(middleware._skip_download, signals.headers_received)
         return middleware
 
-    def process_response(self, request: Request, response: Response) -> Request | Response:
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
         session, meta = Session.of(request), request.meta
         wait = retry_after(response.headers.get("Retry-After")) if response.status == 429 else None
         may_wait = wait is not None and session.waits_until
@@ -50,7 +51,7 @@ class WallMiddleware:
             refused = FetchError("rate_limited", "too many requests", wait)
             raise session.back_off(request.url, refused)
         if not (meta.get(RAW) or (meta.get(ANY_TYPE) and _is_binary(response))):
-            meta[ANSWER] = _read(request, response)
+            meta[ANSWER] = await _read(request, response)
         return _again(request, max(wait or 0, LEAST_WAIT)) if may_wait else response
 
     def _will_retry(self, request: Request) -> bool:
@@ -64,14 +65,15 @@ class WallMiddleware:
             raise StopDownload(fail=False)
 
 
-def _read(request: Request, response: Response) -> Answer:
+async def _read(request: Request, response: Response) -> Answer:
     """The decoded answer. Raises FetchError for a file or a bot wall."""
     if response.status < 300 and ("download_stopped" in response.flags or _is_binary(response)):
         raise FetchError("not_a_page", "the answer is a file, not a page")
     meta = request.meta
     answer = decode(response, meta.get("redirect_urls", [request.url])[0], meta.get(QUERY))
     # A 429 that shows no challenge only asks for patience.
-    if wall_of(replace(answer, status=503) if answer.status == 429 else answer) == "bot_wall":
+    refusal = replace(answer, status=503) if answer.status == 429 else answer
+    if await run_in_thread_if_large([answer.page], wall_of, refusal) == "bot_wall":
         blocked = FetchError("blocked", "it shows a bot wall")
         raise Session.of(request).back_off(request.url, blocked)
     return answer

@@ -7,6 +7,7 @@ from formhunter.crawl.form_context import FormContext
 from formhunter.filling import field_meanings
 from formhunter.filling.advice import advised
 from formhunter.forms import target_of
+from formhunter.page.threads import run_in_thread_if_large
 from formhunter.pipelines.base import FormPipeline
 from formhunter.prequery import judge_form
 from formhunter.prequery.describe import describe_fields
@@ -16,6 +17,9 @@ class PreQueryPipeline(FormPipeline):
     """Judges a form by its markup, and describes its fields."""
 
     async def process_form(self, item: ItemAdapter, context: FormContext) -> None:
+        await run_in_thread_if_large([context.page], self._judge, item, context)
+
+    def _judge(self, item: ItemAdapter, context: FormContext) -> None:
         form = context.form
         decision = judge_form(form, self.spider.classifier)
         if self.spider.topic:

@@ -11,6 +11,7 @@ from formhunter.crawl.form_context import FormContext
 from formhunter.crawl.naming import about_source
 from formhunter.crawl.prober import Prober
 from formhunter.demo.hosting import is_practice_site
+from formhunter.page.threads import run_in_thread_if_large
 from formhunter.pipelines.base import FormPipeline
 from formhunter.prequery import Decision
 from formhunter.prequery.scripted import handling_of, may_be_scripted
@@ -62,7 +63,8 @@ class ProbePipeline(FormPipeline):
         if context.used_browser:
             evidence["browser"] = True
         if finding.verdict == "deep_web":
-            evidence["source"] = about = about_source(context, recipe)
+            about = await run_in_thread_if_large([context.page], about_source, context, recipe)
+            evidence["source"] = about
             about["is_practice"] = is_practice_site(context.page.url, about.get("name"))
         wanted = spider.topic
         item.update(

@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from propcache import cached_property
+
 from formhunter.catalog import Source
 from formhunter.catalog.model import readable_recipe
 from formhunter.common.errors import InputError, LimitError
@@ -75,19 +77,25 @@ class JudgedForm:
         self.recipe = readable_recipe(line["recipe"])
         session = context.visit.session
         self._client = SourceClient(session, self.recipe, is_trusted=True) if self.recipe else None
-        probes = context.probe_set.fruitful if context.probe_set else []
-        self._answers = {
+        self._asked: set[str] = set()
+        self._by_title: dict[str, Sequence[Record]] = {}
+        self._failure: FetchError | None = None
+
+    @cached_property
+    def _answers(self) -> dict[str, Sequence[Record]]:
+        probe_set = self._context.probe_set
+        return {
             probe.answer.query or "": (
                 annotated(self.recipe, probe.answer.page, probe.result_page, probe.answer.time)
                 if self.recipe
                 else probe.result_page.records
             )
-            for probe in probes
+            for probe in (probe_set.fruitful if probe_set else ())
         }
-        self._records = [record for records in self._answers.values() for record in records]
-        self._asked: set[str] = set()
-        self._by_title: dict[str, Sequence[Record]] = {}
-        self._failure: FetchError | None = None
+
+    @cached_property
+    def _records(self) -> list[Record]:
+        return [record for records in self._answers.values() for record in records]
 
     @property
     def only_echoes(self) -> bool:
@@ -193,7 +201,7 @@ class JudgedForm:
             walk = self._client.walk(values, GLANCE)
             for _ in range(_PAGES_READ):
                 page = await anext(walk, None)
-                self._records += page.records if page else ()
+                self._records.extend(page.records if page else ())
                 if page is None or share_found(known, self._records) == 1:
                     return
         except FetchError as error:

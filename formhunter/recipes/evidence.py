@@ -77,8 +77,8 @@ class ColumnEvidence:
         """`asked` are the queries that found records, and `fields` those of the form."""
         self._lists = [(query, probe) for query, probe in asked if probe.result_page.is_list]
         self._fields = fields
-        self._topic = topic
-        self._proven = proven or {}
+        self.topic = topic
+        self.proven = proven or {}
 
     def has_unnamed_column(self) -> bool:
         """Whether a column shows names that nothing reads, while a field for names is open."""
@@ -90,8 +90,8 @@ class ColumnEvidence:
         links = {e.texts[place]: e.record.url for e in reversed(self._listed) if place in e.texts}
         return list(dict.fromkeys(filter(None, links.values())))
 
-    def known(self, record_pages: Sequence[Page], elsewhere: Known) -> Known:
-        """The values that the columns do not yet read rightly, for `learn_columns`.
+    def with_known(self, record_pages: Sequence[Page], elsewhere: Known) -> "ColumnEvidence":
+        """This evidence with the known values that the columns do not yet read rightly.
 
         `elsewhere` has the attributes of other sources' records, by the `text_key` of their titles.
         """
@@ -110,15 +110,7 @@ class ColumnEvidence:
         for listed, field, value in facts:
             if doubt[field.name] > 0:
                 known.setdefault(listed.key, {}).setdefault(field.name, value)
-        return known
-
-    def weigh(
-        self, record_pages: Sequence[Page], elsewhere: Known
-    ) -> tuple[Known, "ColumnEvidence | None"]:
-        """The `known` values, and the evidence to go on with if they leave a column unnamed."""
-        known = self.known(record_pages, elsewhere)
-        rest = ColumnEvidence(self._lists, self._fields, self._topic, known) if known else self
-        return known, rest if rest.has_unnamed_column() else None
+        return self._with(known)
 
     def questions(self) -> Iterator[Question]:
         """For each open field that the form can search, a question for each unnamed column."""
@@ -128,19 +120,25 @@ class ColumnEvidence:
                 if question := next(filter(None, asked), None):
                     yield question
 
-    def proven_by(self, questions: Iterable[Question]) -> Known:
-        """The values in the columns that these questions have named, and those known before."""
-        known = {key: dict(values) for key, values in self._proven.items()}
+    def proven_by(self, questions: Iterable[Question]) -> "ColumnEvidence":
+        """This evidence with the values in the columns that these questions have named."""
+        known = {key: dict(values) for key, values in self.proven.items()}
         for question in questions:
             for each in self._listed:
                 if value := _value_at(question.place, each, question.field):
                     known.setdefault(each.key, {})[question.field.name] = value
-        return known
+        return self._with(known)
+
+    def _with(self, proven: Known) -> "ColumnEvidence":
+        if proven == self.proven:
+            return self
+        return ColumnEvidence(self._lists, self._fields, self.topic, proven)
 
     @cached_property
-    def _columns(self) -> tuple[Column, ...]:
+    def columns(self) -> tuple[Column, ...]:
+        """The columns of all the lists, as the proven values name them."""
         listings = [(probe.answer.page, probe.result_page) for _, probe in self._lists]
-        return learn_columns(listings, self._topic, self._proven)
+        return learn_columns(listings, self.topic, self.proven)
 
     @cached_property
     def _listed(self) -> list[_Listed]:
@@ -154,8 +152,8 @@ class ColumnEvidence:
                     for place, shown in cells_of(page, record, row, marks=()).items()
                     if place[0] in ("heading", "piece") and shown and shown[0] != record.title
                 }
-                read = read_columns(self._columns, page, record, row).fields
-                names = {column.name for column in self._columns} & set(read)
+                read = read_columns(self.columns, page, record, row).fields
+                names = {column.name for column in self.columns} & set(read)
                 listed.append(_Listed(query, record, texts, {name: read[name] for name in names}))
         return listed
 
@@ -164,19 +162,19 @@ class ColumnEvidence:
         """The names of the columns that are no guess."""
         return {
             column.name
-            for column in self._columns
+            for column in self.columns
             if column.source in _NAMING_SOURCES
             or column.type in ("price", "salary", "isbn")
-            or any(column.name in values for values in self._proven.values())
+            or any(column.name in values for values in self.proven.values())
         }
 
     @cached_property
     def _open_fields(self) -> list[TopicField]:
         """Of each type of name with no settled column, the main field. Unread ones come first."""
-        ranked = sorted(self._topic.fields, key=lambda each: (not each.is_common, each.priority))
+        ranked = sorted(self.topic.fields, key=lambda each: (not each.is_common, each.priority))
         main = {each.type: each for each in reversed(ranked) if not each.is_title}
         taken = {each.type for each in ranked if each.name in self._settled}
-        guessed = {column.name for column in self._columns}
+        guessed = {column.name for column in self.columns}
         fields = [main[kind] for kind in _NAME_TYPES if kind in main and kind not in taken]
         return sorted(fields, key=lambda field: field.name in guessed)
 
@@ -205,9 +203,9 @@ class ColumnEvidence:
                     "linked_data" if stated.kind == "structured" else "heading",
                     stated.name,
                 )
-                for column in named_columns([place], self._topic):
+                for column in named_columns([place], self.topic):
                     value = fields_from(column, [stated.text]).get(column.name)
-                    if value and (field := self._topic.field_named(column.name)):
+                    if value and (field := self.topic.field_named(column.name)):
                         yield listed, field, value
 
     def _echoed(self) -> Iterator[_Fact]:
@@ -220,7 +218,7 @@ class ColumnEvidence:
     def _offered(self) -> Iterator[_Fact]:
         """The texts of a column that mostly shows the options of a field. They need no query."""
         for offering in self._fields:
-            field = self._topic.field_named(offering.meaning.field)
+            field = self.topic.field_named(offering.meaning.field)
             if not (field and offering.options and field.type in (*_NAME_TYPES, "text")):
                 continue
             labels = {text_key(label_and_count(o)[0]) for o in real_options(offering.control)}
@@ -237,7 +235,7 @@ class ColumnEvidence:
     def _recalled(self, elsewhere: Known) -> Iterator[_Fact]:
         for each in self._listed:
             for name, value in elsewhere.get(text_key(each.record.title), {}).items():
-                field = self._topic.field_named(name)
+                field = self.topic.field_named(name)
                 if field and field.type in (*_NAME_TYPES, "year"):
                     yield each, field, value
 
@@ -251,20 +249,20 @@ class ColumnEvidence:
         ):
             return False
         # "Leeds, England" has a country in it, and is none.
-        if field.type == "text" or any(each.parent == field.name for each in self._topic.fields):
+        if field.type == "text" or any(each.parent == field.name for each in self.topic.fields):
             return text_key(str(value)) in map(text_key, listed.texts.values())
         return field.type not in _NAME_TYPES or _shows(listed.record, str(value))
 
     def _is_read(self, listed: _Listed, field: TopicField, value: Value) -> bool:
         """Whether a column already gives the value. Any field for a place will do for another."""
-        places = [each.name for each in self._topic.fields if each.type == "place"]
+        places = [each.name for each in self.topic.fields if each.type == "place"]
         names = places if field.type == "place" else [field.name]
         return any(_overlap(value, listed.read[name]) for name in names if name in listed.read)
 
     def _asked_field(self, query: Query) -> TopicField | None:
         meaning = next((f.meaning for f in self._fields if f.name == query.field), None)
         return (
-            self._topic.field_named(meaning.field) if meaning and meaning.kind == "field" else None
+            self.topic.field_named(meaning.field) if meaning and meaning.kind == "field" else None
         )
 
     def _question(self, field: TopicField, place: Place, listed: _Listed) -> Question | None:

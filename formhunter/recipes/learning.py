@@ -84,8 +84,8 @@ class RecipeInput:
     """Of a search that has no form."""
     paging: Paging | None = None
     """If the answers alone do not show it."""
-    known: Known | None = None
-    """Values of its records that name columns. By default, those that the probe set shows."""
+    evidence: ColumnEvidence | None = None
+    """What names the columns. By default, what the probe set shows."""
 
 
 def learn_recipe(recipe_input: RecipeInput) -> tuple[Recipe | None, dict[str, Any]]:
@@ -94,11 +94,11 @@ def learn_recipe(recipe_input: RecipeInput) -> tuple[Recipe | None, dict[str, An
     if not fruitful:
         return None, {"check": "failed"}
     evidence: dict[str, Any] = {}
-    known = _known(recipe_input)
+    columns, known = _columns(recipe_input)
     # The fullest answers teach the most. One with a layout of its own cannot be spared either.
     for held in sorted(fruitful, key=_spare_rank):
         taught = [probe for probe in fruitful if probe.answer.query != held.answer.query]
-        recipe = _recipe(recipe_input, taught or fruitful, known)
+        recipe = _recipe(recipe_input, taught or fruitful, columns)
         score = _score(recipe, held) if answers_queries(recipe) else 0
         passed = score >= GOOD_AGREEMENT
         evidence = {
@@ -142,11 +142,18 @@ def column_evidence(recipe_input: RecipeInput) -> ColumnEvidence | None:
     return ColumnEvidence(asked, _fields(recipe_input, topic), topic)
 
 
-def _known(recipe_input: RecipeInput) -> Known:
-    if recipe_input.known is not None:
-        return recipe_input.known
-    evidence = column_evidence(recipe_input)
-    return evidence.known(recipe_input.probe_set.record_pages, {}) if evidence else {}
+def _columns(recipe_input: RecipeInput) -> tuple[tuple[Column, ...], Known]:
+    """The columns, and the values that prove some. All lists teach them, held out or not."""
+    probe_set, evidence = recipe_input.probe_set, recipe_input.evidence
+    if recipe_input.columns:
+        return recipe_input.columns, {}
+    if evidence is None or evidence.topic != recipe_input.topic:
+        evidence = column_evidence(recipe_input)
+        evidence = evidence and evidence.with_known(probe_set.record_pages, {})
+    if evidence:
+        return evidence.columns, evidence.proven
+    lists = [(p.answer.page, p.result_page) for p in probe_set.fruitful if p.result_page.is_list]
+    return learn_columns(lists, None), {}
 
 
 def _spare_rank(probe: Probe) -> tuple[bool, int]:
@@ -168,7 +175,9 @@ def _score(recipe: Recipe, probe: Probe) -> float:
     return max(agreement(each.records, probe.result_page.records) for each in readings)
 
 
-def _recipe(recipe_input: RecipeInput, taught: Sequence[Probe], known: Known) -> Recipe:
+def _recipe(
+    recipe_input: RecipeInput, taught: Sequence[Probe], columns: tuple[Column, ...]
+) -> Recipe:
     probe_set = recipe_input.probe_set
     asked = {
         id(probe): query
@@ -192,17 +201,13 @@ def _recipe(recipe_input: RecipeInput, taught: Sequence[Probe], known: Known) ->
         _sample(asked[id(probe)].values, asked[id(probe)].words, probe)
         for probe in probe_set.fruitful
     ]
-    fields = _fields(recipe_input)
-    # The check is of the layouts. The known values may be those of the probe that is held out.
-    named = [each for each in probe_set.fruitful if each.result_page.is_list] if known else lists
-    listings = [(each.answer.page, each.result_page) for each in named]
     recipe = Recipe(
         request=request,
-        fields=fields,
+        fields=_fields(recipe_input),
         query_field=main.field,
         base_values={name: value for name, value in main.values.items() if name != main.field},
         layouts=layouts,
-        columns=recipe_input.columns or learn_columns(listings, recipe_input.topic, known),
+        columns=columns,
         total=learn_total(examples),
         record_prefix=_record_prefix(taught),
         page_headings=_page_headings([*controls, *lists]),

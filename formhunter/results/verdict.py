@@ -49,11 +49,14 @@ _ADDRESS = re.compile(r"https?://[\w.:-]+/\S*")
 _NAMESPACE = re.compile(r"[/=](\w+):\w")
 
 
-def judge_probes(probe_set: ProbeSet) -> Finding:
-    """The verdict on a form, with its evidence and, for a source, its topic."""
+def judge_probes(probe_set: ProbeSet, topic: str | None = None) -> Finding:
+    """The verdict on a form, with its evidence and, for a source, its topic.
+
+    `topic` is what an earlier finding on the same records and record pages has shown, if any.
+    """
     features = _features(probe_set)
     finding = _judge(probe_set, features)
-    topic = topic_of_probes(probe_set) if finding.verdict == Verdict.DEEP_WEB else None
+    topic = (topic or topic_of_probes(probe_set)) if finding.verdict == Verdict.DEEP_WEB else None
     return replace(finding, topic=topic, evidence=_evidence(probe_set, features))
 
 
@@ -62,15 +65,14 @@ def unverified(reason: str, **evidence: object) -> Finding:
     return Finding(Verdict.UNVERIFIED, reason, 0.0, evidence=evidence)
 
 
-def record_pages_wanted(probe_set: ProbeSet) -> list[str]:
-    """The record pages that are worth a request: none if verdict and topic are settled."""
-    features = _features(probe_set)
-    score, reason = sum(features.values()), _judge(probe_set, features).reason
+def record_pages_wanted(probe_set: ProbeSet, finding: Finding) -> list[str]:
+    """The record pages that are worth a request: none if `finding` is settled, with its topic."""
+    score, reason = sum(_features(probe_set).values()), finding.reason
     if probe_set.record_pages or reason not in (Reason.STRUCTURED_RECORDS, Reason.SITE_PAGES):
         return []
     if score <= -_SETTLED:
         return []
-    if score >= _SETTLED and (not probe_set.topics or topic_of_probes(probe_set)):
+    if score >= _SETTLED and (not probe_set.topics or finding.topic):
         return []
     sites = {site_of(probe.answer.page.url) for probe in probe_set.fruitful}
     seen = {probe.answer.page.url for probe in probe_set.probes}

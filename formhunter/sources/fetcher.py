@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
+from formhunter.page.threads import run_in_thread_if_large
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.recipes.paging.pager import LOST, Step
 from formhunter.recipes.requests import Values
@@ -101,7 +102,10 @@ class PageFetcher:
         if not self._is_trusted:
             self._date_order.learn(recipe.columns, answer.page, as_read)
             recipe = recipe.model_copy(update={"columns": self._date_order.settle(recipe.columns)})
-        records = annotated(recipe, answer.page, as_read, answer.time)
+        shown = answer.page
+        records = await run_in_thread_if_large(
+            [shown], annotated, recipe, shown, as_read, answer.time
+        )
         if records and (as_read.rows or as_read.source == "json"):
             await self.check.confirm_columns(records)
         # Made anew, so that no element and nothing unredacted leaves the client.
@@ -115,7 +119,7 @@ class PageFetcher:
             source=as_read.source,
         )
         if self._links and records:
-            self._links.note(answer.page, records, page.records)
+            await run_in_thread_if_large([shown], self._links.note, shown, records, page.records)
         return Fetched(answer, as_read, page)
 
     async def without_tracking(self, first: Fetched, values: Values) -> Fetched:

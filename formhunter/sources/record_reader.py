@@ -13,6 +13,7 @@ from formhunter.common.urls import site_of
 from formhunter.net.answers import conditions_of, is_redirected, validators_of
 from formhunter.net.failures import FetchError
 from formhunter.page import Page
+from formhunter.page.threads import run_in_thread_if_large
 from formhunter.prequery import link_acts
 from formhunter.recipes import StaleRecipeError
 from formhunter.results import wall_of
@@ -160,9 +161,10 @@ class RecordReader:
         if self._was_sent_away(answer):
             return _SENT_AWAY
         is_new_example = all(record.url != each.url for each, _ in self._examples)
-        if self._wants_examples() and is_new_example and self._is_example(record, answer):
-            self._learn_from([(record, answer.page)])
-        template, own = self._template, self._own(record, answer)
+        if self._wants_examples() and is_new_example:
+            await run_in_thread_if_large([answer.page], self._learn_if_example, record, answer)
+        template = self._template
+        own = await run_in_thread_if_large([answer.page], self._own, record, answer)
         if notices := removal_notices(answer.page, record, own) - self._usual_notices:
             reading = await self._prove_gone(record, "says_removed", notices)
             if not notices <= self._usual_notices:
@@ -177,6 +179,10 @@ class RecordReader:
             return _OTHER_RECORD
         whole = completed(record, self._client.fetcher.redacted(own, record), self._topic)
         return Reading("read", whole, validators_of(answer, self._client.session.cookie_values()))
+
+    def _learn_if_example(self, record: Record, answer: Answer) -> None:
+        if self._is_example(record, answer):
+            self._learn_from([(record, answer.page)])
 
     def _own(self, record: Record, answer: Answer) -> Record | None:
         return read_record_page(answer.page, record, self._template, self._topic, answer.time)
@@ -217,12 +223,14 @@ class RecordReader:
 
         A page may not fit because its record lacks a value, or because the site was redesigned.
         """
-        if self._template is None or (own and self._fits([(record, page)])):
+        if self._template is None:
+            return True
+        examples = [(record, page)]
+        if own is not None and await run_in_thread_if_large([page], self._fits, examples):
             return True
         given, markup = frozenset(own.fields) if own else None, _markup(page)
         if given in self._odd_markup and markup <= self._odd_markup[given]:
             return True
-        examples = [(record, page)]
         for control in await self._controls_for(record, is_alike=False):
             found = await self._examples_of([control], 1)
             examples += found

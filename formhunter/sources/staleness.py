@@ -17,6 +17,7 @@ from formhunter.forms import Form, read_forms
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.page import Page
+from formhunter.page.threads import run_in_thread_if_large
 from formhunter.page.visible import text_of
 from formhunter.recipes import Recipe, Sample, StaleRecipeError, freshness
 from formhunter.recipes.freshness import Seen
@@ -33,7 +34,7 @@ from formhunter.results.extra_rows import (
     sold_titles,
 )
 from formhunter.results.failures import failure_of_wording, is_script_shell
-from formhunter.results.model import Answer, Record, ResultPage
+from formhunter.results.model import Answer, Probe, Record, ResultPage
 from formhunter.results.outline import outline_of
 from formhunter.results.probe_set import same_records
 from formhunter.results.records.hit_count import read_statements
@@ -76,9 +77,10 @@ class StalenessCheck:
         answer, doubted = await self._ask_with_cookies(values)
         await self._confirm_encoding(values, answer.page)
         if not self.recipe.has_seen_list and await self._finish_recipe(values, answer, is_sample):
-            doubted = self.read(answer)
+            doubted = await self.read(answer)
         recipe, typed = self.recipe, freshness.typed_words(self.recipe, values)
-        form = freshness.shown_form(recipe, values, answer.page)
+        page = answer.page
+        form = await run_in_thread_if_large([page], freshness.shown_form, recipe, values, page)
         is_record_page = doubted.is_record_page
         is_at_record = is_record_page and freshness.is_record_address(recipe, answer.page.url)
         result_page = await self._hits(Seen(answer, doubted), typed, may_ask=not is_sample)
@@ -92,7 +94,7 @@ class StalenessCheck:
         if not result_page.records:
             await self._confirm_empty(Seen(answer, result_page), form, may_ask=not is_sample)
         elif not is_sample and await self._find_pinned(result_page, " ".join(typed)):
-            result_page = self.read(answer)
+            result_page = await self.read(answer)
         return answer, result_page
 
     async def later_page(self, answer: Answer, values: Values) -> ResultPage:
@@ -100,7 +102,7 @@ class StalenessCheck:
         typed = freshness.typed_words(self.recipe, values)
         answer = replace(answer, query=answer.query or " ".join(typed))
         return await self._hits(
-            Seen(answer, self.read(answer, is_first=False)), typed, is_first=False
+            Seen(answer, await self.read(answer, is_first=False)), typed, is_first=False
         )
 
     async def check_samples(
@@ -130,8 +132,11 @@ class StalenessCheck:
             return sample, answer, result_page
         raise StaleRecipeError("samples_lost")
 
-    def read(self, answer: Answer, *, is_first: bool = True) -> ResultPage:
+    async def read(self, answer: Answer, *, is_first: bool = True) -> ResultPage:
         """A response as the recipe reads it. An error page raises, and is never "no hits"."""
+        return await run_in_thread_if_large([answer.page], self._read, answer, is_first)
+
+    def _read(self, answer: Answer, is_first: bool) -> ResultPage:
         try:
             result_page = read_result_page(self.recipe, answer, may_be_own_page=is_first)
         except LimitError as error:
@@ -173,10 +178,13 @@ class StalenessCheck:
     async def listed_records(self, sample: Sample) -> tuple[Record, ...]:
         """The records that a sample lists today. A record page counts as none."""
         answer = await self._transport.ask(sample.values)
-        result_page = self.read(answer)
+        result_page = await self.read(answer)
         if not result_page.is_list:
             return ()
-        return annotated(self.recipe, answer.page, result_page, answer.time)
+        page = answer.page
+        return await run_in_thread_if_large(
+            [page], annotated, self.recipe, page, result_page, answer.time
+        )
 
     async def _hits(
         self, seen: Seen, typed: Sequence[str], *, may_ask: bool = True, is_first: bool = True
@@ -270,7 +278,7 @@ class StalenessCheck:
         lists = [(query, result_page)]
         for text, values in list(others.items())[:2]:
             answer = await self._transport.ask(values)
-            if self.read(answer).is_list:
+            if (await self.read(answer)).is_list:
                 lists.append((text, read_by_layouts(answer.page, recipe.layouts)))
         pinned = pinned_titles([(text, listed.records) for text, listed in lists])
         sold = sold_titles(lists) - set(recipe.sold)
@@ -284,7 +292,7 @@ class StalenessCheck:
         recipe, text = self.recipe, " ".join(freshness.typed_words(self.recipe, values))
         if self._is_trusted or freshness.is_record_address(recipe, answer.page.url):
             return False
-        found = read_probe(answer).result_page
+        found = (await _read_probe(answer)).result_page
         if len(found.records) < 2:
             return False
         if not ((found.total or 0) > 1 or not text or matching_share(found.records, text) > 0.5):
@@ -295,17 +303,19 @@ class StalenessCheck:
                 return True
         nothing = await self._ask_nonsense()
         page = nothing.answer.page if nothing else None
-        probe = read_probe(answer, [page] if page else [])
+        probe = await _read_probe(answer, [page] if page else [])
         if len(probe.result_page.records) < 2:
             return False
         if nothing and (
-            same_records(probe, control := read_probe(nothing.answer))
+            same_records(probe, control := await _read_probe(nothing.answer))
             or makes_up_records(control.result_page, nothing.answer.query)
         ):
             raise StaleRecipeError("query_ignored")
-        finished = finish_recipe(self.recipe, values, text, probe, page)
+        finished = await run_in_thread_if_large(
+            [answer.page], finish_recipe, self.recipe, values, text, probe, page
+        )
         if finished is None:
-            if len(self.read(answer).records) == len(probe.result_page.records):
+            if len((await self.read(answer)).records) == len(probe.result_page.records):
                 return False
             raise StaleRecipeError("layout_changed")
         self.recipe, self._nonsense_until = finished, 0
@@ -350,7 +360,7 @@ class StalenessCheck:
         answer = await self._transport.ask(values)
         if self.recipe.request.cookies and self._transport.seen_form is None:
             try:
-                result_page = self.read(answer)
+                result_page = await self.read(answer)
                 typed = freshness.typed_words(self.recipe, values)
                 if result_page.records or freshness.echoes(
                     freshness.shown_form(self.recipe, values, answer.page), typed
@@ -360,7 +370,7 @@ class StalenessCheck:
                 pass
             await self._transport.fetch_form(values)
             answer = await self._transport.ask(values)
-        return answer, self.read(answer)
+        return answer, await self.read(answer)
 
     async def _confirm_encoding(self, values: Values, page: Page) -> None:
         """Raise if the form has another encoding now: the query would merely find nothing."""
@@ -378,6 +388,10 @@ class StalenessCheck:
         seen = self._transport.seen_form
         if names and not (seen and seen.decision.usable.issuperset(names)):
             await self._transport.fetch_form(values)
+
+
+async def _read_probe(answer: Answer, others: Sequence[Page] = ()) -> Probe:
+    return await run_in_thread_if_large([answer.page, *others], read_probe, answer, others)
 
 
 def _is_redesigned(recipe: Recipe, answer: Answer, form: Form | None) -> bool:

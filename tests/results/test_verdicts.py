@@ -202,7 +202,7 @@ def test_no_search_results(site, verdict, reason):
     probe_set = probe_set_of(site)
     finding = judge_probes(probe_set)
     assert (finding.verdict, finding.reason) == (verdict, reason)
-    assert record_pages_wanted(probe_set) == []
+    assert record_pages_wanted(probe_set, judge_probes(probe_set)) == []
 
 
 def test_one_server_error_is_not_a_dead_form():
@@ -272,7 +272,7 @@ def test_single_hits_that_redirect(template, verdict):
 @pytest.mark.parametrize(("template", "verdict"), OWN_PAGES)
 def test_own_pages_settle_bare_links(template, verdict):
     probe_set = probe_set_of(BARE_LIST)
-    wanted = record_pages_wanted(probe_set)
+    wanted = record_pages_wanted(probe_set, judge_probes(probe_set))
     assert len(wanted) == 2
     assert all(url.startswith(f"{HOME}/x/") for url in wanted)
     pages = [Page(url, document(rows(template, "river", 1))) for url in wanted]
@@ -314,7 +314,8 @@ def test_a_wall_in_place_of_a_record_page_counts_for_nothing():
 
 @pytest.mark.parametrize("site", [SHOP, SITE_SEARCHES["wiki"], ENGINES["redirects"]])
 def test_a_settled_verdict_costs_no_more_requests(site):
-    assert record_pages_wanted(probe_set_of(site)) == []
+    probe_set = probe_set_of(site)
+    assert record_pages_wanted(probe_set, judge_probes(probe_set)) == []
 
 
 def test_the_surface_index_is_evidence_but_does_not_overrule_prices():

@@ -1,0 +1,54 @@
+import asyncio
+import sys
+import threading
+
+import pytest
+from pytest_twisted import ensureDeferred
+from scrapy.utils.defer import deferred_from_coro
+
+from formhunter.page import Page, document
+from formhunter.page.threads import run_in_thread_if_large
+
+SMALL = Page("http://shop.test/", "<p>A few words")
+
+
+@pytest.mark.parametrize(
+    ("pages", "is_in_thread"),
+    [
+        ([SMALL], False),
+        ([Page("", "<p>" * 5_000)], True),
+        ([Page("", "a" * 300_000)], True),
+        ([Page("", "[" + '{"a":1},' * 5_000 + "{}]")], True),
+        ([Page("", "<p>" * 1_500)] * 3, True),
+    ],
+)
+@ensureDeferred
+async def test_only_large_pages_are_read_in_a_thread(pages, is_in_thread):
+    interval = sys.getswitchinterval()
+    thread = await deferred_from_coro(run_in_thread_if_large(pages, threading.current_thread))
+    assert (thread is not threading.current_thread()) == is_in_thread
+    assert sys.getswitchinterval() == interval
+
+
+@ensureDeferred
+async def test_other_pages_are_parsed_while_a_large_one_is(monkeypatch):
+    large, other = Page("", "<p>" * 5_000), Page("", "<b>" + "a" * 300_000)
+    has_begun, may_end = threading.Event(), threading.Event()
+    waits = []
+
+    def pause(text):
+        if text is large.text:
+            has_begun.set()
+            waits.append(may_end.wait(20))
+
+    async def read_all():
+        slow = asyncio.ensure_future(run_in_thread_if_large([large], getattr, large, "root"))
+        await asyncio.to_thread(has_begun.wait, 20)
+        assert Page("", "<i>Small").root.find(".//i") is not None
+        assert len(await run_in_thread_if_large([other], getattr, other, "visible_text")) > 0
+        may_end.set()
+        await slow
+
+    monkeypatch.setattr(document, "_check_page_size", pause)
+    await deferred_from_coro(read_all())
+    assert waits == [True]
