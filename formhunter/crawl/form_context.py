@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from propcache import cached_property
+
 from formhunter.crawl.seen_forms import SeenForms
 from formhunter.crawl.site_list import Site, SiteReport
 from formhunter.crawl.surface import SurfaceIndex
@@ -10,7 +12,7 @@ from formhunter.net.browser import is_available
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.net.session import Session
 from formhunter.page import Page
-from formhunter.prequery.judge import Decision
+from formhunter.prequery.judge import Decision, judge_form
 from formhunter.recipes.learning import RecipeInput
 from formhunter.results import ProbeSet
 
@@ -61,6 +63,11 @@ class FormContext:
     """The ID that a search is stored under. After a redesign it is not the form's own."""
     stop: CrawlStoppedError | None = None
     """What cut its judging short, and so ends its visit."""
+
+    @cached_property
+    def by_markup(self) -> Decision:
+        """What the classifier makes of the form. `decision` adds the topic's advice."""
+        return judge_form(self.form, self.visit.session.classifier)
 
     def secrets(self) -> set[str]:
         tokens = {control.value for control in self.form.controls if is_token(control)}

@@ -65,7 +65,7 @@ class Rendering:
         """Whether the form needs a browser, and so is kept for `deferred_forms`."""
         if context.is_rendered or not self._may_probe:
             return False
-        if judge_form(context.form, self._classifier).reason != "needs_browser":
+        if context.by_markup.reason != "needs_browser":
             return False
         self._visit.forms.note_scripted(context.form)
         self._deferred.append((identifier, context))

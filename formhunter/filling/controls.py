@@ -107,6 +107,7 @@ def _says(name: str, text: str) -> bool:
     return bool(phrases("filling", name).find_in_words(name_words(text)))
 
 
+@lru_cache(maxsize=8192)
 def starts_with(name: str, text: str) -> bool:
     """Whether `text` starts with an entry of filling.toml's list `name`."""
     found = words(text)

@@ -1,6 +1,8 @@
 """A downloaded document, decoded and parsed once for every stage that reads it."""
 
+import json
 import re
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -11,7 +13,6 @@ from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_co
 
 from formhunter.common.errors import LimitError
 from formhunter.common.urls import resolve
-from formhunter.page.structured import json_ld
 from formhunter.page.visible import shown_text
 
 MAX_DEPTH = 2_048  # libxml2's
@@ -21,6 +22,7 @@ MAX_ATTRIBUTES = 1_000
 
 # lxml.html would choose each element's class in Python, whenever a reader meets it.
 _ONE_CLASS = lxml.etree.ElementDefaultClassLookup(element=lxml.html.HtmlElement)
+_JSON_ESCAPE = re.compile(r'\\(["\\/bfnrtu])?')
 _HARMLESS_SIZE = 100_000
 _CHARACTERS_A_TAG = 50
 _SPACE = " \t\n\f\r"
@@ -110,7 +112,15 @@ class Page:
     @cached_property
     def structured_data(self) -> list[Any]:
         """Its JSON-LD documents. Readers share them, so none may change them."""
-        return json_ld(self.root)
+        documents = []
+        for script in self.root.iter("script"):
+            if "ld+json" in script.get("type", "").lower():
+                with suppress(ValueError, RecursionError):
+                    text = (script.text or "").lstrip("\ufeff")
+                    # Pages often put a text between quotes without escaping it.
+                    text = _JSON_ESCAPE.sub(lambda found: found[0] if found[1] else "\\\\", text)
+                    documents.append(json.loads(text, strict=False, parse_constant=lambda _: None))
+        return documents
 
     def drop_tree(self) -> None:
         """Free the tree, which is ten times the size of the text. It is parsed again on demand."""

@@ -9,7 +9,6 @@ from formhunter.filling.advice import advised
 from formhunter.forms import target_of
 from formhunter.page.threads import run_in_thread_if_large
 from formhunter.pipelines.base import FormPipeline
-from formhunter.prequery import judge_form
 from formhunter.prequery.describe import describe_fields
 
 
@@ -20,8 +19,7 @@ class PreQueryPipeline(FormPipeline):
         await run_in_thread_if_large([context.page], self._judge, item, context)
 
     def _judge(self, item: ItemAdapter, context: FormContext) -> None:
-        form = context.form
-        decision = judge_form(form, self.spider.classifier)
+        form, decision = context.form, context.by_markup
         if self.spider.topic:
             decision = advised(form, decision, self.spider.topic)
         context.decision = decision

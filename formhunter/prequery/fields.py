@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from propcache import cached_property
+
 from formhunter.common.text import name_words, words
 from formhunter.common.word_lists import phrases
 from formhunter.forms.model import Control
@@ -38,7 +40,7 @@ _LONG_TICK = 40
 _ASKS_FOR_WORDS: Tags = frozenset({"search", "keywords", "identifiers"})
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Field:
     """A visible control, with the tags of its name and label."""
 
@@ -71,17 +73,17 @@ class Field:
         image = attribute("src", "").rpartition("/")[2] if self.is_button else ""
         return tags_of(attribute("id", "")) | tags_of(attribute("class", "")) | tags_of(image)
 
-    @property
+    @cached_property
     def says_search(self) -> bool:
         """Whether its name, label or style has a word for "search"."""
         return "search" in self.tags or "search" in self.styled
 
-    @property
+    @cached_property
     def is_foreign(self) -> bool:
         """Whether it belongs to something other than a search."""
         return bool(self.private or self.telling_kind or self.control.type == "file")
 
-    @property
+    @cached_property
     def telling_kind(self) -> str | None:
         """The kind of form that it gives away, as a quantity does a basket."""
         if self.is_button or self.control.type in ("checkbox", "radio"):
@@ -93,7 +95,7 @@ class Field:
             return None
         return kind_in(self.shown if self.shown & SOUGHT else self.tags, "fields")
 
-    @property
+    @cached_property
     def is_fillable(self) -> bool:
         """Whether a query could change it."""
         return not self.is_button and self.control.is_editable and not self.is_foreign
@@ -102,7 +104,7 @@ class Field:
     def takes_words(self) -> bool:
         return self.takes_text and not self.takes_figures
 
-    @property
+    @cached_property
     def takes_figures(self) -> bool:
         """Whether it is a box for a number, a year, a price or a date."""
         control = self.control
@@ -119,7 +121,7 @@ class Field:
         samples = (control.value, control.attributes.get("placeholder", ""), self.label)
         return "figures" in self.named or any(_FIGURE.fullmatch(each) for each in samples)
 
-    @property
+    @cached_property
     def opts_in(self) -> bool:
         """Whether changing it would add a side effect to a search, as "save this search" does."""
         if self.control.type in ("checkbox", "radio"):
@@ -138,7 +140,7 @@ class Field:
             return not self.shown & {"scope", "criteria"}
         return "promises" in self.shown or "saved_name" in self.tags
 
-    @property
+    @cached_property
     def intent(self) -> Intent:
         """What pressing this button asks for. Its names count only if its caption says nothing."""
         intent = Intent.SHOW if self.only_refreshes else intent_of(self.label)

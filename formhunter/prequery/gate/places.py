@@ -52,11 +52,12 @@ class LinkPlaces:
     def __init__(self, page: Page) -> None:
         self.page = page
         self._repeats: dict[str, bool] = {}
+        self._titles: dict[str, bool] = {}
 
     def is_repeated(self, element: HtmlElement) -> bool:
         """Whether each row of a list has such a link, under a caption that names no record."""
         link = self._links.get(element)
-        if link is None or link.reference in self._title_references:
+        if link is None or self._is_title(link.reference):
             return False
         if self._is_named(link):
             return self._is_repeated_template(link.template) or self._extends_title(element)
@@ -162,22 +163,20 @@ class LinkPlaces:
         return Counter(link.template for link in named)
 
     @cached_property
-    def _title_references(self) -> set[str]:
-        """The addresses that have a link in a heading, or both a cover and a name."""
-        covers, names, titles = set(), set(), set()
-        headed = {
-            element
-            for heading in self.page.root.iter(*_HEADINGS)
-            for element in chain(heading.iter("a", "area"), heading.iterancestors("a", "area"))
-        }
+    def _by_reference(self) -> dict[str, list[HtmlElement]]:
+        elements = defaultdict(list)
         for element, link in self._links.items():
-            if element in headed and _has_letters(link) and _is_heading(element):
-                titles.add(link.reference)
-            elif self._is_named(link):
-                names.add(link.reference)
-            else:
-                covers.add(link.reference)
-        return titles | (covers & names)
+            elements[link.reference].append(element)
+        return elements
+
+    def _is_title(self, reference: str) -> bool:
+        """Whether an address has a link in a heading, or both a cover and a name."""
+        if reference not in self._titles:
+            links = {each: self._links[each] for each in self._by_reference[reference]}
+            self._titles[reference] = len({*map(self._is_named, links.values())}) > 1 or any(
+                _has_letters(link) and _is_heading(each) for each, link in links.items()
+            )
+        return self._titles[reference]
 
     def _is_named(self, link: _Link) -> bool:
         """Whether its caption is its own. Two vacancies may share a title, but most do not."""
@@ -201,8 +200,7 @@ class LinkPlaces:
                 continue
             if not self._is_named(link) or other.caption in link.caption != other.caption:
                 return True
-            is_title = other.reference in self._title_references
-            if is_title and ids and ids <= set(ids_in(other.reference)):
+            if ids and ids <= set(ids_in(other.reference)) and self._is_title(other.reference):
                 return True
         return False
 
@@ -258,8 +256,9 @@ def _has_letters(link: _Link) -> bool:
 def _is_heading(element: HtmlElement) -> bool:
     """Whether a link is all that a heading says, and not an icon beside it."""
     heading = next(chain(element.iterancestors(*_HEADINGS), element.iter(*_HEADINGS)), None)
-    own = len(element.text_content().strip())
-    return heading is not None and 2 * own > len(heading.text_content().strip())
+    return heading is not None and (
+        2 * len(element.text_content().strip()) > len(heading.text_content().strip())
+    )
 
 
 def _differ_in_one_place(reference: str, others: set[str]) -> bool:
