@@ -74,6 +74,8 @@ class Addon:
                     settings.setdefault_in_component_priority_dict(
                         setting, load_object(path), order
                     )
+        if not settings.getbool("REMOTE_CONTROL_ENABLED"):  # it would import aiohttp to say so
+            settings["EXTENSIONS_BASE"].pop("scrapy.extensions.remote_control.RemoteControl", None)
         # A response from a cache shows nothing about the site as it is now.
         settings.set("HTTPCACHE_ENABLED", False, settings.maxpriority())
         # Another handler would bypass the address guard.

@@ -6,6 +6,7 @@ loads. They import little, and leave all but FormHunter's spiders to Scrapy's ow
 
 import argparse
 import asyncio
+import gc
 import logging
 
 from scrapy import signals
@@ -42,6 +43,7 @@ class Crawl(crawl.Command):
         if len(args) != 1 or not self._is_ours(args[0]):
             super().run(args, opts)
             return
+        gc.freeze()  # or each full collection walks every module
         process = self.crawler_process
         assert process is not None
         crawler = self._create_crawler(args[0])

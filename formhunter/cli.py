@@ -1,5 +1,6 @@
 """`formhunter X`: the same as `scrapy X` in a checkout, from any folder."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -18,8 +19,13 @@ def main() -> None:
     elif arguments and arguments[0] in _QUICK_COMMANDS and not wants_profile:
         _run_alone(arguments[0], arguments[1:])
     else:
+        gc.disable()  # imports make many objects and no garbage
+        # It inspects the whole stack when imported, which is slow from deep within our imports.
+        import_module("scrapy.core.downloader.contextfactory")
         from scrapy.cmdline import execute
 
+        gc.freeze()
+        gc.enable()
         execute()
 
 

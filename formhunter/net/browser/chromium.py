@@ -22,6 +22,17 @@ from formhunter.net.internals import BrowserInternals
 from formhunter.net.stopping import ensure_running
 
 _CLOSING_TIME = 10
+_UNWANTED_FEATURES = (
+    # Each tab would load the address bar's own pages, at twice the cost of the tab itself.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI",
+    # Our list takes the place of Playwright's. It switches these off to control pages,
+    "AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,PaintHolding",
+    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay",
+    "SuppressFullscreenFromUnfocusedView,TcpPortRandomizationWin,ThirdPartyStoragePartitioning",
+    # and these as they call home or change the system.
+    "AimEnabled,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch",
+    "msEdgeUpdateLaunchServicesPreferredVersion,msForceBrowserSignIn",
+)
 _RUNNING: dict[Crawler, "Chromium"] = {}
 
 
@@ -38,6 +49,7 @@ def launch_options(executable: str, dead_end: int) -> dict[str, object]:
             "--host-resolver-rules=MAP * ~NOTFOUND",
             "--webrtc-ip-handling-policy=disable_non_proxied_udp",
             "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+            f"--disable-features={','.join(_UNWANTED_FEATURES)}",
             "--disable-quic",
             "--disable-gpu",
             "--no-pings",
