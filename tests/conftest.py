@@ -16,6 +16,21 @@ os.environ.pop("FORMHUNTER_CATALOG", None)
 os.environ.pop("FORMHUNTER_QUEUE", None)
 os.environ.pop("FORMHUNTER_SITES", None)
 
+# Fixtures that take seconds to make. The tests that share one run on one worker.
+COSTLY = {"exported", "extracted", "inspected", "paced", "wordnet", "world"}
+
+
+def pytest_xdist_auto_num_workers():
+    """More than the cores, since tests wait for browsers, delays and leases."""
+    return (os.cpu_count() or 1) + 1
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if shared := COSTLY.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(max(shared)))
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
