@@ -14,6 +14,7 @@ NUMBER_PATTERN = (
     r"|\d{1,3}(?:[ ,.'’٬\xa0\u202f]\d{3}){1,4}(?!\d)|\d{1,12})(?:[.,٫]\d{1,2}|\.\d{4,17})?(?!\d)"
 )
 _NUMBER = re.compile(NUMBER_PATTERN)
+_PLAIN = re.compile(r"[0-9]+(?:\.[0-9]{1,2})?")
 _DECIMALS = re.compile(r"[.,٫](\d{1,2}|\d{4,})$")
 _LETTER = "A-Za-zÀ-ÖØ-ɏḀ-ỿА-я"
 _SIGN_LENGTH = 8
@@ -83,6 +84,8 @@ def amount(text: str) -> float | None:
 
 def value_of(figure: re.Match[str], code: str | None = None) -> float:
     """What a match of `figure_pattern` comes to, in the currency with this code."""
+    if _PLAIN.fullmatch(figure[0]):
+        return float(figure[0])
     parts = [(each["digits"], multiple_of(each)) for each in _part().finditer(figure[0])]
     # The "T" of "70 TEUR" is a multiple only by what follows the figure.
     digits, multiple = parts[0] = figure["digits"], multiple_of(figure)

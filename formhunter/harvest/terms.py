@@ -5,6 +5,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from operator import contains
 
 from formhunter.common.text import fold, is_unspaced, words
@@ -64,6 +65,8 @@ class Terms:
         self._unindexed = SpillingList[tuple[int, str]]()
         """The numbers and texts of the other records."""
         self._scans: dict[tuple[Callable[[str, str], bool], str], NumberSet] = {}
+        self._rankings: dict[int, list[str]] = {}
+        """The titles' words as `held_by_about` has ranked them since the latest record."""
         self._shortest_found = SHORT_WORD + 1
         self._short_misses: list[int] = []
 
@@ -72,6 +75,7 @@ class Terms:
 
     def add(self, record: Record, *, is_indexed: bool) -> None:
         number = len(self)
+        self._rankings.clear()
         shown = fold(" ".join([record.title, *map(str, record.fields.values())]))
         if is_indexed:
             self._captures[number], self._texts[number] = 1, shown
@@ -180,7 +184,9 @@ class Terms:
             return is_short, holders > 2 * room, abs(room - holders) * (3 if holders > room else 1)
 
         titles = self._families.get(TITLE, {})
-        return sorted(titles.keys() - self._asked, key=lambda text: (rank(text), text))
+        if room not in self._rankings:
+            self._rankings[room] = sorted(sorted(titles), key=rank)
+        return list(filterfalse(self._asked.__contains__, self._rankings[room]))
 
     def best(self) -> dict[str, str]:
         """Each family's most promising term."""

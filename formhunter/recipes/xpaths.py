@@ -28,6 +28,7 @@ _TEST = "|".join(
         re.escape(_HAS_CLASS).replace(r"\{\}", _NAME),
     ]
 )
+_CLASS_TEST = re.compile(re.escape(f"[{_HAS_CLASS}]").replace(r"\{\}", f"({_NAME})"))
 _STEP = rf"(?:{_TAG}|\*)(?:\[(?:{_TEST})\]){{0,4}}"
 _STEPS = rf"{_STEP}(?:/{_STEP}){{0,{MAX_STEPS}}}"
 _FROM_PAGE = re.compile(rf"//{_STEPS}")
@@ -120,4 +121,5 @@ def _is_valid(path: str, grammar: re.Pattern[str]) -> bool:
 
 @lru_cache(maxsize=1024)
 def _compiled(path: str) -> etree.XPath:
-    return etree.XPath(path, regexp=False)
+    # libxml2 takes long over the exact test of a class, so a loose one comes first.
+    return etree.XPath(_CLASS_TEST.sub(r"[contains(@class,'\1')]\g<0>", path), regexp=False)

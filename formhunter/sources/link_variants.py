@@ -174,7 +174,7 @@ class LinkVariants:
         elif figure in self._counting and numbers[0] > 1:
             return
         # The volumes of one work count up as well, but are alike without their numbers.
-        elif set(steps) == {1} and len({_without(row, figure) for row in rows}) == len(rows):
+        elif set(steps) == {1} and _differ_without(rows, figure):
             self._counting.add(figure)
             if numbers[0] <= 1:
                 self._from_one.add(figure)
@@ -258,9 +258,15 @@ def _masked(piece: str, places: Sequence[int]) -> str:
     return _DIGITS.sub(lambda digits: "#" if digits.span() in spans else digits[0], piece)
 
 
-def _without(row: _Row, figure: _Figure) -> tuple[str, ...]:
+def _differ_without(rows: Sequence[_Row], figure: _Figure) -> bool:
     slot, place = figure
-    return tuple({**row.pieces, slot: _masked(row.pieces[slot], [place])}.values())
+    seen = set()
+    for row in rows:
+        rest = tuple({**row.pieces, slot: _masked(row.pieces[slot], [place])}.values())
+        if rest in seen:
+            return False
+        seen.add(rest)
+    return True
 
 
 def _may_be_token(piece: str) -> bool:

@@ -250,8 +250,9 @@ class Listing:
 
 def _is_broken_off(page: Page) -> bool:
     """Whether a whole document begins, but does not end."""
-    text = page.text.lower()
-    return "<html" in text[:2000] and "</html" not in text and "</body" not in text
+    texts = map(str.lower, (page.text[-200:], page.text))  # the end is nearly always at the end
+    has_start = "<html" in page.text[:2000].lower()
+    return has_start and not any("</html" in text or "</body" in text for text in texts)
 
 
 def _have_own_links(records: Sequence[Record]) -> list[bool]:

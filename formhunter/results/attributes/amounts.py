@@ -27,19 +27,19 @@ def current_price(text: str) -> str | None:
         label = text[max(end, match.start() - _LABEL_REACH) : match.start()].rpartition("\n")[2]
         end = match.end()
         after = re.match(r" ?[^\W\d]+(?=\n|$|\))", text[end : end + _LABEL_REACH])
-        if phrases("attributes", "labels", "other_amount").find(
-            f"{label} {after[0] if after else ''}"
-        ):
+        if _says("other_amount", f"{label} {after[0]}" if after else label):
             continue
-        if phrases("attributes", "labels", "former_price").find(label) or not re.search(
-            "[1-9]", match[0]
-        ):
+        if _says("former_price", label) or not re.search("[1-9]", match[0]):
             former = former or match[0]
-        elif phrases("attributes", "labels", "current_price").find(label):
+        elif _says("current_price", label):
             return match[0]
         elif plain is None or _is_reduction(plain, match):
             plain = match
     return plain[0] if plain else former
+
+
+def _says(kind: str, label: str) -> bool:
+    return bool(label and phrases("attributes", "labels", kind).find(label))
 
 
 def price(name: str, text: str) -> dict[str, Value]:

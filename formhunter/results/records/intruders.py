@@ -8,7 +8,7 @@ from statistics import median
 
 from lxml.html import HtmlElement
 
-from formhunter.common.text import fold, text_key
+from formhunter.common.text import any_of, fold, text_key
 from formhunter.common.word_lists import entry_set, word_lists
 from formhunter.results.model import Row
 from formhunter.results.records.regions import Region, row_end
@@ -148,8 +148,12 @@ def is_paid_label(text: str) -> bool:
 
 def _is_paid(link: HtmlElement) -> bool:
     address = link.get("href", "").lower()
-    marks = word_lists("records")["labels"]["paid_links"]
-    return "sponsored" in link.get("rel", "") or any(mark in address for mark in marks)
+    return "sponsored" in link.get("rel", "") or bool(_paid_address().search(address))
+
+
+@cache
+def _paid_address() -> re.Pattern[str]:
+    return re.compile(any_of(*word_lists("records")["labels"]["paid_links"]))
 
 
 def _outsiders(

@@ -140,13 +140,16 @@ def is_pager_row(row: HtmlElement) -> bool:
         return False
     text = " ".join(islice(row.itertext(), 200))
     numbers = [int(number) for number in re.findall(r"\d{1,9}", text)]
-    said = [word for word in words(text) if not word.isdecimal()]
     is_counting = any(later == number + 1 for number, later in pairwise(numbers))
     loads = any("hx-" in name for each in islice(row.iter(), 5) for name in each.attrib)
     if loads and row.find(".//a[@href]") is None and (row.tag == "tr" or len(row) == 0):
         return True
-    if row.tag != "tr" or row[0].get("colspan", "1") == "1":
-        return is_counting and not said and row.find(".//a") is not None
+    is_wide = row.tag == "tr" and row[0].get("colspan", "1") != "1"
+    if not (is_wide or is_counting):
+        return False
+    said = [word for word in words(text) if not word.isdecimal()]
+    if not is_wide:
+        return not said and row.find(".//a") is not None
     ways = (_wording()[0], phrases("paging", "previous"), phrases("paging", "ends"))
     found = " ".join(match for each in ways for match in each.find_in_words(said)).split()
     is_worded = all(word in _wording()[1] or any(part in word for part in found) for word in said)

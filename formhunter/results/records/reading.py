@@ -123,11 +123,12 @@ def _labelled_title(shown: str, fields: dict[str, str]) -> str | None:
 
 def _shown_title(title: HtmlElement) -> str:
     """The title without the badges, details and second copies that share its element."""
-    title = next((node for node in title.iter(*HEADINGS) if text_of(node)), title)
-    copies = [text_of(link) for link in islice(title.iterdescendants("a"), 3)]
-    if len(copies) == 2 and copies[0] and copies[0] == copies[1]:
-        return copies[0]
-    lines = lines_of([title])
+    if title.tag not in HEADINGS or not (lines := lines_of([title])):
+        title = next((node for node in title.iter(*HEADINGS) if text_of(node)), title)
+        lines = lines_of([title])
+    links = list(islice(title.iterdescendants("a"), 3))
+    if len(links) == 2 and (copy := text_of(links[0])) and copy == text_of(links[1]):
+        return copy
     has_blocks = any(node.tag in BLOCKS and node.tag != "br" for node in title.iterdescendants())
     if title.tag in HEADINGS:
         return max(lines, key=len, default="") if has_blocks else " ".join(lines)
