@@ -58,7 +58,7 @@ def read_rows(
     # Only the row shows which of a cell's prices is struck out.
     needs_row = any(each.source != "heading" or each.type == "price" for each in columns)
     return tuple(
-        read_cells(columns, record, cells_of(page, record, row if needs_row else (), marks), time)
+        read_cells(columns, page, record, cells_of(page, record, row if needs_row else (), marks), time)
         for record, row in rows
     )
 
@@ -103,7 +103,7 @@ def _read_all(
     rest = islice(_with_rows(result_page), len(sample), None)
     return (
         *(
-            read_cells(columns, *pair, time)
+            read_cells(columns, page, *pair, time)
             for pair in zip(result_page.records, sample, strict=False)
         ),
         *read_rows(columns, page, rest, time),

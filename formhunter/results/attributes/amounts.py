@@ -7,8 +7,9 @@ from formhunter.common.money import currency
 from formhunter.common.pay import pay_period, period_in
 from formhunter.common.text import name_words
 from formhunter.common.values import PRICE, SALARY
-from formhunter.common.word_lists import entry_set, phrases
+from formhunter.common.word_lists import entries, entry_set, phrases
 from formhunter.common.wording import locales
+from formhunter.page import Page
 from formhunter.results.attributes.cells import Cells
 from formhunter.results.attributes.columns import Column
 from formhunter.results.model import Value
@@ -16,6 +17,7 @@ from formhunter.results.model import Value
 BARE_GROUP = re.compile(r"\d{1,3}\.\d{3}")
 """With no currency, its last digits may be thousands or thousandths."""
 
+_UNIT_PRICE = re.compile(r"[$£]\d\.\d\d[1-9](?![.,]?\d)")
 _LABEL_REACH = 20
 _PER = re.compile(r" ?(?:/ ?|(?:per|pro|par|por|an?) )[^\W\d]+")
 
@@ -40,6 +42,19 @@ def current_price(text: str) -> str | None:
 
 def _says(kind: str, label: str) -> bool:
     return bool(label and phrases("attributes", "labels", kind).find(label))
+
+
+def with_decimals(text: str, page: Page) -> str:
+    """The text with a unit price such as "$3.459" written so that it cannot pass for thousands.
+
+    A shop's template may call its page English, but pesos such as "$9.990" end in a nought.
+    """
+    if not _UNIT_PRICE.search(text):
+        return text
+    language = page.root.get("lang", "").lower()
+    known = entries("values", "money", "point_languages")
+    has_point = language in known or language.partition("-")[0] in known
+    return _UNIT_PRICE.sub(r"\g<0>0", text) if has_point else text
 
 
 def price(name: str, text: str) -> dict[str, Value]:

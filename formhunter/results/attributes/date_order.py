@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from formhunter.common.times import shows_day_first
 from formhunter.common.values import DATE
 from formhunter.page import Page
-from formhunter.results.attributes.cells import Place, cells_of
+from formhunter.results.attributes.cells import Place, cells_of, marks_for
 from formhunter.results.attributes.columns import DATE_ORDERS, Column, Pattern
 from formhunter.results.model import ResultPage
 
@@ -28,7 +28,8 @@ class DateOrder:
         if not places:
             return
         rows = result_page.rows or [()] * len(result_page.records)
-        records = [cells_of(page, *pair) for pair in zip(result_page.records, rows, strict=True)]
+        pairs, marks = zip(result_page.records, rows, strict=True), marks_for(columns)
+        records = [cells_of(page, record, row, marks) for record, row in pairs]
         for place in places:
             texts = [text for cells in records for text in cells.get(place, ())]
             if any(DATE.occurs_in(text) and not DATE.parse(text) for text in texts):

@@ -8,6 +8,7 @@ from functools import lru_cache
 from formhunter.common.text import fold, words
 from formhunter.common.values import ISBN, SALARY, VALUE_TYPES, YEAR_PATTERN, is_placeholder
 from formhunter.common.word_lists import entry_set
+from formhunter.page import Page
 from formhunter.results.attributes import amounts, dates, names, patterns
 from formhunter.results.attributes.cells import Cells
 from formhunter.results.attributes.columns import JOINER, Column, Pattern
@@ -25,13 +26,13 @@ _IMPRINT = re.compile(
 
 
 def read_cells(
-    columns: Sequence[Column], record: Record, cells: Cells, time: datetime | None = None
+    columns: Sequence[Column], page: Page, record: Record, cells: Cells, time: datetime | None = None
 ) -> Record:
     """`record` with the attributes that `columns` read from its cells. Ages count from `time`."""
     fields: dict[str, Value] = {}
     read: list[Column] = []
     for column in columns:
-        if column.name not in fields and (found := _read(column, cells)):
+        if column.name not in fields and (found := _read(column, cells, page)):
             fields |= found
             read.append(column)
     places = [str(fields[column.name]) for column in read if column.type == "place"]
@@ -71,10 +72,13 @@ def _is_filler(heading: str, record: Record, read: dict[str, Value], cells: Cell
     return any(text.startswith(f"{head} {line}") for head in heads for line in lines)
 
 
-def _read(column: Column, cells: Cells) -> dict[str, Value]:
+def _read(column: Column, cells: Cells, page: Page) -> dict[str, Value]:
     if column.source == "joined":
         return fields_from(column, [_joined(column.key.split(JOINER), cells)])
-    found = fields_from(column, cells.get((column.source, column.key), ()))
+    texts = cells.get((column.source, column.key), [])
+    if column.type == "price":
+        texts = [amounts.with_decimals(text, page) for text in texts]
+    found = fields_from(column, texts)
     if (
         found
         and column.type == "price"

@@ -55,4 +55,4 @@ def read_own_page(
         for heading in headings
         if label not in typed and name_words(label) == name_words(heading)
     }
-    return read_cells(found, replace(record, fields={**plain, **record.fields}), cells, time)
+    return read_cells(found, page, replace(record, fields={**plain, **record.fields}), cells, time)

@@ -53,7 +53,7 @@ def read_document(
             return None
         record = Record(title, page.url, fields)
         cells = cells_of(page, record, ())
-        read = dict(read_cells(columns_for([cells], topic), record, cells, time).fields)
+        read = dict(read_cells(columns_for([cells], topic), page, record, cells, time).fields)
         if text := description_of(item):
             read[prose_field(topic).name] = text
         record, shown = Record(title, page.url, read), " ".join(map(str, fields.values()))
