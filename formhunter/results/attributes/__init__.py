@@ -58,7 +58,9 @@ def read_rows(
     # Only the row shows which of a cell's prices is struck out.
     needs_row = any(each.source != "heading" or each.type == "price" for each in columns)
     return tuple(
-        read_cells(columns, page, record, cells_of(page, record, row if needs_row else (), marks), time)
+        read_cells(
+            columns, page, record, cells_of(page, record, row if needs_row else (), marks), time
+        )
         for record, row in rows
     )
 

@@ -26,7 +26,11 @@ _IMPRINT = re.compile(
 
 
 def read_cells(
-    columns: Sequence[Column], page: Page, record: Record, cells: Cells, time: datetime | None = None
+    columns: Sequence[Column],
+    page: Page,
+    record: Record,
+    cells: Cells,
+    time: datetime | None = None,
 ) -> Record:
     """`record` with the attributes that `columns` read from its cells. Ages count from `time`."""
     fields: dict[str, Value] = {}

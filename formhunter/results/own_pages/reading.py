@@ -135,7 +135,9 @@ class OwnPage:
             if column.name.endswith(("_min", "_max")):
                 columns.append(column)
                 cells["heading", column.key] = [str(labelled[column.key])]
-        record = read_cells(columns, self.page, Record(self.title.text, self.page.url, labelled), cells, time)
+        record = read_cells(
+            columns, self.page, Record(self.title.text, self.page.url, labelled), cells, time
+        )
         fields = dict(record.fields)
         if self.description.text:
             fields[prose_field(self._topic).name] = self.description.text
