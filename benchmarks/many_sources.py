@@ -41,7 +41,7 @@ PORT = 24816
 BOOKS, SUBJECTS, OWN_WORDS, COMMON_WORDS, PAGE = 40_000, 40, 150, 3000, 20
 WORDS = ["".join(each) for each in product(*["bdgklmnprstv", "aeiou"] * 2, "klnrt")]
 Random(0).shuffle(WORDS)
-MENU = "".join(f'<li class="menu"><a href="/shelf/{n}">{WORDS[-n]}</a></li>' for n in range(200))
+LINK = '<li class="menu"><a href="/shelf/{0}">{0}</a></li>'
 
 
 class Book(NamedTuple):
@@ -116,7 +116,7 @@ class Shop:
         choice = options and f'<select name="shelf"><option value="">Any{options}</select>'
         return f'<form action="/search">{boxes}{choice}<button>Search</button></form>'
 
-    def page(self, query: dict[str, str]) -> str:
+    def page(self, query: dict[str, str], menu: str) -> str:
         word, number = query.get("q") or query.get("title", ""), int(query.get("page", 0))
         found, rows = self.find(word.lower()), ""
         found = [each for each in found if query.get("author", "").lower() in each.author.lower()]
@@ -130,7 +130,7 @@ class Shop:
         if len(found) > (number + 1) * PAGE:
             answer += f'<a rel="next" href="?{urlencode({**query, "page": number + 1})}">Next</a>'
         answer = answer if found else "<p>No books found</p>"
-        return f"<ul>{MENU}</ul>{self.form()}<main>{answer}</main>"
+        return f"<ul>{menu}</ul>{self.form()}<main>{answer}</main>"
 
     def samples(self) -> Iterator[dict[str, Any]]:
         own = filter(self.holds, iter(lambda: self.random.choice(books()), None))
@@ -202,8 +202,9 @@ class Shop:
 class Web:
     """Serves the shops in a thread, and notes the searches that they are sent."""
 
-    def __init__(self, shops: list[Shop]) -> None:
+    def __init__(self, shops: list[Shop], links: int) -> None:
         self.asked: list[str] = []
+        self._menu = "".join(map(LINK.format, WORDS[-links:]))
         self._shops = {shop.host: shop for shop in shops}
         loop = asyncio.new_event_loop()
         loop.run_until_complete(asyncio.start_server(self._converse, list(self._shops), PORT))
@@ -219,7 +220,7 @@ class Web:
                 if target != "/robots.txt":
                     self.asked.append(shop.url + target)
                     status = 500 if shop.fault else 200
-                    body = shop.page(query)
+                    body = shop.page(query, self._menu)
                     if shop.fault == "hangs":
                         await reader.read()
                 await asyncio.sleep(shop.latency)
@@ -292,13 +293,14 @@ def main() -> None:
     add("--sources", type=int, default=5000)
     add("--folder", type=Path, help="keep the catalogue here, for the next run")
     add("--ranks", type=int, nargs="+", default=[30, 600], help="of the words, by their titles")
+    add("--links", type=int, default=200, help="in the menu of each page")
     add("--no-reference", action="store_true")
     add("options", nargs="*", help="for the command, such as --json")
     options = parser.parse_args()
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 3 * options.sources + 1024), hard))
     shops = list(map(Shop, range(options.sources)))
-    web, words = Web(shops), sorted(index(), key=lambda word: -len(index()[word]))
+    web, words = Web(shops, options.links), sorted(index(), key=lambda word: -len(index()[word]))
     with tempfile.TemporaryDirectory() as folder:
         path = (options.folder or Path(folder)) / f"{options.sources}.db"
         if not path.exists():

@@ -3,13 +3,12 @@
 import argparse
 import gc
 import sys
-import time
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from formhunter import command
+from formhunter import STARTED, command
 from formhunter.common.errors import InputError
 from formhunter.common.terminal import print_line, print_table, printable
 
@@ -53,7 +52,6 @@ class Command(command.Command):
         add("--csv", action="store_true", help="print CSV")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        began = time.monotonic() - time.process_time()  # starting up has only used the CPU
         from formhunter.catalog.opening import open_catalog
         from formhunter.demo.hosting import practice_site_at
         from formhunter.search.run import Searcher
@@ -98,7 +96,7 @@ class Command(command.Command):
                     deadline=deadline,
                     stored=opts.stored,
                     since=opts.since,
-                    began=began,
+                    began=STARTED,
                     scope=scope,
                 )
 

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from formhunter.page.document import Page
 
@@ -14,9 +14,11 @@ _LARGE = 4_000
 """The weight of pages that the slowest reader takes about a twentieth of a second for."""
 _SWITCH_SECONDS = 0.0005
 # Several, so that one huge page does not keep other sites' large ones waiting.
-_THREADS = ThreadPoolExecutor(4, thread_name_prefix="large-pages")
+_AT_ONCE = 4
+_THREADS = ThreadPoolExecutor(_AT_ONCE, thread_name_prefix="large-pages")
 _LOCK = threading.Lock()
 _intervals: list[float] = []
+_unfinished: set[asyncio.Future[Any]] = set()
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -32,7 +34,15 @@ async def run_in_thread_if_large(
     if sum(page.weight for page in pages) <= _LARGE:
         return work(*args, **kwargs)
     loop = asyncio.get_running_loop()
-    return await loop.run_in_executor(_THREADS, _yielding, partial(work, *args, **kwargs))
+    reading = loop.run_in_executor(_THREADS, _yielding, partial(work, *args, **kwargs))
+    _unfinished.add(reading)
+    reading.add_done_callback(_unfinished.discard)
+    return await reading
+
+
+def is_behind() -> bool:
+    """Whether some large page is waiting for a thread."""
+    return len(_unfinished) > _AT_ONCE
 
 
 def _yielding(work: Callable[[], _T]) -> _T:

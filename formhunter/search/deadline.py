@@ -9,18 +9,20 @@ from contextlib import contextmanager
 from typing import Any
 
 from formhunter.common.errors import InputError
+from formhunter.page.threads import is_behind
 
 MOST_AT_ONCE = 300
 """Each source that is being asked holds a few pages in memory."""
+_CROWD = 500
 _FIRST_WAVE, _WAVE = 60, 6
 _TICK = 0.02
-_STALL = 0.05
-"""An event loop that is later than this has more to read than it can."""
+_STALL = 0.07
+"""A tick that takes longer than this shows that there is more to read than can be read."""
 _PATIENCE = 3
 _SHORT = 0.1
 # The time that is kept back to merge, store and print: for each CPU-second that records took to
-# prepare, and for each CPU-second of the whole round.
-_FOR_RECORDS, _FOR_CPU = 1.0, 0.1
+# prepare, for each CPU-second of the whole round, and for each second of the deadline.
+_FOR_RECORDS, _FOR_CPU, _FOR_ANY = 1.0, 0.04, 0.04
 
 
 class Deadline:
@@ -35,17 +37,20 @@ class Deadline:
         self.end = now + self.seconds
         self.patience = min(_PATIENCE, seconds / 5)
         """The most seconds to wait for an outage to end."""
+        self.is_crowded = False
+        """Whether so many sources are to be asked that proofs would take the time of answers."""
         self._stalled = 0.0
         self._preparing = self._preparing_cpu = 0.0
-        self._cpu = time.thread_time()
+        self._cpu = time.process_time()
         self._limited: set[asyncio.Task[Any] | None] = set()
 
     @property
     def reserve(self) -> float:
         """The seconds that it would take to finish with what has been read."""
-        cpu = _FOR_RECORDS * self._preparing_cpu + _FOR_CPU * (time.thread_time() - self._cpu)
+        cpu = _FOR_RECORDS * self._preparing_cpu + _FOR_CPU * (time.process_time() - self._cpu)
         # Other programs may share the CPU. A short measure of that says little.
-        return cpu * (self._preparing + _SHORT) / (self._preparing_cpu + _SHORT)
+        slowness = (self._preparing + _SHORT) / (self._preparing_cpu + _SHORT)
+        return cpu * slowness + _FOR_ANY * self.seconds
 
     @property
     def left(self) -> float:
@@ -89,6 +94,7 @@ class Deadline:
         A job returns whether others may still be started.
         """
         waiting, wave = deque(jobs), _FIRST_WAVE
+        self.is_crowded = len(waiting) > _CROWD
         running: dict[asyncio.Task[bool], float] = {}
         ended, their_seconds = 0, 0.0
         try:
@@ -97,11 +103,11 @@ class Deadline:
                     running[asyncio.create_task(waiting.popleft()())] = time.monotonic()
                 if not (waiting or running):
                     return
-                due = time.monotonic() + _TICK
+                before = time.monotonic()
                 await (asyncio.sleep(_TICK) if waiting else asyncio.wait(running, timeout=_TICK))
                 now = time.monotonic()
-                is_stalled = now - due > _STALL
-                self._stalled += (now - due) * is_stalled
+                is_stalled = now - before > _STALL or is_behind()
+                self._stalled += (now - before) * is_stalled
                 wave = 0 if is_stalled and running else _WAVE
                 for task in [each for each in running if each.done()]:
                     ended, their_seconds = ended + 1, their_seconds + now - running.pop(task)

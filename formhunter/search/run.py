@@ -194,7 +194,7 @@ class Searcher:
             part = "only part of its answer" if search.entries else "no answer"
             if started is None:
                 search.leave(_FEW_FILES)
-            elif deadline.free_time - started < deadline.seconds / 2:
+            elif deadline.free_time - started - search.held_up < deadline.seconds / 2:
                 search.leave(NOT_REACHED)
             elif search.is_testing:
                 search.end("slow", partial("deadline", _STILL_TESTING))

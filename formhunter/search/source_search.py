@@ -5,10 +5,12 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import replace
+from itertools import chain
 
 from formhunter.catalog.model import SearchableSource
 from formhunter.common.errors import InputError, LimitError
 from formhunter.net.failures import FetchError
+from formhunter.net.session import Session
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.recipes.freshness import typed_words
 from formhunter.recipes.renames import renamed
@@ -22,7 +24,7 @@ from formhunter.search.proving import proven_translation
 from formhunter.search.questions import check
 from formhunter.search.scope import SourceSummary
 from formhunter.search.translation import QueryValues, Translation, Translator
-from formhunter.sources.client import SourceClient
+from formhunter.sources.client import GLANCE, SourceClient
 from formhunter.sources.completeness import NO_HITS, Completeness, partial, worst
 from formhunter.sources.deduplication import RecordDeduplicator
 from formhunter.sources.filter_prober import FilterProber
@@ -32,6 +34,7 @@ from formhunter.sources.walk import Walk
 
 _REFUSALS = frozenset({"blocked", "rate_limited", "http_403"})
 _STOPPED = Completeness("unknown", "stopped")
+_UNTESTED = Completeness("unknown", "untested_choice")
 _CANNOT_ANSWER = partial("cannot_answer", "its form cannot take this query")
 _NOT_READ_OUT = "the search had no time left to read all of its answer"
 _NO_LIST = "it cannot be asked for just this, and does not list all its records"
@@ -81,6 +84,8 @@ class SourceSearch:
         self._asking: tuple[SearchableSource, SourceClient] | None = None
         self._stored: dict[str, Recipe] = {}
         self._learned: dict[str, Recipe] = {}
+        self._session: Session | None = None
+        self._held_before = 0.0
         self._task: asyncio.Task[_End] | None = None
         self._rest: asyncio.Future[_End] | None = None
         self._woken = asyncio.Event()
@@ -89,6 +94,11 @@ class SourceSearch:
     def has_page_of_hits(self) -> bool:
         """Whether it has as many records that fit as the source would put on a page."""
         return self.outcome.records >= max(self._page_size, 1)
+
+    @property
+    def held_up(self) -> float:
+        """The seconds of this run for which a limit of ours, such as on requests, held it up."""
+        return time.monotonic() - self._session.clock() - self._held_before if self._session else 0
 
     @property
     def is_open(self) -> bool:
@@ -106,6 +116,7 @@ class SourceSearch:
     async def run(self, pool: ClientPool, wants_more: PagingRule, deadline: Deadline) -> None:
         """Read pages while they are wanted."""
         self._wants_more, self._deadline, self._started = wants_more, deadline, time.monotonic()
+        self._held_before += self.held_up
         if not self.is_kept:
             self.is_over = True
             self.end(*await self._ask_forms(pool))
@@ -142,7 +153,7 @@ class SourceSearch:
         old, learned, self._learned = self._stored, self._learned, {}
         self._stored = {} if self.is_over else old | learned
         if self.is_over:
-            self._seen, self._records, self._identity = set(), [], None
+            self._seen, self._records, self._identity, self._session = set(), [], None, None
         return [(name, old[name], new) for name, new in learned.items() if new != old[name]]
 
     def leave(self, detail: str) -> None:
@@ -160,7 +171,7 @@ class SourceSearch:
 
     async def _ask_forms(self, pool: ClientPool) -> _End:
         """Ask by the best form. The next stands in for one that is stale or forbidden."""
-        effort = Effort(patience=self._deadline.patience)
+        effort = GLANCE if self._deadline.is_crowded else Effort(self._deadline.patience)
         read = [each.read() for each in self._forms]
         forms = self._translator.best_first(
             [replace(f, recipe=self._stored.setdefault(f.id, f.recipe)) for f in read]
@@ -172,6 +183,8 @@ class SourceSearch:
             try:
                 with pool.borrow(source.recipe) as client:
                     self._asking, client.session.waits_until = (source, client), self._waits_until
+                    self._session = client.session
+                    self._held_before = time.monotonic() - client.session.clock()
                     try:
                         end = await self._ask(client, source, effort)
                     finally:
@@ -242,21 +255,22 @@ class SourceSearch:
                 end = partial("partly_searched", "it finds nothing unless it is given words too")
             if form.doubt and not (self.outcome.records or end.is_partial):
                 end = partial("partly_searched", form.doubt)
-        if not (end.is_partial or end is _STOPPED) and await self._find_hiding(prober, form):
-            return await self._ask(client, source, effort)
-        if form.caveat and not (end.is_partial or end is _STOPPED):
-            return partial("partly_searched", form.caveat)
-        return end
-
-    async def _find_hiding(self, prober: FilterProber, form: Translation) -> bool:
-        """Whether a choice that the queries left at "any" turns out to have narrowed them."""
-        queries = [values for attempt in form.attempts for values in attempt]
-        used = {name for values in (*queries, *form.shortcut) for name in values}
-        unused = [each for each in form.source.recipe.fields if each.name not in used]
-        self.is_testing = True
-        has_found = await prober.find_hiding(unused, self._records)
-        self.is_testing = False
-        return has_found
+        if end.is_partial or end is _STOPPED:
+            return end
+        used = {name for values in chain(*form.attempts, form.shortcut) for name in values}
+        choices = prober.untested_choices(
+            f for f in form.source.recipe.fields if f.name not in used
+        )
+        if choices and not effort.proves:
+            end = _UNTESTED
+        else:
+            # A choice that the queries left at "any" may turn out to have narrowed them.
+            self.is_testing = True
+            has_found = await prober.find_hiding(choices, self._records)
+            self.is_testing = False
+            if has_found:
+                return await self._ask(client, source, effort)
+        return partial("partly_searched", form.caveat) if form.caveat else end
 
     async def _list(
         self,

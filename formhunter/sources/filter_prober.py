@@ -95,19 +95,26 @@ class FilterProber:
 
         `seen` are records that were found with all of these choices as they stand.
         """
-        recipe, has_found = self._client.recipe, False
-        tested = [each.way for each in recipe.filters if each.is_current]
-        for field in fields:
-            way = Way(field=field.name, use="open")
-            if way in tested or values_of.hides_records(recipe, field):
-                continue
-            if values_of.seems_open(recipe, field):
-                effect = await self._test_open(field, seen)
-                if effect == "unknown":
-                    await self._client.check_samples()  # an outage would have looked the same
-                self._note(Filter(way=way, effect=effect))
-                has_found |= effect == "hides"
+        has_found = False
+        for field in self.untested_choices(fields):
+            effect = await self._test_open(field, seen)
+            if effect == "unknown":
+                await self._client.check_samples()  # an outage would have looked the same
+            self._note(Filter(way=Way(field=field.name, use="open"), effect=effect))
+            has_found |= effect == "hides"
         return has_found
+
+    def untested_choices(self, fields: Iterable[RecipeField]) -> list[RecipeField]:
+        """Those of the fields that `find_hiding` would test."""
+        recipe = self._client.recipe
+        tested = [each.way for each in recipe.filters if each.is_current]
+        return [
+            field
+            for field in fields
+            if Way(field=field.name, use="open") not in tested
+            and not values_of.hides_records(recipe, field)
+            and values_of.seems_open(recipe, field)
+        ]
 
     async def needs_words(self, values: Values) -> bool:
         """Whether a query may find nothing only because its main box is blank."""

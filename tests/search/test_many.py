@@ -12,6 +12,7 @@ from parsel import Selector
 from pytest_twisted import ensureDeferred
 from scrapy.utils.defer import deferred_from_coro
 
+from formhunter import defaults
 from formhunter.catalog import Catalog
 from formhunter.commands import search as command
 from formhunter.search import deadline, likeness
@@ -161,6 +162,39 @@ async def test_a_source_is_not_called_slow_while_this_process_is_busy(held):
     await with_searcher(work)
     with Catalog("output/catalog.db") as catalog:
         assert {(s.status, s.suspended_until) for s in catalog.sources()} == {("active", None)}
+
+
+@ensureDeferred
+async def test_a_source_is_not_called_slow_while_it_waits_for_a_place(held, monkeypatch):
+    monkeypatch.setattr(deadline, "MOST_AT_ONCE", 3)
+    monkeypatch.setattr(defaults, "CONCURRENT_REQUESTS", 1)
+
+    async def work(searcher):
+        result = await searcher.answer(Question("Book", "sea"), 0.8)
+        statuses = {int(each.id): each.status for each in result.outcomes}
+        assert {statuses[each.port] for each in held[1]} <= {"answered", "not_reached"}
+
+    await with_searcher(work)
+
+
+@ensureDeferred
+async def test_a_crowded_search_leaves_an_untested_choice_unknown(serve, monkeypatch):
+    options = [{"value": each, "label": each or "Any"} for each in ("", "Maps", "Poems")]
+    choice = {"name": "shelf", "type": "select", "label": "Shelf", "options": options}
+    shop = serve(catalogue())
+    recipe = version_1(shop.url)
+    recipe["fields"].append(choice)
+    with Catalog("output/catalog.db", create=True) as catalog:
+        catalog.record([line("a") | {"recipe": recipe}])
+    monkeypatch.setattr(deadline, "_CROWD", 0)
+
+    async def work(searcher):
+        result = await last(searcher, "sea")
+        assert (len(result.hits), result.completeness) == (5, "unknown")
+        assert result.outcomes[0].reason == "untested_choice"
+
+    await with_searcher(work)
+    assert not any(each.query.get("shelf") for each in shop.requests)
 
 
 @ensureDeferred
