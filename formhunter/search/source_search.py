@@ -25,7 +25,7 @@ from formhunter.search.questions import check
 from formhunter.search.scope import SourceSummary
 from formhunter.search.translation import QueryValues, Translation, Translator
 from formhunter.sources.client import GLANCE, SourceClient
-from formhunter.sources.completeness import NO_HITS, Completeness, partial, worst
+from formhunter.sources.completeness import NO_HITS, UNCONFIRMED, Completeness, partial, worst
 from formhunter.sources.deduplication import RecordDeduplicator
 from formhunter.sources.filter_prober import FilterProber
 from formhunter.sources.listing import Effort
@@ -240,21 +240,8 @@ class SourceSearch:
         self._caveat = form.caveat
         if source.recipe.is_list:
             self._remarks[_FILTERED_HERE] = None
-        if form.is_listing:
-            end = await self._list(client, prober, form, effort)
-        else:
-            ends = []
-            for queries in form.attempts:
-                end, _ = await self._read(client, form, queries, effort)
-                ends.append(end)
-                if self.outcome.records:
-                    break
-            else:
-                end = worst(ends)
-            if end == NO_HITS and await prober.needs_words(form.attempts[0][0]):
-                end = partial("partly_searched", "it finds nothing unless it is given words too")
-            if form.doubt and not (self.outcome.records or end.is_partial):
-                end = partial("partly_searched", form.doubt)
+        read = self._list if form.is_listing else self._query
+        end = await read(client, prober, form, effort)
         if end.is_partial or end is _STOPPED:
             return end
         used = {name for values in chain(*form.attempts, form.shortcut) for name in values}
@@ -271,6 +258,24 @@ class SourceSearch:
             if has_found:
                 return await self._ask(client, source, effort)
         return partial("partly_searched", form.caveat) if form.caveat else end
+
+    async def _query(
+        self, client: SourceClient, prober: FilterProber, form: Translation, effort: Effort
+    ) -> Completeness:
+        """Make the attempts, until one finds hits."""
+        ends = []
+        for queries in form.attempts:
+            end, _ = await self._read(client, form, queries, effort)
+            ends.append(end)
+            if self.outcome.records:
+                break
+        else:
+            end = worst(ends)
+        if end in (NO_HITS, UNCONFIRMED) and await prober.needs_words(form.attempts[0][0]):
+            end = partial("partly_searched", "it finds nothing unless it is given words too")
+        if form.doubt and not (self.outcome.records or end.is_partial):
+            end = partial("partly_searched", form.doubt)
+        return end
 
     async def _list(
         self,
