@@ -9,12 +9,15 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from formhunter.catalog import Catalog
+from formhunter.crawl.visit import Visit
 from formhunter.demo.server import Response
+from formhunter.demo.sites import spa
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.net.session import Session
+from tests.net.browser.conftest import chromium  # noqa: F401
 from tests.net.browser.driving import drive
 from tests.running import crawl
-from tests.sites import book_results, catalogue, links, redirect, search_form, site
+from tests.sites import book_results, catalogue, links, paths, redirect, search_form, site
 
 
 class Stopper:
@@ -139,3 +142,26 @@ async def test_a_stop_is_no_verdict_on_a_source(serve, spider, has_moved, stops)
             assert (result.stats["finish_reason"], result.lines) == ("stopped", [])
             assert catalog.sources(every=True) == [before]
             assert not result.reports
+
+
+@pytest.mark.usefixtures("chromium")
+@ensureDeferred
+async def test_a_stop_in_the_browser_is_no_verdict(serve):
+    server = serve(spa.create())
+    result = await crawl(server, settings={**stop_at(6), "CONCURRENT_REQUESTS": 1})
+    assert result.stats["formhunter/browser/tabs"] == 1
+    assert (result.stats["finish_reason"], result.lines, result.reports) == ("stopped", [], [])
+
+
+@ensureDeferred
+async def test_internal_errors_count_towards_closing(serve, monkeypatch):
+    async def fail(visit):
+        await visit.session.get(visit.site.seeds[0].url)
+        raise ValueError
+
+    monkeypatch.setattr(Visit, "run", fail)
+    servers = [serve(site({"/": "Hello"})) for _ in range(4)]
+    settings = {"CLOSESPIDER_ERRORCOUNT": 2, "FORMHUNTER_CONCURRENT_SITES": 1}
+    with pytest.raises(AssertionError, match="ValueError"):  # `crawl` allows no such error
+        await crawl(*servers, settings=settings)
+    assert [bool(paths(server)) for server in servers] == [True, True, False, False]
