@@ -36,7 +36,9 @@ _LONGEST_SUSPENSION = 86_400
 _IDS_SHOWN = 3
 _MOST_OPEN = 200
 """The sources of one kept search that hold on to their sessions and pages."""
-_FEW_FILES = "this process may open too few files to ask all in time"
+_SOURCES_A_REQUEST = 4
+"""For each of CONCURRENT_REQUESTS. More would share them so thinly that none would finish."""
+_HELD_UP = "CONCURRENT_REQUESTS or this machine's open files left too little time to ask it"
 _STILL_TESTING = (
     "the deadline came while its fields were being tested; the next search goes on from there"
 )
@@ -52,7 +54,8 @@ class Searcher:
         self._scopes = Scopes(catalog)
         at_once = sources_at_once()
         pool.max_idle = min(pool.max_idle, at_once // 3)
-        self._turns = asyncio.Semaphore(at_once - pool.max_idle)
+        shared = _SOURCES_A_REQUEST * max(self._settings.getint("CONCURRENT_REQUESTS"), 0)
+        self._turns = asyncio.Semaphore(min(at_once - pool.max_idle, shared or at_once))
         self._most_open = min(_MOST_OPEN, at_once // 3)
         self._storing = asyncio.Lock()
         self._amendments: list[tuple[str, Recipe, Recipe]] = []
@@ -193,9 +196,11 @@ class Searcher:
         except TimeoutError:
             part = "only part of its answer" if search.entries else "no answer"
             if started is None:
-                search.leave(_FEW_FILES)
-            elif deadline.free_time - started - search.held_up < deadline.seconds / 2:
+                search.leave(_HELD_UP)
+            elif deadline.free_time - started < deadline.seconds / 2:
                 search.leave(NOT_REACHED)
+            elif deadline.free_time - started - search.held_up < deadline.seconds / 2:
+                search.leave(_HELD_UP)
             elif search.is_testing:
                 search.end("slow", partial("deadline", _STILL_TESTING))
             else:

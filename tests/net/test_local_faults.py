@@ -6,7 +6,9 @@ from contextlib import contextmanager
 
 import pytest
 from pytest_twisted import ensureDeferred
+from scrapy.utils.defer import deferred_from_coro
 
+from formhunter.api import AsyncClient, FetchError
 from formhunter.catalog import Catalog
 from formhunter.net.addresses import AllowedHosts
 from tests.net.browser.driving import drive
@@ -70,3 +72,24 @@ async def test_a_lasting_fault_is_reported_as_this_machine_s(serve):
             result = await crawl(spider=spider, source=source, settings=NO_PORTS)
             assert result.stats[f"formhunter/{spider}/reason"] == "local_fault"
         assert catalog.sources() == before
+
+
+@pytest.mark.parametrize(
+    ("wait", "end"), [(0, ("failed", "local_fault")), (60, ("not_reached", "not_reached"))]
+)
+@ensureDeferred
+async def test_a_search_does_not_blame_its_sources(serve, wait, end):
+    source = (await crawl(serve(catalogue()))).only()["id"]
+
+    async def search():
+        settings = NO_PORTS | {"FORMHUNTER_OUTAGE_WAIT": wait}
+        async with AsyncClient(settings=settings) as client:
+            (outcome,) = (
+                await client.search("sea", topic="Book", deadline=1 if wait else 60)
+            ).outcomes
+            assert (outcome.status, outcome.reason) == end
+            if not wait:
+                with pytest.raises(FetchError, match="this machine's"):
+                    await anext(client.pages(source, "sea"))
+
+    await deferred_from_coro(search())
