@@ -34,10 +34,10 @@ from formhunter.common.text import text_key
 from formhunter.common.urls import site_of
 from formhunter.page import Page
 from formhunter.results.records import find_records
-from formhunter.results.records.choice import count_factor, leading_count
 from formhunter.results.records.hit_count import read_statements
 from formhunter.results.records.regions import Region, repeated_regions
 from formhunter.results.records.scoring import ScoringContext, assess, content, placement
+from formhunter.results.records.totals import count_factor, leading_count
 from formhunter.results.records.tree import tree_of
 from formhunter.results.records.weights import WEIGHTS
 

@@ -11,7 +11,7 @@ from formhunter.common.values import shows_price_or_isbn
 from formhunter.common.word_lists import phrases, word_lists
 from formhunter.page import Page
 from formhunter.results.outline import names_of
-from formhunter.results.records.choice import counts_things
+from formhunter.results.records.totals import counts_things
 from formhunter.results.records.tree import tree_of
 from formhunter.results.rules import Rules
 from formhunter.results.shown_records import ShownRecord, local_part, share, shown_site
