@@ -1,4 +1,5 @@
 import errno
+import gc
 import os
 import socket
 from contextlib import ExitStack
@@ -30,6 +31,12 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if shared := COSTLY.intersection(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group(max(shared)))
+
+
+def pytest_collection_finish():
+    """Collecting garbage would take a tenth of a worker's time."""
+    gc.freeze()
+    gc.set_threshold(10_000)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from formhunter.forms import Submission, build_submission, read_forms
+from formhunter.net.browser.chromium import UNWANTED_FEATURES
 from formhunter.page import Page
 from tests.forms.cases import CASES
 from tests.forms.generate import WORDS, PageMaker
@@ -20,6 +21,7 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
+    f"--disable-features={','.join(UNWANTED_FEATURES)}",
     "--disable-gpu",
     "--disable-quic",
     "--disable-sync",

@@ -22,7 +22,7 @@ from formhunter.net.internals import BrowserInternals
 from formhunter.net.stopping import ensure_running
 
 _CLOSING_TIME = 10
-_UNWANTED_FEATURES = (
+UNWANTED_FEATURES = (
     # Each tab would load the address bar's own pages, at twice the cost of the tab itself.
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI",
     # Our list takes the place of Playwright's. It switches these off to control pages,
@@ -49,7 +49,7 @@ def launch_options(executable: str, dead_end: int) -> dict[str, object]:
             "--host-resolver-rules=MAP * ~NOTFOUND",
             "--webrtc-ip-handling-policy=disable_non_proxied_udp",
             "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-            f"--disable-features={','.join(_UNWANTED_FEATURES)}",
+            f"--disable-features={','.join(UNWANTED_FEATURES)}",
             "--disable-quic",
             "--disable-gpu",
             "--no-pings",
