@@ -10,7 +10,7 @@ from lxml.html import HtmlElement
 
 from formhunter.page import Page
 from formhunter.recipes.model import HtmlLayout, JsonLayout, Layout, StaleRecipeError
-from formhunter.recipes.reading import MAX_COUNT_TEXT, document_of, read_by_layouts, stated_total
+from formhunter.recipes.reading import MAX_COUNT_TEXT, document_of, records_by_layout, stated_total
 from formhunter.recipes.xpaths import page_paths, record_paths, select
 from formhunter.results.model import Record, ResultPage
 from formhunter.results.records.bylines import before_bylines
@@ -144,7 +144,7 @@ def _link(head: HtmlElement, title: HtmlElement) -> list[HtmlElement]:
 
 def _read(layout: Layout, page: Page) -> tuple[Record, ...]:
     try:
-        return read_by_layouts(page, [layout]).records
+        return records_by_layout(page, layout)
     except StaleRecipeError:
         return ()
 

@@ -13,7 +13,7 @@ from formhunter.page.between import lines_between
 from formhunter.page.visible import is_hidden, text_of
 from formhunter.recipes.model import HtmlLayout, JsonLayout, Layout, StaleRecipeError
 from formhunter.recipes.xpaths import select
-from formhunter.results.model import ResultPage, Row
+from formhunter.results.model import Record, ResultPage, Row
 from formhunter.results.records import column_headings, read_record
 from formhunter.results.records.bylines import without_byline
 from formhunter.results.records.documents import bare_json, read_json, read_list, shown_json
@@ -62,6 +62,14 @@ def read_by_layouts(
     if markup is page or (document := bare_json(page)) is None:
         return result_page
     return with_envelope(result_page, read_json(document, page.url), markup)
+
+
+def records_by_layout(page: Page, layout: Layout) -> tuple[Record, ...]:
+    """Only the records of `read_by_layouts`, for a third of its work."""
+    if isinstance(layout, JsonLayout):
+        return read_by_layouts(page, [layout]).records
+    markup = markup_page(page)
+    return _listed(markup, layout, found).records if (found := _titled(markup, layout)) else ()
 
 
 def document_of(page: Page) -> Any:
@@ -163,6 +171,15 @@ def _read_rows(
     counting: _Counting,
     onward: str | None,
 ) -> ResultPage:
+    listed = _listed(page, layout, found)
+    rows = listed.rows
+    next_url = _linked_next(page, onward, rows) or _likely_next(page, found.values(), rows)
+    lines = *lines_between(None, rows[0][0]), "", *lines_between(rows[-1][-1], None), ""
+    return _counted(replace(listed, next_url=next_url), page, "\n".join(lines), counting)
+
+
+def _listed(page: Page, layout: HtmlLayout, found: dict[HtmlElement, HtmlElement]) -> ResultPage:
+    """The records, without what the page says round them."""
     heads = list(found)
     headings = column_headings(heads[len(heads) // 2]) if layout.headings else ()
     if _heading_words(headings[: len(layout.headings)]) != _heading_words(layout.headings):
@@ -175,7 +192,7 @@ def _read_rows(
     if layout.signed:
         records = tuple(map(without_byline, records))
     is_ranked = are_ranked(records) if layout.ranked is None else layout.ranked
-    result_page = ResultPage(
+    return ResultPage(
         tuple(map(without_rank, records)) if is_ranked else records,
         rows=rows,
         title_elements=tuple(found.values()),
@@ -183,10 +200,7 @@ def _read_rows(
         headings=headings,
         is_ranked=is_ranked,
         is_signed=layout.signed,
-        next_url=_linked_next(page, onward, rows) or _likely_next(page, found.values(), rows),
     )
-    lines = *lines_between(None, rows[0][0]), "", *lines_between(rows[-1][-1], None), ""
-    return _counted(result_page, page, "\n".join(lines), counting)
 
 
 def _linked_next(page: Page, path: str | None, rows: Sequence[Row]) -> str | None:
