@@ -92,3 +92,9 @@ def test_seeds_that_differ_only_in_what_looks_like_a_token_are_all_visited():
     frontier = Frontier("localhost", None, 3)
     frontier.add_seeds(f"{HOME}/t?ticket={value}" for value in ("AB", "ab", "AB"))
     assert [link.url[-2:] for link in iter(frontier.pop, None)] == ["AB", "ab"]
+
+
+def test_no_link_of_a_long_page_leaves_without_the_gate():
+    names = [f"{first}{second}z" for first in "bcdfghjklm" for second in "bcdfghjklm"]
+    frontier = frontier_of(*(f"/{name}{end}" for name in names for end in ("", "/logout")))
+    assert drain(frontier) == [f"/{name}" for name in names]

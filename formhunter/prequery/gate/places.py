@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -239,6 +240,7 @@ def ids_in(address: str) -> list[str]:
     return _ID.findall(address)
 
 
+@lru_cache(maxsize=8192)  # menus repeat from page to page
 def template_of(address: str) -> str:
     """An address without its IDs."""
     return _ID.sub("#", address)
