@@ -22,7 +22,7 @@ def cheap_collection() -> Iterator[None]:
     It would take a tenth of a crawl's time, mostly to walk modules and objects about to die.
     """
     with ExitStack() as undo:
-        if not gc.get_freeze_count():
+        if gc.get_freeze_count() < _YOUNG_OBJECTS:  # Python 3.12 starts with a few frozen
             gc.freeze()
             undo.callback(gc.unfreeze)
         if 0 < (usual := gc.get_threshold())[0] < _YOUNG_OBJECTS:
