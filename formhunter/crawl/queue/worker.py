@@ -152,7 +152,9 @@ class Worker:
                 if answer and not self.unfinished and not held:
                     return
                 for claim in claims:
-                    work = self._work_on(claim, crawl, ensure_running, asked)
+                    # A site may come back before the visit whose claim was lost has ended.
+                    same = [t for t, old in held.items() if old.message.name == claim.message.name]
+                    work = self._work_on(claim, _after(same, crawl), ensure_running, asked)
                     held[asyncio.create_task(work)] = claim
                 pause = _ROUND if claims else _IDLE_ROUND
             # A late wake-up shows that the processor is the limit: another worker would do better.
@@ -227,6 +229,14 @@ class Worker:
             return None
         self._failing_since = None
         return answer
+
+
+def _after(tasks: list[asyncio.Task[None]], crawl: Crawl) -> Crawl:
+    async def wait_and_crawl(message: Message) -> tuple[SiteReport, list[Message]]:
+        await asyncio.wait(tasks)
+        return await crawl(message)
+
+    return wait_and_crawl if tasks else crawl
 
 
 def _now() -> float:

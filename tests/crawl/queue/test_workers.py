@@ -12,6 +12,7 @@ from formhunter.crawl.queue.scripts import GROUP, KEYS
 from formhunter.crawl.site_list import SiteReport
 from tests.crawl.jobs.test_retries import fickle
 from tests.crawl.queue.conftest import message
+from tests.deploying import wait_for
 from tests.running import crawl, free_port
 from tests.sites import LOGIN_FORM, book_results, catalogue, paths, redirect, site
 
@@ -153,6 +154,7 @@ async def test_a_claim_that_is_lost_at_the_last_moment_gives_no_lines(queued, se
     def page(request):
         if len(paths(server)) == 1:
             queue.leave(*queue.progress().in_hand)
+            wait_for(lambda: queue.progress().in_hand)  # the worker has taken it again
         return LOGIN_FORM
 
     queue = queued(server := serve(site({"/": page})))
