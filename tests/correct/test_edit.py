@@ -41,7 +41,7 @@ def with_shelves(shop):
         body = answer.body.replace("<th>Price</th>", "<th>Price</th><th>Shelf</th>")
         for book in shop.books:
             price = f"<td>£{book.price:.2f}</td>"
-            body = body.replace(price, f"{price}<td>box {book.year}</td>")
+            body = body.replace(price, f"{price}<td>box {book.year} of 2020</td>")
         return Response(body, answer.status, answer.headers)
 
     return app
@@ -69,7 +69,7 @@ async def test_a_renamed_column_is_typed_everywhere_until_a_reset(serve, locatio
     assert await nights.sync() == []
     lines = await nights.run("harvest", **{"field.year": "1975.."})
     assert sorted(line["title"] for line in lines) == late
-    assert all(before[x["key"]]["Shelf"] == f"box {x['fields']['year']}" for x in lines)
+    assert all(before[x["key"]]["Shelf"] == f"box {x['fields']['year']} of 2020" for x in lines)
 
     assert [line["outcome"] for line in await nights.run("recheck")] == ["unchanged"]
     await crawl(nights.server, spider="forms", limit=1, settings=nights.settings)
