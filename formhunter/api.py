@@ -20,10 +20,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
-from functools import partial
+from functools import partial, wraps
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings, Settings
@@ -76,6 +76,7 @@ __all__ = [
     "StoredRecord",
 ]
 
+P = ParamSpec("P")
 T = TypeVar("T")
 _BATCH = 500
 _Fields = Mapping[str, str | int | float]
@@ -308,6 +309,18 @@ class AsyncClient:
         return await self._engine.call(work)
 
 
+def _blocking(
+    method: Callable[Concatenate[AsyncClient, P], Coroutine[Any, Any, T]],
+) -> Callable[Concatenate["Client", P], T]:
+    """A method of `AsyncClient` as one of `Client`, with the same arguments and docstring."""
+
+    @wraps(method)
+    def call(self: "Client", /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return self._wait(method(self._client, *args, **kwargs))
+
+    return call
+
+
 class Client:
     """`AsyncClient` for code without `await`. Threads may share one.
 
@@ -336,35 +349,13 @@ class Client:
         if not sys.is_finalizing():  # by then the engine's thread no longer runs
             self._wait(self._client.close())
 
-    def schema(self, topic: str) -> Schema:
-        """See `AsyncClient.schema`."""
-        return self._wait(self._client.schema(topic))
-
-    def search(
-        self,
-        words: str = "",
-        *,
-        topic: str | None = None,
-        fields: _Fields | None = None,
-        sources: Sequence[str] = (),
-        limit: int | None = None,
-        deadline: float | None = None,
-        stored: bool = False,
-        since: str | date | None = None,
-    ) -> SearchResult:
-        """See `AsyncClient.search`."""
-        return self._wait(
-            self._client.search(
-                words,
-                topic=topic,
-                fields=fields,
-                sources=sources,
-                limit=limit,
-                deadline=deadline,
-                stored=stored,
-                since=since,
-            )
-        )
+    schema = _blocking(AsyncClient.schema)
+    search = _blocking(AsyncClient.search)
+    ages = _blocking(AsyncClient.ages)
+    sources = _blocking(AsyncClient.sources)
+    add = _blocking(AsyncClient.add)
+    edit = _blocking(AsyncClient.edit)
+    recheck = _blocking(AsyncClient.recheck)
 
     def lookup(
         self,
@@ -396,37 +387,6 @@ class Client:
         """See `AsyncClient.records`."""
         catalog, _ = self._wait(self._client._call(_Service.open))
         return stored_records(catalog, topic, source, since, merged=merged, gone=gone)
-
-    def ages(self, *, topic: str | None = None, source: str | None = None) -> list[SourceAge]:
-        """See `AsyncClient.ages`."""
-        return self._wait(self._client.ages(topic=topic, source=source))
-
-    def sources(self, *, topic: str | None = None, every: bool = False) -> list[Source]:
-        """See `AsyncClient.sources`."""
-        return self._wait(self._client.sources(topic=topic, every=every))
-
-    def add(self, url: str, *, query: str | None = None, topic: str | None = None) -> Added:
-        """See `AsyncClient.add`."""
-        return self._wait(self._client.add(url, query=query, topic=topic))
-
-    def edit(
-        self,
-        source: str,
-        *,
-        name: str | None = None,
-        topic: str | None = None,
-        verdict: str | None = None,
-        columns: Mapping[str, str] | None = None,
-        hide: bool | None = None,
-        reset: bool = False,
-    ) -> Edited:
-        """See `AsyncClient.edit`."""
-        edit = partial(self._client.edit, name=name, topic=topic, verdict=verdict, columns=columns)
-        return self._wait(edit(source, hide=hide, reset=reset))
-
-    def recheck(self, source: str | None = None, *, topic: str | None = None) -> list[RecheckItem]:
-        """See `AsyncClient.recheck`."""
-        return self._wait(self._client.recheck(source, topic=topic))
 
     def pages(self, source: _Source, query: str | _Fields) -> Generator[ResultPage]:
         """See `AsyncClient.pages`."""
