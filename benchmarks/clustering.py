@@ -18,7 +18,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
-from formhunter.catalog.opening import searchable_sources
+from formhunter.catalog.grouping import searchable_sources
 from formhunter.catalog.store import Catalog
 from formhunter.forms import read_forms
 from formhunter.page import Page

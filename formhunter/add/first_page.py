@@ -12,6 +12,7 @@ from formhunter.forms.model import WORDS
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.recipes.calls import Call, Place
+from formhunter.recipes.freshness import titles_of
 from formhunter.recipes.paging.parameters import counts_of, is_cursor_name, is_number
 from formhunter.results import read_probe
 from formhunter.results.model import ResultPage
@@ -71,15 +72,11 @@ async def _rewound(session: Session, address: Address, name: str) -> Address:
         return bare
     urls = (Call(address.url).with_values({("query", name): n}).url for n in (0, 1))
     numbered = {
-        each: _titles(await glance(session, each)) for each in filter(None, map(address.at, urls))
+        each: titles_of(await glance(session, each)) for each in filter(None, map(address.at, urls))
     }
-    wanted = next(filter(None, (_titles(first), *numbered.values())), None)
+    wanted = next(filter(None, (titles_of(first), *numbered.values())), None)
     # A source that counts from 1 may answer 0 with its first page too.
     return next((each for each in reversed(numbered) if numbered[each] == wanted), bare)
-
-
-def _titles(page: ResultPage) -> list[str]:
-    return [record.title for record in page.records]
 
 
 def _shortened(address: Address) -> Iterator[tuple[Place, str]]:

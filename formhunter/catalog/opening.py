@@ -1,4 +1,4 @@
-"""Opening the catalogue that the settings name, and finding its topics and searchable sources."""
+"""Opening the catalogue that the settings name, and finding its topics."""
 
 import os
 from contextlib import suppress
@@ -7,13 +7,10 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from formhunter import defaults
 from formhunter.catalog.database import CatalogError
-from formhunter.catalog.grouping import searchable_sources
 from formhunter.catalog.store import Catalog
 from formhunter.common.errors import InputError
 from formhunter.common.text import fold
 from formhunter.topics import Topic, known_topics, load_topic
-
-__all__ = ["catalog_location", "open_catalog", "searchable_sources", "topic_name", "topic_pack"]
 
 
 def open_catalog(settings: BaseSettings, *, create: bool = False) -> Catalog:

@@ -13,7 +13,7 @@ from datetime import date
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from formhunter.common.pay import PERIODS_A_YEAR, Pay
+from formhunter.common.pay import PERIODS_A_YEAR, Pay, span_name
 from formhunter.common.people import Name, people_in
 from formhunter.common.text import fold, is_unspaced, words
 from formhunter.common.word_lists import word_set
@@ -60,7 +60,7 @@ def record_terms(title: str, fields: Mapping[str, Value]) -> str:
     for name, value in fields.items():
         is_short = not isinstance(value, str) or len(value) <= _LONGEST_VALUE
         found.append(_value_terms(name, value) if is_short else _text_terms(name, str(value)))
-    for name in {_stem(name) for name in fields}:
+    for name in {span_name(name) for name in fields}:
         found += _order_terms(name, fields)
     terms = " ".join(found)
     return terms if len(terms) <= _MOST_CHARACTERS else UNINDEXED
@@ -97,12 +97,12 @@ def with_person(person: Name, name: str) -> Clause:
 
 def with_value(name: str) -> Clause:
     """Records that have the named value, or an end of its span."""
-    return any_of(f"{_tag(_stem(name))}_{kind}" for kind in _KINDS)
+    return any_of(f"{_tag(span_name(name))}_{kind}" for kind in _KINDS)
 
 
 def within_dates(name: str, least: str | None, most: str | None) -> Clause:
     """Records whose named date may be in a range, given in ISO 8601."""
-    tag = _tag(_stem(name))
+    tag = _tag(span_name(name))
     steps = _day_step(least) if least else 0, _day_step(most) if most else _LAST_STEP
     unread = (f"{tag}_{kind}" for kind in _KINDS if kind != "date")
     return any_of([*_cover(f"{tag}_d", *steps), *unread])
@@ -113,7 +113,7 @@ def within_numbers(name: str, least: float, most: float, periods: Iterable[str] 
 
     With `periods`, the range is pay for one of them, and pay that shows its period is converted.
     """
-    tag, is_span = _tag(_stem(name)), name != _stem(name)
+    tag, is_span = _tag(span_name(name)), name != span_name(name)
 
     def reaching(scale: str, factor: float) -> Clause:
         # A conversion rounds, so the ends are widened by a hair.
@@ -150,10 +150,6 @@ def titled_like(title: str) -> str:
 @lru_cache(maxsize=1024)
 def _tag(name: str) -> str:
     return f"{zlib.crc32(name.encode(errors='replace')):x}_"
-
-
-def _stem(name: str) -> str:
-    return name.removesuffix("_min").removesuffix("_max")
 
 
 def _pairs(word: str) -> list[str]:

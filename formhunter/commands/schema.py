@@ -28,12 +28,8 @@ class Command(command.Command):
         parser.add_argument("--json", action="store_true", help="print a JSON line an attribute")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from formhunter.catalog.opening import (
-            open_catalog,
-            searchable_sources,
-            topic_name,
-            topic_pack,
-        )
+        from formhunter.catalog.grouping import searchable_sources
+        from formhunter.catalog.opening import open_catalog, topic_name, topic_pack
         from formhunter.search.schema import global_schema
 
         if args or not opts.topic:

@@ -30,13 +30,13 @@ class Command(command.Command):
         parser.add_argument("--json", action="store_true", help="print JSON lines")
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
-        from formhunter.catalog.grouping import databases_among, left_out_note, source_line
-        from formhunter.catalog.opening import (
-            open_catalog,
+        from formhunter.catalog.grouping import (
+            databases_among,
+            left_out_note,
             searchable_sources,
-            topic_name,
-            topic_pack,
+            source_line,
         )
+        from formhunter.catalog.opening import open_catalog, topic_name, topic_pack
         from formhunter.search.clustering import cluster
 
         if args:

@@ -43,6 +43,20 @@ def count_values(text: str) -> int:
     return sum(map(_STRING.sub("", text).count, ",[{"))
 
 
+def as_list(value: Any) -> list[Any]:
+    """The values of a key that may hold an array, one value or null."""
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def first_of(value: Any) -> Any:
+    return next(iter(as_list(value)), None)
+
+
+def as_object(value: Any) -> dict[str, Any]:
+    """A dataclass's fields. `asdict` would copy each value, at many times the cost."""
+    return {name: getattr(value, name) for name in value.__dataclass_fields__}
+
+
 def members_of(value: Any, most_items: int | None = None) -> Members:
     """An object's values with their keys, or an array's first items with their indexes."""
     return enumerate(value[:most_items]) if isinstance(value, list) else object_members(value)

@@ -38,6 +38,11 @@ _DASH = re.compile("[-‐‑–—−－~〜～]")
 _SPLIT_CENTS = re.compile(r"(?<![\d.,])(\d{1,4})€(\d\d)(?![\d€]|[.,]\d)")
 
 
+def span_name(key: str) -> str:
+    """The name of the span that a key is an end of: `salary` for `salary_min`. Else the key."""
+    return key.removesuffix("_min").removesuffix("_max")
+
+
 class Pay(NamedTuple):
     """A salary that has been read. What is not shown is None."""
 
@@ -49,7 +54,7 @@ class Pay(NamedTuple):
     @classmethod
     def of(cls, fields: Mapping[str, object], name: str) -> Self:
         """The salary that a record's fields hold under `name`, or one of whose ends that is."""
-        name = name.removesuffix("_min").removesuffix("_max")
+        name = span_name(name)
         least, most = (fields.get(f"{name}_{end}") for end in ("min", "max"))
         code = fields.get("currency")
         # Records that were stored before periods were read still have their text.

@@ -98,12 +98,12 @@ def read_seeds(lines: Iterable[str], origin: str) -> Iterator[SeedEntry]:
     return _distinct(_file_entries((row for row in numbered if _has_content(row[1])), origin))
 
 
-def seeds_from_argument(text: str, origin: str = "seeds") -> Iterator[SeedEntry]:
+def seeds_from_argument(text: str) -> Iterator[SeedEntry]:
     """The seeds in comma-separated text. A bad item's `number` is its place in the list."""
     return _distinct(
         entry
         for number, item in enumerate(_split_items(text), 1)
-        for entry in _alias_in(item) or _cell_entries(item, origin, number)
+        for entry in _alias_in(item) or _cell_entries(item, "seeds", number)
     )
 
 

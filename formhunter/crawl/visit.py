@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from formhunter.common.errors import LimitError
+from formhunter.common.pay import span_name
 from formhunter.common.redaction import public_action, public_url
 from formhunter.common.urls import origin_of, site_of
 from formhunter.crawl.addresses import addable_url
@@ -306,5 +307,5 @@ def _topic_fields_shown(item: FormItem, context: FormContext) -> int:
     topics = [topic for topic in probe_set.topics if topic.name == item.topic]
     keys = Counter(key for record in probe_set.records for key in record.fields)
     usual = (key for key, count in keys.items() if 2 * count > len(probe_set.records))
-    named = (key.removesuffix("_min").removesuffix("_max") for key in usual)
+    named = map(span_name, usual)
     return len({topic.field_named(name) for name in named for topic in topics} - {None})

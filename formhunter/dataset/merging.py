@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from formhunter.catalog import Catalog, Source
-from formhunter.catalog.opening import searchable_sources
+from formhunter.catalog.grouping import searchable_sources
 from formhunter.catalog.record_reading import StoredRecord, read_records
 from formhunter.common.values import is_placeholder
 from formhunter.dataset.blocking import batches

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from formhunter.catalog.record_reading import StoredRecord
+from formhunter.common.json_values import as_object
 from formhunter.items import FEED_VERSION
 
 TIMES = ("first_seen", "last_seen", "last_changed", "gone_at")
@@ -45,6 +46,6 @@ def line_of(record: StoredRecord, keys: list[str]) -> dict[str, Any]:
         if key in TIMES:
             value = value and value.isoformat(timespec="microseconds")
         elif key == "sources":
-            value = [{name: getattr(each, name) for name in each.__slots__} for each in value]
+            value = list(map(as_object, value))
         line[key] = value
     return line

@@ -5,9 +5,10 @@ import logging
 from collections.abc import AsyncIterator, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from formhunter.common.errors import InputError
+from formhunter.common.json_values import as_object
 from formhunter.crawl.jobs.store import Job
 from formhunter.harvest.model import (
     Entry,
@@ -323,13 +324,8 @@ def _redact_old_entries(job: Job) -> None:
 
 
 def store_entries(job: Job, entries: Iterable[Entry]) -> None:
-    rows = ((json.dumps(entry, default=_members),) for entry in entries)
+    rows = ((json.dumps(entry, default=as_object),) for entry in entries)
     job.db.executemany("INSERT INTO entries VALUES (?)", rows)
-
-
-def _members(value: Any) -> dict[str, object]:
-    """A dataclass for JSON. `asdict` would copy each value, at many times the cost."""
-    return {name: getattr(value, name) for name in value.__dataclass_fields__}
 
 
 def stored_entries(job: Job) -> Iterator[Entry]:

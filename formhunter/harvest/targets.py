@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from formhunter.catalog import Catalog, Source
-from formhunter.catalog.grouping import databases_of
+from formhunter.catalog.grouping import databases_of, searchable_sources
 from formhunter.catalog.model import readable_recipe
-from formhunter.catalog.opening import searchable_sources, topic_name, topic_pack
+from formhunter.catalog.opening import topic_name, topic_pack
 from formhunter.common.errors import InputError
 from formhunter.recipes import Recipe
 from formhunter.search.model import Question

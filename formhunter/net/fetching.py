@@ -6,7 +6,6 @@ from scrapy.crawler import Crawler
 
 from formhunter.common.errors import InputError
 from formhunter.common.urls import resolve, without_password
-from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import FetchError, LocalFaultError
 from formhunter.net.session import Session
 from formhunter.page import Page
@@ -20,10 +19,7 @@ async def _fetch(crawler: Crawler, url: str) -> Page | InputError:
     cannot = f"cannot fetch {without_password(url)}"
     if resolve(url, "") is None:
         return InputError(f"{cannot}: the address is malformed")
-    allowed_hosts = AllowedHosts.of_urls(
-        [url], trusted=crawler.settings.getlist("FORMHUNTER_PRIVATE_HOSTS")
-    )
-    with Session(crawler, allowed_hosts) as session:
+    with Session.for_urls(crawler, [url]) as session:
         try:
             answer = await session.get(url)
         except (FetchError, LocalFaultError) as error:

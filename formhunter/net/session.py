@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Hashable, Iterator, Mapping
+from collections.abc import AsyncIterator, Hashable, Iterable, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from http.cookiejar import Cookie, DefaultCookiePolicy
 from types import TracebackType
@@ -72,6 +72,15 @@ class Session:
         self._holds = 0
         self._held_since = self._held_for = 0.0
         self._deadline = time.monotonic() + time_limit if time_limit else None
+
+    @classmethod
+    def for_urls(cls, crawler: Crawler, urls: Iterable[str], *, is_timed: bool = False) -> Self:
+        """A session for the user's addresses. If it `is_timed`, it has a visit's time limit."""
+        hosts = AllowedHosts.of_urls(
+            urls, trusted=crawler.settings.getlist("FORMHUNTER_PRIVATE_HOSTS")
+        )
+        time_limit = crawler.settings.getfloat("FORMHUNTER_SITE_TIMEOUT") if is_timed else None
+        return cls(crawler, hosts, time_limit=time_limit)
 
     @property
     def classifier(self) -> Classifier:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from urllib.parse import unquote
 
+from formhunter.common.json_values import as_list
 from formhunter.common.text import is_unspaced, name_words, text_key, words
 from formhunter.common.values import shows_price_or_isbn
 from formhunter.common.word_lists import phrases, word_lists
@@ -243,6 +244,4 @@ def _json_ld_types(page: Page) -> Iterator[str]:
             pending += value
         elif isinstance(value, dict):
             pending += value.values()
-            types = value.get("@type")
-            types = types if isinstance(types, list) else [types]
-            yield from (each for each in types if isinstance(each, str))
+            yield from (each for each in as_list(value.get("@type")) if isinstance(each, str))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from formhunter.common.json_values import as_object
 from formhunter.results.model import Value
 
 OutcomeStatus = Literal[
@@ -159,13 +160,8 @@ class Lookup:
 
 def as_json(answer: Hit | Lookup) -> dict[str, Any]:
     """An answer as a JSON object. The origins of a live search have no `key` in it."""
-    found = _shallow(answer)
+    found = as_object(answer)
     if isinstance(answer, Hit):
-        origins = (_shallow(each).items() for each in answer.sources)
+        origins = (as_object(each).items() for each in answer.sources)
         return found | {"sources": tuple(dict(p for p in o if p != ("key", None)) for o in origins)}
     return found | {key: tuple(map(as_json, found[key])) for key in ("hits", "candidates")}
-
-
-def _shallow(value: Hit | Lookup | Origin) -> dict[str, Any]:
-    """`asdict` would copy every value, which takes longer than finding it."""
-    return {name: getattr(value, name) for name in value.__dataclass_fields__}

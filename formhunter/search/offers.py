@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain
 
+from formhunter.common.pay import span_name
 from formhunter.common.text import squash, text_key
 from formhunter.common.word_lists import entry_set, phrases
 from formhunter.filling.controls import has_caption, says, starts_with
@@ -86,7 +87,7 @@ def record_offers(recipe: Recipe, topic: Topic | None) -> list[Offer]:
     keys = dict.fromkeys(key for sample in recipe.samples for key in sample.filled)
     keys, types = renamed_columns(keys, types, recipe.renames)
     for key in {**keys, **types}:
-        root = key.removesuffix("_min").removesuffix("_max")
+        root = span_name(key)
         is_rest = key.endswith("_text") and key.removesuffix("_text").lower() in types
         if (
             is_rest

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from formhunter.catalog import Catalog, Source
-from formhunter.catalog.grouping import by_database
+from formhunter.catalog.grouping import by_database, searchable_sources
 from formhunter.catalog.model import PackedSource, SearchableSource
-from formhunter.catalog.opening import searchable_sources, topic_name, topic_pack
+from formhunter.catalog.opening import topic_name, topic_pack
 from formhunter.common.pay import Pay
 from formhunter.common.text import fold
 from formhunter.recipes.filters import Filter

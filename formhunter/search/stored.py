@@ -17,7 +17,7 @@ from formhunter.catalog.ages import SourceAge, source_ages
 from formhunter.catalog.model import SearchableSource
 from formhunter.catalog.record_index import Match, changed_rows, matching_rows, stored_names
 from formhunter.catalog.record_terms import Clause, all_of, any_of
-from formhunter.common.pay import PERIODS_A_YEAR, Pay
+from formhunter.common.pay import PERIODS_A_YEAR, Pay, span_name
 from formhunter.common.people import people_in
 from formhunter.common.text import is_unspaced, words
 from formhunter.common.values import is_placeholder
@@ -201,7 +201,7 @@ class _Search:
             key
             for key in self._names
             if not key.endswith(("_period", "_text"))
-            and self._schema.attribute(key.removesuffix("_min").removesuffix("_max")) is attribute
+            and self._schema.attribute(span_name(key)) is attribute
         ]
 
     def _conditions(self, name: str, wanted: str | Range) -> list[Condition]:

@@ -7,7 +7,7 @@ from statistics import median
 from typing import NamedTuple, Self
 
 from formhunter.common.money import may_be_one_currency
-from formhunter.common.pay import Pay, conversion
+from formhunter.common.pay import Pay, conversion, span_name
 from formhunter.common.text import fold
 from formhunter.results.model import Value
 from formhunter.search.model import Range
@@ -71,7 +71,7 @@ class MoneyRange(Range):
 
     def is_in_units_of(self, records: Sequence[Mapping[str, Value]], key: str | None) -> bool:
         """Whether a source that gave these records may be sent the bounds as they stand."""
-        stem = (key or "").removesuffix("_min").removesuffix("_max")
+        stem = span_name(key or "")
         names = {stem, f"{stem}_min", f"{stem}_max"}
         factors = {self.factor_for(each, stem) for each in records if names & each.keys()}
         return factors == {1} or not (factors or self.currency or self.period)

@@ -7,7 +7,6 @@ from dataclasses import replace
 from scrapy.crawler import Crawler
 
 from formhunter.forms import Form
-from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.recipes import Recipe, Sample, StaleRecipeError, freshness
@@ -111,5 +110,4 @@ def open_client(crawler: Crawler, recipe: Recipe) -> Iterator[SourceClient]:
 
 
 def open_session(crawler: Crawler, recipe: Recipe) -> Session:
-    trusted = crawler.settings.getlist("FORMHUNTER_PRIVATE_HOSTS")
-    return Session(crawler, AllowedHosts.of_urls([recipe.request.page_url], trusted=trusted))
+    return Session.for_urls(crawler, [recipe.request.page_url])

@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 from rapidfuzz import fuzz
 
+from formhunter.common.pay import span_name
 from formhunter.common.text import is_unspaced, name_words, words
 from formhunter.common.values import DATE, NUMBER
 from formhunter.filling.controls import amount, label_and_count, open_option, real_options, says
@@ -28,18 +29,18 @@ def shown_text(record: Record, key: str | None) -> str | None:
 
 def has_span(record: Record, key: str) -> bool:
     """Whether a record shows the attribute by its ends, even if they are the same."""
-    return any(f"{_base(key)}_{end}" in record.fields for end in ("min", "max"))
+    return any(f"{span_name(key)}_{end}" in record.fields for end in ("min", "max"))
 
 
 def has_open_spans(sample: Sample, key: str) -> bool:
     """Whether some of a sample's records were seen to show only one end of the attribute."""
-    return sample.filled.get(f"{_base(key)}_min") != sample.filled.get(f"{_base(key)}_max")
+    return sample.filled.get(f"{span_name(key)}_min") != sample.filled.get(f"{span_name(key)}_max")
 
 
 def shown_span(record: Record, key: str) -> tuple[Value | None, Value | None]:
     """The ends of a record's span, with None for an open one. A single value is both ends."""
     low, high = ("_min", "_max") if has_span(record, key) else ("", "")
-    return record.fields.get(_base(key) + low), record.fields.get(_base(key) + high)
+    return record.fields.get(span_name(key) + low), record.fields.get(span_name(key) + high)
 
 
 def has_words(text: str, wanted: str) -> bool:
@@ -179,10 +180,6 @@ def operator_settings(recipe: Recipe, box: RecipeField) -> list[dict[str, str]]:
         key=lambda each: (not says("containing", each.label, each.value), len(each.label)),
     )
     return [{operator.name: each.value} for each in options]
-
-
-def _base(key: str) -> str:
-    return key.removesuffix("_min").removesuffix("_max")
 
 
 def _bound_text(box: RecipeField, way: Way, value: Value) -> str:

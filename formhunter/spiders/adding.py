@@ -10,7 +10,6 @@ from formhunter.add.run import Added, NotAddedError, probe_address, store
 from formhunter.catalog.opening import open_catalog, topic_name, topic_pack
 from formhunter.crawl.addresses import Address
 from formhunter.demo.hosting import is_practice_site, practice_site_at
-from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.spiders.engine import Engine
@@ -35,13 +34,10 @@ async def add_address(
     """`add_source`, for an address that `is_wanted` if the user says that it is `deep_web`."""
 
     async def add(crawler: Crawler) -> Added:
-        trusted = crawler.settings.getlist("FORMHUNTER_PRIVATE_HOSTS")
-        hosts = AllowedHosts.of_urls([address.url], trusted=trusted)
-        time_limit = crawler.settings.getfloat("FORMHUNTER_SITE_TIMEOUT")
         with (
             open_catalog(crawler.settings, create=True) as catalog,
             practice_site_at(address.url),
-            Session(crawler, hosts, time_limit=time_limit) as session,
+            Session.for_urls(crawler, [address.url], is_timed=True) as session,
         ):
             name = topic_name(catalog, topic) if topic else None
             asked = [pack] if (pack := topic_pack(topic)) else []
@@ -53,9 +49,7 @@ async def add_address(
             about["is_practice"] = is_practice_site(address.url, about.get("name"))
             return await store(session, catalog, candidate)
 
-    own = settings.copy()
-    own.frozen = False
-    engine = Engine(asyncio.get_running_loop(), own, nullcontext)
+    engine = Engine(asyncio.get_running_loop(), settings, nullcontext)
     try:
         return await engine.call(add)
     except FetchError as error:

@@ -15,7 +15,6 @@ from formhunter.correct.visit import FormVisit
 from formhunter.crawl.addresses import Address
 from formhunter.demo.hosting import practice_site_at
 from formhunter.items import FormItem
-from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import LocalFaultError
 from formhunter.net.internals import run_pipelines
 from formhunter.net.session import Session
@@ -63,9 +62,9 @@ async def _probe(settings: Settings, found: Edited, topic: str | None) -> str:
     if address := Address.in_evidence(found.form.evidence):
         return (await add_address(settings, address, found.form.topic, is_wanted=True)).source.id
     outcome: asyncio.Future[str] = asyncio.get_running_loop().create_future()
-    own = settings.copy()
-    own.frozen = False
-    await guest_crawler(_OneFormSpider, own).crawl_async(found=found, topic=topic, outcome=outcome)
+    await guest_crawler(_OneFormSpider, settings).crawl_async(
+        found=found, topic=topic, outcome=outcome
+    )
     if not outcome.done():
         raise InputError(f"the probing of {found.form.id} was stopped")
     return outcome.result()
@@ -93,13 +92,10 @@ class _OneFormSpider(FormsSpider):
 
     async def work(self) -> None:
         form, source = self._found.form, self._found.source
-        trusted = self.settings.getlist("FORMHUNTER_PRIVATE_HOSTS")
-        hosts = AllowedHosts.of_urls([form.page_url], trusted=trusted)
-        time_limit = self.settings.getfloat("FORMHUNTER_SITE_TIMEOUT")
         try:
             with (
                 practice_site_at(form.page_url),
-                Session(self.crawler, hosts, time_limit=time_limit) as session,
+                Session.for_urls(self.crawler, [form.page_url], is_timed=True) as session,
             ):
                 own_id = (source and source.form_id) or form.id
                 visit = FormVisit(self.crawl_context(), session, form, own_id)

@@ -66,7 +66,9 @@ def run_with_engine(settings: Settings, task: Callable[[Crawler], Awaitable[T]])
 
 
 def guest_crawler(spider: type[GuardedSpider], settings: Settings) -> Crawler:
-    """A crawler that leaves the log to whoever runs the reactor. It changes `settings`."""
+    """A crawler that leaves the log to whoever runs the reactor."""
+    settings = settings.copy()
+    settings.frozen = False
     # LogCount would put a handler on the root logger.
     settings.set_in_component_priority_dict("EXTENSIONS", LogCount, None)
     settings.setdict({"STATS_DUMP": False, "LOGSTATS_INTERVAL": 0}, "project")

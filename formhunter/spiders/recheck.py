@@ -17,7 +17,6 @@ from formhunter.common.text import fold
 from formhunter.demo.hosting import practice_site_at
 from formhunter.extensions.reporters import RecheckReporter, describe_outcome
 from formhunter.items import FormItem, RecheckItem
-from formhunter.net.addresses import AllowedHosts
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.net.internals import run_pipelines
 from formhunter.net.session import Session
@@ -133,12 +132,9 @@ class RecheckSpider(FormsSpider):
 
     async def _recheck(self, site: str, pages: dict[str, str]) -> None:
         """`pages` are those of the sources to recheck, by ID."""
-        trusted = self.settings.getlist("FORMHUNTER_PRIVATE_HOSTS")
-        allowed_hosts = AllowedHosts.of_urls(pages.values(), trusted=trusted)
-        time_limit = self.settings.getfloat("FORMHUNTER_SITE_TIMEOUT")
         with (
             practice_site_at(next(iter(pages.values()))),
-            Session(self.crawler, allowed_hosts, time_limit=time_limit) as session,
+            Session.for_urls(self.crawler, pages.values(), is_timed=True) as session,
         ):
             recheck = SiteRecheck(self.crawl_context(), self.catalog, self.known_topics, session)
             async for item in recheck.run(site, list(pages)):

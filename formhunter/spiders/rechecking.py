@@ -25,10 +25,8 @@ async def recheck_sources(
         assert isinstance(crawler.spider, _GuestSpider)
         return await crawler.spider.recheck()
 
-    own = settings.copy()
-    own.frozen = False
     chosen = {key: each for key, each in (("topic", topic), ("source", source)) if each is not None}
-    engine = Engine(asyncio.get_running_loop(), own, nullcontext, _GuestSpider, **chosen)
+    engine = Engine(asyncio.get_running_loop(), settings, nullcontext, _GuestSpider, **chosen)
     try:
         return await engine.call(recheck)
     finally:

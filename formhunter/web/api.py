@@ -5,7 +5,7 @@ import json
 import time
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
@@ -14,6 +14,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 
 from formhunter.common.errors import InputError, LimitError
+from formhunter.common.json_values import as_object
 from formhunter.search.model import SearchResult
 from formhunter.web.backend import Backend
 from formhunter.web.guard import may_search
@@ -126,6 +127,4 @@ def _line(content: object) -> str:
 
 
 def _as_json(value: Any) -> object:
-    if isinstance(value, datetime):
-        return value.isoformat()
-    return {each.name: getattr(value, each.name) for each in fields(value)}
+    return value.isoformat() if isinstance(value, datetime) else as_object(value)

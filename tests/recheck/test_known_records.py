@@ -7,7 +7,7 @@ import pytest
 from pytest_twisted import ensureDeferred
 
 from formhunter.catalog import Catalog
-from formhunter.catalog.opening import searchable_sources
+from formhunter.catalog.grouping import searchable_sources
 from formhunter.demo import layouts
 from formhunter.demo.records import books, vacancies
 from formhunter.demo.searchable import SearchableSite

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from formhunter.common.money import currency
-from formhunter.common.pay import pay_period, period_in
+from formhunter.common.pay import pay_period, period_in, span_name
 from formhunter.common.text import name_words
 from formhunter.common.values import PRICE, SALARY
 from formhunter.common.word_lists import entries, entry_set, phrases
@@ -84,13 +84,13 @@ def with_units(
 
     Data often has 0 or -1 for an end that is not stated, so such an end is left out.
     """
-    salary = next((c for c in columns if c.type == "salary" or c.name != _stem(c.name)), None)
+    salary = next((c for c in columns if c.type == "salary" or c.name != span_name(c.name)), None)
     if not salary:
         return fields
-    stem = _stem(salary.name)
+    stem = span_name(salary.name)
     ends, name = (f"{stem}_min", f"{stem}_max"), f"{stem}_period"
     fields = {k: v for k, v in fields.items() if k not in ends or isinstance(v, str) or v > 0}
-    if not any(_stem(key) == stem for key in fields):
+    if not any(span_name(key) == stem for key in fields):
         return fields
     if name not in fields and (shown := str(fields.get(salary.name, ""))):
         rest = _PER.match("".join(cells.get(("text", ""), ())).partition(shown)[2])
@@ -107,10 +107,6 @@ def with_units(
         elif "currency" in said and code in codes and fields.get("currency") not in codes:
             fields["currency"] = code
     return fields
-
-
-def _stem(name: str) -> str:
-    return name.removesuffix("_min").removesuffix("_max")
 
 
 def _known(fields: dict[str, Value | None]) -> dict[str, Value]:

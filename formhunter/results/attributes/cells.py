@@ -216,7 +216,7 @@ def _pieces(line: str) -> list[str]:
     return [squash(part) for part in parts[:8]]
 
 
-def _is_cents(element: HtmlElement) -> bool:
+def is_cents(element: HtmlElement) -> bool:
     """The raised 99 of $14.99, written with no point."""
     text = element.text or ""
     is_pair = len(text) == 2 and text.isdigit()
@@ -304,7 +304,7 @@ class _Walk:
             self._end_line()
             key = _block_key(tag, len(self._blocks), classes)
             self._blocks.append(self._blocks[-1] if tag == "br" else key)
-        elif _is_cents(element) and self._parts and "".join(self._parts[-3:])[-1:].isdigit():
+        elif is_cents(element) and self._parts and "".join(self._parts[-3:])[-1:].isdigit():
             self._parts.append(".")
         elif tag in ("span", "a", "time", "small"):
             before = element.getprevious()

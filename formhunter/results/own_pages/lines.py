@@ -16,6 +16,7 @@ from propcache import cached_property
 from formhunter.common.text import legible, name_words, squash, text_key
 from formhunter.common.word_lists import entry_set, phrases
 from formhunter.page.visible import BLOCKS, HEADINGS, has_hiding_attribute, is_hidden
+from formhunter.results.attributes.cells import is_cents
 
 MAX_LINES = 5_000
 Zone = Literal["furniture", "others", "side"]
@@ -26,7 +27,6 @@ _ZONE_ROLES = frozenset({"navigation", "banner", "contentinfo", "dialog", "searc
 _UNREAD = frozenset({"head", "noscript", "button", "script", "style", "svg", "select", "template"})
 _STRUCK = frozenset({"del", "s", "strike"})
 _BOLD = frozenset({"b", "strong"})
-_CENTS = re.compile("cents|fraction|decimal")
 _LIGATURE = re.compile("material-(?:icons|symbols)")
 _SHORT = 60
 _FOOT = 500
@@ -280,7 +280,7 @@ class Lines:
 
     def _enter_inline(self, element: HtmlElement) -> None:
         is_label = _starts_pair(element) and self._blocks[-1].tag not in HEADINGS
-        if not (is_label or _is_cents(element)):
+        if not (is_label or is_cents(element)):
             return
         last = "".join(piece.text for piece in self._pieces[-3:]).rstrip()[-1:]
         # In "Published: London : Faber", the place is no label.
@@ -369,12 +369,6 @@ def _starts_pair(element: HtmlElement) -> bool:
 def _path(element: HtmlElement) -> str:
     steps = (f"{e.tag!s}.{e.get('class', '').strip().partition(' ')[0]}" for e in lineage(element))
     return re.sub(r"\d", "", " ".join(list(steps)[:4]))
-
-
-def _is_cents(element: HtmlElement) -> bool:
-    text = element.text or ""
-    is_pair = len(text) == 2 and text.isdigit()
-    return is_pair and (element.tag == "sup" or bool(_CENTS.search(element.get("class", ""))))
 
 
 def _is_unread(element: HtmlElement) -> bool:

@@ -8,7 +8,14 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
-from formhunter.common.json_values import MAX_VALUES, Members, members_of, walk_json
+from formhunter.common.json_values import (
+    MAX_VALUES,
+    Members,
+    as_list,
+    first_of,
+    members_of,
+    walk_json,
+)
 from formhunter.common.text import legible, text_key
 from formhunter.common.values import ISBN
 from formhunter.common.word_lists import entries
@@ -51,7 +58,7 @@ def declared_things(page: Page, topic: Topic, unread: Container[HtmlElement] = (
 
 
 def name_of(thing: Thing) -> str:
-    name = _first(thing.get("title") or thing.get("name"))
+    name = first_of(thing.get("title") or thing.get("name"))
     return legible(html.unescape(name)) if isinstance(name, str) else ""
 
 
@@ -61,7 +68,7 @@ def description_key(thing: Thing) -> str:
 
 def description_of(thing: Thing) -> str:
     """A thing's description, with a line for each of its paragraphs."""
-    text = _first(thing.get(description_key(thing)))
+    text = first_of(thing.get(description_key(thing)))
     if not isinstance(text, str):
         return ""
     markup = html.unescape(text) if "&lt;" in text else text
@@ -75,7 +82,7 @@ def values_of(thing: Thing, isbn: str | None = None) -> dict[str, str]:
     editions = [
         each
         for key in ("workExample", "hasVariant")
-        for each in _each(thing.get(key))
+        for each in as_list(thing.get(key))
         if isinstance(each, dict)
     ]
     if len(editions) > 1:
@@ -147,14 +154,6 @@ def _unless_furniture(value: Any) -> Members:
     ]
 
 
-def _each(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
-def _first(value: Any) -> Any:
-    return next(iter(_each(value)), None)
-
-
 def _held(value: Any) -> Members:
     if isinstance(value, dict):
         return [(key, value[key]) for key in _HOLDERS if key in value]
@@ -203,7 +202,7 @@ def _microdata(page: Page, unread: Container[HtmlElement]) -> Iterator[Thing]:
             for name in (re.split("[:/]", each)[-1] for each in names):
                 known = things[scope].setdefault(name, value)
                 if known != value and name in ("author", "creator", "offers", "jobLocation"):
-                    things[scope][name] = [*_each(known), value]
+                    things[scope][name] = [*as_list(known), value]
 
 
 def _is_scope(element: HtmlElement) -> bool:

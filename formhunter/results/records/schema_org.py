@@ -8,7 +8,15 @@ from typing import Any
 from lxml.html import HtmlElement
 
 from formhunter.common.errors import LimitError
-from formhunter.common.json_values import MAX_VALUES, Allowance, Members, members_of, walk_json
+from formhunter.common.json_values import (
+    MAX_VALUES,
+    Allowance,
+    Members,
+    as_list,
+    first_of,
+    members_of,
+    walk_json,
+)
 from formhunter.common.word_lists import entries
 from formhunter.page import Page
 from formhunter.page.visible import text_of
@@ -46,29 +54,23 @@ def plain_names(thing: Mapping[str, Any]) -> dict[str, str]:
     """The company, location, salary, price and year of a schema.org thing; nothing for others."""
     if "@type" not in thing:
         return {}
-    places = _joined(map(_place, _each(thing.get("jobLocation"))))
-    is_remote = "TELECOMMUTE" in _each(thing.get("jobLocationType"))
+    places = _joined(map(_place, as_list(thing.get("jobLocation"))))
+    is_remote = "TELECOMMUTE" in as_list(thing.get("jobLocationType"))
     published = _text(thing.get("datePublished"))[:4] if "Book" in str(thing["@type"]) else ""
     names = {
-        "company": _joined(map(_text, _each(thing.get("hiringOrganization")))),
+        "company": _joined(map(_text, as_list(thing.get("hiringOrganization")))),
         "location": places or ("Remote" if is_remote else ""),
-        "salary": salary_text(_first(thing.get("baseSalary")), _text(thing.get("salaryCurrency"))),
-        "price": _lowest_price(_each(thing.get("offers"))),
+        "salary": salary_text(
+            first_of(thing.get("baseSalary")), _text(thing.get("salaryCurrency"))
+        ),
+        "price": _lowest_price(as_list(thing.get("offers"))),
         "year": published if published.isdecimal() else "",
     }
     return {name: value for name, value in names.items() if value}
 
 
-def _each(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
-def _first(value: Any) -> Any:
-    return next(iter(_each(value)), None)
-
-
 def _text(value: Any) -> str:
-    value = _first(value)
+    value = first_of(value)
     if isinstance(value, dict):
         value = value.get("name", value.get("@value"))
     return str(value).strip() if isinstance(value, str | int | float) else ""
@@ -79,7 +81,7 @@ def _joined(texts: Iterable[str], separator: str = "; ") -> str:
 
 
 def _place(place: Any) -> str:
-    address = _first(place.get("address", place)) if isinstance(place, dict) else place
+    address = first_of(place.get("address", place)) if isinstance(place, dict) else place
     if not isinstance(address, dict):
         return _text(address)
     return _joined((_text(address.get(part)) for part in _ADDRESS), ", ") or _text(place)
@@ -98,7 +100,7 @@ def _shown(amount: float) -> str:
 def salary_text(pay: Any, currency: str) -> str:
     """A `MonetaryAmount` in words: "30000 - 40000 GBP per year"."""
     pay = pay if isinstance(pay, dict) else {"value": pay}
-    inner = _first(pay.get("value"))
+    inner = first_of(pay.get("value"))
     stated = {**pay, "value": None, **inner} if isinstance(inner, dict) else pay
     low, high, only = (stated_amount(stated.get(key)) for key in ("minValue", "maxValue", "value"))
     currency = _text(stated.get("currency")) or currency
@@ -118,7 +120,7 @@ def _lowest_price(offers: list[Any]) -> str:
     offers = [offer for offer in offers if isinstance(offer, dict)]
     prices = []
     for offer in offers:
-        inner = (*_each(offer.get("priceSpecification")), *_each(offer.get("offers")))
+        inner = (*as_list(offer.get("priceSpecification")), *as_list(offer.get("offers")))
         for each in (offer, *(e for e in inner if isinstance(e, dict) and "priceType" not in e)):
             if (amount := stated_amount(each.get("price", each.get("lowPrice")))) is not None:
                 prices.append(
@@ -150,7 +152,7 @@ def _json_ld_lists(page: Page) -> Iterator[dict[str, Any]]:
             members = value.get("itemListElement")
             if isinstance(members, dict) and all(map(str.isdecimal, members)):
                 members = list(members.values())  # how PHP writes an array with gaps
-            items = [_item(each, described) for each in _each(members) if isinstance(each, dict)]
+            items = [_item(each, described) for each in as_list(members) if isinstance(each, dict)]
             yield {"items": items, "numberOfItems": value.get("numberOfItems")}
         elif _is_record(value):
             loose.setdefault(str(value["@type"]), []).append(_item(value, described))
