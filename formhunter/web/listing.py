@@ -1,11 +1,17 @@
 """The catalogue as its page lists it: databases by topic, in groups of like ones."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from formhunter.catalog import Catalog, Source
-from formhunter.catalog.grouping import SourceDatabase, databases_among, searchable_sources
+from formhunter.catalog.grouping import (
+    SourceDatabase,
+    databases_among,
+    databases_of,
+    searchable_sources,
+)
 from formhunter.search.clustering import cluster
 from formhunter.topics import known_topics
 
@@ -32,14 +38,13 @@ class Listing:
     """The sources of a catalogue at one time. A topic is grouped when it is first asked for."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self._sources = catalog.sources()
+        in_use = {each.source.id for each in catalog.packed_sources(None)}
         self._members: dict[str | None, list[Member]] = {}
         every = catalog.sources(every=True)
+        self._sources = [each for each in every if each.id in in_use]
         self._databases = {_lead(d).id: d for d in databases_among(self._sources, every)}
-        counts = Counter(_lead(each).topic for each in self._databases.values())
-        self.counts = {t: counts[t] for t in sorted(counts, key=lambda t: (not t, -counts[t], t))}
+        self.counts = _counts(self._databases.values())
         """How many databases each topic has. None stands for no known topic."""
-        in_use = {each.id for each in self._sources}
         others = defaultdict(list)
         for source in every:
             if source.id not in in_use:
@@ -68,6 +73,20 @@ class Listing:
             return [(None, each) for each in self.left_out.get(left_out, ())]
         members = self.members(topic)
         return [(g, self._databases[each.id]) for g, each in members if each.id in self._databases]
+
+
+def database_counts(catalog: Catalog) -> dict[str | None, int]:
+    """A listing's `counts`, without holding every recipe in memory."""
+    sites = defaultdict(list)
+    for each in catalog.packed_sources(None):
+        sites[each.source.site].append(each)
+    own = ([p.unpacked() if len(site) > 1 else p.source for p in site] for site in sites.values())
+    return _counts(chain.from_iterable(map(databases_of, own)))
+
+
+def _counts(databases: Iterable[SourceDatabase]) -> dict[str | None, int]:
+    counts = Counter(_lead(each).topic for each in databases)
+    return {t: counts[t] for t in sorted(counts, key=lambda t: (not t, -counts[t], t))}
 
 
 def _lead(database: SourceDatabase) -> Source:

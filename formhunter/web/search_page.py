@@ -27,6 +27,7 @@ from formhunter.web.api import only
 from formhunter.web.backend import Backend
 from formhunter.web.guard import may_search
 from formhunter.web.invocation import command_line
+from formhunter.web.listing import database_counts
 from formhunter.web.pages import address, empty_page, page, render
 from formhunter.web.parameters import (
     MAX_LIMIT,
@@ -71,13 +72,14 @@ class SearchPage:
         self._backend, self._kept = backend, backend.kept
 
     async def search(self, request: Request) -> Response:
-        given = search_parameters(request, "search")
-        counts = {name: n for name, n in (await self._backend.listing()).counts.items() if name}
+        began, given = time.monotonic(), search_parameters(request, "search")
+        every = await asyncio.to_thread(database_counts, await self._backend.catalog())
+        counts = {name: n for name, n in every.items() if name}
         if not counts:
             return empty_page(
                 self._backend.settings, "the catalogue has no source on a known topic"
             )
-        asked = await self._asked({"topic": next(iter(counts)), **given})
+        asked = await self._asked({"topic": next(iter(counts)), **given}, began)
         form = {"counts": counts, **await asyncio.to_thread(_form, asked)}
         if not (form["asked"] or "q" in given or "since" in given):
             return page("search.html", **form)
@@ -97,7 +99,7 @@ class SearchPage:
             raise InputError(f"format takes {' or '.join(_FORMATS)}, not {kind}")
         if not may_search(request):
             raise HTTPException(403, "another site may not start a search")
-        asked = await self._asked(given)
+        asked = await self._asked(given, time.monotonic())
         result = await self._result(asked)
         state = result.completeness
         if not result.hits and state != "complete":
@@ -119,8 +121,8 @@ class SearchPage:
         body = await asyncio.to_thread(write, result.hits, completeness=state)
         return Response(body, headers=headers, media_type=media_type)
 
-    async def _asked(self, given: Mapping[str, str]) -> _Asked:
-        began, topic = time.monotonic(), await self._backend.topic(given.get("topic", ""))
+    async def _asked(self, given: Mapping[str, str], began: float) -> _Asked:
+        topic = await self._backend.topic(given.get("topic", ""))
         searcher = await self._backend.searcher()
         scope = await searcher.scope(topic, (), stored=True)
         return _Asked({**given, "topic": topic}, searcher, scope, began)
