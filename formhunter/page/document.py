@@ -1,5 +1,6 @@
 """A downloaded document, decoded and parsed once for every stage that reads it."""
 
+import itertools
 import json
 import re
 from contextlib import suppress
@@ -25,6 +26,7 @@ _ONE_CLASS = lxml.etree.ElementDefaultClassLookup(element=lxml.html.HtmlElement)
 _JSON_ESCAPE = re.compile(r'\\(["\\/bfnrtu])?')
 _HARMLESS_SIZE = 100_000
 _CHARACTERS_A_TAG = 50
+_SERIALS = itertools.count()
 _SPACE = " \t\n\f\r"
 _NAME = f"<[a-z][^{_SPACE}/>]*+"
 _ATTRIBUTE = (
@@ -70,6 +72,11 @@ class Page:
         root = deepcopy(self.root)
         lxml.etree.strip_elements(root, *tags, with_tail=False)
         return replace(self, text=lxml.html.tostring(root, encoding="unicode"))
+
+    @cached_property
+    def serial(self) -> int:
+        """A number that is higher for each page that is asked for it."""
+        return next(_SERIALS)
 
     @cached_property
     def weight(self) -> int:

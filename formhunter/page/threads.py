@@ -4,8 +4,10 @@ import asyncio
 import sys
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
+from itertools import count
+from queue import PriorityQueue
 from typing import Any, ParamSpec, TypeVar
 
 from formhunter.page.document import Page
@@ -18,7 +20,9 @@ _AT_ONCE = 4
 _THREADS = ThreadPoolExecutor(_AT_ONCE, thread_name_prefix="large-pages")
 _LOCK = threading.Lock()
 _intervals: list[float] = []
-_unfinished: set[asyncio.Future[Any]] = set()
+# The oldest page goes first. In plain turns, all pages would be half read, and in memory, at once.
+_WAITING: PriorityQueue[tuple[int, int, Callable[[], Any], Future[Any]]] = PriorityQueue()
+_ARRIVALS = count()
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -31,18 +35,27 @@ async def run_in_thread_if_large(
 
     `work` must not touch the engine.
     """
+    pages = list(pages)
     if sum(page.weight for page in pages) <= _LARGE:
         return work(*args, **kwargs)
-    loop = asyncio.get_running_loop()
-    reading = loop.run_in_executor(_THREADS, _yielding, partial(work, *args, **kwargs))
-    _unfinished.add(reading)
-    reading.add_done_callback(_unfinished.discard)
-    return await reading
+    result, serial = Future[_T](), max(page.serial for page in pages)
+    _WAITING.put((serial, next(_ARRIVALS), partial(work, *args, **kwargs), result))
+    _THREADS.submit(_run_next)
+    return await asyncio.wrap_future(result)
 
 
 def is_behind() -> bool:
-    """Whether some large page is waiting for a thread."""
-    return len(_unfinished) > _AT_ONCE
+    """Whether more large pages are waiting than the threads can take next."""
+    return _WAITING.qsize() > _AT_ONCE
+
+
+def _run_next() -> None:
+    _, _, work, result = _WAITING.get()
+    if result.set_running_or_notify_cancel():
+        try:
+            result.set_result(_yielding(work))
+        except BaseException as error:
+            result.set_exception(error)
 
 
 def _yielding(work: Callable[[], _T]) -> _T:

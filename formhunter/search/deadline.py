@@ -14,7 +14,9 @@ from formhunter.page.threads import is_behind
 MOST_AT_ONCE = 300
 """Each source that is being asked holds a few pages in memory."""
 _CROWD = 500
-_FIRST_WAVE, _WAVE = 60, 6
+_FIRST_WAVE, _WAVE, _SMALL_WAVE = 60, 6, 1
+"""The sources that start at once, and then in each tick. A crowd starts slowly, until answers have
+shown what they cost to read."""
 _TICK = 0.02
 _STALL = 0.07
 """A tick that takes longer than this shows that there is more to read than can be read."""
@@ -108,7 +110,8 @@ class Deadline:
                 now = time.monotonic()
                 is_stalled = now - before > _STALL or is_behind()
                 self._stalled += (now - before) * is_stalled
-                wave = 0 if is_stalled and running else _WAVE
+                wave = _SMALL_WAVE if self.is_crowded and ended < _FIRST_WAVE / 2 else _WAVE
+                wave = 0 if is_stalled and running else wave
                 for task in [each for each in running if each.done()]:
                     ended, their_seconds = ended + 1, their_seconds + now - running.pop(task)
                     if task.cancelled() or not task.result():

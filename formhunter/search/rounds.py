@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncGenerator, Callable, Coroutine, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from math import inf
 
 from formhunter.search.deadline import Deadline
 from formhunter.search.likeness import Roles
@@ -13,6 +14,7 @@ from formhunter.search.model import Outcome, Question, SearchResult
 from formhunter.search.source_search import PagingRule, SourceSearch
 
 _FEW_RECORDS = 500
+_OPEN_IN_CROWD = 30
 _LULL = 0.04
 _LONGEST_SILENCE = 0.4
 _SNAPSHOT_SPACING = 6
@@ -105,7 +107,7 @@ class Search:
         open_ones = {each for each in searches if each.is_open}
 
         async def ask_one(search: SourceSearch) -> bool:
-            if len(open_ones) < self.most_open:
+            if len(open_ones) < min(self.most_open, _OPEN_IN_CROWD if deadline.is_crowded else inf):
                 search.is_kept = True
                 open_ones.add(search)
             await ask(search, wants_more, deadline)

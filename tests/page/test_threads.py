@@ -1,12 +1,13 @@
 import asyncio
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from pytest_twisted import ensureDeferred
 from scrapy.utils.defer import deferred_from_coro
 
-from formhunter.page import Page, document
+from formhunter.page import Page, document, threads
 from formhunter.page.threads import run_in_thread_if_large
 
 SMALL = Page("http://shop.test/", "<p>A few words")
@@ -52,3 +53,23 @@ async def test_other_pages_are_parsed_while_a_large_one_is(monkeypatch):
     monkeypatch.setattr(document, "_check_page_size", pause)
     await deferred_from_coro(read_all())
     assert waits == [True]
+
+
+@ensureDeferred
+async def test_a_page_that_is_half_read_goes_before_newer_ones(monkeypatch):
+    old, new, blocker = (Page("", "<p>" * 5_000) for _ in range(3))
+    may_end, order = threading.Event(), []
+
+    async def read_all():
+        await run_in_thread_if_large([old], str)
+        jobs = [run_in_thread_if_large([blocker], may_end.wait, 20)]
+        jobs += [run_in_thread_if_large([page], order.append, page) for page in (new, old)]
+        done = asyncio.gather(*jobs)
+        await asyncio.sleep(0)
+        may_end.set()
+        await done
+
+    with ThreadPoolExecutor(1) as one:
+        monkeypatch.setattr(threads, "_THREADS", one)
+        await deferred_from_coro(read_all())
+    assert [page is old for page in order] == [True, False]
