@@ -218,7 +218,7 @@ def _report_troubles(outcomes: Sequence["Outcome"]) -> None:
     """A line for each source with a detail. Very many, and those not reached, are only counted."""
     troubles = []
     for outcome in outcomes:
-        if outcome.detail and outcome.reason not in ("not_reached", "unconfirmed"):
+        if outcome.detail and outcome.status != "not_reached" and outcome.reason != "unconfirmed":
             is_part = outcome.status == "answered" and outcome.completeness == "partial"
             troubles.append((outcome, outcome.status.replace("_", " ") + " in part" * is_part))
     if len(troubles) > _MOST_TROUBLES:  # what the user can mend comes first

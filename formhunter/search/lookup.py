@@ -99,7 +99,8 @@ class ListSearch:
         if self._is_stored:
             fields = {name: str(value) for name, value in question.fields.items()}
             return await self._searcher.stored(self.scope, "", fields, question.limit)
-        result = await self._searcher.answer(question, self._deadline, [*self._given_up.values()])
+        given_up = [*self._given_up.values()]
+        result = await self._searcher.answer(question, self._deadline, given_up=given_up)
         for each in result.outcomes:
             if each.reason in ("not_reached", "local_fault"):
                 continue

@@ -7,6 +7,7 @@ from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from formhunter.catalog import Catalog, CatalogError, Source
 from formhunter.catalog.grouping import left_out_note
@@ -70,14 +71,17 @@ class Searcher:
         deadline: float | None = None,
         *,
         is_streamed: bool = True,
+        given_up: Sequence[Outcome] = (),
         began: float | None = None,
+        scope: Scope | None = None,
     ) -> AsyncGenerator[SearchResult]:
         """A snapshot at once, others as sources answer if `is_streamed`, and a complete one.
 
-        The deadline counts from `began`, a monotonic time, or else from now.
+        The deadline counts from `began`, a monotonic time, or else from now. The sources of
+        `given_up` are not asked, and keep those outcomes.
         """
         began = began or time.monotonic()
-        search = await self.begin(question, is_kept=False)
+        search = await self.begin(question, given_up, is_kept=False, scope=scope)
         due = self._deadline(deadline, began)
         snapshots = search.round(self._run, question.limit, due, is_streamed=is_streamed)
         async with aclosing(snapshots):
@@ -150,19 +154,10 @@ class Searcher:
         return scope
 
     async def answer(
-        self,
-        question: Question,
-        deadline: float | None,
-        given_up: Sequence[Outcome] = (),
-        *,
-        began: float | None = None,
-        scope: Scope | None = None,
+        self, question: Question, deadline: float | None, **options: Any
     ) -> SearchResult:
-        """The complete result. The sources of `given_up` are not asked, and keep those outcomes."""
-        began = began or time.monotonic()
-        search = await self.begin(question, given_up, is_kept=False, scope=scope)
-        due = self._deadline(deadline, began)
-        snapshots = search.round(self._run, question.limit, due, is_streamed=False)
+        """The complete result of `search`."""
+        snapshots = self.search(question, deadline, is_streamed=False, **options)
         return [each async for each in snapshots][-1]
 
     async def stored(

@@ -129,7 +129,7 @@ async def test_a_hanging_page_loses_no_other_and_holds_up_no_later_search(serve,
 
     async def work(searcher):
         result = await last(searcher, "sea", limit=20, deadline=1.5)
-        assert (len(result.hits), result.outcomes[0].status) == (5, "slow")
+        assert (len(result.hits), result.outcomes[0].reason) == (5, "deadline")
         async with aclosing(searcher.search(Question("Book", "hang"))) as snapshots:
             assert not (await anext(snapshots)).is_complete
             while len(paths(server)) < 3:

@@ -151,6 +151,17 @@ async def test_a_list_gives_up_on_no_source_that_it_did_not_reach(held):
 
 
 @ensureDeferred
+async def test_a_source_that_had_the_time_is_slow(held, monkeypatch):
+    monkeypatch.setattr(deadline, "_STALL", 60)  # however busy the machine is
+
+    async def work(searcher):
+        result = await searcher.answer(Question("Book", "sea"), 0.5)
+        assert sorted(o.status for o in result.outcomes) == ["not_reached", "not_reached", "slow"]
+
+    await with_searcher(work)
+
+
+@ensureDeferred
 async def test_a_source_is_not_called_slow_while_this_process_is_busy(held):
     async def work(searcher):
         asking = asyncio.ensure_future(searcher.answer(Question("Book", "sea"), 0.6))
