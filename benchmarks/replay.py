@@ -88,7 +88,7 @@ def _records(feed: Path) -> list[dict[str, Any]]:
     """A feed's records, with the fields that the shop has."""
     lines = map(json.loads, feed.read_text(encoding="utf-8").splitlines())
     names = ("title", "url", "author", "publisher", "year", "isbn", "price")
-    return [{name: (line | line.get("fields", {}))[name] for name in names} for line in lines]
+    return [{name: (line.get("fields", {}) | line)[name] for name in names} for line in lines]
 
 
 def _report(name: str, costs: list[Cost], records: int) -> float:
