@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -54,7 +55,7 @@ class Scrapyd:
 
     def deploy(self, project):
         config = (project / "scrapy.cfg").read_text()
-        (project / "scrapy.cfg").write_text(config.replace("http://127.0.0.1:6800", self.url))
+        (project / "scrapy.cfg").write_text(re.sub(r"http://127\.0\.0\.1:\d+", self.url, config))
         command = [sys.executable, "-c", "from scrapyd_client.deploy import main; main()"]
         done = subprocess.run(command, cwd=project, capture_output=True, text=True)
         assert '"status": "ok"' in done.stdout, done.stdout + done.stderr
