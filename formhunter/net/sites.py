@@ -91,8 +91,8 @@ class Login:
     _signed_in: dict[Origin | None, SiteSettings] = field(default_factory=dict)
     """By the origin of a site's table, so that its stand-ins stay the same."""
 
-    def covers(self, origin: Origin, home: Origin | None) -> bool:
-        """Whether an origin gets it, in a session that the user began at `home`."""
+    def covers(self, origin: Origin, home: Origin | None, *, is_home_named: bool) -> bool:
+        """Whether an origin gets it, in a session that began at `home`."""
         if not f".{origin.host}".endswith(f".{self.domain}"):
             return False
         if home and (home.scheme, origin.scheme) == ("https", "http"):
@@ -100,7 +100,7 @@ class Login:
         if self.port is not None:
             return origin.port == self.port
         # Another port may be another owner's service.
-        return origin == home or origin.port == DEFAULT_PORTS.get(origin.scheme)
+        return (is_home_named and origin == home) or origin.port == DEFAULT_PORTS.get(origin.scheme)
 
     def added_to(self, site: SiteSettings, origin: Origin) -> SiteSettings:
         key = None if site is NO_SETTINGS else origin
@@ -131,7 +131,7 @@ class Sites:
             return NO_SETTINGS
         origin = Origin.of(url)
         site = self.by_origin.get(origin, NO_SETTINGS)
-        if self.login and self.login.covers(origin, self.home if self.is_home_named else None):
+        if self.login and self.login.covers(origin, self.home, is_home_named=self.is_home_named):
             return self.login.added_to(site, origin)
         return site
 

@@ -2,6 +2,7 @@
 
 import logging
 from base64 import b64encode
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -95,6 +96,11 @@ async def test_it_does_not_move_with_a_seed_to_another_port(serve):
 def test_which_origins_get_it(domain, home, url, is_sent):
     sites = sites_of(Crawler(Spider, login(domain))).begun_at(home)
     assert bool(sites.at(url).headers) == is_sent
+
+
+def test_a_visit_that_a_redirect_began_on_https_keeps_it_from_http():
+    sites = replace(sites_of(Crawler(Spider, login("shop.test"))), is_home_named=False)
+    assert not sites.begun_at("https://shop.test").at("http://shop.test").headers
 
 
 @pytest.mark.parametrize(("password", "encoding"), [("grüße", "latin-1"), ("пароль", "utf-8")])
