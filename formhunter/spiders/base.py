@@ -51,6 +51,8 @@ class GuardedSpider(Spider):
     journal: ItemJournal
     failure: str | None = None
     """Why the crawl was aborted."""
+    failures: frozenset[str] = frozenset()
+    """That reason, and those of what failed while it closed."""
     is_partial = False
     """Whether something is known or likely to be missing from what the crawl gave."""
 
@@ -157,9 +159,11 @@ class GuardedSpider(Spider):
 
     def abort(self, reason: str, message: str) -> None:
         """Stop the crawl as failed. What has reached the feed stays there."""
+        if reason not in self.failures:
+            self.failures |= {reason}
+            logger.error("%s", message)
         if self.failure is None:
             self.failure = reason
-            logger.error("%s", message)
             closing = self.crawler.engine.close_spider_async(reason=reason)
             self._closing = asyncio.ensure_future(closing)
 

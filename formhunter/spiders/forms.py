@@ -72,7 +72,7 @@ class FormsSpider(GuardedSpider):
             feeds = WorkerFeeds(
                 self.journal,
                 are_prompt=partial(are_prompt, self.crawler),
-                have_failed=lambda: self.failure == "feed_failed",
+                have_failed=lambda: "feed_failed" in self.failures,
             )
             return SharedQueue(self.crawler, url, resources, practice_site_at, feeds)
         return ListQueue(self.read_seeds(resources))

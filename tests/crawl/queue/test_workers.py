@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from pytest_twisted import ensureDeferred
+from scrapy import signals
 from twisted.internet.defer import Deferred
 
 from formhunter.common.errors import InputError
@@ -190,6 +191,31 @@ async def test_a_site_whose_feed_fails_goes_to_another_worker(queued, serve, red
     assert failed.reports
     assert (queue.progress().done, queue.progress().waiting) == (0, 1)
     assert (await crawling(queue=redis_server.url)).only(verdict="deep_web")
+
+
+class FullDisk:
+    """An extension that fails the catalogue once a site is done, and then the feed."""
+
+    @classmethod
+    def from_crawler(cls, crawler):
+        def fill():
+            crawler.spider.abort("catalog_failed", "the disk is full")
+            Path("feed").mkdir()
+
+        (extension := cls()).fill = fill
+        crawler.signals.connect(fill, signals.spider_closed)
+        return extension
+
+
+@as_task
+async def test_a_feed_that_fails_after_the_catalogue_is_not_taken_for_stored(
+    queued, serve, redis_server, caplog
+):
+    queue = queued(serve(catalogue()))
+    settings = {"FEEDS": {"feed": {"format": "csv"}}, "EXTENSIONS": {FullDisk: -1}}
+    await crawling(queue=redis_server.url, settings=settings)
+    assert (queue.progress().done, queue.progress().waiting) == (0, 1)
+    assert "cannot write the feed feed" in caplog.text
 
 
 @as_task
