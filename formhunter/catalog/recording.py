@@ -33,7 +33,7 @@ _FAILURES_TO_DIE = 3
 _TIME_TO_DIE = timedelta(days=1)
 """Three checks within one outage do not kill a source."""
 
-_NOTHING_WAS_ASKED = frozenset({"not_probed", "probe_budget", "needs_browser"})
+_NOTHING_WAS_ASKED = frozenset({"not_probed", "probe_budget", "needs_browser", "proxy_failed"})
 _FORM_KEYS = [name for name in forms.c.keys() if not name.endswith("_seen")]  # noqa: SIM118
 _BATCH = 500
 _EARLIER_RECIPES_KEPT = 5

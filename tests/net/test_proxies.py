@@ -12,7 +12,7 @@ from formhunter.net.addresses import AllowedHosts
 from tests.net.browser.driving import drive
 from tests.net.wires import outcome, tunnel
 from tests.running import crawl
-from tests.sites import catalogue, paths, redirect, site
+from tests.sites import catalogue, paths, redirect, search_form, site
 
 HOSTS = AllowedHosts(frozenset({"127.0.0.1", "own.example.org"}))
 
@@ -105,4 +105,17 @@ async def test_a_source_stays_active_while_its_proxy_fails(serve, caplog):
     assert recheck.stats["formhunter/recheck/sites_skipped"] == 1
     assert "the proxy wants a valid user name and password" in caplog.text
     with open_catalog(recheck.settings) as catalog:
+        assert [source.status for source in catalog.sources()] == ["active"]
+
+
+@ensureDeferred
+async def test_a_crawl_leaves_a_source_active_if_only_its_queries_meet_the_proxy(serve):
+    target = f"http://localhost:{serve(catalogue()).port}"
+    server = serve(site({"/": search_form(f"{target}/search")}))
+    assert (await crawl(server, browser="never")).only(verdict="deep_web")
+    with tunnel(status=407) as proxy:
+        Path("sites.toml").write_text(f'["{target}"]\nproxy = "{proxy.address}"')
+        result = await crawl(server, browser="never", settings={"FORMHUNTER_SITES": "sites.toml"})
+    assert result.only()["reason"] == "proxy_failed"
+    with open_catalog(result.settings) as catalog:
         assert [source.status for source in catalog.sources()] == ["active"]
