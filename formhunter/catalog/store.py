@@ -39,6 +39,7 @@ from formhunter.common.text import fold, text_key
 from formhunter.recipes import Recipe
 from formhunter.results.attributes import Known
 from formhunter.results.model import Value
+from formhunter.results.reasons import NOTHING_MATCHED, Reason, Verdict
 
 _SOURCES_RECALLED = 50
 _SOURCES_AT = SOURCES.where(forms.c.site == sa.bindparam("site"))  # asked for each search form
@@ -106,7 +107,8 @@ class Catalog:
     def amend_recipes(self, changes: Iterable[tuple[str, Recipe, Recipe]]) -> None:
         """`amend_recipe` for several sources, in one transaction."""
         with self.database.writing() as connection:
-            for change in changes:
+            # In one order, so that two searches cannot each wait for the other's row.
+            for change in sorted(changes, key=lambda each: each[0]):
                 recording.amend_recipe(connection, *change)
 
     def earlier_recipes(self, source_id: str) -> list[Recipe]:
@@ -285,6 +287,21 @@ class Catalog:
         columns = verdicts.c["time", "verdict", "reason", "confidence", "topic"]
         query = sa.select(*columns).where(verdicts.c.form_id == form_id).order_by(verdicts.c.id)
         return [VerdictEntry(**row) for row in self._rows(query)]
+
+    def forbidding_entry(self, form_id: str) -> VerdictEntry | None:
+        """The entry for a first answer that forbids sending the form again.
+
+        A form that has proved to be a search is not given up for one odd answer.
+        """
+        forbidding = None
+        for entry in self.history(form_id):
+            if entry.verdict in (Verdict.DEEP_WEB, Verdict.SITE_SEARCH, Verdict.SEARCH_ENGINE):
+                return None
+            if entry.reason in (Reason.ACKNOWLEDGED, Reason.UNEXPECTED_ANSWER):
+                forbidding = entry
+            elif entry.reason in NOTHING_MATCHED:
+                forbidding = None  # it has passed the test since
+        return forbidding
 
     def _rows(self, query: sa.Executable, **values: object) -> list[dict[str, Any]]:
         with self.database.reading() as connection:

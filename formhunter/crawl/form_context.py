@@ -15,6 +15,7 @@ from formhunter.page import Page
 from formhunter.prequery.judge import Decision, judge_form
 from formhunter.recipes.learning import RecipeInput
 from formhunter.results import ProbeSet
+from formhunter.results.model import Finding
 
 
 @dataclass
@@ -55,6 +56,8 @@ class FormContext:
     """It is on the page only once scripts have run."""
     used_browser: bool = False
     decision: Decision | None = None
+    objection: Finding | None = None
+    """The verdict of a trial as a like box, if that forbids sending it again."""
     probe_set: ProbeSet | None = None
     """Its probes and their answers, once it has been judged by them."""
     recipe_input: RecipeInput | None = None

@@ -23,10 +23,10 @@ from formhunter.forms.identity import id_at, is_self_addressed, place_of
 from formhunter.items import FormItem
 from formhunter.net.failures import FetchError
 from formhunter.page.threads import run_in_thread_if_large
-from formhunter.prequery import Decision, judge_form
+from formhunter.prequery import Decision
 from formhunter.recipes import Recipe, StaleRecipeError
 from formhunter.recipes.freshness import is_record_address
-from formhunter.results.model import Probe, Record, ResultPage
+from formhunter.results.model import Finding, Probe, Record, ResultPage
 from formhunter.results.reasons import Reason
 from formhunter.results.records import find_records
 from formhunter.sources.client import GLANCE, SourceClient
@@ -91,9 +91,9 @@ class LikeBoxes:
         """Emit a form whose markup has the ID `key`, unless it proves to be one that has been."""
         form, ids = context.form, context.visit.forms.ids
         place = place_of(form)
-        decision, classifier = None, context.visit.session.classifier
+        decision = None
         if self._crawl.may_probe and not context.is_rendered and is_self_addressed(form):
-            decision = await run_in_thread_if_large([context.page], judge_form, form, classifier)
+            decision = await run_in_thread_if_large([context.page], lambda: context.by_markup)
         if not (decision and decision.searchable) or key == id_at(context.page_id, place):
             if key not in self._boxes:
                 await emit(key, context)
@@ -134,7 +134,8 @@ class LikeBoxes:
         """The ID of the form that a box is on this page. None if it shows no form of its own."""
         place, others = place_of(context.form), list(box.judged.values())
         own = id_at(context.page_id, place)
-        if own in context.visit.forms.expected:
+        forbidding = await self._look_up(Catalog.forbidding_entry, own)
+        if forbidding or own in context.visit.forms.expected:
             return own
         if not others or (key in box.judged and box.judged[key].place == place):
             return key
@@ -142,7 +143,7 @@ class LikeBoxes:
             return own
         if await self._look_up(Catalog.verdict_given, key) not in (None, "deep_web"):
             return key  # the user has said what it is, so it is not sent
-        own = own if key in box.judged else key
+        identifier = own if key in box.judged else key
         trial = _Trial(context, decision, ())
         with suppress(FetchError, LimitError):
             # One that has found nothing only supplies a query, if no other does.
@@ -152,11 +153,11 @@ class LikeBoxes:
                 if other.titles and await trial.is_part_of(other, probe.result_page.records):
                     return other.id
             else:
-                return own
-        if trial.may_have_acted:
-            box.misses = MAX_MISSES_AT_ENTRANCES
-            return None
-        return None if box.places else own  # a visit reports the box at least once
+                return identifier
+        if trial.objection:
+            context.objection = trial.objection
+            return own  # so that the catalogue remembers it
+        return None if box.places else identifier  # a visit reports the box at least once
 
     async def _look_up(self, read: Callable[[Catalog, str], _T], key: str) -> _T | None:
         with suppress(CatalogError):  # storing the form will report it
@@ -169,8 +170,8 @@ class _Trial(Prober):
     """Sends a box the queries that like boxes have answered."""
 
     @property
-    def may_have_acted(self) -> bool:
-        return self._objection is not None
+    def objection(self) -> Finding | None:
+        return self._objection
 
     async def ask(self, query: Query) -> Probe | None:
         """None if the page fails, ignores the query, or may have acted on it."""

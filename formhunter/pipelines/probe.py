@@ -17,13 +17,8 @@ from formhunter.prequery import Decision
 from formhunter.prequery.scripted import handling_of, may_be_scripted
 from formhunter.recipes import Recipe
 from formhunter.results.model import Finding
-from formhunter.results.reasons import Reason
+from formhunter.results.reasons import NOTHING_MATCHED, Reason
 from formhunter.results.verdict import unverified
-
-_SEARCHES = frozenset({"deep_web", "site_search", "search_engine"})
-_A_SCRIPT_MAY_EXPLAIN = frozenset(
-    {"ignores_query", "no_results", "unrelated_results", "query_rejected"}
-)
 
 
 class ProbePipeline(FormPipeline):
@@ -94,28 +89,17 @@ class ProbePipeline(FormPipeline):
         return replace(finding, evidence={**finding.evidence, "recipe": check}), recipe
 
     async def _forbidding_entry(self, form_id: str) -> VerdictEntry | None:
-        """The catalogue's entry for a first answer that forbids sending the form again.
-
-        A form that has proved to be a search is not given up for one odd answer.
-        """
         spider = self.spider
-        if not spider.stores_forms or spider.arguments.retest:
+        if not spider.reads_catalog or spider.arguments.retest:
             return None
-        history = await asyncio.to_thread(spider.catalog.history, form_id)
-        forbidding = None
-        for entry in history:
-            if entry.verdict in _SEARCHES:
-                return None
-            if entry.reason in (Reason.ACKNOWLEDGED, Reason.UNEXPECTED_ANSWER):
-                forbidding = entry
-            elif entry.reason in _A_SCRIPT_MAY_EXPLAIN:
-                forbidding = None  # it has passed the test since
-        return forbidding
+        return await asyncio.to_thread(spider.catalog.forbidding_entry, form_id)
 
     async def _probe(
         self, context: FormContext, plain: Decision | None
     ) -> tuple[Prober | None, Finding]:
         """Plain requests first, if the form can be sent so; then a browser, if they show a need."""
+        if context.objection:
+            return None, context.objection
         finding = unverified("needs_browser")
         topics = self.spider.topics_for(context)
         catalog = self.spider.catalog if self.spider.reads_catalog else None
@@ -124,7 +108,7 @@ class ProbePipeline(FormPipeline):
             finding = await prober.run()
             if prober.is_left_to_script():
                 finding = replace(unverified("needs_browser"), evidence=finding.evidence)
-            is_doubtful = finding.reason in _A_SCRIPT_MAY_EXPLAIN and may_be_scripted(
+            is_doubtful = finding.reason in NOTHING_MATCHED and may_be_scripted(
                 context.form, context.page
             )
             is_doubtful &= finding.reason != "query_rejected" or prober.is_get()

@@ -76,3 +76,9 @@ class Reason(StrEnum):
     """The answers are empty, damaged, or data of a shape that is not known."""
     PAST_LIMIT = "past_limit"
     """A page is too large or too deeply nested to read."""
+
+
+NOTHING_MATCHED = frozenset(
+    {Reason.IGNORES_QUERY, Reason.NO_RESULTS, Reason.UNRELATED_RESULTS, Reason.QUERY_REJECTED}
+)
+"""The form was sent and did no harm, but gave no records for its queries."""

@@ -46,6 +46,17 @@ async def test_it_is_sent_once_and_never_again(serve, answer, verdict, reason):
 
 
 @ensureDeferred
+async def test_a_repair_does_not_send_it_either(serve):
+    pages = {"/": HOME + search_form("/find"), "/search": "<p>Thank you. We have noted that.</p>"}
+    pages["/find"] = book_results
+    server = serve(site(pages))
+    await crawl(server, stop="never")
+    pages["/"], pages["/new"] = HOME + search_form("/new"), pages.pop("/find")
+    assert (await crawl(spider="recheck")).only()["changes"]
+    assert paths(server).count("/search") == 1
+
+
+@ensureDeferred
 async def test_retest_sends_it_again(serve):
     pages = {"/": HOME, "/search": "<p>Imehifadhiwa.</p>"}
     server = serve(site(pages))

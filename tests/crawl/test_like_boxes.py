@@ -137,3 +137,7 @@ async def test_a_box_that_may_have_acted_is_sent_to_no_further_page(serve, actin
     await crawl(server, stop="never")
     queries = [request.path for request in server.requests if request.query]
     assert (queries.count(acting), queries[-1]) == (1, acting)
+    for retest, times in (False, 1), (True, 2):
+        result = await crawl(server, stop="never", retest=retest)
+        assert result.only(reason="acknowledged")["page_url"].endswith(acting)
+        assert sum(r.path == acting and bool(r.query) for r in server.requests) == times
