@@ -37,6 +37,11 @@ class VisitState:
     """Queries that have found records on this site before."""
 
     @property
+    def is_past_probe_budget(self) -> bool:
+        most = self.session.crawler.settings.getint("FORMHUNTER_MAX_PROBED_FORMS")
+        return self.probed_forms >= most
+
+    @property
     def may_use_browser(self) -> bool:
         return self.wants_browser and not self.report.reason and is_available(self.session.crawler)
 

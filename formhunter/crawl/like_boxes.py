@@ -144,6 +144,8 @@ class LikeBoxes:
         if await self._look_up(Catalog.verdict_given, key) not in (None, "deep_web"):
             return key  # the user has said what it is, so it is not sent
         identifier = own if key in box.judged else key
+        if context.visit.is_past_probe_budget:
+            return identifier  # its line says so
         trial = _Trial(context, decision, ())
         with suppress(FetchError, LimitError):
             # One that has found nothing only supplies a query, if no other does.

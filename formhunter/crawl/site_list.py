@@ -1,34 +1,18 @@
 """The sites of a crawl, and what is reported of each. They wait on disk, not in memory."""
 
-import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from formhunter.common.urls import host_of, site_of
 from formhunter.crawl.jobs.store import create_tables
+from formhunter.crawl.revisits import may_pass
 from formhunter.crawl.seed_files import Seed
 from formhunter.net.addresses import is_loopback
 
 MAX_MOVES = 3
 
-_MAY_PASS = (
-    "connection_",
-    "http_408",
-    "http_429",
-    "http_5",
-    "internal_error",
-    "local_fault",
-    "network_error",
-    "outage",
-    "proxy_failed",
-    "rate_limited",
-    "timeout",
-    "tls_failed",
-    "unavailable",
-    "unknown_host",
-)
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS sites (
     name TEXT PRIMARY KEY, moves INTEGER, is_given INTEGER, may_be_private INTEGER,
@@ -159,26 +143,3 @@ class SiteReport:
         if self.reason not in (None, "moved"):
             counts[f"sites/failed/{self.reason}"] = 1
         return Counter({f"formhunter/{name}": number for name, number in counts.items()})
-
-
-def may_pass(reason: str) -> bool:
-    return reason.startswith(_MAY_PASS)
-
-
-def is_in_doubt(line: str) -> bool:
-    """Whether a form's JSON line says `unverified`, for a reason that may pass."""
-    form = json.loads(line)
-    return form.get("verdict") == "unverified" and may_pass(str(form.get("reason")))
-
-
-def id_in(line: str) -> str:
-    """The ID in a form's JSON line, or the whole line if a pipeline has removed that."""
-    return str(json.loads(line).get("id", line))
-
-
-def merge_visits(earlier: Sequence[str], later: Sequence[str]) -> list[str]:
-    """The lines of two visits to a site, each form once. Only one in doubt is replaced."""
-    if not earlier:
-        return list(later)
-    lasting = (line for line in earlier if not is_in_doubt(line))
-    return list({id_in(line): line for line in (*earlier, *later, *lasting)}.values())

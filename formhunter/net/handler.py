@@ -30,7 +30,7 @@ from formhunter.net.internals import PinningDownloadHandler, Route
 from formhunter.net.logs import hiding_in_logs
 from formhunter.net.session import Session
 from formhunter.net.sites import NO_SETTINGS, SiteSettings
-from formhunter.net.turns import Turns
+from formhunter.net.turns import WAS_CONNECTED, Turns
 
 MAX_ADDRESSES = 8
 """Of one host. Each that hangs holds an open file."""
@@ -98,6 +98,7 @@ class GuardedDownloadHandler(PinningDownloadHandler):
         try:
             response = await self.download_by(route, request)
         except Exception as error:
+            request.meta[WAS_CONNECTED] = route.is_connected
             # Until we finish the handshake, no byte of the request is sent.
             is_unsent = route.tls and not route.tls.get_finished()
             if route.tls and is_unsent and explain(error).reason == "bad_certificate":

@@ -20,6 +20,8 @@ from formhunter.net.stopping import ensure_running
 DELAY = "formhunter_delay"
 """The least time from the start of this request to that of its host's next."""
 SLOT = "download_slot"
+WAS_CONNECTED = "formhunter_was_connected"
+"""Whether a request that failed may have reached its server."""
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
 
@@ -92,7 +94,7 @@ class Turns:
         request: Request,
         transfer: Callable[[Session, Request], Awaitable[Response]],
     ) -> Response:
-        """Try again while this machine cannot connect. Nothing was sent, so a POST may be too."""
+        """Try again while this machine is at fault. A POST that may have left is not repeated."""
         pause, waited = _FIRST_PAUSE, 0.0
         while True:
             _ensure_open(session)
@@ -103,8 +105,9 @@ class Turns:
             except Exception as error:
                 if (fault := local_fault(error)) is None:
                     raise
-                session.requests -= session.requests > counted
-                if waited >= self._patience:
+                may_have_left = request.meta.pop(WAS_CONNECTED, False)
+                session.requests -= session.requests > counted and not may_have_left
+                if waited >= self._patience or (may_have_left and request.method != "GET"):
                     raise fault from error
             self._free_files()
             with session.held_up():

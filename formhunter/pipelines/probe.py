@@ -36,7 +36,7 @@ class ProbePipeline(FormPipeline):
         if not is_plain and not self._browser_prober(context):
             item["reason"] = "needs_browser" if decision.searchable else decision.reason
             return
-        if context.visit.probed_forms >= spider.settings.getint("FORMHUNTER_MAX_PROBED_FORMS"):
+        if context.visit.is_past_probe_budget:
             item["reason"] = "probe_budget"
             return
         if forbidding := await self._forbidding_entry(item["id"]):

@@ -28,9 +28,10 @@ from formhunter.net.internals import (
     check_pinning,
     scrape_item,
 )
+from formhunter.net.login import adopt_login
 from formhunter.net.logs import redact_scrapy_logs
 from formhunter.net.open_files import PER_SOURCE, sources_at_once
-from formhunter.net.options import adopt_login, check_settings, classifier_of, sites_of
+from formhunter.net.options import check_settings, classifier_of, sites_of
 from formhunter.net.stopping import ensure_running
 from formhunter.prequery import Classifier
 from formhunter.spiders.arguments import Arguments

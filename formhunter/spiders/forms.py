@@ -20,8 +20,9 @@ from formhunter.crawl.form_context import FormContext
 from formhunter.crawl.jobs.sites import JobVisits
 from formhunter.crawl.queue.connection import QueueError, queue_url
 from formhunter.crawl.queue.worker import SharedQueue, WorkerFeeds
+from formhunter.crawl.revisits import may_pass
 from formhunter.crawl.seeding import Seeding
-from formhunter.crawl.site_list import Site, SiteList, SiteReport, may_pass
+from formhunter.crawl.site_list import Site, SiteList, SiteReport
 from formhunter.crawl.site_queue import ListQueue, SiteQueue
 from formhunter.crawl.visit import Visit
 from formhunter.demo.hosting import practice_site_at

@@ -68,6 +68,14 @@ async def test_two_databases_are_two_sources(serve, action, home):
 
 
 @ensureDeferred
+async def test_no_box_is_tried_past_the_limit_on_probed_forms(serve):
+    server = serve(site(two_databases(box())))
+    result = await crawl(server, spider="forms", settings={"FORMHUNTER_MAX_PROBED_FORMS": 1})
+    assert len(pages_queried(server.requests)) == 1
+    assert [line["reason"] for line in result.lines] == ["structured_records", "probe_budget"]
+
+
+@ensureDeferred
 async def test_a_correction_of_the_first_leaves_the_second_a_source(serve):
     server = serve(site(two_databases(box())))
     known = sources(first := await crawl(server, spider="forms"))

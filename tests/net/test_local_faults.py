@@ -1,16 +1,20 @@
 """Faults of this machine, which are never blamed on a site."""
 
 import asyncio
+import errno
 import resource
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import pytest
 from pytest_twisted import ensureDeferred
+from scrapy import Request
 from scrapy.utils.defer import deferred_from_coro
+from twisted.internet import tcp
 
 from formhunter.api import AsyncClient, FetchError
 from formhunter.catalog import Catalog
 from formhunter.net.addresses import AllowedHosts
+from formhunter.net.failures import LocalFaultError
 from tests.net.browser.driving import drive
 from tests.running import crawl, formhunter, read_feed
 from tests.sites import LOGIN_FORM, catalogue, site
@@ -57,6 +61,26 @@ async def test_a_request_waits_for_a_file(serve, names, host):
 
     hosts = AllowedHosts.of_seeds([host, "warm.localhost"])
     await drive(steps, hosts, ROBOTSTXT_OBEY=False)
+
+
+@pytest.mark.parametrize(("method", "times"), [("GET", 2), ("POST", 1)])
+@ensureDeferred
+async def test_only_a_get_is_sent_again_once_it_has_left(serve, monkeypatch, method, times):
+    server = serve(site({"/": "Hello"}))
+    read = tcp.Client.doRead
+
+    def read_without_memory(connection):
+        monkeypatch.setattr(tcp.Client, "doRead", read)
+        return OSError(errno.ENOBUFS, "No buffer space available")
+
+    async def steps(session):
+        monkeypatch.setattr(tcp.Client, "doRead", read_without_memory)
+        request = Request(server.url, method=method, meta={"dont_retry": True})
+        with nullcontext() if method == "GET" else pytest.raises(LocalFaultError):
+            await session.send(request)
+
+    await drive(steps, AllowedHosts.of_seeds(["127.0.0.1"]), ROBOTSTXT_OBEY=False)
+    assert len(server.requests) == times
 
 
 @ensureDeferred

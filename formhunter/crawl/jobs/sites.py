@@ -8,8 +8,9 @@ from scrapy.statscollectors import StatsCollector
 
 from formhunter.crawl.jobs.feeds import ItemJournal
 from formhunter.crawl.jobs.store import FINISHED, Job
+from formhunter.crawl.revisits import is_in_doubt, merge_visits
 from formhunter.crawl.seeding import NOTICE
-from formhunter.crawl.site_list import SiteList, SiteReport, is_in_doubt, merge_visits
+from formhunter.crawl.site_list import SiteList, SiteReport
 
 logger = logging.getLogger(__name__)
 

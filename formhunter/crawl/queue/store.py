@@ -14,8 +14,9 @@ from formhunter.common.urls import site_of
 from formhunter.crawl.queue import scripts
 from formhunter.crawl.queue.connection import Connection, QueueError
 from formhunter.crawl.queue.scripts import GROUP, KEYS
+from formhunter.crawl.revisits import id_in, is_in_doubt
 from formhunter.crawl.seed_files import Seed
-from formhunter.crawl.site_list import MAX_MOVES, Site, SiteReport, id_in, is_in_doubt
+from formhunter.crawl.site_list import MAX_MOVES, Site, SiteReport
 
 VERSION = "1"
 CRAWLED = "crawled"

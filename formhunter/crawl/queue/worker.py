@@ -18,8 +18,9 @@ from formhunter.crawl.jobs.feeds import ItemJournal
 from formhunter.crawl.queue.connection import QueueError
 from formhunter.crawl.queue.scripts import KEYS
 from formhunter.crawl.queue.store import Claim, Message, RedisQueue
+from formhunter.crawl.revisits import id_in, merge_visits
 from formhunter.crawl.seeding import NOTICE
-from formhunter.crawl.site_list import Site, SiteReport, id_in, merge_visits
+from formhunter.crawl.site_list import Site, SiteReport
 from formhunter.crawl.site_queue import CrawlSite
 from formhunter.crawl.visit import Visit
 from formhunter.net.failures import CrawlStoppedError
