@@ -386,6 +386,8 @@ class Prober:
         may_guess = await self._read(depends_on_surface, probe_set)
         surface = await self._visit.surface.among(sample, may_guess=may_guess)
         probe_set = self._context.probe_set = replace(probe_set, surface=surface)
+        if not probe_set.fruitful:
+            return first
         finding = await self._read(judge_probes, probe_set, None if pages else first.topic)
         if finding.verdict != Verdict.DEEP_WEB or finding.topic:
             return finding

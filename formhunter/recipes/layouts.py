@@ -1,8 +1,9 @@
 """Selectors for what the record finder saw in several answers."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from typing import Literal
 
@@ -15,6 +16,7 @@ from formhunter.recipes.xpaths import page_paths, record_paths, select
 from formhunter.results.model import Record, ResultPage
 from formhunter.results.records.bylines import before_bylines
 from formhunter.results.records.embedded import SCRIPT
+from formhunter.results.records.finder import markup_page
 from formhunter.results.records.hit_count import read_statements
 from formhunter.results.records.reading import has_rank, past_numbers
 from formhunter.results.records.tree import tree_of
@@ -22,6 +24,8 @@ from formhunter.results.records.tree import tree_of
 GOOD_AGREEMENT = 0.9
 _MAX_ROWS = 100
 _MAX_LAYOUTS = 3
+
+_Reader = Callable[[Layout, Page], tuple[Record, ...]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,12 +41,17 @@ def learn_layouts(examples: Sequence[Example], empty: Sequence[Page]) -> tuple[L
     """One layout for all the answers if that will do, else one for each kind of answer."""
     if not examples:
         return ()
-    if (shared := _layout(examples, empty)) and all(_reads(shared, e) for e in examples):
+    read = cache(_read)
+
+    def reads(layout: Layout, example: Example) -> bool:
+        return agreement(read(layout, example.page), example.result_page.records) >= GOOD_AGREEMENT
+
+    if (shared := _layout(examples, empty, read)) and all(reads(shared, e) for e in examples):
         return (shared,)
     layouts: list[Layout] = []
     for example in sorted(examples, key=lambda each: -len(each.result_page.records)):
-        is_read = any(_reads(layout, example) for layout in layouts)
-        if not is_read and (layout := _layout([example], empty)):
+        is_read = any(reads(layout, example) for layout in layouts)
+        if not is_read and (layout := _layout([example], empty, read)):
             layouts.append(layout)
     return tuple(layouts[:_MAX_LAYOUTS])
 
@@ -87,7 +96,7 @@ def _stating_total(example: Example) -> list[HtmlElement]:
     return [tree.nodes[-index].element for *_, index in sorted(ranked)]
 
 
-def _layout(examples: Sequence[Example], empty: Sequence[Page]) -> Layout | None:
+def _layout(examples: Sequence[Example], empty: Sequence[Page], read: _Reader) -> Layout | None:
     result_page = max((e.result_page for e in examples), key=lambda each: len(each.records))
     if result_page.title_key:
         if result_page.json_path[:1] == (SCRIPT,):
@@ -108,7 +117,8 @@ def _layout(examples: Sequence[Example], empty: Sequence[Page]) -> Layout | None
         return None
     links = record_paths([(head, a) for _, head, title in placed for a in _link(head, title)])
     best, best_score = None, 0.0
-    for path in dict.fromkeys(page_paths([head for _, head, _ in placed])):
+    pages = [*(example.page for example in examples), *empty]
+    for path in _distinct(page_paths([head for _, head, _ in placed]), pages):
         layout = HtmlLayout(
             record=path,
             titles=tuple(titles),
@@ -119,13 +129,22 @@ def _layout(examples: Sequence[Example], empty: Sequence[Page]) -> Layout | None
             ranked=_ranked([example.result_page for example in examples]),
             signed=result_page.is_signed,
         )
-        score = sum(agreement(_read(layout, e.page), e.result_page.records) for e in examples)
-        score -= 0.05 * any(_read(layout, page) for page in empty)
+        score = sum(agreement(read(layout, e.page), e.result_page.records) for e in examples)
+        score -= 0.05 * any(read(layout, page) for page in empty)
         if score > best_score:
             best, best_score = layout, score
         if score == len(examples):
             break
     return best
+
+
+def _distinct(paths: Iterable[str], pages: Sequence[Page]) -> Iterator[str]:
+    """The paths, less those that select in these pages what an earlier one does."""
+    roots, seen = [markup_page(page).root for page in pages], set()
+    for path in dict.fromkeys(paths):
+        if (selected := tuple(e for root in roots for e in select(root, path))) not in seen:
+            seen.add(selected)
+            yield path
 
 
 def _ranked(result_pages: Sequence[ResultPage]) -> bool | None:
@@ -147,7 +166,3 @@ def _read(layout: Layout, page: Page) -> tuple[Record, ...]:
         return records_by_layout(page, layout)
     except StaleRecipeError:
         return ()
-
-
-def _reads(layout: Layout, example: Example) -> bool:
-    return agreement(_read(layout, example.page), example.result_page.records) >= GOOD_AGREEMENT

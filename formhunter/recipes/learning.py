@@ -45,7 +45,7 @@ from formhunter.recipes.paging.model import Paging
 from formhunter.recipes.paging.pager import Pager
 from formhunter.recipes.reading import count_wording, read_by_layouts
 from formhunter.recipes.requests import Values, is_same_form, path_of
-from formhunter.recipes.result_page import annotated, read_hits
+from formhunter.recipes.result_page import annotated, hits_of, read_listed
 from formhunter.results import ProbeSet
 from formhunter.results.attributes import Column, Known, learn_columns
 from formhunter.results.extra_rows import (
@@ -58,6 +58,7 @@ from formhunter.results.extra_rows import (
 from formhunter.results.model import Answer, Probe, ResultPage
 from formhunter.results.records.hit_count import read_statements
 from formhunter.results.records.paging import is_pager_caption
+from formhunter.results.records.tree import tree_of
 from formhunter.results.shown_records import matching_share
 from formhunter.results.stand_ins import masked
 from formhunter.results.topic import topic_of_records
@@ -98,8 +99,8 @@ def learn_recipe(recipe_input: RecipeInput) -> tuple[Recipe | None, dict[str, An
     # The fullest answers teach the most. One with a layout of its own cannot be spared either.
     for held in sorted(fruitful, key=_spare_rank):
         taught = [probe for probe in fruitful if probe.answer.query != held.answer.query]
-        recipe = _recipe(recipe_input, taught or fruitful, columns)
-        score = _score(recipe, held) if answers_queries(recipe) else 0
+        recipe, listed = _recipe(recipe_input, taught or fruitful, columns)
+        score = _score(recipe, held, listed[fruitful.index(held)]) if answers_queries(recipe) else 0
         passed = score >= GOOD_AGREEMENT
         evidence = {
             "check": "failed" if not passed else "passed" if taught else "no_other_query",
@@ -161,23 +162,29 @@ def _spare_rank(probe: Probe) -> tuple[bool, int]:
     return probe.result_page.is_record_page, len(probe.result_page.records)
 
 
-def _score(recipe: Recipe, probe: Probe) -> float:
+def _listed(recipe: Recipe, answer: Answer) -> ResultPage | None:
+    """All the rows that the recipe reads in an answer. None if its layout is not the recipe's."""
     try:
-        result_page = read_by_layouts(probe.answer.page, recipe.layouts)
+        return read_listed(recipe, answer, recipe.layouts)
     except StaleRecipeError:
+        return None
+
+
+def _score(recipe: Recipe, probe: Probe, listed: ResultPage | None) -> float:
+    if listed is None:
         return 0
     if not probe.result_page.is_list:
-        return float(own_page_record(recipe, probe.answer, result_page) is not None)
+        return float(own_page_record(recipe, probe.answer, listed) is not None)
     # The record finder leaves out some of the rows that are no hits, and the recipe others.
-    unpaid = set(range(len(result_page.records))) - promoted_rows(result_page)
-    hits = read_hits(recipe, probe.answer, recipe.layouts)
-    readings = result_page, hits, with_rows(result_page, unpaid)
+    unpaid = set(range(len(listed.records))) - promoted_rows(listed)
+    readings = listed, hits_of(recipe, probe.answer, listed), with_rows(listed, unpaid)
     return max(agreement(each.records, probe.result_page.records) for each in readings)
 
 
 def _recipe(
     recipe_input: RecipeInput, taught: Sequence[Probe], columns: tuple[Column, ...]
-) -> Recipe:
+) -> tuple[Recipe, list[ResultPage | None]]:
+    """The recipe that these probes teach, and what it lists in each fruitful probe's answer."""
     probe_set = recipe_input.probe_set
     asked = {
         id(probe): query
@@ -201,6 +208,7 @@ def _recipe(
         _sample(asked[id(probe)].values, asked[id(probe)].words, probe)
         for probe in probe_set.fruitful
     ]
+    nothing = _read_control(layouts, controls[0].answer) if controls else None
     recipe = Recipe(
         request=request,
         fields=_fields(recipe_input),
@@ -212,13 +220,16 @@ def _recipe(
         record_prefix=_record_prefix(taught),
         page_headings=_page_headings([*controls, *lists]),
         paging=recipe_input.paging or paging_of(examples, recipe_input.request),
-        empty=_empty(controls[0], layouts, examples) if controls else EmptyAnswer(),
+        empty=_empty(*nothing, examples) if nothing else EmptyAnswer(),
+        other_counts=_other_counts(*nothing) if nothing else (),
         empty_error=declared_error(controls[0].answer) if controls else None,
         samples=tuple(samples[:1]),
     )
-    recipe = recipe.model_copy(update=_extras(recipe, probe_set.fruitful, controls))
-    samples = [_as_read(recipe, *pair) for pair in zip(samples, probe_set.fruitful, strict=True)]
-    return recipe.model_copy(update={"samples": _kept(samples)})
+    fruitful = probe_set.fruitful
+    listed = [_listed(recipe, probe.answer) for probe in fruitful]
+    recipe = recipe.model_copy(update=_extra_rows(fruitful, listed, nothing))
+    samples = [_as_read(recipe, *each) for each in zip(samples, fruitful, listed, strict=True)]
+    return recipe.model_copy(update={"samples": _kept(samples)}), listed
 
 
 def finish_recipe(
@@ -242,46 +253,48 @@ def finish_recipe(
         "record_prefix": recipe.record_prefix and _record_prefix([probe]),
     }
     finished = recipe.model_copy(update=changes)
-    if _score(finished, probe) < GOOD_AGREEMENT:
+    listed = _listed(finished, probe.answer)
+    if _score(finished, probe, listed) < GOOD_AGREEMENT:
         return None
     # The fields of the earlier samples were read by other columns.
     earlier = [each.model_copy(update={"records": (), "filled": {}}) for each in recipe.samples]
-    sample = _as_read(finished, _sample(values, typed, probe), probe)
+    sample = _as_read(finished, _sample(values, typed, probe), probe, listed)
     finished = finished.model_copy(update={"samples": _kept([sample, *earlier])})
     return finished if answers_queries(finished) else None
 
 
-def _extras(recipe: Recipe, fruitful: Sequence[Probe], controls: Sequence[Probe]) -> dict[str, Any]:
-    """The recipe's keys for what its answers show besides hits and their count."""
+def _read_control(layouts: Sequence[Layout], answer: Answer) -> tuple[Answer, ResultPage]:
+    try:
+        return answer, read_by_layouts(answer.page, layouts, query=answer.query or "")
+    except StaleRecipeError:
+        return answer, read_by_layouts(answer.page, (), query=answer.query or "")
+
+
+def _other_counts(control: Answer, listed: ResultPage) -> tuple[str, ...]:
+    """The wording of the counts that an answer states although it has no hits."""
+    query = control.query or ""
+    counts = () if listed.records else read_statements(listed.frame, query).counts
+    return tuple(dict.fromkeys(count_wording(listed.frame, c, query) for c in counts if c.value))[:20]
+
+
+def _extra_rows(
+    fruitful: Sequence[Probe],
+    readings: Sequence[ResultPage | None],
+    nothing: tuple[Answer, ResultPage] | None,
+) -> dict[str, tuple[str, ...]]:
+    """The recipe's keys for the rows that its answers list besides hits."""
     lists = [
         (probe.answer.query or "", listed)
-        for probe in fruitful
-        if (listed := _listed(recipe.layouts, probe.answer)).records
+        for probe, listed in zip(fruitful, readings, strict=True)
+        if listed and listed.records
     ]
     answers = [(query, listed.records) for query, listed in lists]
-    other_counts = []
-    for control in controls[:1]:
-        query, listed = control.answer.query or "", _listed(recipe.layouts, control.answer)
-        if listed.records:
-            answers += [(query, listed.records)] * (len(lists) == 1)
-        else:
-            counts = read_statements(listed.frame, query).counts
-            other_counts = [count_wording(listed.frame, c, query) for c in counts if c.value]
+    if nothing and nothing[1].records and len(lists) == 1:
+        answers.append((nothing[0].query or "", nothing[1].records))
     pinned = pinned_titles(answers)
     pinned -= counted_titles([listed for _, listed in lists], pinned)
     sold = sold_titles(lists)
-    return {
-        "other_counts": tuple(dict.fromkeys(other_counts))[:20],
-        "pinned": tuple(sorted(pinned - sold)),
-        "sold": tuple(sorted(sold)),
-    }
-
-
-def _listed(layouts: Sequence[Layout], answer: Answer) -> ResultPage:
-    try:
-        return read_by_layouts(answer.page, layouts, query=answer.query or "")
-    except StaleRecipeError:
-        return read_by_layouts(answer.page, (), query=answer.query or "")
+    return {"pinned": tuple(sorted(pinned - sold)), "sold": tuple(sorted(sold))}
 
 
 def _fields(recipe_input: RecipeInput, topic: Topic | None = None) -> tuple[RecipeField, ...]:
@@ -316,14 +329,12 @@ def _sample(values: Values, typed: str, probe: Probe) -> Sample:
     )
 
 
-def _as_read(recipe: Recipe, sample: Sample, probe: Probe) -> Sample:
+def _as_read(recipe: Recipe, sample: Sample, probe: Probe, listed: ResultPage | None) -> Sample:
     """The sample with the records as the recipe reads them, to compare later ones with."""
-    page = probe.answer.page
-    try:
-        result_page = read_hits(recipe, probe.answer, recipe.layouts)
-    except StaleRecipeError:
+    if not (listed and probe.result_page.is_list):
         return sample
-    if not (probe.result_page.is_list and result_page.records):
+    page, result_page = probe.answer.page, hits_of(recipe, probe.answer, listed)
+    if not result_page.records:
         return sample
     pager = Pager(recipe, page, result_page)
     pager.take(len(result_page.records), result_page.total)
@@ -373,15 +384,15 @@ def _page_headings(probes: Sequence[Probe]) -> tuple[str, ...]:
     return tuple(known)[:20]
 
 
-def _empty(control: Probe, layouts: Sequence[Layout], examples: Collection[Example]) -> EmptyAnswer:
-    query, result_page = control.answer.query or "", _listed(layouts, control.answer)
-    frames = " | ".join(" ".join(words(read_by_layouts(e.page, ()).frame)) for e in examples)
+def _empty(control: Answer, result_page: ResultPage, examples: Collection[Example]) -> EmptyAnswer:
+    query = control.query or ""
+    frames = " | ".join(text_key(tree_of(example.page.root).text) for example in examples)
     statements = read_statements(result_page.frame, query)
     places = [*statements.denials, *(c.offset for c in statements.counts if not c.value)]
     lines = (" ".join(words(result_page.frame[at:].partition("\n")[0])) for at in places)
     notices = (max(line.split(text_key(query) or "|"), key=len).strip() for line in lines)
     return EmptyAnswer(
-        status=control.answer.status,
+        status=control.status,
         says=next((text for text in notices if text and f" {text} " not in f" {frames} "), None),
         echo=next(iter(echo_lines(result_page, query)), None),
         size=len(result_page.frame),

@@ -24,7 +24,8 @@ def read_result_page(recipe: Recipe, answer: Answer, *, may_be_own_page: bool = 
         return read_by_layouts(page, (), recipe.total, query, recipe.other_counts)
     # A record's page may list related records in the markup of results.
     is_at_record = may_be_own_page and _was_sent_to_record(recipe, answer)
-    result_page = read_hits(recipe, answer, () if is_at_record else recipe.layouts)
+    listed = read_listed(recipe, answer, () if is_at_record else recipe.layouts)
+    result_page = hits_of(recipe, answer, listed)
     if result_page.records or result_page.source == "json" or not may_be_own_page:
         return result_page
     if freshness.has_empty_notice(recipe, result_page):
@@ -40,14 +41,18 @@ def read_result_page(recipe: Recipe, answer: Answer, *, may_be_own_page: bool = 
     return result_page
 
 
-def read_hits(recipe: Recipe, answer: Answer, layouts: Sequence[Layout]) -> ResultPage:
-    """The rows that these layouts find, less the paid, pinned and suggested ones."""
+def read_listed(recipe: Recipe, answer: Answer, layouts: Sequence[Layout]) -> ResultPage:
+    """All the rows that these layouts find."""
     query = answer.query or ""
-    listed = read_by_layouts(
+    return read_by_layouts(
         answer.page, layouts, recipe.total, query, recipe.other_counts, recipe.paging.next
     )
+
+
+def hits_of(recipe: Recipe, answer: Answer, listed: ResultPage) -> ResultPage:
+    """The listed rows, less the paid, pinned and suggested ones."""
     listed = with_header_total(listed, answer.headers)
-    hits = only_hits(listed, query, recipe.pinned, recipe.sold)
+    hits = only_hits(listed, answer.query or "", recipe.pinned, recipe.sold)
     is_too_small = hits.total and hits.total < 0.7 * len(hits.records)
     return replace(hits, total=None, first_row=None) if is_too_small else hits
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import takewhile
 
 from formhunter.common.text import Phrases, singular, stem, words
@@ -9,7 +10,7 @@ from formhunter.common.word_lists import entry_set, phrases, word_lists
 from formhunter.results.outline import outline_of
 from formhunter.results.probe_set import ProbeSet
 from formhunter.topics import Topic
-from formhunter.topics.matching import kind_entries, rivals_of, without_verbs
+from formhunter.topics.matching import core_terms, kind_entries, rivals_of, without_verbs
 
 _COUNTED = re.compile(r"\d\s?(\D{1,30})")
 _ENGLISH_PROMPTS = frozenset({"search", "find", "browse"})
@@ -39,7 +40,7 @@ class SelfDescription:
 
     def seeks(self, topic: Topic) -> bool:
         """Whether the form offers to find the topic's records."""
-        return bool(_core(topic).find_in_words(self._sought))
+        return bool(core_terms(topic).find_in_words(self._sought))
 
     def seeks_other_kind(self, topic: Topic) -> bool:
         """Whether the form offers to find a known kind of record, and not the topic's."""
@@ -52,13 +53,13 @@ class SelfDescription:
 
     def names_other_kind(self, topic: Topic) -> bool:
         """Whether it has a word for a known kind of record, and none for the topic's."""
-        return not _core(topic).find_in_words(self._words) and _has_rival(self._words, topic)
+        return not core_terms(topic).find_in_words(self._words) and _has_rival(self._words, topic)
 
     def may_seek_other_kind(self, topic: Topic) -> bool:
         """Whether the form offers another kind, or an unknown one while nothing names the topic."""
         if self.seeks_other_kind(topic):
             return True
-        if _core(topic).find_in_words(self._words):
+        if core_terms(topic).find_in_words(self._words):
             return False
         # No list has every kind, but in English a plural after "find" is one.
         concepts = (term for each in topic.concepts for term in each.terms)
@@ -71,13 +72,15 @@ class SelfDescription:
         )
 
 
-def _core(topic: Topic) -> Phrases:
-    return Phrases((topic.name, *topic.core_terms))
-
-
 def _has_rival(found: Sequence[str], topic: Topic) -> bool:
+    names, foreign = _rival_names(topic)
+    return bool(names.intersection(map(stem, found)) or foreign.find_in_words(found))
+
+
+@lru_cache(maxsize=32)
+def _rival_names(topic: Topic) -> tuple[set[str], Phrases]:
     # A shop has products, whatever it sells.
     kinds = rivals_of(topic, dict.fromkeys(word_lists("other_topics"), 0)).keys() - {"products"}
     names = {stem(name) for kind in kinds for name in kind_entries(kind, "names")}
     foreign = Phrases(name for kind in kinds for name in kind_entries(kind, "foreign_names"))
-    return bool(names.intersection(map(stem, found)) or foreign.find_in_words(found))
+    return names, foreign

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from posixpath import splitext
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from lxml.html import HtmlElement
@@ -128,10 +128,11 @@ def largest_link_group(urls: Iterable[str]) -> list[str]:
     groups: dict[object, list[str]] = defaultdict(list)
     for url in dict.fromkeys(url.partition("#")[0] for url in urls):
         parts = urlsplit(url)
-        path = PurePosixPath(parts.path)
+        steps = [step for step in parts.path.split("/") if step]
         names = frozenset(name for name, _ in parse_qsl(parts.query, keep_blank_values=True))
-        extension = path.suffix if path.suffix[1:].isalpha() else ""
-        groups[host_of(url), len(path.parts), extension, names].append(url)
+        suffix = splitext(parts.path.rstrip("/"))[1]
+        extension = suffix if suffix[1:].isalpha() else ""
+        groups[host_of(url), len(steps), extension, names].append(url)
     return max(groups.values(), key=len, default=[])
 
 

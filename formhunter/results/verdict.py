@@ -55,7 +55,7 @@ def judge_probes(probe_set: ProbeSet, topic: str | None = None) -> Finding:
     `topic` is what an earlier finding on the same records and record pages has shown, if any.
     """
     features = _features(probe_set)
-    finding = _judge(probe_set, features)
+    finding = _judge_unproven(probe_set) or _judge_results(probe_set, sum(features.values()))
     topic = (topic or topic_of_probes(probe_set)) if finding.verdict == Verdict.DEEP_WEB else None
     return replace(finding, topic=topic, evidence=_evidence(probe_set, features))
 
@@ -87,12 +87,11 @@ def surface_sample(probe_set: ProbeSet) -> list[str]:
 
 def depends_on_surface(probe_set: ProbeSet) -> bool:
     """Whether the verdict would differ if none, or all, of the sample were on the surface."""
-    extremes = [replace(probe_set, surface=each) for each in ((), surface_sample(probe_set))]
-    return len({_judge(each, _features(each)).verdict for each in extremes}) > 1
-
-
-def _judge(probe_set: ProbeSet, features: Mapping[str, float]) -> Finding:
-    return _judge_unproven(probe_set) or _judge_results(probe_set, sum(features.values()))
+    if not _links(probe_set) or _judge_unproven(probe_set):
+        return False
+    score = sum(part for name, part in _features(probe_set).items() if name != "surface")
+    extremes = (score + WEIGHTS[name] for name in ("off_surface", "on_surface"))
+    return len({_judge_results(probe_set, each).verdict for each in extremes}) > 1
 
 
 def _judge_unproven(probe_set: ProbeSet) -> Finding | None:
@@ -151,8 +150,9 @@ def _is_unmoved(probe_set: ProbeSet) -> bool:
     # Records that never change pass for the site's template, so the probes have none.
     # This asks what each page lists regardless of any query.
     answers = [replace(probe.answer, query=None) for probe in probe_set.probes]
-    alone = [read_probe(answer, (), probe_set.topics) for answer in answers]
-    if all(same_records(probe, alone[0]) for probe in alone):
+    alone = (read_probe(answer, (), probe_set.topics) for answer in answers)
+    first = next(alone)
+    if first.result_page.records and all(same_records(probe, first) for probe in alone):
         return not any(_echoes_query(probe) for probe in probe_set.controls)
     texts = {_text(probe.answer.page) for probe in probe_set.probes}
     return texts == {_text(probe_set.form_page)} and len(texts.pop()) > _CONTENT
@@ -216,8 +216,8 @@ def _features(probe_set: ProbeSet) -> dict[str, float]:
     if probe_set.record_pages:
         scores = [score_record_page(page) for page in probe_set.record_pages]
         features["record_pages"] = sum(scores) / len(scores)
-    is_hidden = surface_rule(surface_sample(probe_set), probe_set.surface)["holds"]
-    if is_hidden is not None:
+    if probe_set.surface is not None and (sample := surface_sample(probe_set)):
+        is_hidden = surface_rule(sample, probe_set.surface)["holds"]
         features["surface"] = WEIGHTS["off_surface" if is_hidden else "on_surface"]
     return {name: round(part, 2) for name, part in features.items() if abs(part) >= 0.01}
 

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
+from itertools import chain
 
 from formhunter.common.text import Phrases, is_unspaced, name_words, words
 from formhunter.common.values import ISBN
@@ -35,10 +36,10 @@ class TopicMatch:
 @dataclass(frozen=True, slots=True)
 class _Profile:
     core: Phrases
-    related: Phrases
-    concepts: Phrases
     headings: Phrases
     schema_types: frozenset[str]
+    lesser: tuple[tuple[float, Phrases], ...] = ()
+    """Its related terms and its concepts, each with what it weighs in records."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +81,7 @@ def topic_of(
     )
     others = {kind: _weigh(_other_profile(kind), source)[0] for kind in word_lists("other_topics")}
     scores: dict[str, float] = {}
-    terms: dict[str, tuple[str, ...]] = {}
+    terms: dict[str, Counter[str]] = {}
     for topic in topics:
         score, terms[topic.name] = _weigh(_profile(topic), source)
         score += _field_evidence(topic, headings) + _isbn_evidence(topic, records, pages)
@@ -93,7 +94,7 @@ def topic_of(
     best = max(scores, key=scores.__getitem__, default=None)
     if best is None or scores[best] < _ENOUGH:
         return TopicMatch(None, scores, other_kinds=others)
-    return TopicMatch(best, scores, terms[best], others)
+    return TopicMatch(best, scores, tuple(term for term, _ in terms[best].most_common(8)), others)
 
 
 def rivals_of(topic: Topic, other_kinds: Mapping[str, float]) -> dict[str, float]:
@@ -109,45 +110,48 @@ def without_verbs(found: Iterable[str]) -> list[str]:
     return joined.split()
 
 
+def core_terms(topic: Topic) -> Phrases:
+    """The words for the topic's records."""
+    return _profile(topic).core
+
+
 def kind_entries(kind: str, key: str) -> list[str]:
     """One word list of a kind of record that is no topic, such as `products`."""
     return list(word_lists("other_topics")[kind].get(key, ()))
 
 
-def _weigh(profile: _Profile, source: _Source) -> tuple[float, tuple[str, ...]]:
-    in_headings = _counts(profile.headings, source.headings)
-    score = 0.5 * min(3, len(in_headings))
-    score += 1.4 * _recurrence(profile.core, source.records)
-    score += 0.4 * _recurrence(profile.related, source.records)
-    score += 0.6 * _recurrence(profile.concepts, source.records)
-    pages = sorted((_page_evidence(profile, page) for page in source.pages), reverse=True)
+def _weigh(profile: _Profile, source: _Source) -> tuple[float, Counter[str]]:
+    """The profile's score, and the terms that told for it."""
+    seen = _counts(profile.headings, source.headings)
+    in_records = list(map(profile.core.find_in_words, source.records))
+    in_pages = [_counts(profile.core, page) for page in source.pages]
+    score = 0.5 * min(3, len(seen)) + 1.4 * _recurrence(in_records)
+    for weight, terms in profile.lesser:
+        score += weight * _recurrence(list(map(terms.find_in_words, source.records)))
+    pages = sorted(map(partial(_page_evidence, profile), in_pages, source.pages), reverse=True)
     # Record pages may tell what the result pages do not, but one page may be a chance.
     if telling := pages[: len(pages) // 3 + 1 + (len(pages) == 2)]:
         score += sum(telling) / len(telling)
     if profile.schema_types & source.schema_types:
         score += 1.5
-    passages = [passage for page in source.pages for passage in page]
-    seen = in_headings + _counts(profile.core, [*source.records, *passages])
-    return score, tuple(term for term, _ in seen.most_common(8))
+    return score, sum(in_pages, seen + Counter(chain(*in_records)))
 
 
-def _recurrence(terms: Phrases, records: Sequence[list[str]]) -> float:
+def _recurrence(found: Sequence[list[str]]) -> float:
     """The share of records with a term. One record is a chance, and so are a few of many."""
-    found = [terms.find_in_words(record) for record in records]
     holders = sum(map(bool, found))
     if holders < 2:
         return 0
     # One word in every record may be what was asked for, or a name. Several words are not.
     variety = 1 if len({term[:4] for each in found for term in each}) > 1 else 0.6
-    return variety * max(0, holders / (len(records) + 1) - 0.1) / 0.9
+    return variety * max(0, holders / (len(found) + 1) - 0.1) / 0.9
 
 
-def _page_evidence(profile: _Profile, passages: list[list[str]]) -> float:
+def _page_evidence(profile: _Profile, core: Counter[str], passages: list[list[str]]) -> float:
     """The score for many of the topic's words all through a page, unlike a lone "Jobs" link."""
-    core = _counts(profile.core, passages)
     if not core:
         return 0
-    lesser = _counts(profile.related, passages) + _counts(profile.concepts, passages)
+    lesser = sum((_counts(terms, passages) for _, terms in profile.lesser), Counter[str]())
     repeats = min(3, core.total() - len(core))
     variety = min(1, (len(core) + repeats / 3 + min(len(lesser), 3 * len(core)) / 3) / 5)
     density = min(1, 6 * (core.total() + lesser.total() / 4) / (len(passages) + 5))
@@ -207,19 +211,20 @@ def _type_names(types: Iterable[str]) -> frozenset[str]:
 def _profile(topic: Topic) -> _Profile:
     core = Phrases((topic.name, *topic.core_terms))
     concepts = Phrases(term for concept in topic.concepts for term in concept.terms)
-    related = Phrases(topic.related_terms)
-    return _Profile(core, related, concepts, core, _type_names(topic.schema_types))
+    lesser = (0.4, Phrases(topic.related_terms)), (0.6, concepts)
+    return _Profile(core, core, _type_names(topic.schema_types), lesser)
 
 
 @cache
 def _other_profile(kind: str) -> _Profile:
-    terms, nothing = kind_entries(kind, "terms"), Phrases(())
+    terms = kind_entries(kind, "terms")
     headings = Phrases((*terms, *kind_entries(kind, "headings")))
     types = _type_names(kind_entries(kind, "schema_types"))
-    return _Profile(Phrases(terms), nothing, nothing, headings, types)
+    return _Profile(Phrases(terms), headings, types)
 
 
+@lru_cache(maxsize=1024)
 def _covers(topic: Topic, kind: str) -> bool:
-    core = _profile(topic).core
+    core = core_terms(topic)
     names = kind_entries(kind, "names")
     return kind in topic.overlaps or any(core.find(f"{name} {name}s") for name in names)
