@@ -120,7 +120,7 @@ def shifted(shifts: dict[str, float]) -> Iterator[None]:
 def measure(labelled: Labelled) -> list[list[float]]:
     """For each of the page's best regions: its F measure, its log score and the slopes of that."""
     tree = tree_of(labelled.page.root)
-    context = ScoringContext(tree, labelled.query, ())
+    context = ScoringContext(tree, labelled.query)
     count = leading_count(read_statements(tree.text, labelled.query), context)
 
     def log_score(region: Region) -> float:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import filterfalse
 
 from propcache import cached_property
@@ -149,15 +150,18 @@ def names(spaced: str) -> frozenset[str]:
 
 def mentions(text: str, query: str) -> bool:
     """Whether `text` has a word of the query, give or take its ending."""
-    folded = fold(text)
-    terms = words(query)
+    return any(map(fold(text).__contains__, _telling_parts(query)))
+
+
+@lru_cache(maxsize=256)
+def _telling_parts(query: str) -> list[str]:
+    terms, parts = words(query), []
     for term in [term for term in terms if len(term) > 2 or is_unspaced(term)] or terms:
         if is_unspaced(term):
-            if any(term[at : at + 2] in folded for at in range(max(len(term) - 1, 1))):
-                return True
-        elif (term if term.isdigit() else term[:_SHARED_START]) in folded:
-            return True
-    return False
+            parts += [term[at : at + 2] for at in range(max(len(term) - 1, 1))]
+        else:
+            parts.append(term if term.isdigit() else term[:_SHARED_START])
+    return parts
 
 
 def any_of(*choices: str) -> str:

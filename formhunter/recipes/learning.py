@@ -274,7 +274,9 @@ def _other_counts(control: Answer, listed: ResultPage) -> tuple[str, ...]:
     """The wording of the counts that an answer states although it has no hits."""
     query = control.query or ""
     counts = () if listed.records else read_statements(listed.frame, query).counts
-    return tuple(dict.fromkeys(count_wording(listed.frame, c, query) for c in counts if c.value))[:20]
+    return tuple(dict.fromkeys(count_wording(listed.frame, c, query) for c in counts if c.value))[
+        :20
+    ]
 
 
 def _extra_rows(

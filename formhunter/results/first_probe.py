@@ -18,7 +18,7 @@ from formhunter.results.model import Finding, Probe
 from formhunter.results.outline import outline_of
 from formhunter.results.reasons import Reason, Verdict
 from formhunter.results.record_pages import attributes_of
-from formhunter.results.records.finder import shown_lines
+from formhunter.results.records.comparison import shown_lines
 from formhunter.results.shown_records import matching_share
 
 _LONGEST_NOTICE = 300

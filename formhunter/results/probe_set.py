@@ -9,7 +9,7 @@ from propcache import cached_property
 from formhunter.page import Page
 from formhunter.results.model import Probe, Record
 from formhunter.results.reading import refine
-from formhunter.results.records.finder import shown_lines
+from formhunter.results.records.comparison import shown_lines
 from formhunter.results.shown_records import MAX_SCORED, matching_share
 from formhunter.topics import Topic
 

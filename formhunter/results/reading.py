@@ -15,8 +15,9 @@ from formhunter.results.model import Answer, Kind, Probe, ResultPage
 from formhunter.results.outline import Outline, outline_of
 from formhunter.results.reasons import Reason
 from formhunter.results.record_pages import score_record_page, single_hit
-from formhunter.results.records import find_records
+from formhunter.results.records.comparison import Comparison
 from formhunter.results.records.documents import bare_json, is_unreadable, with_header_total
+from formhunter.results.records.finder import comparison_with, find_compared
 from formhunter.results.rules import MAX_DOMAINS, Rules, apply_rules
 from formhunter.results.shown_records import (
     ShownRecord,
@@ -48,29 +49,41 @@ def read_probe(
         return Probe(answer, wall, cause=wall, is_control=is_control)
     if failure := _final_failure(answer):
         return Probe(answer, "error", cause=failure, is_control=is_control)
-    result_page = _find(answer, others)
-    return _interpret(answer, result_page, others, topics, is_control=is_control)
+    comparison = comparison_with(answer.page, others)
+    probe = _interpret(answer, _find(answer, comparison), others, topics)
+    return replace(probe, is_control=is_control, compared_with=tuple(others), comparison=comparison)
 
 
 def refine(probe: Probe, others: Sequence[Page], topics: Sequence[Topic]) -> Probe:
     """`probe`, corrected by responses that came after it was read.
 
     They show more of the site's template, so another region may prove to hold the records.
-    Only that choice is made again. Unless it changes, the probe keeps its kind and features.
+    Only that choice is made again, if they can change it. Unless it changes, the probe keeps its
+    kind and features.
     """
     answer, others = probe.answer, tuple(others)
     is_wall = probe.kind in ("bot_wall", "login_wall")
     if probe.compared_with == others or is_wall or _final_failure(answer):
         return probe
-    result_page = _find(answer, others)
-    is_unchanged = _is_unchanged(probe.result_page, result_page)
-    if is_unchanged and not _shares_address(answer, probe.compared_with):
-        return replace(probe, result_page=result_page, compared_with=others)
-    return _interpret(answer, result_page, others, topics, is_control=probe.is_control)
+    comparison = comparison_with(answer.page, others)
+    shared_address = _shares_address(answer, probe.compared_with)
+    if (
+        probe.comparison
+        and shared_address == _shares_address(answer, others)
+        and comparison.agrees_with(probe.comparison)
+    ):
+        return replace(probe, compared_with=others)
+    result_page = _find(answer, comparison)
+    if _is_unchanged(probe.result_page, result_page) and not shared_address:
+        read = replace(probe, result_page=result_page)
+    else:
+        read = _interpret(answer, result_page, others, topics)
+    return replace(read, is_control=probe.is_control, compared_with=others, comparison=comparison)
 
 
-def _find(answer: Answer, others: Sequence[Page]) -> ResultPage:
-    return with_header_total(find_records(answer.page, answer.query, others), answer.headers)
+def _find(answer: Answer, comparison: Comparison) -> ResultPage:
+    found = find_compared(answer.page, answer.query or "", comparison)
+    return with_header_total(found, answer.headers)
 
 
 def _final_failure(answer: Answer) -> str | None:
@@ -89,20 +102,14 @@ def _is_unchanged(old: ResultPage, new: ResultPage) -> bool:
 
 
 def _interpret(
-    answer: Answer,
-    result_page: ResultPage,
-    others: Sequence[Page],
-    topics: Sequence[Topic],
-    *,
-    is_control: bool,
+    answer: Answer, result_page: ResultPage, others: Sequence[Page], topics: Sequence[Topic]
 ) -> Probe:
     outline = outline_of(answer.page)
-    probe = (
+    return (
         _read_failed_or_empty(answer, outline, result_page)
         or _read_record_page(answer, outline, result_page, others)
         or _read_list(answer, outline, result_page, topics)
     )
-    return replace(probe, is_control=is_control, compared_with=tuple(others))
 
 
 def _without_records(answer: Answer, kind: Kind, cause: str | None) -> Probe:

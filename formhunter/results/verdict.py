@@ -1,7 +1,7 @@
 """The verdict on a form, from all of its probes."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from math import exp
 

@@ -8,6 +8,7 @@ import pytest
 from formhunter.page import Page
 from formhunter.results import judge_probes, record_pages_wanted, surface_sample
 from formhunter.results.probe_set import compare
+from formhunter.results.reading import read_probe, refine
 from formhunter.results.reasons import Reason, Verdict
 from formhunter.topics import bundled_topics
 from tests.results.sites import (
@@ -285,6 +286,16 @@ def test_comparing_does_not_score_unchanged_records_again():
         assert compared.compared_with
         assert compared.features
         assert compared.features is probe.features
+
+
+def test_records_are_found_again_only_if_later_responses_can_change_them():
+    probes = probes_of(SHOP, control=False)
+    first, second = (probe.answer for probe in probes[:2])
+    control = probes_of(SHOP)[-1].answer
+    read = read_probe(first, [control.page])
+    assert refine(read, [control.page, second.page], ()).result_page is read.result_page
+    twin = Page(f"{HOME}/twin", first.page.text)
+    assert refine(read, [twin], ()).result_page is not read.result_page
 
 
 def test_later_responses_correct_a_probe_that_took_the_template_for_records():

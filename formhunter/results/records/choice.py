@@ -153,7 +153,7 @@ def _is_results(best: Assessment, count: Count | None, context: ScoringContext) 
         is_shelf = is_suggestion(context.tree, best.region.rows[0][0])
         if best.matching or (best.score > PLAUSIBLE and not is_shelf):
             return True
-    if context.has_query and not best.matching and not context.other_answers:
+    if context.has_query and not best.matching and not context.comparison.has_others():
         return _may_hide_its_match(best, count, context)
     return best.score > PLAUSIBLE / (1 + best.matching)
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from formhunter.common.text import fold
 from formhunter.common.urls import resolve
@@ -14,6 +13,7 @@ from formhunter.page.scripts import written_page
 from formhunter.results.model import ResultPage
 from formhunter.results.records.bylines import are_signed, without_byline
 from formhunter.results.records.choice import choose_region
+from formhunter.results.records.comparison import Comparison
 from formhunter.results.records.documents import bare_json, markup_in, read_json, shown_json
 from formhunter.results.records.embedded import embedded_records
 from formhunter.results.records.json_fields import plain_key
@@ -28,22 +28,36 @@ from formhunter.results.records.tree import tree_of
 
 _DATA_NUMBER = re.compile(r"""\sdata-([\w-]{1,40})=["']?(\d{1,12})\b""")
 _SURE = 0.5
-_LINES: WeakKeyDictionary[Page, frozenset[str]] = WeakKeyDictionary()
 
 
 def find_records(page: Page, query: str | None = None, others: Sequence[Page] = ()) -> ResultPage:
     """The results in `page`. `others` are the same form's responses to different queries."""
+    return find_compared(page, query or "", comparison_with(page, others))
+
+
+def comparison_with(page: Page, others: Sequence[Page]) -> Comparison:
+    """The others, to compare with `page`. If that is JSON, it is their markup that counts."""
+
+    def shown() -> list[Page]:
+        is_json = others and bare_json(page) is not None
+        return [markup_page(each) if is_json else each for each in others if each is not page]
+
+    return Comparison(shown)
+
+
+def find_compared(page: Page, query: str, comparison: Comparison) -> ResultPage:
+    """What `find_records` gives. The `comparison` notes what that rests on."""
     if (document := bare_json(page)) is not None:
-        result_page = read_json(document, page.url, query=query or "")
+        result_page = read_json(document, page.url, query=query)
         if (fragment := _fragment(page, document, result_page)) is None:
             return result_page
-        inner = _find_in_page(fragment, query or "", [markup_page(other) for other in others])
+        inner = _find_in_page(fragment, query, comparison)
         return with_envelope(inner, result_page, fragment)
     if (document := shown_json(page)) is not None:
         result_page = read_json(document, page.base_url)
         if result_page.records or result_page.says_empty:
             return result_page
-    return _find_in_page(written_page(page), query or "", others)
+    return _find_in_page(written_page(page), query, comparison)
 
 
 def find_columns(page: Page) -> tuple[str, ...]:
@@ -81,16 +95,6 @@ def markup_page(page: Page) -> Page:
     return _fragment(page, document, read_json(document, page.url)) or page
 
 
-def shown_lines(page: Page) -> frozenset[str]:
-    """The lines of the page's visible text.
-
-    They outlast the page's tree, as each response of a form is compared with all the others.
-    """
-    if (lines := _LINES.get(page)) is None:
-        lines = _LINES[page] = frozenset(page.visible_text.splitlines())
-    return lines
-
-
 def stated_next(page: Page) -> str | None:
     """The next page that the markup names as such, whatever it lists."""
     links = page.root.xpath("(//link | //a)[@rel='next']/@href")
@@ -108,9 +112,8 @@ def _fragment(page: Page, document: Any, result_page: ResultPage) -> Page | None
     return Page(page.url, f"<table>{markup}</table>" if is_rows else markup)
 
 
-def _find_in_page(page: Page, query: str, others: Sequence[Page]) -> ResultPage:
-    other_answers = tuple(shown_lines(other) for other in others if other is not page)
-    context = ScoringContext(tree_of(page.root), query, other_answers)
+def _find_in_page(page: Page, query: str, comparison: Comparison) -> ResultPage:
+    context = ScoringContext(tree_of(page.root), query, comparison)
     shown = _find_shown_or_declared(page, context)
     is_answer = _matching(shown, context) >= 0.5 if context.has_query else bool(shown.total)
     if is_answer and len(shown.records) > 2 and shown.confidence >= _SURE:

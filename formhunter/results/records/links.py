@@ -40,8 +40,8 @@ def leads_elsewhere(link: HtmlElement, text: str) -> bool:
     if folders[0] in entry_set("records", "addresses", "elsewhere"):
         return True
     pairs = (pair.partition("=") for pair in query.split("&"))
-    return any(
-        len(value) >= len(text) > 3
+    return len(query) > len(text) > 3 and any(
+        len(value) >= len(text)
         and unquote_plus(value).strip('"') == text
         and not heading_rank(name)
         for name, _, value in pairs

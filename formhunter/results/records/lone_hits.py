@@ -166,5 +166,5 @@ def _is_lone_hit(candidate: Assessment, lists: list[Assessment], context: Scorin
         "about_search" in wording_hints(x) for x in lines_before(region, context)
     ):
         is_marked = is_marked or region.rows[0][0].element.find(".//a") is not None
-    is_new = bool(context.other_answers) and not candidate.template
+    is_new = context.comparison.has_others() and not candidate.template
     return sum((is_marked, is_new, candidate.matching > 0)) > 1

@@ -46,9 +46,11 @@ def _onward(page: Page, href: str) -> str | None:
 def is_pager_caption(text: str) -> bool:
     """Whether the text is only "Previous", "Next page" or the like, with any page numbers."""
     said = words(re.sub(r"\d+", " ", text)) if len(text) <= _MAX_LABEL else []
-    turns = [phrases("paging", name) for name in ("next", "previous", "ends")]
-    rest = [word for word in said if not any(each.find(word) for each in turns)]
-    return len(rest) < len(said) and all(map(phrases("paging", "page_words").find, rest))
+    return all(_is_turn(word) or names_pages(word) for word in said) and any(map(_is_turn, said))
+
+
+def _is_turn(word: str) -> bool:
+    return any(phrases("paging", name).find(word) for name in ("next", "previous", "ends"))
 
 
 def _candidates(page: Page, tree: VisibleTree, region: Region) -> Iterator[tuple[float, int, str]]:
@@ -185,11 +187,9 @@ def says_more(label: str) -> bool:
 
 def says_next(label: str) -> bool:
     """Whether a caption offers the next page or further records, and not a set of pages."""
-    if len(label) > _MAX_LABEL or phrases("paging", "jumps").find(label):
-        return False
     onward, beside = _wording()
-    found = [word for word in words(label) if not word.isdecimal()]
-    if not (matches := onward.find_in_words(found)):
+    found = [] if len(label) > _MAX_LABEL else [w for w in words(label) if not w.isdecimal()]
+    if not (matches := onward.find_in_words(found)) or phrases("paging", "jumps").find(label):
         return False
     own = " ".join(matches).split()
     return all(word in beside or any(part in word for part in own) for word in found)

@@ -46,16 +46,21 @@ class Region:
 def repeated_regions(tree: VisibleTree) -> Iterator[Region]:
     """The regions of two or more records whose titles stand in the same position."""
     seen: set[tuple[VisibleNode, ...]] = set()
-    for group in _title_positions(tree):
+    rows: dict[tuple[VisibleNode, ...], list[list[VisibleNode]]] = {}
+    titles = list(filter(_may_be_title, tree.nodes))
+    shapes = {node: _link_shape(node) for node in titles if node.link is node}
+    for group in _title_positions(tree, titles, shapes):
         forks = [_fork(a, b) for a, b in pairwise(group)]
         for found in (*_lists(group, forks), *_grids(tree, group, forks)):
             heads = _without_spanning(found)
             key = tuple(heads.values())
             # The parts of one link are no list.
-            if len({title.link or title for title in key}) > 1 and key not in seen:
+            if key not in seen and len({title.link or title for title in key}) > 1:
                 seen.add(key)
-                yield Region(list(key), _rows_of(list(heads)))
-    for heads in _staircases(tree):
+                if (records := tuple(heads)) not in rows:
+                    rows[records] = _rows_of(list(records))
+                yield Region(list(key), rows[records])
+    for heads in _staircases(shapes):
         yield Region(list(heads.values()), _rows_of(list(heads)))
 
 
@@ -185,11 +190,13 @@ def _may_be_title(node: VisibleNode) -> bool:
     return opens_parent or node.tag in ("li", "p")
 
 
-def _title_positions(tree: VisibleTree) -> Iterator[list[VisibleNode]]:
+def _title_positions(
+    tree: VisibleTree, titles: list[VisibleNode], shapes: dict[VisibleNode, Hashable]
+) -> Iterator[list[VisibleNode]]:
     """Nodes in the same position, by several notions of sameness."""
     groups: dict[Hashable, list[VisibleNode]] = defaultdict(list)
-    for node in tree.nodes:
-        if (parent := node.parent) and _may_be_title(node):
+    for node in titles:
+        if parent := node.parent:
             groups[node.path].append(node)
             groups[node.path, node.style, parent.style].append(node)
             if "title" in node.hints or "prominent" in node.hints:
@@ -199,7 +206,7 @@ def _title_positions(tree: VisibleTree) -> Iterator[list[VisibleNode]]:
             if node.cell:
                 groups["column", node.path, node.cell.position].append(node)
             if node.link is node:
-                groups["target", node.path, _link_shape(node)].append(node)
+                groups["target", node.path, shapes[node]].append(node)
                 folder = node.element.get("href", "").partition("?")[0].rpartition("/")[0]
                 groups["folder", node.path, folder].append(node)
             if node.tag in HEADINGS or "title" in node.hints:
@@ -246,9 +253,11 @@ def _grids(
 ) -> Iterator[dict[VisibleNode, VisibleNode]]:
     """Like records that are dealt out over several containers."""
     kinds: dict[tuple[str, str, int], dict[VisibleNode, VisibleNode]] = defaultdict(dict)
-    for at, title in enumerate(group):
-        sides = [fork[0] for fork in forks[at : at + 1]] + ([forks[at - 1][1]] if at else [])
-        cell = max(sides, key=lambda node: node.depth)
+    lefts, rights = zip(*forks, strict=True)
+    if len({node.parent for node in (*lefts, *rights)}) == 1 == len({n.path for n in group}):
+        return  # they make a plain list
+    for title, left, right in zip(group, (*lefts, rights[-1]), (lefts[0], *rights), strict=True):
+        cell = left if left.depth >= right.depth else right
         if cell.end - cell.start > title.end - title.start + 3 or _has_image(tree, cell):
             kinds[cell.tag, cell.style, cell.path].setdefault(cell, title)
     for heads in nlargest(_MAX_KINDS, kinds.values(), key=len):
@@ -259,12 +268,11 @@ def _grids(
         yield dict(sorted((pair for heads in kinds.values() for pair in heads.items()), key=_order))
 
 
-def _staircases(tree: VisibleTree) -> Iterator[dict[VisibleNode, VisibleNode]]:
+def _staircases(shapes: dict[VisibleNode, Hashable]) -> Iterator[dict[VisibleNode, VisibleNode]]:
     """Records that each leave a tag open, so that every one lies inside the one before."""
     groups: dict[Hashable, list[VisibleNode]] = defaultdict(list)
-    for node in tree.nodes:
-        if node.link is node and node.parent and _may_be_title(node):
-            groups[node.style, node.parent.tag, _link_shape(node)].append(node)
+    for link, shape in shapes.items():
+        groups[link.style, link.parent and link.parent.tag, shape].append(link)
     for group in groups.values():
         for step, steps in groupby(pairwise(group), key=lambda pair: pair[1].depth - pair[0].depth):
             if step > 0 and len(pairs := list(steps)) >= min(3, len(group) - 1):
@@ -370,6 +378,8 @@ def _rows_of(heads: list[VisibleNode]) -> list[list[VisibleNode]]:
 def _followers(head: VisibleNode, after: VisibleNode | None) -> list[VisibleNode]:
     """The siblings after `head`, up to the one that is or holds `after`."""
     assert head.parent
+    if after and after.index == head.stop:
+        return []
     siblings = head.parent.children[head.position + 1 : head.position + _MAX_SIBLINGS]
     return list(takewhile(lambda node: after is None or node.stop <= after.index, siblings))
 

@@ -5,18 +5,16 @@ A score is a product of features. `weights` names each feature and holds its wei
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from math import prod
-from statistics import fmean
 from typing import TypeVar
 
-from lxml.html import HtmlElement
 from propcache import cached_property
 
 from formhunter.common.text import fold, is_unspaced, mentions, words
 from formhunter.page.visible import HEADINGS
+from formhunter.results.records.comparison import Comparison
 from formhunter.results.records.links import leads_elsewhere, names_title
 from formhunter.results.records.regions import Region, is_section, row_end
 from formhunter.results.records.tables import column_headings
@@ -27,7 +25,6 @@ _T = TypeVar("_T")
 _SAMPLE = 11
 """Odd, so that a sample seldom falls in step with stripes or columns."""
 _FULL_RECORD = 250
-_ECHO_LINES = 3
 _NAMED = 2
 """The rank of a node whose name says "title". Headings rank higher."""
 _FACET = re.compile(
@@ -48,8 +45,7 @@ class ScoringContext:
 
     tree: VisibleTree
     query: str
-    other_answers: tuple[frozenset[str], ...]
-    """The lines that each of the form's other responses shows."""
+    comparison: Comparison = field(default_factory=Comparison)
     declared_titles: frozenset[str] = frozenset()
     """The folded names in the page's schema.org list."""
 
@@ -74,18 +70,60 @@ class ScoringContext:
         is_quoted = query and re.search(f"[\"'“„«「] ?{query} ?[\"'”“»」]", text)
         return bool(is_quoted) or "about_search" in wording_hints(text.partition("\n")[0])
 
-    @cached_property
-    def _twins(self) -> list[frozenset[str]]:
-        """Other responses that show next to nothing but what this one does: both may be empty."""
-        own = {line.strip() for line in self.tree.text.split("\n")}
-        return [other for other in self.other_answers if len(other - own) <= _ECHO_LINES]
-
-    def is_template(self, text: str) -> bool:
+    def is_template(self, row: "_Row") -> bool:
         """Whether a row is the site's own wording rather than an answer to this query."""
-        lines = [line.strip() for line in text.split("\n")[:8]]
-        if all(other.issuperset(lines) for other in self.other_answers):
-            return True
-        return any(twin.issuperset(lines) for twin in self._twins) and not self.mentions_query(text)
+        return self.comparison.all_show(row.lines) or (
+            not row.matches and self.comparison.twin_shows(row.lines, self._lines)
+        )
+
+    def row(self, parts: list[VisibleNode]) -> "_Row":
+        if (row := self._rows.get(ends := (parts[0], parts[-1]))) is None:
+            row = self._rows[ends] = _Row(self.tree, parts, self.query)
+        return row
+
+    @cached_property
+    def _rows(self) -> dict[tuple[VisibleNode, VisibleNode], "_Row"]:
+        return {}
+
+    @cached_property
+    def _lines(self) -> frozenset[str]:
+        return frozenset(map(str.strip, self.tree.text.split("\n")))
+
+
+class _Row:
+    """What a row shows, whichever part is its title. Many regions differ only in their titles."""
+
+    def __init__(self, tree: VisibleTree, parts: list[VisibleNode], query: str) -> None:
+        self._tree, self.parts, self.start = tree, parts, parts[0].start
+        self.size = row_end(parts) - self.start
+        self.text = tree.text[self.start : self.start + min(self.size, 1500)].strip()
+        self.matches = mentions(self.text, query)
+        nodes = tree.nodes_of(parts)
+        self.links = [node for node in nodes if node.link is node]
+        self.first_links = [node for node in self.links if node.index < parts[0].index + 60]
+        self.pictures = [node for node in nodes if node.tag == "img"]
+        self.is_facet = _is_facet(tree, parts, self.text)
+        self.is_menu = _is_menu(self)
+
+    @cached_property
+    def lines(self) -> tuple[str, ...]:
+        return tuple(map(str.strip, self.text.split("\n")[:8]))
+
+    @cached_property
+    def shape(self) -> set[tuple[str, int]]:
+        return shape_of(self._tree, self.parts)
+
+    @cached_property
+    def is_suggested(self) -> bool:
+        return is_suggestion(self._tree, self.parts[0])
+
+    @cached_property
+    def ranked(self) -> list[tuple[VisibleNode, int]]:
+        """The nodes that are marked like titles, each with its rank."""
+        nodes = self._tree.nodes_of(self.parts, 60)
+        return [
+            (n, rank) for n in nodes if (n.hints or n.tag in HEADINGS) and (rank := _own_rank(n))
+        ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +141,7 @@ class Assessment:
 
 def content(region: Region) -> float:
     """How much the region shows: the number of records and, up to a point, their length."""
-    size = _mean(min(row_end(row) - row[0].start, _FULL_RECORD) for row in _sample(region.rows))
+    size = _mean([min(row_end(row) - row[0].start, _FULL_RECORD) for row in _sample(region.rows)])
     count = len(region.rows)
     return float((min(count, 25 + count / 4) * size / 100) ** WEIGHTS.content)
 
@@ -131,12 +169,13 @@ def placement(region: Region) -> float:
 def assess(region: Region, size: float, context: ScoringContext) -> Assessment:
     """The region's score. `size` is its `content` times its `placement`."""
     tree = context.tree
-    rows, titles = _sample(region.rows), _sample(region.titles)
-    texts = [tree.text[r[0].start : min(row_end(r), r[0].start + 1500)].strip() for r in rows]
-    wording = [tree.text_of(title) for title in titles]
-    matching = _mean(map(context.mentions_query, texts))
-    template = _mean(map(context.is_template, texts)) if context.other_answers else 0.0
-    likeness = _likeness(tree, rows)
+    rows, titles = list(map(context.row, _sample(region.rows))), _sample(region.titles)
+    wording = list(map(tree.text_of, titles))
+    records = list(zip(titles, wording, rows, strict=True))
+    is_compared = context.comparison.has_others()
+    matching = _mean([row.matches for row in rows])
+    template = _mean(map(context.is_template, rows)) if is_compared else 0.0
+    likeness = _likeness(rows)
     titled = _mean(map(context.mentions_query, wording))
     # Editions of a book, or vacancies for one trade, have one title and many addresses.
     targets = {title.link.element.get("href") for title in titles if title.link}
@@ -144,23 +183,25 @@ def assess(region: Region, size: float, context: ScoringContext) -> Assessment:
     may_repeat = (
         (is_marked or len(set(wording)) > 1) and titled > 0.7 and len(targets) == len(titles)
     )
-    is_inert = context.has_query and not matching and not any(_links(tree, row) for row in rows)
+    is_inert = context.has_query and not matching and not any(row.first_links for row in rows)
+    sections = sum(is_section(tree, title, row.parts) for title, _, row in records)
+    questions = [text.endswith(("?", "？")) and not row.first_links for _, text, row in records]
     factors = (
         likeness,
         factor(WEIGHTS.declared, context.is_declared(region)),
         factor(WEIGHTS.record_matches, matching),
         factor(WEIGHTS.title_matches, titled),
-        factor(WEIGHTS.facet, _mean(map(partial(_is_facet, tree), rows, texts))),
-        factor(WEIGHTS.suggested, is_suggestion(tree, region.rows[0][0])),
-        factor(WEIGHTS.section, 2 * sum(map(partial(is_section, tree), titles, rows)) >= len(rows)),
+        factor(WEIGHTS.facet, _mean([row.is_facet for row in rows])),
+        factor(WEIGHTS.suggested, rows[0].is_suggested),
+        factor(WEIGHTS.section, 2 * sections >= len(rows)),
         factor(WEIGHTS.inert, is_inert),
-        factor(WEIGHTS.question, _mean(map(partial(_is_question, tree), rows, wording))),
-        factor(WEIGHTS.menu, (1 - matching) * _mean(_is_menu(tree, row) for row in rows)),
-        factor(WEIGHTS.compared, bool(context.other_answers)),
+        factor(WEIGHTS.question, _mean(questions)),
+        factor(WEIGHTS.menu, (1 - matching) * _mean([row.is_menu for row in rows])),
+        factor(WEIGHTS.compared, is_compared),
         _template_factor(template, matching, len(rows)),
         _wording_factor(wording, is_marked=is_marked, may_repeat=may_repeat),
-        factor(WEIGHTS.outranked, _is_outranked(tree, titles, rows)),
-        _mean(_markup_factor(tree, title, row) for title, row in zip(titles, rows, strict=True)),
+        factor(WEIGHTS.outranked, _is_outranked(tree, records[:5])),
+        _mean([_markup_factor(tree, *record) for record in records]),
         _column_factor(region),
     )
     return Assessment(region, size * prod(factors), likeness, matching, template)
@@ -168,7 +209,8 @@ def assess(region: Region, size: float, context: ScoringContext) -> Assessment:
 
 def shape_of(tree: VisibleTree, row: list[VisibleNode]) -> set[tuple[str, int]]:
     """The tags of a row, each with its depth in the row."""
-    return {(node.tag, node.depth - row[0].depth) for node in tree.nodes_of(row)}
+    depth = row[0].depth
+    return {(node.tag, node.depth - depth) for node in tree.nodes_of(row)}
 
 
 def _sample(items: list[_T]) -> list[_T]:
@@ -182,12 +224,13 @@ def _mean(values: Iterable[float]) -> float:
     return sum(listed) / len(listed)
 
 
-def _likeness(tree: VisibleTree, rows: list[list[VisibleNode]]) -> float:
+def _likeness(rows: list[_Row]) -> float:
     """How alike the rows are. Records are built alike; the sections of a page are not."""
     if len(rows) == 1:
         return 1.0
-    alike = _mean(len(a & b) / len(a | b) for a, b in pairwise(shape_of(tree, r) for r in rows))
-    sizes = sorted(row_end(row) - row[0].start + 20 for row in rows)
+    shapes = pairwise([row.shape for row in rows])
+    alike = _mean([1.0 if a == b else len(a & b) / len(a | b) for a, b in shapes])
+    sizes = sorted([row.size + 20 for row in rows])
     even = min(1, 5 * sizes[(len(sizes) - 1) // 2] / sizes[-1])
     return float(alike**WEIGHTS.like_markup * even**WEIGHTS.like_size)
 
@@ -227,24 +270,19 @@ def is_suggestion(tree: VisibleTree, first: VisibleNode) -> bool:
     return False
 
 
-def _is_question(tree: VisibleTree, row: list[VisibleNode], title: str) -> bool:
-    return title.endswith(("?", "？")) and not _links(tree, row)
-
-
 def _is_layout(node: VisibleNode, row: VisibleNode) -> bool:
     """Whether the node lays a side column out beside the records, and may be named for that."""
     sides = (child for child in node.children[:6] if child.tag == "aside")
     return any(not side.index <= row.index < side.stop for side in sides)
 
 
-def _is_menu(tree: VisibleTree, row: list[VisibleNode]) -> bool:
+def _is_menu(row: _Row) -> bool:
     """Whether the row is nothing but short links."""
-    nodes = tree.nodes_of(row)
-    links = [node.end - node.start for node in nodes if node.link is node]
-    is_table_row = row[0].tag == "tr" and len(row[0].children) > 2
-    if not links or max(links) > 40 or is_table_row or any(node.tag == "img" for node in nodes):
+    links = [node.end - node.start for node in row.links]
+    is_table_row = row.parts[0].tag == "tr" and len(row.parts[0].children) > 2
+    if not links or max(links) > 40 or is_table_row or row.pictures:
         return False
-    return sum(links) + 3 * len(links) > 0.85 * (row_end(row) - row[0].start)
+    return sum(links) + 3 * len(links) > 0.85 * row.size
 
 
 def _template_factor(template: float, matching: float, count: int) -> float:
@@ -255,14 +293,14 @@ def _template_factor(template: float, matching: float, count: int) -> float:
 
 def _wording_factor(titles: list[str], *, is_marked: bool, may_repeat: bool) -> float:
     letters = ["".join(filter(str.isalpha, title)) for title in titles]
-    length = fmean(len(text) * (2 if is_unspaced(text) else 1) for text in letters)
+    length = _mean([len(text) * (2 if is_unspaced(text) else 1) for text in letters])
     variety = min(1, 1.4 * (len(set(letters)) - 1) / (len(titles) - 1)) if titles[1:] else 1
     variety = max(variety, may_repeat)
     is_numbered = len(set(titles)) == len(titles)
     is_action = all(len(each) < _MAX_ACTION and "action" in wording_hints(each) for each in titles)
 
     def share(pattern: re.Pattern[str]) -> float:
-        return _mean(bool(pattern.match(title)) for title in titles)
+        return _mean(map(bool, map(pattern.match, titles)))
 
     factors: tuple[float, ...] = (
         min(1, length / (12 if is_marked else 20)) ** WEIGHTS.title_long_enough,
@@ -277,26 +315,26 @@ def _wording_factor(titles: list[str], *, is_marked: bool, may_repeat: bool) -> 
     return prod(factors)
 
 
-def _markup_factor(tree: VisibleTree, title: VisibleNode, row: list[VisibleNode]) -> float:
-    inside = tree.nodes_of([title], 12)[1:]
-    size = title.end - title.start
+def _markup_factor(tree: VisibleTree, title: VisibleNode, text: str, row: _Row) -> float:
+    inside = tree.nodes[title.index + 1 : min(title.stop, title.index + 12)]
+    size, link = title.end - title.start, title.link
     # The element with those that wrap it, and those that it wraps, closely.
     layers = [
         node
         for node in islice(title.lineage(), 4)
-        if node.end - node.start <= 1.5 * size + 5 or (node.tag in HEADINGS and title.link is title)
+        if node.end - node.start <= 1.5 * size + 5 or (node.tag in HEADINGS and link is title)
     ]
     layers += [node for node in inside if node.end - node.start >= size - 2]
-    link = title.link or next((node for node in layers if node.link is node), None)
-    is_heading = any(node.tag in HEADINGS for node in layers)
-    is_bold = any(node.tag in ("b", "strong", "dt") or "prominent" in node.hints for node in layers)
-    is_detail = any("detail" in node.hints for node in layers[:2])
-    is_named = any("title" in node.hints for node in layers)
+    is_heading = is_bold = is_named = is_detail = False
+    for at, node in enumerate(layers):
+        link = link or (node if node.link is node else None)
+        is_heading |= node.tag in HEADINGS
+        is_bold |= node.tag in ("b", "strong", "dt") or "prominent" in node.hints
+        is_named |= "title" in node.hints
+        is_detail |= at < 2 and "detail" in node.hints
     # A button that shows a record's details stands for a link.
-    is_linked = (
-        bool(link) or title.tag in ("button", "summary") or _is_named_by_link(tree, title, row)
-    )
-    is_elsewhere = link is not None and leads_elsewhere(link.element, tree.text_of(title))
+    is_linked = link or title.tag in ("button", "summary") or _is_named_by_link(title, text, row)
+    is_elsewhere = link is not None and leads_elsewhere(link.element, text)
     factors = (
         factor(WEIGHTS.wraps_link if is_linked else WEIGHTS.no_link, not title.link),
         factor(WEIGHTS.link_elsewhere, is_elsewhere),
@@ -305,23 +343,20 @@ def _markup_factor(tree: VisibleTree, title: VisibleNode, row: list[VisibleNode]
         factor(WEIGHTS.bold, is_bold and not is_heading),
         factor(WEIGHTS.named_detail, is_detail),
         factor(WEIGHTS.named_title, is_named and not is_detail),
-        factor(WEIGHTS.holds_more, _holds_more_than_title(inside, size)),
+        factor(WEIGHTS.holds_more, bool(inside) and _holds_more_than_title(inside, size)),
         factor(WEIGHTS.pictured, link is not None and _is_also_pictured(tree, link, row)),
-        factor(WEIGHTS.late, min(1, (title.start - row[0].start) / 150)),
+        factor(WEIGHTS.late, min(1, (title.start - row.start) / 150)),
     )
     return prod(factors)
 
 
-def _is_named_by_link(tree: VisibleTree, title: VisibleNode, row: list[VisibleNode]) -> bool:
+def _is_named_by_link(title: VisibleNode, text: str, row: _Row) -> bool:
     """Whether a link elsewhere in the record, such as one over the whole card, names the title."""
-    links, text = _links(tree, row), tree.text_of(title)
+    if not (links := [node.element for node in row.first_links]):
+        return False
     if _rank(title) > 0 or title.tag in ("b", "strong"):
         return any(names_title(link, text) for link in links)
     return any(text in (link.get("aria-label"), link.get("title")) for link in links)
-
-
-def _links(tree: VisibleTree, row: list[VisibleNode]) -> list[HtmlElement]:
-    return [node.element for node in tree.nodes_of(row, 60) if node.link is node]
 
 
 def _own_rank(node: VisibleNode) -> int:
@@ -339,26 +374,23 @@ def _rank(title: VisibleNode) -> int:
     return max(map(_own_rank, (title, *around, *inner)))
 
 
-def _is_outranked(
-    tree: VisibleTree, titles: list[VisibleNode], rows: list[list[VisibleNode]]
-) -> bool:
+def _is_outranked(tree: VisibleTree, records: list[tuple[VisibleNode, str, _Row]]) -> bool:
     """Whether the records have other parts that are marked more like titles, and worded as such."""
     rivals = []
-    for title, row in islice(zip(titles, rows, strict=True), 5):
-        if title.link and _is_also_opened(tree, title.link, row):
+    for title, wording, row in records:
+        if not row.ranked or (title.link and _is_also_opened(tree, title.link, row)):
             return False
         rank = _rank(title)
         marked = (
             node
-            for node in tree.nodes_of(row, 60)
-            if (node.hints or node.tag in HEADINGS)
-            and _own_rank(node) > rank
+            for node, own_rank in row.ranked
+            if own_rank > rank
             and (node.stop <= title.index or node.index >= title.stop)
             and not (rank >= _NAMED and node.index > title.index and title.link is title)
         )
         texts = (tree.text_of(node) for node in marked)
         rival = next((text for text in texts if _is_worded_as_title(text)), None)
-        if rival is None or rival in tree.text_of(title):
+        if rival is None or rival in wording:
             return False
         rivals.append(rival)
     return len(set(rivals)) > 0.7 * len(rivals)
@@ -395,22 +427,20 @@ def _holds_more_than_title(inside: list[VisibleNode], size: int) -> bool:
     return is_named or sum(node.link is node for node in parts) > 1
 
 
-def _is_also_opened(tree: VisibleTree, link: VisibleNode, row: list[VisibleNode]) -> bool:
+def _is_also_opened(tree: VisibleTree, link: VisibleNode, row: _Row) -> bool:
     """Whether a later link such as "Details" has this one's address, which is then the record's."""
+    if not row.links or row.links[-1] is link:
+        return False
     target = link.element.get("href")
     return len(target or "") > 1 and any(
-        node.link is node
-        and node.index >= link.stop
-        and node.size < _MAX_ACTION
+        node.index >= link.stop
+        and node.end - node.start < _MAX_ACTION
         and node.element.get("href") == target
         and "opening" in wording_hints(tree.text_of(node))
-        for node in tree.nodes_of(row)
+        for node in row.links
     )
 
 
-def _is_also_pictured(tree: VisibleTree, link: VisibleNode, row: list[VisibleNode]) -> bool:
-    target = link.element.get("href")
-    return _is_also_opened(tree, link, row) or any(
-        node.tag == "img" and node.link and node.link.element.get("href") == target
-        for node in tree.nodes_of(row)
-    )
+def _is_also_pictured(tree: VisibleTree, link: VisibleNode, row: _Row) -> bool:
+    targets = [node.link.element.get("href") for node in row.pictures if node.link]
+    return link.element.get("href") in targets or _is_also_opened(tree, link, row)

@@ -77,9 +77,11 @@ def best_count(
         if count.weight < STRONG and count.kind == "at_least" and count.offset > end:
             return False  # a boast in the footer: "Over 2,000 books"
         # What every answer states alike is the size of the collection.
-        line, others = context.tree.line_at(count.offset).strip(), context.other_answers
-        is_standing = len(others) > 1 and all(line in lines for lines in others)
-        if is_standing and count.kind == "exact" and count.value != size:
+        if (
+            count.kind == "exact"
+            and count.value != size
+            and context.comparison.is_standing(context.tree.line_at(count.offset).strip())
+        ):
             return False
         return count.value >= 0.7 * size and (is_outside or count.weight > 5)
 
