@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import filterfalse
 from typing import Any, Generic, TypeVar
 
 from stdnum import isbn
@@ -22,7 +24,9 @@ _T = TypeVar("_T")
 Matches = Iterator[re.Match[str]]
 
 YEAR_PATTERN = r"(?<![\d$£€¥￥#])(?:1[4-9]\d\d|20[0-4]\d)(?!\d|[.,]\d\d(?![\d./]))"
-_ISBN = re.compile(r"(?:(?<![\d-])|(?<=(?i:isbn)-))(?:97[89][- ]?)?(?:\d[- ]?){9}[\dXx](?![\d-])")
+_ISBN = re.compile(  # `re` skips quickly to a leading digit
+    r"\d(?:(?<![\d-].)|(?<=(?i:isbn)-.))(?:(?<=9)7[89][- ]?\d)?[- ]?(?:\d[- ]?){8}[\dXx](?![\d-])"
+)
 _ISBN_LABEL = re.compile(r"(?:isbn(?:[- ]?1[03])?|\b(?:ean|gtin|upc|sku|asin))\W{0,6}$", re.I)
 _ISBN_FORM = re.compile(r"\d{1,5}-\d{1,7}-\d{1,7}-[\dXx]|\d{9}X")
 _LABEL_REACH = 20
@@ -79,20 +83,28 @@ def _isbn_candidates(text: str) -> Matches:
     for found in _ISBN.finditer(text):
         # Ten digits pass the check by chance one time in eleven, so they need a label or a form.
         label = _ISBN_LABEL.search(text, max(0, found.start() - _LABEL_REACH), found.start())
-        if label or _ISBN_FORM.fullmatch(found[0]) or len(isbn.compact(found[0])) == 13:
+        if (
+            label
+            or _ISBN_FORM.fullmatch(found[0])
+            or len(found[0].replace("-", "").replace(" ", "")) == 13
+        ):
             yield found
 
 
 def _find_isbns(text: str) -> Matches:
-    return (found for found in _isbn_candidates(text) if isbn.is_valid(found[0]))
+    return (found for found in _isbn_candidates(text) if _as_isbn(found[0]))
 
 
 def _parse_isbn(text: str) -> str | None:
     """The first valid ISBN, as 13 digits. Some dummies have a right check digit."""
-    for shown in _ISBN.findall(text):
-        with suppress(ValidationError):
-            if not _DUMMY_ISBN.fullmatch(found := isbn.validate(shown, convert=True)):
-                return found
+    valid = filter(None, map(_as_isbn, _ISBN.findall(text)))
+    return next(filterfalse(_DUMMY_ISBN.fullmatch, valid), None)
+
+
+@lru_cache(maxsize=256)  # what is found is then parsed
+def _as_isbn(shown: str) -> str | None:
+    with suppress(ValidationError):
+        return isbn.validate(shown, convert=True)
     return None
 
 

@@ -17,7 +17,7 @@ from formhunter.common.text import text_key
 from formhunter.crawl.context import CrawlContext
 from formhunter.crawl.form_context import FormContext
 from formhunter.crawl.prober import Prober
-from formhunter.filling import next_query
+from formhunter.filling import QueryPlan
 from formhunter.filling.probes import Query
 from formhunter.forms.identity import id_at, is_self_addressed, place_of
 from formhunter.items import FormItem
@@ -223,7 +223,7 @@ def _judged(identifier: str, item: FormItem, context: FormContext) -> _Judged | 
     is_harmless = item.verdict in _SEARCHES or item.reason in _MAY_BE_SENT_AGAIN
     if not (probe_set and decision and is_harmless) or context.used_browser:
         return None
-    if (query := next_query(context.form, decision, probe_set.topics[0], [], [])) is None:
+    if (query := QueryPlan(context.form, decision, probe_set.topics[0]).next([], [])) is None:
         return None
     if not (item.verdict in _SEARCHES and probe_set.fruitful):
         return _Judged(identifier, place, query, frozenset())

@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import ParamSpec, TypeVar
 
 from pydantic import ValidationError
@@ -17,7 +16,7 @@ from formhunter.common.errors import LimitError
 from formhunter.common.urls import origin_of, site_of
 from formhunter.crawl.form_context import FormContext
 from formhunter.crawl.probing import PROBE, PROBING, Probing
-from formhunter.filling import next_query, site_words
+from formhunter.filling import QueryPlan, site_words
 from formhunter.filling.probes import Query
 from formhunter.forms import build_submission, is_token, target_of
 from formhunter.forms.model import Form
@@ -297,11 +296,10 @@ class Prober:
         )
 
     async def _send_queries(self) -> None:
-        form, topic = self._form, self._topics[0]
         pages = [*dict.fromkeys(filter(None, (self._shown, self._visit.home)))]
         words = await run_in_thread_if_large(pages, self._site_words, pages)
-        plan = partial(next_query, form, self._decision, topic, self._tried)
-        while query := await self._read(plan, words):
+        plan = QueryPlan(self._form, self._decision, self._topics[0])
+        while query := await self._read(plan.next, self._tried, words):
             probe = await self._ask(query)
             if len(self._probes) == 1 and not await self._passes_first_test(query, probe):
                 return

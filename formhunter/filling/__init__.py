@@ -2,7 +2,7 @@
 
 from formhunter.filling.defaults import base_values
 from formhunter.filling.meanings import Meaning, field_meanings
-from formhunter.filling.probes import Query, next_query
+from formhunter.filling.probes import Query, QueryPlan
 from formhunter.filling.site_words import site_words
 
-__all__ = ["Meaning", "Query", "base_values", "field_meanings", "next_query", "site_words"]
+__all__ = ["Meaning", "Query", "QueryPlan", "base_values", "field_meanings", "site_words"]

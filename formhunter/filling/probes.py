@@ -1,9 +1,11 @@
 """Which query to send next, given what the earlier ones found."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from random import Random
+
+from propcache import cached_property
 
 from formhunter.common.text import stem
 from formhunter.filling.controls import (
@@ -61,9 +63,9 @@ class _ProbeState:
     controls: Sequence[Control]
     meanings: Mapping[str, Meaning]
     base: Mapping[str, str]
-    asked: Sequence[Query]
+    asked: Sequence[Query] = ()
     """The queries so far, without the nonsense one."""
-    fruitful: Sequence[Query]
+    fruitful: Sequence[Query] = ()
     """Those of them that found records."""
 
     def field_of(self, control: Control) -> TopicField | None:
@@ -74,43 +76,49 @@ class _ProbeState:
         return field.priority if field else 1000
 
 
-def next_query(
-    form: Form,
-    decision: Decision,
-    topic: Topic,
-    tried: Sequence[tuple[Query, int]],
-    site_words: Sequence[str],
-) -> Query | None:
-    """The next probe, or None when there is enough to judge by or nothing left to try.
+class QueryPlan:
+    """Chooses the queries with which one form is probed."""
 
-    `tried` holds the earlier probes in order, each with the number of records that it found.
-    """
-    # As many records as nonsense finds are recommendations, or a form that ignores its query.
-    noise = next((count for query, count in tried if query.is_control), 0)
-    asked = [query for query, _ in tried if not query.is_control]
-    fruitful = [query for query, count in tried if not query.is_control and count not in {0, noise}]
-    is_enough = len(fruitful) >= _WANTED_FRUITFUL or (
-        len(fruitful) == _WANTED_FRUITFUL - 1 and len(asked) > _WANTED_FRUITFUL
-    )
-    if not decision.searchable or is_enough or len(tried) >= _MOST_PROBES - (2 if noise else 0):
-        return None
-    controls = changeable(form, decision)
-    meanings = visible_field_meanings(form, decision, topic)
-    base = least_constraining(controls, meanings, topic)
-    state = _ProbeState(form, topic, controls, meanings, base, asked, fruitful)
-    boxes = _boxes(state, decision)
-    has_main_box = any(_takes_words(box, state) or _takes_isbn(box, state) for box in boxes)
-    if not has_main_box and (choices := _narrowing_choices(state)):
-        return _option_query(state, choices)
-    if not boxes:
-        return None
-    if len(tried) == 1:
-        box = next((box for box in boxes if box.name == tried[0][0].field), boxes[0])
-        text = nonsense(
-            box, is_isbn=_takes_isbn(box, state), is_figure=not _takes_words(box, state)
+    def __init__(self, form: Form, decision: Decision, topic: Topic) -> None:
+        self._form, self._decision, self._topic = form, decision, topic
+
+    def next(self, tried: Sequence[tuple[Query, int]], site_words: Sequence[str]) -> Query | None:
+        """The next probe, or None when there is enough to judge by or nothing left to try.
+
+        `tried` holds the earlier probes in order, each with the number of records that it found.
+        """
+        # As many records as nonsense finds are recommendations, or a form that ignores its query.
+        noise = next((count for query, count in tried if query.is_control), 0)
+        asked = [query for query, _ in tried if not query.is_control]
+        fruitful = [q for q, count in tried if not q.is_control and count not in {0, noise}]
+        is_enough = len(fruitful) >= _WANTED_FRUITFUL or (
+            len(fruitful) == _WANTED_FRUITFUL - 1 and len(asked) > _WANTED_FRUITFUL
         )
-        return Query({**base, box.name: text}, text, box.name, is_control=True)
-    return _text_query(state, boxes, site_words)
+        is_spent = len(tried) >= _MOST_PROBES - (2 if noise else 0)
+        if not self._decision.searchable or is_enough or is_spent:
+            return None
+        state = replace(self._start, asked=asked, fruitful=fruitful)
+        boxes = _boxes(state, self._decision)
+        has_main_box = any(_takes_words(box, state) or _takes_isbn(box, state) for box in boxes)
+        if not has_main_box and (choices := _narrowing_choices(state)):
+            return _option_query(state, choices)
+        if not boxes:
+            return None
+        if len(tried) == 1:
+            box = next((box for box in boxes if box.name == tried[0][0].field), boxes[0])
+            text = nonsense(
+                box, is_isbn=_takes_isbn(box, state), is_figure=not _takes_words(box, state)
+            )
+            return Query({**state.base, box.name: text}, text, box.name, is_control=True)
+        return _text_query(state, boxes, site_words)
+
+    @cached_property
+    def _start(self) -> _ProbeState:
+        form, topic = self._form, self._topic
+        controls = changeable(form, self._decision)
+        meanings = visible_field_meanings(form, self._decision, topic)
+        base = least_constraining(controls, meanings, topic)
+        return _ProbeState(form, topic, controls, meanings, base)
 
 
 def _boxes(state: _ProbeState, decision: Decision) -> list[Control]:

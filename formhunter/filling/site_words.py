@@ -36,23 +36,25 @@ def site_words(texts: Sequence[str]) -> list[str]:
     A word counts by its different neighbours, on the side where it has fewer. So a menu, or the
     "edit | history" of every row, counts once, and a word of many different titles counts most.
     """
-    settings: dict[str, set[tuple[str, str]]] = defaultdict(set)
+    befores: dict[str, set[str]] = defaultdict(set)
+    afters: dict[str, set[str]] = defaultdict(set)
     holders: dict[str, int] = defaultdict(int)
     distinct = dict.fromkeys(texts)
     for number, text in enumerate(distinct):
         tokens = [str(number), *_tokens(text), str(number)]
         for before, word, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
-            settings[word].add((before, after))
+            befores[word].add(before)
+            afters[word].add(after)
         for word in set(tokens):
             holders[word] += 1
 
     def merit(word: str) -> float:
         is_everywhere = holders[word] == len(distinct) > 2
         is_short = len(word) < 4 and not is_unspaced(word)
-        variety = min(len(set(side)) for side in zip(*settings[word], strict=True))
+        variety = min(len(befores[word]), len(afters[word]))
         return variety * (0.4 if is_everywhere else 1) * (0.4 if is_short else 1)
 
-    best = sorted(filter(_is_worth_asking, settings), key=merit, reverse=True)[:_MOST_WORDS]
+    best = islice(filter(_is_worth_asking, sorted(befores, key=merit, reverse=True)), _MOST_WORDS)
     shown = (found for text in distinct for found in ISBN.find(text[:_MOST_CHARACTERS]))
     isbns = dict.fromkeys(filter(None, (ISBN.parse(found[0]) for found in shown)))
     return [*best, *islice(isbns, _MOST_ISBNS)]
@@ -74,8 +76,10 @@ def language_of(text: str) -> str:
 
 def _tokens(text: str) -> Iterator[str]:
     chunks = unicodedata.normalize("NFKC", text[:_MOST_CHARACTERS]).lower().split()
-    plain = " ".join(chunk for chunk in chunks if not _ADDRESS.search(chunk))
-    for token in _TOKEN.finditer(_unspaced_stop_words().sub(" ", plain)):
+    plain = " ".join(chunk for chunk in chunks if chunk.isalpha() or not _ADDRESS.search(chunk))
+    if is_unspaced(plain):
+        plain = _unspaced_stop_words().sub(" ", plain)
+    for token in _TOKEN.finditer(plain):
         run = token[0]
         if token["han"] and len(run) > 2:
             # Most Chinese words have two characters, and the real ones recur.
@@ -87,8 +91,12 @@ def _tokens(text: str) -> Iterator[str]:
 def _is_worth_asking(word: str) -> bool:
     if not (2 if is_unspaced(word) else 3) <= len(word) <= 20 or re.search(r"[\d_]", word):
         return False
-    forms = {fold(word), singular(fold(word))}
-    return all(forms.isdisjoint(entries) for entries in _stop_words().values())
+    return _all_stop_words().isdisjoint((fold(word), singular(fold(word))))
+
+
+@cache
+def _all_stop_words() -> frozenset[str]:
+    return frozenset().union(*_stop_words().values())
 
 
 @cache
@@ -101,5 +109,5 @@ def _stop_words() -> dict[str, frozenset[str]]:
 
 @cache
 def _unspaced_stop_words() -> re.Pattern[str]:
-    entries = {word for found in _stop_words().values() for word in found if is_unspaced(word)}
+    entries = filter(is_unspaced, _all_stop_words())
     return re.compile("|".join(sorted(entries, key=lambda word: (-len(word), word))))

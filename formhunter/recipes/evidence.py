@@ -11,17 +11,16 @@ from formhunter.filling import Query
 from formhunter.filling.controls import fits, label_and_count, real_options
 from formhunter.page import Page
 from formhunter.recipes.model import RecipeField
-from formhunter.results.attributes import Column, Known, learn_columns, read_columns
-from formhunter.results.attributes.cells import Place, cells_of
+from formhunter.results.attributes import Column, Known, learn_columns, sample_of
+from formhunter.results.attributes.cells import Cells, Place
 from formhunter.results.attributes.names import is_name
 from formhunter.results.attributes.naming import named_columns
-from formhunter.results.attributes.reading import fields_from
+from formhunter.results.attributes.reading import fields_from, read_cells
 from formhunter.results.model import Probe, Record, Value
 from formhunter.results.stated_values import stated_values
 from formhunter.results.topic import record_pages_by_record
 from formhunter.topics import Topic, TopicField
 
-_RECORDS_A_PAGE = 12
 _ECHO = 0.8
 _RIVALS = 2
 _NAME_TYPES = ("person", "organisation", "place")
@@ -135,24 +134,26 @@ class ColumnEvidence:
         return ColumnEvidence(self._lists, self._fields, self.topic, proven)
 
     @cached_property
+    def _samples(self) -> list[list[Cells]]:
+        return [sample_of(probe.answer.page, probe.result_page) for _, probe in self._lists]
+
+    @cached_property
     def columns(self) -> tuple[Column, ...]:
         """The columns of all the lists, as the proven values name them."""
         listings = [(probe.answer.page, probe.result_page) for _, probe in self._lists]
-        return learn_columns(listings, self.topic, self.proven)
+        return learn_columns(listings, self.topic, self.proven, self._samples)
 
     @cached_property
     def _listed(self) -> list[_Listed]:
         listed = []
-        for query, probe in self._lists:
-            page, found = probe.answer.page, probe.result_page
-            for at, record in enumerate(found.records[:_RECORDS_A_PAGE]):
-                row = found.rows[at] if found.rows else ()
+        for (query, probe), sample in zip(self._lists, self._samples, strict=True):
+            for record, cells in zip(probe.result_page.records, sample, strict=False):
                 texts = {
                     place: shown[0]
-                    for place, shown in cells_of(page, record, row, marks=()).items()
+                    for place, shown in cells.items()
                     if place[0] in ("heading", "piece") and shown and shown[0] != record.title
                 }
-                read = read_columns(self.columns, page, record, row).fields
+                read = read_cells(self.columns, probe.answer.page, record, cells).fields
                 names = {column.name for column in self.columns} & set(read)
                 listed.append(_Listed(query, record, texts, {name: read[name] for name in names}))
         return listed

@@ -7,7 +7,7 @@ from functools import cache
 from urllib.parse import unquote
 
 from formhunter.common.json_values import as_list
-from formhunter.common.text import is_unspaced, name_words, text_key, words
+from formhunter.common.text import is_unspaced, name_words, words
 from formhunter.common.values import shows_price_or_isbn
 from formhunter.common.word_lists import phrases, word_lists
 from formhunter.page import Page
@@ -79,8 +79,8 @@ def is_sentence(text: str) -> bool:
     if is_unspaced(text):
         return sum(len(word) for word in words(text) if is_unspaced(word)) >= 3 * _SENTENCE_WORDS
     tokens = text.split()
-    lower_case = sum(token[0].islower() for token in tokens)
-    return len(tokens) >= _SENTENCE_WORDS and lower_case >= 0.4 * len(tokens)
+    lower_case = (token[0].islower() for token in tokens)
+    return len(tokens) >= _SENTENCE_WORDS and sum(lower_case) >= 0.4 * len(tokens)
 
 
 def telling_fields(names: Iterable[str], topics: Sequence[Topic]) -> dict[str, str]:
@@ -133,7 +133,7 @@ def _has_named_attributes(records: Sequence[ShownRecord], topics: Sequence[Topic
     """Whether class names such as `company` and `location` mark values that have no label."""
     counts: Counter[str] = Counter()
     for shown in records:
-        counts.update(dict.fromkeys(" ".join(map(names_of, shown.elements())).split(), 1))
+        counts.update(dict.fromkeys(shown.names.split(), 1))
     recurring = (name for name, count in counts.items() if count > len(records) / 2)
     return len(set(telling_fields(recurring, topics).values())) >= 2
 
@@ -147,7 +147,7 @@ def _has_typed_attribute(shown: ShownRecord, typed_headings: set[str]) -> bool:
 
 
 def _is_citation(shown: ShownRecord) -> bool:
-    if any(_CITATION_NAME.search(names_of(element)) for element in shown.elements()):
+    if _CITATION_NAME.search(shown.names):
         return True
     lines = (line for line in (shown.record.title, *shown.lines) if not is_sentence(line))
     return any(map(_YEAR_OUTSIDE_DATE.search, lines)) and not _has_prose(shown)
@@ -155,17 +155,18 @@ def _is_citation(shown: ShownRecord) -> bool:
 
 def _has_identifier(shown: ShownRecord) -> bool:
     """Whether the record is shown under the number that its address has."""
-    numbers = set(_NUMBER.findall(local_part(shown.record.url or "")))
     labelled = filter(None, map(_IDENTIFIER.match, (shown.record.title, *shown.items[:6])))
     return any(
-        _NUMBER.findall(match[0])[-1] in numbers for match in labelled
+        _NUMBER.findall(match[0])[-1] in _NUMBER.findall(local_part(shown.record.url or ""))
+        for match in labelled
     ) and not _is_named_as_page(shown)
 
 
 def _has_state(shown: ShownRecord) -> bool:
     """Whether a word such as "open" or "resolved" stands alone, as a badge does."""
     states = phrases("verdicts", "records", "states")
-    return any(len(item) < 20 and text_key(item) in states.find(item) for item in shown.items)
+    said = (words(item) for item in shown.items if len(item) < 20)
+    return any(" ".join(found) in states.find_in_words(found) for found in said)
 
 
 def _says(shown: ShownRecord, table: str, key: str) -> bool:
@@ -205,8 +206,6 @@ def _key_names(key: str) -> list[str]:
 
 def _is_named(shown: ShownRecord, table: str) -> bool:
     """Whether the record's address, less its title, or its class says what it is."""
-    title = set(words(shown.record.title))
-    address = [word for word in name_words(local_part(shown.record.url or "")) if word not in title]
     # Any list has "items" and "details", so a class says less than an address.
     classes = [
         word
@@ -220,7 +219,7 @@ def _is_named(shown: ShownRecord, table: str) -> bool:
         if table == "pages" and "page" in classes:
             return True
         classes = [word for word in classes if not word.startswith(("item", "article"))]
-    return bool(phrases("verdicts", table, "names").find_in_words(address + classes))
+    return bool(phrases("verdicts", table, "names").find_in_words(shown.address_words + classes))
 
 
 def _is_named_as_page(shown: ShownRecord) -> bool:

@@ -10,11 +10,11 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from lxml.html import HtmlElement
 from propcache import cached_property
 
-from formhunter.common.text import is_unspaced, mentions, squash, stem, text_key, words
+from formhunter.common.text import is_unspaced, mentions, name_words, squash, stem, text_key, words
 from formhunter.common.urls import host_of, registrable_domain, resolve, site_of
 from formhunter.page.visible import lines_of
 from formhunter.results.model import Record, ResultPage
-from formhunter.results.outline import text_items
+from formhunter.results.outline import names_of, text_items
 
 MAX_SCORED = 50
 """How many records of one result page are scored."""
@@ -46,6 +46,17 @@ class ShownRecord:
         """The same text as a browser breaks it, so whole where highlighting cuts it up."""
         lines = lines_of(self.row, tails=True) or map(str, self.record.fields.values())
         return tuple(line.replace(self.record.title, "", 1) for line in lines)
+
+    @cached_property
+    def names(self) -> str:
+        """The class names and the like of all its elements."""
+        return " ".join(map(names_of, self.elements()))
+
+    @cached_property
+    def address_words(self) -> list[str]:
+        """The words of its address that are not in its title."""
+        title = set(words(self.record.title))
+        return [word for word in name_words(local_part(self.record.url or "")) if word not in title]
 
     def elements(self) -> Iterator[HtmlElement]:
         for top in self.row:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from formhunter.filling import next_query, site_words
+from formhunter.filling import QueryPlan, site_words
 from tests.filling.forms import box, search_form, select, ticks
 
 SITE = ["kernel", "crash", "socket", "parser", "thread", "cache"]
@@ -10,8 +10,9 @@ SITE = ["kernel", "crash", "socket", "parser", "thread", "cache"]
 
 def probes(arguments, count=lambda query: 0 if query.is_control else 5, words=SITE):
     tried = []
-    while query := next_query(*arguments, tried, words):
-        assert query == next_query(*arguments, tried, words)
+    plan = QueryPlan(*arguments)
+    while query := plan.next(tried, words):
+        assert query == QueryPlan(*arguments).next(tried, words)
         tried.append((query, count(query)))
         assert len(tried) <= 8
     return [query for query, _ in tried]

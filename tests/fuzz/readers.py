@@ -6,7 +6,7 @@ from contextlib import suppress
 from pydantic import ValidationError
 
 from formhunter.crawl.frontier import Frontier
-from formhunter.filling import next_query, site_words
+from formhunter.filling import QueryPlan, site_words
 from formhunter.filling.probes import Query
 from formhunter.forms import build_submission, read_forms
 from formhunter.forms.declared import description_links, read_description, search_actions
@@ -45,7 +45,8 @@ def description(text):
 
 def _fill(form):
     decision, tried = judge_form(form), []
-    while decision.searchable and (query := next_query(form, decision, BOOK, tried, ["garden"])):
+    plan = QueryPlan(form, decision, BOOK)
+    while query := plan.next(tried, ["garden"]):
         build_submission(form, query.values, decision.submitter)
         tried.append((query, len(tried)))
 

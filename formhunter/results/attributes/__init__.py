@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from itertools import chain, islice, repeat
+from itertools import chain, islice, repeat, starmap
 
 from formhunter.page import Page
 from formhunter.results.attributes.cells import Cells, cells_of, marks_for
@@ -21,14 +21,18 @@ _SAMPLE = 12
 
 
 def learn_columns(
-    listings: Sequence[tuple[Page, ResultPage]], topic: Topic | None, known: Known | None = None
+    listings: Sequence[tuple[Page, ResultPage]],
+    topic: Topic | None,
+    known: Known | None = None,
+    samples: Sequence[list[Cells]] = (),
 ) -> tuple[Column, ...]:
     """The columns of one form's result pages. With no topic, only prices and ISBNs are sought.
 
     `known` gives, by a record's link or title, the values of its attributes that are known from
     elsewhere. A column that repeats them, in two records or more, takes their name over any guess.
+    `samples` has the `sample_of` each listing, if the caller has them already.
     """
-    cells = [each for page, listing in listings for each in _sample(page, listing)]
+    cells = list(chain(*(samples or starmap(sample_of, listings))))
     if not known or not topic:
         return columns_for(cells, topic)
     checks = [
@@ -73,7 +77,7 @@ def annotate(
     If none is likely, they still get the attributes that they plainly show.
     `time` is when the page was made. Without it, "3 days ago" gives no date.
     """
-    sample = _sample(page, listing)
+    sample = sample_of(page, listing)
     topic = likeliest_topic(page, listing.records, sample, topics)
     columns = columns_for(sample, topic) if topic else plain_columns(sample, topics)
     return _read_all(page, listing, sample, columns, time)
@@ -83,7 +87,7 @@ def annotate_as(
     page: Page, listing: ResultPage, topic: Topic, time: datetime | None = None
 ) -> tuple[Record, ...]:
     """The records of one page alone, annotated for `topic`."""
-    sample = _sample(page, listing)
+    sample = sample_of(page, listing)
     return _read_all(page, listing, sample, columns_for(sample, topic), time)
 
 
@@ -91,7 +95,8 @@ def _with_rows(result_page: ResultPage) -> Iterator[tuple[Record, Row]]:
     return zip(result_page.records, chain(result_page.rows, repeat(())), strict=False)
 
 
-def _sample(page: Page, result_page: ResultPage) -> list[Cells]:
+def sample_of(page: Page, result_page: ResultPage) -> list[Cells]:
+    """The cells of the first few records, from which columns are learned."""
     return [cells_of(page, *pair) for pair in islice(_with_rows(result_page), _SAMPLE)]
 
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from statistics import fmean
 
 from formhunter.common.text import is_unspaced, words
@@ -29,6 +30,7 @@ from formhunter.results.attributes.patterns import (
 )
 from formhunter.results.attributes.reading import fields_from
 from formhunter.topics import Topic, TopicField
+from formhunter.topics.model import ValueType
 
 # By type and source, the patterns to try. A named place is also tried whole.
 PATTERNS: dict[str, dict[str, tuple[Pattern, ...]]] = {
@@ -114,6 +116,7 @@ class Sample:
         self._namer = namer_for(topic)
         self._has_people = any(each.type == "person" for each in topic.fields)
         self._counts = Counter(place for cells in records for place in cells)
+        self._shown = {p: [tuple(cells.get(p, ())) for cells in records] for p in self._counts}
         self._hinted: dict[tuple[str, Hint], set[str]] = defaultdict(set)
         """By a field's name and a hint, the texts that stand under a name with that hint."""
         for place in self._counts:
@@ -128,7 +131,7 @@ class Sample:
         self._blocks = [Counter(map(_block, keys)) for keys in self._pieces]
 
     def _texts(self, place: Place) -> Iterator[str]:
-        return (text for cells in self._records for text in cells.get(place, ()))
+        return chain.from_iterable(self._shown.get(place, ()))
 
     def candidates(self, field: TopicField) -> Iterator[Candidate]:
         """The columns that give enough of the records a value of the field's type."""
@@ -155,9 +158,9 @@ class Sample:
                         yield Candidate(column, values, features)
 
     def _read(self, place: Place, field: TopicField, pattern: Pattern) -> tuple[Column, Values]:
-        source, key = place
-        column = Column(name=field.name, type=field.type, source=source, key=key, pattern=pattern)
-        return column, tuple(_value(column, cells.get(place, ())) for cells in self._records)
+        column, shown = _column(field.name, field.type, place, pattern), self._shown[place]
+        values = {texts: _value(column, texts) for texts in set(shown)}
+        return column, tuple(map(values.__getitem__, shown))
 
     def _whole(self, place: Place, field: TopicField) -> Pattern:
         if trimmed := TRIMMED.get(field.type):
@@ -194,20 +197,19 @@ class Sample:
             "misfits": 1 - len(found) / self._counts[place],
             "variety": len(set(found)) / len(found) if is_many else 0.5,
             "constant": is_many and len(set(found)) == 1,
-            "in_title": fmean(value in cells["title", ""][0] for value, cells in read)
+            "in_title": fmean([value in cells["title", ""][0] for value, cells in read])
             * (column.source != "title"),
-            "holds_label": fmean(self._starts_with_label(value) for value in found),
-            "linked": fmean(value in self._links for value in found),
-            "pictured": fmean(value in self._pictures for value in found) * (column.type != "year"),
+            "holds_label": fmean([self._starts_with_label(value) for value in found]),
+            "linked": fmean([value in self._links for value in found]),
+            "pictured": fmean([v in self._pictures for v in found]) * (column.type != "year"),
         }
         for other in ("label", "named", "mentioned", "other"):
-            if hint == "none":
-                hinted = self._hinted[column.name, other]
+            if hint == "none" and (hinted := self._hinted[column.name, other]):
                 features[f"twin={other}"] = fmean(
                     text in hinted or value in hinted
                     for text, value in zip(texts, found, strict=True)
                 )
-        if hint == "none" and not (features["twin=label"] or features["twin=named"]):
+        if hint == "none" and not (features.get("twin=label") or features.get("twin=named")):
             named = self._hinted[column.name, "label"] | self._hinted[column.name, "named"]
             features["passes_over_named"] = fmean(self._has_other(named, *each) for each in read)
         labels = [m[1] for text in texts if (m := LABELLED.fullmatch(text))]
@@ -271,6 +273,11 @@ def _is_one_day(texts: Sequence[str]) -> bool:
     return len(texts) > 2 and len(days) == 1 and len(str(days.pop())) == len("2004-02-26")
 
 
+@lru_cache(maxsize=2048)  # values are kept by column, and equal ones are slow to compare
+def _column(name: str, kind: ValueType, place: Place, pattern: Pattern) -> Column:
+    return Column(name=name, type=kind, source=place[0], key=place[1], pattern=pattern)
+
+
 def _value(column: Column, texts: Sequence[str]) -> str | None:
     value = fields_from(column, texts).get(column.name) if texts else None
     return None if value is None else str(value)
@@ -314,6 +321,7 @@ def _name_traits(text: str) -> frozenset[str]:
     return frozenset(name for name, holds in traits.items() if holds)
 
 
+@lru_cache(maxsize=2048)
 def _year_traits(text: str) -> frozenset[str]:
     traits = {
         "bare_year": _YEAR.fullmatch(text.strip("()[]c©. ")),

@@ -127,6 +127,7 @@ def _before_prose(text: str) -> str:
     return next((text[: each.start()] for each in prose), text)
 
 
+@lru_cache(maxsize=2048)
 def is_name(text: str) -> bool:
     """Whether the text is short, and neither a sentence, a label nor the site's own wording."""
     return (
@@ -139,6 +140,7 @@ def is_name(text: str) -> bool:
     )
 
 
+@lru_cache(maxsize=2048)
 def is_person(text: str) -> bool:
     text = bare_person(text)
     first = _NAME_BREAK.split(text)[0].strip()

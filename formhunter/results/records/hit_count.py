@@ -208,15 +208,19 @@ def _sentences(line: str, query: str) -> list[_Sentence]:
     # An echo of the query must not pass for the site's own words, or for a count.
     if " " in query or letters.get(query) == "V" or (query.isdecimal() and len(query) > 3):
         line = line.replace(query, "x")
-    sentences = []
-    for text in _SENTENCE_END.split(line):
-        found = [token for token in _tokens(text) if letters.get(token.text) != ""]
-        spelled = "".join(letters.get(t) or ("N" if t[0].isdecimal() else "w") for t, _ in found)
-        spelled = _SPELLED_ONE.sub("N", spelled).replace("1", "w")
-        if "V" not in spelled:
-            is_denial, limits = _is_denial(text, spelled), _limits(text, spelled, found)
-            sentences.append(_Sentence(f"{spelled}|", [*found, _Token("")], is_denial, limits))
-    return sentences
+    return list(filter(None, map(_spelled, _SENTENCE_END.split(line))))
+
+
+@lru_cache(maxsize=2048)  # and in the answers to other queries
+def _spelled(text: str) -> _Sentence | None:
+    letters = _vocabulary()[1]
+    found = [token for token in _tokens(text) if letters.get(token.text) != ""]
+    spelled = "".join(letters.get(t) or ("N" if t[0].isdecimal() else "w") for t, _ in found)
+    spelled = _SPELLED_ONE.sub("N", spelled).replace("1", "w")
+    if "V" in spelled:
+        return None
+    is_denial, limits = _is_denial(text, spelled), _limits(text, spelled, found)
+    return _Sentence(f"{spelled}|", [*found, _Token("")], is_denial, limits)
 
 
 @cache

@@ -1,8 +1,9 @@
 """Every way to read a part of a page as records, and where each record begins and ends."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from heapq import nlargest
 from itertools import groupby, islice, pairwise, takewhile
 
@@ -66,9 +67,10 @@ def repeated_regions(tree: VisibleTree) -> Iterator[Region]:
 
 def lone_regions(tree: VisibleTree) -> Iterator[Region]:
     """Regions of one record, which no repetition can vouch for."""
+    is_alone = cache(_is_alone)
     for node in tree.nodes:
         stands_out = node.link or node.tag in _TITLE_TAGS or node.hints & _TITLE_HINTS
-        if (stands_out or node.tag == "dd") and _may_be_title(node) and (head := _lone_head(node)):
+        if stands_out and _may_be_title(node) and (head := _lone_head(node, is_alone)):
             rest = _followers(head, None) if head.tag in ("dt", "tr") else []
             yield Region([node], [[head, *takewhile(_is_details, rest)]])
 
@@ -319,7 +321,7 @@ def _has_image(tree: VisibleTree, node: VisibleNode) -> bool:
     return any(inner.tag == "img" for inner in tree.nodes_of([node], 20))
 
 
-def _lone_head(title: VisibleNode) -> VisibleNode | None:
+def _lone_head(title: VisibleNode, is_alone: Callable[[VisibleNode], bool]) -> VisibleNode | None:
     """The title's nearest item-like ancestor, provided that it has no siblings of its kind."""
     head = None
     for node in title.lineage():
@@ -327,7 +329,7 @@ def _lone_head(title: VisibleNode) -> VisibleNode | None:
         if parent is None or parent.tag == "html" or title.depth - node.depth > 6:
             break
         if node.tag in _RECORD_TAGS or node.element.get("role") in ("row", "listitem"):
-            return node if _is_alone(node, parent.children) else None
+            return node if is_alone(node) else None
         is_box = node.tag in ("div", "p", "section", "details", "a") or "-" in node.tag
         if node is not title and is_box:
             if node.end - node.start > 2 * _MAX_TITLE or (head and node.start < head.start):
@@ -339,8 +341,9 @@ def _lone_head(title: VisibleNode) -> VisibleNode | None:
     return head
 
 
-def _is_alone(item: VisibleNode, siblings: list[VisibleNode]) -> bool:
+def _is_alone(item: VisibleNode) -> bool:
     """Rows of a table may have a heading above them and a row of details below."""
+    siblings = item.parent.children if item.parent else []
     if len(siblings) > 5:
         return False
     others = [node for node in siblings if node.tag == item.tag and node is not item]

@@ -272,8 +272,8 @@ def is_suggestion(tree: VisibleTree, first: VisibleNode) -> bool:
 
 def _is_layout(node: VisibleNode, row: VisibleNode) -> bool:
     """Whether the node lays a side column out beside the records, and may be named for that."""
-    sides = (child for child in node.children[:6] if child.tag == "aside")
-    return any(not side.index <= row.index < side.stop for side in sides)
+    sides = [child for child in node.children[:6] if child.tag == "aside"]
+    return bool(sides) and any(not side.index <= row.index < side.stop for side in sides)
 
 
 def _is_menu(row: _Row) -> bool:
