@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
+from math import ceil
 from statistics import fmean
 
 from formhunter.common.text import name_words
@@ -265,7 +267,8 @@ def _shaped_columns(field: TopicField, samples: Samples, count: int) -> Iterator
     for (kind, key), texts in samples.items():
         if kind == source and len(texts) >= needed:
             column = Column(name=field.name, type=field.type, source=kind, key=key, pattern=pattern)
-            if sum(bool(fields_from(column, each)) for each in texts) >= needed:
+            read = (each for each in texts if fields_from(column, each))
+            if len(list(islice(read, ceil(needed)))) >= needed:
                 yield column
         elif field.type == "isbn" and kind in ("heading", "piece"):
             # Ten bare digits pass the check by chance one time in eleven, but a column does not.

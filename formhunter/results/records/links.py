@@ -50,11 +50,11 @@ def leads_elsewhere(link: HtmlElement, text: str) -> bool:
 
 def names_title(link: HtmlElement, title: str) -> bool:
     """Whether the link has the title in its text, its label or its address."""
-    if not (key := text_key(title)) or leads_elsewhere(link, title):
-        return False
+    key = text_key(title)
     address = unquote_plus(link.get("href", "")[:_MAX_ADDRESS])
     said = (link.get("aria-label", ""), link.get("title", ""), address, text_of(link))
-    return any(f" {key} " in f" {text_key(text[:_MAX_ADDRESS])} " for text in said)
+    has_title = any(f" {key} " in f" {text_key(text[:_MAX_ADDRESS])} " for text in said if text)
+    return bool(key) and has_title and not leads_elsewhere(link, title)
 
 
 def _addresses(title: HtmlElement, row: Row, headings: Sequence[str]) -> Iterator[str]:

@@ -4,12 +4,14 @@ A score is a product of features. `weights` names each feature and holds its wei
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice, pairwise
 from math import prod
 from typing import TypeVar
 
+from lxml.html import HtmlElement
 from propcache import cached_property
 
 from formhunter.common.text import fold, is_unspaced, mentions, words
@@ -80,6 +82,10 @@ class ScoringContext:
         if (row := self._rows.get(ends := (parts[0], parts[-1]))) is None:
             row = self._rows[ends] = _Row(self.tree, parts, self.query)
         return row
+
+    @cached_property
+    def column_headings(self) -> Callable[[HtmlElement], tuple[str, ...]]:
+        return cache(column_headings)
 
     @cached_property
     def _rows(self) -> dict[tuple[VisibleNode, VisibleNode], "_Row"]:
@@ -202,7 +208,7 @@ def assess(region: Region, size: float, context: ScoringContext) -> Assessment:
         _wording_factor(wording, is_marked=is_marked, may_repeat=may_repeat),
         factor(WEIGHTS.outranked, _is_outranked(tree, records[:5])),
         _mean([_markup_factor(tree, *record) for record in records]),
-        _column_factor(region),
+        _column_factor(region, context),
     )
     return Assessment(region, size * prod(factors), likeness, matching, template)
 
@@ -401,13 +407,13 @@ def _is_worded_as_title(text: str) -> bool:
     return is_words and "\n" not in text and not _LABEL.match(text)
 
 
-def _column_factor(region: Region) -> float:
+def _column_factor(region: Region, context: ScoringContext) -> float:
     middle = len(region.titles) // 2
     row = region.rows[middle]
     cell = next((node for node in region.titles[middle].lineage() if node.parent in row), None)
     if not cell or not cell.parent:
         return 1.0
-    headings = column_headings(cell.parent.element)
+    headings = context.column_headings(cell.parent.element)
     if cell.position >= len(headings):
         return 1.0
     by_rank = (

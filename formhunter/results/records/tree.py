@@ -82,7 +82,10 @@ class VisibleNode:
 
 
 class VisibleTree:
-    """A page's visible elements and text. Each node knows the span of the text that it shows."""
+    """A page's visible elements and text. Each node knows the span of the text that it shows.
+
+    Whoever uses its nodes must keep the tree too.
+    """
 
     def __init__(self, root: HtmlElement) -> None:
         self.nodes = [VisibleNode(root, "html")]
@@ -92,6 +95,11 @@ class VisibleTree:
         self._last = "\n"
         self._walk()
         self.text = "".join(self._pieces)
+
+    def __del__(self) -> None:
+        # Left in their cycles, the nodes would be most of the garbage collector's work.
+        for node in self.nodes:
+            node.parent = node.link = node.cell = None
 
     def text_of(self, node: VisibleNode, limit: int = 400) -> str:
         return self.text[node.start : min(node.end, node.start + limit)].strip()
@@ -131,7 +139,7 @@ class VisibleTree:
             elif step == "close":
                 self._close(node)
                 node = node.parent or root
-            if text:
+            if text and not (self._last in " \n" and text.isspace()):
                 self._write(text)
         self._close(root)
 
@@ -192,9 +200,9 @@ def element_hints(tag: str, named: dict[str, str]) -> frozenset[str]:
         hints |= markup_hints(named[key].translate(_WITHOUT_DIGITS))
     if "-" in tag:  # a web component
         hints |= markup_hints(tag)
-    if named.get("role") == "heading" or tag == "summary":
+    if (role := named.get("role")) == "heading" or tag == "summary":
         hints |= {"title"}
-    if tag in _FURNITURE_TAGS or named.get("role") in _FURNITURE_ROLES:
+    if tag in _FURNITURE_TAGS or role in _FURNITURE_ROLES:
         hints |= {"furniture", "landmark"}
     return hints
 
