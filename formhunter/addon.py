@@ -9,6 +9,7 @@ from scrapy.utils.misc import load_object
 from formhunter import defaults
 from formhunter.net.internals import use_bundled_suffix_list
 
+_SPIDERS = "formhunter.spiders"
 _HANDLER = "formhunter.net.handler.GuardedDownloadHandler"
 
 _COMPONENTS: dict[str, dict[str, int | None]] = {
@@ -58,7 +59,10 @@ class Addon:
 
     @classmethod
     def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
-        settings.add_to_list("SPIDER_MODULES", "formhunter.spiders")
+        if _SPIDERS not in (modules := settings.getlist("SPIDER_MODULES")):
+            # Of two spiders with one name Scrapy runs the later, which must be the project's.
+            priority = settings.getpriority("SPIDER_MODULES") or 0
+            settings.set("SPIDER_MODULES", [_SPIDERS, *modules], priority)
 
     def update_settings(self, settings: BaseSettings) -> None:
         guarded = load_object("formhunter.spiders.base.GuardedSpider")

@@ -92,6 +92,8 @@ class Own(scrapy.Spider):
     start_urls = ["{server.url}"]
     def parse(self, response):
         yield {{"agent": response.request.headers["User-Agent"].decode()}}
+class Namesake(Own):
+    name = "sync"
 """)
     return server
 
@@ -101,8 +103,8 @@ def test_the_addon_leaves_other_spiders_and_projects_alone(python, theirs):
     def scrapy(*arguments):
         return subprocess.run([python, "-m", "scrapy", *arguments], capture_output=True, text=True)
 
-    assert scrapy("list", "-s", "ADDONS={}").stdout == "own\n"
-    assert scrapy("crawl", "own", "-o", "feed.jsonl").returncode == 0
+    assert scrapy("list", "-s", "ADDONS={}").stdout == "own\nsync\n"
+    assert scrapy("crawl", "sync", "-o", "feed.jsonl").returncode == 0
     (own,) = read_feed("feed.jsonl")
     assert own["agent"].startswith("Scrapy/")
 
