@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import logging
 import sys
 import threading
 from collections.abc import Awaitable, Callable
@@ -11,11 +12,12 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.extensions.logcount import LogCount
-from scrapy.settings import Settings
+from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy.utils.reactor import is_asyncio_reactor_installed, is_reactor_installed
 from twisted.internet import asyncioreactor
 from twisted.python import threadable
 
+from formhunter.command import report_error
 from formhunter.net.failures import FetchError, LocalFaultError
 from formhunter.net.internals import GuestCrawler
 from formhunter.spiders.base import GuardedSpider
@@ -42,6 +44,14 @@ class CommandSpider(GuardedSpider):
         await self._task(self.crawler)
 
 
+class _Warnings(logging.Handler):
+    """Shows FormHunter's warnings, which a command's log of errors leaves out."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno == logging.WARNING:
+            report_error(record.getMessage())
+
+
 def run_with_engine(settings: Settings, task: Callable[[Crawler], Awaitable[T]]) -> T:
     """Start an engine, run `task` on it and stop. Twisted allows this once a process."""
     outcome: list[T] = []
@@ -55,6 +65,8 @@ def run_with_engine(settings: Settings, task: Callable[[Crawler], Awaitable[T]])
             errors.append(error)
 
     settings.set("LOG_LEVEL", "ERROR", priority="spider")
+    if settings.getpriority("LOG_LEVEL") == SETTINGS_PRIORITIES["spider"]:
+        logging.getLogger("formhunter").addHandler(_Warnings())
     process = AsyncCrawlerProcess(settings)
     crawl = process.crawl(CommandSpider, task=run)
     process.start()

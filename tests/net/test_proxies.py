@@ -11,7 +11,7 @@ from formhunter.catalog.opening import open_catalog
 from formhunter.net.addresses import AllowedHosts
 from tests.net.browser.driving import drive
 from tests.net.wires import outcome, tunnel
-from tests.running import crawl
+from tests.running import crawl, formhunter
 from tests.sites import catalogue, paths, redirect, search_form, site
 
 HOSTS = AllowedHosts(frozenset({"127.0.0.1", "own.example.org"}))
@@ -38,6 +38,12 @@ async def test_a_local_host_passes_the_proxy_and_the_log_says_so_once(
     await drive(steps)
     assert not proxy.requests
     assert caplog.text.count("http_proxy is not used for 127.0.0.1") == notices
+
+
+def test_a_command_says_so_too(serve):
+    server, proxy = serve(catalogue()), serve(site({}))
+    done = formhunter("inspect", server.url, env={"http_proxy": proxy.url})
+    assert (done.returncode, done.stderr.count("http_proxy is not used")) == (0, 1)
 
 
 @ensureDeferred
