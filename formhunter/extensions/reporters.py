@@ -12,6 +12,7 @@ from formhunter.common.terminal import table
 from formhunter.crawl.jobs.feeds import item_settled
 from formhunter.items import RecheckItem
 from formhunter.net.browser.locating import ADVICE
+from formhunter.net.session import REQUESTS
 from formhunter.recheck.changes import Change
 
 MAX_SOURCES_SHOWN = 50
@@ -38,7 +39,7 @@ class FormsReporter:
     def progress(self) -> str:
         done = self._stats.get_value("formhunter/sites/done", 0)
         total = self._stats.get_value("formhunter/sites/total", 0)
-        requests = self._stats.get_value("downloader/request_count", 0)
+        requests = self._stats.get_value(REQUESTS, 0)
         requests += self._stats.get_value("formhunter/job/earlier_requests", 0)
         sources = self._verdicts["deep_web"]
         return f"Sites done: {done}/{total}   Sources found: {sources}   Requests: {requests}"

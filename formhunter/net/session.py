@@ -33,6 +33,8 @@ from formhunter.results.model import Answer
 
 SESSION = "formhunter_session"
 STAY_ON = "formhunter_stay_on"
+REQUESTS = "formhunter/requests"
+"""The stat of the requests sent. Scrapy's own also counts those that a stop finds waiting."""
 MAX_COOKIES = 180
 
 _MEMORY_BUDGETS: WeakKeyDictionary[Crawler, MemoryBudget] = WeakKeyDictionary()
@@ -232,6 +234,12 @@ class Session:
         if self.is_spent:
             raise FetchError("max_requests", f"the {self.max_requests} requests allowed are spent")
         self.requests += 1
+        self.crawler.stats.inc_value(REQUESTS)
+
+    def uncount_request(self) -> None:
+        """For a request that this machine could not send."""
+        self.requests -= 1
+        self.crawler.stats.inc_value(REQUESTS, -1)
 
     def cookies(self) -> list[Cookie]:
         return [cookie for jar in self._jars.values() for cookie in jar]

@@ -106,7 +106,8 @@ class Turns:
                 if (fault := local_fault(error)) is None:
                     raise
                 may_have_left = request.meta.pop(WAS_CONNECTED, False)
-                session.requests -= session.requests > counted and not may_have_left
+                if session.requests > counted and not may_have_left:
+                    session.uncount_request()
                 if waited >= self._patience or (may_have_left and request.method != "GET"):
                     raise fault from error
             self._free_files()

@@ -19,7 +19,7 @@ from formhunter.extensions.reporters import RecheckReporter, describe_outcome
 from formhunter.items import FormItem, RecheckItem
 from formhunter.net.failures import CrawlStoppedError
 from formhunter.net.internals import run_pipelines
-from formhunter.net.session import Session
+from formhunter.net.session import REQUESTS, Session
 from formhunter.recheck.run import SiteRecheck
 from formhunter.spiders.arguments import Arguments, FormArguments
 from formhunter.spiders.forms import FormsSpider
@@ -77,7 +77,7 @@ class RecheckSpider(FormsSpider):
         return "deep_web" if is_wanted else None
 
     def progress(self) -> str:
-        requests = self.crawler.stats.get_value("downloader/request_count", 0)
+        requests = self.crawler.stats.get_value(REQUESTS, 0)
         return f"{self._reporter.progress()}   Requests: {requests}"
 
     def findings(self) -> Iterator[RenderableType]:

@@ -63,6 +63,7 @@ async def test_the_limit_holds_and_the_crawl_still_stops(serve, limit):
     assert result.stats["finish_reason"] == "closespider_pagecount"
     assert min(limit, 2) <= max(overlaps) <= limit
     assert len(overlaps) <= 20 + 10 + 2 * limit  # with the redirects
+    assert 20 <= result.stats["formhunter/requests"] <= len(overlaps) + limit
     assert not result.reports
 
 
