@@ -4,6 +4,7 @@ The same markup may be a site-wide box on a hundred pages, or stand over two dat
 """
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -31,6 +32,8 @@ from formhunter.results.reasons import Reason
 from formhunter.results.records import find_records
 from formhunter.sources.client import GLANCE, SourceClient
 
+logger = logging.getLogger(__name__)
+
 _T = TypeVar("_T")
 Emit = Callable[[str, FormContext], Awaitable[FormItem]]
 
@@ -42,6 +45,10 @@ MAX_MISSES_AT_ENTRANCES = 5
 
 _MAY_BE_SENT_AGAIN = (Reason.IGNORES_QUERY, Reason.NO_RESULTS, Reason.UNRELATED_RESULTS)
 _SEARCHES = ("deep_web", "site_search")
+_SHELVES = (
+    "The source %s may search only %s, since the like box at %s gives other records."
+    " To get those of such a page too, give `formhunter add` the address of an answer from it."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +75,7 @@ class _Box:
     judged: dict[str, _Judged] = field(default_factory=dict)
     places: set[str] = field(default_factory=set)
     misses: int = 0
+    has_shelves: bool = False
 
 
 class LikeBoxes:
@@ -153,6 +161,9 @@ class LikeBoxes:
                 if (probe := await trial.ask(other.query)) is None:
                     break
                 if other.titles and await trial.is_part_of(other, probe.result_page.records):
+                    if trial.is_shelf and not box.has_shelves:
+                        box.has_shelves = True
+                        logger.warning(_SHELVES, other.id, other.place, place)
                     return other.id
             else:
                 return identifier
@@ -171,6 +182,9 @@ class LikeBoxes:
 class _Trial(Prober):
     """Sends a box the queries that like boxes have answered."""
 
+    is_shelf = False
+    """Whether the box counts as another's only for standing beside it, with other records."""
+
     @property
     def objection(self) -> Finding | None:
         return self._objection
@@ -188,7 +202,10 @@ class _Trial(Prober):
         """Whether the other box has the records that this one found or, if none, lists."""
         records = found or (await self._read(self._listed)).records
         unknown = [each.title for each in records if text_key(each.title) not in other.titles]
-        if records and (2 * len(unknown) <= len(records) or self._is_shelf_beside(other, records)):
+        if records and 2 * len(unknown) <= len(records):
+            return True
+        if records and self._is_shelf_beside(other, records):
+            self.is_shelf = True
             return True
         if other.recipe is None:
             return False

@@ -128,10 +128,10 @@ async def test_a_site_wide_box_keeps_its_id_from_another_seed(serve):
 
 
 @ensureDeferred
-async def test_the_shelves_of_one_folder_are_one_source(serve):
+async def test_the_shelves_of_one_folder_are_one_source_with_a_warning(serve, caplog):
     shelves = {f"/shelf/{n}": database("book", BOOKS[n::2], box()) for n in range(2)}
     result = await crawl(serve(site({"/": links(*shelves), **shelves})), stop="never")
-    assert len(result.lines) == 1
+    assert len(result.lines) == caplog.text.count("may search only") == 1
 
 
 @pytest.mark.parametrize("acting", ["/a", "/b"])
