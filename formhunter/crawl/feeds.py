@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
+from uuid import uuid4
 
 from scrapy.settings import BaseSettings
 from w3lib.url import file_uri_to_path
@@ -45,22 +46,25 @@ def check_feeds(settings: BaseSettings) -> None:
         _check_writable(path)
 
 
-def add_default_feed(settings: BaseSettings, spider_name: str, job: Job | None) -> None:
-    """Give a crawl that names no feed a new file, or the one that its job began."""
+def add_default_feed(settings: BaseSettings, spider_name: str, job: Job | None) -> Path | None:
+    """Give a crawl that names no feed the file that its job began, or create and return one."""
     if settings.getpriority("FEEDS"):
-        return
-    path = Path((job and job.get("default_feed")) or _new_file(spider_name))
+        return None
+    begun = job and job.get("default_feed")
+    path = Path(begun or _new_file(spider_name))
     if path.is_relative_to(Path.cwd()):
         path = path.relative_to(Path.cwd())
     settings.set("FEEDS", {str(path): {"format": "jsonlines"}}, "spider")
     if job:
         job.set("default_feed", str(path.resolve()))
+    return None if begun else path
 
 
 class UriParameters(dict[str, Any]):
     """What may stand for `%(NAME)s` in a feed's URI. Each value is at most one name of a path."""
 
     def __init__(self, values: Mapping[str, object]) -> None:
+        self._unset = {name for name, value in values.items() if value is None}
         self._secret = {name for name, value in values.items() if _may_be_secret(name, value)}
         for name, value in values.items():
             if isinstance(value, bool):
@@ -71,7 +75,12 @@ class UriParameters(dict[str, Any]):
                 self[name] = _NOT_IN_A_NAME.sub("_", str(value).strip())
 
     def __missing__(self, name: str) -> None:
-        cause = "it may hold a secret" if name in self._secret else "no such argument was given"
+        if name in self._secret:
+            cause = "it may hold a secret"
+        elif name in self._unset:
+            cause = f"it has no value without -a {name}=..."
+        else:
+            cause = "there is no such argument"
         raise InputError(f"cannot put %({name})s in a feed's name: {cause}")
 
 
@@ -150,3 +159,12 @@ def _check_writable(path: Path) -> None:
         raise InputError(f"cannot write the feed {path}: {nearest} is not a folder")
     if not os.access(nearest, os.W_OK):
         raise InputError(f"cannot write the feed {path}: permission denied")
+    if nearest != path:
+        # Only a try tells for root, on a network drive, and on Windows.
+        trial = nearest / f".{uuid4().hex}"
+        try:
+            trial.touch()
+            trial.unlink()
+        except OSError as error:
+            cause = f"{nearest} takes no new file ({error.strerror})"
+            raise InputError(f"cannot write the feed {path}: {cause}") from None

@@ -39,20 +39,18 @@ class FeedExporter(SlotClosingFeedExporter):
         assert isinstance(crawler.spider, GuardedSpider)
         self._spider = crawler.spider
         feedexport.logger.addFilter(_tidy)
-        if not (crawler.settings["FEEDS"] or crawler.settings["FEED_URI"]):
+        with self._spider.checking_feeds():
+            if has_feeds := crawler.settings["FEEDS"] or crawler.settings["FEED_URI"]:
+                with _refusing("a feed"):
+                    super().__init__(crawler)
+                    for options in self.feeds.values():
+                        options["uri_params"] = partial(self._uri_parameters, options["uri_params"])
+                    super().open_spider(self._spider)  # it names the files, and opens none
+                for slot in self.slots:
+                    with _refusing(f"the feed {slot.uri}"):
+                        self._check(slot)
+        if not has_feeds:
             raise NotConfigured
-        try:
-            with _refusing("a feed"):
-                super().__init__(crawler)
-                for options in self.feeds.values():
-                    options["uri_params"] = partial(self._uri_parameters, options["uri_params"])
-                super().open_spider(self._spider)  # it names the files, and opens none
-            for slot in self.slots:
-                with _refusing(f"the feed {slot.uri}"):
-                    self._check(slot)
-        except InputError:
-            self._spider.release()  # the engine will not start, and so will not stop
-            raise
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

@@ -4,8 +4,8 @@ import asyncio
 import logging
 import sqlite3
 import sys
-from collections.abc import AsyncIterator, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -48,6 +48,7 @@ class GuardedSpider(Spider):
     classifier: Classifier
     _resources: ExitStack
     _job_folder: str | None
+    _new_feed: Path | None
     job: Job | None = None
     journal: ItemJournal
     failure: str | None = None
@@ -84,9 +85,7 @@ class GuardedSpider(Spider):
         with ExitStack() as resources:
             try:
                 spider.prepare(kwargs, resources)
-                add_default_feed(crawler.settings, spider.name, spider.job)
-                if spider.job:
-                    spider.job.db.commit()
+                spider._new_feed = add_default_feed(crawler.settings, spider.name, spider.job)
             except sqlite3.Error as error:
                 raise InputError(spider._storage_fault(error)) from error
             spider._resources = resources.pop_all()
@@ -97,6 +96,25 @@ class GuardedSpider(Spider):
     def prepare(self, arguments: dict[str, Any], resources: ExitStack) -> None:
         """Check the arguments and open what the crawl needs. Raises InputError."""
         raise NotImplementedError
+
+    def create_stores(self, resources: ExitStack) -> None:
+        """Create what the crawl writes to, once its feeds are accepted. Raises InputError."""
+
+    @contextmanager
+    def checking_feeds(self) -> Iterator[None]:
+        """The last checks, which need every add-on's settings. A refused crawl stores nothing."""
+        try:
+            yield
+            self.create_stores(self._resources)
+            if self.job:
+                self.job.db.commit()
+        except (InputError, sqlite3.Error) as error:
+            self.release()  # the engine will not start, and so will not stop
+            if self._new_feed:
+                self._new_feed.unlink(missing_ok=True)
+            if isinstance(error, InputError):
+                raise
+            raise InputError(self._storage_fault(error)) from error
 
     async def work(self) -> None:
         """The whole crawl. It hands its items to `emit`."""

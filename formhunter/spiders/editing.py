@@ -83,7 +83,6 @@ class _OneFormSpider(FormsSpider):
         self._found: Edited = arguments["found"]
         self._outcome: asyncio.Future[str] = arguments["outcome"]
         self.arguments = FormArguments.parse({"limit": 1, "stop": "never"})
-        self.catalog = resources.enter_context(open_catalog(self.settings))
         self.topic = topic_pack(arguments["topic"] or self._found.form.topic)
         self.known_topics, self.contexts = known_topics(), {}
 

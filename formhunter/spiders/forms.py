@@ -59,6 +59,8 @@ class FormsSpider(GuardedSpider):
         self.topic, self.known_topics = self.read_topics()
         self.contexts: dict[str, FormContext] = {}
         self.queue = self.open_queue(resources)
+
+    def create_stores(self, resources: ExitStack) -> None:
         if self.stores_forms:
             self.catalog = resources.enter_context(open_catalog(self.settings, create=True))
 

@@ -6,10 +6,13 @@ from pathlib import Path
 
 import pytest
 from pytest_twisted import ensureDeferred
+from scrapy.crawler import CrawlerRunner
 from scrapy.exporters import JsonLinesItemExporter
+from scrapy.settings import Settings
 
 from formhunter.common.errors import InputError
 from formhunter.crawl.feeds import UriParameters
+from formhunter.spiders.forms import FormsSpider
 from tests.running import crawl, formhunter, free_port, read_feed
 from tests.sites import catalogue
 
@@ -37,6 +40,11 @@ def feed(uri, **options):
         (feed("%(colour)s.jsonl"), "no such argument"),
         (feed("%(catalog)s.jsonl"), "no such argument"),
         (feed("%(queue)s.jsonl"), "secret"),
+        pytest.param(
+            feed("/proc/forms.jsonl"),
+            "cannot write the feed",
+            marks=pytest.mark.skipif(sys.platform != "linux", reason="needs /proc"),
+        ),
         (feed("%(topic)d.jsonl"), "number is required"),
         (feed("%(topic)s" * 70), "too long"),
         ({"FEEDS": {"forms.jsonl": "jsonlines"}}, "FEEDS must"),
@@ -53,13 +61,28 @@ async def test_it_is_refused_before_any_request(serve, monkeypatch, caplog, sett
     assert "hunter2" not in str(refusal.value)
     assert not server.requests
     assert "ERROR" not in caplog.text
+    assert not Path("output").exists()
+
+
+@pytest.mark.parametrize("fault", [{"FEED_EXPORT_ENCODING": "runes"}, {"FORMHUNTER_CATALOG": "."}])
+@ensureDeferred
+async def test_a_refused_crawl_leaves_no_empty_default_feed(fault):
+    settings = Settings({"ADDONS": {"formhunter.addon.Addon": 0}, **fault})
+    with pytest.raises(InputError):
+        await CrawlerRunner(settings).crawl(FormsSpider, seeds=f"127.0.0.1:{free_port()}")
+    assert not list(Path("output").iterdir())
+
+
+def test_a_name_says_which_argument_it_lacks():
+    with pytest.raises(InputError, match="without -a seeds="):
+        UriParameters({"seeds": None})["seeds"]
 
 
 @ensureDeferred
-async def test_a_refused_feed_frees_the_job(serve):
+async def test_a_refused_feed_frees_the_job_for_other_arguments(serve):
     server, job = serve(catalogue()), {"JOBDIR": "job"}
     with pytest.raises(InputError) as refusal:
-        await crawl(server, probe=False, settings=job | feed("forms.xls", format="xls"))
+        await crawl(server, depth=1, settings=job | feed("forms.xls", format="xls"))
     assert (await crawl(server, probe=False, settings=job)).lines, refusal
 
 
