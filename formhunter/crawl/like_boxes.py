@@ -160,10 +160,7 @@ class LikeBoxes:
             for other in [each for each in others if each.titles] or others[:1]:
                 if (probe := await trial.ask(other.query)) is None:
                     break
-                if other.titles and await trial.is_part_of(other, probe.result_page.records):
-                    if trial.is_shelf and not box.has_shelves:
-                        box.has_shelves = True
-                        logger.warning(_SHELVES, other.id, other.place, place)
+                if other.titles and await trial.is_part_of(other, probe.result_page.records, box):
                     return other.id
             else:
                 return identifier
@@ -182,9 +179,6 @@ class LikeBoxes:
 class _Trial(Prober):
     """Sends a box the queries that like boxes have answered."""
 
-    is_shelf = False
-    """Whether the box counts as another's only for standing beside it, with other records."""
-
     @property
     def objection(self) -> Finding | None:
         return self._objection
@@ -198,14 +192,16 @@ class _Trial(Prober):
             return None
         return None if await self._read(self._is_unchanged, probe) else probe
 
-    async def is_part_of(self, other: _Judged, found: Sequence[Record]) -> bool:
+    async def is_part_of(self, other: _Judged, found: Sequence[Record], box: _Box) -> bool:
         """Whether the other box has the records that this one found or, if none, lists."""
         records = found or (await self._read(self._listed)).records
         unknown = [each.title for each in records if text_key(each.title) not in other.titles]
         if records and 2 * len(unknown) <= len(records):
             return True
         if records and self._is_shelf_beside(other, records):
-            self.is_shelf = True
+            if not box.has_shelves:
+                logger.warning(_SHELVES, other.id, other.place, place_of(self._form))
+            box.has_shelves = True
             return True
         if other.recipe is None:
             return False
