@@ -1,5 +1,6 @@
 """The links of a page."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -14,7 +15,7 @@ MAX_LINKS = 2000
 MAX_URL_LENGTH = 2000
 _MAX_TEXT = 120
 _FRAMES = ("frame", "iframe")
-_ICON_NAMES = ("aria-label", "title", "alt")
+_LETTER_OR_FIGURE = re.compile(r"[^\W_]")
 _ABSOLUTE = ("/", "http://", "https://")
 
 
@@ -28,7 +29,7 @@ class Link(NamedTuple):
 
 
 def link_targets(
-    page: Page, known: dict[int, int], depth: int = 0
+    page: Page, known: dict[int, int] | None = None, depth: int = 0
 ) -> Iterator[tuple[str, HtmlElement]]:
     """The addresses that can be opened by a plain GET, each with the element that links to it.
 
@@ -42,10 +43,9 @@ def link_targets(
         reference = reference.partition("#")[0].strip()
         if not reference or len(reference) > MAX_URL_LENGTH:
             continue
-        key = hash(origin + reference) if reference.startswith(_ABSOLUTE) else 0
-        if known.get(key, depth + 1) <= depth:
-            continue
-        if key:
+        if known is not None and reference.startswith(_ABSOLUTE):
+            if known.get(key := hash(origin + reference), depth + 1) <= depth:
+                continue
             known[key] = depth
         if url := resolve(base, reference, page.encoding):
             yield url, element
@@ -60,7 +60,9 @@ def link_of(url: str, element: HtmlElement) -> Link:
 def caption_of(element: HtmlElement) -> str:
     """What a visitor reads of a link, or is told of its icon."""
     text = "".join(islice(element.itertext(), 20)) if len(element) else element.text or ""
-    if not any(map(str.isalnum, text)):
-        names = (each.get(key) for each in islice(element.iter(), 4) for key in _ICON_NAMES)
-        text = next(filter(None, names), text)
+    if not _LETTER_OR_FIGURE.search(text):
+        for each in islice(element.iter(), 4):
+            if name := each.get("aria-label") or each.get("title") or each.get("alt"):
+                text = name
+                break
     return squash(text[: _MAX_TEXT * 4])[:_MAX_TEXT]

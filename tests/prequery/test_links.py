@@ -3,6 +3,7 @@ import pytest
 from formhunter.crawl.frontier import Frontier
 from formhunter.page import Page
 from formhunter.prequery import link_acts
+from formhunter.prequery.gate.links import is_refused_on
 
 SITE = "https://site.example"
 
@@ -143,3 +144,9 @@ def test_five_stars_in_each_row_are_no_pager():
 )
 def test_a_row_s_only_link_may_be_its_title_link(row):
     assert len(followed(rows(row))) == 2
+
+
+def test_an_address_is_refused_for_any_link_to_it():
+    shows, deletes = '<a href="/notes/4">Tea</a>', '<a href="/notes/4" data-method="delete">x</a>'
+    assert not is_refused_on(Page(f"{SITE}/", shows), f"{SITE}/notes/4")
+    assert is_refused_on(Page(f"{SITE}/", shows + deletes), f"{SITE}/notes/4")

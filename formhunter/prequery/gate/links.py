@@ -85,7 +85,7 @@ def link_acts(url: str, text: str = "") -> bool:
 def is_refused_on(page: Page, url: str) -> bool:
     """Whether the gate objects to an address, or to any link that `page` has to it."""
     places = LinkPlaces(page)
-    elements = (element for target, element in link_targets(page, {}) if target == url)
+    elements = (element for target, element in link_targets(page) if target == url)
     links = (LinkEvidence.on_page(url, element, places) for element in elements)
     return link_acts(url) or any(map(check_link, links))
 
@@ -113,7 +113,7 @@ def _caption(link: LinkEvidence) -> Iterator[Cause]:
 def _in_each_row(link: LinkEvidence) -> Iterator[Cause]:
     """Objects to a link that each record of a list has, besides its title."""
     places, element = link.places, link.element
-    if places is None or element is None or link.only_reads or not places.is_repeated(element):
+    if places is None or element is None or not places.is_repeated(element) or link.only_reads:
         return
     if places.has_title_link(element) or not _may_stand_for_title(link, element):
         yield Cause(f'each record has a link "{link.caption}"')
