@@ -144,11 +144,14 @@ def _public_path(path: str, keep: Keep | None) -> str:
 
 def _public_query(query: str, nesting: int, keep: Keep | None) -> str:
     def redact(found: re.Match[str]) -> str:
-        name, value = unquote_plus(found[2]), unquote_plus(found[3] or "").replace(" ", "+")
+        _, name, value = found.groups("")
+        if is_encoded:
+            name, value = unquote_plus(name), unquote_plus(value).replace(" ", "+")
         if _looks_secret(name, value):
             return found[0] if keep and keep(name, value) else ""
         return "" if holds_secret_address(value, nesting, keep) else found[0]
 
+    is_encoded = "%" in query or "+" in query or " " in query
     return _PARAMETER.sub(redact, query).lstrip("&;")
 
 
@@ -166,11 +169,11 @@ def _is_opaque(text: str) -> bool:
 
 
 def _conceal(value: Any, secrets: list[str]) -> Any:
-    if isinstance(value, Mapping):
-        return {key: _conceal(each, secrets) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return [_conceal(each, secrets) for each in value]
     if isinstance(value, str):
         for secret in secrets:
             value = value.replace(secret, CONCEALED)
+    elif isinstance(value, list | tuple):
+        return [_conceal(each, secrets) for each in value]
+    elif isinstance(value, Mapping):
+        return {key: _conceal(each, secrets) for key, each in value.items()}
     return value

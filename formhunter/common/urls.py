@@ -15,10 +15,11 @@ if TYPE_CHECKING:
 
 
 _AUTHORITY = re.compile("https?://[^/?#]*")
-# An origin, if any, and then a path and a query in which a browser would change nothing.
+# Where a link starts from, and then a path and a query in which a browser would change nothing.
+_SEGMENT = r"(?!\.|%2[eE])[\w.~%+,;=&:@!$()*-]*+"
 _PLAIN_LINK = re.compile(
-    r"(https?://[\w.:-]{1,260}+|(?!//))"
-    r"((?:/(?!\.|%2[eE])[\w.~%+,;=&:@!$()*-]*+)++(?:\?[\w.~%+,;=&:@!$()*/?-]*+)?)",
+    r"(https?://[\w.:-]{1,260}+/|/(?!/)|(?:\.\.?/){1,9}+|(?=[^/?:]++(?!:)))"
+    rf"({_SEGMENT}(?:/{_SEGMENT})*+(?:\?[\w.~%+,;=&:@!$()*/?-]*+)?)",
     re.A,
 )
 DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -36,8 +37,10 @@ def resolve(base: str, reference: str, encoding: str = "utf-8") -> str | None:
     Browsers send a link's query in the `encoding` of its page.
     """
     if plain := _PLAIN_LINK.fullmatch(reference):
-        root = _root_of(base, plain[1])
-        return root and root + plain[2]
+        folder = _folder_at(base, plain[1] or "./")
+        return folder and folder + plain[2]
+    if reference.startswith(("javascript:", "mailto:")):
+        return None
     if not reference.isascii() and not encoding.lower().startswith("utf"):
         address, sign, fragment = reference.partition("#")
         path, mark, query = address.partition("?")
@@ -46,19 +49,15 @@ def resolve(base: str, reference: str, encoding: str = "utf-8") -> str | None:
     return _join(base, reference)
 
 
-@lru_cache(maxsize=1024)
-def _root_of(base: str, origin: str) -> str | None:
-    """What a browser puts before the path of a link to `origin`. A page's links share a few."""
-    root = _join(base, f"{origin}/")
-    return root and root.removesuffix("/")
-
-
 def _join(base: str, reference: str) -> str | None:
     try:
         url: str = join_url(base, reference)
     except ValueError:
         return None
     return url if url.startswith(("http://", "https://")) else None
+
+
+_folder_at = lru_cache(maxsize=1024)(_join)  # a page's links start from a few
 
 
 @lru_cache(maxsize=1024)  # each guard of a request asks

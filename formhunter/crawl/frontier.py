@@ -13,7 +13,7 @@ import brotli
 from lxml.html import HtmlElement
 
 from formhunter.common.redaction import public_url
-from formhunter.common.urls import site_of
+from formhunter.common.urls import origin_of, site_of
 from formhunter.crawl.link_rating import PROMISING, Rating, rate
 from formhunter.page import Page
 from formhunter.page.links import Link, link_of, link_targets
@@ -116,14 +116,15 @@ class Frontier:
         if len(self._references) > MAX_LINKS_A_SITE:
             self._references.clear()
         links = {}
+        home = f"{origin_of(page.url)}/" if site_of(page.url) == self.site else ()
         for url, element in link_targets(page, self._references, depth):
             if len(self._depths) >= MAX_LINKS_A_SITE:
                 break
-            if site_of(url) != self.site:
+            if not url.startswith(home) and site_of(url) != self.site:
                 continue
             identity = _identity(url)
-            if self._depths.get(hash(identity), depth + 2) > depth + 1:
-                self._depths[hash(identity)] = depth + 1
+            if self._depths.get(key := hash(identity), depth + 2) > depth + 1:
+                self._depths[key] = depth + 1
                 if depth < self._max_depth and (
                     link := self._queued_link(link_of(url, element), identity, depth, page.url)
                 ):
@@ -173,7 +174,7 @@ class Frontier:
         """Put links of a page before the gate if they still wait, and drop those it refuses."""
         places, elements = LinkPlaces(page), {}
         missing = {link.url for link in links}
-        for url, element in takewhile(lambda _: missing, link_targets(page, {})):
+        for url, element in takewhile(lambda _: missing, link_targets(page)):
             if url in missing:
                 missing.remove(url)
                 elements[url] = element

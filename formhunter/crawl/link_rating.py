@@ -1,7 +1,6 @@
 """How likely a link is to lead to a search form."""
 
 import re
-from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -60,15 +59,16 @@ def rate(link: Link, topic: Topic | None, page_url: str = "") -> Rating | None:
     With no topic, the words of every bundled topic count.
     """
     netloc, path, query = _parts(link.url)
-    if path.rpartition(".")[2].lower() in entries("navigation", "extensions"):
+    reader = _reader_for(topic)
+    if path.rpartition(".")[2].lower() in reader.extensions:
         return None
     parameters = _parameters(query) if query else []
     values = [value for _, value in parameters] if 0 < len(parameters) <= 2 else []
     bare_path = path.rstrip("/")
     is_elsewhere = not bare_path and netloc != _parts(page_url)[0]
     subdomain = host_of(link.url).removesuffix(site_of(link.url)) if is_elsewhere else ""
-    label = _label(topic, link.text)
-    slug = _slug(topic, subdomain, bare_path.rpartition("/")[2], *values)
+    label = reader.label(link.text)
+    slug = reader.slug(subdomain, bare_path.rpartition("/")[2], *values)
     shape = _shape(netloc, path, is_query=bool(parameters))
     is_view = _is_view(path, parameters, page_url)
 
@@ -99,39 +99,38 @@ def _parts(url: str) -> tuple[str, ...]:
     return found.groups()
 
 
-@lru_cache(maxsize=8192)
-def _label(topic: Topic | None, text: str) -> _Wording:
-    return _wording(topic, _brief(words(text)))
+class _Reader:
+    """Reads labels and addresses for one topic, or with none for every bundled one."""
+
+    def __init__(self, topic: Topic | None) -> None:
+        topics = [topic] if topic else bundled_topics()
+        sections = word_lists("navigation")["sections"]
+        lists = (entries("navigation", name) for name in (*_LABEL_LISTS, "sections"))
+        self.extensions = frozenset(entries("navigation", "extensions"))
+        self.label = lru_cache(maxsize=8192)(self._label)
+        self.slug = lru_cache(maxsize=8192)(self._slug)
+        self._thesauri = [thesaurus_of(each) for each in topics]
+        self._sections = Phrases(name for each in topics for name in sections.get(each.name, ()))
+        telling = Phrases(chain(*lists, *(each.terms for each in self._thesauri)))
+        self._may_tell = lru_cache(maxsize=16384)(telling.may_start_in)
+
+    def _label(self, text: str) -> _Wording:
+        return self._wording(_brief(words(text)))
+
+    def _slug(self, subdomain: str, *pieces: str) -> _Wording:
+        found = [word for piece in pieces for word in _brief(name_words(unquote_plus(piece)))]
+        return self._wording(found + name_words(subdomain) if subdomain else found)
+
+    def _wording(self, found: list[str]) -> _Wording:
+        if not any(map(self._may_tell, found)):
+            return _Wording(len(found), _NO_LISTS, 0.0, False)
+        nearness = max([each.nearness(found) for each in self._thesauri], default=0.0)
+        lists = (name for name in _LABEL_LISTS if phrases("navigation", name).find_in_words(found))
+        names_section = len(found) <= _SECTION_WORDS and bool(self._sections.find_in_words(found))
+        return _Wording(len(found), frozenset(lists), nearness, names_section)
 
 
-@lru_cache(maxsize=8192)
-def _slug(topic: Topic | None, subdomain: str, *pieces: str) -> _Wording:
-    found = [word for piece in pieces for word in _brief(name_words(unquote_plus(piece)))]
-    return _wording(topic, found + name_words(subdomain) if subdomain else found)
-
-
-def _wording(topic: Topic | None, found: list[str]) -> _Wording:
-    topics = [topic] if topic else bundled_topics()
-    nearness = max([thesaurus_of(each).nearness(found) for each in topics], default=0.0)
-    if not any(map(_may_tell(), found)):
-        return _Wording(len(found), _NO_LISTS, nearness, False)
-    lists = (name for name in _LABEL_LISTS if phrases("navigation", name).find_in_words(found))
-    names_section = len(found) <= _SECTION_WORDS and any(
-        _sections(each.name).find_in_words(found) for each in topics
-    )
-    return _Wording(len(found), frozenset(lists), nearness, names_section)
-
-
-@cache
-def _sections(topic_name: str) -> Phrases:
-    return Phrases(word_lists("navigation")["sections"].get(topic_name, ()))
-
-
-@cache
-def _may_tell() -> Callable[[str], bool]:
-    """The test of whether an entry of a list, or a section's name, may start in a word."""
-    lists = (entries("navigation", name) for name in (*_LABEL_LISTS, "sections"))
-    return lru_cache(maxsize=16384)(Phrases(chain.from_iterable(lists)).may_start_in)
+_reader_for = cache(_Reader)
 
 
 def _parameters(query: str) -> list[tuple[str, str]]:

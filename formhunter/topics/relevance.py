@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from math import exp, sqrt
 
 from formhunter.common.text import Phrases, text_key
@@ -25,8 +25,8 @@ class Thesaurus:
         groups += [(term, _SHARED_WEIGHT, (term,)) for term in topic.related_terms]
         for steps, parent in enumerate(reversed(topic.parents), 1):
             groups.append((parent, _SHARED_WEIGHT * _STEP**steps, (parent,)))
-        self._phrases = Phrases(term for _, _, terms in groups for term in terms)
-        self._may_start_in = lru_cache(maxsize=16384)(self._phrases.may_start_in)
+        self.terms = [term for _, _, terms in groups for term in terms]
+        self._phrases = Phrases(self.terms)
         # A term in several groups means the one nearest the core.
         self._meanings = {
             text_key(term): (name, weight)
@@ -40,8 +40,6 @@ class Thesaurus:
 
     def nearness(self, found: Sequence[str]) -> float:
         """For a label or an address: the weight of its best concept."""
-        if not any(map(self._may_start_in, found)):
-            return 0.0
         return max((weight for _, weight in self.concepts(found)), default=0.0)
 
     def relevance(self, found: Sequence[str]) -> float:

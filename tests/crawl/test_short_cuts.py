@@ -47,12 +47,13 @@ def test_an_entry_that_is_found_starts_in_some_word(entries, text):
 @settings(seeded, max_examples=1000)
 @given(
     st.sampled_from([f"{HOME}/b/c?d", "HTTPS://A.example:443", "http://u@a.example/", "ftp://a/"]),
-    st.sampled_from(["", HOME, "http://A_b.example:80", "https://0x7f.1", "http://a:b", "http://"]),
+    st.sampled_from(["", "", "/", "../", "./../", "a", "mailto:"])
+    | st.sampled_from([f"{HOME}/", "http://A_b.example:80/", "https://0x7f.1/", "http://a:b/"]),
     joined([*"///..??a#'|^\\ \t@:%~é", "%2e", "%2E", *string.punctuation], 6),
 )
-def test_a_plain_link_resolves_as_in_a_browser(base, origin, rest):
+def test_a_plain_link_resolves_as_in_a_browser(base, start, rest):
     try:
-        expected = join_url(base, f"{origin}/{rest}")
+        expected = join_url(base, start + rest)
     except ValueError:
         expected = ""
-    assert resolve(base, f"{origin}/{rest}") == (expected if expected.startswith("http") else None)
+    assert resolve(base, start + rest) == (expected if expected.startswith("http") else None)
