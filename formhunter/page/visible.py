@@ -18,11 +18,11 @@ BLOCKS = HEADINGS | {
     *("header", "hr", "li", "main", "nav", "ol", "p", "pre", "section", "summary", "table"),
     *("td", "th", "tr", "ul"),
 }
-_UNSHOWN = frozenset(
+UNSHOWN = frozenset(
     {"datalist", "iframe", "script", "select", "style", "svg", "template", "textarea", "title"}
 )
-_MAX_ATTRIBUTE = 1000
-_HIDING_ATTRIBUTES = frozenset({"class", "style", "hidden"})
+MAX_ATTRIBUTE = 1000
+HIDING_ATTRIBUTES = frozenset({"class", "style", "hidden"})
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "ng-hide"})
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)")
@@ -35,7 +35,7 @@ Step = Literal["open", "close", "skip"]
 
 def is_hidden(element: HtmlElement) -> bool:
     """Whether the element's own tag or attributes keep it, and all in it, from being shown."""
-    if element.tag in _UNSHOWN:
+    if element.tag in UNSHOWN:
         return True
     if not has_hiding_attribute(element.items()):
         return False
@@ -45,7 +45,7 @@ def is_hidden(element: HtmlElement) -> bool:
 
 def has_hiding_attribute(attributes: Iterable[tuple[str, str]]) -> bool:
     for name, value in attributes:
-        if name in _HIDING_ATTRIBUTES and _hides(name, value[:_MAX_ATTRIBUTE]):
+        if name in HIDING_ATTRIBUTES and _hides(name, value[:MAX_ATTRIBUTE]):
             return True
     return False
 

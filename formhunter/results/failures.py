@@ -114,7 +114,7 @@ def _is_challenge(answer: Answer, outline: Outline) -> bool:
     refused = answer.status in _REFUSALS
     few_links = outline.count("a") <= _BARE_LINKS
     bare = few_links and len(outline.text) <= _BARE_TEXT
-    source = answer.page.text.lower()
+    source = answer.page.text.encode("ascii", "replace").lower().decode()  # as bytes, it is quicker
     marks = word_lists("walls")["bot"]
     if (refused or bare) and any(mark in source for mark in marks["markup"]):
         return True

@@ -1,6 +1,7 @@
 """What a visitor sees of a page, apart from the site's menus."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from math import inf
 
@@ -10,11 +11,19 @@ from propcache import cached_property
 
 from formhunter.common.text import squash
 from formhunter.page import Page
-from formhunter.page.visible import is_hidden, text_of
+from formhunter.page.visible import (
+    HIDING_ATTRIBUTES,
+    MAX_ATTRIBUTE,
+    UNSHOWN,
+    has_hiding_attribute,
+    is_hidden,
+    text_of,
+)
 from formhunter.results.records.tree import NAMING_ATTRIBUTES
 
 _MAX_HEADINGS = 20
 _NAMES = NAMING_ATTRIBUTES | {"class"}
+_TELLING = HIDING_ATTRIBUTES | {"id", "role"}
 _MENU_TAGS = frozenset({"nav", "footer", "aside"})
 _MENU_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "dialog"})
 _MENU_NAMES = frozenset(
@@ -44,12 +53,12 @@ class Outline:
         while self._length <= length and self._links <= links:
             if (part := next(self._unread, None)) is None:
                 return False
-            if not isinstance(part, str):
+            if isinstance(part, str):
+                self._texts.append(part)
+                self._length += len(part) + 1
+            else:
                 self._elements.append(part)
                 self._links += part.tag == "a"
-            elif text := squash(part):
-                self._texts.append(text)
-                self._length += len(text) + 1
         return True
 
     def opening(self, length: int) -> str:
@@ -73,7 +82,7 @@ class Outline:
         shown = (
             heading
             for heading in islice(self._root.iter("h1"), _MAX_HEADINGS)
-            if not any(_is_unseen(e) or _is_menu(e) for e in (heading, *heading.iterancestors()))
+            if not any(map(_is_left_out, (heading, *heading.iterancestors())))
         )
         texts = [self._root.findtext(".//title") or "", *map(text_of, islice(shown, 3))]
         return tuple(squash(text) for text in texts if text.strip())
@@ -88,8 +97,7 @@ def outline_of(page: Page) -> Outline:
 
 def text_items(element: HtmlElement) -> list[str]:
     """The visible pieces of text in `element`, as its tags divide them."""
-    texts = (part for part in _walk(element, menus=True) if isinstance(part, str))
-    return [item for text in texts if (item := squash(text))]
+    return [part for part in _walk(element, menus=True) if isinstance(part, str)]
 
 
 def names_of(element: HtmlElement) -> str:
@@ -98,31 +106,40 @@ def names_of(element: HtmlElement) -> str:
 
 
 def _walk(root: HtmlElement, *, menus: bool) -> Iterator[HtmlElement | str]:
+    """The shown elements and the squashed texts between them, in reading order."""
     walker = etree.iterwalk(root, events=("start", "end"))
     for event, element in walker:
         if event == "end":
-            if element.tail and element is not root:
-                yield element.tail
-        elif _is_unseen(element) or (not menus and _is_menu(element)):
+            text = element.tail if element is not root else None
+        elif _is_left_out(element, menus=menus):
             walker.skip_subtree()
+            continue
         else:
             yield element
-            if element.text:
-                yield element.text
+            text = element.text
+        if text and not text.isspace():
+            yield squash(text)
 
 
-def _is_unseen(element: HtmlElement) -> bool:
-    """Whether `is_hidden` holds, with two exceptions that walls need."""
+def _is_left_out(element: HtmlElement, *, menus: bool = False) -> bool:
+    """Whether it is hidden or, without `menus`, is a menu."""
+    tag = element.tag
     # "Enable JavaScript" is on many open pages. A frame shows no text, but may be a CAPTCHA.
-    return (tag := element.tag) == "noscript" or (tag != "iframe" and is_hidden(element))
-
-
-def _is_menu(element: HtmlElement) -> bool:
-    if (tag := element.tag) in _MENU_TAGS:
+    if tag == "noscript" or (tag in _MENU_TAGS and not menus):
         return True
+    may_hide = tag in UNSHOWN
     for name, value in element.items():
-        if (name in ("id", "class") and not _MENU_NAMES.isdisjoint(value.split())) or (
-            name == "role" and value in _MENU_ROLES
-        ):
-            return tag not in ("html", "body")
-    return False
+        if name in _TELLING:
+            hides, names_menu = _told_by(name, value[:MAX_ATTRIBUTE])
+            if names_menu and not menus and tag not in ("html", "body"):
+                return True
+            may_hide = may_hide or hides
+    return may_hide and tag != "iframe" and is_hidden(element)
+
+
+@lru_cache(maxsize=4096)
+def _told_by(name: str, value: str) -> tuple[bool, bool]:
+    """Whether an attribute hides its element, and whether it names a menu."""
+    names_menu = name in ("id", "class") and not _MENU_NAMES.isdisjoint(value.split())
+    has_role = name == "role" and value in _MENU_ROLES
+    return has_hiding_attribute([(name, value)]), names_menu or has_role
