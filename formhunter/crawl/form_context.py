@@ -31,6 +31,8 @@ class VisitState:
     """False if the user forbids the browser, or the site's own search needs none."""
     has_own_search: bool = False
     """It has a source that is more than a site-wide box over records with few attributes."""
+    may_have_sources: bool = True
+    """False while the catalogue is known to have none of this site, so that it is not asked."""
     home: Page | None = None
     probed_forms: int = 0
     known_words: list[str] = field(default_factory=list)

@@ -3,7 +3,8 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from urllib.parse import parse_qsl, urlsplit
+from functools import lru_cache
+from urllib.parse import SplitResult, parse_qsl, urlsplit
 
 from formhunter.common.redaction import (
     MAX_NESTING,
@@ -68,8 +69,8 @@ def form_id(site: str, form: Form, variant: Sequence[tuple[str, str]] = ()) -> s
     # With no address or no fields to go by, only the button tells two forms apart.
     button = form.default_button
     caption = _unnumbered(button.label) if button and not (target and fields) else ""
-    override = button.attributes.get("formaction", "") if button else ""
-    key = (site, form.method, target, sorted(fields), sorted(routes), caption, _path(override))
+    override = _path(button.attributes.get("formaction", "")) if button else ""
+    key = (site, form.method, target, sorted(fields), sorted(routes), caption, override)
     # Lists that each search themselves often have like forms, but say "Search books" in the box.
     hints = [] if target else [_unnumbered(c.attributes.get("placeholder", "")) for c in shown]
     return hashlib.sha256(ascii((key, hints, list(variant))).encode()).hexdigest()[:12]
@@ -82,7 +83,7 @@ def is_self_addressed(form: Form) -> bool:
 
 def place_of(form: Form, url: str | None = None) -> str:
     """The part of the form's action, or of `url`, that picks the page which answers it."""
-    parts = urlsplit(public_url(url or form.action))
+    parts = _public_parts(url or form.action)
     place = parts.netloc.removeprefix("www.") + parts.path.rstrip("/")
     return f"{place}?{parts.query}" if parts.query and form.method != "GET" else place
 
@@ -103,11 +104,16 @@ def _target(form: Form) -> tuple[object, ...]:
     A fixed action equals the page's address on that one page. So that the form keeps its ID there,
     the home page counts as "this page" everywhere, and a search page's address never does.
     """
-    action, page = urlsplit(public_url(form.action)), urlsplit(public_url(form.page_url))
     if form.attributes.get("action", form.action).strip()[:1] in ("", "#", "?"):
         return ()
+    return _named_target(form.method, form.action, form.page_url)
+
+
+@lru_cache(maxsize=64)  # asked several times of each form
+def _named_target(method: str, url: str, page_url: str) -> tuple[object, ...]:
+    action, page = _public_parts(url), _public_parts(page_url)
     # A browser replaces the query in the action of a GET form.
-    pairs = parse_qsl(action.query) if form.method != "GET" else []
+    pairs = parse_qsl(action.query) if method != "GET" else []
     query = {
         (name, _unnumbered(value))
         for name, value in pairs
@@ -120,6 +126,11 @@ def _target(form: Form) -> tuple[object, ...]:
     return action.netloc.removeprefix("www."), _path(action.path), sorted(query)
 
 
+@lru_cache(maxsize=64)
+def _public_parts(url: str) -> SplitResult:
+    return urlsplit(public_url(url))
+
+
 def _field(control: Control) -> tuple[str, str]:
     return control.type, "*" if looks_random(control.name) else _unnumbered(control.name)
 
@@ -128,6 +139,7 @@ def _routes(name: str, routing: frozenset[str]) -> bool:
     return "".join(name_words(name)) in routing
 
 
+@lru_cache(maxsize=64)
 def _path(address: str) -> str:
     segments = public_url(address).partition("?")[0].rstrip("/").split("/")
     return "/".join(

@@ -43,9 +43,11 @@ class MatchingPipeline(FormPipeline):
     async def _as_source(self, line: dict[str, Any], context: FormContext) -> dict[str, Any]:
         """The line under the ID of the source that its form stands for, if there is one."""
         visit, spider = context.visit, self.spider
-        sources = await asyncio.to_thread(
-            spider.catalog.sources_at, visit.site.name, as_learned=True
-        )
+        sources: list[Source] = []
+        if visit.may_have_sources or line["verdict"] == "deep_web":
+            site = visit.site.name
+            sources = await asyncio.to_thread(spider.catalog.sources_at, site, as_learned=True)
+            visit.may_have_sources = bool(sources) or line["verdict"] == "deep_web"
         found = JudgedForm(line, context)
         # A form has several sources if one database has taken another's place behind it.
         own = [each for each in reversed(sources) if current_form(each) == line["id"]]
