@@ -13,7 +13,7 @@ from formhunter.net.browser import open_tab
 from formhunter.net.browser.revealing import reveal_search
 from formhunter.net.failures import FetchError
 from formhunter.page import Page
-from formhunter.page.threads import run_in_thread_if_large
+from formhunter.page.threads import skim
 from formhunter.prequery import judge_form
 from formhunter.prequery.page_forms import distinct_forms
 from formhunter.prequery.scripted import has_field_menu, is_shell, may_hide_search
@@ -73,17 +73,17 @@ class Rendering:
 
     async def render_if_empty(self, page: Page) -> Page | None:
         """The page as its scripts draw it, if it is empty or has a menu of fields."""
-        if await run_in_thread_if_large([page], is_shell, page):
+        if await skim(page, is_shell, page):
             return await self._render(page)
-        if not self._visit.wants_browser:
+        if not self._visit.wants_browser or self._has_rendered_enough():
             return None
         # A menu of fields is so sure a sign of a database that only a source makes it needless.
         may_show_menu = self._menus < MAX_PAGES_TO_RENDER
-        if may_show_menu and await run_in_thread_if_large([page], has_field_menu, page):
+        if may_show_menu and await skim(page, has_field_menu, page):
             self._menus += 1
             return await self._render(page, wants_menu=True)
         is_wanted = len(self._pages_to_render) < MAX_PAGES_TO_RENDER and not self._knows_search()
-        if is_wanted and await run_in_thread_if_large([page], may_hide_search, page):
+        if is_wanted and await skim(page, may_hide_search, page):
             self._pages_to_render.append(page)
         return None
 
@@ -104,9 +104,12 @@ class Rendering:
         verdicts = self._visit.report.verdicts
         return any(verdicts[each] for each in ("deep_web", "site_search", "search_engine"))
 
+    def _has_rendered_enough(self) -> bool:
+        return self._renders >= MAX_RENDERS or self._visit.has_own_search
+
     async def _render(self, page: Page, *, wants_menu: bool = False) -> Page | None:
         visit = self._visit
-        if self._renders >= MAX_RENDERS or visit.has_own_search:
+        if self._has_rendered_enough():
             return None
         if not visit.may_use_browser:
             if is_shell(page):

@@ -26,7 +26,7 @@ from formhunter.items import FormItem
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.page import Page
-from formhunter.page.threads import run_in_thread_if_large
+from formhunter.page.threads import run_in_thread_if_large, skim
 from formhunter.prequery.page_forms import distinct_forms
 from formhunter.results.model import Answer
 
@@ -167,21 +167,19 @@ class Visit:
             self.moves.append(page.url)
             raise FetchError("moved", f"it redirects to {landing}")
         if link.rating.is_entrance:
-            await run_in_thread_if_large([page], self._note_entrance, page)
+            await skim(page, self._note_entrance, page)
         try:
-            await run_in_thread_if_large([page], self._frontier.add_links, page, link.depth)
+            await skim(page, self._frontier.add_links, page, link.depth)
             await self._emit_forms(page)
             if rendered := await self._rendering.render_if_empty(page):
-                await run_in_thread_if_large(
-                    [rendered], self._frontier.add_links, rendered, link.depth
-                )
+                await skim(rendered, self._frontier.add_links, rendered, link.depth)
                 await self._emit_forms(rendered, is_rendered=True)
         except LimitError as error:
             raise FetchError("past_limit", str(error)) from error
         self.report.pages += 1
         await self._emit_deferred(is_last=False)
         if not self.report.verdicts["deep_web"]:
-            await run_in_thread_if_large([page], self._declared.note_page, page)
+            await skim(page, self._declared.note_page, page)
         page.drop_tree()  # the visit may keep the page to its end
         if self.report.pages >= PAGES_FIRST:
             await self._try_declared()
@@ -226,7 +224,7 @@ class Visit:
         self._state.home = self._state.home or page
         again = self._like_boxes.worth_trying(at_entrance=page.url in self._entrance_urls)
         forms = self._state.forms.new_on(page, is_rendered=is_rendered, again=again)
-        while found := await run_in_thread_if_large([page], next, forms, None):
+        while found := await skim(page, next, forms, None):
             identifier, page_id, form = found
             if len(self._state.forms.ids) > max_forms:
                 raise LimitError(f"the site has more than {max_forms} distinct forms")

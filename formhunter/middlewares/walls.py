@@ -15,7 +15,7 @@ from formhunter.net.answers import ANSWER, ANY_TYPE, QUERY, RAW, decode
 from formhunter.net.failures import FetchError
 from formhunter.net.session import Session
 from formhunter.net.turns import asked_to_wait
-from formhunter.page.threads import run_in_thread_if_large
+from formhunter.page.threads import run_in_thread_if_large, skim
 from formhunter.results import wall_of
 from formhunter.results.model import Answer
 
@@ -73,7 +73,11 @@ async def _read(request: Request, response: Response) -> Answer:
     answer = decode(response, meta.get("redirect_urls", [request.url])[0], meta.get(QUERY))
     # A 429 that shows no challenge only asks for patience.
     refusal = replace(answer, status=503) if answer.status == 429 else answer
-    if await run_in_thread_if_large([answer.page], wall_of, refusal) == "bot_wall":
+    if QUERY in meta:  # its records may wait for a thread, so it is not parsed before its turn
+        wall = await run_in_thread_if_large([answer.page], wall_of, refusal)
+    else:
+        wall = await skim(answer.page, wall_of, refusal)
+    if wall == "bot_wall":
         blocked = FetchError("blocked", "it shows a bot wall")
         raise Session.of(request).back_off(request.url, blocked)
     return answer

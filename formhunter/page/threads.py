@@ -44,6 +44,16 @@ async def run_in_thread_if_large(
     return await asyncio.wrap_future(result)
 
 
+async def skim(page: Page, work: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
+    """`run_in_thread_if_large` for a page's links, forms or wall, which are quicker to read.
+
+    Threads cost time, and a page's tree is held while it waits for one.
+    """
+    if page.weight <= 2 * _LARGE:
+        return work(*args, **kwargs)
+    return await run_in_thread_if_large([page], work, *args, **kwargs)
+
+
 def is_behind() -> bool:
     """Whether more large pages are waiting than the threads can take next."""
     return _WAITING.qsize() > _AT_ONCE

@@ -112,11 +112,9 @@ def may_hide_search(page: Page) -> bool:
         return True
     if not _has_scripts(page):
         return False
-    mounts = (f"{e.get('id', '')} {e.tag!s}" for e in page.root.iterfind("body//*") if _is_mount(e))
     return (
         next(openers(page), None) is not None
-        or any("search" in tags_of(name) or {"app", "root"} & {*split(name)} for name in mounts)
-        or any(map(_is_undrawn_component, page.root.iterfind("body//*")))
+        or any(map(_awaits_application, page.root.iterfind("body//*")))
         or any(map(_is_data_table, page.root.iter("table")))
     )
 
@@ -205,8 +203,9 @@ def _icon_names(element: HtmlElement) -> str:
 
 def _selects(page: Page) -> Iterator[tuple[HtmlElement, str]]:
     """Each select with its caption."""
-    labels = {label.get("for"): label for label in reversed([*page.root.iter("label")])}
-    for select in page.root.iter("select"):
+    elements = [*page.root.iter("label", "select")]
+    labels = {each.get("for"): each for each in reversed(elements) if each.tag == "label"}
+    for select in (each for each in elements if each.tag == "select"):
         label = labels.get(select.get("id", " "), next(select.iterancestors("label"), None))
         shown = select.findtext("option") if label is None else label.text
         yield select, select.get("aria-label") or shown or ""
@@ -317,9 +316,15 @@ def _may_be_application(frame: HtmlElement) -> bool:
     return not (is_unseen or is_inert or "allowfullscreen" in frame.attrib)
 
 
-def _is_undrawn_component(element: HtmlElement) -> bool:
-    is_decoration = not {"icon", "logo", "spinner"}.isdisjoint(split(str(element.tag)))
-    return "-" in str(element.tag) and not is_decoration and _is_mount(element)
+def _awaits_application(element: HtmlElement) -> bool:
+    """Whether it is an undrawn component, or an empty place named for a search or application."""
+    if not _is_mount(element):
+        return False
+    tag = str(element.tag)
+    if "-" in tag and {"icon", "logo", "spinner"}.isdisjoint(split(tag)):
+        return True
+    name = f"{element.get('id', '')} {tag}"
+    return "search" in tags_of(name) or not {"app", "root"}.isdisjoint(split(name))
 
 
 def _is_mount(element: HtmlElement) -> bool:

@@ -8,7 +8,7 @@ from pytest_twisted import ensureDeferred
 from scrapy.utils.defer import deferred_from_coro
 
 from formhunter.page import Page, document, threads
-from formhunter.page.threads import run_in_thread_if_large
+from formhunter.page.threads import run_in_thread_if_large, skim
 
 SMALL = Page("http://shop.test/", "<p>A few words")
 
@@ -29,6 +29,13 @@ async def test_only_large_pages_are_read_in_a_thread(pages, is_in_thread):
     thread = await deferred_from_coro(run_in_thread_if_large(pages, threading.current_thread))
     assert (thread is not threading.current_thread()) == is_in_thread
     assert sys.getswitchinterval() == interval
+
+
+@pytest.mark.parametrize(("tags", "is_in_thread"), [(5_000, False), (10_000, True)])
+@ensureDeferred
+async def test_only_larger_pages_are_skimmed_in_a_thread(tags, is_in_thread):
+    thread = await deferred_from_coro(skim(Page("", "<p>" * tags), threading.current_thread))
+    assert (thread is not threading.current_thread()) == is_in_thread
 
 
 @ensureDeferred
