@@ -4,10 +4,12 @@
 
 FOLDER holds UTF-8 pages as .html or .html.gz; served_pages.py says how they become sites. With
 --distinct, the sites share all the pages out and each is read once, so that no menu repeats.
-FormHunter writes its feed and catalogue, submits nothing and starts no browser.
+FormHunter writes its feed and catalogue, submits nothing and starts no browser. With --browser
+it looks for pages to render, as a default crawl does, but is given no Chromium.
 """
 
 import argparse
+import os
 from pathlib import Path
 
 from metered import Crawl, measure
@@ -21,6 +23,7 @@ def main() -> None:
     parser.add_argument("--pages", type=int, default=100, help="read on each site")
     parser.add_argument("--templates", type=int, default=5, help="saved pages dealt to each site")
     parser.add_argument("--distinct", action="store_true", help="read each saved page once")
+    parser.add_argument("--browser", action="store_true", help="look for pages to render")
     parser.add_argument("--profile", type=Path, help="run FormHunter alone, and save its profile")
     parser.add_argument("--alone", action="store_true", help="run FormHunter without the others")
     options = parser.parse_args()
@@ -32,9 +35,11 @@ def main() -> None:
     ) as ports:
         seeds = [f"http://127.0.0.1:{port}/" for port in ports]
         limit = {"limit": options.pages}
-        policy = {"topic": "Book", "probe": "false", "stop": "never", "browser": "never"}
+        browser = "auto" if options.browser else "never"
+        policy = {"topic": "Book", "probe": "false", "stop": "never", "browser": browser}
+        settings = {"FORMHUNTER_CHROMIUM": os.devnull}
         profile = options.profile and options.profile.resolve()
-        ours = _rate("FormHunter", Crawl("forms", seeds, policy | limit, profile=profile))
+        ours = _rate("FormHunter", Crawl("forms", seeds, policy | limit, settings, profile=profile))
         if profile or options.alone:
             return
         links = _rate("links only", Crawl("baselines.LinksOnly", seeds, limit))
