@@ -8,7 +8,6 @@ import logging
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from posixpath import dirname
 from typing import TypeVar
 
 from formhunter.catalog import Catalog, CatalogError, Source
@@ -26,7 +25,6 @@ from formhunter.net.failures import FetchError
 from formhunter.page.threads import run_in_thread_if_large
 from formhunter.prequery import Decision
 from formhunter.recipes import Recipe, StaleRecipeError
-from formhunter.recipes.freshness import is_record_address
 from formhunter.results.model import Finding, Probe, Record, ResultPage
 from formhunter.results.reasons import Reason
 from formhunter.results.records import find_records
@@ -45,9 +43,9 @@ MAX_MISSES_AT_ENTRANCES = 5
 
 _MAY_BE_SENT_AGAIN = (Reason.IGNORES_QUERY, Reason.NO_RESULTS, Reason.UNRELATED_RESULTS)
 _SEARCHES = ("deep_web", "site_search")
-_SHELVES = (
-    "The source %s may search only %s, since the like box at %s gives other records."
-    " To get those of such a page too, give `formhunter add` the address of an answer from it."
+_TOO_MANY = (
+    "The box at %s searches other records on each of %d pages, and is tried on no more."
+    " To get those of a further page, give `formhunter add` the address of an answer from it."
 )
 
 
@@ -75,7 +73,6 @@ class _Box:
     judged: dict[str, _Judged] = field(default_factory=dict)
     places: set[str] = field(default_factory=set)
     misses: int = 0
-    has_shelves: bool = False
 
 
 class LikeBoxes:
@@ -120,6 +117,8 @@ class LikeBoxes:
                 return  # it is no plain search here, so it is sent to no other page
             box.judged[identifier] = judged
             box.misses -= item.verdict == "deep_web" and len(box.places) > 1
+            if len(box.judged) == MAX_FORMS:
+                logger.warning(_TOO_MANY, place, MAX_FORMS)
         self._boxes[key] = box
 
     async def _stored(self, key: str, context: FormContext) -> dict[str, _Judged]:
@@ -160,7 +159,7 @@ class LikeBoxes:
             for other in [each for each in others if each.titles] or others[:1]:
                 if (probe := await trial.ask(other.query)) is None:
                     break
-                if other.titles and await trial.is_part_of(other, probe.result_page.records, box):
+                if other.titles and await trial.is_part_of(other, probe.result_page.records):
                     return other.id
             else:
                 return identifier
@@ -192,16 +191,11 @@ class _Trial(Prober):
             return None
         return None if await self._read(self._is_unchanged, probe) else probe
 
-    async def is_part_of(self, other: _Judged, found: Sequence[Record], box: _Box) -> bool:
+    async def is_part_of(self, other: _Judged, found: Sequence[Record]) -> bool:
         """Whether the other box has the records that this one found or, if none, lists."""
         records = found or (await self._read(self._listed)).records
         unknown = [each.title for each in records if text_key(each.title) not in other.titles]
         if records and 2 * len(unknown) <= len(records):
-            return True
-        if records and self._is_shelf_beside(other, records):
-            if not box.has_shelves:
-                logger.warning(_SHELVES, other.id, other.place, place_of(self._form))
-            box.has_shelves = True
             return True
         if other.recipe is None:
             return False
@@ -212,13 +206,6 @@ class _Trial(Prober):
             titles = _titles((await anext(client.walk(values, GLANCE))).records)
             return text_key(unknown[0]) in titles if unknown else not titles
         return len(unknown) < len(records)
-
-    def _is_shelf_beside(self, other: _Judged, records: Sequence[Record]) -> bool:
-        """Whether two pages of one folder, as a shop's shelves, link to one kind of record page."""
-        mine, its = (dirname(each) for each in (place_of(self._form), other.place))
-        if not (mine == its and "/" in mine and other.recipe and other.recipe.record_prefix):
-            return False
-        return all(is_record_address(other.recipe, each.url or "") for each in records)
 
     def _is_unchanged(self, probe: Probe) -> bool:
         page, found = probe.answer.page, probe.result_page

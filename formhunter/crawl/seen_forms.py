@@ -115,8 +115,8 @@ def _has_relative_action(form: Form) -> bool:
 def _columns_searched(form: Form, page: Page, classifier: Classifier) -> list[str]:
     """The columns of the table that a form searches, if it is sent to its own page.
 
-    Each table of an application may have the same box. Such boxes are one form only if the tables
-    have the same columns, as the shelves of a shop do.
+    Each table of an application may have the same box. Other columns show that it is another form,
+    and where they are the same, `LikeBoxes` asks.
     """
     is_own_page = urlsplit(form.action).path == urlsplit(page.url).path
     if not is_own_page or not judge_form(form, classifier).searchable:

@@ -127,11 +127,18 @@ async def test_a_site_wide_box_keeps_its_id_from_another_seed(serve):
     assert (await crawl(server)).only()["id"] == (await crawl(f"{server.url}/help")).only()["id"]
 
 
+@pytest.mark.parametrize(("count", "found", "warnings"), [(2, 2, 0), (9, 6, 1)])
 @ensureDeferred
-async def test_the_shelves_of_one_folder_are_one_source_with_a_warning(serve, caplog):
-    shelves = {f"/shelf/{n}": database("book", BOOKS[n::2], box()) for n in range(2)}
+async def test_shelves_that_search_only_their_own_goods_are_sources(
+    serve, caplog, count, found, warnings
+):
+    def goods(n):
+        return [(f"{title} {'abcdefghi'[n] * 4}", *rest) for title, *rest in BOOKS]
+
+    shelves = {f"/shelf/{n}": database("book", goods(n), box()) for n in range(count)}
     result = await crawl(serve(site({"/": links(*shelves), **shelves})), stop="never")
-    assert len(result.lines) == caplog.text.count("may search only") == 1
+    assert len(sources(result)) == len(result.lines) == found
+    assert caplog.text.count("is tried on no more") == warnings
 
 
 @pytest.mark.parametrize("acting", ["/a", "/b"])
