@@ -22,7 +22,7 @@ from formhunter.results.records.finder import markup_page, stated_next, with_env
 from formhunter.results.records.hit_count import STRONG, Count, Statements, read_statements
 from formhunter.results.records.json_fields import nested_fields
 from formhunter.results.records.json_lists import Candidate, json_records, objects_of
-from formhunter.results.records.paging import is_pager_row, next_page, offered_page
+from formhunter.results.records.paging import is_pager_row, may_offer_page, next_page, offered_page
 from formhunter.results.records.reading import are_ranked, without_rank
 from formhunter.results.records.regions import Region
 from formhunter.results.records.schema_org import declared_list
@@ -213,6 +213,8 @@ def _linked_next(page: Page, path: str | None, rows: Sequence[Row]) -> str | Non
 
 
 def _likely_next(page: Page, titles: Iterable[HtmlElement], rows: Sequence[Row]) -> str | None:
+    if not may_offer_page(page, rows):
+        return None
     tree = tree_of(page.root)
     nodes = {node.element: node for node in tree.nodes}
     shown = [[nodes[part] for part in row if part in nodes] for row in rows]

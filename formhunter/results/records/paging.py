@@ -1,7 +1,7 @@
 """Finding the link to the next result page."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice, pairwise
 from urllib.parse import urldefrag
@@ -12,6 +12,8 @@ from formhunter.common.text import Phrases, name_words, words
 from formhunter.common.urls import resolve
 from formhunter.common.word_lists import phrases, word_lists
 from formhunter.page import Page
+from formhunter.page.visible import text_of, walk_visible
+from formhunter.results.model import Row
 from formhunter.results.records.regions import Region
 from formhunter.results.records.tree import VisibleNode, VisibleTree, element_hints
 from formhunter.results.records.weights import WEIGHTS
@@ -26,11 +28,24 @@ _JUMP_NAME = re.compile(r"next[\W_]?(?:set|block|group|pages)", re.IGNORECASE)
 _PARAMETER = re.compile(r"[?&;/]\W?(\w{1,20})=(\d{1,9})(?!\w)")
 _CURRENT = re.compile("current|active|selected", re.IGNORECASE)
 
+_Parameters = set[tuple[str, int]]
+
 
 def next_page(page: Page, tree: VisibleTree, region: Region) -> str | None:
     """The address of the best-ranked link; of equals, the nearest to the end of the records."""
     urls = (_onward(page, href) for *_, href in sorted(_candidates(page, tree, region)))
     return next(filter(None, urls), None)
+
+
+def may_offer_page(page: Page, rows: Sequence[Row]) -> bool:
+    """Whether `next_page` has any link to choose from. This needs no tree of the page."""
+    steps = _next_parameters(page.url, len(rows))
+    listed = {link for row in rows[:-1] for part in row for link in part.iter("a")}
+    return any(
+        _weight(link, text_of(link)[: _MAX_LABEL + 1], steps) and offered_page(page, link)
+        for link in reversed([*page.root.iter("a")])  # a pager is nearer to the end
+        if link not in listed
+    ) or any(map(_is_rel_next, page.root.iter("link")))
 
 
 def offered_page(page: Page, link: HtmlElement) -> str | None:
@@ -60,10 +75,11 @@ def _candidates(page: Page, tree: VisibleTree, region: Region) -> Iterator[tuple
     previous, above = None, []
     for node in tree.nodes:
         weight = 0.0
-        if node.tag == "link" and _is_rel_next(node):
+        if node.tag == "link" and _is_rel_next(node.element):
             weight, distance = WEIGHTS.next_in_head, 0
         elif node.link is node and node not in titles and not first <= node.index < last:
-            weight = _weight(tree, node, previous) or WEIGHTS.next_parameter * _is_step(node, steps)
+            text = tree.text_of(node, _MAX_LABEL + 1)
+            weight = _weight(node.element, text, steps, _follows_current_page(tree, node, previous))
             if weight and _is_disabled(node.element):
                 weight = 0
             distance, previous = abs(node.start - end), node
@@ -78,23 +94,31 @@ def _candidates(page: Page, tree: VisibleTree, region: Region) -> Iterator[tuple
         yield from above
 
 
-def _weight(tree: VisibleTree, link: VisibleNode, previous: VisibleNode | None) -> float:
-    text = tree.text_of(link, _MAX_LABEL + 1)
+def _weight(link: HtmlElement, text: str, steps: _Parameters, is_due: bool = True) -> float:
+    """How surely the link leads on. `is_due` says whether its number, if it shows one, is next."""
     if _is_rel_next(link):
         return WEIGHTS.next_rel
-    parts = tree.nodes_of([link], 4)
-    labels = [node.element.get(name) for node in parts for name in ("aria-label", "title", "alt")]
+    weight = _weight_of_looks(link, text, is_due)
+    if weight or len(text) >= _MAX_LABEL / 2:
+        return weight
+    return WEIGHTS.next_parameter * (not steps.isdisjoint(_parameters(link.get("href", ""))))
+
+
+def _weight_of_looks(link: HtmlElement, text: str, is_due: bool) -> float:
+    shown = (element for step, element, _ in walk_visible([link]) if step == "open")
+    parts = list(islice(shown, 4)) if len(link) else [link]
+    labels = [part.get(name) for part in parts for name in ("aria-label", "title", "alt")]
     if any(phrases("paging", "jumps").find(label) for label in (text, *labels) if label):
         # It may be the only way on. The pager then works out the page that it skips.
         return WEIGHTS.next_arrow / 4 * any(_wording()[0].find(t) for t in (text, *labels) if t)
     if any(says_next(label) for label in (text, *labels) if label):
         return 0 if phrases("paging", "previous").find(text) else WEIGHTS.next_wording
-    if number := _PAGE_LABEL.fullmatch(text):
-        return WEIGHTS.next_number * _follows_current_page(tree, link, int(number[1]), previous)
+    if _PAGE_LABEL.fullmatch(text):
+        return WEIGHTS.next_number * is_due
     if len(text) > _MAX_LABEL / 2:
         return 0
-    named = [link] if any(map(str.isalpha, text)) else [*parts, link.parent or link]
-    names = (node.element.get(name, "")[-80:] for node in named for name in ("class", "id", "src"))
+    named = [link] if any(map(str.isalpha, text)) else [*parts, *islice(link.iterancestors(), 1)]
+    names = (each.get(name, "")[-80:] for each in named for name in ("class", "id", "src"))
     if is_named_next(" ".join(names)):
         return WEIGHTS.next_name
     arrows = word_lists("paging")["arrows"]
@@ -103,7 +127,7 @@ def _weight(tree: VisibleTree, link: VisibleNode, previous: VisibleNode | None) 
     )
 
 
-def _parameters(url: str) -> set[tuple[str, int]]:
+def _parameters(url: str) -> _Parameters:
     pairs = _PARAMETER.findall(url[:2000])
     return {(_role_name(name), int(value)) for name, value in pairs}
 
@@ -117,7 +141,7 @@ def _role_name(parameter: str) -> str:
     return next((word for word in name_words(parameter) if word in offsets), parameter.lower())
 
 
-def _next_parameters(url: str, size: int) -> set[tuple[str, int]]:
+def _next_parameters(url: str, size: int) -> _Parameters:
     """The parameters that the next page's address may have, whatever its link says."""
     names = word_lists("paging")["parameters"]
     here = dict(_parameters(url))
@@ -127,13 +151,8 @@ def _next_parameters(url: str, size: int) -> set[tuple[str, int]]:
     return steps | {(name, size + 1) for name in names["offset"] if name not in here}
 
 
-def _is_step(link: VisibleNode, steps: set[tuple[str, int]]) -> bool:
-    is_short = link.end - link.start < _MAX_LABEL / 2
-    return is_short and not steps.isdisjoint(_parameters(link.element.get("href", "")))
-
-
-def _is_rel_next(node: VisibleNode) -> bool:
-    return "next" in node.element.get("rel", "").lower().split()
+def _is_rel_next(link: HtmlElement) -> bool:
+    return "next" in link.get("rel", "").lower().split()
 
 
 def is_pager_row(row: HtmlElement) -> bool:
@@ -196,8 +215,11 @@ def says_next(label: str) -> bool:
 
 
 def _follows_current_page(
-    tree: VisibleTree, link: VisibleNode, number: int, previous: VisibleNode | None
+    tree: VisibleTree, link: VisibleNode, previous: VisibleNode | None
 ) -> bool:
+    if not (label := _PAGE_LABEL.fullmatch(tree.text_of(link, _MAX_LABEL + 1))):
+        return False
+    number = int(label[1])
     before = _NUMBER_BEFORE.search(tree.text[max(link.start - 14, 0) : link.start])
     if not before or int(before[1]) != number - 1 or number < 2:
         return False

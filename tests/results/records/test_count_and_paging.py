@@ -1,6 +1,7 @@
 import pytest
 
 from formhunter.results.records import find_records
+from formhunter.results.records.paging import may_offer_page
 from tests.results.records.pages import BOOKS, PICKS, QUERY, URL, answer, results
 
 RESULTS = results("wiki")
@@ -140,8 +141,10 @@ def test_says_empty(wording):
     ],
 )
 def test_next_page(pager, is_found):
-    result_page = find_records(answer(f"{RESULTS}<div>{pager}</div>"), QUERY)
+    page = answer(f"{RESULTS}<div>{pager}</div>")
+    result_page = find_records(page, QUERY)
     assert result_page.next_url == ("https://example.org/n" if is_found else None)
+    assert may_offer_page(page, result_page.rows) == (is_found or ">2</a>" in pager)
     assert result_page.has_next == is_found
 
 
