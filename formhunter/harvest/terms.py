@@ -28,6 +28,9 @@ _REGROWTH = 1.2
 _KINSHIP = 0.7
 """At 1, the records that show a term in one context would count as one."""
 
+_Found = tuple[str, str, str]
+"""A term's family, text and context."""
+
 
 @dataclass(slots=True)
 class _Term:
@@ -54,8 +57,8 @@ class Terms:
         self.cap: int | None = None
         """How many hits of one query the source lets us reach."""
         self._families: dict[str, dict[str, _Term]] = {}
-        self._unsplit: list[tuple[int, str]] = []
-        """The numbers and titles whose prefixes and fragments are not yet indexed."""
+        self._waiting: dict[int, Record] = {}
+        """The records of which only the titles' words are indexed so far."""
         self._queues: dict[str, list[tuple[float, str]]] = defaultdict(list)
         self._grown: set[tuple[str, str]] = set()
         self._asked: set[str] = set()
@@ -79,8 +82,10 @@ class Terms:
         shown = fold(" ".join([record.title, *map(str, record.fields.values())]))
         if is_indexed:
             self._captures[number], self._texts[number] = 1, shown
-            self._index(number, _terms(record))
-            self._unsplit.append((number, record.title))
+            if is_unspaced(record.title[:1]):  # its single characters are then asked first
+                self._families.setdefault(_FRAGMENT, defaultdict(_Term))
+            self._index(number, _terms_of(TITLE, record.title, record.title))
+            self._waiting[number] = record
             return
         self._unindexed.append((number, shown))
         self._scans.clear()
@@ -88,7 +93,7 @@ class Terms:
         for text in titles.keys() & _words_and_pairs(record.title):
             titles[text].unindexed += 1
 
-    def _index(self, number: int, found: Iterable[tuple[str, str, str]]) -> None:
+    def _index(self, number: int, found: Iterable[_Found]) -> None:
         for family, text, context in found:
             if family not in self._families:
                 if len(self._families) >= _MAX_FAMILIES:
@@ -103,11 +108,11 @@ class Terms:
                 if len(term.holders) >= _REGROWTH * term.ranked_at and text not in self._asked:
                     self._grown.add((family, text))
 
-    def _split_titles(self) -> None:
-        """Index the parts of words. A source that lists everything is never asked for one."""
-        for number, title in self._unsplit:
-            self._index(number, _word_parts(title))
-        self._unsplit.clear()
+    def _index_rest(self) -> None:
+        """Index fields and parts of words. A source that lists everything is asked for neither."""
+        for number, record in self._waiting.items():
+            self._index(number, _other_terms(record))
+        self._waiting.clear()
 
     def recapture(self, number: int) -> None:
         if number in self._captures:
@@ -119,7 +124,7 @@ class Terms:
     def holders(self, text: str, asked_as: str) -> NumberSet:
         """The records that show the text as a word or, if it is asked as one, a fragment."""
         if asked_as == _FRAGMENT or text.endswith("*"):
-            self._split_titles()
+            self._index_rest()
         indexed = NumberSet(
             number
             for family, terms in self._families.items()
@@ -128,6 +133,12 @@ class Terms:
         )
         if not words(text):
             return indexed
+        indexed.update(
+            number
+            for number, record in self._waiting.items()
+            if text in self._texts[number] or text in fold(record.text)
+            if any(t == text and family != _FRAGMENT for family, t, _ in _other_terms(record))
+        )
         if asked_as == _FRAGMENT or is_unspaced(text):
             return indexed | self._scan(contains, text)
         if text.endswith("*"):
@@ -190,7 +201,7 @@ class Terms:
 
     def best(self) -> dict[str, str]:
         """Each family's most promising term."""
-        self._split_titles()
+        self._index_rest()
         for family, text in self._grown:
             term = self._families[family][text]
             term.ranked_at = len(term.holders)
@@ -249,32 +260,32 @@ def _has_prefix(shown: str, prefix: str) -> bool:
     return prefix in shown and any(word.startswith(prefix) for word in words(shown))
 
 
-def _terms(record: Record) -> Iterator[tuple[str, str, str]]:
-    """Each term's family, text and context."""
-    texts = {TITLE: record.title} | {FIELD + k: str(v) for k, v in ageless(record.fields).items()}
-    if len(texts) == 1:
-        texts["text"] = record.text
-    for family, text in texts.items():
-        found = words(text)[:_MAX_WORDS]
-        for place, word in enumerate(found):
-            context = " ".join(found[max(0, place - 1) : place + 2])
+def _terms_of(family: str, text: str, title: str) -> Iterator[_Found]:
+    """The words of a text, and each two neighbouring characters of an unspaced script."""
+    found = words(text)[:_MAX_WORDS]
+    for place, word in enumerate(found):
+        if is_unspaced(word):
+            start = word[:_MAX_WORDS]
+            for at in range(max(1, len(start) - 1)):
+                yield family, start[at : at + 2], start[max(0, at - 1) : at + 3]
+        elif not word.isdecimal():
+            yield family, word, " ".join(found[max(0, place - 1) : place + 2])
+        elif len(word) <= 4:
+            yield family, word, title
+
+
+def _other_terms(record: Record) -> Iterator[_Found]:
+    """The terms of a record's fields or else of its text, and the parts of words."""
+    texts = {FIELD + name: str(value) for name, value in ageless(record.fields).items()}
+    for family, text in {TITLE: record.title, **(texts or {"text": record.text})}.items():
+        if family != TITLE:
+            yield from _terms_of(family, text, record.title)
+        for word in words(text)[:_MAX_WORDS]:
             start = word[:_MAX_WORDS]
             if is_unspaced(word):
                 for at, character in enumerate(start):
                     yield _FRAGMENT, character, start[max(0, at - 1) : at + 2]
-                    if at < max(1, len(start) - 1):
-                        yield family, start[at : at + 2], start[max(0, at - 1) : at + 3]
-            elif word.isdecimal():
-                if len(word) <= 4:
-                    yield family, word, record.title
-            else:
-                yield family, word, context
-
-
-def _word_parts(title: str) -> Iterator[tuple[str, str, str]]:
-    """The same for the prefixes and fragments of a title's spaced words."""
-    for word in words(title)[:_MAX_WORDS]:
-        if not (is_unspaced(word) or word.isdecimal()):
-            yield _PREFIX, f"{word[:2]}*", word
-            for at in range(min(len(word), _MAX_WORDS) - 2):
-                yield _FRAGMENT, word[at : at + 3], word
+            elif family == TITLE and not word.isdecimal():
+                yield _PREFIX, f"{word[:2]}*", word
+                for at in range(len(start) - 2):
+                    yield _FRAGMENT, word[at : at + 3], word

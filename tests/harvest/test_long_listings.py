@@ -4,6 +4,7 @@ import pytest
 
 from formhunter.harvest import Scope, explorer
 from formhunter.harvest.terms import TITLE, Terms
+from formhunter.results.model import Record
 from formhunter.sources import spilling
 from tests.harvest.sources import Habits
 from tests.harvest.test_planner import HAN, SIZE, WORDS, harvest, library
@@ -45,3 +46,14 @@ def test_records_outside_the_index_count_as_those_in_it(vocabulary, space):
     for word in [*chosen[:10], *chosen[-3:], "ba*", "aislex", ""]:
         assert set(bounded.holders(word, TITLE)) == set(whole.holders(word, TITLE))
         assert set(bounded.showing(word[:3])) == set(whole.showing(word[:3]))
+
+
+def test_a_word_has_the_same_holders_before_and_after_the_fields_are_indexed():
+    terms = Terms()
+    terms.add(Record("Emma", fields={"author": "Jane Austen"}), is_indexed=True)
+    terms.add(Record("Jane Eyre", fields={"author": "Brontë"}), is_indexed=True)
+    terms.add(Record("Villette", text="Villette, by Brontë and not Janet"), is_indexed=True)
+    for _ in range(2):
+        assert set(terms.holders("jane", TITLE)) == {0, 1}
+        assert set(terms.holders("bronte", TITLE)) == {1, 2}
+        assert "field author" in terms.best()
