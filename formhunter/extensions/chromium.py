@@ -5,8 +5,10 @@ from typing import Any, Self
 from itemadapter import ItemAdapter
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 
 from formhunter.net.browser.locating import advise_if_missing
+from formhunter.spiders.databases import DatabasesSpider
 
 
 class ChromiumAdvice:
@@ -18,6 +20,8 @@ class ChromiumAdvice:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
+        if isinstance(crawler.spider, DatabasesSpider):  # its items are records
+            raise NotConfigured
         return cls(crawler)
 
     def _note(self, item: Any) -> None:

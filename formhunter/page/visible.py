@@ -28,7 +28,7 @@ _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "ng-hide"}
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)")
 # React streams the late parts of a page in hidden elements, and then moves them into place.
 _STREAMED = re.compile(r"S:[\da-f]+")
-_SPOKEN_ONLY = re.compile(r"sr-only|visually-?hidden|screen-?reader|offscreen")
+SPOKEN_ONLY = re.compile(r"sr-only|visually-?hidden|screen-?reader|offscreen")
 
 Step = Literal["open", "close", "skip"]
 
@@ -52,7 +52,7 @@ def has_hiding_attribute(attributes: Iterable[tuple[str, str]]) -> bool:
 
 def is_spoken_only(element: HtmlElement) -> bool:
     """Whether the element is meant for screen readers. Its text counts as visible."""
-    return bool(_SPOKEN_ONLY.search(element.get("class", "")))
+    return bool(SPOKEN_ONLY.search(element.get("class", "")))
 
 
 def walk_visible(

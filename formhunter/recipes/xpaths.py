@@ -31,6 +31,7 @@ _TEST = "|".join(
 _CLASS_TEST = re.compile(re.escape(f"[{_HAS_CLASS}]").replace(r"\{\}", f"({_NAME})"))
 _STEP = rf"(?:{_TAG}|\*)(?:\[(?:{_TEST})\]){{0,4}}"
 _STEPS = rf"{_STEP}(?:/{_STEP}){{0,{MAX_STEPS}}}"
+_FREE_DESCENT = re.compile(r"^(\.?)//(?!.*\[\d)")
 _FROM_PAGE = re.compile(rf"//{_STEPS}")
 _FROM_RECORD = re.compile(rf"\.(?://?{_STEPS})?")
 # Names that say where an element stands or what state it is in, not what it is.
@@ -121,5 +122,7 @@ def _is_valid(path: str, grammar: re.Pattern[str]) -> bool:
 
 @lru_cache(maxsize=1024)
 def _compiled(path: str) -> etree.XPath:
-    # libxml2 takes long over the exact test of a class, so a loose one comes first.
+    # Without a place to count, libxml2 need not list all nodes before it tests their children.
+    path = _FREE_DESCENT.sub(r"\1/descendant::", path)
+    # It takes long over the exact test of a class, so a loose one comes first.
     return etree.XPath(_CLASS_TEST.sub(r"[contains(@class,'\1')]\g<0>", path), regexp=False)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
 from weakref import WeakKeyDictionary
 
@@ -16,7 +16,7 @@ from formhunter.common.text import fold, name_words, squash
 from formhunter.common.urls import resolve
 from formhunter.common.word_lists import entry_set
 from formhunter.page import Page
-from formhunter.page.visible import BLOCKS, is_hidden, is_spoken_only, walk_visible
+from formhunter.page.visible import BLOCKS, SPOKEN_ONLY, is_hidden, walk_visible
 from formhunter.results.attributes.columns import Column, Source
 from formhunter.results.model import Record, Row
 from formhunter.results.records.json_fields import json_fields
@@ -82,25 +82,21 @@ def cells_of(page: Page, record: Record, row: Row, marks: Collection[str] | None
     """
     walk = _Walk(row, marks)
     has_labels = marks is None or "label" in marks
-    cells: Cells = {}
-    for key, value in record.fields.items():
-        text = str(value)
-        for struck in walk.struck:
-            text = text.replace(struck, "", 1).strip()
-        cells["heading", key] = [text]
+    cells: Cells = {("heading", k): [walk.unstruck(str(v))] for k, v in record.fields.items()}
     if row:
         cells |= {("linked_data", k): [v] for k, v in _linked_fields(page, record).items()}
     cells |= {("mark", key): texts for key, texts in walk.marks.items()}
     lines: list[str] = []
     all_pieces: list[str] = []
-    for key, line in _around_title(walk.lines, record.title):
+    for key, line, text in _around_title(walk.lines, record.title):
         if key == _LEAD:
-            cells["line", key] = [line[:_MAX_VALUE]]
-        elif len(text := squash(line)) <= _MAX_VALUE:
+            cells["line", key] = [text[:_MAX_VALUE]]
+        elif len(text) <= _MAX_VALUE:
             lines.append(text)
             cells["line", key] = [text]
-            pieces = _pieces(line)
-            cells |= {("piece", f"{key}/{n}"): [piece] for n, piece in enumerate(pieces)}
+            pieces = _pieces(line) if _MAY_PART.search(line) else [text]
+            for n, piece in enumerate(pieces):
+                cells["piece", f"{key}/{n}"] = [piece]
             all_pieces += pieces
             for name, value in _self_named(pieces) if has_labels or walk.notes_icons else ():
                 cells.setdefault(("mark", name), [value])
@@ -128,8 +124,8 @@ def _packed_pieces(record: Record) -> dict[str, str]:
     return {
         f"after {key} 1/{n}": piece
         for key, value in record.fields.items()
-        if value != record.title
-        for n, piece in enumerate(packed_values(str(value)))
+        if isinstance(value, str) and value != record.title
+        for n, piece in enumerate(packed_values(value))
     }
 
 
@@ -184,8 +180,8 @@ def _icon_names(icon: HtmlElement) -> list[str]:
     return " ".join(names).split()
 
 
-def _around_title(lines: list[tuple[str, str]], title: str) -> Iterator[tuple[str, str]]:
-    """The lines less the title, each keyed by its side of it, its block and its rank there."""
+def _around_title(lines: list[tuple[str, str]], title: str) -> Iterator[tuple[str, str, str]]:
+    """The lines less the title, raw and squashed, each keyed by its side, block and rank."""
     seen: dict[str, int] = {}
     side = "before"
     for block, line in lines:
@@ -196,18 +192,17 @@ def _around_title(lines: list[tuple[str, str]], title: str) -> Iterator[tuple[st
             continue
         if start == 0 or (start > 0 and side == "before"):
             if start > 0:
-                yield _LEAD, text[:start].strip()
+                yield _LEAD, text[:start], text[:start].strip()
             rest = line.partition(title)[2] or text[start + len(title) :]
             side, block, line = "after", "title", rest.lstrip().lstrip(" ,.:;-–—")
+            text = squash(line)
         if any(map(str.isalnum, line)):
             key = f"{side} {block}"
             seen[key] = seen.get(key, 0) + 1
-            yield f"{key} {seen[key]}", line
+            yield f"{key} {seen[key]}", line, text
 
 
 def _pieces(line: str) -> list[str]:
-    if not _MAY_PART.search(line):
-        return [squash(line)] if any(map(str.isalnum, line)) else []
     strong, weak = _SEPARATORS
     parts = [part for part in strong.split(line) if any(map(str.isalnum, part))]
     if len(parts) == 1:
@@ -223,9 +218,29 @@ def is_cents(element: HtmlElement) -> bool:
     return is_pair and (element.tag == "sup" or bool(_CENTS.search(element.get("class", ""))))
 
 
+class _Look(NamedTuple):
+    """What an element's tag and classes say of it. The rows of a list repeat a few."""
+
+    tag: str
+    classes: str
+    keys: tuple[str, ...]
+    is_block: bool
+    is_former: bool
+    is_aside: bool
+    """It is for screen readers, or a rating."""
+
+
 @lru_cache(maxsize=4096)
-def _is_former(classes: str) -> bool:
-    return not entry_set("attributes", "markup", "former").isdisjoint(name_words(classes))
+def _look(tag: str, classes: str) -> _Look:
+    is_former = not entry_set("attributes", "markup", "former").isdisjoint(name_words(classes))
+    return _Look(
+        tag,
+        classes,
+        keys=tuple(f"class={name}" for name in classes.split()),
+        is_block=tag in BLOCKS,
+        is_former=is_former or tag in ("del", "s", "strike"),
+        is_aside=bool(SPOKEN_ONLY.search(classes) or _RATING.search(classes)),
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -233,11 +248,6 @@ def _block_key(tag: str, depth: int, classes: str) -> str:
     # The classes of rows and cells often alternate.
     name = "" if tag in ("tr", "td") or depth == 1 else classes.strip().partition(" ")[0]
     return f"{tag}{depth}.{re.sub('[0-9]', '', name)}"
-
-
-@lru_cache(maxsize=4096)
-def _class_keys(classes: str) -> tuple[str, ...]:
-    return tuple(f"class={name}" for name in classes.split())
 
 
 class _Walk:
@@ -250,79 +260,97 @@ class _Walk:
         self._notes_attributes = self._notes_all or not self._wanted.isdisjoint(_ATTRIBUTE_KINDS)
         self.marks: dict[str, list[str]] = {}
         self.lines: list[tuple[str, str]] = []
-        self.struck: list[str] = []
+        self._struck: list[str] = []
         self.hidden: list[HtmlElement] = []
         self._parts: list[str] = []
         self._line_start = 0
         self._blocks = [""]
         self._icon: list[str] = []
         self._icon_start = 0
-        opened: list[tuple[str, str, int]] = []
+        self._open: list[tuple[_Look, int]] = []
+        """The open elements, each with the place of its first part."""
         room = _MAX_ELEMENTS
-        for step, element, text in walk_visible(row, lambda e: not self._is_shown(e), tails=True):
+        for step, element, text in walk_visible(row, self._skip_or_enter, tails=True):
             if step == "open":
                 room -= 1
-                tag, classes = str(element.tag), element.get("class", "")
-                self._enter(element, tag, classes)
-                opened.append((tag, classes, len(self._parts)))
             elif step == "close":
-                self._leave(element, *opened.pop())
+                self._leave(element)
             self._parts.append(text)
             if not room:
                 break
         self._end_line()
 
-    def _is_shown(self, element: HtmlElement) -> bool:
-        if element.tag == "svg" and self.notes_icons:
+    def unstruck(self, text: str) -> str:
+        """A text of the row, less what the row strikes out."""
+        for struck in self._struck:
+            text = text.replace(struck, "", 1).strip()
+        return text
+
+    def _skip_or_enter(self, element: HtmlElement) -> bool:
+        """Whether the element is left out. If not, it is entered."""
+        attributes = dict(element.items())
+        look = _look(str(element.tag), attributes.get("class", ""))
+        if not self._is_shown(element, look, attributes):
+            return True
+        if look.is_block:
+            self._end_line()
+            key = _block_key(look.tag, len(self._blocks), look.classes)
+            self._blocks.append(self._blocks[-1] if look.tag == "br" else key)
+        else:
+            self._set_off(element, look)
+        self._open.append((look, len(self._parts)))
+        return False
+
+    def _is_shown(self, element: HtmlElement, look: _Look, attributes: dict[str, str]) -> bool:
+        if self.notes_icons and look.tag == "svg":
             self._start_icon(_icon_names(element))
-        if is_hidden(element) or element.tag == "button":
-            if len(element) and element.tag in BLOCKS:
+        if look.tag == "button" or is_hidden(element):
+            if look.is_block and len(element):
                 self.hidden.append(element)
             return False
-        classes = element.get("class", "")
         if (
-            element.tag in ("del", "s", "strike")
-            or "line-through" in element.get("style", "")
-            or element.get("data-a-strike")
-            or _is_former(classes)
+            look.is_former
+            or "line-through" in attributes.get("style", "")
+            or attributes.get("data-a-strike")
         ) and len(text := squash(element.text_content())) < 50:
-            self.struck.append(text)
+            self._struck.append(text)
             return False
-        if len(element) == 0 and classes and (is_spoken_only(element) or _RATING.search(classes)):
+        if look.is_aside and len(element) == 0:
             text = squash(element.text or "")
             if not any(map(str.isdigit, text)):
-                self.struck += [text] if " " in text else []
+                self._struck += [text] if " " in text else []
                 # A label for screen readers names what follows it, as an icon does.
-                if text and text.count(" ") < 2 and is_spoken_only(element):
+                if text and text.count(" ") < 2 and SPOKEN_ONLY.search(look.classes):
                     self._start_icon([*self._icon, text] if self._is_icon_bare() else [text])
                 return False
             return len(text) > len("4.5")
         return True
 
-    def _enter(self, element: HtmlElement, tag: str, classes: str) -> None:
-        if tag in BLOCKS:
-            self._end_line()
-            key = _block_key(tag, len(self._blocks), classes)
-            self._blocks.append(self._blocks[-1] if tag == "br" else key)
-        elif is_cents(element) and self._parts and "".join(self._parts[-3:])[-1:].isdigit():
+    def _set_off(self, element: HtmlElement, look: _Look) -> None:
+        """Put a decimal point or a gap before an inline element, if it needs one."""
+        if is_cents(element) and self._parts and "".join(self._parts[-3:])[-1:].isdigit():
             self._parts.append(".")
-        elif tag in ("span", "a", "time", "small"):
+        elif look.tag in ("span", "a", "time", "small"):
             before = element.getprevious()
             if (element.text or "")[:1].isupper() and _ENDS_WORD.search(
                 "".join(self._parts[-3:])[-4:]
             ):
                 self._parts.append(_GAP)  # highlighting parts a word, but not before a capital
             elif before is not None and not (before.tail or "").strip():
-                self._parts.append(_GAP if classes or before.tail else "")
+                self._parts.append(_GAP if look.classes or before.tail else "")
 
-    def _leave(self, element: HtmlElement, tag: str, classes: str, start: int) -> None:
-        if self._may_give_mark(element, classes) and len(self._parts) - start < _MAX_MARKED_PARTS:
+    def _leave(self, element: HtmlElement) -> None:
+        look, start = self._open.pop()
+        may_give_mark = not self._wanted.isdisjoint(look.keys) or (
+            self._notes_attributes and self._has_other_marks(element, look)
+        )
+        if may_give_mark and len(self._parts) - start < _MAX_MARKED_PARTS:
             lines = map(squash, "".join(self._parts[start:]).split(_BREAK))
-            self._note(element, " | ".join(filter(None, lines)), classes)
-        if tag in BLOCKS:
+            self._note(element, " | ".join(filter(None, lines)), look)
+        if look.is_block:
             self._end_line()
             self._blocks.pop()
-        elif self.notes_icons and tag in ("b", "strong", "label") and not self._icon:
+        elif self.notes_icons and look.tag in ("b", "strong", "label") and not self._icon:
             # Bold words that start a line name what follows them, even with no colon.
             text = squash(element.text or "")
             if text.count(" ") < 2 and text == squash("".join(self._parts[self._line_start :])):
@@ -339,18 +367,14 @@ class _Walk:
         elif element.tag == "a":
             self._mark(LINKS[1], text)
 
-    def _may_give_mark(self, element: HtmlElement, classes: str) -> bool:
-        if self._notes_all:
-            return bool(element.attrib)
-        if self._notes_attributes and len(element.attrib) > bool(classes):
-            return True
-        return not self._wanted.isdisjoint(_class_keys(classes))
+    def _has_other_marks(self, element: HtmlElement, look: _Look) -> bool:
+        return len(element.attrib) > (0 if self._notes_all else bool(look.classes))
 
-    def _note(self, element: HtmlElement, text: str, classes: str) -> None:
+    def _note(self, element: HtmlElement, text: str, look: _Look) -> None:
         stated = element.get("content") or element.get("datetime")
         if self._notes_all and not stated:
-            self._note_icon_or_link(element, text, classes.split())
-        keys = list(_class_keys(classes))
+            self._note_icon_or_link(element, text, look.classes.split())
+        keys = list(look.keys)
         for name, value in element.items() if self._notes_attributes else ():
             if name in _NAMING or (name == "title" and len(value) < 20):
                 keys += [f"{name}={value}"] if squash(value) != text else []

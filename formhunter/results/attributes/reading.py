@@ -50,13 +50,12 @@ def read_cells(
             name = fields[column.name] = _without_place(str(fields[column.name]), places)
             # "London : Penguin, 1998" only looks like a label and its value.
             used |= {k for k, v in record.fields.items() if str(v).startswith(f"{name}, ")}
-    if rest := [
-        k for k in record.fields if k not in used and not _is_filler(k, record, fields, cells)
-    ]:
+    unused = (k for k, value in record.fields.items() if k not in used and value != record.title)
+    if rest := [k for k in unused if not _is_filler(k, record, fields, cells)]:
         typed = {fold(name) for name in (*fields, *(column.name for column in columns))}
         for heading in rest:
             value = record.fields[heading]
-            is_repeat = value == record.title or str(value) == str(fields.get(fold(heading), ""))
+            is_repeat = str(value) == str(fields.get(fold(heading), ""))
             if not is_repeat and not is_placeholder(value, heading):
                 # An attribute's name always holds its type, so other text under it is set apart.
                 fields[f"{heading}_text" if fold(heading) in typed else heading] = value
@@ -79,7 +78,8 @@ def _is_filler(heading: str, record: Record, read: dict[str, Value], cells: Cell
 def _read(column: Column, cells: Cells, page: Page) -> dict[str, Value]:
     if column.source == "joined":
         return fields_from(column, [_joined(column.key.split(JOINER), cells)])
-    texts = cells.get((column.source, column.key), [])
+    if not (texts := cells.get((column.source, column.key))):
+        return {}
     if column.type == "price":
         texts = [amounts.with_decimals(text, page) for text in texts]
     found = fields_from(column, texts)
@@ -151,11 +151,13 @@ _PATTERNS: dict[Pattern, Callable[[str], str | None]] = {
 
 def fields_from(column: Column, texts: Sequence[str]) -> dict[str, Value]:
     """The column's field with those that go beside it, or none if `texts` do not fit its type."""
-    found = ((_kept_fields if len(t) <= _LONGEST_NAME else _fields)(column, t) for t in texts)
-    if column.type != "person":
-        return dict(next(filter(None, found), {}))
-    people = dict.fromkeys(str(each[column.name]) for each in found if each)
-    return {column.name: "; ".join(people)} if people else {}
+    people = []
+    for text in texts:
+        if found := (_kept_fields if len(text) <= _LONGEST_NAME else _fields)(column, text):
+            if column.type != "person":
+                return dict(found)
+            people.append(str(found[column.name]))
+    return {column.name: "; ".join(dict.fromkeys(people))} if people else {}
 
 
 def _fields(column: Column, text: str) -> Mapping[str, Value]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice, pairwise
 from statistics import median
 
@@ -111,10 +111,13 @@ def may_be_promoted(row: Row) -> bool:
 
 
 def _begins_paid_label(text: str) -> bool:
-    starts = _paid_label_starts()
-    if (head := text[:3]).isascii() and head.isalpha() and head.lower() not in starts:
-        return False
-    return text_key(text) in starts
+    return _may_begin_paid_label(text[:3]) and text_key(text) in _paid_label_starts()
+
+
+@lru_cache(maxsize=4096)
+def _may_begin_paid_label(start: str) -> bool:
+    """Whether a text that starts so may be a label. Most show at once that they are none."""
+    return not (start.isascii() and (key := text_key(start))) or key in _paid_label_starts()
 
 
 @cache
@@ -142,8 +145,9 @@ def _is_in_toolbar(node: VisibleNode) -> bool:
 
 def is_paid_label(text: str) -> bool:
     """Whether the text says only that something is paid for."""
-    key = text_key(text)
-    return any(key in entry_set("records", "labels", name) for name in _PAID_LABELS)
+    return _may_begin_paid_label(text[:3]) and any(
+        text_key(text) in entry_set("records", "labels", name) for name in _PAID_LABELS
+    )
 
 
 def _is_paid(link: HtmlElement) -> bool:

@@ -86,8 +86,8 @@ def text_lines(markup: str) -> list[str]:
     """The lines of a text that may hold HTML."""
     if "<" in markup:
         markup = _BLOCK.sub("\0", _CELL.sub(" ", _INLINE.sub("", markup)))
-    parts = (_TAGGED.sub(r"\2", html.unescape(part)) for part in markup.split("\0"))
-    return [line for part in parts if (line := squash(part))]
+    parts = map(html.unescape, markup.split("\0"))
+    return [line for p in parts if (line := squash(_TAGGED.sub(r"\2", p) if "<" in p else p))]
 
 
 def role_of(term: str) -> str | None:
