@@ -139,7 +139,6 @@ def _routes(name: str, routing: frozenset[str]) -> bool:
     return "".join(name_words(name)) in routing
 
 
-@lru_cache(maxsize=64)
 def _path(address: str) -> str:
     segments = public_url(address).partition("?")[0].rstrip("/").split("/")
     return "/".join(

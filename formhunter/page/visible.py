@@ -21,8 +21,8 @@ BLOCKS = HEADINGS | {
 UNSHOWN = frozenset(
     {"datalist", "iframe", "script", "select", "style", "svg", "template", "textarea", "title"}
 )
-MAX_ATTRIBUTE = 1000
-HIDING_ATTRIBUTES = frozenset({"class", "style", "hidden"})
+_MAX_ATTRIBUTE = 1000
+_HIDING_ATTRIBUTES = frozenset({"class", "style", "hidden"})
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "ng-hide"})
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)")
@@ -45,7 +45,7 @@ def is_hidden(element: HtmlElement) -> bool:
 
 def has_hiding_attribute(attributes: Iterable[tuple[str, str]]) -> bool:
     for name, value in attributes:
-        if name in HIDING_ATTRIBUTES and _hides(name, value[:MAX_ATTRIBUTE]):
+        if name in _HIDING_ATTRIBUTES and _hides(name, value[:_MAX_ATTRIBUTE]):
             return True
     return False
 

@@ -13,7 +13,6 @@ from formhunter.prequery.gate.rules import Objection
 from formhunter.prequery.intent import Intent, unknown_words
 from formhunter.prequery.models import Models, bundled_models, stems, structure, tokens
 from formhunter.prequery.parts import FORMLESS, FormPart, find_part
-from formhunter.prequery.rules import apply_rules
 from formhunter.prequery.signs import arranging_kind, search_signs
 
 CLASSIFIERS = ("rules", "network", "combined")
@@ -73,7 +72,7 @@ def judge_form(form: Form, classifier: Classifier | str = DEFAULT_CLASSIFIER) ->
     objection = check_form(seen)
     evidence: dict[str, object] = {
         "classifier": chosen.name,
-        "rules": rules_on(part),
+        "rules": part.rules,
         "gate": _gate_evidence(objection),
         "signs": sorted(signs),
         "section": part.is_section,
@@ -112,12 +111,6 @@ def judge_form(form: Form, classifier: Classifier | str = DEFAULT_CLASSIFIER) ->
     )
 
 
-def rules_on(part: FormPart) -> dict[str, bool]:
-    """For each of the five published rules, whether it rejects the part."""
-    fields = (*part.fields, part.button) if part.button else part.fields
-    return apply_rules([field.control for field in fields])
-
-
 def _gate_evidence(objection: Objection | None) -> dict[str, object]:
     rule, cause = objection[:2] if objection else (None, None)
     return {"passed": objection is None, "check": rule, "cause": cause}
@@ -126,12 +119,11 @@ def _gate_evidence(objection: Objection | None) -> dict[str, object]:
 def _probability(classifier: Classifier, form: FormEvidence, doubts: list[Objection]) -> float:
     part, signs = form.part, form.signs
     if classifier.name == "rules":
-        return float(not any(rules_on(part).values()))
+        return float(not any(part.rules.values()))
     models = classifier.models or bundled_models()
     if classifier.name == "network":
         return models.network.probability(structure(part, signs))
-    said = tokens(part, signs, rules_on(part), doubts)
-    return models.combined.probability(structure(part, signs), said)
+    return models.combined.probability(structure(part, signs), tokens(part, signs, doubts))
 
 
 def _is_refused(classifier: Classifier, probability: float, form: FormEvidence) -> bool:

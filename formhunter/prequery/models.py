@@ -125,16 +125,14 @@ def structure(part: FormPart, signs: frozenset[str]) -> list[float]:
     ]
 
 
-def tokens(
-    part: FormPart, signs: frozenset[str], rules: dict[str, bool], doubts: Iterable[Objection]
-) -> set[str]:
+def tokens(part: FormPart, signs: frozenset[str], doubts: Iterable[Objection]) -> set[str]:
     """The part's words, their meanings in any language, and what the rules made of it.
 
     A stored model knows its tokens by these names, so a name never changes its meaning.
     """
     method, action = part.target
     found = {f"sign:{sign}" for sign in signs}
-    found.update(f"rule:{rule}" for rule, rejects in rules.items() if rejects)
+    found.update(f"rule:{rule}" for rule, rejects in part.rules.items() if rejects)
     found.update([f"doubt:{doubt.rule}" for doubt in doubts] or ["doubt:none"])
     found.add(f"signs:{min(len(signs), 4)}")
     found.add(f"{method}:{'clear' if is_clear_search(signs) else 'unclear'}")

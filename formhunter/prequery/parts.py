@@ -10,6 +10,7 @@ from propcache import cached_property
 from formhunter.forms import Form, is_token, target_of
 from formhunter.prequery.fields import Field, read_field
 from formhunter.prequery.intent import Intent, intent_of
+from formhunter.prequery.rules import apply_rules
 from formhunter.prequery.vocabulary import (
     LONGEST_TEXT,
     is_caption,
@@ -61,6 +62,11 @@ class FormPart:
             text = text.replace(field.control.label, "", 1)
         intro = "" if self.is_section else self.form.intro[-_SHORT_TEXT:]
         return f"{intro} {text[:_SHORT_TEXT]}".strip(" :：*")
+
+    @cached_property
+    def rules(self) -> dict[str, bool]:
+        """For each of the five published rules, whether it rejects the part."""
+        return apply_rules([field.control for field in (*self.fields, self.button) if field])
 
     @cached_property
     def target(self) -> tuple[str, str]:

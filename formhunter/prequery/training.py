@@ -19,7 +19,7 @@ from formhunter.prequery.corpus import LabelledForm, bundled_examples
 from formhunter.prequery.gate.doubts import doubts_about
 from formhunter.prequery.gate.evidence import FormEvidence
 from formhunter.prequery.gate.forms import check_form
-from formhunter.prequery.judge import CLASSIFIERS, Classifier, Decision, judge_form, rules_on
+from formhunter.prequery.judge import CLASSIFIERS, Classifier, Decision, judge_form
 from formhunter.prequery.models import (
     FEATURES,
     FORMAT,
@@ -101,7 +101,7 @@ def _samples(labelled: Iterable[LabelledForm], weight: float) -> list[_Sample]:
             part = find_part(example.form)
             signs = search_signs(part)
             form = FormEvidence(part, signs)
-            said = tokens(part, signs, rules_on(part), doubts_about(form))
+            said = tokens(part, signs, doubts_about(form))
             share = _REFUSED_WEIGHT if check_form(form) or not signs else 1.0
             features = structure(part, signs)
             samples.append(_Sample(example.site, features, said, example.is_search, weight * share))

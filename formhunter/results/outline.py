@@ -1,7 +1,6 @@
 """What a visitor sees of a page, apart from the site's menus."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import islice
 from math import inf
 
@@ -11,19 +10,11 @@ from propcache import cached_property
 
 from formhunter.common.text import squash
 from formhunter.page import Page
-from formhunter.page.visible import (
-    HIDING_ATTRIBUTES,
-    MAX_ATTRIBUTE,
-    UNSHOWN,
-    has_hiding_attribute,
-    is_hidden,
-    text_of,
-)
+from formhunter.page.visible import UNSHOWN, has_hiding_attribute, is_hidden, text_of
 from formhunter.results.records.tree import NAMING_ATTRIBUTES
 
 _MAX_HEADINGS = 20
 _NAMES = NAMING_ATTRIBUTES | {"class"}
-_TELLING = HIDING_ATTRIBUTES | {"id", "role"}
 _MENU_TAGS = frozenset({"nav", "footer", "aside"})
 _MENU_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "dialog"})
 _MENU_NAMES = frozenset(
@@ -123,23 +114,14 @@ def _walk(root: HtmlElement, *, menus: bool) -> Iterator[HtmlElement | str]:
 
 def _is_left_out(element: HtmlElement, *, menus: bool = False) -> bool:
     """Whether it is hidden or, without `menus`, is a menu."""
-    tag = element.tag
+    tag, attributes = element.tag, element.items()
     # "Enable JavaScript" is on many open pages. A frame shows no text, but may be a CAPTCHA.
     if tag == "noscript" or (tag in _MENU_TAGS and not menus):
         return True
-    may_hide = tag in UNSHOWN
-    for name, value in element.items():
-        if name in _TELLING:
-            hides, names_menu = _told_by(name, value[:MAX_ATTRIBUTE])
-            if names_menu and not menus and tag not in ("html", "body"):
+    if not menus and tag not in ("html", "body"):
+        for name, value in attributes:
+            is_named = name in ("id", "class") and not _MENU_NAMES.isdisjoint(value.split())
+            if is_named or (name == "role" and value in _MENU_ROLES):
                 return True
-            may_hide = may_hide or hides
+    may_hide = tag in UNSHOWN or has_hiding_attribute(attributes)
     return may_hide and tag != "iframe" and is_hidden(element)
-
-
-@lru_cache(maxsize=4096)
-def _told_by(name: str, value: str) -> tuple[bool, bool]:
-    """Whether an attribute hides its element, and whether it names a menu."""
-    names_menu = name in ("id", "class") and not _MENU_NAMES.isdisjoint(value.split())
-    has_role = name == "role" and value in _MENU_ROLES
-    return has_hiding_attribute([(name, value)]), names_menu or has_role
