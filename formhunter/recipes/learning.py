@@ -186,17 +186,15 @@ def _recipe(
 ) -> tuple[Recipe, list[ResultPage | None]]:
     """The recipe that these probes teach, and what it lists in each fruitful probe's answer."""
     probe_set = recipe_input.probe_set
-    asked = {
-        id(probe): query
-        for probe, query in zip(probe_set.probes, recipe_input.queries, strict=True)
-    }
+    fruitful = probe_set.fruitful
+    asked = dict(zip(map(id, probe_set.probes), recipe_input.queries, strict=True))
     lists = [probe for probe in taught if probe.result_page.is_list]
     examples = [
         Example(probe.answer.page, probe.answer.query or "", probe.result_page) for probe in lists
     ]
     controls = [probe for probe in probe_set.controls if probe.kind != "error"]
     layouts = learn_layouts(examples, [probe.answer.page for probe in controls])
-    main = asked[id(probe_set.fruitful[0])]
+    main = asked[id(fruitful[0])]
     request = recipe_input.request
     if isinstance(request, FormRequest):
         in_answers = bool(examples) and all(
@@ -204,10 +202,7 @@ def _recipe(
             for example in examples
         )
         request = request.model_copy(update={"in_answers": in_answers})
-    samples = [
-        _sample(asked[id(probe)].values, asked[id(probe)].words, probe)
-        for probe in probe_set.fruitful
-    ]
+    samples = [_sample(asked[id(each)].values, asked[id(each)].words, each) for each in fruitful]
     nothing = _read_control(layouts, controls[0].answer) if controls else None
     recipe = Recipe(
         request=request,
@@ -225,7 +220,6 @@ def _recipe(
         empty_error=declared_error(controls[0].answer) if controls else None,
         samples=tuple(samples[:1]),
     )
-    fruitful = probe_set.fruitful
     listed = [_listed(recipe, probe.answer) for probe in fruitful]
     recipe = recipe.model_copy(update=_extra_rows(fruitful, listed, nothing))
     samples = [_as_read(recipe, *each) for each in zip(samples, fruitful, listed, strict=True)]
@@ -274,9 +268,8 @@ def _other_counts(control: Answer, listed: ResultPage) -> tuple[str, ...]:
     """The wording of the counts that an answer states although it has no hits."""
     query = control.query or ""
     counts = () if listed.records else read_statements(listed.frame, query).counts
-    return tuple(dict.fromkeys(count_wording(listed.frame, c, query) for c in counts if c.value))[
-        :20
-    ]
+    wordings = (count_wording(listed.frame, each, query) for each in counts if each.value)
+    return tuple(dict.fromkeys(wordings))[:20]
 
 
 def _extra_rows(

@@ -13,12 +13,12 @@ from formhunter.common.text import fold, mentions
 from formhunter.page import Page
 from formhunter.page.visible import text_of
 from formhunter.prequery.vocabulary import entries_in, entry_in, tags_of
+from formhunter.results.comparison import shown_lines
 from formhunter.results.failures import without_query
 from formhunter.results.model import Finding, Probe
 from formhunter.results.outline import outline_of
 from formhunter.results.reasons import Reason, Verdict
 from formhunter.results.record_pages import attributes_of
-from formhunter.results.records.comparison import shown_lines
 from formhunter.results.shown_records import matching_share
 
 _LONGEST_NOTICE = 300

@@ -4,14 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from lxml.html import HtmlElement
 
 from formhunter.page import Page
-
-if TYPE_CHECKING:
-    from formhunter.results.records.comparison import Comparison
+from formhunter.results.comparison import Comparison
 
 Kind = Literal[
     "database", "site_search", "search_engine", "no_results", "error", "login_wall", "bot_wall"
@@ -140,7 +138,7 @@ class Probe:
     """The query is nonsense, which should find nothing."""
     compared_with: tuple[Page, ...] = ()
     """The other responses that showed which lines are only the site's template."""
-    comparison: "Comparison | None" = field(default=None, repr=False, compare=False)
+    comparison: Comparison | None = field(default=None, repr=False, compare=False)
     """What the record finder learned from other responses."""
 
     @property

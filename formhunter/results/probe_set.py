@@ -7,9 +7,9 @@ from itertools import chain, combinations, zip_longest
 from propcache import cached_property
 
 from formhunter.page import Page
+from formhunter.results.comparison import shown_lines
 from formhunter.results.model import Probe, Record
 from formhunter.results.reading import refine
-from formhunter.results.records.comparison import shown_lines
 from formhunter.results.shown_records import MAX_SCORED, matching_share
 from formhunter.topics import Topic
 

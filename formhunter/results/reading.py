@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from formhunter.page import Page
+from formhunter.results.comparison import Comparison
 from formhunter.results.failures import (
     failure_of_status,
     failure_of_wording,
@@ -15,7 +16,6 @@ from formhunter.results.model import Answer, Kind, Probe, ResultPage
 from formhunter.results.outline import Outline, outline_of
 from formhunter.results.reasons import Reason
 from formhunter.results.record_pages import score_record_page, single_hit
-from formhunter.results.records.comparison import Comparison
 from formhunter.results.records.documents import bare_json, is_unreadable, with_header_total
 from formhunter.results.records.finder import comparison_with, find_compared
 from formhunter.results.rules import MAX_DOMAINS, Rules, apply_rules

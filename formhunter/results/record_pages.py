@@ -12,11 +12,7 @@ from formhunter.common.word_lists import phrases, word_lists
 from formhunter.page import Page
 from formhunter.page.visible import text_of
 from formhunter.results.failures import failure_of_wording, wall_of
-from formhunter.results.features import (
-    is_publishing_software,
-    is_sentence,
-    schema_leaning,
-)
+from formhunter.results.features import is_publishing_software, is_sentence, schema_leaning
 from formhunter.results.model import Answer, Record
 from formhunter.results.outline import Outline, outline_of
 from formhunter.results.records.tree import is_title_label

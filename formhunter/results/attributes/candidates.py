@@ -129,7 +129,6 @@ class Sample:
         self._pictures = "\n".join(self._texts(PICTURES))
         self._pieces = [[key for source, key in cells if source == "piece"] for cells in records]
         self._blocks = [Counter(map(_block, keys)) for keys in self._pieces]
-        self._positions: dict[str, dict[str, float]] = {}
 
     def _texts(self, place: Place) -> Iterator[str]:
         return chain.from_iterable(self._shown.get(place, ()))
@@ -217,9 +216,7 @@ class Sample:
         hints = [self._namer.hints(("mark", f"label={each}")).get(column.name) for each in labels]
         features["under_other_label"] = hints.count("other") / len(texts)
         if column.source == "piece":
-            if column.key not in self._positions:
-                self._positions[column.key] = self._position(column.key)
-            features |= self._positions[column.key]
+            features |= self._position(column.key)
         elif column.source == "mark":
             features["markup=link"] = column.key.startswith("href=")
         traits = map(_year_traits, texts) if column.type == "year" else map(_name_traits, found)

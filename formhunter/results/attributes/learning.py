@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
-from math import ceil
 from statistics import fmean
 
 from formhunter.common.text import name_words
@@ -267,8 +265,7 @@ def _shaped_columns(field: TopicField, samples: Samples, count: int) -> Iterator
     for (kind, key), texts in samples.items():
         if kind == source and len(texts) >= needed:
             column = Column(name=field.name, type=field.type, source=kind, key=key, pattern=pattern)
-            read = (each for each in texts if fields_from(column, each))
-            if len(list(islice(read, ceil(needed)))) >= needed:
+            if sum(bool(fields_from(column, each)) for each in texts) >= needed:
                 yield column
         elif field.type == "isbn" and kind in ("heading", "piece"):
             # Ten bare digits pass the check by chance one time in eleven, but a column does not.

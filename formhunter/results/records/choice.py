@@ -5,12 +5,7 @@ from itertools import islice
 
 from formhunter.page.visible import HEADINGS
 from formhunter.results.model import TotalKind
-from formhunter.results.records.hit_count import (
-    STRONG,
-    Count,
-    Statements,
-    read_statements,
-)
+from formhunter.results.records.hit_count import STRONG, Count, Statements, read_statements
 from formhunter.results.records.intruders import without_intruders
 from formhunter.results.records.lone_hits import first_hit, is_beside, lone_hits
 from formhunter.results.records.ranking import (
@@ -20,10 +15,7 @@ from formhunter.results.records.ranking import (
     lines_before,
     ranked_regions,
 )
-from formhunter.results.records.regions import (
-    Region,
-    repeated_regions,
-)
+from formhunter.results.records.regions import Region, repeated_regions
 from formhunter.results.records.scoring import (
     Assessment,
     ScoringContext,

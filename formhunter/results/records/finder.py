@@ -10,10 +10,10 @@ from formhunter.common.urls import resolve
 from formhunter.common.word_lists import word_lists
 from formhunter.page import Page
 from formhunter.page.scripts import written_page
+from formhunter.results.comparison import Comparison
 from formhunter.results.model import ResultPage
 from formhunter.results.records.bylines import are_signed, without_byline
 from formhunter.results.records.choice import choose_region
-from formhunter.results.records.comparison import Comparison
 from formhunter.results.records.documents import bare_json, markup_in, read_json, shown_json
 from formhunter.results.records.embedded import embedded_records
 from formhunter.results.records.json_fields import plain_key

@@ -12,11 +12,7 @@ from formhunter.common.text import any_of, fold, text_key
 from formhunter.common.word_lists import entry_set, word_lists
 from formhunter.results.model import Row
 from formhunter.results.records.regions import Region, row_end
-from formhunter.results.records.scoring import (
-    ScoringContext,
-    is_suggestion,
-    shape_of,
-)
+from formhunter.results.records.scoring import ScoringContext, is_suggestion, shape_of
 from formhunter.results.records.tables import heading_row
 from formhunter.results.records.tree import VisibleNode, VisibleTree, element_hints, heading_rank
 

@@ -2,10 +2,7 @@
 
 from dataclasses import replace
 
-from formhunter.results.records.hit_count import (
-    STRONG,
-    Count,
-)
+from formhunter.results.records.hit_count import STRONG, Count
 from formhunter.results.records.links import leads_elsewhere
 from formhunter.results.records.ranking import (
     CONVINCING,
@@ -14,19 +11,10 @@ from formhunter.results.records.ranking import (
     lines_before,
     ranked_regions,
 )
-from formhunter.results.records.regions import (
-    Region,
-    lone_regions,
-    regions_after,
-)
-from formhunter.results.records.scoring import (
-    Assessment,
-    ScoringContext,
-)
+from formhunter.results.records.regions import Region, lone_regions, regions_after
+from formhunter.results.records.scoring import Assessment, ScoringContext
 from formhunter.results.records.tables import column_headings
-from formhunter.results.records.totals import (
-    nearness,
-)
+from formhunter.results.records.totals import nearness
 from formhunter.results.records.tree import wording_hints
 from formhunter.results.records.weights import WEIGHTS, factor
 

@@ -4,10 +4,7 @@ from collections.abc import Iterable
 from heapq import nlargest
 
 from formhunter.results.records.paging import is_pager_caption
-from formhunter.results.records.regions import (
-    Region,
-    row_end,
-)
+from formhunter.results.records.regions import Region, row_end
 from formhunter.results.records.scoring import (
     Assessment,
     ScoringContext,

@@ -4,19 +4,17 @@ A score is a product of features. `weights` names each feature and holds its wei
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import islice, pairwise
 from math import prod
 from typing import TypeVar
 
-from lxml.html import HtmlElement
 from propcache import cached_property
 
 from formhunter.common.text import fold, is_unspaced, mentions, words
 from formhunter.page.visible import HEADINGS
-from formhunter.results.records.comparison import Comparison
+from formhunter.results.comparison import Comparison
 from formhunter.results.records.links import leads_elsewhere, names_title
 from formhunter.results.records.regions import Region, is_section, row_end
 from formhunter.results.records.tables import column_headings
@@ -50,6 +48,7 @@ class ScoringContext:
     comparison: Comparison = field(default_factory=Comparison)
     declared_titles: frozenset[str] = frozenset()
     """The folded names in the page's schema.org list."""
+    _rows: dict[tuple[VisibleNode, VisibleNode], "_Row"] = field(default_factory=dict, init=False)
 
     @cached_property
     def has_query(self) -> bool:
@@ -84,14 +83,6 @@ class ScoringContext:
         return row
 
     @cached_property
-    def column_headings(self) -> Callable[[HtmlElement], tuple[str, ...]]:
-        return cache(column_headings)
-
-    @cached_property
-    def _rows(self) -> dict[tuple[VisibleNode, VisibleNode], "_Row"]:
-        return {}
-
-    @cached_property
     def _lines(self) -> frozenset[str]:
         return frozenset(map(str.strip, self.tree.text.split("\n")))
 
@@ -103,6 +94,7 @@ class _Row:
         self._tree, self.parts, self.start = tree, parts, parts[0].start
         self.size = row_end(parts) - self.start
         self.text = tree.text[self.start : self.start + min(self.size, 1500)].strip()
+        self.lines = tuple(map(str.strip, self.text.split("\n")[:8]))
         self.matches = mentions(self.text, query)
         nodes = tree.nodes_of(parts)
         self.links = [node for node in nodes if node.link is node]
@@ -112,24 +104,15 @@ class _Row:
         self.is_menu = _is_menu(self)
 
     @cached_property
-    def lines(self) -> tuple[str, ...]:
-        return tuple(map(str.strip, self.text.split("\n")[:8]))
-
-    @cached_property
     def shape(self) -> set[tuple[str, int]]:
         return shape_of(self._tree, self.parts)
-
-    @cached_property
-    def is_suggested(self) -> bool:
-        return is_suggestion(self._tree, self.parts[0])
 
     @cached_property
     def ranked(self) -> list[tuple[VisibleNode, int]]:
         """The nodes that are marked like titles, each with its rank."""
         nodes = self._tree.nodes_of(self.parts, 60)
-        return [
-            (n, rank) for n in nodes if (n.hints or n.tag in HEADINGS) and (rank := _own_rank(n))
-        ]
+        marked = (node for node in nodes if node.hints or node.tag in HEADINGS)
+        return [(node, rank) for node in marked if (rank := _own_rank(node))]
 
 
 @dataclass(frozen=True, slots=True)
@@ -198,7 +181,7 @@ def assess(region: Region, size: float, context: ScoringContext) -> Assessment:
         factor(WEIGHTS.record_matches, matching),
         factor(WEIGHTS.title_matches, titled),
         factor(WEIGHTS.facet, _mean([row.is_facet for row in rows])),
-        factor(WEIGHTS.suggested, rows[0].is_suggested),
+        factor(WEIGHTS.suggested, is_suggestion(tree, region.rows[0][0])),
         factor(WEIGHTS.section, 2 * sections >= len(rows)),
         factor(WEIGHTS.inert, is_inert),
         factor(WEIGHTS.question, _mean(questions)),
@@ -208,7 +191,7 @@ def assess(region: Region, size: float, context: ScoringContext) -> Assessment:
         _wording_factor(wording, is_marked=is_marked, may_repeat=may_repeat),
         factor(WEIGHTS.outranked, _is_outranked(tree, records[:5])),
         _mean([_markup_factor(tree, *record) for record in records]),
-        _column_factor(region, context),
+        _column_factor(region),
     )
     return Assessment(region, size * prod(factors), likeness, matching, template)
 
@@ -407,13 +390,13 @@ def _is_worded_as_title(text: str) -> bool:
     return is_words and "\n" not in text and not _LABEL.match(text)
 
 
-def _column_factor(region: Region, context: ScoringContext) -> float:
+def _column_factor(region: Region) -> float:
     middle = len(region.titles) // 2
     row = region.rows[middle]
     cell = next((node for node in region.titles[middle].lineage() if node.parent in row), None)
     if not cell or not cell.parent:
         return 1.0
-    headings = context.column_headings(cell.parent.element)
+    headings = column_headings(cell.parent.element)
     if cell.position >= len(headings):
         return 1.0
     by_rank = (

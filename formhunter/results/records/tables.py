@@ -1,7 +1,7 @@
 """The columns of a table."""
 
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import islice
 
 from lxml.html import HtmlElement
 
@@ -83,17 +83,13 @@ def _names_columns(cells: list[HtmlElement], row: HtmlElement) -> bool:
     if 2 * sum(cell.tag == "th" for cell in cells) > len(cells):
         return True
     # Without `th`: short words, dressed unlike the data.
-    texts = list(takewhile(_may_be_heading, map(text_of, cells)))
-    if len(texts) < len(cells):
+    texts = [text_of(cell) for cell in cells]
+    if any(len(text) > _MAX_HEADING or any(map(str.isdigit, text)) for text in texts):
         return False
     if len(cells) > 2 and any(heading_rank(text) == 4 for text in texts):
         return True
     unlike = sum(_dress(a) != _dress(b) for a, b in zip(cells, cells_of(row), strict=False))
     return sum(map(bool, texts)) > 1 and 2 * unlike > len(cells)
-
-
-def _may_be_heading(text: str) -> bool:
-    return len(text) <= _MAX_HEADING and not any(map(str.isdigit, text))
 
 
 def _dress(cell: HtmlElement) -> tuple[object, ...]:

@@ -6,23 +6,10 @@ from itertools import islice
 
 from lxml.html import HtmlElement
 
-from formhunter.results.records.hit_count import (
-    STRONG,
-    Count,
-    Statements,
-    bare_count,
-)
-from formhunter.results.records.ranking import (
-    CONVINCING,
-    LEAD,
-)
-from formhunter.results.records.regions import (
-    Region,
-)
-from formhunter.results.records.scoring import (
-    Assessment,
-    ScoringContext,
-)
+from formhunter.results.records.hit_count import STRONG, Count, Statements, bare_count
+from formhunter.results.records.ranking import CONVINCING, LEAD
+from formhunter.results.records.regions import Region
+from formhunter.results.records.scoring import Assessment, ScoringContext
 from formhunter.results.records.tables import column_headings, is_spanning
 from formhunter.results.records.tree import VisibleNode, VisibleTree, wording_hints
 from formhunter.results.records.weights import WEIGHTS, factor

@@ -1,7 +1,6 @@
 """Comparing a response with the same form's responses to other queries."""
 
 from collections.abc import Callable, Sequence
-from functools import wraps
 from typing import Any, TypeVarTuple
 from weakref import WeakKeyDictionary
 
@@ -26,10 +25,10 @@ def shown_lines(page: Page) -> frozenset[str]:
 
 
 def _noted(test: Callable[["Comparison", *_Ts], bool]) -> Callable[["Comparison", *_Ts], bool]:
-    @wraps(test)
+    """A test whose outcomes the comparison keeps."""
+
     def noting(self: "Comparison", *about: *_Ts) -> bool:
-        if (outcome := self._outcomes.get((test, about))) is None:
-            outcome = self._outcomes[test, about] = test(self, *about)
+        outcome = self._outcomes[test, about] = test(self, *about)
         return outcome
 
     return noting
