@@ -21,7 +21,7 @@ DELAY = 0.05
 WARM_UP = 20
 """Light pages to read first, while the crawl loads its models and word lists."""
 _BOX = "<form action=/search><input type=search name=q><button>Search</button></form>"
-_SETTINGS = {"DOWNLOAD_DELAY": DELAY, "DOWNLOAD_DELAY_JITTER": 0}
+_SETTINGS = {"DOWNLOAD_DELAY": DELAY, "DOWNLOAD_DELAY_JITTER": 0, "CLOSESPIDER_TIMEOUT": 20}
 _POLICY = {"topic": "Book", "browser": "never", "stop": "never", "depth": 2_000}
 
 
@@ -54,7 +54,8 @@ class Sites:
         return Response("", LAST_STATUS if is_last else 404)
 
     def longest_wait(self) -> float:
-        return max(later - sooner for sooner, later in pairwise(self._times[WARM_UP:])) - DELAY
+        gaps = (later - sooner for sooner, later in pairwise(self._times[WARM_UP:]))
+        return max(DELAY, *gaps) - DELAY
 
 
 def stall(spider: str, shape: str, size: int) -> float:

@@ -9,7 +9,6 @@ from formhunter.common.text import text_key, words
 from formhunter.filling.controls import (
     amount,
     captions,
-    changeable,
     default_option,
     fits,
     holds_hint,
@@ -23,9 +22,8 @@ from formhunter.filling.controls import (
     takes_only_figures,
     takes_several,
 )
-from formhunter.filling.meanings import KEYWORD, Meaning, field_meanings
-from formhunter.forms.model import Control, Form, Option
-from formhunter.prequery.judge import Decision
+from formhunter.filling.meanings import KEYWORD, Meaning
+from formhunter.forms.model import Control, Option
 from formhunter.topics import Topic, TopicField
 
 _ALIKE = 85
@@ -39,12 +37,6 @@ _WIDEST = {
     "year": ("1000", "2099"),
     "number": ("0", "9999999"),
 }
-
-
-def base_values(form: Form, decision: Decision, topic: Topic) -> Mapping[str, str]:
-    """What to change before any query is entered. Controls left out keep their defaults."""
-    meanings = field_meanings(form, decision, topic)
-    return least_constraining(changeable(form, decision), meanings, topic)
 
 
 def least_constraining(

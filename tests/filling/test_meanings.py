@@ -1,10 +1,17 @@
 import pytest
 
-from formhunter.filling import base_values, field_meanings
+from formhunter.filling import field_meanings
+from formhunter.filling.controls import changeable
+from formhunter.filling.defaults import least_constraining
 from tests.filling.forms import box, search_form, select, ticks
 
 RANGE = ["range:start", "range:end"]
 YEARS = "2020|2010|2000"
+
+
+def base_values(form, decision, topic):
+    meanings = field_meanings(form, decision, topic)
+    return least_constraining(changeable(form, decision), meanings, topic)
 
 
 @pytest.mark.parametrize(
