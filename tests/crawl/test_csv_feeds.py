@@ -94,7 +94,7 @@ def test_no_cell_is_lost_or_shifted(seed):
     [
         (b"name,age\nAnn,3\n", "no header with source, title, url"),
         (b"id,action,verdict\n", "holds forms, not records"),
-        (gzip.compress(b"title,url,source\n"), "compressed"),
+        (gzip.compress(b"title,url,source\n", mtime=0), "compressed"),
         ("title,url,source\nÉ,u,s\n".encode("cp1252"), "not UTF-8"),
         (b'title,url,source\nA,u,s\n"B,u,s\nC,u,s\n', "marks of line 3"),
         (b"title,url,source\nA,u,s,x\n", "row 2 has more cells"),
