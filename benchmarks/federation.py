@@ -21,7 +21,10 @@ from formhunter.demo.server import Request, Response, Server
 
 SLOWEST = 0.5
 DEADLINE = 2.0
-ROUNDS = 9
+WORDS = ["warm", "river", "forest", "desert", "island", "valley", "city", "moon", "north", "coast"]
+"""The first only warms the search up."""
+SAMPLE, SAMPLE_BOOKS = "sea", list(range(10_000, 10_137))
+"""A longer list than any other, which shows that the source cuts none short."""
 HEADINGS = ["Title", "Author", "Year"]
 
 
@@ -29,6 +32,10 @@ def answer(delay: float, books: list[int], request: Request) -> Response:
     if request.path != "/search":
         return Response("", 404)
     word = request.query["q"]
+    if word == SAMPLE:
+        books = SAMPLE_BOOKS
+    elif word not in WORDS:
+        return Response("<p>No books found</p>")
     head = "".join(f"<th>{each}</th>" for each in HEADINGS)
     menu = "".join(f'<li><a href="/shelf/{n}">Shelf {n}</a></li>' for n in range(30))
     rows = "".join(
@@ -55,6 +62,7 @@ def host(options: argparse.Namespace, pipe: Connection) -> None:
 
 def feed_line(number: int, url: str) -> dict[str, Any]:
     request = {"page_url": url, "action": f"{url}/search", "method": "GET"}
+    titles = [f"{n} tales of the {SAMPLE}" for n in SAMPLE_BOOKS[:10]]
     recipe = {
         "version": 1,
         "request": {**request, "kind": "form", "form_id": "0", "entries": [["q", ""]]},
@@ -67,7 +75,9 @@ def feed_line(number: int, url: str) -> dict[str, Any]:
             {"name": name.lower(), "type": kind, "source": "heading", "key": name}
             for name, kind in [("Author", "person"), ("Year", "year")]
         ],
-        "samples": [{"values": {"q": "sea"}, "words": "sea", "titles": [], "matching": 1}],
+        "record_prefix": "/book/",
+        "paging": {"depth": len(SAMPLE_BOOKS)},
+        "samples": [{"values": {"q": SAMPLE}, "words": SAMPLE, "titles": titles, "matching": 1}],
     }
     verdict = {"verdict": "deep_web", "reason": "records", "confidence": 1, "topic": "Book"}
     names = {"id": f"{number:012}", "site": url.removeprefix("http://")}
@@ -89,7 +99,7 @@ def main() -> None:
         with Client(f"{folder}/catalog.db") as client:
             gc.freeze()  # as the commands do
             late, cpu = [], []
-            for word in ["warm", *(f"sea{'s' * n}" for n in range(ROUNDS))]:
+            for word in WORDS:
                 start, used = time.perf_counter(), time.process_time()
                 result = client.search(word, topic="Book", deadline=DEADLINE)
                 late.append(
@@ -98,6 +108,8 @@ def main() -> None:
                 cpu.append(time.process_time() - used)
     answered = sum(each.status == "answered" for each in result.outcomes)
     print(f"{answered} of {len(result.outcomes)} sources answered, {len(result.hits)} hits")
+    if answered < options.sources:
+        raise SystemExit("Not all sources answered, so the times would mean nothing.")
     for name, seconds in [("late by", late[1:]), ("CPU", cpu[1:])]:
         print(f"{name}: median {statistics.median(seconds):.3f} s, worst {max(seconds):.3f} s")
 
